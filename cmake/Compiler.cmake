@@ -1,0 +1,30 @@
+# Flags for every target. There is no -march and no fast-math: a file that needs an
+# instruction set gets its own flags, and is chosen at run time.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BF_VERSION="${PROJECT_VERSION}")
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+if(BINFOLD_STRICT)
+  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+      -Wmissing-prototypes -Wformat=2 -Wno-format-truncation -Wundef -Wvla -Werror)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+endif()
+
+if(BINFOLD_SANITIZE)
+  add_compile_options(-fsanitize=${BINFOLD_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${BINFOLD_SANITIZE})
+endif()

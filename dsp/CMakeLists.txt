@@ -1,0 +1,8 @@
+# The core: one static library that each part adds its sources to. It never links OpenCL;
+# dsp/opencl is a library of its own, for the helper process.
+add_library(binfold_dsp STATIC)
+target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
+
+foreach(part base response design analysis direct plan cpu engine opencl remote backend player)
+  add_subdirectory(${part})
+endforeach()

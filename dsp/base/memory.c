@@ -1,0 +1,99 @@
+#include "dsp/base/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    CACHE_LINE = 64,
+    MEBIBYTE = 1 << 20,
+    HUGE_PAGE = 2 * MEBIBYTE,
+    // Below this there is no need to read files to know that the memory is there.
+    ALWAYS_AFFORDABLE = 4 * MEBIBYTE,
+};
+
+float* bf_floats_new(size_t count)
+{
+    if (count > SIZE_MAX / sizeof(float)) {
+        return NULL;
+    }
+    const size_t bytes = count ? count * sizeof(float) : 1;
+    void* memory = NULL;
+    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes)) {
+        return NULL;
+    }
+    if (bytes >= HUGE_PAGE) {
+        madvise(memory, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
+    }
+    return memset(memory, 0, bytes);
+}
+
+static uint64_t lower(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t resource_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
+}
+
+// The rest of the first line of `path` that starts with `prefix`, or null. Release with free().
+static char* line_after(const char* path, const char* prefix)
+{
+    FILE* file = fopen(path, "re");
+    if (!file) {
+        return NULL;
+    }
+    char line[1024];
+    char* rest = NULL;
+    while (!rest && fgets(line, sizeof line, file)) {
+        if (strncmp(line, prefix, strlen(prefix)) == 0) {
+            line[strcspn(line, "\n")] = '\0';
+            rest = strdup(line + strlen(prefix));
+        }
+    }
+    fclose(file);
+    return rest;
+}
+
+// The lowest memory.max from this process's control group up to the root.
+static uint64_t group_limit(void)
+{
+    uint64_t limit = UINT64_MAX;
+    char* group = line_after("/proc/self/cgroup", "0::");
+    for (char* end = group ? group + strlen(group) : NULL; end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[1100];
+        snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
+        char* value = line_after(path, "");
+        const uint64_t bytes = value ? strtoull(value, NULL, 10) : 0; // "max" reads as 0
+        limit = bytes ? lower(limit, bytes) : limit;
+        free(value);
+    }
+    free(group);
+    return limit;
+}
+
+uint64_t bf_memory_budget(void)
+{
+    const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t allowed = lower(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
+    return lower(lower(physical / 2, SIZE_MAX / 2), lower(allowed, group_limit()));
+}
+
+BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error)
+{
+    const uint64_t budget = bytes > ALWAYS_AFFORDABLE ? bf_memory_budget() : ALWAYS_AFFORDABLE;
+    if (bytes > budget) {
+        return BF_FAIL(error, BF_OVER_LIMIT,
+                       "%s needs %" PRIu64 " MiB of memory, and the limit here is %" PRIu64 " MiB",
+                       what, (bytes + MEBIBYTE - 1) / MEBIBYTE, budget / MEBIBYTE);
+    }
+    return BF_OK;
+}

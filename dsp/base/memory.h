@@ -1,0 +1,17 @@
+// Sample buffers, and how much memory binfold lets itself take.
+#pragma once
+
+#include "dsp/base/status.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// `count` zeros, aligned to a cache line, on huge pages where that pays, and already paged in so
+// that the audio thread takes no fault. Null when out of memory. Release with free().
+float* bf_floats_new(size_t count);
+
+// Half of physical memory, or less where a resource limit or a control group says so.
+uint64_t bf_memory_budget(void);
+
+// Fails with BF_OVER_LIMIT and both sizes when `bytes` for `what` ("the filter") is over budget.
+BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error);

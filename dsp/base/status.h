@@ -1,0 +1,26 @@
+// How library code fails: a status for the program and a sentence for the person.
+#pragma once
+
+typedef enum {
+    BF_OK,
+    BF_BAD_ARGUMENT, // the request makes no sense: wrong usage
+    BF_BAD_FILE,     // missing, unreadable, corrupt or ambiguous
+    BF_OVER_LIMIT,   // past a limit in limits.h, or the memory budget
+    BF_NO_MEMORY,
+    BF_NO_DEVICE,
+    BF_DEVICE_FAILED,
+    BF_SYSTEM_FAILED, // a thread, process or write that the system refused
+} BfStatus;
+
+typedef struct {
+    char message[1024]; // names the file and the cause; no full stop, no newline
+} BfError;
+
+// Formats the message. `error` may be null, and an argument may be `error->message` itself.
+void bf_error_set(BfError* error, const char* format, ...) __attribute__((format(printf, 2, 3)));
+
+// Sets the message and yields `status`: `return BF_FAIL(error, BF_BAD_FILE, "%s: empty", path);`
+// It is a macro so that the static analyser sees which status comes back.
+#define BF_FAIL(error, status, ...) (bf_error_set((error), __VA_ARGS__), (status))
+
+#define BF_FAIL_MEMORY(error) BF_FAIL((error), BF_NO_MEMORY, "out of memory")

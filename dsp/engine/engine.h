@@ -1,0 +1,74 @@
+// Runs a plan: streams audio through a response, in calls of any length.
+#pragma once
+
+#include "dsp/base/realtime.h"
+#include "dsp/base/status.h"
+#include "dsp/engine/executor.h"
+#include "dsp/plan/plan.h"
+#include "dsp/response/response.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct BfEngine BfEngine;
+
+// All zeros is a CPU engine with ordinary threads.
+typedef struct {
+    BfDevice* device; // needed if the plan has stages there; it must outlive the engine
+    // Keep the CPU ready to take over a stage whose device fails or is overdue. Without that,
+    // such a failure ends the engine: see bf_engine_process().
+    bool standby;
+    // SCHED_FIFO priority for the workers, or 0. Without the right to it they run as usual.
+    int worker_priority;
+    // Engines with different values do their large partitions in different calls.
+    uint32_t stagger;
+} BfEngineOptions;
+
+// Counts are since the engine was made.
+typedef struct {
+    uint64_t late;        // jobs that were not ready when their output was due
+    uint64_t bad_samples; // NaNs and infinities that were read as 0
+    uint64_t worker_time; // nanoseconds that the workers were busy
+    uint64_t device_jobs; // whose output came from the device
+    uint32_t failovers;   // stages that the CPU took over
+    float device_share;   // of the filter's length, now: 0 to 1
+    float round_trip;     // seconds, lately, on the device stage with the least slack; or 0
+    float slack;          // seconds, of that stage; or 0
+} BfEngineStats;
+
+// Precomputes all spectra and starts the workers; keeps neither `response` nor `plan`.
+// Refuses a plan that is over the memory budget.
+BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
+                       const BfEngineOptions* options, BfEngine** engine, BfError* error);
+
+// Joins the workers, so not on the audio thread. Accepts null.
+void bf_engine_free(BfEngine* engine);
+
+// Writes the convolution, delayed by the plan's latency, over `outputs`. `frames` is any number,
+// and any input may be the same buffer as any output. A null input is silence. The caller's
+// floating-point mode is kept. Returns false, and silence from then on, only when a device
+// with no standby has failed.
+BF_REALTIME bool bf_engine_process(BfEngine* engine, const float* const* inputs,
+                                   float* const* outputs, size_t frames);
+
+// Forgets all past input, without waiting for anything. Not at the same time as a process call.
+BF_REALTIME void bf_engine_reset(BfEngine* engine);
+
+// Says that calls are not paced by a clock: waiting is not counted as lateness, and a device gets
+// many seconds instead of its slack. Offline plans start so. Not at the same time as a process
+// call.
+BF_REALTIME void bf_engine_set_freewheel(BfEngine* engine, bool freewheel);
+
+// True when the tail has rung out: silence in gives exact zeros out, at almost no cost.
+// For the thread that processes.
+BF_REALTIME bool bf_engine_is_silent(const BfEngine* engine);
+
+// These three may be called from any thread.
+BF_REALTIME const BfPlan* bf_engine_plan(const BfEngine* engine);
+BF_REALTIME BfEngineStats bf_engine_stats(const BfEngine* engine);
+// Why the device was first given up, or null.
+BF_REALTIME const char* bf_engine_device_failure(const BfEngine* engine);
+
+// How many cores this process may use: the default for BfPlanRequest.threads.
+uint32_t bf_core_count(void);

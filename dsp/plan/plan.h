@@ -1,0 +1,89 @@
+// How a filter is cut into stages. docs/architecture.md explains the schedule, with a diagram.
+// Planning is a pure function: it reads no clock, file or machine.
+#pragma once
+
+#include "dsp/response/response.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BF_MIN_BLOCK 64U
+#define BF_MAX_BLOCK (1U << 18)
+#define BF_MAX_STAGES 14U
+
+typedef enum {
+    BF_PLACE_HEAD,     // in the call that brings the input: no latency
+    BF_PLACE_CALLBACK, // on the calling thread, in even shares over the calls of its slack
+    BF_PLACE_THREADS,
+    BF_PLACE_DEVICE,
+} BfPlace;
+
+// A uniformly partitioned convolver for taps [first_tap, first_tap + partitions * block).
+// A step takes one block of input and gives one block of output. A job is `steps` steps.
+typedef struct {
+    uint32_t block; // a power of two from BF_MIN_BLOCK to BF_MAX_BLOCK
+    uint32_t partitions;
+    uint32_t steps;    // 1 in live plans
+    int32_t first_tap; // the head's is minus the latency; taps outside the filter are zeros
+    BfPlace place;
+} BfStage;
+
+// Stages cover the taps without overlap. Each but the head has
+// first_tap + latency >= steps * block, and what is over is its slack.
+typedef struct {
+    uint32_t rate;
+    uint32_t block;   // the nominal call length; 0 offline
+    uint32_t latency; // frames by which the engine's output follows the convolution sum
+    uint32_t workers; // threads beside the caller's
+    uint32_t stage_count;
+    BfStage stages[BF_MAX_STAGES];
+    double load;     // estimated CPU seconds for a second of audio, on all threads
+    double time;     // estimated wall seconds for a second of audio when run flat out
+    uint64_t memory; // estimated bytes of spectra and buffers in this process
+} BfPlan;
+
+// All that the planner needs to know of a response.
+typedef struct {
+    uint32_t rate;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t lead;   // taps before the first that is not zero on any path
+    uint32_t length; // taps up to the last that is not zero
+    // How many paths, and how many distinct filters, are longer than 2^k taps.
+    uint32_t paths_past[25];
+    uint32_t filters_past[25];
+    uint32_t paths;
+    uint32_t filters;
+} BfShape;
+
+// Measured on the device, in seconds.
+typedef struct {
+    double round_trip;    // a near-worst trivial job, from submitting to collecting
+    double host_job;      // CPU time that each job costs this machine
+    double transfer_byte; // to or from the device
+    double fft_frame;     // one transform, for each frame of its block
+    double multiply_byte; // for each byte of filter spectrum read
+} BfDeviceCosts;
+
+typedef struct {
+    uint32_t block;   // live: the nominal call length. 0 asks for an offline plan
+    uint32_t latency; // live: the plan has exactly this latency, whatever the block or device
+    uint64_t frames;  // offline: the input's length if known, else 0
+    uint32_t threads; // that may work, the caller's included; at least 1
+    const BfDeviceCosts* device; // null for the CPU alone
+    bool prefer_device; // give it all that it has the slack for, even where the CPU is cheaper
+} BfPlanRequest;
+
+BfShape bf_shape_of(const BfResponse* response);
+
+// The cheapest plan by the cost model. Unless the device is preferred, it may go unused.
+BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request);
+
+// The part of the filter's length that runs on the device, from 0 to 1.
+double bf_plan_device_share(const BfPlan* plan, uint32_t length);
+
+// Frames between the call that submits a stage's job and the call that needs its result.
+uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage);
+
+// "head", "callback", "threads" or "device".
+const char* bf_place_name(BfPlace place);

@@ -1,0 +1,47 @@
+// A sparse matrix of FIR filters at one sample rate: y[o] = sum over i of x[i] * h[i][o].
+#pragma once
+
+#include "dsp/base/status.h"
+
+#include <stdint.h>
+
+typedef struct {
+    float* taps; // finite; a delay is leading zeros
+    uint32_t length;
+} BfFilter;
+
+// Channels count from 0. Paths may share a filter, and then share its spectra too.
+typedef struct {
+    uint32_t input;
+    uint32_t output;
+    uint32_t filter;
+} BfPath;
+
+typedef struct {
+    uint32_t rate;
+    uint32_t inputs;
+    uint32_t outputs;
+    // Frames of the taps' own delay that count as latency (a linear-phase design, a resampler's
+    // pre-ring, a declared delay). Front ends report or remove it; the engine ignores it.
+    uint32_t latency;
+    uint32_t filter_count;
+    uint32_t path_count;
+    BfFilter* filters;
+    BfPath* paths; // at most one for each input and output
+} BfResponse;
+
+// A matrix with no paths. Fails on a rate or a channel count past the limits.
+BfStatus bf_response_new(uint32_t rate, uint32_t inputs, uint32_t outputs, BfResponse** response,
+                         BfError* error);
+
+// Accepts null.
+void bf_response_free(BfResponse* response);
+
+// Appends a filter of `length` zeros, at index `filter_count - 1`, for the caller to fill.
+BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error);
+
+// Appends a path. The caller sees to it that the indices exist and that the pair is new.
+BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error);
+
+// Taps in the longest path; 0 with no paths.
+uint32_t bf_response_length(const BfResponse* response);

@@ -1,0 +1,2 @@
+add_subdirectory(picture)
+add_subdirectory(editor)
