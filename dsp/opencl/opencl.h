@@ -1,0 +1,60 @@
+// OpenCL devices, in this process. Calling any of these loads every installed driver, which may
+// take over signal handlers, hang or abort: only the helper process and tests link this library.
+#pragma once
+
+#include "dsp/base/status.h"
+#include "dsp/engine/executor.h"
+
+#include <stdint.h>
+
+#define BF_OPENCL_MAX_DEVICES 32U
+
+typedef enum {
+    BF_OPENCL_GPU,
+    BF_OPENCL_CPU,
+    BF_OPENCL_OTHER, // an accelerator, or a simulator that claims to be every type at once
+} BfOpenclType;
+
+// Plain data: it may be copied to another process.
+typedef struct {
+    uint32_t index;
+    BfOpenclType type;
+    uint32_t compute_units;
+    uint64_t memory; // bytes
+    char name[128];
+    char platform[128];
+    char driver[128]; // its version
+} BfOpenclInfo;
+
+typedef struct {
+    uint32_t count;
+    BfOpenclInfo devices[BF_OPENCL_MAX_DEVICES];
+} BfOpenclList;
+
+// The devices of every platform, in the loader's order. With no driver the list is empty, and a
+// platform that does not answer is passed over.
+void bf_opencl_list(BfOpenclList* list);
+
+// Makes the context and builds the kernels, which can take seconds. `costs` is zero until
+// bf_opencl_measure(). Fails with BF_NO_DEVICE when there is no such index.
+//
+// The device's `make_executor` and its executors' `free` may be called on any thread while other
+// executors run. `collect` sleeps between polls, and never waits in the driver for unfinished work.
+BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error);
+
+// After its executors. Accepts null.
+void bf_opencl_close(BfDevice* device);
+
+// An executor's `submit` sends its job to the device at once. Between these two calls, jobs are
+// only queued, and go together at the end: one flush for all executors with jobs of one length.
+// For the thread that submits; do not collect in between.
+void bf_opencl_begin_batch(BfDevice* device);
+void bf_opencl_end_batch(BfDevice* device);
+
+// Runs every kernel on a small matrix and compares with the direct sum. Fails with
+// BF_DEVICE_FAILED above -125 dB. `residual_db` is set whenever the device gave an answer.
+BfStatus bf_opencl_self_test(BfDevice* device, double* residual_db, BfError* error);
+
+// Fills `device->costs`, in a few tenths of a second. `bandwidth` is how many bytes a second a
+// plain copy reads and writes in the device's memory.
+BfStatus bf_opencl_measure(BfDevice* device, double* bandwidth, BfError* error);
