@@ -1,0 +1,15 @@
+# What the commands share is a library, so that tests can link it.
+add_library(binfold_cli STATIC groups.c help.c json.c message.c options.c text.c)
+target_link_libraries(binfold_cli PUBLIC binfold_dsp)
+
+add_executable(binfold main.c)
+target_link_libraries(binfold PRIVATE binfold_cli)
+
+# Each command has a folder, which adds its sources to `binfold`.
+foreach(command render jack verify info presets devices bench)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}/CMakeLists.txt)
+    add_subdirectory(${command})
+    string(TOUPPER ${command} name)
+    target_compile_definitions(binfold PRIVATE BF_HAVE_${name}_COMMAND)
+  endif()
+endforeach()

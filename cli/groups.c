@@ -1,0 +1,132 @@
+#include "cli/groups.h"
+
+#include "cli/message.h"
+
+#include <string.h>
+
+#define FILTER(member) offsetof(CliFilter, member)
+#define SHAPING(member) offsetof(CliFilter, request.shaping.member)
+
+// The loader knows the rate, and so the real limits. These only keep nonsense out.
+#define MOST_HZ (BF_MAX_RATE / 2.0)
+#define MOST_MS (1000.0 * BF_MAX_TAPS / BF_MIN_RATE)
+#define MOST_DB 200.0
+
+static BfStatus set_layout(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    (void)option;
+    return bf_layout_parse(text, field, error);
+}
+
+static BfStatus set_raw_format(const CliOption* option, const char* text, void* field,
+                               BfError* error)
+{
+    (void)option;
+    return bf_raw_format_parse(text, field, error);
+}
+
+static BfStatus set_filter_latency(const CliOption* option, const char* text, void* field,
+                                   BfError* error)
+{
+    if (strcmp(text, "peak") == 0) {
+        *(uint32_t*)field = BF_LATENCY_AT_PEAK;
+        return BF_OK;
+    }
+    if (cli_set_count(option, text, field, error)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s, or peak", error->message);
+    }
+    return BF_OK;
+}
+
+const CliOption cli_filter_options[] = {
+    {"--ir", "FILE",
+     "an impulse response: a sound, text or raw file, or a jconvolver config; the channels of "
+     "several lie side by side",
+     cli_set_list, FILTER(files), 0, 0},
+    {"--preset", "NAME", "a built-in filter from `binfold presets`", cli_set_text,
+     FILTER(request.preset), 0, 0},
+    {"--lowcut", "HZ", "remove what is below this frequency", cli_set_number, SHAPING(lowcut_hz), 1,
+     MOST_HZ},
+    {"--highcut", "HZ", "remove what is above this frequency", cli_set_number, SHAPING(highcut_hz),
+     1, MOST_HZ},
+    {0},
+};
+
+const CliOption cli_shaping_options[] = {
+    {"--layout", "NAME",
+     "parallel, split, true-stereo, hesuvi or packed:N; by default the channel counts decide",
+     set_layout, FILTER(request.layout), 0, 0},
+    {"--ir-format", "NAME", "for a raw file: f32le, f64le, s16le, s24le or s32le", set_raw_format,
+     FILTER(request.raw_format), 0, 0},
+    {"--ir-rate", "HZ", "the sample rate of a file that does not give its own", cli_set_count,
+     FILTER(request.file_rate), BF_MIN_RATE, BF_MAX_RATE},
+    {"--phase", "minimum|linear", "of the cuts (default minimum)", cli_set_choice, SHAPING(phase),
+     0, 0},
+    {"--predelay", "MS", "delay the filter", cli_set_number, SHAPING(predelay_ms), 0, MOST_MS},
+    {"--trim-start", "MS", "drop the filter's beginning", cli_set_number, SHAPING(trim_start_ms), 0,
+     MOST_MS},
+    {"--length", "MS", "shorten the filter, with a fade", cli_set_number, SHAPING(length_ms), 0.001,
+     MOST_MS},
+    {"--normalize", NULL, "scale to unit energy, with one gain for all paths", cli_set_flag,
+     SHAPING(normalize), 0, 0},
+    {"--filter-latency", "FRAMES|peak", "count this much of the file's own delay as latency",
+     set_filter_latency, SHAPING(filter_latency), 0, BF_MAX_TAPS},
+    {0},
+};
+
+const CliOption cli_inputs_options[] = {
+    {"--inputs", "N", "how many inputs, where the filter does not say (default 2)", cli_set_count,
+     FILTER(request.inputs), 1, BF_MAX_CHANNELS},
+    {0},
+};
+
+const CliOption cli_backend_options[] = {
+    {"--backend", "auto|cpu|opencl",
+     "auto, the default, uses a GPU where the work repays it; opencl takes any OpenCL device",
+     cli_set_choice, offsetof(CliBackend, kind), 0, 0},
+    {"--device", "N", "an index from `binfold devices`", cli_set_count,
+     offsetof(CliBackend, device), 0, 1023},
+    {"--threads", "N", "the most threads that compute (default: one for each core)", cli_set_count,
+     offsetof(CliBackend, threads), 1, BF_MAX_THREADS},
+    {"--latency", "N", "frames of delay that a live plan may take, to save work (default 0)",
+     cli_set_count, offsetof(CliBackend, latency), 0, BF_MAX_LATENCY},
+    {0},
+};
+
+const CliOption cli_mix_options[] = {
+    {"--wet", "DB", "gain of the filtered sound, or off (default 0)", cli_set_decibels,
+     offsetof(CliMix, wet), -MOST_DB, MOST_DB},
+    {"--dry", "DB", "gain of the unfiltered sound (default off)", cli_set_decibels,
+     offsetof(CliMix, dry), -MOST_DB, MOST_DB},
+    {0},
+};
+
+BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
+{
+    const BfLoadRequest* request = &filter->request;
+    const bool has_cut = request->shaping.lowcut_hz > 0 || request->shaping.highcut_hz > 0;
+    if (!filter->files.count && !request->preset && !has_cut) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "no filter: give --ir FILE, --preset NAME, --lowcut HZ or --highcut HZ");
+    }
+    return BF_OK;
+}
+
+BfLoadRequest cli_filter_request(const CliFilter* filter)
+{
+    BfLoadRequest request = filter->request;
+    request.files = filter->files.items;
+    request.file_count = filter->files.count;
+    return request;
+}
+
+void cli_say_notes(const BfLoaded* loaded, bool quiet)
+{
+    for (size_t i = 0; i < loaded->note_count; ++i) {
+        if (loaded->notes[i].is_warning) {
+            cli_warn("%s", loaded->notes[i].text);
+        } else if (!quiet) {
+            cli_say("%s", loaded->notes[i].text);
+        }
+    }
+}

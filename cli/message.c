@@ -1,0 +1,112 @@
+#include "cli/message.h"
+
+#include "cli/command.h"
+#include "cli/text.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_LINE = 8192,
+    DEFAULT_COLUMNS = 80,
+};
+
+static bool status_is_shown; // guarded by standard error's own lock
+
+void cli_clear_status(void)
+{
+    flockfile(stderr);
+    if (status_is_shown) {
+        fputs("\r\033[K", stderr);
+        fflush(stderr);
+        status_is_shown = false;
+    }
+    funlockfile(stderr);
+}
+
+__attribute__((format(printf, 3, 0))) static void write_line(FILE* stream, const char* prefix,
+                                                             const char* format, va_list values)
+{
+    char text[LONGEST_LINE];
+    vsnprintf(text, sizeof text, format, values);
+    cli_clear_status();
+    flockfile(stream);
+    fputs(prefix, stream);
+    cli_write_escaped(stream, text);
+    fputc('\n', stream);
+    fflush(stream);
+    funlockfile(stream);
+}
+
+void cli_line(FILE* stream, const char* format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    write_line(stream, "", format, values);
+    va_end(values);
+}
+
+void cli_say(const char* format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    write_line(stderr, "binfold: ", format, values);
+    va_end(values);
+}
+
+void cli_warn(const char* format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    write_line(stderr, "binfold: warning: ", format, values);
+    va_end(values);
+}
+
+// Ends `text` where it might wrap. An escaped byte takes four columns, and a character from the
+// East Asian scripts onwards may take two.
+static void cut_to_columns(char* text, size_t columns)
+{
+    for (size_t used = 0; *text;) {
+        const CliCharacter character = cli_character(text);
+        const bool may_be_wide = character.code >= 0x2E80;
+        used += character.kind != CLI_PRINTABLE ? 4 * character.bytes : may_be_wide ? 2 : 1;
+        if (used >= columns) {
+            *text = '\0';
+            return;
+        }
+        text += character.bytes;
+    }
+}
+
+void cli_show_status(const char* format, ...)
+{
+    struct winsize size;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size)) {
+        return;
+    }
+    char text[LONGEST_LINE];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    cut_to_columns(text, size.ws_col ? size.ws_col : DEFAULT_COLUMNS);
+
+    flockfile(stderr);
+    fputc('\r', stderr);
+    cli_write_escaped(stderr, text);
+    fputs("\033[K", stderr);
+    fflush(stderr);
+    status_is_shown = true;
+    funlockfile(stderr);
+}
+
+int cli_exit_status(BfStatus status, const BfError* error)
+{
+    if (status == BF_OK) {
+        return CLI_DONE;
+    }
+    cli_say("%s", error->message);
+    return status == BF_BAD_ARGUMENT ? CLI_WRONG_USAGE : CLI_FAILED;
+}
