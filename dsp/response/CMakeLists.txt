@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE response.c)
+target_sources(binfold_dsp PRIVATE number.c response.c)
