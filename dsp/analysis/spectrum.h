@@ -1,0 +1,28 @@
+// A filter in frequency: its magnitude response, in dB and never below BF_SILENCE_DB.
+#pragma once
+
+#include "dsp/analysis/levels.h"
+#include "dsp/base/status.h"
+#include "dsp/response/response.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The exact gain at one frequency, by one pass over the taps.
+double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz);
+
+// The gain at each of `count` frequencies, from one FFT: the mean power in a band `octaves` wide
+// around each. A reverb wants about 1/6 to be legible; 0 does not smooth. Frequencies past half the
+// rate get BF_SILENCE_DB. It allocates, and takes some tens of milliseconds for 10 s of taps.
+BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
+                               const double* hz, size_t count, float* db, BfError* error);
+
+// The highest gain of any path at any frequency.
+typedef struct {
+    double db;
+    double hz;
+} BfHighestGain;
+
+// One FFT for each filter.
+BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* highest,
+                                  BfError* error);
