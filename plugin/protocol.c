@@ -1,0 +1,119 @@
+#include "plugin/protocol.h"
+
+#include <lv2/atom/util.h>
+#include <lv2/patch/patch.h>
+#include <lv2/state/state.h>
+
+#include <string.h>
+
+void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
+{
+    static const char* const texts[BF_TEXT_COUNT] = {
+        [BF_TEXT_IR] = BF_URI("ir"),         [BF_TEXT_PRESET] = BF_URI("preset"),
+        [BF_TEXT_ERROR] = BF_URI("error"),   [BF_TEXT_NOTES] = BF_URI("notes"),
+        [BF_TEXT_DEVICE] = BF_URI("device"), [BF_TEXT_REASON] = BF_URI("reason"),
+    };
+    lv2_atom_forge_init(&protocol->forge, map);
+    for (int text = 0; text < BF_TEXT_COUNT; ++text) {
+        protocol->texts[text] = map->map(map->handle, texts[text]);
+    }
+    protocol->watch = map->map(map->handle, BF_URI("Watch"));
+    protocol->picture = map->map(map->handle, BF_URI("Picture"));
+    protocol->levels = map->map(map->handle, BF_URI("Levels"));
+    protocol->event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer);
+    protocol->patch_get = map->map(map->handle, LV2_PATCH__Get);
+    protocol->patch_set = map->map(map->handle, LV2_PATCH__Set);
+    protocol->patch_property = map->map(map->handle, LV2_PATCH__property);
+    protocol->patch_value = map->map(map->handle, LV2_PATCH__value);
+    protocol->state_changed = map->map(map->handle, LV2_STATE__StateChanged);
+}
+
+uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* value, void* buffer,
+                       size_t capacity)
+{
+    const uint32_t length = (uint32_t)strnlen(value, BF_TEXT_SIZE - 1);
+    const uint32_t size = (uint32_t)(sizeof(LV2_Atom_Object) + 2 * sizeof(LV2_Atom_Property_Body)) +
+                          lv2_atom_pad_size(sizeof(LV2_URID)) + lv2_atom_pad_size(length + 1);
+    if (size > capacity) {
+        return 0;
+    }
+    LV2_Atom_Forge forge = protocol->forge;
+    LV2_Atom_Forge_Frame object;
+    lv2_atom_forge_set_buffer(&forge, buffer, capacity);
+    lv2_atom_forge_object(&forge, &object, 0, protocol->patch_set);
+    lv2_atom_forge_key(&forge, protocol->patch_property);
+    lv2_atom_forge_urid(&forge, protocol->texts[text]);
+    lv2_atom_forge_key(&forge, protocol->patch_value);
+    lv2_atom_forge_typed_string(&forge, text == BF_TEXT_IR ? forge.Path : forge.String, value,
+                                length);
+    lv2_atom_forge_pop(&forge, &object);
+    return size;
+}
+
+uint32_t bf_write_bare(const BfProtocol* protocol, LV2_URID type, void* buffer, size_t capacity)
+{
+    const LV2_Atom_Object object = {{sizeof object.body, protocol->forge.Object}, {0, type}};
+    if (sizeof object > capacity) {
+        return 0;
+    }
+    memcpy(buffer, &object, sizeof object);
+    return sizeof object;
+}
+
+LV2_URID bf_read_type(const BfProtocol* protocol, const LV2_Atom* atom)
+{
+    const bool is_object = lv2_atom_forge_is_object_type(&protocol->forge, atom->type) &&
+                           atom->size >= sizeof(LV2_Atom_Object_Body);
+    return is_object ? ((const LV2_Atom_Object*)atom)->body.otype : 0;
+}
+
+// LV2's own lv2_atom_object_get() trusts the size of each property.
+static const LV2_Atom* find_property(const LV2_Atom* object, LV2_URID key)
+{
+    const uint8_t* body = (const uint8_t*)(object + 1);
+    uint64_t offset = sizeof(LV2_Atom_Object_Body);
+    while (offset + sizeof(LV2_Atom_Property_Body) <= object->size) {
+        const LV2_Atom_Property_Body* property = (const LV2_Atom_Property_Body*)(body + offset);
+        offset += sizeof *property + property->value.size;
+        if (offset <= object->size && property->key == key) {
+            return &property->value;
+        }
+        offset = (offset + 7) & ~UINT64_C(7);
+    }
+    return NULL;
+}
+
+bool bf_read_string(const BfProtocol* protocol, LV2_URID type, const void* body, size_t size,
+                    char value[BF_TEXT_SIZE])
+{
+    if (type != protocol->forge.Path && type != protocol->forge.String) {
+        return false;
+    }
+    const size_t length = strnlen(body, size);
+    if (length >= BF_TEXT_SIZE) {
+        return false;
+    }
+    memcpy(value, body, length);
+    value[length] = '\0';
+    return true;
+}
+
+bool bf_read_text(const BfProtocol* protocol, const LV2_Atom* atom, BfText* text,
+                  char value[BF_TEXT_SIZE])
+{
+    if (bf_read_type(protocol, atom) != protocol->patch_set) {
+        return false;
+    }
+    const LV2_Atom* key = find_property(atom, protocol->patch_property);
+    const LV2_Atom* string = find_property(atom, protocol->patch_value);
+    if (!key || !string || key->type != protocol->forge.URID || key->size != sizeof(LV2_URID)) {
+        return false;
+    }
+    for (BfText candidate = 0; candidate < BF_TEXT_COUNT; ++candidate) {
+        if (((const LV2_Atom_URID*)key)->body == protocol->texts[candidate]) {
+            *text = candidate;
+            return bf_read_string(protocol, string->type, string + 1, string->size, value);
+        }
+    }
+    return false;
+}

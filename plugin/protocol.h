@@ -1,0 +1,96 @@
+// The messages between the plugin and a host or an editor.
+//
+// To the plugin, on the `control` port:
+//   patch:Set of `ir`      load this file (an atom:Path); an empty one unloads
+//   patch:Set of `preset`  load this built-in preset (an atom:String); an empty one unloads
+//   patch:Get              send every text again, and the picture if an editor is watching
+//   Watch                  an object with no properties: an editor is open. It lapses after
+//                          BF_WATCH_SECONDS of audio, so an editor repeats it every second, and
+//                          any number of editors may come and go without a word.
+//
+// From the plugin, on the `notify` port:
+//   patch:Set of a text    when it changes, and when asked
+//   Picture                while watched, for each new filter: an atom whose body is a BfPicture
+//   Levels                 while watched, BF_LEVELS_HZ times a second: its body is a BfLevels
+//
+// Numbers (latency, load, device and so on) are output ports.
+#pragma once
+
+#include "plugin/ports.h"
+
+#include <lv2/atom/atom.h>
+#include <lv2/atom/forge.h>
+#include <lv2/urid/urid.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BF_URI(name) "urn:binfold:" name
+#define BF_URI_MONO BF_URI("mono")
+#define BF_URI_MONO_TO_STEREO BF_URI("mono-to-stereo")
+#define BF_URI_STEREO BF_URI("stereo")
+#define BF_URI_EDITOR BF_URI("editor")
+
+#define BF_WATCH_SECONDS 3U
+#define BF_LEVELS_HZ 30U
+#define BF_TEXT_SIZE 4096U // of any text, with its NUL
+
+// Each is a parameter. An empty one means "none". A path may hold any bytes.
+typedef enum {
+    BF_TEXT_IR,     // the file that plays, or that a project names and is missing
+    BF_TEXT_PRESET, // the preset that plays instead of a file
+    BF_TEXT_ERROR,  // why the last change failed
+    BF_TEXT_NOTES,  // a line each: the file's format, choices made, and "Warning: " lines
+    BF_TEXT_DEVICE, // "CPU (AVX2)", or the OpenCL device's name
+    BF_TEXT_REASON, // why that device, or why another was given up
+    BF_TEXT_COUNT,
+} BfText;
+
+// Linear peaks since the last message. Channels that a variant lacks are 0.
+typedef struct {
+    float input[BF_VARIANT_MAX_CHANNELS];
+    float output[BF_VARIANT_MAX_CHANNELS];
+} BfLevels;
+
+typedef struct {
+    LV2_Atom_Forge forge; // has the URIDs of the atom types
+    LV2_URID texts[BF_TEXT_COUNT];
+    LV2_URID watch;
+    LV2_URID picture;
+    LV2_URID levels;
+    LV2_URID event_transfer;
+    LV2_URID patch_get;
+    LV2_URID patch_set;
+    LV2_URID patch_property;
+    LV2_URID patch_value;
+    LV2_URID state_changed;
+} BfProtocol;
+
+void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map);
+
+// Room for any message that the two functions below write.
+#define BF_MESSAGE_SIZE (BF_TEXT_SIZE + 64U)
+
+// These write one atom at `buffer`, which is 8-byte aligned, and return its size with its header.
+// They return 0 and write nothing if that would be more than `capacity`.
+
+// A patch:Set of `text`.
+uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* value, void* buffer,
+                       size_t capacity);
+
+// An object with no properties, such as `watch` or `patch_get`.
+uint32_t bf_write_bare(const BfProtocol* protocol, LV2_URID type, void* buffer, size_t capacity);
+
+// These read nothing past `atom->size`, whatever the sizes inside it say.
+
+// The object's type, or 0 if the atom is no object.
+LV2_URID bf_read_type(const BfProtocol* protocol, const LV2_Atom* atom);
+
+// True if the atom is a patch:Set of a text that fits in `value`, which then ends with a NUL.
+bool bf_read_text(const BfProtocol* protocol, const LV2_Atom* atom, BfText* text,
+                  char value[BF_TEXT_SIZE]);
+
+// The same for a path or string on its own, of `size` bytes that need not end with a NUL.
+bool bf_read_string(const BfProtocol* protocol, LV2_URID type, const void* body, size_t size,
+                    char value[BF_TEXT_SIZE]);
