@@ -115,3 +115,6 @@ BfStatus bf_raw_format_parse(const char* name, BfRawFormat* format, BfError* err
 
 // "parallel", "split", "true-stereo", "hesuvi", "packed" or "auto".
 const char* bf_layout_name(BfLayoutKind kind);
+
+// "f32le", "f64le", "s16le", "s24le", "s32le" or "unknown".
+const char* bf_raw_format_name(BfRawFormat format);
