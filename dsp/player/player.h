@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #define BF_FADE_MS 20U    // a change of engine, of gain or of bypass
-#define BF_MAX_RINGING 3U // replaced engines that ring out at once; fewer if they are heavy
+#define BF_MAX_RINGING 4U // replaced engines that ring out at once; fewer if they are heavy
 #define BF_GRACE_MS 250U  // past its latency, a replaced engine is heard for at least this long
 
 typedef struct BfPlayer BfPlayer;

@@ -1,0 +1,54 @@
+// The figures that the audio thread keeps for other threads to read: load, counts and peaks.
+#pragma once
+
+#include "dsp/base/limits.h"
+#include "dsp/player/player.h"
+
+#include <stdatomic.h>
+
+// Reading the clock twice is a large part of a short callback, so only some calls are timed.
+typedef struct {
+    uint64_t nanoseconds;
+    uint64_t frames;
+} BfTimedCalls;
+
+typedef struct {
+    // The audio thread's own.
+    BfEngineStats retired; // the counts of engines that no longer run
+    uint64_t worker_time;  // when last published
+    float average;
+    float weight; // of the average, which starts from nothing: rises to 1
+
+    // A BfPlayerStatus, field by field, so that neither side ever waits.
+    _Atomic uint32_t latency;
+    _Atomic uint32_t engines;
+    _Atomic uint64_t swaps;
+    _Atomic float load;
+    _Atomic uint64_t late;
+    _Atomic uint64_t bad_samples;
+    _Atomic uint64_t all_worker_time;
+    _Atomic uint64_t device_jobs;
+    _Atomic uint32_t failovers;
+    _Atomic float device_share;
+    _Atomic float round_trip;
+    _Atomic float slack;
+
+    _Atomic float input_peaks[BF_MAX_CHANNELS];
+    _Atomic float output_peaks[BF_MAX_CHANNELS];
+} BfMeter;
+
+// Adds the counts in `more` to those in `sum`.
+BF_REALTIME void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more);
+
+// Takes `frames` of audio into the load, of which `timed` is a sample. `worker_time` is the total.
+BF_REALTIME void bf_meter_update_load(BfMeter* meter, BfTimedCalls timed, uint64_t frames,
+                                      uint64_t worker_time, uint32_t rate);
+
+// All but the load.
+BF_REALTIME void bf_meter_publish(BfMeter* meter, const BfPlayerStatus* status);
+
+BF_REALTIME BfPlayerStatus bf_meter_read(const BfMeter* meter);
+
+// Raises each of `peaks` to that of its buffer, which may be null.
+BF_REALTIME void bf_meter_raise_peaks(_Atomic float* peaks, const float* const* buffers,
+                                      uint32_t channels, uint32_t frames);

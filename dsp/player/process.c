@@ -1,0 +1,249 @@
+// The player on the audio thread. A call takes the shortest of three ways:
+//
+//   settled and untimed   straight to the engine, on the host's buffers
+//   settled and timed     the same between two clock readings, and now and then a new status
+//   anything else         in pieces, none of which spans the end of a fade or of a gain's move
+#include "dsp/base/clock.h"
+#include "dsp/player/state.h"
+#include "dsp/player/swap.h"
+
+#define FRAMES_BETWEEN_TIMINGS 1024U
+#define STATUS_HZ 10U
+
+static BfSlope level_slope(float target, float step, uint32_t left)
+{
+    return left ? (BfSlope){target - step * (float)left, step} : (BfSlope){target, 0};
+}
+
+static BfGains gains_now(const BfPlayer* player)
+{
+    return (BfGains){
+        level_slope(player->levels.wet, player->level_steps.wet, player->levels_left),
+        level_slope(player->levels.dry, player->level_steps.dry, player->levels_left),
+    };
+}
+
+static void move_levels(BfPlayer* player, BfLevels wanted)
+{
+    if (wanted.wet == player->levels.wet && wanted.dry == player->levels.dry) {
+        return;
+    }
+    const BfGains now = gains_now(player);
+    player->levels = wanted;
+    player->level_steps.wet = (wanted.wet - now.wet.start) / (float)player->fade_frames;
+    player->level_steps.dry = (wanted.dry - now.dry.start) / (float)player->fade_frames;
+    player->levels_left = player->is_fresh ? 0 : player->fade_frames;
+}
+
+static void read_mail(BfPlayer* player)
+{
+    atomic_store(&player->has_mail, false);
+    player->direct = NULL;
+    player->is_metering = atomic_load(&player->wants_metering);
+    move_levels(player, atomic_load(&player->wanted_levels));
+    if (player->is_freewheeling != atomic_load(&player->wants_freewheel)) {
+        player->is_freewheeling = !player->is_freewheeling;
+        bf_swap_pass_on_freewheel(player);
+    }
+    bf_swap_take_offer(player);
+}
+
+static uint32_t up_to(uint32_t frames, uint32_t left)
+{
+    return left && left < frames ? left : frames;
+}
+
+static uint32_t piece_length(const BfPlayer* player, size_t frames)
+{
+    uint32_t length = frames < player->current->span ? (uint32_t)frames : player->current->span;
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        length = up_to(length, player->ringing[r]->span);
+    }
+    return up_to(up_to(up_to(length, player->levels_left), player->fade_left), player->cut_left);
+}
+
+// The position of a fade-out that has `left` frames to go; with none left, exactly 0.
+static BfSlope falling(const BfPlayer* player, uint32_t left)
+{
+    if (!left) {
+        return (BfSlope){0, 0};
+    }
+    return (BfSlope){(float)left / (float)player->fade_frames, -1 / (float)player->fade_frames};
+}
+
+static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t frames,
+                      const BfGains* gains)
+{
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        BfVoice* voice = player->ringing[r];
+        const uint32_t left = r + 1 == player->ringing_count ? player->fade_left : 0;
+        bf_voice_run(voice, inputs, voice->scratch, frames, falling(player, left), gains);
+    }
+    for (uint32_t o = 0; player->cut_left && o < player->outputs; ++o) {
+        float* tail = player->ringing[0]->scratch[o];
+        bf_gain_fade(tail, tail, frames, falling(player, player->cut_left));
+    }
+}
+
+static void add_tails(const BfPlayer* player, float* const* outputs, uint32_t frames)
+{
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        for (uint32_t o = 0; o < player->outputs; ++o) {
+            bf_gain_add(outputs[o], player->ringing[r]->scratch[o], frames, (BfSlope){1, 0});
+        }
+    }
+}
+
+// The current voice runs last, because its output may overwrite the input.
+static void run_piece(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                      uint32_t frames)
+{
+    const BfGains gains = gains_now(player);
+    const BfSlope old = falling(player, player->fade_left);
+    if (player->is_metering) {
+        bf_meter_raise_peaks(player->meter.input_peaks, inputs, player->inputs, frames);
+    }
+    if (player->ringing_count) {
+        run_tails(player, inputs, frames, &gains);
+    }
+    bf_voice_run(player->current, inputs, outputs, frames, (BfSlope){1 - old.start, -old.step},
+                 &gains);
+    if (player->ringing_count) {
+        add_tails(player, outputs, frames);
+        bf_swap_advance(player, frames);
+    }
+    if (player->is_metering) {
+        bf_meter_raise_peaks(player->meter.output_peaks, (const float* const*)outputs,
+                             player->outputs, frames);
+    }
+    player->levels_left -= player->levels_left ? frames : 0;
+    player->is_fresh = false;
+}
+
+static void run_later_piece(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                            size_t offset, uint32_t frames)
+{
+    const float* from[BF_MAX_CHANNELS];
+    float* to[BF_MAX_CHANNELS];
+    for (uint32_t i = 0; i < player->inputs; ++i) {
+        from[i] = inputs[i] ? inputs[i] + offset : NULL;
+    }
+    for (uint32_t o = 0; o < player->outputs; ++o) {
+        to[o] = outputs[o] + offset;
+    }
+    run_piece(player, from, to, frames);
+}
+
+static bool is_settled(const BfPlayer* player)
+{
+    return !player->is_fresh && !player->is_metering && !player->waiting &&
+           !player->ringing_count && !player->levels_left && !player->current->latency &&
+           player->levels.wet == 1 && player->levels.dry == 0;
+}
+
+static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                          size_t frames)
+{
+    const BfFloatMode mode = bf_flush_denormals();
+    size_t done = 0;
+    // A call of no frames still swaps, so that a host can learn the latency from it.
+    do {
+        if (player->waiting) {
+            bf_swap_try(player);
+        }
+        const uint32_t length = piece_length(player, frames - done);
+        if (done) {
+            run_later_piece(player, inputs, outputs, done, length);
+        } else if (length) {
+            run_piece(player, inputs, outputs, length);
+        }
+        done += length;
+    } while (done < frames);
+    player->direct = is_settled(player) ? player->current->engine : NULL;
+    bf_set_float_mode(mode);
+}
+
+static BfPlayerStatus take_stock(const BfPlayer* player)
+{
+    const BfEngine* engine = player->current->engine;
+    BfPlayerStatus status = {
+        .latency = player->current->latency,
+        .engines = engine != NULL,
+        .swaps = player->swaps,
+        .stats = engine ? bf_engine_stats(engine) : (BfEngineStats){0},
+    };
+    bf_meter_count(&status.stats, &player->meter.retired);
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        if (player->ringing[r]->engine) {
+            const BfEngineStats stats = bf_engine_stats(player->ringing[r]->engine);
+            bf_meter_count(&status.stats, &stats);
+            ++status.engines;
+        }
+    }
+    return status;
+}
+
+static bool publish_if_due(BfPlayer* player)
+{
+    const bool is_due = player->frames * STATUS_HZ >= player->rate && player->timed.frames;
+    if (!is_due && !player->is_changed) {
+        return false;
+    }
+    const BfPlayerStatus status = take_stock(player);
+    bf_meter_publish(&player->meter, &status);
+    if (is_due) {
+        bf_meter_update_load(&player->meter, player->timed, player->frames,
+                             status.stats.worker_time, player->rate);
+        player->timed = (BfTimedCalls){0};
+        player->frames = 0;
+    }
+    player->is_changed = false;
+    return true;
+}
+
+// Not inlined, so that a settled call does not pay for this one's stack frame.
+__attribute__((noinline)) static bool process_fully(BfPlayer* player, const float* const* inputs,
+                                                    float* const* outputs, size_t frames)
+{
+    const bool is_timed = !player->untimed && frames;
+    const uint64_t began = is_timed ? bf_now() : 0;
+    if (atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
+        read_mail(player);
+    }
+    if (player->direct) {
+        bf_engine_process(player->direct, inputs, outputs, frames);
+    } else {
+        run_in_pieces(player, inputs, outputs, frames);
+    }
+    if (is_timed) {
+        player->timed.nanoseconds += bf_now() - began;
+        player->timed.frames += frames;
+        // An odd stride visits every phase of the partitions, which are powers of two.
+        player->untimed = (uint32_t)(FRAMES_BETWEEN_TIMINGS / frames) & ~1U;
+    } else if (player->untimed) {
+        --player->untimed;
+    }
+    return publish_if_due(player);
+}
+
+bool bf_player_process(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                       size_t frames)
+{
+    player->frames += frames;
+    if (player->direct && player->untimed && player->frames * STATUS_HZ < player->rate &&
+        !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
+        --player->untimed;
+        bf_engine_process(player->direct, inputs, outputs, frames);
+        return false;
+    }
+    return process_fully(player, inputs, outputs, frames);
+}
+
+void bf_player_reset(BfPlayer* player)
+{
+    bf_swap_drop_tails(player);
+    bf_voice_reset(player->current);
+    player->levels_left = 0;
+    player->is_fresh = true;
+    player->direct = NULL;
+}

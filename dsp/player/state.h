@@ -1,0 +1,58 @@
+// The player's insides, shared by player.c (other threads) and process.c (the audio thread).
+#pragma once
+
+#include "dsp/player/meter.h"
+#include "dsp/player/player.h"
+#include "dsp/player/voice.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#define BF_CACHE_LINE 64
+
+// Aligned so that it is one atomic word.
+typedef struct {
+    alignas(uint64_t) float wet;
+    float dry;
+} BfLevels;
+
+struct BfPlayer {
+    // The first cache line is all that a settled call touches.
+    alignas(BF_CACHE_LINE) BfEngine* direct; // not null: a call is this engine's and nothing more
+    atomic_bool has_mail;                    // something under "requests" has changed
+    bool is_fresh;                           // no frame has passed since a reset
+    bool is_changed;                         // the status is out of date
+    bool is_metering;
+    bool is_freewheeling;
+    uint32_t untimed; // calls to go before the next that is timed
+    uint32_t rate;
+    uint64_t frames; // since the load was last worked out
+    BfTimedCalls timed;
+    BfVoice* current; // takes the input
+    BfVoice* waiting; // for a fade to end, or for room among the ringing
+
+    // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
+    BfLevels levels;
+    BfLevels level_steps;
+    uint32_t levels_left; // of the move to `levels`
+    uint32_t fade_left;   // of the input's fade from the newest ringing voice to the current one
+    uint32_t cut_left;    // of the fade-out of the oldest ringing voice
+    uint32_t fade_frames;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t ringing_count;
+    BfHandOver urgency;               // of `waiting`
+    BfVoice* ringing[BF_MAX_RINGING]; // oldest first
+    uint64_t swaps;
+
+    // Requests, from any thread.
+    _Atomic(BfVoice*) offered;
+    _Atomic BfLevels wanted_levels;
+    atomic_bool wants_freewheel;
+    atomic_bool wants_metering;
+
+    _Atomic(BfVoice*) retired; // a stack, which the audio thread pushes on
+    pthread_mutex_t lock;      // among those who offer and collect; never the audio thread
+    BfMeter meter;
+};

@@ -1,0 +1,135 @@
+#include "dsp/player/swap.h"
+
+// A ringing engine costs as much as it did before. Past this share of the machine only one rings.
+#define MOST_LOAD 0.7
+
+static void retire(BfPlayer* player, BfVoice* voice)
+{
+    if (voice->engine) {
+        const BfEngineStats stats = bf_engine_stats(voice->engine);
+        bf_meter_count(&player->meter.retired, &stats);
+    }
+    voice->next = atomic_load(&player->retired);
+    while (!atomic_compare_exchange_weak(&player->retired, &voice->next, voice)) {
+    }
+    player->is_changed = true;
+}
+
+static void retire_ringing(BfPlayer* player, uint32_t index)
+{
+    retire(player, player->ringing[index]);
+    --player->ringing_count;
+    for (uint32_t r = index; r < player->ringing_count; ++r) {
+        player->ringing[r] = player->ringing[r + 1];
+    }
+    if (index == 0) {
+        player->cut_left = 0;
+    }
+}
+
+void bf_swap_drop_tails(BfPlayer* player)
+{
+    while (player->ringing_count) {
+        retire_ringing(player, 0);
+    }
+    player->fade_left = 0;
+}
+
+static void tell_freewheel(const BfVoice* voice, bool freewheel)
+{
+    if (voice->engine) {
+        bf_engine_set_freewheel(voice->engine, freewheel);
+    }
+}
+
+void bf_swap_pass_on_freewheel(const BfPlayer* player)
+{
+    tell_freewheel(player->current, player->is_freewheeling);
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        tell_freewheel(player->ringing[r], player->is_freewheeling);
+    }
+}
+
+void bf_swap_take_offer(BfPlayer* player)
+{
+    BfVoice* voice = atomic_exchange(&player->offered, NULL);
+    if (!voice) {
+        return;
+    }
+    if (!player->waiting || voice->how > player->urgency) {
+        player->urgency = voice->how;
+    }
+    if (player->waiting) {
+        retire(player, player->waiting);
+    }
+    player->waiting = voice;
+}
+
+static bool has_room(const BfPlayer* player)
+{
+    double load = player->current->load + player->waiting->load;
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        load += player->ringing[r]->load;
+    }
+    return !player->ringing_count || (player->ringing_count < BF_MAX_RINGING && load <= MOST_LOAD);
+}
+
+// The grace lets short filters, such as cabinets and equalisers, always end by themselves, and
+// keeps a run of quick changes from cutting each filter off before its delay has passed.
+static void make_room(BfPlayer* player)
+{
+    const BfVoice* oldest = player->ringing[0];
+    const uint64_t grace = oldest->latency + (uint64_t)player->rate * BF_GRACE_MS / 1000;
+    if (player->urgency == BF_HAND_OVER_FADE && !player->cut_left && oldest->rung >= grace) {
+        player->cut_left = player->fade_frames;
+    }
+}
+
+static void install(BfPlayer* player)
+{
+    player->current = player->waiting;
+    player->waiting = NULL;
+    tell_freewheel(player->current, player->is_freewheeling);
+    ++player->swaps;
+    player->is_changed = true;
+}
+
+// A filter of nothing but zeros is silent whatever it is given, so that says nothing of the input.
+static bool is_after_silence(const BfVoice* voice)
+{
+    return voice->engine && bf_engine_plan(voice->engine)->stage_count &&
+           bf_engine_is_silent(voice->engine);
+}
+
+void bf_swap_try(BfPlayer* player)
+{
+    if (player->is_fresh || player->urgency == BF_HAND_OVER_AT_ONCE) {
+        bf_swap_drop_tails(player);
+        retire(player, player->current);
+        install(player);
+    } else if (!has_room(player)) {
+        make_room(player);
+    } else if (!player->fade_left) {
+        player->fade_left = is_after_silence(player->current) ? 0 : player->fade_frames;
+        player->ringing[player->ringing_count++] = player->current;
+        install(player);
+    }
+}
+
+void bf_swap_advance(BfPlayer* player, uint32_t frames)
+{
+    if (player->fade_left) {
+        player->fade_left -= frames;
+    }
+    if (player->cut_left) {
+        player->cut_left -= frames;
+        if (!player->cut_left) {
+            retire_ringing(player, 0);
+        }
+    }
+    for (uint32_t r = player->ringing_count; r-- > 0;) {
+        if (bf_voice_has_rung_out(player->ringing[r])) {
+            retire_ringing(player, r);
+        }
+    }
+}
