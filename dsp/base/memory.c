@@ -37,10 +37,13 @@ static uint64_t lower(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-static uint64_t resource_limit(int resource)
+static uint64_t resource_limit(void)
 {
-    struct rlimit limit;
-    return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return lower(space.rlim_cur, data.rlim_cur);
 }
 
 // The rest of the first line of `path` that starts with `prefix`, or null. Release with free().
@@ -83,8 +86,7 @@ static uint64_t group_limit(void)
 uint64_t bf_memory_budget(void)
 {
     const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    const uint64_t allowed = lower(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
-    return lower(lower(physical / 2, SIZE_MAX / 2), lower(allowed, group_limit()));
+    return lower(lower(physical / 2, SIZE_MAX / 2), lower(resource_limit(), group_limit()));
 }
 
 BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error)
