@@ -1,0 +1,128 @@
+#include "dsp/design/equalizer.h"
+
+#include "dsp/analysis/dft.h"
+#include "dsp/design/taps.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TOLERANCE_DB 0.1
+#define MATCHED_RANGE_DB 60.0
+#define NEPERS_PER_DB (M_LN10 / 20)
+
+enum {
+    LEAST_REACH = 32,
+    GRID_SECONDS = 2, // the curve is sampled at least every half hertz
+};
+
+typedef struct {
+    BfDft* dft;
+    bool is_two_sided;
+    double* wanted; // the power gain in each bin
+    double* ideal;  // the taps that give just that, around a circle from time 0
+} Design;
+
+// A minimum-phase filter is the one whose cepstrum is causal: fold the negative times over.
+static void add_minimum_phase(BfDft* dft)
+{
+    bf_dft_inverse(dft);
+    for (size_t t = 1; t < dft->size / 2; ++t) {
+        dft->samples[t] *= 2;
+        dft->samples[dft->size - t] = 0;
+    }
+    bf_dft_forward(dft);
+}
+
+static void find_ideal(Design* design, const BfCurve* gain_db, uint32_t rate)
+{
+    BfDft* dft = design->dft;
+    for (size_t k = 0; k < dft->bin_count; ++k) {
+        const double db = bf_curve_at(gain_db, (double)k * rate / (double)dft->size);
+        dft->bins[k] = (BfComplex){db * NEPERS_PER_DB, 0};
+    }
+    if (!design->is_two_sided) {
+        add_minimum_phase(dft);
+    }
+    for (size_t k = 0; k < dft->bin_count; ++k) {
+        const double gain = exp(dft->bins[k].re);
+        design->wanted[k] = gain * gain;
+        dft->bins[k] = (BfComplex){gain * cos(dft->bins[k].im), gain * sin(dft->bins[k].im)};
+    }
+    bf_dft_inverse(dft);
+    memcpy(design->ideal, dft->samples, dft->size * sizeof *design->ideal);
+}
+
+// Puts the ideal taps within `reach` of time 0 into the transform's samples, the outer half faded.
+// Returns how many there are.
+static size_t cut_ideal(const Design* design, size_t reach)
+{
+    double* taps = design->dft->samples;
+    const size_t centre = design->is_two_sided ? reach - 1 : 0;
+    memset(taps, 0, design->dft->size * sizeof *taps);
+    for (size_t t = 0; t < reach; ++t) {
+        taps[centre + t] = design->ideal[t] * bf_fade_out(2 * (double)t / (double)reach - 1);
+        if (design->is_two_sided) {
+            taps[centre - t] = taps[centre + t];
+        }
+    }
+    return centre + reach;
+}
+
+static bool is_close_enough(const Design* design, size_t reach, double top_db)
+{
+    const double tolerance = pow(10, TOLERANCE_DB / 10);
+    const double floor = pow(10, (top_db - MATCHED_RANGE_DB) / 10);
+    cut_ideal(design, reach);
+    bf_dft_forward(design->dft);
+    for (size_t k = 0; k < design->dft->bin_count; ++k) {
+        const double ratio =
+            fmax(bf_complex_power(design->dft->bins[k]), floor) / fmax(design->wanted[k], floor);
+        if (ratio > tolerance || ratio * tolerance < 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t shortest_reach(const Design* design, double top_db)
+{
+    const size_t most = design->dft->size / (design->is_two_sided ? 4 : 2);
+    size_t reach = LEAST_REACH;
+    while (reach < most && !is_close_enough(design, reach, top_db)) {
+        reach *= 2;
+    }
+    return reach;
+}
+
+BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* error)
+{
+    const double length = fmax(1, bf_ms_to_frames(equalizer->length_ms, response->rate));
+    Design design = {.is_two_sided = equalizer->phase == BF_PHASE_LINEAR};
+    BfStatus status = bf_check_length(length, error);
+    if (status == BF_OK) {
+        const double grid = fmax(2 * length, GRID_SECONDS * response->rate);
+        status = bf_dft_new((size_t)grid, &design.dft, error);
+    }
+    if (status != BF_OK) {
+        return status;
+    }
+    design.wanted = calloc(design.dft->bin_count, sizeof *design.wanted);
+    design.ideal = calloc(design.dft->size, sizeof *design.ideal);
+    if (design.wanted && design.ideal) {
+        find_ideal(&design, &equalizer->gain_db, response->rate);
+        const size_t given = (size_t)(design.is_two_sided ? (length + 1) / 2 : length);
+        const size_t reach = equalizer->length_ms > 0
+                                 ? given
+                                 : shortest_reach(&design, bf_curve_highest(&equalizer->gain_db));
+        const size_t count = cut_ideal(&design, reach);
+        response->latency += (uint32_t)(count - reach);
+        status = bf_append_samples(response, design.dft->samples, count, error);
+    } else {
+        status = BF_FAIL_MEMORY(error);
+    }
+    free(design.wanted);
+    free(design.ideal);
+    bf_dft_free(design.dft);
+    return status;
+}

@@ -1,0 +1,182 @@
+#include "dsp/design/taps.h"
+
+#include "dsp/analysis/dft.h"
+#include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEAST_TRANSFORM = 2048,
+};
+
+double bf_ms_to_frames(double ms, uint32_t rate)
+{
+    return round(ms * rate / 1000);
+}
+
+BfStatus bf_check_length(double length, BfError* error)
+{
+    if (!(length <= BF_MAX_TAPS)) {
+        return BF_FAIL(error, BF_OVER_LIMIT,
+                       "the filter would have %.10g taps, which is over the limit of %u", length,
+                       BF_MAX_TAPS);
+    }
+    return BF_OK;
+}
+
+BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfError* error)
+{
+    BfStatus status = bf_check_length(length, error);
+    if (status == BF_OK) {
+        status = bf_response_add_filter(response, (uint64_t)length, error);
+    }
+    if (status == BF_OK) {
+        *taps = response->filters[response->filter_count - 1].taps;
+    }
+    return status;
+}
+
+BfStatus bf_append_samples(BfResponse* response, const double* samples, size_t length,
+                           BfError* error)
+{
+    float* taps = NULL;
+    const BfStatus status = bf_append_filter(response, (double)length, &taps, error);
+    for (size_t t = 0; status == BF_OK && t < length; ++t) {
+        taps[t] = (float)samples[t];
+    }
+    return status;
+}
+
+double bf_fade_out(double position)
+{
+    if (position <= 0) {
+        return 1;
+    }
+    return position < 1 ? 0.5 + 0.5 * cos(M_PI * position) : 0;
+}
+
+void bf_scale_filters(BfResponse* response, double gain)
+{
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        const BfFilter filter = response->filters[f];
+        for (uint32_t t = 0; t < filter.length; ++t) {
+            filter.taps[t] = (float)(gain * filter.taps[t]);
+        }
+    }
+}
+
+// Whether every filter may grow by `added` taps.
+static BfStatus check_growth(const BfResponse* response, double added, BfError* error)
+{
+    uint64_t taps = 0;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        const BfStatus status = bf_check_length(response->filters[f].length + added, error);
+        if (status != BF_OK) {
+            return status;
+        }
+        taps += response->filters[f].length + (uint64_t)added;
+    }
+    return bf_memory_check(taps * sizeof(float), "the filter", error);
+}
+
+static void replace_taps(BfFilter* filter, float* taps, uint32_t length)
+{
+    free(filter->taps);
+    *filter = (BfFilter){taps, length};
+}
+
+BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error)
+{
+    const BfStatus status = check_growth(response, frames, error);
+    for (uint32_t f = 0; status == BF_OK && frames > 0 && f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        const uint32_t length = filter->length + (uint32_t)frames;
+        float* taps = calloc(length, sizeof *taps);
+        if (!taps) {
+            return BF_FAIL_MEMORY(error);
+        }
+        memcpy(taps + (uint32_t)frames, filter->taps, filter->length * sizeof *taps);
+        replace_taps(filter, taps, length);
+    }
+    return status;
+}
+
+typedef struct {
+    BfDft* dft;
+    BfComplex* spectrum; // of the kernel
+    uint32_t overlap;    // what the kernel adds to a length
+} Convolver;
+
+// Overlap-add. Each block starts and ends on a tap that is not zero.
+static void convolve_into(const Convolver* convolver, const BfFilter* filter, float* result)
+{
+    BfDft* dft = convolver->dft;
+    const size_t block = dft->size - convolver->overlap;
+    for (size_t first = 0; first < filter->length;) {
+        if (filter->taps[first] == 0) {
+            ++first;
+            continue;
+        }
+        size_t count = filter->length - first < block ? filter->length - first : block;
+        while (filter->taps[first + count - 1] == 0) {
+            --count;
+        }
+        bf_dft_forward_taps(dft, filter->taps + first, count);
+        for (size_t k = 0; k < dft->bin_count; ++k) {
+            dft->bins[k] = bf_complex_product(dft->bins[k], convolver->spectrum[k]);
+        }
+        bf_dft_inverse(dft);
+        for (size_t t = 0; t < count + convolver->overlap; ++t) {
+            result[first + t] = (float)(result[first + t] + dft->samples[t]);
+        }
+        first += count;
+    }
+}
+
+static BfStatus convolve_each(Convolver* convolver, BfResponse* response, const BfFilter* kernel,
+                              BfError* error)
+{
+    BfDft* dft = convolver->dft;
+    convolver->spectrum = malloc(dft->bin_count * sizeof *convolver->spectrum);
+    if (!convolver->spectrum) {
+        return BF_FAIL_MEMORY(error);
+    }
+    bf_dft_forward_taps(dft, kernel->taps, kernel->length);
+    memcpy(convolver->spectrum, dft->bins, dft->bin_count * sizeof *dft->bins);
+
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        if (filter->length == 0) {
+            continue;
+        }
+        const uint32_t length = filter->length + convolver->overlap;
+        float* taps = calloc(length, sizeof *taps);
+        if (!taps) {
+            return BF_FAIL_MEMORY(error);
+        }
+        convolve_into(convolver, filter, taps);
+        replace_taps(filter, taps, length);
+    }
+    return BF_OK;
+}
+
+BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error)
+{
+    Convolver convolver = {.overlap = kernel->length - 1};
+    BfStatus status = check_growth(response, convolver.overlap, error);
+    if (status == BF_OK) {
+        // Blocks of at least twice the kernel spend most of each transform on new taps.
+        const size_t efficient = 3 * (size_t)kernel->length + LEAST_TRANSFORM;
+        const size_t whole = (size_t)kernel->length + bf_response_length(response);
+        status = bf_dft_new(whole < efficient ? whole : efficient, &convolver.dft, error);
+    }
+    if (status == BF_OK) {
+        status = convolve_each(&convolver, response, kernel, error);
+    }
+    free(convolver.spectrum);
+    bf_dft_free(convolver.dft);
+    return status;
+}

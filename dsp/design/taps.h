@@ -1,0 +1,35 @@
+// What designing and shaping both do with taps. Lengths come from arithmetic on what a user wrote,
+// so they are doubles until they have been checked.
+#pragma once
+
+#include "dsp/base/status.h"
+#include "dsp/response/response.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// To the nearest frame.
+double bf_ms_to_frames(double ms, uint32_t rate);
+
+// Fails if `length` taps are more than a path may have.
+BfStatus bf_check_length(double length, BfError* error);
+
+// Appends a filter of `length` zeros, and gives its taps.
+BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfError* error);
+
+// Appends a filter with these taps.
+BfStatus bf_append_samples(BfResponse* response, const double* samples, size_t length,
+                           BfError* error);
+
+// Half a cosine, from 1 at `position` 0 to 0 at 1, and constant outside.
+double bf_fade_out(double position);
+
+// Multiplies every filter by `gain`.
+void bf_scale_filters(BfResponse* response, double gain);
+
+// Puts zeros in front of every filter.
+BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error);
+
+// Replaces every filter with its convolution with `kernel`. Long runs of zeros stay exact zeros,
+// which cost the engine nothing.
+BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error);
