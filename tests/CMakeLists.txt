@@ -3,7 +3,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 # Debian's packages install for the system's Python, which need not be the first on PATH.
 find_program(BINFOLD_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-add_library(binfold_testing STATIC support/signals.c support/suite.c)
+add_library(binfold_testing STATIC support/random.c support/signals.c support/suite.c)
 target_link_libraries(binfold_testing PUBLIC binfold_dsp PkgConfig::CHECK)
 target_compile_definitions(binfold_testing PUBLIC
   BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}")

@@ -1,0 +1,10 @@
+add_library(binfold_simd OBJECT simd/plain.c)
+if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(binfold_simd PRIVATE simd/sse2.c simd/avx2.c)
+  set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_sources(binfold_simd PRIVATE simd/neon.c)
+endif()
+
+target_sources(binfold_dsp PRIVATE
+  convolver.c cpu_executor.c kernels.c twiddles.c workers.c $<TARGET_OBJECTS:binfold_simd>)

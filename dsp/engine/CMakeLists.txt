@@ -1,0 +1,1 @@
+target_sources(binfold_dsp PRIVATE engine.c lane.c)

@@ -3,6 +3,7 @@
 
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
+#include "dsp/cpu/kernels.h"
 #include "dsp/engine/executor.h"
 #include "dsp/plan/plan.h"
 #include "dsp/response/response.h"
@@ -23,6 +24,7 @@ typedef struct {
     int worker_priority;
     // Engines with different values do their large partitions in different calls.
     uint32_t stagger;
+    const BfKernels* kernels; // null for the fastest that this processor has
 } BfEngineOptions;
 
 // Counts are since the engine was made.
@@ -46,9 +48,9 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
 void bf_engine_free(BfEngine* engine);
 
 // Writes the convolution, delayed by the plan's latency, over `outputs`. `frames` is any number,
-// and any input may be the same buffer as any output. A null input is silence. The caller's
-// floating-point mode is kept. Returns false, and silence from then on, only when a device
-// with no standby has failed.
+// and any input may be the same buffer as any output. A null input, or null for all of them, is
+// silence. The caller's floating-point mode is kept. Returns false, and silence from then on, only
+// when a device with no standby has failed.
 BF_REALTIME bool bf_engine_process(BfEngine* engine, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 

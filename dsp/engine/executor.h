@@ -68,6 +68,9 @@ struct BfExecutor {
     // slots only inside `submit` and `collect`, so another can take over at any moment.
     BfJobState (*collect)(BfExecutor* executor, uint64_t job, uint64_t deadline);
 
+    // May be null. Tells a device, on the audio thread, that it will be asked for nothing more.
+    void (*abandon)(BfExecutor* executor);
+
     // Jobs may still be pending. Not on the audio thread.
     void (*free)(BfExecutor* executor);
 

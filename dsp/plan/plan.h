@@ -10,6 +10,7 @@
 #define BF_MIN_BLOCK 64U
 #define BF_MAX_BLOCK (1U << 18)
 #define BF_MAX_STAGES 14U
+#define BF_OCTAVES 25U // powers of two up to the longest filter
 
 typedef enum {
     BF_PLACE_HEAD,     // in the call that brings the input: no latency
@@ -50,8 +51,8 @@ typedef struct {
     uint32_t lead;   // taps before the first that is not zero on any path
     uint32_t length; // taps up to the last that is not zero
     // How many paths, and how many distinct filters, are longer than 2^k taps.
-    uint32_t paths_past[25];
-    uint32_t filters_past[25];
+    uint32_t paths_past[BF_OCTAVES];
+    uint32_t filters_past[BF_OCTAVES];
     uint32_t paths;
     uint32_t filters;
 } BfShape;
@@ -79,7 +80,8 @@ BfShape bf_shape_of(const BfResponse* response);
 // The cheapest plan by the cost model. Unless the device is preferred, it may go unused.
 BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request);
 
-// The part of the filter's length that runs on the device, from 0 to 1.
+// The part of the filter's length that a stage has, and that the device has: from 0 to 1.
+double bf_stage_share(const BfStage* stage, uint32_t length);
 double bf_plan_device_share(const BfPlan* plan, uint32_t length);
 
 // Frames between the call that submits a stage's job and the call that needs its result.

@@ -4,21 +4,13 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/response/response.h"
+#include "tests/support/random.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
 // What every fast path must reach against the direct sum.
 #define EXACT_DB (-125.0)
-
-typedef struct {
-    uint64_t state;
-} Random;
-
-// A stream of its own for each `salt`, such as a loop test's index, under the suite's seed.
-Random random_new(uint64_t salt);
-uint32_t random_below(Random* random, uint32_t bound);
-float random_sample(Random* random); // from -1 to 1
 
 typedef struct {
     uint32_t channels;

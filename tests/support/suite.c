@@ -5,12 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-uint64_t test_seed(void)
-{
-    const char* text = getenv("BINFOLD_SEED");
-    return text ? strtoull(text, NULL, 10) : 1;
-}
-
 int main(void)
 {
     printf("BINFOLD_SEED=%" PRIu64 "\n", test_seed());

@@ -2,15 +2,13 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "tests/support/random.h"
 
 #include <check.h>
 #include <stdint.h>
 
 // Each suite defines this, and adds its tests to `tests`. Each test runs in its own process.
 void add_tests(TCase* tests);
-
-// BINFOLD_SEED from the environment, or a fixed default.
-uint64_t test_seed(void);
 
 // Fails the test with the library's own message. `call` fills the BfError that `error` names.
 #define assert_ok(call, error) ck_assert_msg((call) == BF_OK, "%s", (error).message)

@@ -1,0 +1,46 @@
+// One stage's arithmetic on the CPU: its spectra, delay lines and overlap. It knows nothing of
+// threads or time. A job is four phases in turn; a phase is items that may be done in any order,
+// or at once.
+#pragma once
+
+#include "dsp/cpu/kernels.h"
+#include "dsp/engine/executor.h"
+
+typedef enum {
+    BF_JOB_FORWARD,  // an item is a step of an input
+    BF_JOB_MULTIPLY, // a tile of an output, for all steps
+    BF_JOB_INVERSE,  // a stretch of steps of an output
+    BF_JOB_OVERLAP,  // a seam between two such stretches
+} BfJobPhase;
+
+#define BF_JOB_PHASES 4U
+
+typedef struct BfConvolver BfConvolver;
+
+// Transforms the filters. Keeps `slots` and `kernels`. `threads` is how many may share a job.
+BfStatus bf_convolver_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
+                          const BfKernels* kernels, uint32_t threads, BfConvolver** convolver,
+                          BfError* error);
+
+// Accepts null.
+void bf_convolver_free(BfConvolver* convolver);
+
+uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase);
+
+// About how many seconds one item takes.
+double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase);
+
+typedef struct {
+    uint64_t job;
+    BfJobPhase phase;
+    uint32_t first;
+    uint32_t end;
+    bool discard; // keep the overlap, but leave the output slot alone
+} BfItems;
+
+// `scratch` is this thread's own, twice the block long. The latest job may be done again, with
+// more input in its slot: the head does that.
+BF_REALTIME void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch);
+
+// Every phase of a job.
+BF_REALTIME void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch);

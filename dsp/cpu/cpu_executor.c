@@ -1,0 +1,178 @@
+#include "dsp/cpu/cpu_executor.h"
+
+#include "dsp/cpu/convolver.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+// Seconds of work in a unit. In the callback, short units make the shares even. On threads, a
+// unit must outweigh the cost of claiming it, and it bounds how long a more urgent stage waits.
+#define CALLBACK_UNIT 0.5e-6
+#define THREAD_UNIT 12e-6
+
+typedef struct {
+    uint32_t first_unit; // within a job
+    uint32_t items;
+    uint32_t unit_items;
+} Phase;
+
+// Units are numbered on from job to job, and claimed in order. So when as many are done as come
+// before a phase, they are exactly those, and the phase may begin.
+typedef struct {
+    BfExecutor executor;
+    _Atomic uint64_t submitted;
+    _Atomic uint64_t claimed;
+    _Atomic uint64_t done;
+    BfConvolver* convolver;
+    BfWorkers* workers;
+    bool shared;    // with the workers
+    uint32_t units; // in a job
+    uint32_t replay;
+    uint64_t first_wanted; // jobs before this one are only replayed
+    Phase phases[BF_JOB_PHASES + 1];
+} CpuExecutor;
+
+static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_t unit,
+                      float* scratch)
+{
+    const Phase* of = &self->phases[phase];
+    const uint32_t first = (unit - of->first_unit) * of->unit_items;
+    const uint32_t end = first + of->unit_items < of->items ? first + of->unit_items : of->items;
+    // The job just before the first wanted is needed for its overlap, older ones for their spectra.
+    if (phase == BF_JOB_FORWARD || job + 1 >= self->first_wanted) {
+        const BfItems items = {job, phase, first, end, job < self->first_wanted};
+        bf_convolver_run(self->convolver, &items, scratch);
+    }
+}
+
+static BfWork run_unit(void* source, float* scratch)
+{
+    CpuExecutor* self = source;
+    uint64_t number = atomic_load(&self->claimed);
+    uint32_t unit = 0;
+    BfJobPhase phase = 0;
+    do {
+        if (number >= atomic_load(&self->submitted)) {
+            return BF_WORK_NONE;
+        }
+        unit = (uint32_t)(number % self->units);
+        for (phase = 0; unit >= self->phases[phase + 1].first_unit;) {
+            ++phase;
+        }
+        if (atomic_load(&self->done) < number - unit + self->phases[phase].first_unit) {
+            return BF_WORK_BLOCKED;
+        }
+    } while (!atomic_compare_exchange_weak(&self->claimed, &number, number + 1));
+
+    run_items(self, number / self->units, phase, unit, scratch);
+
+    const uint64_t phase_end = number - unit + self->phases[phase + 1].first_unit;
+    if (atomic_fetch_add(&self->done, 1) + 1 == phase_end && self->shared) {
+        bf_workers_notify(self->workers);
+    }
+    return BF_WORK_DID_SOME;
+}
+
+static void work_until(CpuExecutor* self, uint64_t done)
+{
+    while (atomic_load(&self->done) < done) {
+        const uint32_t mark = bf_workers_mark(self->workers);
+        if (atomic_load(&self->done) < done &&
+            run_unit(self, bf_workers_caller_scratch(self->workers)) != BF_WORK_DID_SOME) {
+            bf_workers_wait(self->workers, mark, true);
+        }
+    }
+}
+
+static void submit(BfExecutor* executor, uint64_t job)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    atomic_store_explicit(&self->submitted, (job + 1) * self->units, memory_order_release);
+    if (self->shared) {
+        bf_workers_notify(self->workers);
+    }
+}
+
+static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    const uint64_t end = (job + 1) * self->units;
+    if (deadline) {
+        work_until(self, end);
+    }
+    return atomic_load(&self->done) >= end ? BF_JOB_DONE : BF_JOB_PENDING;
+}
+
+void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part, uint32_t whole)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    const uint64_t share = ((uint64_t)self->units * part + whole - 1) / whole;
+    work_until(self, job * self->units + (part < whole ? share : self->units));
+}
+
+uint32_t bf_cpu_executor_replay(const BfStage* stage)
+{
+    return 1 + (stage->partitions + stage->steps - 2) / stage->steps;
+}
+
+void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t submitted)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    const uint64_t start = missing > self->replay ? missing - self->replay : 0;
+    self->first_wanted = missing;
+    atomic_store(&self->done, start * self->units);
+    atomic_store(&self->claimed, start * self->units);
+    submit(executor, submitted - 1);
+}
+
+static void free_executor(BfExecutor* executor)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    bf_convolver_free(self->convolver);
+    free(self);
+}
+
+static void cut_into_units(CpuExecutor* self)
+{
+    const double unit_time = self->shared ? THREAD_UNIT : CALLBACK_UNIT;
+    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
+        const uint32_t items = bf_convolver_items(self->convolver, phase);
+        const uint32_t unit_items =
+            (uint32_t)ceil(unit_time / bf_convolver_item_time(self->convolver, phase));
+        self->phases[phase] = (Phase){self->units, items, unit_items};
+        self->units += (items + unit_items - 1) / unit_items;
+    }
+    self->phases[BF_JOB_PHASES].first_unit = self->units;
+}
+
+BfStatus bf_cpu_executor_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
+                             const BfKernels* kernels, BfWorkers* workers, BfExecutor** executor,
+                             BfError* error)
+{
+    *executor = NULL;
+    CpuExecutor* self = calloc(1, sizeof *self);
+    if (!self) {
+        return BF_FAIL_MEMORY(error);
+    }
+    self->executor.submit = submit;
+    self->executor.collect = collect;
+    self->executor.free = free_executor;
+    self->workers = workers;
+    self->shared = stage->place != BF_PLACE_CALLBACK;
+    self->replay = bf_cpu_executor_replay(stage);
+
+    const uint32_t threads = self->shared ? bf_workers_count(workers) + 1 : 1;
+    const BfStatus status =
+        bf_convolver_new(response, stage, slots, kernels, threads, &self->convolver, error);
+    if (status != BF_OK) {
+        free(self);
+        return status;
+    }
+    cut_into_units(self);
+    if (self->shared) {
+        bf_workers_add(workers, run_unit, self);
+    }
+    *executor = &self->executor;
+    return BF_OK;
+}

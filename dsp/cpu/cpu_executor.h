@@ -1,0 +1,25 @@
+// The executor for stages on the CPU. It cuts each job into short units that any thread may claim:
+// a worker, the caller doing its share, or the caller finishing work that is late.
+#pragma once
+
+#include "dsp/cpu/kernels.h"
+#include "dsp/cpu/workers.h"
+#include "dsp/engine/executor.h"
+
+// Unless the stage's place is the callback, this adds the executor to `workers`, which must then
+// be freed first. Its `collect` takes any deadline but 0 to mean "finish the job", and never fails.
+BfStatus bf_cpu_executor_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
+                             const BfKernels* kernels, BfWorkers* workers, BfExecutor** executor,
+                             BfError* error);
+
+// Works on the calling thread until `job` is at least `part` of `whole` done.
+BF_REALTIME void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,
+                                         uint32_t whole);
+
+// How many jobs' input a take-over needs from before the first missing job.
+uint32_t bf_cpu_executor_replay(const BfStage* stage);
+
+// Instead of any submit so far: rebuilds the delay lines and the overlap from kept input, then
+// does the jobs from `missing` up to `submitted`.
+BF_REALTIME void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing,
+                                           uint64_t submitted);

@@ -1,0 +1,64 @@
+// The CPU's inner loops, one table for each instruction set.
+//
+// Complex values lie in groups: `lanes` real parts, then `lanes` imaginary parts, so that products
+// need no shuffle. A spectrum is a row of tiles of BF_TILE_BINS bins. Which bin lies where depends
+// on the table, so a spectrum is only good for the table that made it.
+#pragma once
+
+#include "dsp/cpu/twiddles.h"
+#include "dsp/plan/runs.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define BF_TILE_BINS 32U
+#define BF_TILE_FLOATS (2 * BF_TILE_BINS)
+
+// One tile of one output's sum of products.
+typedef struct {
+    const float* filters; // this tile of every filter spectrum, one after another
+    const float* delays;  // this tile of each input's `depth` past spectra
+    const BfRun* runs;
+    uint32_t run_count;
+    uint32_t depth;
+    uint32_t newest;  // where this step's spectrum is; older ones follow it, and wrap
+    uint32_t history; // partitions past this one are left out
+} BfProducts;
+
+typedef struct {
+    uint32_t bad; // NaNs and infinities
+    bool loud;    // some sample is neither of those, nor zero or denormal
+} BfAdmitted;
+
+// Buffers are aligned to a cache line, except those of `admit`, `is_quiet` and `mix`.
+typedef struct {
+    const char* name;
+    uint32_t lanes;
+
+    // The transform of executor.h. Tile t goes to spectrum + t * tile_stride.
+    // `scratch` holds twice the block.
+    void (*forward)(const BfTwiddles* twiddles, const float* samples, float* scratch,
+                    float* spectrum, size_t tile_stride);
+
+    // The inverse, not scaled; it spoils `spectrum`, whose tiles are adjacent. The first block of
+    // the result plus `overlap`, which may be null, goes to `samples`, and the second to `tail`.
+    void (*inverse)(const BfTwiddles* twiddles, float* spectrum, const float* overlap,
+                    float* samples, float* tail);
+
+    void (*multiply)(const BfProducts* products, float* tile);
+
+    // Copies, with 0 for each NaN and infinity.
+    BfAdmitted (*admit)(float* to, const float* from, size_t frames);
+
+    // True if all are zero or denormal.
+    bool (*is_quiet)(const float* samples, size_t frames);
+
+    // The sum of at least one source. `to` may be one of them.
+    void (*mix)(float* to, const float* const* sources, uint32_t count, size_t frames);
+} BfKernels;
+
+// The tables that this processor can run: plain C at index 0, then faster ones, then null.
+const BfKernels* bf_kernels_at(uint32_t index);
+
+const BfKernels* bf_kernels_best(void);

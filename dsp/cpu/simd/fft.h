@@ -1,0 +1,167 @@
+// The transforms: walks of the tree in twiddles.h, depth first so that a node stays in cache.
+#pragma once
+
+#include "dsp/cpu/kernels.h"
+#include "dsp/cpu/simd/butterflies.h"
+
+enum {
+    LEAF = 4 * GROUP // floats
+};
+
+typedef struct {
+    BfTwiddles twiddles;
+    float* spectrum;
+    size_t tile_stride;
+} Forward;
+
+INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
+{
+    const size_t leaf = node - walk->twiddles.first_leaf;
+    Four f = split(load_four(data, GROUP), node_roots(walk->twiddles.nodes, node));
+#if LANES >= 4
+    const float* roots = walk->twiddles.leaves + leaf * BF_LEAF_FLOATS(LANES);
+#if LANES == 8
+    f = split_halves(f, load_complex(roots));
+#endif
+    f = split(transposed(f), lane_roots(roots));
+#endif
+    const size_t at = leaf * LEAF;
+    store_four(walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS,
+               GROUP, f);
+}
+
+INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
+{
+    Four f = load_four(data, GROUP);
+#if LANES >= 4
+    const float* roots = twiddles->leaves + (node - twiddles->first_leaf) * BF_LEAF_FLOATS(LANES);
+    f = transposed(merge(f, lane_roots(roots)));
+#if LANES == 8
+    f = merge_halves(f, load_complex(roots));
+#endif
+#endif
+    store_four(data, GROUP, merge(f, node_roots(twiddles->nodes, node)));
+}
+
+// Transforms `count` neighbouring nodes of `size` floats each.
+static void forward_nodes(const Forward* shared, float* data, size_t size, size_t node,
+                          size_t count)
+{
+    const Forward walk = *shared; // a copy, which stores to the data cannot alias
+    if (size == LEAF) {
+        for (size_t k = 0; k < count; ++k) {
+            forward_leaf(&walk, data + k * LEAF, node + k);
+        }
+        return;
+    }
+    const size_t quarter = size / 4;
+    const bool together = size <= 16 * LEAF;
+    for (size_t k = 0; k < count; ++k) {
+        float* first = data + k * size;
+        const Roots roots = node_roots(walk.twiddles.nodes, node + k);
+        for (float* at = first; at < first + quarter; at += GROUP) {
+            store_four(at, quarter, split(load_four(at, quarter), roots));
+        }
+        if (!together) {
+            forward_nodes(shared, first, quarter, 4 * (node + k), 4);
+        }
+    }
+    if (together) {
+        forward_nodes(shared, data, quarter, 4 * node, 4 * count);
+    }
+}
+
+static void inverse_nodes(const BfTwiddles* shared, float* data, size_t size, size_t node,
+                          size_t count)
+{
+    const BfTwiddles twiddles = *shared;
+    if (size == LEAF) {
+        for (size_t k = 0; k < count; ++k) {
+            inverse_leaf(&twiddles, data + k * LEAF, node + k);
+        }
+        return;
+    }
+    const size_t quarter = size / 4;
+    const bool together = size <= 16 * LEAF;
+    if (together) {
+        inverse_nodes(shared, data, quarter, 4 * node, 4 * count);
+    }
+    for (size_t k = 0; k < count; ++k) {
+        float* first = data + k * size;
+        if (!together) {
+            inverse_nodes(shared, first, quarter, 4 * (node + k), 4);
+        }
+        const Roots roots = node_roots(twiddles.nodes, node + k);
+        for (float* at = first; at < first + quarter; at += GROUP) {
+            store_four(at, quarter, merge(load_four(at, quarter), roots));
+        }
+    }
+}
+
+INLINE Complex real_times(const float* from, Complex w)
+{
+    const Vector x = load(from);
+    return (Complex){x * w.re, x * w.im};
+}
+
+// The first split reads the samples. The padding would be their imaginary parts: it costs nothing.
+static void forward(const BfTwiddles* twiddles, const float* samples, float* scratch,
+                    float* spectrum, size_t tile_stride)
+{
+    const size_t radix = twiddles->radix;
+    const size_t part = radix == 2 ? twiddles->block / 2 : twiddles->block / 4;
+    const Roots roots = node_roots(twiddles->nodes, 0);
+    if (radix == 2) {
+        for (size_t t = 0; t < part; t += LANES) {
+            const Vector a = load(samples + t);
+            const Complex b = real_times(samples + part + t, roots.w1);
+            store_complex(scratch + 2 * t, (Complex){a + b.re, b.im});
+            store_complex(scratch + 2 * (part + t), (Complex){a - b.re, -b.im});
+        }
+    } else {
+        for (size_t t = 0; t < part; t += LANES) {
+            const float* at = samples + t;
+            store_four(scratch + 2 * t, 2 * part,
+                       dft((Complex){load(at), splat(0)}, real_times(at + part, roots.w1),
+                           real_times(at + 2 * part, roots.w2),
+                           real_times(at + 3 * part, roots.w3)));
+        }
+    }
+    const Forward walk = {*twiddles, spectrum, tile_stride};
+    forward_nodes(&walk, scratch, 2 * part, radix, radix);
+}
+
+INLINE void emit(Complex z, size_t t, const float* overlap, float* samples, float* tail)
+{
+    if (overlap) {
+        z.re += load(overlap + t);
+    }
+    store(samples + t, z.re);
+    store(tail + t, -z.im);
+}
+
+// The last merge writes the samples, and adds the overlap on the way.
+static void inverse(const BfTwiddles* twiddles, float* spectrum, const float* overlap,
+                    float* samples, float* tail)
+{
+    const size_t radix = twiddles->radix;
+    const size_t part = radix == 2 ? twiddles->block / 2 : twiddles->block / 4;
+    inverse_nodes(twiddles, spectrum, 2 * part, radix, radix);
+    const Roots roots = node_roots(twiddles->nodes, 0);
+    if (radix == 2) {
+        for (size_t t = 0; t < part; t += LANES) {
+            const Complex a = load_complex(spectrum + 2 * t);
+            const Complex b = load_complex(spectrum + 2 * (part + t));
+            emit(add(a, b), t, overlap, samples, tail);
+            emit(times_conjugate(subtract(a, b), roots.w1), part + t, overlap, samples, tail);
+        }
+    } else {
+        for (size_t t = 0; t < part; t += LANES) {
+            const Four f = merge(load_four(spectrum + 2 * t, 2 * part), roots);
+            UNROLLED
+            for (size_t j = 0; j < 4; ++j) {
+                emit(f.z[j], j * part + t, overlap, samples, tail);
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+// The kernels in plain C, for any processor.
+
+#define LANES 1
+
+typedef float Vector;
+
+static inline Vector splat(float x)
+{
+    return x;
+}
+
+#include "dsp/cpu/simd/unfused.h"
+
+#include "dsp/cpu/simd/table.h"
+
+const BfKernels bf_kernels_plain = KERNEL_TABLE("plain C");

@@ -1,0 +1,297 @@
+#include "dsp/engine/engine.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
+#include "dsp/engine/lane.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct BfEngine {
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t lane_count;
+    uint32_t nominal_block;
+    // Once `quiet` frames reach `ring_out`, every buffer holds zeros and the clocks may stop.
+    uint64_t quiet;
+    uint64_t ring_out;
+    // Frames that the stopped clocks must make up, for blocks to start where calls start.
+    uint32_t owed;
+    uint32_t length;
+    _Atomic uint64_t bad_samples;
+    BfLaneContext context;
+    BfLane lanes[BF_MAX_STAGES];
+    BfPlan plan;
+};
+
+// The part of a call that lies between two block boundaries.
+typedef struct {
+    const float* const* inputs; // null for silence
+    float* const* outputs;      // null to discard
+    size_t offset;
+    uint32_t frames;
+} Chunk;
+
+static void take_input(BfEngine* engine, const Chunk* chunk)
+{
+    const size_t bytes = chunk->frames * sizeof(float);
+    const BfLane* lanes = engine->lanes;
+    engine->quiet += chunk->frames;
+    for (size_t input = 0; input < engine->inputs; ++input) {
+        float* clean = bf_lane_input(lanes) + input * lanes->slots.span;
+        if (chunk->inputs && chunk->inputs[input]) {
+            const BfAdmitted admitted = engine->context.kernels->admit(
+                clean, chunk->inputs[input] + chunk->offset, chunk->frames);
+            engine->quiet = admitted.loud ? 0 : engine->quiet;
+            if (admitted.bad) {
+                atomic_fetch_add_explicit(&engine->bad_samples, admitted.bad, memory_order_relaxed);
+            }
+        } else {
+            memset(clean, 0, bytes);
+        }
+        for (uint32_t l = 1; l < engine->lane_count; ++l) {
+            memcpy(bf_lane_input(&lanes[l]) + input * lanes[l].slots.span, clean, bytes);
+        }
+    }
+}
+
+static void silence(const BfEngine* engine, float* const* outputs, size_t offset, size_t frames)
+{
+    for (uint32_t output = 0; outputs && output < engine->outputs; ++output) {
+        memset(outputs[output] + offset, 0, frames * sizeof(float));
+    }
+}
+
+static void give_output(BfEngine* engine, const Chunk* chunk)
+{
+    const float* sources[BF_MAX_STAGES];
+    uint32_t strides[BF_MAX_STAGES];
+    uint32_t count = 0;
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        sources[count] = bf_lane_output(&engine->lanes[l], chunk->frames);
+        strides[count] = engine->lanes[l].slots.span;
+        count += sources[count] != NULL;
+    }
+    if (!count || !chunk->outputs) {
+        silence(engine, chunk->outputs, chunk->offset, chunk->frames);
+        return;
+    }
+    for (uint32_t output = 0; output < engine->outputs; ++output) {
+        for (uint32_t s = 0; output && s < count; ++s) {
+            sources[s] += strides[s];
+        }
+        engine->context.kernels->mix(chunk->outputs[output] + chunk->offset, sources, count,
+                                     chunk->frames);
+    }
+}
+
+// All of a chunk's input is taken before any of its output is written, so they may alias.
+static void run(BfEngine* engine, const float* const* inputs, float* const* outputs, size_t frames)
+{
+    for (Chunk chunk = {inputs, outputs, 0, 0}; chunk.offset < frames;
+         chunk.offset += chunk.frames) {
+        size_t room = frames - chunk.offset;
+        for (uint32_t l = 0; l < engine->lane_count && !engine->context.broken; ++l) {
+            const uint32_t lane_room = bf_lane_prepare(&engine->lanes[l]);
+            room = lane_room < room ? lane_room : room;
+        }
+        if (engine->context.broken) {
+            silence(engine, outputs, chunk.offset, frames - chunk.offset);
+            return;
+        }
+        chunk.frames = (uint32_t)room;
+        take_input(engine, &chunk);
+        give_output(engine, &chunk);
+        for (uint32_t l = 0; l < engine->lane_count; ++l) {
+            bf_lane_advance(&engine->lanes[l], chunk.frames);
+        }
+    }
+}
+
+static bool is_quiet(const BfEngine* engine, const float* const* inputs, size_t frames)
+{
+    for (uint32_t input = 0; inputs && input < engine->inputs; ++input) {
+        if (inputs[input] && !engine->context.kernels->is_quiet(inputs[input], frames)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* const* outputs,
+                       size_t frames)
+{
+    if (engine->lane_count == 0 ||
+        (bf_engine_is_silent(engine) && is_quiet(engine, inputs, frames))) {
+        silence(engine, outputs, 0, frames);
+        engine->owed = (uint32_t)((engine->owed + frames) % engine->nominal_block);
+        return !engine->context.broken;
+    }
+    const BfFloatMode mode = bf_flush_denormals();
+    if (engine->owed) {
+        run(engine, NULL, NULL, engine->owed);
+        engine->owed = 0;
+    }
+    run(engine, inputs, outputs, frames);
+    for (uint32_t l = 0; l < engine->lane_count && !engine->context.broken; ++l) {
+        bf_lane_tend(&engine->lanes[l], engine->nominal_block);
+    }
+    if (bf_float_mode() != mode) {
+        bf_set_float_mode(mode);
+    }
+    return !engine->context.broken;
+}
+
+void bf_engine_reset(BfEngine* engine)
+{
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_reset(&engine->lanes[l]);
+    }
+    engine->quiet = engine->ring_out;
+}
+
+void bf_engine_set_freewheel(BfEngine* engine, bool freewheel)
+{
+    engine->context.freewheel = freewheel;
+}
+
+bool bf_engine_is_silent(const BfEngine* engine)
+{
+    return engine->quiet >= engine->ring_out;
+}
+
+const BfPlan* bf_engine_plan(const BfEngine* engine)
+{
+    return &engine->plan;
+}
+
+BfEngineStats bf_engine_stats(const BfEngine* engine)
+{
+    const BfLaneContext* context = &engine->context;
+    BfEngineStats stats = {
+        .late = atomic_load(&context->late),
+        .bad_samples = atomic_load(&engine->bad_samples),
+        .worker_time = bf_workers_time(context->workers),
+        .device_jobs = atomic_load(&context->device_jobs),
+        .failovers = atomic_load(&context->failovers),
+    };
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        const BfLane* lane = &engine->lanes[l];
+        if (!atomic_load(&lane->on_device)) {
+            continue;
+        }
+        stats.device_share += (float)bf_stage_share(&lane->stage, engine->length);
+        const float slack =
+            (float)bf_plan_slack(&engine->plan, &lane->stage) / (float)engine->plan.rate;
+        if (stats.slack == 0 || slack < stats.slack) {
+            stats.slack = slack;
+            stats.round_trip = (float)atomic_load(&lane->round_trip) / (float)BF_SECOND;
+        }
+    }
+    return stats;
+}
+
+const char* bf_engine_device_failure(const BfEngine* engine)
+{
+    return atomic_load(&engine->context.has_failure) ? engine->context.failure.message : NULL;
+}
+
+// A whole number of calls, different for each engine and for each of its stages. Device stages
+// stay in step instead, so that the helper can batch them.
+static uint32_t head_start(const BfPlan* plan, uint32_t index, uint32_t stagger)
+{
+    const BfStage* first = &plan->stages[0];
+    uint32_t grid = first->place == BF_PLACE_HEAD ? first->block : BF_MIN_BLOCK;
+    while (grid < plan->block) {
+        grid *= 2;
+    }
+    const bool in_step = plan->block == 0 || plan->stages[index].place == BF_PLACE_DEVICE;
+    return in_step ? 0 : (5 * stagger + 3 * index) % (BF_MAX_BLOCK / BF_MIN_BLOCK) * grid;
+}
+
+static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngineOptions* options,
+                      BfError* error)
+{
+    const BfPlan* plan = &engine->plan;
+    uint32_t largest = 0;
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const BfStage* stage = &plan->stages[s];
+        if (stage->place == BF_PLACE_DEVICE && !options->device) {
+            return BF_FAIL(error, BF_NO_DEVICE, "the plan needs a device, and none was given");
+        }
+        const int64_t rung = stage->first_tap + (int64_t)plan->latency +
+                             (int64_t)(stage->partitions + 2 * stage->steps) * stage->block;
+        engine->ring_out = (uint64_t)rung > engine->ring_out ? (uint64_t)rung : engine->ring_out;
+        largest = stage->block > largest ? stage->block : largest;
+    }
+    engine->quiet = engine->ring_out;
+
+    BfLaneContext* context = &engine->context;
+    context->kernels = options->kernels ? options->kernels : bf_kernels_best();
+    context->freewheel = plan->block == 0;
+    context->workers = bf_workers_new(plan->workers, 2 * largest);
+    if (!context->workers) {
+        return BF_FAIL_MEMORY(error);
+    }
+    context->scratch = bf_workers_caller_scratch(context->workers);
+
+    BfStatus status = BF_OK;
+    for (uint32_t s = 0; s < plan->stage_count && status == BF_OK; ++s) {
+        const BfLaneSetup setup = {response, plan, options->device, options->standby,
+                                   head_start(plan, s, options->stagger)};
+        status = bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s],
+                              &setup, error);
+    }
+    return status == BF_OK ? bf_workers_start(context->workers, options->worker_priority, error)
+                           : status;
+}
+
+BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
+                       const BfEngineOptions* options, BfEngine** engine, BfError* error)
+{
+    *engine = NULL;
+    BfStatus status = bf_memory_check(plan->memory, "the filter", error);
+    if (status != BF_OK) {
+        return status;
+    }
+    BfEngine* self = calloc(1, sizeof *self);
+    if (!self) {
+        return BF_FAIL_MEMORY(error);
+    }
+    self->inputs = response->inputs;
+    self->outputs = response->outputs;
+    self->nominal_block = plan->block ? plan->block : 1;
+    self->length = bf_response_length(response);
+    self->plan = *plan;
+
+    const BfFloatMode mode = bf_flush_denormals();
+    status = start(self, response, options, error);
+    bf_set_float_mode(mode);
+    if (status != BF_OK) {
+        bf_engine_free(self);
+        return status;
+    }
+    *engine = self;
+    return BF_OK;
+}
+
+void bf_engine_free(BfEngine* engine)
+{
+    if (!engine) {
+        return;
+    }
+    bf_workers_free(engine->context.workers);
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_destroy(&engine->lanes[l]);
+    }
+    free(engine);
+}
+
+uint32_t bf_core_count(void)
+{
+    cpu_set_t cores;
+    const int count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+    return count < (int)BF_MAX_THREADS ? (uint32_t)count : BF_MAX_THREADS;
+}

@@ -1,0 +1,227 @@
+#include "dsp/engine/lane.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/base/memory.h"
+#include "dsp/cpu/cpu_executor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// How long a device may take over a job when no clock paces the calls, and when nothing could
+// take its place.
+#define FREEWHEEL_PATIENCE (5 * BF_SECOND)
+#define LAST_PATIENCE (120 * BF_SECOND)
+
+static void count(_Atomic uint64_t* counter)
+{
+    atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
+}
+
+static void give_up_device(BfLane* lane, BfJobState state)
+{
+    static const BfError overdue = {"the device did not finish its work in time"};
+    BfLaneContext* context = lane->context;
+    if (!atomic_load(&context->has_failure)) {
+        context->failure = state == BF_JOB_FAILED ? lane->device->failure : overdue;
+        atomic_store(&context->has_failure, true);
+    }
+    atomic_store(&lane->on_device, false);
+    if (lane->device->abandon) {
+        lane->device->abandon(lane->device);
+    }
+    if (!lane->cpu) {
+        context->broken = true;
+        return;
+    }
+    bf_cpu_executor_take_over(lane->cpu, lane->collected, lane->submitted);
+    lane->executor = lane->cpu;
+    lane->place = BF_PLACE_THREADS;
+    atomic_fetch_add(&context->failovers, 1);
+}
+
+// Collects the device's oldest job if it is done, or with `wait` if it gets done in time.
+// Gives the device up if it has failed or is overdue.
+static bool collect_from_device(BfLane* lane, bool wait)
+{
+    const uint64_t patience = !lane->cpu                 ? LAST_PATIENCE
+                              : lane->context->freewheel ? FREEWHEEL_PATIENCE
+                                                         : lane->patience;
+    const uint64_t deadline = lane->waiting_since + patience;
+    // Read first: being held up between the two would make a finished job look overdue.
+    const uint64_t now = bf_now();
+    const BfJobState state =
+        lane->device->collect(lane->device, lane->collected, wait ? deadline : 0);
+    if (state == BF_JOB_DONE) {
+        ++lane->collected;
+        lane->waiting_since = bf_now();
+        atomic_store_explicit(&lane->round_trip, lane->device->round_trip, memory_order_relaxed);
+        count(&lane->context->device_jobs);
+    } else if (state == BF_JOB_FAILED || now >= deadline) {
+        give_up_device(lane, state);
+    }
+    return state == BF_JOB_DONE;
+}
+
+static void collect_next(BfLane* lane, bool wait)
+{
+    if (lane->place == BF_PLACE_DEVICE) {
+        collect_from_device(lane, wait);
+    } else if (lane->executor->collect(lane->executor, lane->collected, wait ? BF_FOREVER : 0) ==
+               BF_JOB_DONE) {
+        ++lane->collected;
+    }
+}
+
+void bf_lane_collect_due(BfLane* lane)
+{
+    const uint64_t job = lane->played++;
+    lane->unplayed = lane->slots.span;
+    if (lane->place != BF_PLACE_HEAD && lane->collected <= job) {
+        collect_next(lane, lane->place == BF_PLACE_CALLBACK);
+        if (lane->collected <= job && !lane->context->freewheel) {
+            count(&lane->context->late);
+        }
+        while (lane->collected <= job && !lane->context->broken) {
+            collect_next(lane, true);
+        }
+    }
+    lane->output = job >= lane->first_job ? bf_slots_output(&lane->slots, job) : NULL;
+}
+
+static void clear_input(BfLane* lane, uint32_t first, uint32_t end)
+{
+    for (size_t input = 0; first < end && input < lane->slots.inputs; ++input) {
+        memset(lane->input + input * lane->slots.span + first, 0, (end - first) * sizeof(float));
+    }
+}
+
+static void note_history(BfLane* lane)
+{
+    const uint64_t steps = (lane->submitted - lane->first_job) * lane->stage.steps;
+    *bf_slots_history(&lane->slots, lane->submitted) =
+        steps < lane->stage.partitions ? (uint32_t)steps : lane->stage.partitions;
+}
+
+const float* bf_lane_output(BfLane* lane, uint32_t frames)
+{
+    // The head transforms its block as far as it is filled, and again when more has come.
+    if (lane->place == BF_PLACE_HEAD) {
+        if (lane->filled == 0) {
+            clear_input(lane, frames, lane->slots.span);
+        }
+        note_history(lane);
+        bf_convolver_run_job(lane->head, lane->submitted, lane->context->scratch);
+    }
+    return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
+}
+
+void bf_lane_advance(BfLane* lane, uint32_t frames)
+{
+    lane->unplayed -= frames;
+    lane->filled += frames;
+    if (lane->filled < lane->slots.span) {
+        return;
+    }
+    if (lane->place == BF_PLACE_DEVICE && lane->collected == lane->submitted) {
+        lane->waiting_since = bf_now();
+    }
+    if (lane->place != BF_PLACE_HEAD) {
+        note_history(lane);
+        lane->executor->submit(lane->executor, lane->submitted);
+    }
+    lane->input = bf_slots_input(&lane->slots, ++lane->submitted);
+    lane->filled = 0;
+}
+
+void bf_lane_tend(BfLane* lane, uint32_t nominal_block)
+{
+    if (lane->place == BF_PLACE_CALLBACK && lane->submitted) {
+        bf_cpu_executor_advance(lane->executor, lane->submitted - 1, lane->filled + nominal_block,
+                                lane->window);
+    }
+    while (lane->place == BF_PLACE_DEVICE && lane->collected < lane->submitted &&
+           collect_from_device(lane, false)) {
+    }
+}
+
+// Jobs in flight go on, and are collected as ever, but not played.
+void bf_lane_reset(BfLane* lane)
+{
+    clear_input(lane, 0, lane->filled);
+    lane->first_job = lane->submitted;
+    if (lane->place != BF_PLACE_HEAD) {
+        lane->output = NULL;
+    }
+}
+
+static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t delay, bool replay)
+{
+    BfSlots* slots = &lane->slots;
+    slots->inputs = response->inputs;
+    slots->outputs = response->outputs;
+    slots->span = lane->stage.steps * lane->stage.block;
+    slots->output_slots = delay ? (delay + slots->span - 1) / slots->span : 1;
+    slots->input_slots = slots->output_slots + (replay ? bf_cpu_executor_replay(&lane->stage) : 0);
+    slots->input = bf_floats_new((size_t)slots->input_slots * slots->inputs * slots->span);
+    slots->output = bf_floats_new((size_t)slots->output_slots * slots->outputs * slots->span);
+    slots->history = calloc(slots->input_slots, sizeof *slots->history);
+    return slots->input && slots->output && slots->history;
+}
+
+static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
+{
+    const BfLaneContext* context = lane->context;
+    if (lane->place == BF_PLACE_HEAD) {
+        return bf_convolver_new(setup->response, &lane->stage, &lane->slots, context->kernels, 1,
+                                &lane->head, error);
+    }
+    BfStatus status = BF_OK;
+    if (lane->place == BF_PLACE_DEVICE) {
+        status = setup->device->make_executor(setup->device, setup->response, &lane->stage,
+                                              &lane->slots, &lane->device, error);
+    }
+    if (status == BF_OK && (lane->place != BF_PLACE_DEVICE || setup->standby)) {
+        status = bf_cpu_executor_new(setup->response, &lane->stage, &lane->slots, context->kernels,
+                                     context->workers, &lane->cpu, error);
+    }
+    lane->executor = lane->device ? lane->device : lane->cpu;
+    return status;
+}
+
+BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage,
+                      const BfLaneSetup* setup, BfError* error)
+{
+    const BfPlan* plan = setup->plan;
+    const uint32_t delay = (uint32_t)stage->first_tap + plan->latency;
+    const bool on_device = stage->place == BF_PLACE_DEVICE;
+    lane->context = context;
+    lane->stage = *stage;
+    lane->place = stage->place;
+    if (!allocate_slots(lane, setup->response, delay, on_device && setup->standby)) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const uint32_t span = lane->slots.span;
+    const uint32_t slack = bf_plan_slack(plan, stage);
+    lane->input = lane->slots.input;
+    lane->filled = delay ? setup->head_start % span : 0;
+    lane->unplayed = delay - lane->filled;
+    lane->window = slack && slack < span ? slack : span;
+    // The other half is for the CPU to catch up in.
+    lane->patience = slack * BF_SECOND / plan->rate / 2;
+    atomic_store(&lane->on_device, on_device);
+    return make_executors(lane, setup, error);
+}
+
+void bf_lane_destroy(BfLane* lane)
+{
+    if (lane->device) {
+        lane->device->free(lane->device);
+    }
+    if (lane->cpu) {
+        lane->cpu->free(lane->cpu);
+    }
+    bf_convolver_free(lane->head);
+    free(lane->slots.input);
+    free(lane->slots.output);
+    free(lane->slots.history);
+}

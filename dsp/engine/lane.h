@@ -1,0 +1,95 @@
+// One stage in a running engine: its audio slots, its clock, and its executor's deadlines.
+//
+// The engine moves all lanes on together, a few frames at a time:
+//   bf_lane_prepare(), write at bf_lane_input(), bf_lane_output(), bf_lane_advance().
+#pragma once
+
+#include "dsp/cpu/convolver.h"
+#include "dsp/cpu/workers.h"
+#include "dsp/engine/executor.h"
+
+#include <stdatomic.h>
+
+// What an engine's lanes have in common. Other threads read the atomic fields.
+typedef struct {
+    const BfKernels* kernels;
+    BfWorkers* workers;
+    float* scratch; // the calling thread's
+    bool freewheel;
+    bool broken; // a device failed with no standby
+    _Atomic bool has_failure;
+    _Atomic uint32_t failovers;
+    _Atomic uint64_t late;
+    _Atomic uint64_t device_jobs;
+    BfError failure; // fixed once `has_failure` is set
+} BfLaneContext;
+
+typedef struct {
+    float* input;        // the slot being filled
+    const float* output; // the slot being played; null for silence
+    uint32_t filled;     // frames in `input`
+    uint32_t unplayed;   // frames until the next job's output is due
+    uint32_t window;     // callback stages: frames over which a job's work is spread
+    BfPlace place;       // now: a take-over changes it
+    uint64_t submitted;  // jobs
+    uint64_t collected;
+    uint64_t played;
+    uint64_t first_job; // since the last reset
+    BfLaneContext* context;
+    BfConvolver* head;    // the head has this,
+    BfExecutor* executor; // and any other stage has one of the two below here
+    BfSlots slots;
+    BfStage stage;
+
+    BfExecutor* cpu;
+    BfExecutor* device;
+    uint64_t patience;      // nanoseconds that the device may take over a job
+    uint64_t waiting_since; // for the device's oldest job
+    _Atomic bool on_device;
+    _Atomic uint64_t round_trip;
+} BfLane;
+
+typedef struct {
+    const BfResponse* response;
+    const BfPlan* plan;
+    BfDevice* device;
+    bool standby;
+    uint32_t head_start; // frames of silence that the first job begins with
+} BfLaneSetup;
+
+// `lane` is zeroed, and stays where it is. Destroy it even if this fails.
+BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage,
+                      const BfLaneSetup* setup, BfError* error);
+
+// After the workers have stopped.
+void bf_lane_destroy(BfLane* lane);
+
+// Gets the job whose output is due now, waiting for it if it is late.
+BF_REALTIME void bf_lane_collect_due(BfLane* lane);
+
+// Makes ready for more frames, and returns how many there is room for: at least 1.
+BF_REALTIME static inline uint32_t bf_lane_prepare(BfLane* lane)
+{
+    if (lane->unplayed == 0) {
+        bf_lane_collect_due(lane);
+    }
+    const uint32_t room = lane->slots.span - lane->filled;
+    return room < lane->unplayed ? room : lane->unplayed;
+}
+
+// Where the next frames go. Channels are `slots.span` apart, here and in the output.
+BF_REALTIME static inline float* bf_lane_input(const BfLane* lane)
+{
+    return lane->input + lane->filled;
+}
+
+// The output that goes with the `frames` just written, or null for silence.
+BF_REALTIME const float* bf_lane_output(BfLane* lane, uint32_t frames);
+
+// Moves the clock on, and submits the job if its input is now whole.
+BF_REALTIME void bf_lane_advance(BfLane* lane, uint32_t frames);
+
+// Once a call: does a callback stage's share of work, and looks after a device.
+BF_REALTIME void bf_lane_tend(BfLane* lane, uint32_t nominal_block);
+
+BF_REALTIME void bf_lane_reset(BfLane* lane);

@@ -1,0 +1,25 @@
+// The cost model: what a stage would take, in seconds and bytes.
+//
+// The CPU's constants were fitted to the AVX2 kernels on a 3 GHz core. Plans depend on their
+// ratios, which differ little between processors, and fixing them keeps a render repeatable.
+#pragma once
+
+#include "dsp/plan/plan.h"
+
+#define BF_PRODUCT_TIME 0.09e-9 // one bin of one product, from the nearest cache
+#define BF_COPY_TIME 0.1e-9     // one sample, into or out of a slot
+#define BF_WAKE_TIME 15e-6      // waking a thread, counted on both sides
+
+// One transform of a block, in either direction.
+double bf_fft_time(uint32_t block);
+
+// One job's arithmetic and copying on the CPU, all threads together.
+double bf_cpu_job_time(const BfShape* shape, const BfStage* stage);
+
+// One job on the device, from submitting to collecting; and what it costs this machine meanwhile.
+double bf_device_job_time(const BfShape* shape, const BfStage* stage, const BfDeviceCosts* device);
+double bf_device_host_time(const BfShape* shape, const BfStage* stage, const BfDeviceCosts* device);
+
+// Bytes of the stage's filter spectra; and of those with all its buffers, on the CPU.
+double bf_spectra_bytes(const BfShape* shape, const BfStage* stage);
+double bf_stage_bytes(const BfShape* shape, const BfStage* stage, uint32_t latency);

@@ -1,0 +1,57 @@
+#include "dsp/plan/plan.h"
+
+#include "dsp/plan/costs.h"
+#include "dsp/plan/planners.h"
+
+#include <math.h>
+
+BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request)
+{
+    if (shape->length == 0) {
+        return (BfPlan){shape->rate, request->block,
+                        .latency = request->block ? request->latency : 0};
+    }
+    BfPlan plan = request->block ? bf_plan_live(shape, request) : bf_plan_offline(shape, request);
+    for (uint32_t s = 0; s < plan.stage_count; ++s) {
+        plan.memory += (uint64_t)bf_stage_bytes(shape, &plan.stages[s], plan.latency);
+    }
+    return plan;
+}
+
+double bf_stage_share(const BfStage* stage, uint32_t length)
+{
+    const double end = stage->first_tap + (double)stage->partitions * stage->block;
+    return length ? fmax(0, fmin(end, length) - fmax(stage->first_tap, 0)) / length : 0;
+}
+
+double bf_plan_device_share(const BfPlan* plan, uint32_t length)
+{
+    double share = 0;
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        if (plan->stages[s].place == BF_PLACE_DEVICE) {
+            share += bf_stage_share(&plan->stages[s], length);
+        }
+    }
+    return share;
+}
+
+uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage)
+{
+    if (stage->place == BF_PLACE_HEAD) {
+        return 0;
+    }
+    const uint32_t span = stage->steps * stage->block;
+    const uint32_t spare = (uint32_t)stage->first_tap + plan->latency - span;
+    const uint32_t call = plan->block;
+    if (call == 0) {
+        return spare;
+    }
+    // Where jobs end with calls, even a job with nothing to spare is not due until the next call.
+    return spare - spare % call + (span % call == 0 ? call : 0);
+}
+
+const char* bf_place_name(BfPlace place)
+{
+    static const char* const names[] = {"head", "callback", "threads", "device"};
+    return names[place];
+}

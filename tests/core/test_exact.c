@@ -1,0 +1,73 @@
+// The CPU executor against the direct sum.
+
+#include "tests/core/properties.h"
+#include "tests/support/suite.h"
+
+static const Subject cpu = {0};
+
+START_TEST(any_length)
+{
+    check_length(&cpu, _i);
+}
+END_TEST
+
+START_TEST(lone_taps_at_seams)
+{
+    check_seams(&cpu, _i);
+}
+END_TEST
+
+START_TEST(any_matrix)
+{
+    check_matrix(&cpu, _i);
+}
+END_TEST
+
+START_TEST(reset_forgets)
+{
+    check_reset(&cpu, _i);
+}
+END_TEST
+
+START_TEST(every_instruction_set)
+{
+    for (uint32_t level = 0; bf_kernels_at(level); ++level) {
+        check_matrix(&(Subject){NULL, bf_kernels_at(level)}, _i);
+    }
+}
+END_TEST
+
+// Thousands of products meet in each bin, which a plain running sum would not survive.
+START_TEST(long_sums_stay_exact)
+{
+    Random random = random_new(0);
+    BfResponse* response = dense_response(&random, 256, 1, 2048);
+    const BfPlan plan = {48000, 64, .stage_count = 1, {{64, 32, 1, 0, BF_PLACE_HEAD}}};
+    check_plan(&cpu, response, &plan, 2048, CALLS_NOMINAL, &random);
+    bf_response_free(response);
+}
+END_TEST
+
+// Jobs of several steps, whose inverse is split over time among more threads than outputs.
+START_TEST(mono_is_split_over_time)
+{
+    Random random = random_new((uint64_t)_i);
+    BfResponse* response = dense_response(&random, 1, 1, 3000);
+    const uint32_t steps = 2 + 7 * (uint32_t)_i;
+    const BfPlan plan = {48000, 0, 512 * steps,
+                         3,     1, .stages = {{256, 12, steps, 0, BF_PLACE_THREADS}}};
+    check_plan(&cpu, response, &plan, 30000, CALLS_RANDOM, &random);
+    bf_response_free(response);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_loop_test(tests, any_length, 0, LENGTH_CASES);
+    tcase_add_loop_test(tests, lone_taps_at_seams, 0, SEAM_CASES);
+    tcase_add_loop_test(tests, any_matrix, 0, MATRIX_CASES);
+    tcase_add_loop_test(tests, reset_forgets, 0, RESET_CASES);
+    tcase_add_loop_test(tests, every_instruction_set, 0, 3);
+    tcase_add_test(tests, long_sums_stay_exact);
+    tcase_add_loop_test(tests, mono_is_split_over_time, 0, 4);
+}
