@@ -18,9 +18,9 @@ add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 if(BINFOLD_STRICT)
-  set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+  set(BINFOLD_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
       -Wmissing-prototypes -Wformat=2 -Wno-format-truncation -Wundef -Wvla -Werror)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${BINFOLD_WARNINGS}>")
 endif()
 
 if(BINFOLD_SANITIZE)

@@ -1,0 +1,310 @@
+// Checks every CPU kernel of every instruction set against its definition, and against plain C.
+// It uses no test library, so that it can be cross-compiled and run under an emulator.
+
+#include "dsp/base/memory.h"
+#include "dsp/cpu/kernels.h"
+#include "tests/support/random.h"
+
+#include <complex.h>
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GUARD 12345.0F
+
+enum {
+    PADDING = 16,     // floats of GUARD after each buffer
+    SPOT_CHECKS = 48, // bins of a large transform that are summed by the definition
+};
+
+static int passed;
+static int failed;
+
+static void expect(bool holds, const BfKernels* kernels, const char* what, size_t size)
+{
+    ++*(holds ? &passed : &failed);
+    if (!holds) {
+        printf("FAILED: %s: %s, at size %zu\n", kernels->name, what, size);
+    }
+}
+
+static float* guarded(size_t count)
+{
+    float* floats = bf_floats_new(count + PADDING);
+    if (!floats) {
+        abort();
+    }
+    for (size_t i = 0; i < count + PADDING; ++i) {
+        floats[i] = GUARD;
+    }
+    return floats;
+}
+
+static void release(float* floats, size_t count, const BfKernels* kernels)
+{
+    bool whole = true;
+    for (size_t i = count; i < count + PADDING; ++i) {
+        whole &= floats[i] == GUARD;
+    }
+    expect(whole, kernels, "writes stay inside the buffer", count);
+    free(floats);
+}
+
+static size_t place_of(const BfKernels* kernels, size_t position)
+{
+    return position / kernels->lanes * 2 * kernels->lanes + position % kernels->lanes;
+}
+
+static double complex get(const BfKernels* kernels, const float* values, size_t position)
+{
+    const size_t at = place_of(kernels, position);
+    return values[at] + (double complex)I * values[at + kernels->lanes];
+}
+
+static void put(const BfKernels* kernels, float* values, size_t position, double complex value)
+{
+    values[place_of(kernels, position)] = (float)creal(value);
+    values[place_of(kernels, position) + kernels->lanes] = (float)cimag(value);
+}
+
+typedef struct {
+    const BfKernels* kernels;
+    size_t block;
+    BfTwiddles twiddles;
+    float* samples;
+    float* tail;
+    float* scratch;
+    float* spectrum;
+    size_t* positions; // of each bin
+    // Each level of an FFT adds an independent error of under one rounding.
+    double tolerance;
+} Transform;
+
+// e^(-2 pi i (2m + 1/2) t / 2B), with the phase reduced exactly.
+static double complex basis(size_t block, uint64_t m, uint64_t t)
+{
+    const double turns = (double)((4 * m + 1) * t % (4 * block)) / (double)(4 * block);
+    return cos(2 * M_PI * turns) - (double complex)I * sin(2 * M_PI * turns);
+}
+
+static void transform(Transform* f)
+{
+    f->kernels->forward(&f->twiddles, f->samples, f->scratch, f->spectrum, BF_TILE_FLOATS);
+}
+
+// An impulse at t = 1 shows each position's own frequency. With the wrong sign of phase none of
+// them would be a bin at all.
+static bool find_bins(Transform* f)
+{
+    memset(f->samples, 0, f->block * sizeof(float));
+    memset(f->positions, 0xff, f->block * sizeof(size_t));
+    f->samples[1] = 1;
+    transform(f);
+    bool holds = true;
+    for (size_t position = 0; position < f->block; ++position) {
+        const double complex value = get(f->kernels, f->spectrum, position);
+        const double bin = -carg(value) / (2 * M_PI) * (double)f->block - 0.25;
+        const size_t m = (size_t)(lround(bin) + (long)f->block) % f->block;
+        holds &= cabs(value - basis(f->block, m, 1)) < 4 * f->tolerance;
+        holds &= f->positions[m] == SIZE_MAX;
+        f->positions[m] = position;
+    }
+    expect(holds, f->kernels, "each bin is there once, with its own root of unity", f->block);
+    return holds;
+}
+
+static double complex by_definition(const Transform* f, size_t m)
+{
+    double complex sum = 0;
+    double complex phasor = 1;
+    const double complex step = basis(f->block, m, 1);
+    for (size_t t = 0; t < f->block; ++t) {
+        sum += f->samples[t] * phasor;
+        phasor *= step;
+    }
+    return sum;
+}
+
+static void check_tone(Transform* f, Random* random)
+{
+    // Away from both ends, where a real tone's mirror image would lie next to it.
+    const size_t m = f->block / 8 + random_below(random, (uint32_t)f->block / 4);
+    const double complex amplitude = cexp((double complex)I * 3 * random_sample(random));
+    for (size_t t = 0; t < f->block; ++t) {
+        f->samples[t] = (float)creal(amplitude * conj(basis(f->block, m, t)));
+    }
+    transform(f);
+    const double complex found = get(f->kernels, f->spectrum, f->positions[m]);
+    const double half = (double)f->block / 2;
+    expect(cabs(found - half * amplitude) < 1, f->kernels, "a tone has its phase", f->block);
+    expect(cabs(found - by_definition(f, m)) < half * f->tolerance, f->kernels,
+           "a tone lands in its bin", f->block);
+}
+
+static void check_noise(Transform* f, Random* random)
+{
+    for (size_t t = 0; t < f->block; ++t) {
+        f->samples[t] = random_sample(random);
+    }
+    transform(f);
+    const size_t count = f->block <= 1024 ? f->block : SPOT_CHECKS;
+    double error = 0;
+    for (size_t k = 0; k < count; ++k) {
+        const size_t m = count == f->block ? k : random_below(random, (uint32_t)f->block);
+        error += pow(cabs(get(f->kernels, f->spectrum, f->positions[m]) - by_definition(f, m)), 2);
+    }
+    const double bin_energy = (double)f->block / 3;
+    expect(sqrt(error / (double)count / bin_energy) < f->tolerance, f->kernels,
+           "noise has the spectrum of the definition", f->block);
+}
+
+// The spectrum is written from the definition, for one tap in each half of the result.
+static void check_inverse(Transform* f, Random* random)
+{
+    const size_t early = random_below(random, (uint32_t)f->block);
+    const size_t late = random_below(random, (uint32_t)f->block);
+    for (size_t m = 0; m < f->block; ++m) {
+        const double complex value =
+            0.5 * basis(f->block, m, early) - 0.25 * basis(f->block, m, f->block + late);
+        put(f->kernels, f->spectrum, f->positions[m], value / (double)f->block);
+        f->scratch[m] = m == late ? 0.125F : 0.0F;
+    }
+    f->kernels->inverse(&f->twiddles, f->spectrum, f->scratch, f->samples, f->tail);
+    double error = 0;
+    for (size_t t = 0; t < f->block; ++t) {
+        error += pow(f->samples[t] - (t == early ? 0.5 : 0) - f->scratch[t], 2);
+        error += pow(f->tail[t] - (t == late ? -0.25 : 0), 2);
+    }
+    expect(sqrt(error) < 0.56 * f->tolerance, f->kernels, "the inverse gives the signal", f->block);
+}
+
+static void check_transforms(const BfKernels* kernels, uint32_t block, Random* random)
+{
+    Transform f = {kernels,
+                   block,
+                   .samples = guarded(block),
+                   .tail = guarded(block),
+                   .scratch = guarded(2 * block),
+                   .spectrum = guarded(2 * block),
+                   .positions = malloc(block * sizeof(size_t)),
+                   .tolerance = FLT_EPSILON / 2 * sqrt(log2(block))};
+    if (!f.positions || !bf_twiddles_init(&f.twiddles, block, kernels->lanes)) {
+        abort();
+    }
+    if (find_bins(&f)) {
+        check_tone(&f, random);
+        check_noise(&f, random);
+        check_inverse(&f, random);
+    }
+    bf_twiddles_destroy(&f.twiddles);
+    release(f.samples, block, kernels);
+    release(f.tail, block, kernels);
+    release(f.scratch, 2 * block, kernels);
+    release(f.spectrum, 2 * block, kernels);
+    free(f.positions);
+}
+
+enum {
+    DEPTH = 40,
+    SPECTRA = 64,
+};
+
+// Small whole numbers, so that every sum is exact and all tables must agree to the bit.
+static float* whole_numbers(const BfKernels* kernels, size_t tiles, uint64_t salt)
+{
+    Random random = random_new(salt);
+    float* values = guarded(tiles * BF_TILE_FLOATS);
+    for (size_t position = 0; position < tiles * BF_TILE_BINS; ++position) {
+        const double re = random_below(&random, 65) - 32.0;
+        put(kernels, values, position, re + (double complex)I * (random_below(&random, 65) - 32.0));
+    }
+    return values;
+}
+
+static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t history)
+{
+    static const BfRun runs[] = {{0, 0, 32, 0}, {0, 32, 8, 32}, {1, 5, 1, 63}, {1, 9, 23, 40}};
+    float* filters = whole_numbers(kernels, SPECTRA, 1);
+    float* delays = whole_numbers(kernels, 2 * DEPTH, 2);
+    float* tile = guarded(BF_TILE_FLOATS);
+    kernels->multiply(&(BfProducts){filters, delays, runs, 4, DEPTH, newest, history}, tile);
+    bool holds = true;
+    for (size_t bin = 0; bin < BF_TILE_BINS; ++bin) {
+        double complex sum = 0;
+        for (const BfRun* run = runs; run < runs + 4; ++run) {
+            for (size_t k = 0; k < run->count && run->partition + k <= history; ++k) {
+                const size_t slot = run->input * DEPTH + (newest + run->partition + k) % DEPTH;
+                sum += get(kernels, delays, slot * BF_TILE_BINS + bin) *
+                       get(kernels, filters, (run->spectrum + k) * BF_TILE_BINS + bin);
+            }
+        }
+        holds &= get(kernels, tile, bin) == sum;
+    }
+    expect(holds, kernels, "the products sum as complex numbers do", history);
+    free(filters);
+    free(delays);
+    release(tile, BF_TILE_FLOATS, kernels);
+}
+
+static void check_samples(const BfKernels* kernels, uint32_t frames, Random* random)
+{
+    const BfKernels* plain = bf_kernels_at(0);
+    const float odd[] = {NAN, INFINITY, -INFINITY, 1e-40F, -0.0F, FLT_MAX, FLT_MIN};
+    float from[160] = {0};
+    float expected[160];
+    float* to = guarded(frames + 1);
+    const size_t bytes = frames * sizeof(float);
+    for (size_t k = 0; frames && k < sizeof odd / sizeof *odd; ++k) {
+        const size_t at = 1 + random_below(random, frames);
+        from[at] = odd[k];
+        const BfAdmitted admitted = kernels->admit(to + 1, from + 1, frames);
+        plain->admit(expected, from + 1, frames);
+        expect(admitted.bad == !isfinite(odd[k]) && admitted.loud == (isnormal(odd[k]) != 0) &&
+                   to[at] == (isfinite(odd[k]) ? odd[k] : 0) &&
+                   memcmp(to + 1, expected, bytes) == 0,
+               kernels, "only finite samples are admitted", frames);
+        expect(kernels->is_quiet(from + 1, frames) == (fabsf(odd[k]) < FLT_MIN), kernels,
+               "only zeros and denormals are quiet", frames);
+        from[at] = 0;
+    }
+    for (size_t t = 0; t < 160; ++t) {
+        from[t] = random_sample(random);
+    }
+    const float* const sources[] = {from + 1, from + 2, from + 7};
+    kernels->mix(to + 1, sources, 3, frames);
+    plain->mix(expected, sources, 3, frames);
+    bool holds = memcmp(to + 1, expected, bytes) == 0;
+    for (size_t t = 0; t < frames; ++t) {
+        holds &= to[t + 1] == from[t + 1] + from[t + 2] + from[t + 7];
+    }
+    expect(holds, kernels, "the mix is the sum", frames);
+    release(to, frames + 1, kernels);
+}
+
+// With a name as argument, checks only that table, and fails if it is not there.
+int main(int argc, char** argv)
+{
+    printf("BINFOLD_SEED=%" PRIu64 "\n", test_seed());
+    for (uint32_t level = 0; bf_kernels_at(level); ++level) {
+        const BfKernels* kernels = bf_kernels_at(level);
+        if (argc > 1 && strcmp(argv[1], kernels->name) != 0) {
+            continue;
+        }
+        printf("Checking %s\n", kernels->name);
+        Random random = random_new(level);
+        for (uint32_t block = BF_MIN_BLOCK; block <= BF_MAX_BLOCK; block *= 2) {
+            check_transforms(kernels, block, &random);
+        }
+        for (uint32_t history = 0; history <= DEPTH; ++history) {
+            check_multiply(kernels, random_below(&random, DEPTH), history);
+        }
+        for (uint32_t frames = 0; frames <= 150; ++frames) {
+            check_samples(kernels, frames, &random);
+        }
+    }
+    printf("%d passed, %d failed\n", passed, failed);
+    return failed || !passed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

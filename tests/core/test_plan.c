@@ -1,0 +1,121 @@
+// Every plan can be run, whatever is asked for; and all-zero partitions cost nothing.
+
+#include "dsp/plan/runs.h"
+#include "tests/support/signals.h"
+#include "tests/support/suite.h"
+
+static const BfDeviceCosts gpu = {1e-4, 3e-5, 1e-10, 2e-11, 2e-12};
+
+static BfShape dense_shape(uint32_t rate, uint32_t inputs, uint32_t outputs, uint32_t length)
+{
+    const uint32_t paths = inputs * outputs;
+    BfShape shape = {rate, inputs, outputs, 0, length, .paths = paths, .filters = paths};
+    for (uint32_t k = 0; length > 1U << k; ++k) {
+        shape.paths_past[k] = shape.filters_past[k] = paths;
+    }
+    return shape;
+}
+
+// From 1 to 2^bits, with every order of magnitude as likely.
+static uint32_t any_size(Random* random, uint32_t bits)
+{
+    return 1 + random_below(random, 1U << random_below(random, bits + 1));
+}
+
+static bool can_run(const BfPlan* plan, const BfShape* shape, const BfPlanRequest* request)
+{
+    bool holds = plan->stage_count > 0 && plan->stages[0].first_tap <= (int32_t)shape->lead &&
+                 plan->workers <= request->threads && plan->memory > 0 && plan->load > 0 &&
+                 (!request->block || plan->latency == request->latency);
+    int64_t tap = plan->stages[0].first_tap;
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const BfStage* stage = &plan->stages[s];
+        const int64_t delay = tap + plan->latency;
+        holds &= stage->first_tap == tap && stage->partitions > 0;
+        holds &= stage->place == BF_PLACE_HEAD ? delay == 0 : delay >= stage->steps * stage->block;
+        holds &= stage->place != BF_PLACE_DEVICE || request->device;
+        holds &= stage->place != BF_PLACE_THREADS || plan->workers > 0;
+        holds &= stage->place == BF_PLACE_HEAD || !plan->block ||
+                 bf_plan_slack(plan, stage) >= stage->block;
+        tap += (int64_t)stage->partitions * stage->block;
+    }
+    return holds && tap >= shape->length;
+}
+
+START_TEST(every_plan_covers_its_filter_with_slack)
+{
+    Random random = random_new(0);
+    int first_wrong = -1;
+    for (int round = 0; round < 3000 && first_wrong < 0; ++round) {
+        const uint32_t rate = BF_MIN_RATE * any_size(&random, 6);
+        BfShape shape =
+            dense_shape(rate, any_size(&random, 8), any_size(&random, 8), any_size(&random, 24));
+        shape.lead = round % 5 ? 0 : random_below(&random, shape.length);
+        const BfPlanRequest request = {
+            .block = round % 7 ? (round % 2 ? any_size(&random, 14) : 1U << round % 14) : 0,
+            .latency = round % 3 ? 0 : any_size(&random, 20),
+            .frames = any_size(&random, 30) - 1,
+            .threads = any_size(&random, 4),
+            .device = round % 11 < 5 ? &gpu : NULL,
+            .prefer_device = round % 11 < 2,
+        };
+        const BfPlan plan = bf_plan(&shape, &request);
+        first_wrong = can_run(&plan, &shape, &request) ? -1 : round;
+    }
+    ck_assert_int_eq(first_wrong, -1);
+}
+END_TEST
+
+START_TEST(latency_puts_the_whole_filter_on_a_preferred_device)
+{
+    const BfShape shape = dense_shape(48000, 2, 2, 96000);
+    BfPlanRequest request = {64, 0, 0, 2, &gpu, true};
+    BfPlan plan = bf_plan(&shape, &request);
+    ck_assert_int_eq(plan.stages[0].place, BF_PLACE_HEAD);
+    ck_assert_double_gt(bf_plan_device_share(&plan, shape.length), 0.95);
+    request.latency = 1024;
+    plan = bf_plan(&shape, &request);
+    ck_assert_double_eq_tol(bf_plan_device_share(&plan, shape.length), 1, 1e-9);
+}
+END_TEST
+
+START_TEST(a_device_is_used_only_where_it_pays)
+{
+    const BfPlanRequest request = {256, 0, 0, 2, &gpu, false};
+    const BfShape cabinet = dense_shape(48000, 1, 1, 4096);
+    const BfShape matrix = dense_shape(48000, 64, 64, 48000);
+    BfPlan plan = bf_plan(&cabinet, &request);
+    ck_assert_double_eq(bf_plan_device_share(&plan, cabinet.length), 0);
+    plan = bf_plan(&matrix, &request);
+    ck_assert_double_gt(bf_plan_device_share(&plan, matrix.length), 0.9);
+}
+END_TEST
+
+START_TEST(zeros_are_skipped_and_filters_shared)
+{
+    BfResponse* response = empty_response(2, 2);
+    float* taps = add_silent_path(response, 0, 0, 1000);
+    taps[70] = taps[130] = taps[700] = 1;
+    ck_assert_int_eq(bf_response_add_path(response, (BfPath){1, 1, 0}, NULL), BF_OK);
+    const BfShape shape = bf_shape_of(response);
+    ck_assert(shape.lead == 70 && shape.length == 701 && shape.paths == 2 && shape.filters == 1);
+
+    BfRuns runs;
+    ck_assert_int_eq(bf_runs_init(&runs, response, &(BfStage){64, 16, 1, 0, BF_PLACE_HEAD}, NULL),
+                     BF_OK);
+    const BfRun expected[] = {{0, 1, 2, 0}, {0, 10, 1, 2}, {1, 1, 2, 0}, {1, 10, 1, 2}};
+    ck_assert_uint_eq(runs.piece_count, 3);
+    ck_assert_uint_eq(runs.run_count, 4);
+    ck_assert_mem_eq(runs.runs, expected, sizeof expected);
+    bf_runs_destroy(&runs);
+    bf_response_free(response);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_test(tests, every_plan_covers_its_filter_with_slack);
+    tcase_add_test(tests, latency_puts_the_whole_filter_on_a_preferred_device);
+    tcase_add_test(tests, a_device_is_used_only_where_it_pays);
+    tcase_add_test(tests, zeros_are_skipped_and_filters_shared);
+}

@@ -1,0 +1,143 @@
+// The CPU takes over from a device that fails or stalls, with no wrong sample.
+
+#include "dsp/base/clock.h"
+#include "dsp/base/futex.h"
+#include "dsp/base/memory.h"
+#include "dsp/cpu/convolver.h"
+#include "tests/core/properties.h"
+#include "tests/support/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A device that is right until one job, and from then on answers `fault`.
+typedef struct {
+    BfDevice device;
+    uint64_t good_jobs;
+    BfJobState fault;
+    uint32_t abandoned;
+} FaultyDevice;
+
+typedef struct {
+    BfExecutor executor;
+    FaultyDevice* device;
+    BfConvolver* convolver;
+    float* scratch;
+} FaultyExecutor;
+
+static void submit(BfExecutor* executor, uint64_t job)
+{
+    FaultyExecutor* self = (FaultyExecutor*)executor;
+    if (job < self->device->good_jobs) {
+        bf_convolver_run_job(self->convolver, job, self->scratch);
+    }
+}
+
+static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
+{
+    const FaultyDevice* device = ((FaultyExecutor*)executor)->device;
+    if (job < device->good_jobs) {
+        return BF_JOB_DONE;
+    }
+    if (device->fault == BF_JOB_PENDING && deadline) {
+        _Atomic uint32_t never = 0;
+        bf_futex_wait(&never, 0, deadline);
+    }
+    bf_error_set(&executor->failure, "it broke");
+    return device->fault;
+}
+
+static void abandon(BfExecutor* executor)
+{
+    ++((FaultyExecutor*)executor)->device->abandoned;
+}
+
+static void free_executor(BfExecutor* executor)
+{
+    FaultyExecutor* self = (FaultyExecutor*)executor;
+    bf_convolver_free(self->convolver);
+    free(self->scratch);
+    free(self);
+}
+
+static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
+                              const BfSlots* slots, BfExecutor** executor, BfError* error)
+{
+    FaultyExecutor* self = malloc(sizeof *self);
+    ck_assert_ptr_nonnull(self);
+    *self = (FaultyExecutor){
+        {.submit = submit, .collect = collect, .abandon = abandon, .free = free_executor},
+        (FaultyDevice*)device,
+        .scratch = bf_floats_new(2 * stage->block),
+    };
+    *executor = &self->executor;
+    return bf_convolver_new(response, stage, slots, bf_kernels_best(), 1, &self->convolver, error);
+}
+
+static FaultyDevice faulty_device(uint64_t good_jobs, BfJobState fault)
+{
+    return (FaultyDevice){{.make_executor = make_executor}, good_jobs, fault, 0};
+}
+
+START_TEST(no_sample_is_wrong)
+{
+    Random random = random_new((uint64_t)_i);
+    const bool offline = _i % 4 == 3;
+    const bool stalls = _i % 4 == 1;
+    FaultyDevice faulty =
+        faulty_device(random_below(&random, 20), stalls ? BF_JOB_PENDING : BF_JOB_FAILED);
+    BfResponse* response = dense_response(&random, 2, 2, 2000 + random_below(&random, 6000));
+    BfPlan plan =
+        plan_for(&(Subject){.device = &faulty.device}, response, 64, _i % 4 == 2 ? 2500 : 0);
+    if (offline) {
+        plan = (BfPlan){48000, 0, 2048, 1, 1, .stages = {{256, 32, 4, 0, BF_PLACE_DEVICE}}};
+    }
+    BfEngine* engine = NULL;
+    BfError error;
+    const BfEngineOptions options = {.device = &faulty.device, .standby = true};
+    assert_ok(bf_engine_new(response, &plan, &options, &engine, &error), error);
+    ck_assert_float_gt(bf_engine_stats(engine).device_share, 0.4F);
+    ck_assert_ptr_null(bf_engine_device_failure(engine));
+
+    Signal input = signal_noise(&random, 2, 100000);
+    Signal output =
+        play(engine, response, &input, input.frames, (Calls)(_i % CALL_PATTERNS), &random);
+    ck_assert_double_le(residual_db(response, &input, &output, plan.latency), EXACT_DB);
+    const BfEngineStats stats = bf_engine_stats(engine);
+    ck_assert_uint_gt(stats.failovers, 0);
+    ck_assert_uint_eq(stats.failovers, faulty.abandoned);
+    ck_assert_uint_eq(stats.device_jobs, stats.failovers * faulty.good_jobs);
+    ck_assert_float_eq(stats.device_share, 0);
+    ck_assert_ptr_nonnull(strstr(bf_engine_device_failure(engine), stalls ? "in time" : "broke"));
+    signal_free(&input);
+    signal_free(&output);
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
+START_TEST(with_no_standby_a_failure_gives_silence)
+{
+    Random random = random_new(0);
+    FaultyDevice faulty = faulty_device(2, BF_JOB_FAILED);
+    const Subject subject = {.device = &faulty.device};
+    BfResponse* response = dense_response(&random, 1, 1, 5000);
+    const BfPlan plan = plan_for(&subject, response, 64, 0);
+    BfEngine* engine = engine_for(&subject, response, &plan);
+    for (int call = 0; call < 2; ++call) {
+        Signal signal = signal_noise(&random, 1, 50000);
+        ck_assert(!bf_engine_process(engine, (const float* const*)signal.data, signal.data, 50000));
+        ck_assert(signal.data[0][49999] == 0);
+        signal_free(&signal);
+    }
+    ck_assert_str_eq(bf_engine_device_failure(engine), "it broke");
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_loop_test(tests, no_sample_is_wrong, 0, 20);
+    tcase_add_test(tests, with_no_standby_a_failure_gives_silence);
+}
