@@ -1,6 +1,7 @@
 # What the commands share is a library, so that tests can link it.
 add_library(binfold_cli STATIC groups.c help.c json.c message.c options.c text.c)
 target_link_libraries(binfold_cli PUBLIC binfold_dsp)
+add_subdirectory(audio)
 
 add_executable(binfold main.c)
 target_link_libraries(binfold PRIVATE binfold_cli)

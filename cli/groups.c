@@ -80,6 +80,12 @@ const CliOption cli_inputs_options[] = {
     {0},
 };
 
+const CliOption cli_rate_options[] = {
+    {"--rate", "HZ", "the engine's sample rate (default: the filter's own, else 48000)",
+     cli_set_count, FILTER(request.rate), BF_MIN_RATE, BF_MAX_RATE},
+    {0},
+};
+
 const CliOption cli_backend_options[] = {
     {"--backend", "auto|cpu|opencl",
      "auto, the default, uses a GPU where the work repays it; opencl takes any OpenCL device",
@@ -108,6 +114,15 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
     if (!filter->files.count && !request->preset && !has_cut) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "no filter: give --ir FILE, --preset NAME, --lowcut HZ or --highcut HZ");
+    }
+    return BF_OK;
+}
+
+BfStatus cli_backend_check(const CliBackend* backend, BfError* error)
+{
+    if (backend->device != BF_ANY_DEVICE && backend->kind != BF_BACKEND_AUTO &&
+        backend->kind != BF_BACKEND_OPENCL) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "--device needs --backend auto or opencl");
     }
     return BF_OK;
 }

@@ -17,6 +17,7 @@ typedef struct {
 extern const CliOption cli_filter_options[];  // where it comes from, and how to read it
 extern const CliOption cli_shaping_options[]; // what is done to it
 extern const CliOption cli_inputs_options[];  // --inputs, for commands that have no audio to ask
+extern const CliOption cli_rate_options[];    // --rate, likewise
 
 // The two groups of FILTER, for a command whose settings have a CliFilter at `offset`.
 // clang-format off
@@ -44,6 +45,11 @@ typedef struct {
 #define CLI_BACKEND_DEFAULTS ((CliBackend){.device = BF_ANY_DEVICE})
 
 extern const CliOption cli_backend_options[]; // --backend, --device, --threads, --latency
+
+// Fails on a --device that the backend would not use.
+BfStatus cli_backend_check(const CliBackend* backend, BfError* error);
+
+#define CLI_MOST_BLOCK (1U << 20) // for --block
 
 // In dB; minus infinity is off.
 typedef struct {

@@ -1,0 +1,201 @@
+#include "cli/audio/input.h"
+
+#include "cli/audio/container.h"
+#include "cli/audio/samples.h"
+#include "cli/audio/spool.h"
+#include "cli/message.h"
+#include "dsp/base/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A program that streams WAV cannot know the length, and puts 0 or a number from here up.
+#define PLACEHOLDER_BYTES 0x7FFF0000U
+
+// A header that claims more than this is one that does not know.
+#define MOST_FRAMES (INT64_C(1) << 40)
+
+static bool is_wav(const SF_INFO* info)
+{
+    const int container = info->format & SF_FORMAT_TYPEMASK;
+    return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX;
+}
+
+// The size that the header gives to the chunk of samples, where the format has one.
+static uint32_t declared_bytes(SNDFILE* file, const SF_INFO* info)
+{
+    SF_CHUNK_INFO chunk = {.id_size = 4};
+    memcpy(chunk.id, is_wav(info) ? "data" : "SSND", chunk.id_size);
+    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
+    return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR ? chunk.datalen : 0;
+}
+
+// libsndfile would stop at a placeholder, so from the first sample on the data is read as raw.
+static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, BfError* error)
+{
+    const bool is_big_endian = (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG;
+    info.format = SF_FORMAT_RAW | (info.format & SF_FORMAT_SUBMASK) |
+                  (is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
+    sf_count_t start = is_regular ? lseek(input->file, 0, SEEK_CUR) : 0;
+    lseek(input->file, 0, SEEK_SET);
+    input->samples = sf_open_fd(input->file, SFM_READ, &info, false);
+    if (!input->samples) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, sf_strerror(NULL));
+    }
+    if (is_regular) {
+        sf_command(input->samples, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
+        sf_seek(input->samples, 0, SEEK_SET);
+    }
+    input->frames = 0;
+    input->frames_are_sure = false;
+    return BF_OK;
+}
+
+static BfStatus find_length(CliInput* input, const SF_INFO* info, bool is_regular, BfError* error)
+{
+    const uint64_t frame_bytes =
+        (uint64_t)cli_sample_bytes(info->format & SF_FORMAT_SUBMASK) * input->channels;
+    input->is_lossy = !frame_bytes;
+    input->frames = info->frames > 0 && info->frames < MOST_FRAMES ? (uint64_t)info->frames : 0;
+    input->frames_are_sure =
+        is_regular && frame_bytes && (info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_FLAC;
+    if (!frame_bytes) {
+        return BF_OK;
+    }
+    const uint32_t declared = declared_bytes(input->header, info);
+    const bool is_placeholder =
+        is_regular ? declared == UINT32_MAX : !declared || declared >= PLACEHOLDER_BYTES;
+    if (is_wav(info) && is_placeholder) {
+        return read_to_the_end(input, *info, is_regular, error);
+    }
+    const uint64_t ssnd_fields = is_wav(info) ? 0 : 8;
+    input->is_cut_short =
+        declared < PLACEHOLDER_BYTES && declared >= (input->frames + 1) * frame_bytes + ssnd_fields;
+    return BF_OK;
+}
+
+static BfStatus read_header(CliInput* input, BfError* error)
+{
+    struct stat status;
+    if (fstat(input->file, &status)) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, strerror(errno));
+    }
+    const bool is_regular = S_ISREG(status.st_mode);
+    const char* fault = S_ISDIR(status.st_mode)         ? "is a folder"
+                        : isatty(input->file)           ? "is a terminal, not sound"
+                        : is_regular && !status.st_size ? "is empty"
+                                                        : NULL;
+    if (fault) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, fault);
+    }
+    SF_INFO info = {0};
+    input->header = input->samples = sf_open_fd(input->file, SFM_READ, &info, false);
+    if (!input->header) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s", input->name,
+sf_strerror(NULL));
+    }
+    if (!is_regular && !cli_can_stream(info.format)) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: this format cannot be read from a pipe; WAV can", input->name);
+    }
+    input->rate = (uint32_t)info.samplerate;
+    input->channels = (uint32_t)info.channels;
+    if (input->rate < BF_MIN_RATE || input->rate > BF_MAX_RATE) {
+        return BF_FAIL(error, BF_OVER_LIMIT,
+                       "%s: its rate is %u Hz, and the limits are %u to %u Hz", input->name,
+                       input->rate, BF_MIN_RATE, BF_MAX_RATE);
+    }
+    if (input->channels > BF_MAX_CHANNELS) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "%s: has %u channels, and the limit is %u",
+                       input->name, input->channels, BF_MAX_CHANNELS);
+    }
+    return find_length(input, &info, is_regular, error);
+}
+
+BfStatus cli_input_open(CliInput* input, const char* path, BfError* error)
+{
+    const bool is_standard = strcmp(path, "-") == 0;
+    *input = (CliInput){.name = is_standard ? "standard input" : path};
+    input->file = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (input->file < 0) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, strerror(errno));
+    }
+    BfStatus status = cli_spool(&input->file, input->name, error);
+    status = status ? status : read_header(input, error);
+    if (!input->header) {
+        close(input->file);
+    }
+    return status;
+}
+
+CliInput cli_input_noise(uint32_t rate, uint32_t channels, uint64_t frames)
+{
+    return (CliInput){.name = "white noise",
+                      .rate = rate,
+                      .channels = channels,
+                      .frames = frames,
+                      .frames_are_sure = true};
+}
+
+static size_t read_noise(const CliInput* input, float* samples, size_t frames)
+{
+    const uint64_t left = input->frames - input->frames_read;
+    frames = left < frames ? (size_t)left : frames;
+    const uint32_t first = (uint32_t)(input->frames_read * input->channels);
+    for (size_t i = 0; i < frames * input->channels; ++i) {
+        samples[i] = (float)cli_random(first + (uint32_t)i) * 0x1p-32F - 0.5F;
+    }
+    return frames;
+}
+
+BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError* error)
+{
+    const size_t wanted = *frames;
+    if (input->samples) {
+        const sf_count_t count = sf_readf_float(input->samples, samples, (sf_count_t)wanted);
+        if (count < 0 || sf_error(input->samples)) {
+            return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read past frame %" PRIu64 ": %s",
+                           input->name, input->frames_read, sf_strerror(input->samples));
+        }
+        *frames = (size_t)count;
+        input->bad_samples += cli_scrub(samples, *frames * input->channels);
+    } else {
+        *frames = read_noise(input, samples, wanted);
+    }
+    input->frames_read += *frames;
+    if (!input->frames_read) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: holds no audio", input->name);
+    }
+    // The length of a lossy file can be an estimate.
+    input->is_cut_short |=
+        *frames < wanted && input->frames_read < input->frames && !input->is_lossy;
+    return BF_OK;
+}
+
+void cli_input_warn(const CliInput* input)
+{
+    if (input->is_cut_short) {
+        cli_warn("%s: is cut short, and ends after %" PRIu64 " frames", input->name,
+                 input->frames_read);
+    }
+    if (input->bad_samples) {
+        cli_warn("%s: %" PRIu64 " %s NaN or infinite, and read as 0", input->name,
+                 input->bad_samples, input->bad_samples == 1 ? "sample was" : "samples were");
+    }
+}
+
+void cli_input_close(CliInput* input)
+{
+    if (input->samples && input->samples != input->header) {
+        sf_close(input->samples);
+    }
+    if (input->header) {
+        sf_close(input->header);
+        close(input->file);
+    }
+    input->header = input->samples = NULL;
+}

@@ -1,0 +1,40 @@
+// Loops over every sample of a render, written so that the compiler vectorises them.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// `channels` buffers of `frames` zeros, or null when out of memory.
+float** cli_planes_new(uint32_t channels, size_t frames);
+
+// Accepts null.
+void cli_planes_free(float** planes);
+
+void cli_deinterleave(const float* samples, float* const* planes, uint32_t channels, size_t frames);
+
+// Takes `frames` frames from `offset` on.
+void cli_interleave(float* const* planes, size_t offset, float* samples, uint32_t channels,
+                    size_t frames);
+
+// Turns NaNs and infinities into 0, and returns how many there were.
+size_t cli_scrub(float* samples, size_t count);
+
+// The largest of `peak` and the samples' magnitudes; not finite if a sample is not.
+float cli_raise_peak(float peak, const float* samples, size_t count);
+
+// How many samples lie past full scale.
+size_t cli_count_clipped(const float* samples, size_t count);
+
+// Rounds and clips finite samples to 16, 24 or 32 bits, at the top of each word. 16 bits get
+// triangular dither, which depends only on a sample's number, counted from `first`.
+void cli_quantize(const float* samples, int32_t* words, size_t count, unsigned bits,
+                  uint64_t first);
+
+// Uniform bits that depend only on `index`.
+static inline uint32_t cli_random(uint32_t index)
+{
+    uint32_t bits = (index + 1) * 0x9E3779B1U;
+    bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
+    bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
+    return bits ^ bits >> 16;
+}

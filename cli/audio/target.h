@@ -1,0 +1,37 @@
+// An output file that appears whole or not at all. It is written beside its place and then renamed,
+// so an error, a full disk or a signal leaves any earlier file as it was, and no litter.
+// "-", a pipe or a device is written as it is. One target may be open at a time.
+#pragma once
+
+#include "dsp/base/status.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE* stream;
+    const char* name; // for messages
+    bool is_seekable; // a file of our own, from its first byte
+    char* path;       // what it will replace, or null if it is written as it is
+    bool is_unnamed;
+    bool is_reserved;
+} CliTarget;
+
+// True for "-", and for another name of the file that standard output is.
+bool cli_is_standard_output(const char* path);
+
+// True if `path` would be written as it is.
+bool cli_is_stream(const char* path);
+
+// `path` must outlive the target.
+BfStatus cli_target_open(CliTarget* target, const char* path, BfError* error);
+
+// A hint that about `bytes` will be written.
+void cli_target_reserve(CliTarget* target, uint64_t bytes);
+
+// Closes the target and puts it in place.
+BfStatus cli_target_commit(CliTarget* target, BfError* error);
+
+// Closes it and leaves nothing. Accepts a zeroed, failed or committed target.
+void cli_target_discard(CliTarget* target);

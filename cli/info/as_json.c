@@ -1,0 +1,132 @@
+#include "cli/groups.h"
+#include "cli/info/facts.h"
+#include "cli/json.h"
+
+static void add_sources(CliJson* json, const BfLoaded* loaded)
+{
+    cli_json_begin_array(json, "sources");
+    for (size_t i = 0; i < loaded->source_count; ++i) {
+        const BfSource* source = &loaded->sources[i];
+        cli_json_begin_object(json, NULL);
+        cli_json_string(json, "path", source->path);
+        cli_json_string(json, "format", source->format);
+        cli_json_number(json, "rate", source->rate ? (double)source->rate : NAN);
+        cli_json_count(json, "channels", source->channels);
+        cli_json_count(json, "frames", source->frames);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+static void add_notes(CliJson* json, const char* key, const BfLoaded* loaded, bool warnings)
+{
+    cli_json_begin_array(json, key);
+    for (size_t i = 0; i < loaded->note_count; ++i) {
+        if (loaded->notes[i].is_warning == warnings) {
+            cli_json_string(json, NULL, loaded->notes[i].text);
+        }
+    }
+    cli_json_end_array(json);
+}
+
+static void add_ports(CliJson* json, const char* key, const BfPortName* names, uint32_t count)
+{
+    cli_json_begin_array(json, key);
+    for (uint32_t i = 0; i < count; ++i) {
+        cli_json_begin_object(json, NULL);
+        cli_json_string(json, "name", names ? names[i].name : NULL);
+        cli_json_string(json, "connect_to", names ? names[i].connect_to : NULL);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+static void add_ends(CliJson* json, BfPath path)
+{
+    cli_json_count(json, "input", path.input + 1);
+    cli_json_count(json, "output", path.output + 1);
+}
+
+static void add_routing(CliJson* json, const BfLoaded* loaded)
+{
+    const BfResponse* response = loaded->response;
+    cli_json_string(json, "layout", cli_layout_taken(loaded));
+    cli_json_count(json, "inputs", response->inputs);
+    cli_json_count(json, "outputs", response->outputs);
+    add_ports(json, "input_ports", loaded->input_names, response->inputs);
+    add_ports(json, "output_ports", loaded->output_names, response->outputs);
+    cli_json_begin_array(json, "paths");
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const BfFilter* filter = &response->filters[response->paths[p].filter];
+        cli_json_begin_object(json, NULL);
+        add_ends(json, response->paths[p]);
+        cli_json_count(json, "taps", filter->length);
+        cli_json_number(json, "gain_db", bf_power_db(bf_filter_energy(filter)));
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+static void add_levels(CliJson* json, const CliFacts* facts)
+{
+    if (facts->peak.value == 0) {
+        cli_json_null(json, "peak");
+    } else {
+        cli_json_begin_object(json, "peak");
+        add_ends(json, facts->loaded->response->paths[facts->peak.path]);
+        cli_json_count(json, "frame", facts->peak.frame);
+        cli_json_number(json, "value", facts->peak.value);
+        cli_json_end_object(json);
+    }
+    cli_json_number(json, "gain_db", facts->energy_db);
+    cli_json_number(json, "highest_gain_db", facts->highest.db);
+    cli_json_number(json, "highest_gain_hz", facts->highest.hz);
+    cli_json_number(json, "normalize_gain_db", cli_decibels(facts->loaded->normalize_gain));
+    cli_json_number(json, "decay_seconds", facts->decay_seconds > 0 ? facts->decay_seconds : NAN);
+}
+
+static void add_plan(CliJson* json, const char* key, const CliPlanned* planned,
+                     uint32_t filter_latency)
+{
+    const BfPlan* plan = &planned->plan;
+    cli_json_begin_object(json, key);
+    cli_json_string(json, "backend", planned->choice.on_device ? "opencl" : "cpu");
+    cli_json_string(json, "device", *planned->choice.device ? planned->choice.device : NULL);
+    cli_json_string(json, "reason", *planned->choice.reason ? planned->choice.reason : NULL);
+    if (plan->block) {
+        cli_json_count(json, "block_frames", plan->block);
+        cli_json_count(json, "latency_frames", plan->latency + filter_latency);
+    }
+    cli_json_count(json, "memory_bytes", plan->memory);
+    cli_json_number(json, "estimated_load", plan->load);
+    cli_json_begin_array(json, "stages");
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const BfStage* stage = &plan->stages[s];
+        cli_json_begin_object(json, NULL);
+        cli_json_number(json, "first_tap", stage->first_tap);
+        cli_json_count(json, "partitions", stage->partitions);
+        cli_json_count(json, "partition_taps", stage->block);
+        cli_json_string(json, "place", bf_place_name(stage->place));
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+    cli_json_end_object(json);
+}
+
+void cli_print_facts_as_json(const CliFacts* facts)
+{
+    const BfResponse* response = facts->loaded->response;
+    CliJson json = {.stream = stdout};
+    cli_json_begin_object(&json, NULL);
+    add_sources(&json, facts->loaded);
+    add_notes(&json, "notes", facts->loaded, false);
+    add_notes(&json, "warnings", facts->loaded, true);
+    cli_json_count(&json, "rate", response->rate);
+    add_routing(&json, facts->loaded);
+    cli_json_count(&json, "taps", facts->length);
+    add_levels(&json, facts);
+    cli_json_count(&json, "filter_latency_frames", response->latency);
+    add_plan(&json, "live", &facts->live, response->latency);
+    add_plan(&json, "offline", &facts->offline, response->latency);
+    cli_json_end_object(&json);
+}

@@ -1,0 +1,141 @@
+#include "cli/groups.h"
+#include "cli/info/facts.h"
+#include "cli/message.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_ROWS = 16, // of a list that may have thousands
+    MEBIBYTE = 1 << 20,
+};
+
+static const char* plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static double milliseconds(const BfResponse* response, uint64_t frames)
+{
+    return 1000 * (double)frames / response->rate;
+}
+
+static void print_rest(size_t count)
+{
+    if (count > MOST_ROWS) {
+        cli_line(stdout, "            and %zu more, which --json lists", count - MOST_ROWS);
+    }
+}
+
+static void print_sources(const BfLoaded* loaded)
+{
+    for (size_t i = 0; i < loaded->source_count && i < MOST_ROWS; ++i) {
+        const BfSource* source = &loaded->sources[i];
+        char rate[32] = "";
+        char size[64] = "";
+        if (source->rate) {
+            snprintf(rate, sizeof rate, ", %u Hz", source->rate);
+        }
+        if (source->frames) {
+            snprintf(size, sizeof size, ", %u channel%s, %" PRIu64 " frame%s", source->channels,
+                     plural(source->channels), source->frames, plural(source->frames));
+        }
+        cli_line(stdout, "%-10s%s: %s%s%s", i ? "" : "Read", source->path, source->format, rate,
+                 size);
+    }
+    print_rest(loaded->source_count);
+    for (size_t i = 0; i < loaded->note_count; ++i) {
+        cli_line(stdout, "%-10s%s", loaded->notes[i].is_warning ? "Warning" : "Note",
+                 loaded->notes[i].text);
+    }
+}
+
+static void name_port(char* text, size_t size, const BfPortName* names, uint32_t channel)
+{
+    if (names && names[channel].name) {
+        snprintf(text, size, "%u (%s)", channel + 1, names[channel].name);
+    } else {
+        snprintf(text, size, "%u", channel + 1);
+    }
+}
+
+static void print_routing(const BfLoaded* loaded)
+{
+    const BfResponse* response = loaded->response;
+    cli_line(stdout, "Routing   %s: %u input%s, %u output%s, %u path%s", cli_layout_taken(loaded),
+             response->inputs, plural(response->inputs), response->outputs,
+             plural(response->outputs), response->path_count, plural(response->path_count));
+    for (uint32_t p = 0; p < response->path_count && p < MOST_ROWS; ++p) {
+        const BfPath path = response->paths[p];
+        const BfFilter* filter = &response->filters[path.filter];
+        char input[512];
+        char output[512];
+        name_port(input, sizeof input, loaded->input_names, path.input);
+        name_port(output, sizeof output, loaded->output_names, path.output);
+        cli_line(stdout, "            %s -> %s: %u tap%s, %+.1f dB", input, output, filter->length,
+                 plural(filter->length), bf_power_db(bf_filter_energy(filter)));
+    }
+    print_rest(response->path_count);
+}
+
+static void print_levels(const CliFacts* facts)
+{
+    const BfResponse* response = facts->loaded->response;
+    if (facts->peak.value == 0) {
+        cli_line(stdout, "Peak      none: the filter is silent");
+        return;
+    }
+    const BfPath path = response->paths[facts->peak.path];
+    cli_line(stdout, "Peak      %.4g (%+.1f dB) at frame %u (%.2f ms), on %u -> %u",
+             facts->peak.value, cli_decibels(fabsf(facts->peak.value)), facts->peak.frame,
+             milliseconds(response, facts->peak.frame), path.input + 1, path.output + 1);
+    cli_line(stdout, "Gain      %+.1f dB for white noise; the highest is %+.1f dB, at %.0f Hz",
+             facts->energy_db, facts->highest.db, facts->highest.hz);
+    if (facts->loaded->normalize_gain != 1) {
+        cli_line(stdout, "          that includes %+.1f dB from --normalize",
+                 cli_decibels(facts->loaded->normalize_gain));
+    }
+    if (facts->decay_seconds > 0) {
+        cli_line(stdout, "Decay     %.3g s to fall by 60 dB", facts->decay_seconds);
+    } else {
+        cli_line(stdout, "Decay     none");
+    }
+}
+
+static void print_plan(const char* label, const char* use, const CliPlanned* planned)
+{
+    const BfPlan* plan = &planned->plan;
+    cli_line(stdout, "%-10s%s on %s: about %.1f MiB and %.2g%% of a core", label, use,
+             *planned->choice.device ? planned->choice.device : "the CPU",
+             (double)plan->memory / MEBIBYTE, 100 * plan->load);
+    if (*planned->choice.reason) {
+        cli_line(stdout, "          %s", planned->choice.reason);
+    }
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const BfStage* stage = &plan->stages[s];
+        cli_line(stdout, "          %5u x %-6u from tap %-8d %s", stage->partitions, stage->block,
+                 stage->first_tap, bf_place_name(stage->place));
+    }
+}
+
+void cli_print_facts_as_text(const CliFacts* facts)
+{
+    const BfResponse* response = facts->loaded->response;
+    print_sources(facts->loaded);
+    cli_line(stdout, "Rate      %u Hz", response->rate);
+    print_routing(facts->loaded);
+    cli_line(stdout, "Length    %u tap%s (%.4g s)", facts->length, plural(facts->length),
+             (double)facts->length / response->rate);
+    print_levels(facts);
+
+    const uint32_t latency = response->latency + facts->live.plan.latency;
+    if (latency) {
+        cli_line(stdout, "Latency   %u frame%s (%.2f ms) live, %u from the filter; none offline",
+                 latency, plural(latency), milliseconds(response, latency), response->latency);
+    } else {
+        cli_line(stdout, "Latency   none");
+    }
+    char calls[64];
+    snprintf(calls, sizeof calls, "calls of %u frames", facts->live.plan.block);
+    print_plan("Live", calls, &facts->live);
+    print_plan("Offline", "render", &facts->offline);
+}

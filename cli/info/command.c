@@ -1,0 +1,153 @@
+#include "cli/command.h"
+#include "cli/groups.h"
+#include "cli/info/facts.h"
+#include "cli/message.h"
+#include "dsp/base/memory.h"
+#include "plugin/picture/plot.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_BLOCK = 256
+};
+
+typedef struct {
+    CliFilter filter;
+    CliBackend backend;
+    uint32_t block;
+    const char* plot;
+    bool json;
+} Settings;
+
+static const CliOption options[] = {
+    {"--json", NULL, "print it all as JSON", cli_set_flag, offsetof(Settings, json), 0, 0},
+    {"--plot", "FILE", "draw the filter to a .png or .svg file", cli_set_text,
+     offsetof(Settings, plot), 0, 0},
+    {0},
+};
+
+static const CliOption plan_options[] = {
+    {"--block", "N", "the live plan's frames in a call (default 256)", cli_set_count,
+     offsetof(Settings, block), 1, CLI_MOST_BLOCK},
+    {"--backend", "auto|cpu|opencl",
+     "default cpu; the others start the device and show what would run there", cli_set_choice,
+     offsetof(Settings, backend.kind), 0, 0},
+    {0},
+};
+
+static const CliGroup groups[] = {
+    CLI_FILTER_GROUPS(offsetof(Settings, filter)),
+    {NULL, cli_rate_options, offsetof(Settings, filter)},
+    {NULL, cli_inputs_options, offsetof(Settings, filter)},
+    {"Output", options, 0},
+    {"Plans", plan_options, 0},
+    {NULL, cli_backend_options, offsetof(Settings, backend)},
+    {0},
+};
+
+// A device's plan rests on its measured costs, so only building it tells.
+static BfStatus plan_by_building(const CliBackend* choice, const BfResponse* response,
+                                 BfBuildRequest request, CliPlanned* planned, BfError* error)
+{
+    BfBackend* backend = bf_backend_new(choice->device);
+    if (!backend) {
+        return BF_FAIL_MEMORY(error);
+    }
+    BfEngine* engine = NULL;
+    const BfStatus status =
+        bf_backend_build(backend, response, &request, &engine, &planned->choice, error);
+    if (!status) {
+        planned->plan = *bf_engine_plan(engine);
+    }
+    bf_engine_free(engine);
+    bf_backend_free(backend);
+    return status;
+}
+
+static BfStatus make_plan(const CliBackend* choice, const BfResponse* response, uint32_t block,
+                          CliPlanned* planned, BfError* error)
+{
+    const uint32_t latency = block ? choice->latency : 0;
+    const uint32_t threads = choice->threads ? choice->threads : bf_core_count();
+    if (choice->kind != BF_BACKEND_CPU) {
+        const BfBuildRequest request = {
+            .kind = choice->kind, .block = block, .latency = latency, .threads = threads};
+        return plan_by_building(choice, response, request, planned, error);
+    }
+    const BfShape shape = bf_shape_of(response);
+    planned->plan =
+        bf_plan(&shape, &(BfPlanRequest){.block = block, .latency = latency, .threads = threads});
+    if (bf_memory_check(planned->plan.memory, block ? "the live plan" : "a render", error)) {
+        cli_warn("%s", error->message);
+    }
+    return BF_OK;
+}
+
+static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFacts* facts,
+                       BfError* error)
+{
+    const BfResponse* response = loaded->response;
+    *facts = (CliFacts){
+        .loaded = loaded,
+        .length = bf_response_length(response),
+        .peak = bf_response_peak(response),
+        .energy_db = bf_power_db(bf_response_energy(response)),
+        .decay_seconds = bf_response_decay_seconds(response),
+    };
+    const CliBackend* backend = &settings->backend;
+    BfStatus status = bf_response_highest_gain(response, &facts->highest, error);
+    status = status ? status : make_plan(backend, response, settings->block, &facts->live, error);
+    return status ? status : make_plan(backend, response, 0, &facts->offline, error);
+}
+
+static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* error)
+{
+#ifdef BF_HAVE_PICTURE
+    const CliFilter* filter = &settings->filter;
+    const char* title = filter->request.preset ? filter->request.preset : "Cuts";
+    if (filter->files.count) {
+        const char* slash = strrchr(filter->files.items[0], '/');
+        title = slash ? slash + 1 : filter->files.items[0];
+    }
+    return bf_plot_write(settings->plot, title, loaded->response, error);
+#else
+    (void)loaded;
+    return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: this binfold was built without cairo, to draw with",
+                   settings->plot);
+#endif
+}
+
+static int run(CliArguments arguments)
+{
+    Settings settings = {.backend = {.kind = BF_BACKEND_CPU, .device = BF_ANY_DEVICE},
+                         .block = DEFAULT_BLOCK};
+    BfError error;
+    BfLoaded* loaded = NULL;
+    CliFacts facts;
+    BfStatus status = cli_parse(groups, &settings, &arguments, 0, &error);
+    const BfLoadRequest request = cli_filter_request(&settings.filter);
+    status = status ? status : cli_backend_check(&settings.backend, &error);
+    status = status ? status : cli_filter_check(&settings.filter, &error);
+    status = status ? status : bf_load(&request, &loaded, &error);
+    status = status ? status : gather(&settings, loaded, &facts, &error);
+    if (!status && settings.plot) {
+        status = plot(&settings, loaded, &error);
+    }
+    if (!status) {
+        (settings.json ? cli_print_facts_as_json : cli_print_facts_as_text)(&facts);
+    }
+    bf_loaded_free(loaded);
+    return cli_exit_status(status, &error);
+}
+
+const CliCommand cli_info_command = {
+    .name = "info",
+    .summary = "show what a filter is, and how it would run",
+    .usage = "FILTER [--rate HZ] [--json] [--plot FILE.png|svg] [options]",
+    .description = "Shows what was read, its routing, length, peak, gain, decay time and latency, "
+                   "and the live and offline plans with their memory.\n"
+                   "\n"
+                   "  binfold info --preset hall --rate 96000 --plot hall.png",
+    .groups = groups,
+    .run = run,
+};

@@ -1,0 +1,31 @@
+// What `binfold info` finds out, and its two ways of printing that.
+#pragma once
+
+#include "dsp/analysis/spectrum.h"
+#include "dsp/backend/backend.h"
+#include "dsp/response/load.h"
+
+typedef struct {
+    BfPlan plan;
+    BfChoice choice; // zeros for a plan that was made for the CPU without building it
+} CliPlanned;
+
+typedef struct {
+    const BfLoaded* loaded;
+    uint32_t length;
+    BfPeak peak;
+    double energy_db;
+    BfHighestGain highest;
+    double decay_seconds; // 0 if there is no decay to speak of
+    CliPlanned live;
+    CliPlanned offline;
+} CliFacts;
+
+void cli_print_facts_as_text(const CliFacts* facts);
+void cli_print_facts_as_json(const CliFacts* facts);
+
+// Where a config or a preset gave the routing, that is "config".
+static inline const char* cli_layout_taken(const BfLoaded* loaded)
+{
+    return loaded->layout.kind == BF_LAYOUT_AUTO ? "config" : bf_layout_name(loaded->layout.kind);
+}

@@ -1,0 +1,2 @@
+target_sources(binfold_cli PRIVATE compare.c)
+target_sources(binfold PRIVATE command.c)
