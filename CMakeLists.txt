@@ -27,4 +27,6 @@ if(BINFOLD_TESTS)
 endif()
 if(BINFOLD_BENCH)
   add_subdirectory(bench)
+elseif(BINFOLD_TESTS)
+  add_subdirectory(bench EXCLUDE_FROM_ALL) # for clang-tidy
 endif()

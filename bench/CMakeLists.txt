@@ -1,0 +1,24 @@
+# The programs that scripts/bench runs. A build with tests but no benchmarks declares them too and
+# builds none, so that clang-tidy can read them.
+pkg_check_modules(LILV REQUIRED IMPORTED_TARGET lilv-0)
+
+add_library(binfold_workload STATIC workload.c)
+target_link_libraries(binfold_workload PUBLIC binfold_cli)
+
+add_executable(bench-paced paced/main.c paced/plugin.c)
+target_link_libraries(bench-paced PRIVATE binfold_workload PkgConfig::LILV)
+
+add_executable(bench-live-binfold live/main.c live/binfold.c)
+target_link_libraries(bench-live-binfold PRIVATE binfold_workload)
+
+if(BINFOLD_BENCH)
+  enable_language(CXX)
+  add_executable(bench-live-zita live/main.c live/zita.cc)
+  target_link_libraries(bench-live-zita PRIVATE binfold_workload zita-convolver)
+endif()
+
+foreach(part fft vkfft takeover)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

@@ -1,0 +1,105 @@
+"""The rows for live use: plugins paced in real time, live plans flat out, and the FFTs."""
+
+import collections
+import math
+
+import numpy as np
+
+from figures import OURS, Bound, Figure, Race, Series, growth
+from setting import RATE, Setting
+
+X42 = "http://gareus.org/oss/lv2/zeroconvolv"
+LSP = "http://lsp-plug.in/plugins/lv2/impulse_responses_stereo"
+NO_PLUGIN = "no plugin"
+PLUGINS = {
+    OURS: ["urn:binfold:stereo", "backend=1", "patch=urn:binfold:ir"],
+    "x42": [f"{X42}#CfgStereo", "buffered=0", f"state={X42}#ir"],
+    "LSP": [LSP, "dry=0", "cs_l=1", "cs_r=2", f"patch={LSP}/ports#ifn0"],
+    NO_PLUGIN: ["none"],
+}
+CPU = "% of a core"
+
+# Timed stretches are powers of two, so that they hold a whole number of every partition.
+PACED_FRAMES = 1 << 18
+
+
+def paced(setting: Setting, name: str, taps: int, required: float, goal: float) -> list[Figure]:
+    callbacks: dict[str, list[float]] = collections.defaultdict(list)
+    is_realtime = []
+
+    def trial(plugin: str) -> tuple[float, float | None]:
+        uri, *controls = PLUGINS[plugin]
+        frames = PACED_FRAMES // 4 if plugin == NO_PLUGIN else PACED_FRAMES
+        host = [setting.program("bench-paced"), uri, setting.scratch / "paced.wav"]
+        [report] = setting.reports([*host, taps, 64, frames, *controls])
+        callbacks[plugin] += report["callback_microseconds"]
+        is_realtime.append(report["realtime"])
+        return report["cpu_percent"], report.get("residual_db")
+
+    cpu = setting.in_turn(PLUGINS, trial)
+    floor = (NO_PLUGIN, cpu.pop(NO_PLUGIN))
+    unit = CPU + (" at SCHED_FIFO" if all(is_realtime) else " without real-time rights")
+    figures: list[Figure] = [Race(f"Plugin, 64 frames, {name}", unit, required, goal, cpu, floor)]
+    if taps >= RATE:
+        # All runs are pooled, as one alone has only four callbacks past this percentile.
+        tails = {
+            plugin: Series([float(np.percentile(callbacks[plugin], 99.9))], series.residual_db)
+            for plugin, series in cpu.items()
+        }
+        figures.append(Race(f"99.9th-percentile callback, {name}", "µs", 1, 2, tails))
+    return figures
+
+
+Size = collections.namedtuple("Size", "inputs outputs routing taps block frames")
+
+
+def flat_out(setting: Setting, convolver: str, size: Size, field: str) -> tuple[float, float]:
+    program = setting.program("bench-live-" + convolver.split("-")[0])
+    [report] = setting.reports([program, *size])
+    return report[field], report["residual_db"]
+
+
+def matrix(setting: Setting, name: str, size: Size, required: float, goal: float) -> list[Figure]:
+    cpu = setting.in_turn(
+        [OURS, "zita-convolver"], lambda who: flat_out(setting, who, size, "cpu_percent")
+    )
+    return [Race(f"{name}, {size.taps // RATE} s, {size.block} frames", CPU, required, goal, cpu)]
+
+
+def scaling(setting: Setting) -> list[Figure]:
+    sizes = {
+        "short": Size(2, 2, "parallel", RATE, 64, 1 << 22),
+        "long": Size(2, 2, "parallel", 10 * RATE, 64, 1 << 22),
+        "few": Size(4, 4, "full", RATE, 128, 1 << 21),
+        "many": Size(10, 16, "full", RATE, 128, 1 << 18),
+    }
+    cpu = setting.in_turn(sizes, lambda name: flat_out(setting, OURS, sizes[name], "cpu_percent"))
+    memory = Series()
+    size = Size(16, 16, "full", RATE, 128, 1 << 14)
+    engine_bytes, residual_db = flat_out(setting, OURS, size, "bytes_per_tap")
+    memory.add(engine_bytes + 4, residual_db)
+    return [
+        growth("Live CPU, stereo, from 1 s to 10 s", 2, cpu["short"], cpu["long"], CPU),
+        growth("Live CPU, 1 s, from 16 paths to 160", 10, cpu["few"], cpu["many"], CPU),
+        # Twelve bytes a tap, a sixteenth of the spectra for delay lines, and a tenth to spare.
+        Bound("Memory, 16x16, 1 s", " bytes a tap", 13.75, memory, "taps, spectra and delay lines"),
+    ]
+
+
+def fft(setting: Setting) -> list[Figure]:
+    sizes: dict[int, dict[str, Series]] = {}
+    for _ in range(setting.repeats):
+        for report in setting.reports([setting.program("bench-fft")]):
+            times = sizes.setdefault(report["points"], {OURS: Series(), "FFTW": Series()})
+            times[OURS].add(report["binfold_ns"], report.get("residual_db"))
+            times["FFTW"].add(report["fftw_ns"])
+    races = [
+        Race(f"FFT and inverse, {points:,} points", "ns a point", 1, 1.5, times, is_detail=True)
+        for points, times in sizes.items()
+    ]
+    means = {
+        name: Series([math.prod(t[name].median for t in sizes.values()) ** (1 / len(sizes))])
+        for name in (OURS, "FFTW")
+    }
+    title = f"FFT and inverse, {min(sizes):,} to {max(sizes):,} points"
+    return [*races, Race(title, "ns a point (geometric mean)", 1, 1.5, means)]

@@ -1,0 +1,92 @@
+"""Runs binfold beside its peers, checks every output, and prints medians and ratios."""
+
+import argparse
+import json
+import os
+import pathlib
+import platform
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+
+import plot
+import render_rows
+from figures import Figure, Race
+from live_rows import Size, fft, matrix, paced, scaling
+from setting import RATE, Setting
+
+BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
+
+ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
+    "plugin-2048": lambda s: paced(s, "2,048 taps", 2048, required=2, goal=4),
+    "plugin-3s": lambda s: paced(s, "3 s", 3 * RATE, required=2, goal=4),
+    "plugin-10s": lambda s: paced(s, "10 s", 10 * RATE, required=2.5, goal=5),
+    "true-stereo": lambda s: matrix(
+        s, "True stereo", Size(2, 2, "full", 10 * RATE, 64, 1 << 21), required=2, goal=4
+    ),
+    "16x16": lambda s: matrix(
+        s, "16x16", Size(16, 16, "full", RATE, 128, 1 << 18), required=2, goal=4
+    ),
+    "64x64": lambda s: matrix(
+        s, "64x64", Size(64, 64, "full", RATE, 256, 1 << 16), required=2.5, goal=4
+    ),
+    "render": render_rows.speed,
+    "fft": fft,
+    "scaling": scaling,
+    "footprint": render_rows.footprint,
+}
+
+
+def describe_machine() -> str:
+    found = re.search(r"^model name\s*: (.*)", pathlib.Path("/proc/cpuinfo").read_text(), re.M)
+    processor = found.group(1) if found else platform.machine()
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{processor}, {len(os.sched_getaffinity(0))} cores, {system}"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        epilog="It exits with 1 if binfold's output is wrong or a required figure is not met.",
+    )
+    parser.add_argument("rows", nargs="*", metavar="ROW", help="default all: " + " ".join(ROWS))
+    parser.add_argument("--repeats", type=int, default=3, metavar="N", help="default 3")
+    parser.add_argument("--json", type=pathlib.Path, default=BUILD / "results.json", metavar="FILE")
+    parser.add_argument("--plot", type=pathlib.Path, default=BUILD / "results.svg", metavar="FILE")
+    parser.add_argument("--no-build", action="store_true", help="install and build nothing first")
+    arguments = parser.parse_args()
+    for row in arguments.rows:
+        if row not in ROWS:
+            parser.error(f"there is no row '{row}'; choose from {' '.join(ROWS)}")
+    if arguments.repeats < 1:
+        parser.error("--repeats must be 1 or more")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    machine = describe_machine()
+    print(f"{machine}; median of {arguments.repeats}")
+    results: dict[str, list[Figure]] = {}
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=BUILD) as scratch:
+        setting = Setting(BUILD, pathlib.Path(scratch), arguments.repeats)
+        for row in arguments.rows or ROWS:
+            results[row] = ROWS[row](setting)
+            for figure in results[row]:
+                print("", *figure.lines(), sep="\n", flush=True)
+
+    rows = {row: [figure.as_json() for figure in found] for row, found in results.items()}
+    document = {"machine": machine, "repeats": arguments.repeats, "rows": rows}
+    arguments.json.write_text(json.dumps(document, indent=1) + "\n")
+    print(f"\nWrote {arguments.json}")
+    figures = [figure for found in results.values() for figure in found]
+    if races := [race for race in figures if isinstance(race, Race) and not race.is_detail]:
+        arguments.plot.write_text(plot.svg(races, machine))
+        print(f"Wrote {arguments.plot}")
+    return 0 if all(figure.verdict.endswith("met") for figure in figures) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

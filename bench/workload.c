@@ -1,0 +1,119 @@
+#include "bench/workload.h"
+
+#include "cli/audio/samples.h"
+#include "dsp/base/clock.h"
+#include "dsp/direct/direct.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    CHECKED_SAMPLES = 256
+};
+
+void bench_require(bool is_true, const char* what)
+{
+    if (!is_true) {
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, what);
+        exit(EXIT_FAILURE);
+    }
+}
+
+uint32_t bench_count(const char* text)
+{
+    char* end = NULL;
+    const unsigned long count = strtoul(text, &end, 10);
+    bench_require(!*end && count > 0 && count <= UINT32_MAX, "a count must be a positive number");
+    return (uint32_t)count;
+}
+
+static void fill_with_noise(float* samples, size_t count, uint32_t* drawn)
+{
+    for (size_t i = 0; i < count; ++i) {
+        samples[i] = (float)cli_random((*drawn)++) * 0x1p-32F - 0.5F;
+    }
+}
+
+// About unit gain, and 60 dB down at the end.
+static void add_path(BfResponse* response, BfPath path, uint32_t length, uint32_t* drawn)
+{
+    BfError error;
+    path.filter = response->filter_count;
+    bench_require(!bf_response_add_filter(response, length, &error) &&
+                      !bf_response_add_path(response, path, &error),
+                  error.message);
+    float* taps = response->filters[path.filter].taps;
+    fill_with_noise(taps, length, drawn);
+    const double decay = pow(1e-3, 1.0 / length);
+    double level = 12 / sqrt(length);
+    for (uint32_t i = 0; i < length; ++i) {
+        taps[i] *= (float)level;
+        level *= decay;
+    }
+}
+
+Workload workload_new(WorkloadSize size)
+{
+    Workload workload = {.block = size.block, .lead = (size.taps / size.block + 1) * size.block};
+    workload.frames = workload.lead + size.timed_frames / size.block * size.block;
+    bench_require(workload.frames > workload.lead, "there is less than a block to time");
+    BfError error;
+    bench_require(
+        !bf_response_new(BENCH_RATE, size.inputs, size.outputs, &workload.response, &error),
+        error.message);
+    workload.inputs = cli_planes_new(size.inputs, workload.frames);
+    workload.outputs = cli_planes_new(size.outputs, workload.frames);
+    bench_require(workload.inputs && workload.outputs, "out of memory");
+
+    uint32_t drawn = 0;
+    for (uint32_t input = 0; input < size.inputs; ++input) {
+        fill_with_noise(workload.inputs[input], workload.frames, &drawn);
+        for (uint32_t output = 0; output < size.outputs; ++output) {
+            if (!size.is_parallel || input == output) {
+                add_path(workload.response, (BfPath){input, output, 0}, size.taps, &drawn);
+            }
+        }
+    }
+    return workload;
+}
+
+void workload_free(Workload* workload)
+{
+    bf_response_free(workload->response);
+    cli_planes_free(workload->inputs);
+    cli_planes_free(workload->outputs);
+}
+
+double workload_residual_db(const Workload* workload)
+{
+    double exact_energy = 0;
+    double error_energy = 0;
+    for (uint32_t i = 0; i < CHECKED_SAMPLES; ++i) {
+        const uint32_t output = i % workload->response->outputs;
+        const size_t frame = workload->lead + cli_random(i) % (workload->frames - workload->lead);
+        const double exact =
+            bf_direct_sample(workload->response, (const float* const*)workload->inputs,
+                             workload->frames, output, (int64_t)frame);
+        const double error = workload->outputs[output][frame] - exact;
+        exact_energy += exact * exact;
+        error_energy += error * error;
+    }
+    return 10 * log10(error_energy / exact_energy);
+}
+
+Times times_now(void)
+{
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    return (Times){.wall = (double)bf_now() / BF_SECOND,
+                   .cpu = (double)cpu.tv_sec + (double)cpu.tv_nsec / BF_SECOND};
+}
+
+void workload_report_times(const Workload* workload, Times start, Times end, CliJson* json)
+{
+    const double seconds = (double)(workload->frames - workload->lead) / BENCH_RATE;
+    cli_json_number(json, "cpu_percent", 100 * (end.cpu - start.cpu) / seconds);
+    cli_json_number(json, "wall_percent", 100 * (end.wall - start.wall) / seconds);
+}
