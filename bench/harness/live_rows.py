@@ -89,7 +89,7 @@ def scaling(setting: Setting) -> list[Figure]:
 def fft(setting: Setting) -> list[Figure]:
     sizes: dict[int, dict[str, Series]] = {}
     for _ in range(setting.repeats):
-        for report in setting.reports([setting.program("bench-fft")]):
+        for report in setting.reports([setting.program("bench_fft")]):
             times = sizes.setdefault(report["points"], {OURS: Series(), "FFTW": Series()})
             times[OURS].add(report["binfold_ns"], report.get("residual_db"))
             times["FFTW"].add(report["fftw_ns"])

@@ -18,6 +18,8 @@ CHECKED_FRAMES = 8192
 BRUTEFIR_CONFIG = """
 float_bits: 32; sampling_rate: {rate}; filter_length: 131072,4; overflow_warnings: false;
 show_progress: false; lock_memory: false; safety_limit: 0; convolver_config: "{folder}/wisdom";
+max_dither_table_size: 0; allow_poll_mode: false; monitor_rate: false; powersave: false;
+modules_path: "/usr/lib/brutefir"; sdf_length: -1;
 coeff 0 {{ filename: "{folder}/taps0.raw"; format: "FLOAT_LE"; }};
 coeff 1 {{ filename: "{folder}/taps1.raw"; format: "FLOAT_LE"; }};
 input 0, 1 {{ device: "file" {{ path: "{source}"; skip: {skip}; }};
@@ -118,6 +120,7 @@ def timed_render(
 
 def speed(setting: Setting) -> list[Figure]:
     timed_render(setting, "BruteFIR", RATE)  # its first run measures FFT plans, and keeps them
+    timed_render(setting, OURS, 10 * MINUTE)  # in a virtual machine, untouched memory is slow
     names = [OURS, "ffmpeg afir", "BruteFIR", "cp"]
     times = setting.in_turn(names, lambda name: timed_render(setting, name, 10 * MINUTE))
     floor = ("cp", times.pop("cp"))
