@@ -1,0 +1,24 @@
+// Connects the client's ports to others, and again whenever one of those comes back.
+#pragma once
+
+#include "cli/jack/client.h"
+#include "cli/options.h"
+
+// One direction. Start with zeros.
+typedef struct {
+    char* targets[BF_MAX_CHANNELS]; // a port's name, a client's name, or null
+    // A connection is made once for each life of its target, so the user may undo it.
+    bool is_made[BF_MAX_CHANNELS];
+    bool is_reported[BF_MAX_CHANNELS]; // as missing
+} CliJackLinks;
+
+// Takes the targets from `given`, the values of `option`, or with none from a config's `names`,
+// which may be null.
+BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* option,
+                            const CliList* given, const BfPortName* names, BfError* error);
+
+// Makes the connections that can be made, and warns once of each that cannot.
+// Returns true while some are still to be made.
+bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, const CliJackPorts* ports);
+
+void cli_jack_links_clear(CliJackLinks* links);
