@@ -145,20 +145,19 @@ static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* c
                           size_t frames)
 {
     const BfFloatMode mode = bf_flush_denormals();
-    size_t done = 0;
-    // A call of no frames still swaps, so that a host can learn the latency from it.
-    do {
-        if (player->waiting) {
-            bf_swap_try(player);
-        }
-        const uint32_t length = piece_length(player, frames - done);
+    // Only here, so that an engine's blocks start where the host's calls do. A call of no frames
+    // swaps too, so that a host can learn the latency from it.
+    if (player->waiting) {
+        bf_swap_try(player);
+    }
+    for (size_t done = 0, length = 0; done < frames; done += length) {
+        length = piece_length(player, frames - done);
         if (done) {
-            run_later_piece(player, inputs, outputs, done, length);
-        } else if (length) {
-            run_piece(player, inputs, outputs, length);
+            run_later_piece(player, inputs, outputs, done, (uint32_t)length);
+        } else {
+            run_piece(player, inputs, outputs, (uint32_t)length);
         }
-        done += length;
-    } while (done < frames);
+    }
     player->direct = is_settled(player) ? player->current->engine : NULL;
     bf_set_float_mode(mode);
 }

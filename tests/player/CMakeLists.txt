@@ -2,3 +2,12 @@
 add_library(binfold_realtime_guard OBJECT ../support/realtime_guard.c)
 target_link_libraries(binfold_realtime_guard PUBLIC ${CMAKE_DL_LIBS})
 target_link_options(binfold_realtime_guard INTERFACE LINKER:--export-dynamic)
+
+add_library(binfold_player_rig OBJECT rig.c)
+target_link_libraries(binfold_player_rig PUBLIC binfold_testing)
+
+binfold_add_suite(guard SOURCES test_guard.c LIBRARIES binfold_realtime_guard)
+foreach(part mix swap threads deck)
+  binfold_add_suite(player_${part} SOURCES test_${part}.c
+                    LIBRARIES binfold_player_rig binfold_realtime_guard)
+endforeach()

@@ -34,7 +34,7 @@ RealtimeViolations realtime_guard_take(void)
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are the C library's and the sanitizers' names.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if !REALTIME_GUARD_SEES_ALL
 
 int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t),
                                               void (*)(const volatile void*));
@@ -60,6 +60,8 @@ __attribute__((constructor)) static void install_hooks(void)
 #else
 
 #include <dlfcn.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 // Each wrapper has a name of its own in C and the wrapped function's in the object file, so it
@@ -108,10 +110,23 @@ WRAP(open) WRAP(open64) WRAP(openat) WRAP(openat64) WRAP(close) WRAP(fopen) WRAP
 WRAP(read) WRAP(pread) WRAP(pread64) WRAP(write) WRAP(pwrite) WRAP(pwrite64)
 WRAP(stat) WRAP(stat64) WRAP(access) WRAP(readlink) WRAP(realpath) WRAP(opendir)
 
-// Streams reach the kernel without passing the wrappers above. The printf family cannot be wrapped
-// this way, as it takes floats, but its v-forms and what the compiler turns it into can.
+// Streams reach the kernel without passing the wrappers above.
 WRAP(fread) WRAP(fwrite) WRAP(fputs) WRAP(fputc) WRAP(puts) WRAP(fflush) WRAP(vfprintf)
-// clang-format on
+    // clang-format on
+
+    // This one may be given floats, so it needs its real signature.
+    EXPORTED int guard_fprintf(FILE* stream, const char* format, ...) __asm__("fprintf")
+        __attribute__((format(printf, 2, 3)));
+
+int guard_fprintf(FILE* stream, const char* format, ...)
+{
+    witness("fprintf");
+    va_list values;
+    va_start(values, format);
+    const int written = vfprintf(stream, format, values);
+    va_end(values);
+    return written;
+}
 
 #endif
 // NOLINTEND(bugprone-reserved-identifier)

@@ -7,6 +7,12 @@
 
 #include <stddef.h>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define REALTIME_GUARD_SEES_ALL 0
+#else
+#define REALTIME_GUARD_SEES_ALL 1
+#endif
+
 typedef struct {
     size_t count;
     const char* first; // the function's name, such as "malloc"; "" while `count` is 0
