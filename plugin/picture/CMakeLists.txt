@@ -1,0 +1,13 @@
+add_library(binfold_picture_data STATIC data.c)
+target_link_libraries(binfold_picture_data PUBLIC binfold_dsp)
+
+pkg_check_modules(CAIRO IMPORTED_TARGET GLOBAL cairo cairo-png cairo-svg fontconfig)
+if(NOT CAIRO_FOUND)
+  message(STATUS "No cairo: the editor and `binfold info --plot` are not built")
+  return()
+endif()
+
+add_library(binfold_picture STATIC
+  canvas.c fonts.c graph.c impulse.c plot.c routing.c spectrum.c text.c units.c)
+target_link_libraries(binfold_picture PUBLIC binfold_picture_data PkgConfig::CAIRO)
+target_compile_definitions(binfold_picture INTERFACE BF_HAVE_PICTURE)

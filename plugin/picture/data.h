@@ -13,7 +13,6 @@
 #define BF_PICTURE_GRID 32U  // rows and columns of the routing
 #define BF_PICTURE_LOW_HZ 10.0
 #define BF_PICTURE_STEPS_PER_DB 100.0 // levels are stored as whole steps
-#define BF_PICTURE_FLOOR_DB (-200.0)  // stands for silence
 
 // One path.
 typedef struct {
@@ -38,6 +37,7 @@ typedef struct {
     uint32_t time_columns;   // slices in use: one a tap where there are few taps
     float peak;              // the largest magnitude of a tap before trimming
     float decay_seconds;     // the time to fall by 60 dB, or 0 where the filter is no reverb
+    float smoothing;         // octaves that each column of `gain` averages over
     // Bit o of row i: a path joins input i to output o. Past the grid, neighbours share a cell.
     uint32_t routing[BF_PICTURE_GRID];
     uint32_t trace_count;

@@ -1,0 +1,121 @@
+#include "plugin/picture/graph.h"
+
+#include "plugin/picture/text.h"
+
+#include <math.h>
+
+#define LEFT_MARGIN 42.0
+#define TOP_MARGIN 38.0
+#define BOTTOM_MARGIN 28.0
+#define LABEL_SIZE 10.0
+
+double bf_axis_position(BfAxis axis, double value)
+{
+    const double share = axis.is_logarithmic ? log(value / axis.low) / log(axis.high / axis.low)
+                                             : (value - axis.low) / (axis.high - axis.low);
+    return axis.from + share * (axis.to - axis.from);
+}
+
+double bf_axis_value(BfAxis axis, double position)
+{
+    const double share = (position - axis.from) / (axis.to - axis.from);
+    return axis.is_logarithmic ? axis.low * pow(axis.high / axis.low, share)
+                               : axis.low + share * (axis.high - axis.low);
+}
+
+BfBox bf_graph_area(BfBox card)
+{
+    return (BfBox){card.x + LEFT_MARGIN, card.y + TOP_MARGIN,
+                   card.width - LEFT_MARGIN - BF_CARD_PADDING,
+                   card.height - TOP_MARGIN - BOTTOM_MARGIN};
+}
+
+void bf_draw_grid_column(const BfCanvas* canvas, BfBox area, double x, const char* label)
+{
+    bf_fill_sharp(canvas, (BfBox){x - 0.5, area.y, 1, area.height}, BF_COLOR_GRID, label ? 1 : 0.4);
+    if (label && x < bf_box_right(area) - 6) {
+        const BfTextStyle style = {
+            .size = LABEL_SIZE, .color = BF_COLOR_LABEL, .align = BF_ALIGN_CENTER};
+        bf_draw_text(canvas, (BfBox){x - 30, bf_box_bottom(area) + 4, 60, 18}, style, label);
+    }
+}
+
+void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, BfColor color,
+                       const char* label)
+{
+    const BfTextStyle style = {.size = LABEL_SIZE, .color = color, .align = BF_ALIGN_RIGHT};
+    bf_draw_text(canvas, (BfBox){area.x - LEFT_MARGIN, y - 8, LEFT_MARGIN - 7, 16}, style, label);
+}
+
+void bf_draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step)
+{
+    for (long line = lround(floor(levels.low / step)) + 1; (double)line * step < levels.high;
+         line++) {
+        const double level = (double)line * step;
+        const double y = bf_axis_position(levels, level);
+        bf_fill_sharp(canvas, (BfBox){area.x, y - 0.5, area.width, 1},
+                      line ? BF_COLOR_GRID : BF_COLOR_HOVER, 1);
+        bf_draw_row_label(canvas, area, y, BF_COLOR_LABEL,
+                          bf_label("%s%.0f", bf_sign_text(level), fabs(level)).text);
+    }
+}
+
+static void path_curve(cairo_t* cairo, BfBox area, BfAxis levels, const int16_t* steps,
+                       uint32_t count)
+{
+    for (uint32_t column = 0; column < count; column++) {
+        const double y = bf_clamp(bf_axis_position(levels, steps[column] / BF_PICTURE_STEPS_PER_DB),
+                                  area.y - area.height, bf_box_bottom(area) + area.height);
+        if (column == 0) {
+            cairo_move_to(cairo, area.x, y);
+        }
+        cairo_line_to(cairo, area.x + area.width * (column + 0.5) / count, y);
+        if (column + 1 == count) {
+            cairo_line_to(cairo, bf_box_right(area), y);
+        }
+    }
+}
+
+void bf_draw_curve(const BfCanvas* canvas, BfBox area, BfAxis levels, const int16_t* steps,
+                   uint32_t count, BfColor color, double fill_opacity)
+{
+    cairo_t* cairo = canvas->cairo;
+    bf_canvas_clip(canvas, area);
+    if (fill_opacity > 0) {
+        path_curve(cairo, area, levels, steps, count);
+        cairo_line_to(cairo, bf_box_right(area), bf_box_bottom(area));
+        cairo_line_to(cairo, area.x, bf_box_bottom(area));
+        bf_fill_fading(canvas, area, color, fill_opacity);
+    }
+    path_curve(cairo, area, levels, steps, count);
+    bf_stroke(canvas, 1.4, color, 1);
+    cairo_restore(cairo);
+}
+
+BfColor bf_trace_color(uint32_t trace)
+{
+    static const BfColor colors[BF_PICTURE_TRACES] = {
+        BF_COLOR_ACCENT, BF_COLOR_COOL, 0xF2849E, 0xA79BF5, 0x7BD9A5, 0xE3DE7A, 0x6F9DF2, 0xC9A58C,
+    };
+    return colors[trace % BF_PICTURE_TRACES];
+}
+
+BfLabel bf_channel_name(uint32_t channel, uint32_t count)
+{
+    return count == 2 ? bf_label("%c", channel ? 'R' : 'L') : bf_label("%u", channel + 1);
+}
+
+BfLabel bf_trace_name(const BfPicture* picture, uint32_t trace)
+{
+    const uint32_t input = picture->traces[trace].input;
+    const uint32_t output = picture->traces[trace].output;
+    const BfLabel to = bf_channel_name(output, picture->outputs);
+    const bool is_parallel = picture->path_count == picture->inputs &&
+                             picture->inputs == picture->outputs && input == output;
+    if (picture->inputs == 1 || is_parallel) {
+        return to;
+    }
+    const bool has_letters = picture->inputs == 2 && picture->outputs == 2;
+    return bf_label("%s%s%s", bf_channel_name(input, picture->inputs).text, has_letters ? "" : "›",
+                    to.text);
+}
