@@ -102,9 +102,12 @@ static void make_features(Plugin* plugin)
         const char* key;
         int32_t value;
     } options[OPTION_COUNT] = {
-        {LV2_BUF_SIZE__minBlockLength, block},      {LV2_BUF_SIZE__maxBlockLength, block},
-        {LV2_BUF_SIZE__nominalBlockLength, block},  {LV2_BUF_SIZE__sequenceSize, SEQUENCE_BYTES},
-        {ARDOUR_THREADS "schedPolicy", SCHED_FIFO}, {ARDOUR_THREADS "schedPriority", BENCH_PRIORITY - 2},
+        {LV2_BUF_SIZE__minBlockLength, block},
+        {LV2_BUF_SIZE__maxBlockLength, block},
+        {LV2_BUF_SIZE__nominalBlockLength, block},
+        {LV2_BUF_SIZE__sequenceSize, SEQUENCE_BYTES},
+        {ARDOUR_THREADS "schedPolicy", SCHED_FIFO},
+        {ARDOUR_THREADS "schedPriority", BENCH_PRIORITY - 2},
     };
     plugin->map = (LV2_URID_Map){plugin, map_uri};
     plugin->schedule = (LV2_Worker_Schedule){&plugin->requests, enqueue};

@@ -13,9 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// A program that streams WAV cannot know the length, and puts 0 or a number from here up.
-#define PLACEHOLDER_BYTES 0x7FFF0000U
-
 // A header that claims more than this is one that does not know.
 #define MOST_FRAMES (INT64_C(1) << 40)
 
@@ -34,7 +31,14 @@ static uint32_t declared_bytes(SNDFILE* file, const SF_INFO* info)
     return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR ? chunk.datalen : 0;
 }
 
-// libsndfile would stop at a placeholder, so from the first sample on the data is read as raw.
+// A program that streams cannot know the length. It gives the most that 31 or 32 bits hold, rounded
+// in one way or another.
+static bool is_placeholder(uint32_t bytes)
+{
+    return (bytes >= 0x7FFF0000U && bytes <= 0x80000000U) || bytes >= 0xFFFF0000U;
+}
+
+// libsndfile would stop at a wrong size, so from the first sample on the data is read as raw.
 static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, BfError* error)
 {
     const bool is_big_endian = (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG;
@@ -55,8 +59,10 @@ static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, 
     return BF_OK;
 }
 
-static BfStatus find_length(CliInput* input, const SF_INFO* info, bool is_regular, BfError* error)
+static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct stat* status,
+                            BfError* error)
 {
+    const bool is_regular = S_ISREG(status->st_mode);
     const uint64_t frame_bytes =
         (uint64_t)cli_sample_bytes(info->format & SF_FORMAT_SUBMASK) * input->channels;
     input->is_lossy = !frame_bytes;
@@ -67,14 +73,14 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, bool is_regula
         return BF_OK;
     }
     const uint32_t declared = declared_bytes(input->header, info);
-    const bool is_placeholder =
-        is_regular ? declared == UINT32_MAX : !declared || declared >= PLACEHOLDER_BYTES;
-    if (is_wav(info) && is_placeholder) {
+    const bool has_overflowed = is_regular && status->st_size - 8 > (off_t)UINT32_MAX;
+    if (is_wav(info) &&
+        (is_placeholder(declared) || has_overflowed || (!declared && !is_regular))) {
         return read_to_the_end(input, *info, is_regular, error);
     }
     const uint64_t ssnd_fields = is_wav(info) ? 0 : 8;
     input->is_cut_short =
-        declared < PLACEHOLDER_BYTES && declared >= (input->frames + 1) * frame_bytes + ssnd_fields;
+        !is_placeholder(declared) && declared >= (input->frames + 1) * frame_bytes + ssnd_fields;
     return BF_OK;
 }
 
@@ -96,10 +102,11 @@ static BfStatus read_header(CliInput* input, BfError* error)
     input->header = input->samples = sf_open_fd(input->file, SFM_READ, &info, false);
     if (!input->header) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s", input->name,
-sf_strerror(NULL));
+                       sf_strerror(NULL));
     }
     if (!is_regular && !cli_can_stream(info.format)) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: this format cannot be read from a pipe; WAV can", input->name);
+        return BF_FAIL(error, BF_BAD_FILE, "%s: this format cannot be read from a pipe; WAV can",
+                       input->name);
     }
     input->rate = (uint32_t)info.samplerate;
     input->channels = (uint32_t)info.channels;
@@ -112,7 +119,7 @@ sf_strerror(NULL));
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: has %u channels, and the limit is %u",
                        input->name, input->channels, BF_MAX_CHANNELS);
     }
-    return find_length(input, &info, is_regular, error);
+    return find_length(input, &info, &status, error);
 }
 
 BfStatus cli_input_open(CliInput* input, const char* path, BfError* error)

@@ -27,7 +27,8 @@ const CliOption cli_pass_options[] = {
 };
 
 const CliOption cli_block_options[] = {
-    {"--block", "N", "use the live plan, in calls of N frames", cli_set_count, 0, 1, CLI_MOST_BLOCK},
+    {"--block", "N", "use the live plan, in calls of N frames", cli_set_count, 0, 1,
+     CLI_MOST_BLOCK},
     {0},
 };
 

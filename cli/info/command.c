@@ -112,8 +112,8 @@ static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* 
     return bf_plot_write(settings->plot, title, loaded->response, error);
 #else
     (void)loaded;
-    return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: this binfold was built without cairo, to draw with",
-                   settings->plot);
+    return BF_FAIL(error, BF_SYSTEM_FAILED,
+                   "%s: this binfold was built without cairo, to draw with", settings->plot);
 #endif
 }
 

@@ -64,7 +64,8 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
     if (!trial->backend) {
         return BF_FAIL_MEMORY(error);
     }
-    return cli_pass_init(&trial->pass, settings, trial->backend, response, &trial->input, true, error);
+    return cli_pass_init(&trial->pass, settings, trial->backend, response, &trial->input, true,
+                         error);
 }
 
 static void print_json(const Trial* trial, const char* path, const CliComparison* result)
