@@ -1,0 +1,48 @@
+// Files dragged in from other programs, by the XDND protocol.
+#pragma once
+
+#include "plugin/editor/event.h"
+
+#include <X11/Xlib.h>
+#include <limits.h>
+
+typedef enum {
+    BF_XDND_AWARE,
+    BF_XDND_PROXY,
+    BF_XDND_ENTER,
+    BF_XDND_POSITION,
+    BF_XDND_STATUS,
+    BF_XDND_LEAVE,
+    BF_XDND_DROP,
+    BF_XDND_FINISHED,
+    BF_XDND_SELECTION,
+    BF_XDND_TYPE_LIST,
+    BF_XDND_COPY,
+    BF_XDND_URI_LIST,
+    BF_XDND_WM_STATE,
+    BF_XDND_ATOM_COUNT,
+} BfDropAtom;
+
+typedef struct {
+    Display* display;
+    Window window;
+    Atom atoms[BF_XDND_ATOM_COUNT];
+    Window frame; // the host's window whose drops we take, or None
+    bool made_frame_aware;
+    Window source; // of the drag under way
+    Window target; // as that source knows us
+    bool has_files;
+    char path[PATH_MAX];
+} BfDrop;
+
+void bf_drop_init(BfDrop* drop, Display* display, Window window);
+
+// Most programs offer a drag only to top-level windows, and hosts do not pass it on. So if the
+// host's window holds little but the editor, this asks for its drops until bf_drop_finish().
+void bf_drop_claim_frame(BfDrop* drop);
+
+// Accepts a zeroed BfDrop.
+void bf_drop_finish(BfDrop* drop);
+
+// Answers the drag's source. True if that gives an event.
+bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event);

@@ -1,0 +1,36 @@
+// What the window reports, in points.
+#pragma once
+
+#include "plugin/picture/canvas.h"
+
+typedef enum {
+    BF_EVENT_MOVE,
+    BF_EVENT_LEAVE,
+    BF_EVENT_PRESS,
+    BF_EVENT_RELEASE,
+    BF_EVENT_WHEEL,
+    BF_EVENT_KEY,
+    BF_EVENT_DRAG_ENTER, // with files
+    BF_EVENT_DRAG_LEAVE,
+    BF_EVENT_DROP,
+} BfEventKind;
+
+// Besides these, a key is its printable ASCII character.
+enum {
+    BF_KEY_ESCAPE = 256,
+    BF_KEY_ENTER,
+    BF_KEY_BACK,
+    BF_KEY_UP,
+    BF_KEY_DOWN,
+};
+
+typedef struct {
+    BfEventKind kind;
+    double x;
+    double y;
+    uint32_t time_ms;
+    bool is_fine;  // Shift or Control is held
+    int direction; // of the wheel: 1 is up
+    int key;
+    const char* path; // of a drop, until the next event; null if it was no local file
+} BfEvent;

@@ -1,0 +1,186 @@
+#include "plugin/editor/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+struct BfFolder {
+    atomic_int owners; // the caller and the thread: the last to leave frees it
+    atomic_bool is_read;
+    bool follow_links;
+    BfListing listing;
+};
+
+const char* bf_base_name(const char* path)
+{
+    const char* slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+// A filter is told by its content and may have any name, so this can only rule names out.
+static bool is_other_document(const char* name)
+{
+    static const char* const endings[] = {
+        ".7z",   ".asd", ".bmp",  ".db",  ".doc", ".docx", ".exe",  ".gif", ".gz",       ".htm",
+        ".html", ".ini", ".jpeg", ".jpg", ".md",  ".nfo",  ".pdf",  ".png", ".reapeaks", ".rar",
+        ".rtf",  ".so",  ".svg",  ".tar", ".ttl", ".url",  ".webp", ".xml", ".xz",       ".zip",
+    };
+    const char* ending = strrchr(name, '.');
+    for (size_t index = 0; ending && index < sizeof endings / sizeof *endings; index++) {
+        if (strcasecmp(ending, endings[index]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_entry(BfListing* listing, const char* name, bool is_folder)
+{
+    // The array doubles each time that its count reaches a power of two.
+    if ((listing->count & (listing->count - 1)) == 0) {
+        BfEntry* grown = reallocarray(listing->entries, 2 * listing->count + 1, sizeof *grown);
+        if (!grown) {
+            return false;
+        }
+        listing->entries = grown;
+    }
+    const size_t size = strlen(name) + 1;
+    char* copy = malloc(2 * size);
+    if (!copy) {
+        return false;
+    }
+    for (size_t index = 0; index < size; index++) {
+        const char letter = name[index];
+        copy[index] = letter;
+        copy[size + index] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+    }
+    listing->entries[listing->count++] = (BfEntry){copy, copy + size, is_folder};
+    listing->folder_count += is_folder;
+    return true;
+}
+
+static int compare_entries(const void* first, const void* second)
+{
+    const BfEntry* one = first;
+    const BfEntry* other = second;
+    if (one->is_folder != other->is_folder) {
+        return one->is_folder ? -1 : 1;
+    }
+    const int order = strverscmp(one->key, other->key);
+    return order ? order : strcmp(one->name, other->name);
+}
+
+// Returns an errno, or 0.
+static int read_entries(BfListing* listing)
+{
+    DIR* directory = opendir(listing->path);
+    if (!directory) {
+        return errno;
+    }
+    int failure = 0;
+    for (const struct dirent* entry; !failure && (entry = readdir(directory));) {
+        struct stat facts;
+        if (entry->d_name[0] == '.' || fstatat(dirfd(directory), entry->d_name, &facts, 0) != 0) {
+            continue;
+        }
+        const bool is_folder = S_ISDIR(facts.st_mode);
+        const bool is_candidate = S_ISREG(facts.st_mode) && !is_other_document(entry->d_name);
+        if ((is_folder || is_candidate) && !add_entry(listing, entry->d_name, is_folder)) {
+            failure = ENOMEM;
+        }
+    }
+    closedir(directory);
+    if (listing->count) {
+        qsort(listing->entries, listing->count, sizeof *listing->entries, compare_entries);
+    }
+    return failure;
+}
+
+// Divides `listing->path` into the folder and the origin.
+static bool split_path(BfListing* listing, bool follow_links)
+{
+    char* target =
+        follow_links && *bf_base_name(listing->path) ? realpath(listing->path, NULL) : NULL;
+    if (target) {
+        free(listing->path);
+        listing->path = target;
+    }
+    const char* name = bf_base_name(listing->path);
+    char* origin = strdup(name);
+    if (!origin) {
+        return false;
+    }
+    free(listing->origin);
+    listing->origin = origin;
+    listing->path[name - listing->path] = '\0';
+    return true;
+}
+
+static void* read_folder(void* argument)
+{
+    BfFolder* folder = argument;
+    BfListing* listing = &folder->listing;
+    listing->failure = split_path(listing, folder->follow_links) ? read_entries(listing) : ENOMEM;
+    atomic_store(&folder->is_read, true);
+    bf_folder_close(folder);
+    return NULL;
+}
+
+static void free_folder(BfFolder* folder)
+{
+    for (size_t index = 0; index < folder->listing.count; index++) {
+        free(folder->listing.entries[index].name);
+    }
+    free(folder->listing.entries);
+    free(folder->listing.path);
+    free(folder->listing.origin);
+    free(folder);
+}
+
+BfFolder* bf_folder_open(const char* path, bool follow_links)
+{
+    BfFolder* folder = calloc(1, sizeof *folder);
+    if (!folder) {
+        return NULL;
+    }
+    atomic_init(&folder->owners, 2);
+    folder->follow_links = follow_links;
+    folder->listing.path = strdup(path);
+    folder->listing.origin = strdup("");
+    pthread_t thread;
+    if (!folder->listing.path || !folder->listing.origin ||
+        pthread_create(&thread, NULL, read_folder, folder) != 0) {
+        free_folder(folder);
+        return NULL;
+    }
+    pthread_detach(thread);
+    return folder;
+}
+
+const BfListing* bf_folder_listing(const BfFolder* folder)
+{
+    return folder && atomic_load(&folder->is_read) ? &folder->listing : NULL;
+}
+
+void bf_folder_close(BfFolder* folder)
+{
+    if (folder && atomic_fetch_sub(&folder->owners, 1) == 1) {
+        free_folder(folder);
+    }
+}
+
+long bf_listing_find(const BfListing* listing, const char* name)
+{
+    for (size_t index = 0; index < listing->count; index++) {
+        if (strcmp(listing->entries[index].name, name) == 0) {
+            return (long)index;
+        }
+    }
+    return -1;
+}

@@ -1,0 +1,41 @@
+// A folder's listing, read on a thread of its own: a sleeping disk or a lost server must not stall
+// the host's window.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    char* name;
+    char* key; // for sorting
+    bool is_folder;
+} BfEntry;
+
+// Folders first, then files, with numbers in order of value. Hidden names are left out, and so are
+// files that cannot be filters, such as pictures.
+typedef struct {
+    char* path;   // ends with a slash
+    char* origin; // the file or subfolder that the listing was reached from; may be empty
+    BfEntry* entries;
+    size_t count;
+    size_t folder_count;
+    int failure; // an errno, or 0
+} BfListing;
+
+typedef struct BfFolder BfFolder;
+
+// Starts to read the folder that holds `path`, which is the folder itself if it ends with a slash.
+// With `follow_links`, a link stands for its target. Null if the system refuses.
+BfFolder* bf_folder_open(const char* path, bool follow_links);
+
+// Null until it is read. Accepts null.
+const BfListing* bf_folder_listing(const BfFolder* folder);
+
+// Never waits. Accepts null.
+void bf_folder_close(BfFolder* folder);
+
+// The index of the entry of that name, or -1.
+long bf_listing_find(const BfListing* listing, const char* name);
+
+// What follows the last slash.
+const char* bf_base_name(const char* path);

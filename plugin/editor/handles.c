@@ -1,0 +1,145 @@
+#include "plugin/editor/handles.h"
+
+#include "plugin/editor/link.h"
+#include "plugin/editor/values.h"
+#include "plugin/picture/impulse.h"
+#include "plugin/picture/spectrum.h"
+#include "plugin/picture/text.h"
+
+#include <math.h>
+
+#define REACH 9.0
+#define LEAST_SHARE 0.005 // of the file, between the start and the end
+#define GRIP_WIDTH 9.0
+#define GRIP_HEIGHT 22.0
+
+static bool is_in_time(BfWidgetId handle)
+{
+    return handle == BF_WIDGET_START_HANDLE || handle == BF_WIDGET_LENGTH_HANDLE;
+}
+
+// True if it cuts away what lies to its left.
+static bool is_leading(BfWidgetId handle)
+{
+    return handle == BF_WIDGET_START_HANDLE || handle == BF_WIDGET_LOWCUT_HANDLE;
+}
+
+BfBox bf_handle_area(BfWidgetId handle)
+{
+    return bf_graph_area(is_in_time(handle) ? BF_BOX_IMPULSE : BF_BOX_SPECTRUM);
+}
+
+// The graph's axis, in the ports' units, between the positions 0 and 1.
+static BfAxis unit_axis(const BfEditor* editor, BfWidgetId handle)
+{
+    BfAxis axis = is_in_time(handle) ? (BfAxis){.high = bf_source_milliseconds(editor)}
+                                     : bf_frequency_axis(BF_BOX_SPECTRUM, &editor->picture);
+    axis.from = 0;
+    axis.to = 1;
+    return axis;
+}
+
+double bf_handle_position(const BfEditor* editor, BfWidgetId handle)
+{
+    const BfPort port = bf_widgets[handle].port;
+    if (bf_is_idle(editor, port)) {
+        return is_leading(handle) ? 0 : 1;
+    }
+    const double offset = port == BF_PORT_LENGTH ? editor->ports[BF_PORT_START] : 0;
+    return bf_clamp(bf_axis_position(unit_axis(editor, handle), editor->ports[port] + offset), 0,
+                    1);
+}
+
+void bf_handle_move(BfEditor* editor, BfWidgetId handle, double position)
+{
+    const BfPort port = bf_widgets[handle].port;
+    const BfAxis axis = unit_axis(editor, handle);
+    const double value = bf_axis_value(axis, position);
+    const double least = LEAST_SHARE * axis.high;
+    const double start = editor->ports[BF_PORT_START];
+    const double length = editor->ports[BF_PORT_LENGTH];
+    if (port == BF_PORT_START) {
+        // The other handle stays where it is.
+        const double end = length > 0 ? fmin(start + length, axis.high) : axis.high;
+        bf_link_set(editor, port, bf_round_value(fmin(value, end - least)));
+        if (length > 0) {
+            bf_link_set(editor, BF_PORT_LENGTH, (float)(start + length - editor->ports[port]));
+        }
+    } else if (!is_leading(handle) && position >= 1) {
+        bf_link_set(editor, port, bf_ports[port].initial);
+    } else {
+        bf_link_set(editor, port,
+                    bf_round_value(port == BF_PORT_LENGTH ? fmax(value - start, least) : value));
+    }
+}
+
+static double handle_x(const BfEditor* editor, BfWidgetId handle)
+{
+    const BfBox area = bf_handle_area(handle);
+    return area.x + area.width * bf_handle_position(editor, handle);
+}
+
+BfWidgetId bf_handle_at(const BfEditor* editor, double x, double y)
+{
+    BfWidgetId nearest = BF_WIDGET_NONE;
+    double least = REACH;
+    for (BfWidgetId handle = BF_FIRST_HANDLE; handle < BF_WIDGET_COUNT; handle++) {
+        if (!bf_is_usable(editor, handle) ||
+            !bf_box_contains(bf_box_inset(bf_handle_area(handle), -REACH, 0), x, y)) {
+            continue;
+        }
+        // Of two in one place, each is taken from its own side.
+        const double distance = fabs(handle_x(editor, handle) + (is_leading(handle) ? -1 : 1) - x);
+        if (distance < least) {
+            least = distance;
+            nearest = handle;
+        }
+    }
+    return nearest;
+}
+
+static void draw_tag(const BfCanvas* canvas, BfBox area, double x, const char* text)
+{
+    const double width = 68;
+    const double left = x + 10 + width < bf_box_right(area) ? x + 10 : x - 10 - width;
+    const BfBox tag = {round(left), bf_box_middle_y(area) - 10, width, 20};
+    bf_fill_rounded(canvas, tag, 4, BF_COLOR_HOVER);
+    const BfTextStyle style = {.size = 11, .color = BF_COLOR_TEXT, .align = BF_ALIGN_CENTER};
+    bf_draw_text(canvas, tag, style, text);
+}
+
+void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId handle)
+{
+    if (!bf_is_usable(editor, handle)) {
+        return;
+    }
+    const BfPort port = bf_widgets[handle].port;
+    const BfBox area = bf_handle_area(handle);
+    const double x = round(handle_x(editor, handle));
+    const bool is_hot = editor->pointer.hovered == handle;
+    const bool is_idle = bf_is_idle(editor, port);
+
+    // Trimmed taps are gone; past a cut the curve still matters, so it is dimmed less.
+    BfBox cut = area;
+    cut.x = is_leading(handle) ? area.x : x;
+    cut.width = is_leading(handle) ? x - area.x : bf_box_right(area) - x;
+    bf_fill_sharp(canvas, cut, BF_COLOR_CARD, is_in_time(handle) ? 0.75 : 0.35);
+
+    if (is_hot || !is_idle) {
+        bf_fill_sharp(canvas, (BfBox){x - 0.5, area.y, 1, area.height}, BF_COLOR_TEXT,
+                      is_hot ? 0.9 : 0.45);
+    }
+    const BfBox grip = {x - floor(GRIP_WIDTH / 2), bf_box_middle_y(area) - GRIP_HEIGHT / 2,
+                        GRIP_WIDTH, GRIP_HEIGHT};
+    bf_fill_rounded(canvas, grip, 3,
+                    is_hot    ? BF_COLOR_ACCENT
+                    : is_idle ? BF_COLOR_FAINT
+                              : BF_COLOR_TEXT);
+    for (int ridge = 3; ridge <= 5; ridge += 2) {
+        bf_fill_sharp(canvas, (BfBox){grip.x + ridge, grip.y + 7, 1, GRIP_HEIGHT - 14},
+                      BF_COLOR_WELL, 0.8);
+    }
+    if (is_hot) {
+        draw_tag(canvas, area, x, bf_value_label(editor, port).text);
+    }
+}

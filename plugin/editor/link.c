@@ -1,0 +1,153 @@
+#include "plugin/editor/link.h"
+
+#include "dsp/base/clock.h"
+#include "plugin/editor/meters.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+
+static void change_port(BfEditor* editor, BfPort port, float value)
+{
+    editor->ports[port] = value;
+    const bool is_readout = port >= BF_FIRST_OUTPUT && port != BF_PORT_STATUS;
+    bf_damage(editor, is_readout ? BF_BOX_ENGINE : BF_BOX_WINDOW);
+}
+
+void bf_link_set(BfEditor* editor, BfPort port, float value)
+{
+    value = bf_port_clamp(port, value);
+    if (value != editor->ports[port]) {
+        change_port(editor, port, value);
+        editor->link.write(editor->link.controller, port, sizeof value, 0, &value);
+    }
+}
+
+void bf_link_touch(const BfEditor* editor, BfPort port, bool is_held)
+{
+    const LV2UI_Touch* touch = editor->link.touch;
+    if (touch && touch->touch) {
+        touch->touch(touch->handle, port, is_held);
+    }
+}
+
+void bf_link_change(BfEditor* editor, BfPort port, float value)
+{
+    bf_link_touch(editor, port, true);
+    bf_link_set(editor, port, value);
+    bf_link_touch(editor, port, false);
+}
+
+static void send_atom(const BfLink* link, const void* atom, uint32_t size)
+{
+    link->write(link->controller, BF_PORT_CONTROL, size, link->protocol.event_transfer, atom);
+}
+
+static void send_bare(const BfLink* link, LV2_URID type)
+{
+    alignas(8) LV2_Atom_Object object;
+    send_atom(link, &object, bf_write_bare(&link->protocol, type, &object, sizeof object));
+}
+
+void bf_link_load(BfEditor* editor, BfText kind, const char* name)
+{
+    bf_damage(editor, BF_BOX_WINDOW);
+    if (strlen(name) >= BF_TEXT_SIZE) {
+        editor->complaint = "That file's path is too long";
+        return;
+    }
+    editor->complaint = NULL;
+    BfFiles* files = &editor->files;
+    snprintf(files->cursor, sizeof files->cursor, "%s", kind == BF_TEXT_IR ? name : "");
+    files->cursor_is_ours = true;
+    files->awaits_load = files->cursor[0] && strcmp(name, editor->texts[BF_TEXT_IR]) != 0;
+    alignas(8) uint8_t message[BF_MESSAGE_SIZE];
+    send_atom(&editor->link, message,
+              bf_write_text(&editor->link.protocol, kind, name, message, sizeof message));
+}
+
+void bf_link_tick(BfEditor* editor, uint64_t now)
+{
+    BfLink* link = &editor->link;
+    if (now < link->next_watch) {
+        return;
+    }
+    // After a long pause the watch has lapsed, and a picture may have been missed.
+    if (now - link->next_watch > BF_SECOND) {
+        link->has_answered = false;
+    }
+    link->next_watch = now + BF_SECOND;
+    send_bare(link, link->protocol.watch);
+    if (!link->has_answered) {
+        send_bare(link, link->protocol.patch_get);
+    }
+}
+
+// The cursor follows the plugin's file, except on the way to one that the editor asked for.
+static void follow_file(BfFiles* files, const char* path)
+{
+    if (strcmp(path, files->cursor) == 0) {
+        files->awaits_load = false;
+    } else if (!files->awaits_load) {
+        snprintf(files->cursor, sizeof files->cursor, "%s", path);
+        files->cursor_is_ours = false;
+    }
+}
+
+static void receive_text(BfEditor* editor, BfText text, const char* value)
+{
+    editor->link.has_answered = true;
+    if (text == BF_TEXT_ERROR && value[0]) {
+        editor->files.awaits_load = false;
+    }
+    if (strcmp(value, editor->texts[text]) == 0) {
+        return;
+    }
+    if (text == BF_TEXT_IR) {
+        editor->complaint = NULL;
+        follow_file(&editor->files, value);
+    }
+    snprintf(editor->texts[text], BF_TEXT_SIZE, "%s", value);
+    bf_damage(editor, BF_BOX_WINDOW);
+}
+
+static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
+{
+    const BfProtocol* protocol = &editor->link.protocol;
+    BfText text = BF_TEXT_IR;
+    char value[BF_TEXT_SIZE];
+    if (atom->type == protocol->picture) {
+        if (bf_picture_read(&editor->picture, atom + 1, atom->size)) {
+            bf_damage(editor, BF_BOX_WINDOW);
+        }
+    } else if (atom->type == protocol->levels && atom->size == sizeof(BfLevels)) {
+        BfLevels levels;
+        memcpy(&levels, atom + 1, sizeof levels);
+        bf_meters_raise(editor, &levels, bf_now());
+    } else if (bf_read_text(protocol, atom, &text, value)) {
+        receive_text(editor, text, value);
+    }
+}
+
+static void receive_value(BfEditor* editor, BfPort port, float value)
+{
+    // The host's echo of an earlier value would pull a control from under the pointer.
+    if (port != bf_widgets[editor->pointer.dragged].port && value != editor->ports[port]) {
+        change_port(editor, port, value);
+    }
+}
+
+void bf_link_receive(BfEditor* editor, uint32_t port, uint32_t size, uint32_t format,
+                     const void* buffer)
+{
+    const LV2_Atom* atom = buffer;
+    if (!buffer) {
+        return;
+    }
+    if (format == 0 && size == sizeof(float) && port >= BF_FIRST_INPUT && port < BF_PORT_AUDIO) {
+        receive_value(editor, port, bf_port_clamp(port, *(const float*)buffer));
+    } else if (format == editor->link.protocol.event_transfer && port == BF_PORT_NOTIFY &&
+               size >= sizeof *atom && atom->size <= size - sizeof *atom) {
+        receive_atom(editor, atom);
+    }
+}

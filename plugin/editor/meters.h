@@ -1,0 +1,12 @@
+// Peak meters for the inputs and outputs.
+#pragma once
+
+#include "plugin/editor/state.h"
+
+void bf_meters_init(BfEditor* editor, uint64_t now);
+void bf_meters_raise(BfEditor* editor, const BfLevels* levels, uint64_t now);
+
+// Lets them fall, also when the plugin has stopped. Call it often.
+void bf_meters_tick(BfEditor* editor, uint64_t now);
+
+void bf_draw_meters(const BfCanvas* canvas, const BfEditor* editor);

@@ -1,0 +1,122 @@
+// The lists that open over the window.
+#include "plugin/editor/popup.h"
+#include "plugin/editor/view.h"
+#include "plugin/picture/text.h"
+#include "plugin/picture/units.h"
+
+#include <math.h>
+#include <string.h>
+
+#define NAME_WIDTH 170.0 // where a description follows
+
+static void draw_frame(const BfCanvas* canvas, BfBox frame)
+{
+    for (int spread = 2; spread <= 12; spread += 2) {
+        BfBox shadow = bf_box_inset(frame, -spread, -spread);
+        shadow.y += 3;
+        bf_path_rounded(canvas, shadow, 8 + spread);
+        bf_set_color(canvas, 0, 0.09);
+        cairo_fill(canvas->cairo);
+    }
+    bf_fill_rounded(canvas, frame, 8, BF_COLOR_HOVER);
+    bf_fill_rounded(canvas, bf_box_inset(frame, 1, 1), 7, BF_COLOR_CARD);
+}
+
+static void draw_icon(const BfCanvas* canvas, double x, double y, bool is_folder, BfColor color)
+{
+    if (is_folder) {
+        bf_fill_rounded(canvas, (BfBox){x, y - 6, 7, 5}, 1.5, BF_COLOR_LABEL);
+        bf_fill_rounded(canvas, (BfBox){x, y - 4, 14, 10}, 1.5, BF_COLOR_LABEL);
+        return;
+    }
+    for (int bar = 0; bar < 4; bar++) {
+        const double height = 12 - 3 * bar;
+        bf_fill_sharp(canvas, (BfBox){x + 1 + 3 * bar, y - height / 2, 2, height}, color, 1);
+    }
+}
+
+static void draw_row(const BfCanvas* canvas, const BfEditor* editor, BfBox box, long index)
+{
+    const BfRow row = bf_popup_row(editor, index);
+    const bool is_marked = row.is_current && !row.is_folder;
+    if (index == editor->popup.selected) {
+        bf_fill_rounded(canvas, box, 4, BF_COLOR_RAISED);
+    }
+    bf_canvas_clip(canvas, box);
+    box = bf_box_inset(box, 8, 0);
+    if (editor->popup.kind == BF_POPUP_FILES) {
+        draw_icon(canvas, box.x, bf_box_middle_y(box), row.is_folder,
+                  is_marked ? BF_COLOR_ACCENT : BF_COLOR_FAINT);
+        box.x += 24;
+        box.width -= 24;
+    }
+    if (row.description) {
+        bf_draw_text(canvas, (BfBox){box.x + NAME_WIDTH, box.y, box.width - NAME_WIDTH, box.height},
+                     (BfTextStyle){.size = 11, .color = BF_COLOR_LABEL}, row.description);
+        box.width = NAME_WIDTH - 8;
+    }
+    bf_draw_text(canvas, box,
+                 (BfTextStyle){.size = 12, .color = is_marked ? BF_COLOR_ACCENT : BF_COLOR_TEXT},
+                 row.name);
+    cairo_restore(canvas->cairo);
+}
+
+static void draw_scrollbar(const BfCanvas* canvas, const BfPopupLayout* layout, long first)
+{
+    BfBox thumb = bf_box_inset(layout->scrollbar, 4, 0);
+    thumb.height = fmax(24, thumb.height * (double)layout->visible / (double)layout->count);
+    thumb.y += (layout->scrollbar.height - thumb.height) * (double)first /
+               (double)(layout->count - layout->visible);
+    bf_fill_rounded(canvas, thumb, 3, BF_COLOR_FAINT);
+}
+
+static void draw_browser(const BfCanvas* canvas, const BfEditor* editor,
+                         const BfPopupLayout* layout)
+{
+    const BfListing* listing = bf_folder_listing(editor->files.browsed);
+    bf_draw_button(canvas, layout->up, "Up", false, !listing || strlen(listing->path) > 1);
+    bf_draw_button(canvas, layout->home, "Home", false, true);
+    BfBox path = layout->home;
+    path.x = bf_box_right(path) + 12;
+    path.width = bf_box_right(layout->frame) - 12 - path.x;
+    BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL};
+    bf_draw_text(canvas, path, style, listing ? listing->path : "");
+    bf_fill_sharp(canvas, (BfBox){layout->frame.x, layout->rows.y - 5, layout->frame.width, 1},
+                  BF_COLOR_HOVER, 1);
+    style.align = BF_ALIGN_CENTER;
+    if (listing && listing->failure && listing->count == 0) {
+        style.color = BF_COLOR_ERROR;
+        bf_draw_text(canvas, layout->rows, style,
+                     bf_label("This folder cannot be read: %s", strerror(listing->failure)).text);
+    } else if (layout->count == 0) {
+        bf_draw_text(canvas, layout->rows, style, listing ? "No filters here" : "Reading…");
+    }
+}
+
+void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor)
+{
+    const BfPopupLayout layout = bf_popup_layout(editor);
+    const BfPopup* popup = &editor->popup;
+    if (popup->kind != BF_POPUP_OPTIONS) {
+        bf_fill_sharp(canvas, BF_BOX_WINDOW, BF_COLOR_BACKGROUND, 0.45);
+    }
+    if (!bf_canvas_shows(canvas, bf_box_inset(layout.frame, -16, -16))) {
+        return;
+    }
+    draw_frame(canvas, layout.frame);
+    if (popup->kind == BF_POPUP_DETAILS) {
+        bf_draw_details(canvas, editor, bf_box_inset(layout.frame, 20, 20));
+    } else if (popup->kind == BF_POPUP_FILES) {
+        draw_browser(canvas, editor, &layout);
+    }
+    BfBox row = layout.rows;
+    row.height = layout.row_height;
+    for (long index = popup->first; index < popup->first + layout.visible && index < layout.count;
+         index++) {
+        draw_row(canvas, editor, row, index);
+        row.y += row.height;
+    }
+    if (layout.count > layout.visible) {
+        draw_scrollbar(canvas, &layout, popup->first);
+    }
+}

@@ -1,0 +1,163 @@
+// What the plugin has to say: the engine's figures, the message line and the details.
+#include "plugin/editor/view.h"
+#include "plugin/picture/text.h"
+#include "plugin/picture/units.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define HEAVY_LOAD 80.0F
+#define WARNING_PREFIX "Warning: "
+
+// Draws at the line's left, and takes what it used from the line.
+static void draw_figure(const BfCanvas* canvas, BfBox* line, const char* name, const char* value,
+                        BfColor color)
+{
+    const char* const words[] = {name, value};
+    for (int word = 0; word < 2; word++) {
+        const BfTextStyle style = {.size = 11, .color = word ? color : BF_COLOR_LABEL};
+        const double used = bf_draw_text(canvas, *line, style, words[word]) + (word ? 16 : 6);
+        line->x += used;
+        line->width -= used;
+    }
+}
+
+static void draw_load(const BfCanvas* canvas, BfBox* line, float load)
+{
+    const BfColor color = load > HEAVY_LOAD ? BF_COLOR_ERROR : BF_COLOR_GOOD;
+    BfBox rest = *line;
+    BfBox bar = {line->x + 76, bf_box_middle_y(*line) - 2, 44, 4};
+    draw_figure(canvas, &rest, "Load", bf_label(load < 9.95F ? "%.1f%%" : "%.0f%%", load).text,
+                BF_COLOR_TEXT);
+    bf_fill_rounded(canvas, bar, 2, BF_COLOR_HOVER);
+    line->width -= bf_box_right(bar) + 16 - line->x;
+    line->x = bf_box_right(bar) + 16;
+    bar.width = bf_clamp(bar.width * load / 100, bar.height, bar.width);
+    bf_fill_rounded(canvas, bar, 2, color);
+}
+
+static BfLabel latency_label(const BfEditor* editor)
+{
+    const double frames = editor->ports[BF_PORT_LATENCY];
+    return editor->picture.rate ? bf_label_seconds(frames / editor->picture.rate)
+                                : bf_label("%.0f frames", frames);
+}
+
+void bf_draw_engine(const BfCanvas* canvas, const BfEditor* editor)
+{
+    const BfBox card = BF_BOX_ENGINE;
+    const float* ports = editor->ports;
+    bf_draw_card(canvas, card, "ENGINE", editor->texts[BF_TEXT_DEVICE]);
+    BfBox line = {card.x + BF_CARD_PADDING, card.y + 66, card.width - 2 * BF_CARD_PADDING, 20};
+    draw_load(canvas, &line, ports[BF_PORT_LOAD]);
+    draw_figure(canvas, &line, "Latency", latency_label(editor).text, BF_COLOR_TEXT);
+    draw_figure(canvas, &line, "Late", bf_label("%.0f", ports[BF_PORT_LATE]).text,
+                ports[BF_PORT_LATE] > 0 ? BF_COLOR_ACCENT : BF_COLOR_TEXT);
+    if (ports[BF_PORT_DEVICE] != BF_DEVICE_KIND_CPU) {
+        draw_figure(canvas, &line, "On device",
+                    bf_label("%.0f%%", ports[BF_PORT_DEVICE_SHARE]).text, BF_COLOR_TEXT);
+    } else if (ports[BF_PORT_FAILOVERS] > 0) {
+        draw_figure(canvas, &line, "Fail-overs", bf_label("%.0f", ports[BF_PORT_FAILOVERS]).text,
+                    BF_COLOR_ACCENT);
+    }
+}
+
+// Copies the next line of `*lines` and moves past it. False at the end.
+static bool next_line(const char** lines, char line[BF_TEXT_SIZE])
+{
+    *lines += strspn(*lines, "\n");
+    const size_t length = strcspn(*lines, "\n");
+    snprintf(line, BF_TEXT_SIZE, "%.*s", (int)length, *lines);
+    *lines += length;
+    return length > 0;
+}
+
+static bool is_warning(const char* note)
+{
+    return strncmp(note, WARNING_PREFIX, strlen(WARNING_PREFIX)) == 0;
+}
+
+// The most urgent thing to say. Returns its colour.
+static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE])
+{
+    const char* error = editor->complaint ? editor->complaint : editor->texts[BF_TEXT_ERROR];
+    if (error[0]) {
+        snprintf(message, BF_TEXT_SIZE, "%s", error);
+        return BF_COLOR_ERROR;
+    }
+    const BfWidget* hovered = &bf_widgets[editor->pointer.hovered];
+    if (hovered->hint) {
+        const bool drags = hovered->kind >= BF_KIND_KNOB;
+        snprintf(message, BF_TEXT_SIZE, "%s%s", hovered->hint,
+                 drags ? "  ·  Shift for fine steps, double-click to reset" : "");
+        return BF_COLOR_LABEL;
+    }
+    for (const char* notes = editor->texts[BF_TEXT_NOTES]; next_line(&notes, message);) {
+        if (is_warning(message)) {
+            return BF_COLOR_ACCENT;
+        }
+    }
+    if (editor->ports[BF_PORT_STATUS] == BF_FILTER_WARNING) {
+        snprintf(message, BF_TEXT_SIZE, "%s", editor->texts[BF_TEXT_REASON]);
+        return BF_COLOR_ACCENT;
+    }
+    const char* notes = editor->texts[BF_TEXT_NOTES];
+    next_line(&notes, message);
+    return BF_COLOR_LABEL;
+}
+
+void bf_draw_footer(const BfCanvas* canvas, const BfEditor* editor)
+{
+    char message[BF_TEXT_SIZE];
+    const BfColor color = choose_message(editor, message);
+    BfBox box = bf_box_inset(BF_BOX_FOOTER, BF_CARD_PADDING, 2);
+    box.width = bf_widgets[BF_WIDGET_DETAILS].box.x - BF_CARD_PADDING - box.x;
+    if (color != BF_COLOR_LABEL) {
+        bf_fill_circle(canvas, box.x + 4, bf_box_middle_y(box), 4, color);
+        box.x += 16;
+        box.width -= 16;
+    }
+    bf_canvas_clip(canvas, BF_BOX_FOOTER);
+    bf_draw_paragraph(canvas, box, (BfTextStyle){.size = 11, .color = color}, message);
+    cairo_restore(canvas->cairo);
+}
+
+// Draws at the top of `rest`, and takes what it used from it.
+static void draw_detail(const BfCanvas* canvas, BfBox* rest, const char* title, const char* lines,
+                        BfColor color)
+{
+    const double indent = 84;
+    char line[BF_TEXT_SIZE];
+    for (bool is_first = true; rest->height >= 16 && next_line(&lines, line); is_first = false) {
+        if (is_first) {
+            bf_draw_text(canvas, (BfBox){rest->x, rest->y, indent, 16}, BF_STYLE_TITLE, title);
+        }
+        const BfTextStyle style = {
+            .size = 12, .color = is_warning(line) ? BF_COLOR_ACCENT : color, .hangs = true};
+        const BfBox box = {rest->x + indent, rest->y, rest->width - indent, rest->height};
+        const double used = bf_draw_paragraph(canvas, box, style, line) + (*lines ? 4 : 14);
+        rest->y += used;
+        rest->height -= used;
+    }
+}
+
+void bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
+{
+    const float* ports = editor->ports;
+    draw_detail(canvas, &box, "ERROR", editor->texts[BF_TEXT_ERROR], BF_COLOR_ERROR);
+    draw_detail(canvas, &box, "FILE", editor->texts[BF_TEXT_IR], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "PRESET", editor->texts[BF_TEXT_PRESET], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "NOTES", editor->texts[BF_TEXT_NOTES], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "DEVICE", editor->texts[BF_TEXT_DEVICE], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "WHY", editor->texts[BF_TEXT_REASON], BF_COLOR_TEXT);
+    if (ports[BF_PORT_DEVICE] != BF_DEVICE_KIND_CPU || ports[BF_PORT_FAILOVERS] > 0) {
+        const BfLabel work =
+            bf_label("%.0f%% of the taps; round trip %.2f ms of %.2f ms; %.0f fail-overs",
+                     ports[BF_PORT_DEVICE_SHARE], ports[BF_PORT_ROUND_TRIP], ports[BF_PORT_SLACK],
+                     ports[BF_PORT_FAILOVERS]);
+        draw_detail(canvas, &box, "OPENCL", work.text, BF_COLOR_TEXT);
+    }
+    draw_detail(canvas, &box, "LATENCY", bf_label("%.0f frames", ports[BF_PORT_LATENCY]).text,
+                BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "VERSION", "binfold " BF_VERSION, BF_COLOR_TEXT);
+}
