@@ -19,8 +19,9 @@ class Series:
     def add(self, value: float, residual_db: float | None = None) -> None:
         self.values.append(value)
         if residual_db is not None:
-            worst = -math.inf if self.residual_db is None else self.residual_db
-            self.residual_db = math.inf if math.isnan(residual_db) else max(worst, residual_db)
+            residual_db = 0 if math.isnan(residual_db) else residual_db  # as wrong as silence
+            if self.residual_db is None or residual_db > self.residual_db:
+                self.residual_db = residual_db
 
     @property
     def median(self) -> float:
@@ -42,6 +43,7 @@ class Race:
     goal: float
     contenders: dict[str, Series]
     floor: tuple[str, Series] | None = None  # what the same run costs with no convolver
+    remark: str = ""
     is_detail: bool = False  # part of another race, and left out of the plot
 
     @property
@@ -74,7 +76,7 @@ class Race:
             f"  {self.ratio:.2f}x against {self.best_peer}; "
             f"required {self.required:g}x, goal {self.goal:g}x: {self.verdict}"
         )
-        return lines
+        return [*lines, f"  {self.remark}"] if self.remark else lines
 
     def as_json(self) -> dict[str, object]:
         derived = {"best_peer": self.best_peer, "ratio": self.ratio, "verdict": self.verdict}
@@ -112,8 +114,6 @@ Figure = Race | Bound
 
 def growth(title: str, limit: float, small: Series, large: Series, unit: str) -> Bound:
     """How many times the larger work costs what the smaller does."""
-    series = Series()
-    for residual_db in (small.residual_db, large.residual_db):
-        series.add(large.median / small.median, residual_db)
-    del series.values[1:]
+    residuals = [side.residual_db for side in (small, large) if side.residual_db is not None]
+    series = Series([large.median / small.median], max(residuals, default=None))
     return Bound(title, "x", limit, series, f"{small.median:.3g} to {large.median:.3g}{unit}")

@@ -37,9 +37,12 @@ def paced(setting: Setting, name: str, taps: int, required: float, goal: float) 
         return report["cpu_percent"], report.get("residual_db")
 
     cpu = setting.in_turn(PLUGINS, trial)
-    floor = (NO_PLUGIN, cpu.pop(NO_PLUGIN))
-    unit = CPU + (" at SCHED_FIFO" if all(is_realtime) else " without real-time rights")
-    figures: list[Figure] = [Race(f"Plugin, 64 frames, {name}", unit, required, goal, cpu, floor)]
+    pacing = cpu.pop(NO_PLUGIN)
+    race = Race(f"Plugin, 64 frames, {name}", CPU, required, goal, cpu, (NO_PLUGIN, pacing))
+    ours, peer = (cpu[plugin].median - pacing.median for plugin in (OURS, race.best_peer))
+    policy = "at SCHED_FIFO" if all(is_realtime) else "without real-time rights"
+    race.remark = f"run {policy}; less the pacing, {ours:.2f}% against {peer:.2f}%"
+    figures: list[Figure] = [race]
     if taps >= RATE:
         # All runs are pooled, as one alone has only four callbacks past this percentile.
         tails = {
@@ -87,11 +90,12 @@ def scaling(setting: Setting) -> list[Figure]:
 
 
 def fft(setting: Setting) -> list[Figure]:
+    """The program checks both transforms itself, and fails if one is wrong."""
     sizes: dict[int, dict[str, Series]] = {}
     for _ in range(setting.repeats):
         for report in setting.reports([setting.program("bench_fft")]):
             times = sizes.setdefault(report["points"], {OURS: Series(), "FFTW": Series()})
-            times[OURS].add(report["binfold_ns"], report.get("residual_db"))
+            times[OURS].add(report["binfold_ns"])
             times["FFTW"].add(report["fftw_ns"])
     races = [
         Race(f"FFT and inverse, {points:,} points", "ns a point", 1, 1.5, times, is_detail=True)
@@ -102,4 +106,4 @@ def fft(setting: Setting) -> list[Figure]:
         for name in (OURS, "FFTW")
     }
     title = f"FFT and inverse, {min(sizes):,} to {max(sizes):,} points"
-    return [*races, Race(title, "ns a point (geometric mean)", 1, 1.5, means)]
+    return [*races, Race(title, "ns a point", 1, 1.5, means, remark="geometric means")]

@@ -20,8 +20,7 @@ def text(x: float, y: float, words: str, colour: str = INK, style: str = "") -> 
 
 def bar(race: Race, y: int, scale: float) -> list[str]:
     ours, peer = (race.contenders[name].median for name in (OURS, race.best_peer))
-    unit = race.unit.split(" at ")[0].split(" without ")[0].split(" (")[0]
-    costs = f"{ours:.3g} against {race.best_peer}'s {peer:.3g} {unit}".replace(" %", "%")
+    costs = f"{ours:.3g} against {race.best_peer}'s {peer:.3g} {race.unit}".replace(" %", "%")
     length = race.ratio * scale
     colour = AHEAD if race.ratio >= 1 else BEHIND
     return [
@@ -43,11 +42,11 @@ def svg(races: list[Race], machine: str) -> str:
         text(20, 30, "How many times faster binfold is than the best peer", INK, 'font-size="17"'),
         text(20, 50, machine, FAINT, 'font-size="12"'),
     ]
-    for times in [1, *range(0, highest + 1, math.ceil(highest / 10))]:
+    for times in sorted({1, *range(0, highest + 1, math.ceil(highest / 10))}):
         x = LEFT + times * scale
         colour = FAINT if times == 1 else GRID
         parts.append(f'<path d="M{x:.1f} {TOP - 10}V{bottom}" stroke="{colour}"/>')
         parts.append(text(x, bottom + 18, f"{times}x", FAINT, 'text-anchor="middle"'))
     for index, race in enumerate(races):
         parts += bar(race, TOP + index * ROW, scale)
-    return "\n".join([*dict.fromkeys(parts), "</svg>", ""])
+    return "\n".join([*parts, "</svg>", ""])
