@@ -1,0 +1,238 @@
+#include "plugin/filter.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/design/shaping.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+// A driver's first start compiles the kernels, which can take most of a minute on a busy machine.
+#define DEVICE_PATIENCE (120 * BF_SECOND)
+
+// Text from a file must not steer the terminal that the host logs to.
+static void tell_host(BfFilterState* filter, LV2_URID level, const char* text)
+{
+    char line[sizeof(BfNews)];
+    snprintf(line, sizeof line, "%s", text);
+    for (char* c = line; *c; ++c) {
+        if ((unsigned char)*c < ' ' || *c == '\x7f') {
+            *c = '?';
+        }
+    }
+    if (filter->logger.log) {
+        filter->logger.log->printf(filter->logger.log->handle, level, "binfold: %s\n", line);
+    } else {
+        fprintf(stderr, "binfold: %s\n", line);
+    }
+}
+
+static void fail(BfFilterState* filter, const BfError* error)
+{
+    filter->error = *error;
+    tell_host(filter, filter->logger.Error, error->message);
+}
+
+static void drop(BfFilterState* filter, const BfError* error, BfHandOver how)
+{
+    fail(filter, error);
+    BfError second;
+    if (bf_deck_silence(filter->deck, how, &second) != BF_OK) {
+        fail(filter, &second);
+    }
+    bf_loaded_free(filter->unshaped);
+    filter->unshaped = NULL;
+    ++filter->serial;
+}
+
+static BfDeckSettings engine_settings(const BfFilterState* filter)
+{
+    return bf_settings_engine(&filter->wanted, filter->block, filter->worker_priority);
+}
+
+static BfStatus reshape(const BfLoaded* unshaped, const BfShaping* shaping, BfLoaded** shaped,
+                        BfError* error)
+{
+    const BfResponse* from = unshaped->response;
+    BfLoaded* to = calloc(1, sizeof *to);
+    if (!to) {
+        return BF_FAIL_MEMORY(error);
+    }
+    BfStatus status =
+        bf_response_new(from->rate, from->inputs, from->outputs, &to->response, error);
+    for (uint32_t f = 0; f < from->filter_count && !status; ++f) {
+        status = bf_response_add_filter(to->response, from->filters[f].length, error);
+        if (!status) {
+            memcpy(to->response->filters[f].taps, from->filters[f].taps,
+                   from->filters[f].length * sizeof(float));
+        }
+    }
+    for (uint32_t p = 0; p < from->path_count && !status; ++p) {
+        status = bf_response_add_path(to->response, from->paths[p], error);
+    }
+    if (!status) {
+        to->response->latency = from->latency;
+        status = bf_shape(to->response, shaping, 0, &to->normalize_gain, error);
+    }
+    if (status) {
+        bf_loaded_free(to);
+        return status;
+    }
+    *shaped = to;
+    return BF_OK;
+}
+
+static BfStatus shape_and_play(BfFilterState* filter, const BfLoaded* unshaped, BfHandOver how,
+                               BfError* error)
+{
+    const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->rate);
+    const BfDeckSettings engine = engine_settings(filter);
+    BfLoaded* shaped = NULL;
+    BfStatus status = reshape(unshaped, &shaping, &shaped, error);
+    if (status == BF_OK) {
+        status = bf_deck_play(filter->deck, shaped, &engine, how, error);
+    }
+    if (status == BF_OK) {
+        filter->played = filter->wanted;
+        ++filter->serial;
+    }
+    return status;
+}
+
+static BfStatus read_and_play(BfFilterState* filter, const BfOrigin* origin, BfHandOver how,
+                              BfError* error)
+{
+    const char* name = origin->name;
+    BfLoadRequest request = bf_settings_reading(&filter->wanted, filter->variant, filter->rate);
+    if (*name && origin->is_preset) {
+        request.preset = name;
+    } else if (*name) {
+        request.files = &name;
+        request.file_count = 1;
+    }
+    BfLoaded* unshaped = NULL;
+    BfStatus status = bf_load(&request, &unshaped, error);
+    if (status == BF_OK) {
+        status = shape_and_play(filter, unshaped, how, error);
+    }
+    if (status != BF_OK) {
+        bf_loaded_free(unshaped);
+        return status;
+    }
+    bf_loaded_free(filter->unshaped);
+    filter->unshaped = unshaped;
+    filter->is_refused = false;
+    for (size_t i = 0; i < unshaped->note_count; ++i) {
+        if (unshaped->notes[i].is_warning) {
+            tell_host(filter, filter->logger.Warning, unshaped->notes[i].text);
+        }
+    }
+    return BF_OK;
+}
+
+static BfStatus apply_settings(BfFilterState* filter, BfError* error)
+{
+    const BfRedo redo = bf_settings_compare(&filter->played, &filter->wanted);
+    if (!filter->unshaped || redo == BF_REDO_READING) {
+        return read_and_play(filter, &filter->origin, BF_HAND_OVER_FADE, error);
+    }
+    if (redo == BF_REDO_SHAPING) {
+        return shape_and_play(filter, filter->unshaped, BF_HAND_OVER_FADE, error);
+    }
+    return BF_OK; // the rest is for bf_filter_tend()
+}
+
+bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
+                      bool is_opening)
+{
+    filter->wanted = *settings;
+    BfError error;
+    if (origin) {
+        if (read_and_play(filter, origin, BF_HAND_OVER_FADE, &error) == BF_OK) {
+            filter->origin = *origin;
+            filter->error.message[0] = '\0';
+            return true;
+        }
+        fail(filter, &error);
+    }
+    if (filter->is_refused) {
+        return false;
+    }
+    if (!origin) {
+        filter->error.message[0] = '\0';
+    }
+    if (apply_settings(filter, &error) != BF_OK) {
+        if (is_opening) {
+            drop(filter, &error, BF_HAND_OVER_AT_ONCE);
+        } else if (!origin) {
+            fail(filter, &error);
+        }
+    }
+    return false;
+}
+
+void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
+                       BfHandOver how)
+{
+    filter->origin = *origin;
+    filter->wanted = *settings;
+    filter->is_refused = false;
+    filter->error.message[0] = '\0';
+    BfError error;
+    if (read_and_play(filter, origin, how, &error) != BF_OK) {
+        drop(filter, &error, how);
+    }
+}
+
+void bf_filter_refuse(BfFilterState* filter, const BfError* error, BfHandOver how)
+{
+    filter->origin = (BfOrigin){0};
+    filter->is_refused = true;
+    drop(filter, error, how);
+}
+
+void bf_filter_tend(BfFilterState* filter)
+{
+    const BfDeckSettings engine = engine_settings(filter);
+    BfError error;
+    if (bf_deck_replan(filter->deck, &engine, &error) != BF_OK) {
+        fail(filter, &error);
+    }
+    BfNews news;
+    while (bf_deck_service(filter->deck, &news)) {
+        tell_host(filter, news.is_warning ? filter->logger.Warning : filter->logger.Note,
+                  news.text);
+    }
+}
+
+static bool device_is_starting(const BfFilterState* filter)
+{
+    const BfDeckState* state = bf_deck_state(filter->deck);
+    return engine_settings(filter).backend == BF_BACKEND_OPENCL && state &&
+           strcmp(state->choice.reason, "OpenCL is starting") == 0;
+}
+
+void bf_filter_await_device(BfFilterState* filter)
+{
+    const uint64_t deadline = bf_now() + DEVICE_PATIENCE;
+    while (device_is_starting(filter) && bf_now() < deadline) {
+        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+        bf_filter_tend(filter);
+    }
+}
+
+void bf_filter_draw(const BfFilterState* filter, BfPicture* picture)
+{
+    const BfLoaded* playing = bf_deck_loaded(filter->deck);
+    if (!playing || !filter->unshaped ||
+        bf_picture_fill(picture, filter->unshaped->response, playing->response, NULL) != BF_OK) {
+        memset(picture, 0, sizeof *picture);
+    }
+}
+
+void bf_filter_clear(BfFilterState* filter)
+{
+    bf_deck_free(filter->deck);
+    bf_loaded_free(filter->unshaped);
+}

@@ -1,0 +1,62 @@
+// The filter that one instance plays: which file, how it is shaped, and what went wrong.
+// Not for the audio thread, and one thread at a time: loader.h sees to both.
+#pragma once
+
+#include "dsp/player/deck.h"
+#include "plugin/picture/data.h"
+#include "plugin/ports.h"
+#include "plugin/protocol.h"
+#include "plugin/settings.h"
+
+#include <lv2/log/logger.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// A file or a preset; with an empty name, neither.
+typedef struct {
+    bool is_preset;
+    char name[BF_TEXT_SIZE];
+} BfOrigin;
+
+typedef struct {
+    const BfVariant* variant;
+    uint32_t rate;
+    uint32_t block;
+    int worker_priority;
+    LV2_Log_Logger logger;
+
+    BfDeck* deck;
+    BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
+    uint32_t serial;    // changes with the taps that play
+    BfOrigin origin;    // what plays, or what a project names and cannot be played
+    bool is_refused;    // a state could not be understood, so `origin` is unknown
+    BfSettings played;  // what the taps that play were made with
+    BfSettings wanted;  // the newest, which may have failed
+    BfError error;      // empty unless the last change failed
+} BfFilterState;
+
+// Plays `origin`, if it is not null, with `settings`. What fails leaves the old filter playing,
+// unless `is_opening`: settings that a project opens with have no old filter to fall back on.
+// Returns true if the new origin plays.
+bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
+                      bool is_opening);
+
+// Takes on a saved state. If that cannot be played, the origin is kept and the wet path is silent.
+void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
+                       BfHandOver how);
+
+// Takes on a saved state that makes no sense: silence, until a filter is chosen or restored.
+void bf_filter_refuse(BfFilterState* filter, const BfError* error, BfHandOver how);
+
+// Frees old engines, and follows the device and changes to `block` and `worker_priority`.
+void bf_filter_tend(BfFilterState* filter);
+
+// If OpenCL was asked for and is still starting, waits until it plays or has failed.
+void bf_filter_await_device(BfFilterState* filter);
+
+// All zeros with no filter, or when memory runs out.
+void bf_filter_draw(const BfFilterState* filter, BfPicture* picture);
+
+// Frees what the state holds.
+void bf_filter_clear(BfFilterState* filter);

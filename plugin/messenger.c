@@ -1,0 +1,187 @@
+#include "plugin/messenger.h"
+
+#include <lv2/atom/util.h>
+
+#include <string.h>
+
+// The messages that can be owed, after one for each text.
+enum {
+    STATE_CHANGED = BF_TEXT_COUNT,
+    LEVELS,
+    PICTURE,
+    MESSAGE_COUNT,
+};
+
+static void owe(BfMessenger* messenger, unsigned message)
+{
+    messenger->owed |= 1U << message;
+}
+
+static void set_watched(BfMessenger* messenger, bool is_watched)
+{
+    messenger->watch_frames = is_watched ? BF_WATCH_SECONDS * messenger->rate : 0;
+    bf_player_set_metering(bf_loader_player(messenger->loader), is_watched);
+    bf_loader_ask_pictures(messenger->loader, is_watched);
+}
+
+static bool receive_one(BfMessenger* messenger, const LV2_Atom* atom)
+{
+    const BfProtocol* protocol = &messenger->protocol;
+    const LV2_URID type = bf_read_type(protocol, atom);
+    if (type == protocol->watch) {
+        const bool is_first = messenger->watch_frames == 0;
+        set_watched(messenger, true);
+        return is_first;
+    }
+    if (type == protocol->patch_get) {
+        messenger->owed |= (1U << BF_TEXT_COUNT) - 1;
+        owe(messenger, PICTURE);
+        return false;
+    }
+    BfText text;
+    char name[BF_TEXT_SIZE];
+    if (bf_read_text(protocol, atom, &text, name) &&
+        (text == BF_TEXT_IR || text == BF_TEXT_PRESET)) {
+        bf_loader_ask_origin(messenger->loader, text == BF_TEXT_PRESET, name);
+        return true;
+    }
+    return false;
+}
+
+bool bf_messenger_receive(BfMessenger* messenger, const LV2_Atom_Sequence* control)
+{
+    if (control->atom.type != messenger->protocol.forge.Sequence) {
+        return false;
+    }
+    bool has_work = false;
+    uint64_t offset = sizeof control->body;
+    while (offset + sizeof(LV2_Atom_Event) <= control->atom.size) {
+        const LV2_Atom_Event* event =
+            (const LV2_Atom_Event*)((const uint8_t*)&control->body + offset);
+        offset += sizeof *event + event->body.size;
+        if (offset <= control->atom.size) {
+            has_work |= receive_one(messenger, &event->body);
+        }
+        offset = (offset + 7) & ~UINT64_C(7);
+    }
+    return has_work;
+}
+
+void bf_messenger_notice(BfMessenger* messenger, const BfReport* report)
+{
+    for (unsigned text = 0; text < BF_TEXT_COUNT; ++text) {
+        if (messenger->revisions[text] != report->revisions[text]) {
+            messenger->revisions[text] = report->revisions[text];
+            owe(messenger, text);
+        }
+    }
+    if (messenger->edits != report->edits) {
+        messenger->edits = report->edits;
+        owe(messenger, STATE_CHANGED);
+    }
+}
+
+static uint32_t write_plain(LV2_URID type, const void* body, size_t size, uint8_t* atom,
+                            size_t capacity)
+{
+    const uint32_t padded = lv2_atom_pad_size((uint32_t)size);
+    if (sizeof(LV2_Atom) + padded > capacity) {
+        return 0;
+    }
+    *(LV2_Atom*)atom = (LV2_Atom){(uint32_t)size, type};
+    memcpy(atom + sizeof(LV2_Atom), body, size);
+    return (uint32_t)sizeof(LV2_Atom) + padded;
+}
+
+static BfLevels take_levels(const BfMessenger* messenger)
+{
+    BfPlayer* player = bf_loader_player(messenger->loader);
+    BfLevels levels = {{0}, {0}};
+    for (uint32_t i = 0; i < messenger->variant->inputs; ++i) {
+        levels.input[i] = bf_player_take_input_peak(player, i);
+    }
+    for (uint32_t o = 0; o < messenger->variant->outputs; ++o) {
+        levels.output[o] = bf_player_take_output_peak(player, o);
+    }
+    return levels;
+}
+
+// Returns the size, or 0 if it does not fit.
+static uint32_t write_message(const BfMessenger* messenger, const BfReport* report,
+                              unsigned message, uint8_t* atom, size_t capacity)
+{
+    const BfProtocol* protocol = &messenger->protocol;
+    switch (message) {
+    case STATE_CHANGED:
+        return bf_write_bare(protocol, protocol->state_changed, atom, capacity);
+    case LEVELS: {
+        const BfLevels levels = take_levels(messenger);
+        return write_plain(protocol->levels, &levels, sizeof levels, atom, capacity);
+    }
+    case PICTURE:
+        return write_plain(protocol->picture, messenger->picture,
+                           bf_picture_size(messenger->picture), atom, capacity);
+    default:
+        return bf_write_text(protocol, message, report->texts[message], atom, capacity);
+    }
+}
+
+static void send_owed(BfMessenger* messenger, const BfReport* report, LV2_Atom_Sequence* notify,
+                      uint32_t capacity)
+{
+    uint8_t* body = (uint8_t*)notify + sizeof notify->atom;
+    for (unsigned message = 0; message < MESSAGE_COUNT; ++message) {
+        if (!(messenger->owed & 1U << message)) {
+            continue;
+        }
+        const uint32_t used = notify->atom.size + (uint32_t)sizeof(int64_t);
+        const uint32_t size = used < capacity ? write_message(messenger, report, message,
+                                                              body + used, capacity - used)
+                                              : 0;
+        if (size > 0) {
+            memset(body + notify->atom.size, 0, sizeof(int64_t)); // the event's time
+            notify->atom.size = used + size;
+        } else if (notify->atom.size > sizeof notify->body) {
+            return;
+        }
+        // A message that an empty buffer cannot hold is given up.
+        messenger->owed &= ~(1U << message);
+    }
+}
+
+static void serve_editors(BfMessenger* messenger, uint32_t frames)
+{
+    const BfPicture* picture = bf_loader_take_picture(messenger->loader);
+    if (picture) {
+        messenger->picture = picture;
+        owe(messenger, PICTURE);
+    }
+    const uint32_t interval = messenger->rate / BF_LEVELS_HZ;
+    messenger->metered_frames += frames;
+    if (messenger->metered_frames >= interval) {
+        messenger->metered_frames %= interval;
+        owe(messenger, LEVELS);
+    }
+    if (messenger->watch_frames > frames) {
+        messenger->watch_frames -= frames;
+    } else {
+        set_watched(messenger, false);
+    }
+}
+
+bool bf_messenger_send(BfMessenger* messenger, const BfReport* report, LV2_Atom_Sequence* notify,
+                       uint32_t capacity, uint32_t frames)
+{
+    if (messenger->watch_frames > 0) {
+        serve_editors(messenger, frames);
+    }
+    if (messenger->watch_frames == 0 || !messenger->picture) {
+        messenger->owed &= ~(1U << PICTURE);
+    }
+    if (notify) {
+        send_owed(messenger, report, notify, capacity);
+    } else {
+        messenger->owed = 0;
+    }
+    return messenger->owed != 0 || messenger->watch_frames > 0;
+}

@@ -1,0 +1,49 @@
+// Filter files for the plugin to load, and what it should then play. Each test runs in an empty
+// working folder of its own.
+#pragma once
+
+#include "dsp/response/load.h"
+#include "tests/lv2/host.h"
+
+#include <check.h>
+
+// A checked fixture: makes that folder, and removes it.
+void enter_folder(void);
+void remove_folder(void);
+
+typedef struct {
+    char text[BF_TEXT_SIZE];
+} Path;
+
+// The absolute path of `name` in the working folder.
+Path path_of(const char* name);
+
+void write_text(const char* name, const char* text);
+
+// Writes a WAV of noise with a channel from every input to every output, and returns its taps.
+BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length);
+
+// Saves a project in `folder` that plays the file `name` with the initial controls.
+void write_project(const char* folder, const BfVariant* variant, const char* name);
+
+// What the library makes of a request for this plugin; `name` may be null.
+BfLoaded* load_for(const Host* host, const char* name, BfLoadRequest request);
+
+// Chooses the file by message, waits for it, and forgets the past.
+void choose_file(Host* host, const char* name);
+
+// The residual in dB of `frames` of noise, in place and in random calls, against `response` delayed
+// by `latency`. The plugin must have no tail to ring out.
+double play_noise(Host* host, const BfResponse* response, uint32_t latency, size_t frames);
+
+// The largest output sample for a tenth of a second of noise.
+float peak_for_noise(Host* host);
+
+#define assert_plays(host, response)                                                               \
+    ck_assert_double_lt(play_noise((host), (response), 0, 12000), EXACT_DB)
+
+#define assert_mentions(text, part)                                                                \
+    ck_assert_msg(strstr((text), (part)), "no \"%s\" in \"%s\"", (part), (text))
+
+#define assert_status(host, status)                                                                \
+    ck_assert_int_eq((int)(host)->controls[BF_PORT_STATUS], (status))

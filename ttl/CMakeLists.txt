@@ -1,0 +1,99 @@
+# Writes the bundle's Turtle from the templates here and the comments at the top of presets/*.conf.
+
+# Appends a template to the variable `text`, with the caller's variables filled in.
+function(append_template text name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.ttl.in)
+  file(READ ${name}.ttl.in template)
+  string(CONFIGURE "${template}" filled @ONLY)
+  set(${text} "${${text}}${filled}" PARENT_SCOPE)
+endfunction()
+
+# Appends to AUDIO and advances `index`. `Way` is In or Out.
+function(add_audio_ports Way count)
+  string(TOLOWER ${Way} way)
+  foreach(channel RANGE 1 ${count})
+    if(count EQUAL 1)
+      set(side center)
+      set(side_name "")
+    else()
+      set(sides "" left right)
+      list(GET sides ${channel} side)
+      set(side_name " ${side}")
+    endif()
+    append_template(AUDIO audio)
+    math(EXPR index "${index} + 1")
+  endforeach()
+  set(AUDIO "${AUDIO}" PARENT_SCOPE)
+  set(index ${index} PARENT_SCOPE)
+endfunction()
+
+# Appends to PRESETS and MANIFEST if the preset has a "# Plugins:" line that names the variant.
+function(add_preset path variant)
+  file(READ ${path} config)
+  if(NOT config MATCHES "\n# Plugins:[^\n]* ${variant}[ \n]")
+    return()
+  endif()
+  set(dry -80)
+  if(config MATCHES "\n# Dry: ([-0-9.]+)")
+    set(dry ${CMAKE_MATCH_1})
+  endif()
+  string(REGEX REPLACE "([\"\\])" "\\\\\\1" config "${config}")
+  string(REGEX MATCH "^# ([^\n]+)\n# Title: ([^\n]+)" heading "${config}")
+  set(description "${CMAKE_MATCH_1}")
+  set(label "${CMAKE_MATCH_2}")
+  cmake_path(GET path STEM preset)
+
+  append_template(PRESETS preset)
+  string(APPEND MANIFEST "<urn:binfold:${variant}#${preset}> a pset:Preset ; "
+    "lv2:appliesTo <urn:binfold:${variant}> ;\n"
+    "    rdfs:label \"${label}\" ; rdfs:seeAlso <presets.ttl> .\n")
+  set(PRESETS "${PRESETS}" PARENT_SCOPE)
+  set(MANIFEST "${MANIFEST}" PARENT_SCOPE)
+endfunction()
+
+# To a host, an odd or zero minor version or an odd micro version marks a development build.
+math(EXPR minor_version "2 * (100 * ${PROJECT_VERSION_MAJOR} + ${PROJECT_VERSION_MINOR})")
+math(EXPR micro_version "2 * ${PROJECT_VERSION_PATCH}")
+
+file(GLOB preset_paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.conf)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_paths})
+append_template(CONTROLS controls)
+string(REGEX MATCHALL "lv2:index" control_ports "${CONTROLS}")
+
+macro(add_plugin name name_in_words input_count output_count)
+  set(variant ${name})
+  set(title ${name_in_words})
+  set(inputs ${input_count})
+  set(outputs ${output_count})
+  list(LENGTH control_ports index)
+  set(AUDIO "")
+  add_audio_ports(In ${inputs})
+  add_audio_ports(Out ${outputs})
+  append_template(PLUGINS plugin)
+
+  string(APPEND MANIFEST "<urn:binfold:${variant}> a lv2:Plugin ; "
+    "lv2:binary <binfold.so> ; rdfs:seeAlso <binfold.ttl> .\n")
+  if(TARGET binfold_ui)
+    string(APPEND MANIFEST "<urn:binfold:${variant}> ui:ui <urn:binfold:editor> .\n")
+    # Hosts tell an editor of every control port unasked.
+    string(APPEND NOTIFICATIONS "\n<urn:binfold:editor> ui:portNotification [\n"
+      "    ui:plugin <urn:binfold:${variant}> ; lv2:symbol \"notify\" ;\n"
+      "    ui:notifyType atom:Object ; ui:protocol atom:eventTransfer\n] .\n")
+  endif()
+  foreach(path ${preset_paths})
+    add_preset(${path} ${variant})
+  endforeach()
+endmacro()
+
+add_plugin(mono "Mono" 1 1)
+add_plugin(mono-to-stereo "Mono to Stereo" 1 2)
+add_plugin(stereo "Stereo" 2 2)
+
+if(TARGET binfold_ui)
+  string(APPEND MANIFEST "<urn:binfold:editor> a ui:X11UI ; "
+    "ui:binary <binfold_ui.so> ; rdfs:seeAlso <editor.ttl> .\n")
+  configure_file(editor.ttl.in ${BINFOLD_BUNDLE_DIR}/editor.ttl @ONLY)
+endif()
+foreach(name manifest binfold presets)
+  configure_file(${name}.ttl.in ${BINFOLD_BUNDLE_DIR}/${name}.ttl @ONLY)
+endforeach()
