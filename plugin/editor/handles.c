@@ -11,7 +11,7 @@
 #define REACH 9.0
 #define LEAST_SHARE 0.005 // of the file, between the start and the end
 #define GRIP_WIDTH 9.0
-#define GRIP_HEIGHT 22.0
+#define GRIP_HEIGHT 20.0
 
 static bool is_in_time(BfWidgetId handle)
 {
@@ -102,7 +102,7 @@ static void draw_tag(const BfCanvas* canvas, BfBox area, double x, const char* t
 {
     const double width = 68;
     const double left = x + 10 + width < bf_box_right(area) ? x + 10 : x - 10 - width;
-    const BfBox tag = {round(left), bf_box_middle_y(area) - 10, width, 20};
+    const BfBox tag = {round(left), bf_box_bottom(area) - 21, width, 20};
     bf_fill_rounded(canvas, tag, 4, BF_COLOR_HOVER);
     const BfTextStyle style = {.size = 11, .color = BF_COLOR_TEXT, .align = BF_ALIGN_CENTER};
     bf_draw_text(canvas, tag, style, text);
@@ -129,14 +129,14 @@ void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId h
         bf_fill_sharp(canvas, (BfBox){x - 0.5, area.y, 1, area.height}, BF_COLOR_TEXT,
                       is_hot ? 0.9 : 0.45);
     }
-    const BfBox grip = {x - floor(GRIP_WIDTH / 2), bf_box_middle_y(area) - GRIP_HEIGHT / 2,
-                        GRIP_WIDTH, GRIP_HEIGHT};
+    const BfBox grip = {x - floor(GRIP_WIDTH / 2), bf_box_bottom(area) - GRIP_HEIGHT, GRIP_WIDTH,
+                        GRIP_HEIGHT};
     bf_fill_rounded(canvas, grip, 3,
                     is_hot    ? BF_COLOR_ACCENT
                     : is_idle ? BF_COLOR_FAINT
                               : BF_COLOR_TEXT);
     for (int ridge = 3; ridge <= 5; ridge += 2) {
-        bf_fill_sharp(canvas, (BfBox){grip.x + ridge, grip.y + 7, 1, GRIP_HEIGHT - 14},
+        bf_fill_sharp(canvas, (BfBox){grip.x + ridge, grip.y + 6, 1, GRIP_HEIGHT - 12},
                       BF_COLOR_WELL, 0.8);
     }
     if (is_hot) {

@@ -49,14 +49,14 @@ const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
     [BF_WIDGET_FILTER_LATENCY] = {BF_KIND_NUMBER, BF_PORT_FILTER_LATENCY, {308, 536, 130, 24},
         "Filter latency", "The file's own delay, for the host to compensate; below 0, its peak"},
 
-    [BF_WIDGET_BACKEND] = {BF_KIND_SEGMENTS, BF_PORT_BACKEND, {476, 510, 204, 24}, NULL,
+    [BF_WIDGET_BACKEND] = {BF_KIND_SEGMENTS, BF_PORT_BACKEND, {476, 536, 204, 24}, NULL,
         "Auto uses a GPU when the work repays it"},
-    [BF_WIDGET_BUFFERED] = {BF_KIND_SWITCH, BF_PORT_BUFFERED, {700, 510, 98, 24}, "Buffered",
+    [BF_WIDGET_BUFFERED] = {BF_KIND_SWITCH, BF_PORT_BUFFERED, {700, 536, 98, 24}, "Buffered",
         "Allows latency, to save CPU or to put the whole filter on the device"},
-    [BF_WIDGET_BUFFER_FRAMES] = {BF_KIND_MENU, BF_PORT_BUFFER_FRAMES, {804, 510, 126, 24}, NULL,
+    [BF_WIDGET_BUFFER_FRAMES] = {BF_KIND_MENU, BF_PORT_BUFFER_FRAMES, {804, 536, 126, 24}, NULL,
         "The latency that Buffered adds"},
 
-    [BF_WIDGET_DETAILS] = {BF_KIND_BUTTON, 0, {874, 585, 70, 24}, "Details",
+    [BF_WIDGET_DETAILS] = {BF_KIND_BUTTON, 0, {874, 586, 70, 24}, "Details",
         "The file's whole path, all notes on it, and why this device"},
 
     [BF_WIDGET_START_HANDLE] = {.kind = BF_KIND_HANDLE, .port = BF_PORT_START,

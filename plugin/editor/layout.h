@@ -5,7 +5,7 @@
 #include "plugin/ports.h"
 
 #define BF_EDITOR_WIDTH 960
-#define BF_EDITOR_HEIGHT 620
+#define BF_EDITOR_HEIGHT 622
 
 #define BF_BOX_WINDOW ((BfBox){0, 0, BF_EDITOR_WIDTH, BF_EDITOR_HEIGHT})
 #define BF_BOX_HEADER ((BfBox){0, 0, BF_EDITOR_WIDTH, 64})
@@ -18,7 +18,7 @@
 #define BF_BOX_MIX ((BfBox){708, 332, 236, 136})
 #define BF_BOX_FILE ((BfBox){16, 478, 436, 96})
 #define BF_BOX_ENGINE ((BfBox){462, 478, 482, 96})
-#define BF_BOX_FOOTER ((BfBox){16, 578, 928, 38})
+#define BF_BOX_FOOTER ((BfBox){16, 578, 928, 40})
 
 typedef enum {
     BF_WIDGET_NONE,

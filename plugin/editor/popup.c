@@ -33,6 +33,15 @@ static long row_count(const BfEditor* editor)
     }
 }
 
+// The description, less the title if it begins with that.
+static const char* after_title(const BfPreset* preset)
+{
+    const size_t length = strlen(preset->title);
+    const char* text = preset->description;
+    return strncmp(text, preset->title, length) == 0 ? text + length + strspn(text + length, ",: ")
+                                                     : text;
+}
+
 BfRow bf_popup_row(const BfEditor* editor, long index)
 {
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
@@ -44,7 +53,7 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
     if (editor->popup.kind == BF_POPUP_PRESETS) {
         const BfPreset* preset = bf_offered_preset(editor, index);
         return (BfRow){.name = preset->title,
-                       .description = preset->description,
+                       .description = after_title(preset),
                        .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0};
     }
     const BfListing* listing = bf_folder_listing(editor->files.browsed);
@@ -65,7 +74,8 @@ static BfBox frame_of(const BfEditor* editor, long visible)
     case BF_POPUP_PRESETS:
         return (BfBox){bf_box_right(BF_BOX_SPECTRUM) - 712, below, 712, height};
     case BF_POPUP_DETAILS:
-        return (BfBox){bf_box_right(owner) - 660, owner.y - 4 - 380, 660, 380};
+        return (BfBox){bf_box_right(owner) - 660, BF_BOX_IMPULSE.y, 660,
+                       owner.y - 4 - BF_BOX_IMPULSE.y};
     default:
         return (BfBox){owner.x, owner.y - 4 - height, owner.width + 12, height};
     }

@@ -7,8 +7,8 @@
 static const BfOption phases[] = {{0, "Minimum"}, {1, "Linear"}, {0, NULL}};
 static const BfOption backends[] = {{0, "Auto"}, {1, "CPU"}, {2, "OpenCL"}, {0, NULL}};
 static const BfOption layouts[] = {
-    {0, "Auto"},   {1, "Parallel"}, {2, "Split"}, {3, "True stereo"},
-    {4, "HeSuVi"}, {5, "Packed"},   {0, NULL},
+    {0, "Auto layout"}, {1, "Parallel"}, {2, "Split"}, {3, "True stereo"},
+    {4, "HeSuVi"},      {5, "Packed"},   {0, NULL},
 };
 static const BfOption raw_formats[] = {
     {0, "Auto"},   {1, "32-bit float"}, {2, "64-bit float"}, {3, "16-bit"},
@@ -192,7 +192,7 @@ float bf_nudged_value(const BfEditor* editor, BfPort port, int direction, bool i
     // Rounding can swallow a notch, so go on until the value moves.
     const double notch = direction * (is_fine ? 0.001 : 0.02);
     double position = bf_value_position(editor, port);
-    float nudged = value;
+    float nudged = 0;
     do {
         position += notch;
         nudged = bf_position_value(editor, port, position);

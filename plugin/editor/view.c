@@ -72,8 +72,10 @@ static void draw_routing(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfBox card = BF_BOX_ROUTING;
     bf_draw_card(canvas, card, "ROUTING", NULL);
+    const BfPicture unjoined = {.inputs = editor->variant->inputs,
+                                .outputs = editor->variant->outputs};
     bf_draw_routing(canvas, (BfBox){card.x + 22, card.y + 32, card.width - 44, 64},
-                    &editor->picture);
+                    editor->picture.inputs ? &editor->picture : &unjoined);
 }
 
 static void draw_drop_target(const BfCanvas* canvas)

@@ -93,6 +93,19 @@ static void draw_browser(const BfCanvas* canvas, const BfEditor* editor,
     }
 }
 
+// At the bottom of the frame, and no taller than they need: a first, hidden pass measures them.
+static void draw_fitted_details(const BfCanvas* canvas, const BfEditor* editor, BfBox frame)
+{
+    const double padding = 20;
+    BfBox text = bf_box_inset(frame, padding, padding);
+    bf_canvas_clip(canvas, (BfBox){0});
+    const double spare = text.height - bf_draw_details(canvas, editor, text);
+    cairo_restore(canvas->cairo);
+    text.y += spare;
+    draw_frame(canvas, (BfBox){frame.x, frame.y + spare, frame.width, frame.height - spare});
+    bf_draw_details(canvas, editor, text);
+}
+
 void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfPopupLayout layout = bf_popup_layout(editor);
@@ -103,10 +116,12 @@ void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor)
     if (!bf_canvas_shows(canvas, bf_box_inset(layout.frame, -16, -16))) {
         return;
     }
-    draw_frame(canvas, layout.frame);
     if (popup->kind == BF_POPUP_DETAILS) {
-        bf_draw_details(canvas, editor, bf_box_inset(layout.frame, 20, 20));
-    } else if (popup->kind == BF_POPUP_FILES) {
+        draw_fitted_details(canvas, editor, layout.frame);
+        return;
+    }
+    draw_frame(canvas, layout.frame);
+    if (popup->kind == BF_POPUP_FILES) {
         draw_browser(canvas, editor, &layout);
     }
     BfBox row = layout.rows;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define HEAVY_LOAD 80.0F
+#define DETAIL_SPACING 14.0
 #define WARNING_PREFIX "Warning: "
 
 // Draws at the line's left, and takes what it used from the line.
@@ -48,7 +49,7 @@ void bf_draw_engine(const BfCanvas* canvas, const BfEditor* editor)
     const BfBox card = BF_BOX_ENGINE;
     const float* ports = editor->ports;
     bf_draw_card(canvas, card, "ENGINE", editor->texts[BF_TEXT_DEVICE]);
-    BfBox line = {card.x + BF_CARD_PADDING, card.y + 66, card.width - 2 * BF_CARD_PADDING, 20};
+    BfBox line = {card.x + BF_CARD_PADDING, card.y + 36, card.width - 2 * BF_CARD_PADDING, 18};
     draw_load(canvas, &line, ports[BF_PORT_LOAD]);
     draw_figure(canvas, &line, "Latency", latency_label(editor).text, BF_COLOR_TEXT);
     draw_figure(canvas, &line, "Late", bf_label("%.0f", ports[BF_PORT_LATE]).text,
@@ -135,15 +136,17 @@ static void draw_detail(const BfCanvas* canvas, BfBox* rest, const char* title, 
         const BfTextStyle style = {
             .size = 12, .color = is_warning(line) ? BF_COLOR_ACCENT : color, .hangs = true};
         const BfBox box = {rest->x + indent, rest->y, rest->width - indent, rest->height};
-        const double used = bf_draw_paragraph(canvas, box, style, line) + (*lines ? 4 : 14);
+        const double used =
+            bf_draw_paragraph(canvas, box, style, line) + (*lines ? 4 : DETAIL_SPACING);
         rest->y += used;
         rest->height -= used;
     }
 }
 
-void bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
+double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
 {
     const float* ports = editor->ports;
+    const double top = box.y;
     draw_detail(canvas, &box, "ERROR", editor->texts[BF_TEXT_ERROR], BF_COLOR_ERROR);
     draw_detail(canvas, &box, "FILE", editor->texts[BF_TEXT_IR], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "PRESET", editor->texts[BF_TEXT_PRESET], BF_COLOR_TEXT);
@@ -160,4 +163,5 @@ void bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
     draw_detail(canvas, &box, "LATENCY", bf_label("%.0f frames", ports[BF_PORT_LATENCY]).text,
                 BF_COLOR_TEXT);
     draw_detail(canvas, &box, "VERSION", "binfold " BF_VERSION, BF_COLOR_TEXT);
+    return box.y - top - DETAIL_SPACING;
 }

@@ -71,7 +71,7 @@ static void draw_knob(const BfCanvas* canvas, const BfEditor* editor, const BfWi
     const double angle = KNOB_START + KNOB_SWEEP * bf_value_position(editor, widget->port);
     const bool is_idle = bf_is_idle(editor, widget->port);
     cairo_arc(cairo, x, y, KNOB_RADIUS, KNOB_START, KNOB_START + KNOB_SWEEP);
-    bf_stroke(canvas, 3, BF_COLOR_RAISED, 1);
+    bf_stroke(canvas, 3, BF_COLOR_HOVER, 0.8);
     if (!is_idle) {
         // The arc grows from the end at which the control does nothing.
         const bool rests_at_top = widget->port == BF_PORT_HIGHCUT || widget->port == BF_PORT_LENGTH;

@@ -40,10 +40,10 @@ void bf_draw_grid_column(const BfCanvas* canvas, BfBox area, double x, const cha
     }
 }
 
-void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, BfColor color,
-                       const char* label)
+void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, const char* label)
 {
-    const BfTextStyle style = {.size = LABEL_SIZE, .color = color, .align = BF_ALIGN_RIGHT};
+    const BfTextStyle style = {
+        .size = LABEL_SIZE, .color = BF_COLOR_LABEL, .align = BF_ALIGN_RIGHT};
     bf_draw_text(canvas, (BfBox){area.x - LEFT_MARGIN, y - 8, LEFT_MARGIN - 7, 16}, style, label);
 }
 
@@ -55,14 +55,17 @@ void bf_draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, doubl
         const double y = bf_axis_position(levels, level);
         bf_fill_sharp(canvas, (BfBox){area.x, y - 0.5, area.width, 1},
                       line ? BF_COLOR_GRID : BF_COLOR_HOVER, 1);
-        bf_draw_row_label(canvas, area, y, BF_COLOR_LABEL,
+        bf_draw_row_label(canvas, area, y,
                           bf_label("%s%.0f", bf_sign_text(level), fabs(level)).text);
     }
 }
 
-static void path_curve(cairo_t* cairo, BfBox area, BfAxis levels, const int16_t* steps,
-                       uint32_t count)
+static void path_curve(cairo_t* cairo, BfBox area, BfAxis levels, const BfPicture* picture,
+                       uint32_t trace, BfCurve curve)
 {
+    const bool is_gain = curve == BF_CURVE_GAIN;
+    const int16_t* steps = is_gain ? picture->traces[trace].gain : picture->traces[trace].decay;
+    const uint32_t count = is_gain ? BF_PICTURE_COLUMNS : picture->time_columns;
     for (uint32_t column = 0; column < count; column++) {
         const double y = bf_clamp(bf_axis_position(levels, steps[column] / BF_PICTURE_STEPS_PER_DB),
                                   area.y - area.height, bf_box_bottom(area) + area.height);
@@ -76,19 +79,22 @@ static void path_curve(cairo_t* cairo, BfBox area, BfAxis levels, const int16_t*
     }
 }
 
-void bf_draw_curve(const BfCanvas* canvas, BfBox area, BfAxis levels, const int16_t* steps,
-                   uint32_t count, BfColor color, double fill_opacity)
+void bf_draw_curves(const BfCanvas* canvas, BfBox area, BfAxis levels, const BfPicture* picture,
+                    BfCurve curve)
 {
     cairo_t* cairo = canvas->cairo;
-    bf_canvas_clip(canvas, area);
-    if (fill_opacity > 0) {
-        path_curve(cairo, area, levels, steps, count);
-        cairo_line_to(cairo, bf_box_right(area), bf_box_bottom(area));
-        cairo_line_to(cairo, area.x, bf_box_bottom(area));
-        bf_fill_fading(canvas, area, color, fill_opacity);
+    if (picture->trace_count == 0) {
+        return;
     }
-    path_curve(cairo, area, levels, steps, count);
-    bf_stroke(canvas, 1.4, color, 1);
+    bf_canvas_clip(canvas, area);
+    path_curve(cairo, area, levels, picture, 0, curve);
+    cairo_line_to(cairo, bf_box_right(area), bf_box_bottom(area));
+    cairo_line_to(cairo, area.x, bf_box_bottom(area));
+    bf_fill_fading(canvas, area, bf_trace_color(0), 0.25);
+    for (uint32_t trace = picture->trace_count; trace-- > 0;) {
+        path_curve(cairo, area, levels, picture, trace, curve);
+        bf_stroke(canvas, 1.4, bf_trace_color(trace), 1);
+    }
     cairo_restore(cairo);
 }
 
@@ -103,19 +109,4 @@ BfColor bf_trace_color(uint32_t trace)
 BfLabel bf_channel_name(uint32_t channel, uint32_t count)
 {
     return count == 2 ? bf_label("%c", channel ? 'R' : 'L') : bf_label("%u", channel + 1);
-}
-
-BfLabel bf_trace_name(const BfPicture* picture, uint32_t trace)
-{
-    const uint32_t input = picture->traces[trace].input;
-    const uint32_t output = picture->traces[trace].output;
-    const BfLabel to = bf_channel_name(output, picture->outputs);
-    const bool is_parallel = picture->path_count == picture->inputs &&
-                             picture->inputs == picture->outputs && input == output;
-    if (picture->inputs == 1 || is_parallel) {
-        return to;
-    }
-    const bool has_letters = picture->inputs == 2 && picture->outputs == 2;
-    return bf_label("%s%s%s", bf_channel_name(input, picture->inputs).text, has_letters ? "" : "›",
-                    to.text);
 }

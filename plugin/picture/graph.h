@@ -27,17 +27,18 @@ void bf_draw_grid_column(const BfCanvas* canvas, BfBox area, double x, const cha
 void bf_draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step);
 
 // A label in the margin to the left of the area.
-void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, BfColor color,
-                       const char* label);
+void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, const char* label);
 
-// Draws one trace's `count` levels, stored in steps, spread evenly across the area.
-void bf_draw_curve(const BfCanvas* canvas, BfBox area, BfAxis levels, const int16_t* steps,
-                   uint32_t count, BfColor color, double fill_opacity);
+typedef enum {
+    BF_CURVE_DECAY,
+    BF_CURVE_GAIN,
+} BfCurve;
+
+// That curve of every trace, spread across the area, with the first trace on top.
+void bf_draw_curves(const BfCanvas* canvas, BfBox area, BfAxis levels, const BfPicture* picture,
+                    BfCurve curve);
 
 BfColor bf_trace_color(uint32_t trace);
 
 // "L" or "R" of two channels, else the channel's number from 1.
 BfLabel bf_channel_name(uint32_t channel, uint32_t count);
-
-// "LR" for the path from left to right, "3›1" among more channels.
-BfLabel bf_trace_name(const BfPicture* picture, uint32_t trace);

@@ -36,48 +36,74 @@ static void draw_time_grid(const BfCanvas* canvas, BfBox area, BfAxis times)
     }
 }
 
-static void draw_stems(const BfCanvas* canvas, BfBox lane, const BfTrace* trace, uint32_t count,
-                       BfColor color)
+// A reverb's direct sound would flatten all the rest, so its heights are square roots.
+static double tap_y(BfBox lane, const BfPicture* picture, int16_t tap)
 {
-    const double middle = bf_box_middle_y(lane);
-    for (uint32_t tap = 0; tap < count; tap++) {
-        const double x = lane.x + 1 + lane.width * tap / count;
-        const int value = trace->highest[tap] > 0 ? trace->highest[tap] : trace->lowest[tap];
-        cairo_move_to(canvas->cairo, x, middle);
-        cairo_line_to(canvas->cairo, x, middle - value * lane.height / 2 / INT16_MAX);
-    }
-    bf_stroke(canvas, 2, color, 1);
+    const double share = (double)tap / INT16_MAX;
+    const double height = picture->decay_seconds > 0 ? copysign(sqrt(fabs(share)), share) : share;
+    return bf_box_middle_y(lane) - height * lane.height / 2;
 }
 
-static void draw_outline(const BfCanvas* canvas, BfBox lane, const BfTrace* trace, uint32_t count,
-                         BfColor color)
+static void draw_stems(const BfCanvas* canvas, BfBox lane, const BfPicture* picture, uint32_t index)
+{
+    const BfTrace* trace = &picture->traces[index];
+    for (uint32_t tap = 0; tap < picture->time_columns; tap++) {
+        const double x = lane.x + 1 + lane.width * tap / picture->time_columns;
+        cairo_move_to(canvas->cairo, x, bf_box_middle_y(lane));
+        cairo_line_to(
+            canvas->cairo, x,
+            tap_y(lane, picture, (trace->highest[tap] > 0 ? trace->highest : trace->lowest)[tap]));
+    }
+    bf_stroke(canvas, 2, bf_trace_color(index), 1);
+}
+
+static void draw_outline(const BfCanvas* canvas, BfBox lane, const BfPicture* picture,
+                         uint32_t index)
 {
     cairo_t* cairo = canvas->cairo;
-    const double middle = bf_box_middle_y(lane);
-    const double scale = lane.height / 2 / INT16_MAX;
+    const BfTrace* trace = &picture->traces[index];
+    const uint32_t count = picture->time_columns;
     for (uint32_t point = 0; point < 2 * count; point++) {
         const bool is_upper = point < count;
         const uint32_t column = is_upper ? point : 2 * count - 1 - point;
         cairo_line_to(cairo, lane.x + lane.width * (column + 0.5) / count,
-                      middle - scale * (is_upper ? trace->highest : trace->lowest)[column]);
+                      tap_y(lane, picture, (is_upper ? trace->highest : trace->lowest)[column]));
     }
     cairo_close_path(cairo);
-    bf_set_color(canvas, color, 0.85);
+    bf_set_color(canvas, bf_trace_color(index), 0.8);
     cairo_fill_preserve(cairo);
-    bf_stroke(canvas, 0.8, color, 1);
+    bf_stroke(canvas, 0.8, bf_trace_color(index), 1);
+}
+
+// Paths into one output share a lane. Returns how many lanes there are.
+static uint32_t assign_lanes(const BfPicture* picture, uint32_t lanes[BF_PICTURE_TRACES])
+{
+    uint32_t count = 0;
+    for (uint32_t trace = 0; trace < picture->trace_count; trace++) {
+        uint32_t first = 0;
+        while (picture->traces[first].output != picture->traces[trace].output) {
+            first++;
+        }
+        lanes[trace] = first == trace ? count++ : lanes[first];
+    }
+    return count;
 }
 
 static void draw_waveforms(const BfCanvas* canvas, BfBox area, const BfPicture* picture)
 {
-    for (uint32_t trace = 0; trace < picture->trace_count; trace++) {
-        const double height = area.height / picture->trace_count;
-        const BfBox lane = {area.x, area.y + trace * height + 1, area.width, height - 2};
-        const BfColor color = bf_trace_color(trace);
-        (picture->time_columns <= MAX_STEMS ? draw_stems : draw_outline)(
-            canvas, lane, &picture->traces[trace], picture->time_columns, color);
-        if (picture->path_count > 1) {
-            bf_draw_row_label(canvas, area, bf_box_middle_y(lane), color,
-                              bf_trace_name(picture, trace).text);
+    uint32_t lanes[BF_PICTURE_TRACES] = {0};
+    const uint32_t count = assign_lanes(picture, lanes);
+    uint32_t labelled = 0;
+    for (uint32_t trace = picture->trace_count; trace-- > 0;) {
+        const double height = area.height / count;
+        const BfBox lane = {area.x, area.y + lanes[trace] * height + 1, area.width, height - 2};
+        (picture->time_columns <= MAX_STEMS ? draw_stems : draw_outline)(canvas, lane, picture,
+                                                                         trace);
+        if (picture->outputs > 1 && !(labelled >> lanes[trace] & 1U)) {
+            labelled |= 1U << lanes[trace];
+            bf_draw_row_label(
+                canvas, area, bf_box_middle_y(lane),
+                bf_channel_name(picture->traces[trace].output, picture->outputs).text);
         }
     }
 }
@@ -87,10 +113,7 @@ static void draw_decays(const BfCanvas* canvas, BfBox area, const BfPicture* pic
     const BfAxis levels = {
         .from = bf_box_bottom(area), .to = area.y, .low = DECAY_FLOOR_DB, .high = DECAY_CEILING_DB};
     bf_draw_level_grid(canvas, area, levels, area.height > 140 ? 20 : 30);
-    for (uint32_t trace = picture->trace_count; trace-- > 0;) {
-        bf_draw_curve(canvas, area, levels, picture->traces[trace].decay, picture->time_columns,
-                      bf_trace_color(trace), trace ? 0 : 0.3);
-    }
+    bf_draw_curves(canvas, area, levels, picture, BF_CURVE_DECAY);
 }
 
 static BfLabel describe(const BfPicture* picture)

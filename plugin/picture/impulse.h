@@ -1,4 +1,4 @@
-// The impulse response: a waveform for each path, over the decay in dB.
+// The impulse response: the waveform at each output, over the decay in dB.
 #pragma once
 
 #include "plugin/picture/graph.h"

@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-#define NARROW_SPAN_DB 24.0 // for a correction filter, whose every decibel counts
+#define NARROW_SPAN_DB 30.0 // for a correction filter, whose every decibel counts
 #define WIDE_SPAN_DB 60.0
-#define HEADROOM_DB 3.0
 #define STEP_DB 6.0
 
 BfAxis bf_frequency_axis(BfBox card, const BfPicture* picture)
@@ -36,15 +35,13 @@ BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, double gain_db)
     if (highest <= BF_SILENCE_DB) {
         highest = lowest_audible = -gain_db;
     }
-    // The ends lie between grid lines, and move in whole steps so that the grid holds still.
-    double top = ceil((highest + gain_db) / STEP_DB) * STEP_DB + HEADROOM_DB;
-    double span = NARROW_SPAN_DB + STEP_DB;
-    if (lowest_audible + gain_db < top - NARROW_SPAN_DB) {
-        top += HEADROOM_DB;
-        span = WIDE_SPAN_DB;
-    } else {
-        top += STEP_DB;
-    }
+    // The ends move in whole steps, so that the grid holds still while a cut is dragged.
+    const bool is_narrow = highest - lowest_audible <= NARROW_SPAN_DB - 2 * STEP_DB;
+    const double span = is_narrow ? NARROW_SPAN_DB : WIDE_SPAN_DB;
+    const double middle = (highest + fmin(lowest_audible, highest)) / 2 + gain_db;
+    const double top = is_narrow
+                           ? round(middle / STEP_DB) * STEP_DB + span / 2
+                           : ceil((highest + gain_db) / STEP_DB + 0.5) * STEP_DB + STEP_DB / 2;
     const BfBox area = bf_graph_area(card);
     return (BfAxis){.from = bf_box_bottom(area), .to = area.y, .low = top - span, .high = top};
 }
@@ -86,8 +83,5 @@ void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* pictu
     bf_draw_level_grid(canvas, area, levels, is_wide ? 2 * STEP_DB : STEP_DB);
     levels.low -= gain_db;
     levels.high -= gain_db;
-    for (uint32_t trace = picture->trace_count; trace-- > 0;) {
-        bf_draw_curve(canvas, area, levels, picture->traces[trace].gain, BF_PICTURE_COLUMNS,
-                      bf_trace_color(trace), trace ? 0 : 0.25);
-    }
+    bf_draw_curves(canvas, area, levels, picture, BF_CURVE_GAIN);
 }

@@ -1,0 +1,54 @@
+// The editor's suite runs on an X server of its own.
+#include "tests/editor/pixels.h"
+#include "tests/editor/rig.h"
+#include "tests/support/suite.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t server;
+
+static void start_server(void)
+{
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    server = fork();
+    ck_assert_int_ge(server, 0);
+    if (server == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        dup2(ends[1], STDOUT_FILENO);
+        execlp("Xvfb", "Xvfb", "-displayfd", "1", "-screen", "0", "1920x1280x24", "-nolisten",
+               "tcp", "-noreset", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    close(ends[1]);
+    // Once it is ready it writes the number of a free display.
+    FILE* answer = fdopen(ends[0], "r");
+    char name[16] = ":";
+    ck_assert_msg(answer && fgets(name + 1, sizeof name - 1, answer), "Xvfb did not start");
+    fclose(answer);
+    name[strcspn(name, "\n")] = '\0';
+    setenv("DISPLAY", name, 1);
+}
+
+static void stop_server(void)
+{
+    kill(server, SIGTERM);
+    waitpid(server, NULL, 0);
+}
+
+void add_tests(TCase* tests)
+{
+    tcase_add_unchecked_fixture(tests, start_server, stop_server);
+    tcase_add_checked_fixture(tests, NULL, forget_fonts);
+    tcase_add_checked_fixture(tests, enter_folder, remove_folder);
+    add_control_tests(tests);
+    add_file_tests(tests);
+    add_life_tests(tests);
+    add_view_tests(tests);
+}

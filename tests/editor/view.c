@@ -1,0 +1,195 @@
+// What the window shows.
+#include "plugin/picture/spectrum.h"
+#include "tests/editor/pixels.h"
+#include "tests/editor/rig.h"
+#include "tests/support/suite.h"
+
+#include <X11/keysym.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// Plays a sine through the plugin, and compares whole cycles once the filter has filled.
+static double measure_gain_db(Host* host, double hertz)
+{
+    const size_t filled = host->heard.picture.playing_length;
+    const size_t span = (size_t)lround(ceil(hertz / 20) * HOST_RATE / hertz);
+    const double step = 2 * M_PI * hertz / HOST_RATE;
+    Signal input = signal_silent(1, filled + span);
+    for (size_t frame = 0; frame < input.frames; frame++) {
+        input.data[0][frame] = (float)sin(step * (double)frame);
+    }
+    Signal output = host_render(host, &input, HOST_BLOCK, false);
+    double energies[2] = {0, 0};
+    for (size_t frame = filled; frame < input.frames; frame++) {
+        energies[0] += pow(input.data[0][frame], 2);
+        energies[1] += pow(output.data[0][frame], 2);
+    }
+    signal_free(&input);
+    signal_free(&output);
+    return 10 * log10(energies[1] / energies[0]);
+}
+
+START_TEST(the_curve_on_screen_is_the_measured_response)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Host* host = rig->host;
+    Pane* pane = pane_open(rig, (PaneOptions){.scale = 2});
+    // The first tap is trimmed away, and must not show.
+    write_text("tilt.txt", "4\n0.5\n0.3\n-0.1\n0.05\n");
+    host->controls[BF_PORT_START] = 1000.0F / HOST_RATE;
+    host->controls[BF_PORT_LOWCUT] = 120;
+    host->controls[BF_PORT_HIGHCUT] = 9000;
+    host->controls[BF_PORT_PHASE] = (float)_i;
+    host->controls[BF_PORT_NORMALIZE] = (float)_i;
+    host->controls[BF_PORT_WET] = -4.5F;
+    rig_load(rig, "tilt.txt");
+    ck_assert(rig_plays(rig, "tilt.txt"));
+    const BfPicture picture = host->heard.picture;
+    const BfAxis frequencies = bf_frequency_axis(BF_BOX_SPECTRUM, &picture);
+    const BfAxis levels = bf_gain_axis(BF_BOX_SPECTRUM, &picture, -4.5);
+    rig_until(rig, pane_count_color(pane, bf_widgets[BF_WIDGET_NAME].box, BF_COLOR_TEXT) > 0);
+    cairo_surface_t* screen = pane_capture(pane, (BfBox){0, 0, BF_EDITOR_WIDTH, levels.from});
+
+    double worst_data = 0;
+    double worst_screen = 0;
+    for (uint32_t column = 144; column < 480; column += 16) {
+        const double hertz = bf_picture_frequency(&picture, column);
+        const double measured = measure_gain_db(host, hertz);
+        const double sent = picture.traces[0].gain[column] / BF_PICTURE_STEPS_PER_DB - 4.5;
+        worst_data = fmax(worst_data, fabs(sent - measured));
+        // Beyond a cut the curve is dimmed.
+        if (hertz > 130 && hertz < 8500) {
+            const int x = (int)(2 * bf_axis_position(frequencies, hertz));
+            const double y = find_curve(screen, x, (int)(2 * levels.to), bf_trace_color(0)) / 2;
+            ck_assert_msg(!isnan(y), "no curve at %.0f Hz", hertz);
+            worst_screen = fmax(worst_screen, fabs(bf_axis_value(levels, y) - measured));
+        }
+    }
+    printf("plot against measurement: %.3f dB as sent, %.3f dB on screen\n", worst_data,
+           worst_screen);
+    fflush(stdout);
+    ck_assert_double_lt(worst_data, 0.05);
+    ck_assert_double_lt(worst_screen, bf_axis_value(levels, levels.from - 1) - levels.low);
+    cairo_surface_destroy(screen);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(meters_rise_and_fall)
+{
+    Rig* rig = rig_open(BF_URI_STEREO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    const BfBox upper = {BF_BOX_METERS.x, BF_BOX_METERS.y, BF_BOX_METERS.width, 90};
+    rig_settle(rig);
+    ck_assert_uint_eq(pane_count_color(pane, BF_BOX_METERS, BF_COLOR_GOOD), 0);
+    rig->input_level = 0.1F;
+    rig_until(rig, pane_count_color(pane, BF_BOX_METERS, BF_COLOR_GOOD) > 2000);
+    ck_assert_uint_eq(pane_count_color(pane, upper, BF_COLOR_GOOD), 0);
+    rig->input_level = 1.5F;
+    rig_until(rig, pane_count_color(pane, upper, BF_COLOR_ERROR) > 200);
+    rig->input_level = 0;
+    rig_until(rig, pane_count_color(pane, upper, BF_COLOR_ERROR) < 100);
+    rig_close(rig);
+}
+END_TEST
+
+static const char* const odd_names[] = {
+    "Зал 教会の残響 קול أصوات हॉल 🎻.wav",
+    "\xff\xfe\xc3 \xed\xa0\x80 \xef\xbf\xbf \xf8\x88\x80\x80\x80 \xe2\x82",
+    "two\nlines\t\x1b[31m %s%n \xe2\x80\xae.wav",
+};
+
+// The name shows in the header, the browser, the details and an error.
+static void show_everywhere(Pane* pane, const char* name)
+{
+    Rig* rig = pane->rig;
+    const BfBox open = bf_widgets[BF_WIDGET_OPEN].box;
+    const BfBox header = bf_widgets[BF_WIDGET_NAME].box;
+    const BfBox beside = {bf_box_right(header), header.y, bf_box_right(open) - bf_box_right(header),
+                          header.height};
+    rig_load(rig, "plain.wav");
+    rig_until(rig, pane_count_color(pane, header, BF_COLOR_TEXT) > 0);
+    const uint64_t before[] = {pane_hash(pane, header), pane_hash(pane, beside)};
+    rig_load(rig, name);
+    ck_assert(rig_plays(rig, name));
+    rig_until(rig, pane_hash(pane, header) != before[0] &&
+                       pane_count_color(pane, header, BF_COLOR_TEXT) > 0);
+    ck_assert_uint_eq(pane_hash(pane, beside), before[1]);
+    for (int popup = 0; popup < 2; popup++) {
+        widget_click(pane, popup ? BF_WIDGET_DETAILS : BF_WIDGET_NAME);
+        rig_until(rig, pane_has_popup(pane));
+        rig_settle(rig);
+        key_press(pane, XK_Escape);
+        rig_until(rig, !pane_has_popup(pane));
+    }
+    write_text(name, "RIFF, but no more");
+    rig_load(rig, name);
+    rig_until(rig, pane_count_color(pane, BF_BOX_FOOTER, BF_COLOR_ERROR) > 100);
+}
+
+START_TEST(any_name_is_drawn_in_its_place)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    char name[3900] = "";
+    if ((size_t)_i < sizeof odd_names / sizeof *odd_names) {
+        snprintf(name, sizeof name, "%s", odd_names[_i]);
+    } else {
+        for (size_t depth = 0; depth < 15; depth++) {
+            if (depth > 0) {
+                ck_assert_int_eq(mkdir(name, 0700), 0);
+                name[256 * depth - 1] = '/';
+            }
+            memset(name + 256 * depth, 'W', 255);
+        }
+    }
+    bf_response_free(write_filter("plain.wav", rig->host->variant, 10));
+    bf_response_free(write_filter("odd.wav", rig->host->variant, 10));
+    ck_assert_int_eq(rename("odd.wav", name), 0);
+    show_everywhere(pane, name);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(malformed_events_do_no_harm)
+{
+    Rig* rig = rig_open(BF_URI_STEREO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    const BfProtocol* protocol = &rig->host->protocol;
+    const LV2_URID types[] = {protocol->picture, protocol->levels, protocol->forge.Object};
+    const LV2UI_Idle_Interface* idler = rig->descriptor->extension_data(LV2_UI__idleInterface);
+    Random random = random_new(0);
+    uint32_t words[64];
+    for (uint32_t round = 0; round < 3000; round++) {
+        for (size_t word = 0; word < sizeof words / sizeof *words; word++) {
+            words[word] = random_below(&random, random_below(&random, 2) ? 40 : UINT32_MAX);
+        }
+        words[1] = types[round % 3];
+        rig->descriptor->port_event(pane->handle, BF_PORT_NOTIFY,
+                                    random_below(&random, sizeof words), protocol->event_transfer,
+                                    words);
+        rig->descriptor->port_event(pane->handle, random_below(&random, 40), sizeof(float), 0,
+                                    words + 2);
+        if (round % 300 == 0) {
+            ck_assert_int_eq(idler->idle(pane->handle), 0);
+        }
+    }
+    rig_settle(rig);
+    widget_click(pane, BF_WIDGET_NORMALIZE);
+    rig_until(rig,
+              pane_count_color(pane, bf_widgets[BF_WIDGET_NORMALIZE].box, BF_COLOR_ACCENT) > 200);
+    rig_close(rig);
+}
+END_TEST
+
+void add_view_tests(TCase* tests)
+{
+    tcase_add_loop_test(tests, the_curve_on_screen_is_the_measured_response, 0, 0);
+    tcase_add_test(tests, meters_rise_and_fall);
+    tcase_add_loop_test(tests, any_name_is_drawn_in_its_place, 0,
+                        sizeof odd_names / sizeof *odd_names + 1);
+    tcase_add_test(tests, malformed_events_do_no_harm);
+}
