@@ -185,9 +185,10 @@ void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSe
     }
 }
 
-void bf_filter_refuse(BfFilterState* filter, const BfError* error, BfHandOver how)
+void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
+                      BfHandOver how)
 {
-    filter->origin = (BfOrigin){0};
+    filter->origin = *origin;
     filter->is_refused = true;
     drop(filter, error, how);
 }

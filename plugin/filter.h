@@ -30,7 +30,7 @@ typedef struct {
     BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
     uint32_t serial;    // changes with the taps that play
     BfOrigin origin;    // what plays, or what a project names and cannot be played
-    bool is_refused;    // a state could not be understood, so `origin` is unknown
+    bool is_refused;    // a state could not be understood, so `origin` must not play
     BfSettings played;  // what the taps that play were made with
     BfSettings wanted;  // the newest, which may have failed
     BfError error;      // empty unless the last change failed
@@ -46,8 +46,10 @@ bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSet
 void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
                        BfHandOver how);
 
-// Takes on a saved state that makes no sense: silence, until a filter is chosen or restored.
-void bf_filter_refuse(BfFilterState* filter, const BfError* error, BfHandOver how);
+// Takes on a saved state that is not understood: silence, until a filter is chosen or restored.
+// The origin is only kept to be saved again.
+void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
+                      BfHandOver how);
 
 // Frees old engines, and follows the device and changes to `block` and `worker_priority`.
 void bf_filter_tend(BfFilterState* filter);

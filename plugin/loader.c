@@ -136,7 +136,7 @@ void bf_loader_restore(BfLoader* loader, const BfSnapshot* snapshot, const BfErr
     bf_exchange_take(&loader->settings_exchange);
     take_plan(loader);
     if (refusal) {
-        bf_filter_refuse(&loader->filter, refusal, how);
+        bf_filter_refuse(&loader->filter, &snapshot->origin, refusal, how);
     } else {
         bf_filter_restore(&loader->filter, &snapshot->origin, &snapshot->settings, how);
     }

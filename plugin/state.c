@@ -123,6 +123,14 @@ static BfStatus read_origin(const BfInstance* instance, Store store,
     const Value file = look_up(store, protocol->texts[BF_TEXT_IR]);
     const Value name = file.body ? file : look_up(store, protocol->texts[BF_TEXT_PRESET]);
 
+    // With neither a name nor a version it is a preset of port values alone, which keeps the file.
+    if (name.body || version.body) {
+        *origin = (BfOrigin){.is_preset = !file.body};
+    }
+    if (name.body && (!bf_read_string(protocol, name.type, name.body, name.size, origin->name) ||
+                      (file.body && origin->name[0] && !map_path(origin->name, features, false)))) {
+        return BF_FAIL(error, BF_BAD_FILE, "the project's name for the filter is damaged");
+    }
     int32_t number = STATE_VERSION;
     read_number(version, protocol->forge.Int, &number);
     if (number > STATE_VERSION) {
@@ -130,18 +138,6 @@ static BfStatus read_origin(const BfInstance* instance, Store store,
                        "the project was saved by a newer binfold, with state version %d; "
                        "this is binfold " BF_VERSION,
                        number);
-    }
-    if (!name.body) {
-        // With no version either, it is a preset of port values alone, which keeps the file.
-        if (version.body) {
-            *origin = (BfOrigin){0};
-        }
-        return BF_OK;
-    }
-    origin->is_preset = !file.body;
-    if (!bf_read_string(protocol, name.type, name.body, name.size, origin->name) ||
-        (file.body && origin->name[0] && !map_path(origin->name, features, false))) {
-        return BF_FAIL(error, BF_BAD_FILE, "the project's name for the filter is damaged");
     }
     return BF_OK;
 }
