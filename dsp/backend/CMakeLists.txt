@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE backend.c)
+target_sources(binfold_dsp PRIVATE backend.c reasons.c)

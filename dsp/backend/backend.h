@@ -4,6 +4,7 @@
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/engine/engine.h"
+#include "dsp/remote/pick.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,8 +14,6 @@ typedef enum {
     BF_BACKEND_CPU,
     BF_BACKEND_OPENCL, // any OpenCL device, a GPU first
 } BfBackendKind;
-
-#define BF_ANY_DEVICE (-1)
 
 typedef struct BfBackend BfBackend;
 
@@ -38,7 +37,7 @@ typedef struct {
     bool is_gpu;
     bool is_warning;  // the reason is a fault, or a load that the CPU cannot carry: tell the user
     char device[128]; // "CPU (AVX2)", or the OpenCL device's name
-    char reason[512]; // why, in a sentence
+    char reason[512]; // why, in a sentence with no capital and no full stop
 } BfChoice;
 
 // Starts nothing. `device` is an index from `binfold devices`, or BF_ANY_DEVICE.
@@ -54,5 +53,5 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
                           BfError* error);
 
 // On stage: true when building again would now choose otherwise or have news for the user, because
-// the device has become ready, has failed to start, or is due another try. Any thread.
+// the device has become ready, has failed or was too slow, or is due another try. Any thread.
 BF_REALTIME bool bf_backend_wants_rebuild(const BfBackend* backend);

@@ -1,0 +1,40 @@
+add_library(remote_control STATIC control.c)
+add_library(remote_rig STATIC rig.c)
+target_link_libraries(remote_rig PUBLIC remote_control binfold_testing)
+
+# The helper with no driver behind it. Tests that lie beside it find it before the real one.
+set(beside_stand_in RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
+add_executable(stand_in_helper stand_in.c)
+target_link_libraries(stand_in_helper PRIVATE binfold_helper remote_control)
+set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${beside_stand_in})
+
+binfold_add_suite(remote_helper SOURCES test_helper.c LIBRARIES remote_rig binfold_realtime_guard)
+binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
+binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig)
+target_compile_definitions(test_remote_kill PRIVATE
+  DEFAULT_ROUNDS=$<IF:$<BOOL:${BINFOLD_SANITIZE}>,10,100>)
+foreach(test test_remote_helper test_remote_backend test_remote_kill)
+  set_target_properties(${test} PROPERTIES ${beside_stand_in})
+  add_dependencies(${test} stand_in_helper)
+endforeach()
+
+# The rest runs on PoCL, which takes most of a second for each helper.
+if(BINFOLD_SANITIZE OR NOT TARGET binfold-opencl)
+  return()
+endif()
+
+binfold_add_suite(remote_kill_opencl SOURCES test_kill.c LIBRARIES remote_rig)
+target_compile_definitions(test_remote_kill_opencl PRIVATE DEFAULT_ROUNDS=3)
+add_dependencies(test_remote_kill_opencl binfold-opencl)
+
+file(STRINGS /etc/OpenCL/vendors/pocl.icd pocl_library LIMIT_COUNT 1)
+add_library(faulty_driver MODULE faulty_driver.c)
+target_compile_definitions(faulty_driver PRIVATE REAL_DRIVER="${pocl_library}")
+target_link_libraries(faulty_driver PRIVATE remote_control Threads::Threads ${CMAKE_DL_LIBS})
+set(vendors ${CMAKE_CURRENT_BINARY_DIR}/vendors)
+file(GENERATE OUTPUT ${vendors}/faulty.icd CONTENT "$<TARGET_FILE:faulty_driver>\n")
+
+binfold_add_suite(remote_driver SOURCES test_driver.c LIBRARIES remote_rig
+                  ENVIRONMENT OCL_ICD_VENDORS=${vendors})
+add_dependencies(test_remote_driver binfold-opencl faulty_driver)
+binfold_add_pytest(remote_commands test_commands.py)

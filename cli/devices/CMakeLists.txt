@@ -1,0 +1,1 @@
+target_sources(binfold PRIVATE devices.c)

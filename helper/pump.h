@@ -1,0 +1,27 @@
+// The thread that moves jobs between the host and the device. Stages are made and freed on
+// another, so that neither holds up those that are running.
+#pragma once
+
+#include "dsp/remote/protocol.h"
+#include "helper/stage.h"
+
+#include <pthread.h>
+
+typedef struct {
+    BfDevice* device;
+    BfBoard* board;
+    Stage* running; // the thread's own
+    pthread_mutex_t lock;
+    Stage* arriving; // these two are under the lock
+    Stage* leaving;
+} Pump;
+
+// The thread runs until the process ends. When a job fails it writes the board's farewell and ends
+// the process, because a context cannot be trusted after that.
+BfStatus pump_start(Pump* pump, BfDevice* device, BfBoard* board, BfError* error);
+
+// The pump owns `stage` from here on.
+void pump_add(Pump* pump, Stage* stage);
+
+// Frees the stages that the host has closed.
+void pump_sweep(Pump* pump);

@@ -1,0 +1,95 @@
+#include "helper/stage.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/remote/parcel.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int parcel,
+                              BfError* error)
+{
+    BfShared shared;
+    BfStatus status = bf_shared_map(parcel, &shared, error);
+    if (status) {
+        return status;
+    }
+    BfResponse response;
+    status = bf_parcel_unpack(shared.data, order, &response, error);
+    if (!status) {
+        status = device->make_executor(device, &response, &order->stage, &stage->ring.slots,
+                                       &stage->executor, error);
+        free(response.filters);
+    }
+    bf_shared_unmap(&shared);
+    return status;
+}
+
+BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int parcel, Stage** stage,
+                   BfError* error)
+{
+    Stage* fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        return BF_FAIL_MEMORY(error);
+    }
+    BfStatus status = bf_shared_map(ring, &fresh->shared, error);
+    if (!status) {
+        fresh->ring = bf_ring_at(fresh->shared.data, order);
+        status = make_executor(fresh, device, order, parcel, error);
+    }
+    if (status) {
+        bf_shared_unmap(&fresh->shared);
+        free(fresh);
+        return status;
+    }
+    *stage = fresh;
+    return BF_OK;
+}
+
+void stage_free(Stage* stage)
+{
+    stage->executor->free(stage->executor);
+    bf_shared_unmap(&stage->shared);
+    free(stage);
+}
+
+void stage_send(Stage* stage)
+{
+    for (const uint64_t submitted = stage->ring.counts->submitted; stage->sent < submitted;) {
+        stage->executor->submit(stage->executor, stage->sent++);
+    }
+}
+
+// Taps and input are finite, so anything else is a fault that the self-test came too early for.
+static bool is_finite(const BfSlots* slots, uint64_t job)
+{
+    const float* samples = bf_slots_output(slots, job);
+    const size_t count = (size_t)slots->outputs * slots->span;
+    int finite = 1;
+    for (size_t s = 0; s < count; ++s) {
+        finite &= fabsf(samples[s]) <= FLT_MAX;
+    }
+    return finite;
+}
+
+BfStatus stage_collect(Stage* stage, BfError* error)
+{
+    BfExecutor* executor = stage->executor;
+    while (stage->finished < stage->sent) {
+        const BfJobState state = executor->collect(executor, stage->finished, 0);
+        if (state == BF_JOB_PENDING) {
+            break;
+        }
+        if (state == BF_JOB_FAILED) {
+            return BF_FAIL(error, BF_DEVICE_FAILED, "%s", executor->failure.message);
+        }
+        if (!is_finite(&stage->ring.slots, stage->finished)) {
+            return BF_FAIL(error, BF_DEVICE_FAILED,
+                           "the OpenCL device returned samples that are not finite");
+        }
+        bf_ring_times(&stage->ring, stage->finished)->finished = bf_now();
+        stage->ring.counts->finished = ++stage->finished;
+    }
+    return BF_OK;
+}

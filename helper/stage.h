@@ -1,0 +1,31 @@
+// One of the host's stages, inside the helper: its ring, and the executor that serves it.
+#pragma once
+
+#include "dsp/engine/executor.h"
+#include "dsp/remote/channel.h"
+#include "dsp/remote/ring.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Stage Stage;
+struct Stage {
+    Stage* next;
+    BfShared shared;
+    BfRing ring;
+    BfExecutor* executor;
+    uint64_t sent;     // jobs, to the device
+    uint64_t finished; // jobs
+};
+
+// `ring` and `parcel` are descriptors, which the caller closes.
+BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int parcel, Stage** stage,
+                   BfError* error);
+
+void stage_free(Stage* stage);
+
+// Gives the device the jobs that the host has submitted since the last call.
+void stage_send(Stage* stage);
+
+// Gives the host the jobs that the device has finished, without waiting for any.
+BfStatus stage_collect(Stage* stage, BfError* error);
