@@ -134,6 +134,16 @@ void cli_pass_destroy(CliPass* pass)
     *pass = (CliPass){0};
 }
 
+void cli_pass_warn(const CliPass* pass)
+{
+    cli_input_warn(pass->input);
+    const char* cause = pass->engine ? bf_engine_device_failure(pass->engine) : NULL;
+    if (cause) {
+        cli_warn("%s: the CPU took over from %s: %s", pass->input->name, pass->choice.device,
+                 cause);
+    }
+}
+
 void cli_pass_describe(const CliPass* pass, CliJson* json)
 {
     const char* backend = !pass->engine ? "direct" : pass->choice.on_device ? "opencl" : "cpu";

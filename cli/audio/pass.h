@@ -70,5 +70,8 @@ BfStatus cli_pass_next(CliPass* pass, CliChunk* chunk, BfError* error);
 // What a sample of the latest chunk should be, by the direct sum.
 double cli_pass_exact(const CliPass* pass, uint32_t output, uint64_t frame);
 
+// At the end, says on standard error what was wrong with the input or the device.
+void cli_pass_warn(const CliPass* pass);
+
 // Adds the members that render and verify both report.
 void cli_pass_describe(const CliPass* pass, CliJson* json);

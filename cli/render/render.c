@@ -110,7 +110,7 @@ static void report(const CliRenderer* renderer, const Render* render)
     const double seconds = (double)(bf_now() - render->start) / BF_SECOND;
     const double length = (double)output->frames / render->input.rate;
     const double peak = cli_decibels(output->peak);
-    cli_input_warn(&render->input);
+    cli_pass_warn(&render->pass);
     if (output->clipped) {
         cli_warn("%s: %" PRIu64 " sample%s clipped, with a peak of %+.2f dBFS; lower --wet and "
                  "--dry, or write floats",

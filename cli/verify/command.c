@@ -123,7 +123,7 @@ static int run(CliArguments arguments)
     status = status ? status : prepare(&trial, &settings.pass, path, &error);
     status = status ? status : cli_compare(&trial.pass, settings.every_sample, &result, &error);
     if (!status) {
-        cli_input_warn(&trial.input);
+        cli_pass_warn(&trial.pass);
         if (settings.pass.json) {
             print_json(&trial, path, &result);
         } else if (!settings.pass.quiet || !result.agrees) {
