@@ -1,0 +1,23 @@
+# The probe takes any device, and calls no OpenCL.
+target_sources(binfold_dsp PRIVATE probe.c)
+
+# The only code that links OpenCL, for the helper process and the tests.
+find_package(OpenCL REQUIRED)
+
+set(kernel_dir ${PROJECT_SOURCE_DIR}/kernels)
+set(kernel_files arguments.h common.cl fft.cl multiply.cl)
+list(JOIN kernel_files "," kernel_list)
+list(TRANSFORM kernel_files PREPEND ${kernel_dir}/)
+add_custom_command(OUTPUT source.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/source.c -DSOURCES=${kernel_list}
+          -P embed.cmake
+  WORKING_DIRECTORY ${kernel_dir}
+  DEPENDS ${kernel_files} ${kernel_dir}/embed.cmake
+  COMMENT "Embedding the OpenCL kernels"
+  VERBATIM)
+
+add_library(binfold_opencl STATIC
+  commands.c device.c executor.c queues.c list.c measure.c schedule.c self_test.c stage.c
+  transform.c ${CMAKE_CURRENT_BINARY_DIR}/source.c)
+target_compile_definitions(binfold_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(binfold_opencl PUBLIC binfold_dsp OpenCL::OpenCL)

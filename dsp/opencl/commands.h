@@ -1,0 +1,69 @@
+// OpenCL calls that remember the first failure and do nothing after it, so that a caller can write
+// a whole sequence and check once.
+#pragma once
+
+#include "dsp/opencl/device.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    BF_KERNEL_FORWARD,
+    BF_KERNEL_INVERSE,
+    BF_KERNEL_MULTIPLY_STEP,
+    BF_KERNEL_MULTIPLY_STEPS,
+    BF_KERNEL_OVERLAP_ADD,
+    BF_KERNEL_COPY,
+    BF_KERNEL_COUNT,
+} BfKernel;
+
+// For one thread at a time: a kernel object holds its arguments, so each of these has its own.
+typedef struct {
+    BfClDevice* device;
+    cl_command_queue own_queue; // for setting up, where it holds up nobody's audio
+    cl_command_queue queue;     // where commands go: at first, `own_queue`
+    cl_kernel kernels[BF_KERNEL_COUNT];
+    cl_int code;       // of the first failure
+    const char* doing; // what that was: "allocating memory"
+} BfCommands;
+
+typedef struct {
+    size_t size;
+    const void* value;
+} BfArgument;
+
+#define BF_BUFFER_ARGUMENT(buffer) ((BfArgument){sizeof(cl_mem), &(buffer)})
+#define BF_VALUE_ARGUMENT(value) ((BfArgument){sizeof(value), &(value)})
+
+// Host memory that the device can reach directly, or plain memory where the driver has none.
+typedef struct {
+    float* data;
+    cl_mem pinned;
+} BfStaging;
+
+void bf_commands_init(BfCommands* commands, BfClDevice* device);
+void bf_commands_destroy(BfCommands* commands);
+
+// Notes the result of a call. True while nothing has failed.
+bool bf_commands_check(BfCommands* commands, cl_int code, const char* doing);
+
+BfStatus bf_commands_status(const BfCommands* commands, BfError* error);
+
+// A buffer with a copy of `data`, or with zeros if that is null. Either way it has been written,
+// because drivers allocate at first use. Release it with bf_buffer_free(), also after a failure.
+cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data);
+void bf_buffer_free(cl_mem buffer);
+
+BfStaging bf_commands_staging(BfCommands* commands, size_t floats);
+void bf_commands_free_staging(BfCommands* commands, BfStaging staging);
+
+// These two return when the data has been copied.
+void bf_commands_write(BfCommands* commands, cl_mem buffer, size_t bytes, const void* data);
+void bf_commands_read(BfCommands* commands, cl_mem buffer, size_t bytes, void* data);
+
+// Runs at least `items` work-items, in whole groups. `arguments` ends with one of size 0.
+void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items,
+                        const BfArgument* arguments);
+
+// Waits in the driver, which may spin. True while nothing has failed.
+bool bf_commands_finish(BfCommands* commands);

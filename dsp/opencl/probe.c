@@ -1,0 +1,114 @@
+#include "dsp/opencl/probe.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/base/memory.h"
+
+#include <stdlib.h>
+
+#define RATE 48000U
+#define PATIENCE (60 * BF_SECOND)
+
+void bf_fill_noise(float* samples, size_t count, uint32_t* state)
+{
+    uint32_t value = *state;
+    for (size_t t = 0; t < count; ++t) {
+        value = value * 1664525U + 1013904223U;
+        samples[t] = (float)(value >> 8) * 0x1p-23F - 1.0F;
+    }
+    *state = value;
+}
+
+BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* error)
+{
+    uint32_t state = 1;
+    BfStatus status = bf_response_new(RATE, shape.inputs, shape.outputs, response, error);
+    for (uint32_t pair = 0; pair < shape.inputs * shape.outputs && status == BF_OK; ++pair) {
+        const BfPath path = {pair % shape.inputs, pair / shape.inputs, (*response)->filter_count};
+        if (!shape.dense && path.input != path.output) {
+            continue;
+        }
+        status = bf_response_add_filter(*response, shape.taps, error);
+        if (status == BF_OK) {
+            bf_fill_noise((*response)->filters[path.filter].taps, shape.taps, &state);
+            status = bf_response_add_path(*response, path, error);
+        }
+    }
+    return status;
+}
+
+BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uint32_t block,
+                       uint32_t steps, uint32_t jobs, BfError* error)
+{
+    const size_t span = (size_t)block * steps;
+    const size_t input_floats = span * shape.inputs * jobs;
+    *probe = (BfProbe){
+        .stage = {block, (shape.taps + block - 1) / block, steps, 0, BF_PLACE_DEVICE},
+        .slots = {.inputs = shape.inputs,
+                  .outputs = shape.outputs,
+                  .span = (uint32_t)span,
+                  .input_slots = jobs,
+                  .output_slots = 1,
+                  .input = bf_floats_new(input_floats),
+                  .output = bf_floats_new(span * shape.outputs),
+                  .history = calloc(jobs, sizeof(uint32_t))},
+    };
+    if (!probe->slots.input || !probe->slots.output || !probe->slots.history) {
+        return BF_FAIL_MEMORY(error);
+    }
+    uint32_t state = 2;
+    bf_fill_noise(probe->slots.input, input_floats, &state);
+    for (uint32_t job = 0; job < jobs; ++job) {
+        probe->slots.history[job] = probe->stage.partitions;
+    }
+    const BfStatus status = bf_noise_response(shape, &probe->response, error);
+    return status == BF_OK ? device->make_executor(device, probe->response, &probe->stage,
+                                                   &probe->slots, &probe->executor, error)
+                           : status;
+}
+
+void bf_probe_destroy(BfProbe* probe)
+{
+    if (probe->executor) {
+        probe->executor->free(probe->executor);
+    }
+    bf_response_free(probe->response);
+    free(probe->slots.input);
+    free(probe->slots.output);
+    free(probe->slots.history);
+}
+
+BfStatus bf_probe_run(BfProbe* probe, BfError* error)
+{
+    BfExecutor* executor = probe->executor;
+    const uint64_t job = probe->jobs++;
+    executor->submit(executor, job);
+    switch (executor->collect(executor, job, bf_now() + PATIENCE)) {
+    case BF_JOB_DONE:
+        return BF_OK;
+    case BF_JOB_PENDING:
+        return BF_FAIL(error, BF_DEVICE_FAILED, "the OpenCL device gave no answer");
+    default:
+        return BF_FAIL(error, BF_DEVICE_FAILED, "%s", executor->failure.message);
+    }
+}
+
+static int compare_times(const void* left, const void* right)
+{
+    const double a = *(const double*)left;
+    const double b = *(const double*)right;
+    return (a > b) - (a < b);
+}
+
+BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* error)
+{
+    BfStatus status = BF_OK;
+    for (size_t n = 0; n < count && status == BF_OK; ++n) {
+        const uint64_t start = bf_now();
+        status = bf_probe_run(probe, error);
+        seconds[n] = (double)(bf_now() - start) / BF_SECOND;
+    }
+    if (status == BF_OK) {
+        qsort(seconds, count, sizeof *seconds, compare_times);
+    }
+    return status;
+}

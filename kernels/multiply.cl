@@ -1,0 +1,188 @@
+// The sums of products between the two transforms.
+//
+// A work-item has one pair of bins, as a float4, and one slice of the terms of one band of outputs.
+// Slices keep a wide device busy when bins and outputs are few. `overlap_add` then adds them in a
+// fixed order, so the same input always gives the same output.
+
+#define STRIP_PAIRS (BF_STRIP_BINS / 2)
+
+static float4 times_i(float4 pair)
+{
+    return (float4)(-pair.y, pair.x, -pair.w, pair.z);
+}
+
+static float4 add_product(float4 sum, float4 a, float4 b)
+{
+    return sum + b * a.xxzz + times_i(b) * a.yyww;
+}
+
+// The slot of the step that is `age` before the job's first. It is less than a ring's length away.
+static uint slot_of(BfRings rings, int age)
+{
+    const int slots = (int)rings.slots;
+    const int slot = (int)rings.head - age;
+    return (uint)(slot < 0 ? slot + slots : slot < slots ? slot : slot - slots);
+}
+
+// Where a pair of bins of one partial sum lies, in float4s.
+static uint sum_index(BfSums shape, uint slice, uint output, uint nth, uint pair)
+{
+    return ((slice * shape.outputs + output) * shape.steps + nth) * (shape.block / 2) + pair;
+}
+
+// For jobs of one step. Each input spectrum that is read serves a band of four outputs, so a dense
+// matrix moves a quarter more than its filters' bytes, and not twice as many.
+KERNEL void multiply_step(global const float4* restrict delay_line,
+                          global const float4* restrict filters, global float4* restrict sums,
+                          global const BfTerm* restrict terms,
+                          global const uint* restrict first_term, BfRings rings, BfSums shape)
+{
+    const uint item = (uint)get_global_id(0);
+    const uint lane = item % STRIP_PAIRS;
+    const uint strip = item / STRIP_PAIRS % rings.strips;
+    const uint task = item / STRIP_PAIRS / rings.strips;
+    if (task >= shape.bands * shape.slices) {
+        return;
+    }
+    delay_line += strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
+    filters += strip * shape.filter_spectra * STRIP_PAIRS + lane;
+
+    float4 total[BF_BAND_OUTPUTS];
+    float4 sum[BF_BAND_OUTPUTS];
+#pragma unroll
+    for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
+        total[j] = sum[j] = (float4)(0.0F);
+    }
+
+    const uint end = first_term[task + 1];
+    for (uint t = first_term[task]; t < end; ++t) {
+        const BfTerm term = terms[t];
+        const int count = min((int)term.count, (int)shape.history + 1 - (int)term.partition);
+        uint slot = slot_of(rings, (int)term.partition);
+        for (int k = 0; k < count; ++k) {
+            const float4 input = delay_line[(term.input * rings.slots + slot) * STRIP_PAIRS];
+            slot = (slot == 0 ? rings.slots : slot) - 1;
+#pragma unroll
+            for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
+                if (term.spectra[j] != BF_NO_SPECTRUM) {
+                    const float4 filter = filters[(term.spectra[j] + (uint)k) * STRIP_PAIRS];
+                    sum[j] = add_product(sum[j], filter, input);
+                }
+            }
+        }
+        if (term.ends_sum) {
+#pragma unroll
+            for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
+                total[j] += sum[j];
+                sum[j] = (float4)(0.0F);
+            }
+        }
+    }
+
+    const uint pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
+#pragma unroll
+    for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
+        const uint output = task / shape.slices * BF_BAND_OUTPUTS + j;
+        if (output < shape.outputs) {
+            sums[sum_index(shape, task % shape.slices, output, 0, pair)] = total[j];
+        }
+    }
+}
+
+// Steps that are forgotten, or that lie past the job's end, are silence.
+static float4 past_input(global const float4* ring, BfRings rings, uint history, int age)
+{
+    const bool counts = age <= (int)history && -age < (int)rings.steps;
+    return counts ? ring[slot_of(rings, age) * STRIP_PAIRS] : (float4)(0.0F);
+}
+
+// For jobs of several steps. A band is one output, and each filter spectrum that is read serves
+// eight steps, whose inputs slide through a window in registers. The items for a job's other steps
+// come next in the group, and find that spectrum in the cache.
+KERNEL void multiply_steps(global const float4* restrict delay_line,
+                           global const float4* restrict filters, global float4* restrict sums,
+                           global const BfTerm* restrict terms,
+                           global const uint* restrict first_term, BfRings rings, BfSums shape)
+{
+    const uint item = (uint)get_global_id(0);
+    const uint windows = (shape.steps + BF_BAND_STEPS - 1) / BF_BAND_STEPS;
+    const uint lane = item % STRIP_PAIRS;
+    const uint first_step = item / STRIP_PAIRS % windows * BF_BAND_STEPS;
+    const uint strip = item / STRIP_PAIRS / windows % rings.strips;
+    const uint task = item / STRIP_PAIRS / windows / rings.strips;
+    if (task >= shape.bands * shape.slices) {
+        return;
+    }
+    delay_line += strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
+    filters += strip * shape.filter_spectra * STRIP_PAIRS + lane;
+
+    float4 total[BF_BAND_STEPS];
+    float4 sum[BF_BAND_STEPS];
+#pragma unroll
+    for (uint j = 0; j < BF_BAND_STEPS; ++j) {
+        total[j] = sum[j] = (float4)(0.0F);
+    }
+
+    const uint end = first_term[task + 1];
+    for (uint t = first_term[task]; t < end; ++t) {
+        const BfTerm term = terms[t];
+        global const float4* ring = delay_line + term.input * rings.slots * STRIP_PAIRS;
+        const int age = (int)term.partition - (int)first_step;
+        float4 window[BF_BAND_STEPS];
+#pragma unroll
+        for (int j = 1; j < (int)BF_BAND_STEPS; ++j) {
+            window[j] = past_input(ring, rings, shape.history, age - j);
+        }
+        for (uint k = 0; k < term.count; ++k) {
+            const float4 filter = filters[(term.spectra[0] + k) * STRIP_PAIRS];
+            window[0] = past_input(ring, rings, shape.history, age + (int)k);
+#pragma unroll
+            for (uint j = 0; j < BF_BAND_STEPS; ++j) {
+                sum[j] = add_product(sum[j], window[j], filter);
+            }
+#pragma unroll
+            for (uint j = BF_BAND_STEPS - 1; j > 0; --j) {
+                window[j] = window[j - 1];
+            }
+        }
+        if (term.ends_sum) {
+#pragma unroll
+            for (uint j = 0; j < BF_BAND_STEPS; ++j) {
+                total[j] += sum[j];
+                sum[j] = (float4)(0.0F);
+            }
+        }
+    }
+
+    const uint pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
+#pragma unroll
+    for (uint j = 0; j < BF_BAND_STEPS; ++j) {
+        if (first_step + j < shape.steps) {
+            sums[sum_index(shape, task % shape.slices, task / shape.slices, first_step + j, pair)] =
+                total[j];
+        }
+    }
+}
+
+// Adds up the slices into the first, with the overlap. That is minus the imaginary part of the step
+// before, which is the real part of i times it. So it can be added while it is still a spectrum,
+// and the inverse transforms of a job's steps need not wait for each other.
+KERNEL void overlap_add(global float4* restrict sums, global float4* restrict overlap, BfSums shape)
+{
+    const uint item = (uint)get_global_id(0);
+    const uint pair = item % (shape.block / 2);
+    const uint output = item / (shape.block / 2);
+    if (output >= shape.outputs) {
+        return;
+    }
+    float4 before = shape.history > 0 ? overlap[item] : (float4)(0.0F);
+    for (uint nth = 0; nth < shape.steps; ++nth) {
+        float4 total = (float4)(0.0F);
+        for (uint slice = 0; slice < shape.slices; ++slice) {
+            total += sums[sum_index(shape, slice, output, nth, pair)];
+        }
+        sums[sum_index(shape, 0, output, nth, pair)] = total + times_i(before);
+        before = total;
+    }
+    overlap[item] = before;
+}
