@@ -3,5 +3,7 @@ pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
 target_link_libraries(binfold_dsp PUBLIC PkgConfig::SNDFILE PRIVATE PkgConfig::SOXR)
 
 target_sources(binfold_dsp PRIVATE
-  file.c layout.c load.c loader.c matrix.c mix.c names.c number.c onset.c recipes.c resample.c
-  response.c sndfile.c sound.c source.c)
+  response.c load.c loaded.c loader.c names.c number.c
+  file.c source.c sound.c sndfile.c raw.c text.c preamble.c fields.c table.c
+  config.c commands.c words.c library.c layout.c series.c
+  matrix.c recipes.c mix.c resample.c onset.c)

@@ -159,49 +159,47 @@ static BfStatus route_hesuvi(const Routing* routing)
     return status;
 }
 
-// The sound's first channel goes to output `first_output`.
-static BfStatus unpack(BfLoader* loader, const BfSound* sound, uint32_t inputs, uint64_t offset,
-                       BfTerm term, uint32_t first_output, BfMatrix* matrix)
+BfStatus bf_layout_packed_length(const BfSound* sound, uint32_t inputs, uint64_t* length,
+                                 BfError* error)
 {
+    *length = sound->frames / inputs;
     if (sound->frames % inputs) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
+        return BF_FAIL(error, BF_BAD_FILE,
                        "%" PRIu64 " frames do not divide into %u packed filters", sound->frames,
                        inputs);
     }
-    const uint64_t each = sound->frames / inputs;
-    if (offset >= each) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "offset %" PRIu64 " is past the end of filters of %" PRIu64 " frames",
-                       offset, each);
-    }
-    const uint64_t length =
-        term.length && term.length < each - offset ? term.length : each - offset;
-    term.length = length < UINT32_MAX ? (uint32_t)length : UINT32_MAX;
-    term.rate = sound->rate;
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < inputs * sound->channels && !status; ++p) {
-        const uint32_t input = p / sound->channels;
-        const uint32_t channel = p % sound->channels;
-        term.taps = sound->taps[channel] + input * each + offset;
-        status = bf_matrix_add(loader, matrix, input, first_output + channel, term);
-    }
-    return status;
+    return BF_OK;
 }
 
-BfStatus bf_layout_unpack(BfLoader* loader, const BfSound* sound, uint32_t inputs, uint64_t offset,
-                          BfTerm term, BfMatrix* matrix)
+BfStatus bf_layout_unpack(BfLoader* loader, const BfSound* sound, BfPacking packing, BfTerm term,
+                          BfMatrix* matrix)
 {
-    return unpack(loader, sound, inputs, offset, term, 0, matrix);
+    const uint64_t each = sound->frames / packing.inputs;
+    term.rate = sound->rate;
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < packing.inputs * sound->channels && !status; ++p) {
+        const uint32_t input = p / sound->channels;
+        const uint32_t channel = p % sound->channels;
+        term.taps = sound->taps[channel] + input * each + packing.offset;
+        status = bf_matrix_add(loader, matrix, input, packing.first_output + channel, term);
+    }
+    return status;
 }
 
 static BfStatus route_packed(const Routing* routing, uint32_t inputs)
 {
     routing->matrix->inputs = inputs;
     routing->matrix->outputs = routing->channels;
+    BfPacking packing = {.inputs = inputs};
     BfStatus status = BF_OK;
-    const BfSound* sound = routing->sounds;
-    for (uint32_t c = 0; c < routing->channels && !status; c += sound++->channels) {
-        status = unpack(routing->loader, sound, inputs, 0, (BfTerm){.gain = 1}, c, routing->matrix);
+    for (const BfSound* sound = routing->sounds;
+         packing.first_output < routing->channels && !status; ++sound) {
+        uint64_t length = 0;
+        status = bf_layout_packed_length(sound, inputs, &length, routing->loader->error);
+        const BfTerm term = {.length = (uint32_t)length, .gain = 1};
+        status = status ? status
+                        : bf_layout_unpack(routing->loader, sound, packing, term, routing->matrix);
+        packing.first_output += sound->channels;
     }
     return status;
 }
@@ -230,7 +228,8 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
     }
     const Routing routing = {loader,          matrix,          sounds, (uint32_t)channels,
                              request->inputs, request->outputs};
-    BfLayout layout = request->layout;
+    BfLayout layout =
+        request->file_count ? request->layout : (BfLayout){.kind = BF_LAYOUT_PARALLEL};
     if (layout.kind == BF_LAYOUT_AUTO) {
         layout.kind = choose(&routing);
     }

@@ -50,7 +50,8 @@ typedef struct {
     uint32_t filter_latency; // the file's own delay in its own frames, or BF_LATENCY_AT_PEAK
 } BfShaping;
 
-// With no file and no preset, the filter is one unit tap on each channel, then shaped.
+// With no file and no preset, the filter is one unit tap on each channel, then shaped. With both,
+// the sound goes through the files' filter and then through the preset.
 typedef struct {
     const char* const* files;
     size_t file_count;
@@ -105,6 +106,11 @@ typedef struct {
 // Reads, routes, resamples and shapes. Any thread but the audio thread; the process's locale does
 // not matter. On failure `*loaded` is null and the message names the file, the line and the cause.
 BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error);
+
+// What bf_load() would give with `shaping`, from what it gave with none, and without reading the
+// files again. `plain` is left as it is.
+BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped,
+                    BfError* error);
 
 // Frees the response too. Accepts null.
 void bf_loaded_free(BfLoaded* loaded);

@@ -9,6 +9,7 @@
 
 enum {
     MOST_NOTES = 100, // a config can earn a warning on each of a million lines
+    USUAL_RATE = 48000,
 };
 
 struct BfLoaderBlock {
@@ -116,6 +117,27 @@ BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* fo
     BfSource* source = &loaded->sources[loaded->source_count++];
     *source = (BfSource){.path = strdup(path), .format = strdup(format)};
     return source->path && source->format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
+}
+
+uint32_t bf_source_rate(const BfLoaded* loaded)
+{
+    for (size_t s = 0; s < loaded->source_count; ++s) {
+        if (loaded->sources[s].rate) {
+            return loaded->sources[s].rate;
+        }
+    }
+    return 0;
+}
+
+uint32_t bf_loader_rate(const BfLoader* loader)
+{
+    const uint32_t choices[] = {loader->request->rate, bf_source_rate(loader->loaded),
+                                loader->request->file_rate, USUAL_RATE};
+    const uint32_t* rate = choices;
+    while (!*rate) {
+        ++rate;
+    }
+    return *rate;
 }
 
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name)

@@ -32,6 +32,12 @@ void bf_warn(BfLoader* loader, const char* format, ...) __attribute__((format(pr
 // Adds a source to the report, with copies of the strings, and no rate, channels or frames yet.
 BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format);
 
+// The engine's rate: the one asked for, or else that of the sources so far.
+uint32_t bf_loader_rate(const BfLoader* loader);
+
+// The rate of the first source that has one, or 0.
+uint32_t bf_source_rate(const BfLoaded* loaded);
+
 // Puts `name` before the message of a failure, and passes the status on.
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name);
 

@@ -1,5 +1,7 @@
 #include "dsp/response/matrix.h"
 
+#include <string.h>
+
 BfStatus bf_matrix_add(BfLoader* loader, BfMatrix* matrix, uint32_t input, uint32_t output,
                        BfTerm term)
 {
@@ -62,6 +64,24 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
                 bf_plural(outputs), outputs + 1);
     }
     return BF_OK;
+}
+
+const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response)
+{
+    BfTerm* terms = bf_loader_take(loader, response->filter_count, sizeof *terms);
+    for (uint32_t f = 0; terms && f < response->filter_count; ++f) {
+        const BfFilter* filter = &response->filters[f];
+        float* taps = bf_loader_take(loader, filter->length, sizeof *taps);
+        if (!taps) {
+            return NULL;
+        }
+        terms[f] = (BfTerm){.rate = response->rate,
+                            .length = filter->length,
+                            .latency = response->latency,
+                            .gain = 1,
+                            .taps = memcpy(taps, filter->taps, filter->length * sizeof *taps)};
+    }
+    return terms;
 }
 
 BfTerm bf_term_dirac(double gain, uint32_t delay)

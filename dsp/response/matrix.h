@@ -48,5 +48,8 @@ const BfEntry* bf_matrix_entries(const BfMatrix* matrix, uint32_t input, uint32_
 // Gives the matrix a plugin's size, if the request is a plugin's, and says what that leaves out.
 BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix);
 
+// A term for each filter of `response`, with a copy of its taps. On null, return `loader->refusal`.
+const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response);
+
 // A term of one tap.
 BfTerm bf_term_dirac(double gain, uint32_t delay);

@@ -227,7 +227,27 @@ static BfStatus check_finite(const BfResponse* response, BfError* error)
                                          "the gains make a tap too large for a 32-bit float");
 }
 
-BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate)
+static BfStatus fill(const Mixer* mixer, BfResponse* response)
+{
+    BfLoader* loader = mixer->loader;
+    BfStatus status = BF_OK;
+    for (uint32_t r = 0; r < mixer->recipes.count && !status; ++r) {
+        status = make_filter(mixer, r, response);
+    }
+    status = status ? status : check_finite(response, loader->error);
+    if (!status && mixer->ring) {
+        status = bf_trim_ring(response, mixer->ring, mixer->lowest_rate, loader->error);
+        status = status ? status : check_finite(response, loader->error);
+    }
+    if (response->latency) {
+        bf_note(loader, "resampling adds %u frame%s of latency", response->latency,
+                bf_plural(response->latency));
+    }
+    response->latency += mixer->latency;
+    return status ? status : add_paths(mixer, response);
+}
+
+BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfResponse** response)
 {
     Mixer mixer = {.loader = loader,
                    .rate = rate,
@@ -244,24 +264,7 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate)
     survey(&mixer);
     status = measure(&mixer);
     if (!status) {
-        status = bf_response_new(rate, matrix->inputs, matrix->outputs, &loader->loaded->response,
-                                 loader->error);
+        status = bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error);
     }
-    if (status) {
-        return status;
-    }
-    BfResponse* response = loader->loaded->response;
-    for (uint32_t r = 0; r < mixer.recipes.count && !status; ++r) {
-        status = make_filter(&mixer, r, response);
-    }
-    if (!status && mixer.ring) {
-        status = bf_trim_ring(response, mixer.ring, mixer.lowest_rate, loader->error);
-    }
-    if (response->latency) {
-        bf_note(loader, "resampling adds %u frame%s of latency", response->latency,
-                bf_plural(response->latency));
-    }
-    response->latency += mixer.latency;
-    status = status ? status : add_paths(&mixer, response);
-    return status ? status : check_finite(response, loader->error);
+    return status ? status : fill(&mixer, *response);
 }

@@ -3,5 +3,6 @@
 
 #include "dsp/response/matrix.h"
 
-// Checks the limits, then sums and resamples the terms into `loader->loaded->response`.
-BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate);
+// Checks the limits, then sums and resamples the terms into `*response`, which is the
+// caller's to free even after a failure.
+BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfResponse** response);

@@ -116,10 +116,8 @@ static bool may_cut(const Patcher* patcher, const BfResponse* response, uint32_t
     for (uint32_t t = 0; t < cut + PATCH; ++t) {
         energy += patcher->change[t] * patcher->change[t];
     }
-    // Written so that taps that overflowed pass, and are refused later with a message.
-    return !(energy > OUT_OF_BAND_ENERGY * patcher->energies[filter]) &&
-           !(sqrt(worst_in_band(patcher, cut + PATCH)) >
-             IN_BAND_ERROR * mean_level(patcher, filter));
+    return energy <= OUT_OF_BAND_ENERGY * patcher->energies[filter] &&
+           sqrt(worst_in_band(patcher, cut + PATCH)) <= IN_BAND_ERROR * mean_level(patcher, filter);
 }
 
 // Goes round the filters until all in a row have agreed to one cut.
@@ -150,7 +148,7 @@ static void trim(const Patcher* patcher, BfFilter* filter, uint32_t cut, double 
     double dropped = 0;
     for (uint32_t t = 0; t < patcher->ring; ++t) {
         dropped += fabsf(filter->taps[filter->length - 1]);
-        if (!(dropped <= TAIL_ERROR * level)) {
+        if (dropped > TAIL_ERROR * level) {
             break;
         }
         --filter->length;

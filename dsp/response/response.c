@@ -4,14 +4,24 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+
+BfStatus bf_check_rate(uint32_t rate, BfError* error)
+{
+    if (rate < BF_MIN_RATE || rate > BF_MAX_RATE) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a sample rate of %u Hz is outside %u to %u Hz", rate,
+                       BF_MIN_RATE, BF_MAX_RATE);
+    }
+    return BF_OK;
+}
 
 BfStatus bf_response_new(uint32_t rate, uint32_t inputs, uint32_t outputs, BfResponse** response,
                          BfError* error)
 {
     *response = NULL;
-    if (rate < BF_MIN_RATE || rate > BF_MAX_RATE) {
-        return BF_FAIL(error, BF_OVER_LIMIT, "a sample rate of %u Hz is outside %u to %u Hz", rate,
-                       BF_MIN_RATE, BF_MAX_RATE);
+    const BfStatus status = bf_check_rate(rate, error);
+    if (status) {
+        return status;
     }
     if (inputs < 1 || inputs > BF_MAX_CHANNELS || outputs < 1 || outputs > BF_MAX_CHANNELS) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%u inputs and %u outputs: each must be 1 to %u",
@@ -72,6 +82,29 @@ BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)
     }
     response->paths = paths;
     paths[response->path_count++] = path;
+    return BF_OK;
+}
+
+BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError* error)
+{
+    BfStatus status =
+        bf_response_new(original->rate, original->inputs, original->outputs, copy, error);
+    for (uint32_t f = 0; f < original->filter_count && !status; ++f) {
+        const BfFilter* filter = &original->filters[f];
+        status = bf_response_add_filter(*copy, filter->length, error);
+        if (!status) {
+            memcpy((*copy)->filters[f].taps, filter->taps, filter->length * sizeof *filter->taps);
+        }
+    }
+    for (uint32_t p = 0; p < original->path_count && !status; ++p) {
+        status = bf_response_add_path(*copy, original->paths[p], error);
+    }
+    if (status) {
+        bf_response_free(*copy);
+        *copy = NULL;
+        return status;
+    }
+    (*copy)->latency = original->latency;
     return BF_OK;
 }
 

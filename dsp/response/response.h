@@ -30,12 +30,18 @@ typedef struct {
     BfPath* paths; // at most one for each input and output
 } BfResponse;
 
+// Fails on a rate past the limits.
+BfStatus bf_check_rate(uint32_t rate, BfError* error);
+
 // A matrix with no paths. Fails on a rate or a channel count past the limits.
 BfStatus bf_response_new(uint32_t rate, uint32_t inputs, uint32_t outputs, BfResponse** response,
                          BfError* error);
 
 // Accepts null.
 void bf_response_free(BfResponse* response);
+
+// A copy with taps of its own.
+BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError* error);
 
 // Appends a filter of `length` zeros, at index `filter_count - 1`, for the caller to fill.
 BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error);

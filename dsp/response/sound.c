@@ -71,15 +71,12 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
     const uint32_t given_rate = loader->request->file_rate;
     if (!sound->rate) {
         sound->rate = given_rate;
-    } else if (sound->rate < BF_MIN_RATE || sound->rate > BF_MAX_RATE) {
-        return BF_FAIL(loader->error, BF_OVER_LIMIT,
-                       "a sample rate of %u Hz is outside %u to %u Hz", sound->rate, BF_MIN_RATE,
-                       BF_MAX_RATE);
     } else if (given_rate && given_rate != sound->rate) {
         bf_warn(loader, "%s: the file says that it is at %u Hz, so --ir-rate %u does not apply",
                 sound->path, sound->rate, given_rate);
     }
-    BfStatus status = check_taps(loader, sound);
+    BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;
+    status = status ? status : check_taps(loader, sound);
     if (!status) {
         status = bf_loader_add_source(loader, sound->path, sound->format);
     }

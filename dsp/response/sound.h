@@ -3,6 +3,7 @@
 
 #include "dsp/response/file.h"
 #include "dsp/response/loader.h"
+#include "dsp/response/text.h"
 
 typedef struct {
     const char* path;
@@ -23,3 +24,7 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound);
 // Whatever libsndfile reads. `*recognised` is false if it takes the file for none of its formats.
 BfStatus bf_sound_read_sndfile(BfLoader* loader, const BfFile* file, BfSound* sound,
                                bool* recognised);
+
+BfStatus bf_sound_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat format,
+                           BfSound* sound);
+BfStatus bf_sound_read_text(BfLoader* loader, BfSpan text, BfSound* sound);

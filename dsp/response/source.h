@@ -3,5 +3,6 @@
 
 #include "dsp/response/sound.h"
 
-// Reads `sound->path`. The message of a failure begins with that path.
-BfStatus bf_source_read(BfLoader* loader, BfSound* sound);
+// Reads `sound->path` into `sound`. If the file is a config, `config` gets its text instead, and
+// otherwise stays as it is. The message of a failure begins with the path.
+BfStatus bf_source_read(BfLoader* loader, BfSound* sound, BfSpan* config);
