@@ -182,9 +182,14 @@ static BfPlayerStatus take_stock(const BfPlayer* player)
     return status;
 }
 
+static bool is_status_due(const BfPlayer* player)
+{
+    return player->frames * STATUS_HZ >= player->rate;
+}
+
 static bool publish_if_due(BfPlayer* player)
 {
-    const bool is_due = player->frames * STATUS_HZ >= player->rate && player->timed.frames;
+    const bool is_due = is_status_due(player);
     if (!is_due && !player->is_changed) {
         return false;
     }
@@ -204,7 +209,9 @@ static bool publish_if_due(BfPlayer* player)
 __attribute__((noinline)) static bool process_fully(BfPlayer* player, const float* const* inputs,
                                                     float* const* outputs, size_t frames)
 {
-    const bool is_timed = !player->untimed && frames;
+    // A stride set by one short call may outlast many long ones, and a status needs a timing.
+    const bool is_timed =
+        frames && (!player->untimed || (is_status_due(player) && !player->timed.frames));
     const uint64_t began = is_timed ? bf_now() : 0;
     if (atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         read_mail(player);
@@ -229,7 +236,7 @@ bool bf_player_process(BfPlayer* player, const float* const* inputs, float* cons
                        size_t frames)
 {
     player->frames += frames;
-    if (player->direct && player->untimed && player->frames * STATUS_HZ < player->rate &&
+    if (player->direct && player->untimed && !is_status_due(player) &&
         !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         --player->untimed;
         bf_engine_process(player->direct, inputs, outputs, frames);

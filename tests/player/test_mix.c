@@ -208,7 +208,8 @@ START_TEST(status_comes_about_ten_times_a_second)
     Rig rig = mono_noise_rig(4096, 0);
     rig_offer(&rig, response, BF_HAND_OVER_FADE);
     const uint32_t call = (uint32_t[]){1, 64, 1000}[_i];
-    int news = 0;
+    // Hosts split calls, so a short one says nothing about those that follow.
+    int news = bf_player_process(rig.player, (const float**)rig.input.data, rig.output.data, 1);
     for (uint32_t done = 0; done < 2 * RATE; done += call) {
         news += bf_player_process(rig.player, (const float**)rig.input.data, rig.output.data, call);
     }
