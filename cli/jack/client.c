@@ -65,9 +65,9 @@ static void on_port(jack_port_id_t port, int is_new, void* data)
 {
     (void)port;
     (void)is_new;
-    CliJackClient* client = data;
-    atomic_store(&client->ports_changed, true);
-    wake(client);
+    // No wake-up: PipeWire skips any cycle that starts while one of these callbacks runs, and this
+    // one runs whenever any program starts.
+    atomic_store(&((CliJackClient*)data)->ports_changed, true);
 }
 
 static void on_shutdown(void* data)

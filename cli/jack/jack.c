@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -55,6 +56,15 @@ static void fill_standard_descriptors(void)
     if (descriptor >= 0) {
         close(descriptor);
     }
+}
+
+// Left alone, glibc learns to keep large buffers in the heap, and never gives back what a burst of
+// swaps took.
+static void return_large_buffers_when_freed(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
 }
 
 // Before any thread starts, so that all of them inherit the mask.
@@ -116,6 +126,7 @@ static BfStatus serve(CliJackSession* session, CliJackConsole* console, int sign
 static BfStatus play(CliJackSession* session, BfError* error)
 {
     fill_standard_descriptors();
+    return_large_buffers_when_freed();
     const int signals = open_signals();
     if (signals < 0) {
         return BF_FAIL(error, BF_SYSTEM_FAILED, "signalfd: %s", strerror(errno));
