@@ -159,7 +159,9 @@ BfCurve bf_read_graphic_eq(BfArguments* arguments, BfQuantity quantity)
     const bool has_decimal_point = text && strchr(text, '.');
     for (char* c = text; c && *c; ++c) {
         most += *c == ';';
-        *c = *c == ',' && !has_decimal_point ? (char)'.' : *c;
+        if (*c == ',' && !has_decimal_point) {
+            *c = '.';
+        }
     }
     BfCurve curve = {text ? allocate(arguments, most, sizeof(BfPoint)) : NULL, 0};
     for (char* rest = text; curve.points && rest;) {

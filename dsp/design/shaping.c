@@ -44,7 +44,7 @@ static BfStatus trim_start(BfResponse* response, double frames, BfError* error)
     if (frames == 0) {
         return BF_OK;
     }
-    const uint32_t longest = bf_response_length(response);
+    const double longest = fmax(0, (double)bf_response_length(response) - response->latency);
     if (frames >= longest) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "trimming %g ms leaves nothing of a filter of %g ms",
                        to_ms(frames, response->rate), to_ms(longest, response->rate));
@@ -134,6 +134,9 @@ static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* err
     if (status == BF_OK && cuts->filter_count > 0) {
         response->latency += cuts->latency;
         status = bf_convolve_filters(response, &cuts->filters[0], error);
+        if (status == BF_OK && !isfinite(bf_response_energy(response))) {
+            status = BF_FAIL(error, BF_OVER_LIMIT, "the filter's taps are too large to be cut");
+        }
     }
     bf_response_free(cuts);
     return status;

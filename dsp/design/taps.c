@@ -29,7 +29,14 @@ BfStatus bf_check_length(double length, BfError* error)
 
 BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfError* error)
 {
+    double all_taps = length;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        all_taps += response->filters[f].length;
+    }
     BfStatus status = bf_check_length(length, error);
+    if (status == BF_OK) {
+        status = bf_memory_check((uint64_t)all_taps * sizeof(float), "the filter", error);
+    }
     if (status == BF_OK) {
         status = bf_response_add_filter(response, (uint64_t)length, error);
     }

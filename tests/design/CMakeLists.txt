@@ -1,3 +1,3 @@
-foreach(name analysis bands commands equalizer room shaping)
+foreach(name analysis bands commands equalizer presets room shaping)
   binfold_add_suite(design_${name} SOURCES test_${name}.c measure.c)
 endforeach()

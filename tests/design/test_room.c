@@ -28,8 +28,8 @@ START_TEST(each_octave_decays_in_its_own_time)
 {
     const double bands[][2] = {{125, 2400}, {500, 2000}, {2000, 1400}, {8000, 700}};
     const double hz = bands[_i][0];
-    BfResponse* room =
-        design(32000, "/design/room 125:2400 500:2000 2000:1400 8000:700 seed=%" PRIu64, SEED);
+    const char* level_in_each = "177:2400 354:2000 707:2000 1414:1400 2828:1400 5657:700";
+    BfResponse* room = design(32000, "/design/room %s seed=%" PRIu64, level_in_each, SEED);
     BfResponse* octave =
         design(32000, "/design/bandpass %g %g slope=36", hz / M_SQRT2, hz * M_SQRT2);
     BfError error;

@@ -4,6 +4,7 @@
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -207,6 +208,32 @@ START_TEST(impossible_shaping_is_refused_with_its_cause)
 }
 END_TEST
 
+START_TEST(a_trim_cannot_leave_only_latency)
+{
+    BfResponse* response = lone_tap(240, 480);
+    response->latency = 240;
+    BfError error;
+    double gain = 0;
+    const BfShaping shaping = {.trim_start_ms = 5};
+    ck_assert_int_eq(bf_shape(response, &shaping, 0, &gain, &error), BF_BAD_ARGUMENT);
+    bf_response_free(response);
+}
+END_TEST
+
+START_TEST(a_cut_that_overshoots_the_largest_float_is_refused)
+{
+    BfResponse* response = lone_tap(0, 480);
+    for (int t = 0; t < 480; ++t) {
+        response->filters->taps[t] = FLT_MAX;
+    }
+    BfError error;
+    double gain = 0;
+    const BfShaping shaping = {.highcut_hz = 1000};
+    ck_assert_int_eq(bf_shape(response, &shaping, 0, &gain, &error), BF_OVER_LIMIT);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, no_shaping_and_a_length_past_the_end_change_nothing, 0, 2);
@@ -220,4 +247,6 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, normalize_gives_the_loudest_output_unit_energy_by_one_gain);
     tcase_add_loop_test(tests, impossible_shaping_is_refused_with_its_cause, 0,
                         sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, a_trim_cannot_leave_only_latency);
+    tcase_add_test(tests, a_cut_that_overshoots_the_largest_float_is_refused);
 }
