@@ -165,11 +165,12 @@ static int compare_times(const void* a, const void* b)
 // two wake-ups as an empty question.
 static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* error)
 {
+    const BfQuestion nothing = {.ask = BF_ASK_NOTHING};
     double times[PINGS];
     for (size_t p = 0; p < PINGS; ++p) {
         BfAnswer answer;
         const uint64_t start = bf_now();
-        const BfStatus status = ask(helper, &(BfQuestion){BF_ASK_NOTHING}, NULL, &answer, error);
+        const BfStatus status = ask(helper, &nothing, NULL, &answer, error);
         if (status) {
             return status;
         }

@@ -13,8 +13,8 @@ enum {
 };
 
 struct BfKeeper {
-    uint32_t holds; // these two are under `lifecycle`, and the rest under `lock`
-    pthread_t thread;
+    pthread_t thread; // these two are under `lifecycle`, and the rest under `lock`
+    uint32_t holds;
 
     bool stopping;
     bool gpu_only;

@@ -156,6 +156,7 @@ BfRemote* bf_remote_new(BfKeeper* keeper, BfHelper* helper, _Atomic bool* overdu
 
     BfRemote* remote = &device->remote;
     remote->info = helper->info;
+    remote->process = helper->process;
     remote->residual_db = helper->findings.residual_db;
     remote->bandwidth = helper->findings.bandwidth;
     remote->device.make_executor = make_executor;

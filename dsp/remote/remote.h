@@ -13,6 +13,7 @@
 typedef struct {
     BfDevice device; // its costs include the way to the helper and back
     BfOpenclInfo info;
+    pid_t process;      // the helper's
     double residual_db; // of the self-test
     double bandwidth;   // bytes a second that a plain copy reads and writes on the device
 } BfRemote;

@@ -21,22 +21,10 @@ static void* strike(void* argument)
     return NULL;
 }
 
-// The helper's id comes from the library, since looking through /proc would take most of the time.
-static pid_t helper_in_use(void)
-{
-    BfKeeperView view;
-    bf_keeper_look(bf_keeper_for(BF_ANY_DEVICE), false, &view);
-    ck_assert_ptr_nonnull(view.helper);
-    const pid_t process = view.helper->process;
-    bf_helper_release(view.helper);
-    return process;
-}
-
 static void play_round(Random* random, int signal)
 {
     BfRemote* remote = open_any();
     Take take = take_on(remote, random_below(random, 2) * WHOLE_FILTER_LATENCY);
-    bf_remote_close(remote);
 
     take_play(&take, SHOW_FRAMES / 4 + random_below(random, SHOW_FRAMES / 4));
     const BfEngineStats before = bf_engine_stats(take.engine);
@@ -45,7 +33,7 @@ static void play_round(Random* random, int signal)
 
     // A stopped helper is only found out by its lateness, and a killed one must not need that.
     bf_engine_set_freewheel(take.engine, signal == SIGKILL);
-    Blow blow = {helper_in_use(), signal, random_below(random, 400000)};
+    Blow blow = {remote->process, signal, random_below(random, 400000)};
     pthread_t striker;
     ck_assert_int_eq(pthread_create(&striker, NULL, strike, &blow), 0);
     take_play(&take, take.played + SHOW_FRAMES / 4);
@@ -60,6 +48,7 @@ static void play_round(Random* random, int signal)
     ck_assert_uint_gt(after.failovers, 0);
     assert_says(bf_engine_device_failure(take.engine), signal == SIGKILL ? "SIGKILL" : "in time");
     take_free(&take);
+    bf_remote_close(remote);
     assert_nothing_left();
 }
 
