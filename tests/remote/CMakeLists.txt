@@ -11,20 +11,21 @@ set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${be
 binfold_add_suite(remote_helper SOURCES test_helper.c LIBRARIES remote_rig binfold_realtime_guard)
 binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
 binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig)
-target_compile_definitions(test_remote_kill PRIVATE
-  DEFAULT_ROUNDS=$<IF:$<BOOL:${BINFOLD_SANITIZE}>,10,100>)
+set(is_sanitized $<BOOL:${BINFOLD_SANITIZE}>)
+target_compile_definitions(test_remote_backend PRIVATE IS_SANITIZED=${is_sanitized})
+target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)
 foreach(test test_remote_helper test_remote_backend test_remote_kill)
   set_target_properties(${test} PROPERTIES ${beside_stand_in})
   add_dependencies(${test} stand_in_helper)
 endforeach()
 
-# The rest runs on PoCL, which takes most of a second for each helper.
+# The rest runs on PoCL, which takes a good part of a second to start in each helper.
 if(BINFOLD_SANITIZE OR NOT TARGET binfold-opencl)
   return()
 endif()
 
 binfold_add_suite(remote_kill_opencl SOURCES test_kill.c LIBRARIES remote_rig)
-target_compile_definitions(test_remote_kill_opencl PRIVATE DEFAULT_ROUNDS=3)
+target_compile_definitions(test_remote_kill_opencl PRIVATE DEFAULT_ROUNDS=10)
 add_dependencies(test_remote_kill_opencl binfold-opencl)
 
 file(STRINGS /etc/OpenCL/vendors/pocl.icd pocl_library LIMIT_COUNT 1)

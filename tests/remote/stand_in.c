@@ -20,6 +20,7 @@ static bool batch_has_work;
 static void submit(BfExecutor* executor, uint64_t job)
 {
     const Executor* self = (Executor*)executor;
+    control_abort_on(control, "abort");
     if (control_says(control, "slow")) {
         poll(NULL, 0, 300);
     }

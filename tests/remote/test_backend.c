@@ -255,10 +255,11 @@ START_TEST(a_driver_that_keeps_failing_is_tried_less_and_less_often)
 }
 END_TEST
 
-START_TEST(a_late_device_is_rested_before_another_try)
+// Makes the device late for a moment. Returns the slack that was not enough.
+static float be_late(void)
 {
-    settle(show.response, &live_opencl);
     Take take = take_on_device();
+    const float slack = bf_engine_stats(take.engine).slack;
     set_fault("slow");
     bf_engine_set_freewheel(take.engine, false);
     while (!bf_engine_stats(take.engine).failovers && take.played < SHOW_FRAMES) {
@@ -267,13 +268,28 @@ START_TEST(a_late_device_is_rested_before_another_try)
     set_fault("");
     take_finish(&take);
     take_free(&take);
+    return slack;
+}
 
+static void assert_rests(uint64_t seconds)
+{
     ck_assert(bf_backend_wants_rebuild(backend));
     const uint64_t start = bf_now();
     assert_on_cpu(choose(show.response, &live_opencl), true, "in time");
     assert_soon(bf_backend_wants_rebuild(backend));
-    ck_assert_uint_ge(bf_now() - start, 4 * BF_SECOND);
-    ck_assert(choose(show.response, &live_opencl).on_device);
+    ck_assert_uint_ge(bf_now() - start, seconds * BF_SECOND);
+}
+
+START_TEST(a_late_device_is_rested_ever_longer_and_then_given_more_slack)
+{
+    settle(show.response, &live_opencl);
+    const float first_slack = be_late();
+    assert_rests(4);
+    ck_assert_float_eq(be_late(), first_slack);
+    assert_rests(8);
+    Take take = take_on_device();
+    ck_assert_float_gt(bf_engine_stats(take.engine).slack, first_slack);
+    take_free(&take);
     ck_assert_uint_eq(control->probes, 1);
 }
 END_TEST
@@ -308,6 +324,8 @@ void add_tests(TCase* tests)
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);
-    tcase_add_test(tests, a_late_device_is_rested_before_another_try);
+    if (!IS_SANITIZED) { // it sleeps for 12 s
+        tcase_add_test(tests, a_late_device_is_rested_ever_longer_and_then_given_more_slack);
+    }
     tcase_add_test(tests, waits_double_up_to_a_limit_and_start_again_after_good_service);
 }

@@ -12,6 +12,7 @@ import soundfile
 from harness import BINFOLD, BUILD, EXACT_DB, convolve, decaying_noise, noise, residual_db
 
 HELPER = BUILD / "libexec/binfold/binfold-opencl"
+STAND_IN = BUILD / "tests/remote/stand-in/binfold-opencl"
 RATE = 48000
 
 
@@ -70,20 +71,39 @@ def test_devices_survives_the_driver(tmp_path, fault, message):
     assert message in said and message in json.loads(text)["error"]
 
 
-@pytest.mark.parametrize("fault, message", PROBE_FAULTS + [("wrong", "self-test")])
-def test_auto_renders_on_the_cpu_and_says_why(tmp_path, fault, message):
-    # Only much work makes auto look for a GPU: many channels at a high rate, from a pipe.
+def render_much(tmp_path, backend, fault, program=BINFOLD):
+    """Enough work for auto to look for a GPU: many channels at a high rate, from a pipe.
+
+    Returns the exit status and the messages, having checked any audio.
+    """
     channels, rate = 32, 768000
     audio, taps = noise(3000, channels), decaying_noise(20000, 1)
     stream = bytearray(write(tmp_path / "in.au", audio, rate).read_bytes())
     stream[8:12] = b"\xff" * 4  # of unknown length
-    status, _, said = run("render", "-", tmp_path / "out.wav", "--threads", "1",
+    out = tmp_path / "out.wav"
+    status, _, said = run("render", "-", out, "--threads", "1", "--backend", backend,
                           "--ir", write(tmp_path / "ir.wav", taps, rate),
-                          stdin=bytes(stream), **faulty(tmp_path, fault))
-    assert status == 0, said
+                          program=program, stdin=bytes(stream), **faulty(tmp_path, fault))
+    assert out.exists() == (status == 0), said
+    if status == 0:
+        exact = np.stack([convolve(channel, taps[:, 0]) for channel in audio.T], axis=1)
+        assert residual_db(soundfile.read(out)[0], exact) < EXACT_DB
+    return status, said
+
+
+@pytest.mark.parametrize("fault, message", PROBE_FAULTS + [("wrong", "self-test")])
+def test_auto_renders_on_the_cpu_and_says_why(tmp_path, fault, message):
+    status, said = render_much(tmp_path, "auto", fault)
+    assert status == 0
     assert message in said and "CPU" in said
-    exact = np.stack([convolve(channel, taps[:, 0]) for channel in audio.T], axis=1)
-    assert residual_db(soundfile.read(tmp_path / "out.wav")[0], exact) < EXACT_DB
+
+
+@pytest.mark.parametrize("backend, expected", [("auto", 0), ("opencl", 1)])
+def test_a_driver_that_aborts_in_mid_render(tmp_path, backend, expected):
+    program = shutil.copy(BINFOLD, tmp_path)
+    shutil.copy(STAND_IN, tmp_path)
+    status, said = render_much(tmp_path, backend, "abort", program)
+    assert status == expected and "aborted" in said
 
 
 @pytest.mark.parametrize("fault, message", PROBE_FAULTS)

@@ -113,7 +113,7 @@ static Handlers read_handlers(void)
 START_TEST(sixteen_instances_share_one_helper_and_the_host_has_no_trace_of_the_driver)
 {
     const Handlers before = read_handlers();
-    const BfBuildRequest request = {.kind = BF_BACKEND_OPENCL, .frames = SHOW_FRAMES};
+    const BfBuildRequest request = {BF_BACKEND_OPENCL, SHOW_BLOCK, .latency = WHOLE_FILTER_LATENCY};
     BfBackend* backends[16];
     Take takes[16];
     for (size_t i = 0; i < 16; ++i) {

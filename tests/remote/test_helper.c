@@ -165,11 +165,15 @@ START_TEST(the_helper_inherits_nothing)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     signal(SIGHUP, SIG_IGN);
+    // This is refused without the right to it, and then there is no priority to inherit.
+    pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){.sched_priority = 1});
     BfRemote* remote = open_any();
+    pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
     const pid_t helper = own_helper();
     ck_assert_uint_eq(count_in(helper, "fd", NULL), 4);
     ck_assert_uint_eq(count_in(helper, "status", "SigBlk:\t0000000000000000"), 1);
     ck_assert_int_eq(getpgid(helper), helper);
+    ck_assert_int_ne(sched_getscheduler(helper), SCHED_FIFO);
     kill(helper, SIGHUP);
     assert_soon(control->probes == 2);
     bf_remote_close(remote);
