@@ -2,10 +2,6 @@
 add_library(binfold_helper OBJECT main.c pump.c stage.c)
 target_link_libraries(binfold_helper PUBLIC binfold_dsp)
 
-if(NOT TARGET binfold_opencl)
-  return()
-endif()
-
 add_executable(binfold-opencl $<TARGET_OBJECTS:binfold_helper>)
 target_link_libraries(binfold-opencl PRIVATE binfold_opencl)
 set_target_properties(binfold-opencl PROPERTIES

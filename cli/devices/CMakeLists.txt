@@ -1,1 +1,2 @@
 target_sources(binfold PRIVATE devices.c)
+add_dependencies(binfold binfold-opencl)

@@ -180,6 +180,7 @@ static BfStatus start_thread(BfKeeper* keeper, BfError* error)
     if (policy == SCHED_FIFO || policy == SCHED_RR) {
         pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
         pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+        pthread_attr_setschedparam(&attributes, &(struct sched_param){0});
     }
     const int cause = pthread_create(&keeper->thread, &attributes, keep, keeper);
     pthread_attr_destroy(&attributes);

@@ -20,7 +20,7 @@ foreach(test test_remote_helper test_remote_backend test_remote_kill)
 endforeach()
 
 # The rest runs on PoCL, which takes a good part of a second to start in each helper.
-if(BINFOLD_SANITIZE OR NOT TARGET binfold-opencl)
+if(BINFOLD_SANITIZE)
   return()
 endif()
 
