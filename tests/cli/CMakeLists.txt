@@ -1,0 +1,13 @@
+binfold_add_suite(cli_text SOURCES test_text.c LIBRARIES binfold_cli)
+
+# The linker routes these calls through the suites, which make them go wrong.
+binfold_add_suite(cli_compare SOURCES test_compare.c LIBRARIES binfold_cli)
+target_link_options(test_cli_compare PRIVATE LINKER:--wrap=bf_engine_process)
+binfold_add_suite(cli_target SOURCES test_target.c LIBRARIES binfold_cli)
+target_link_options(test_cli_target PRIVATE LINKER:--wrap=access)
+
+binfold_add_pytest(cli_render test_render.py LABELS asan tsan)
+binfold_add_pytest(cli_containers test_containers.py LABELS asan)
+binfold_add_pytest(cli_bad_input test_bad_input.py LABELS asan)
+binfold_add_pytest(cli_reports test_reports.py LABELS asan)
+binfold_add_pytest(cli_field test_field.py)
