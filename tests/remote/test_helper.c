@@ -2,6 +2,7 @@
 #include "tests/remote/rig.h"
 #include "tests/support/realtime_guard.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -119,8 +120,10 @@ END_TEST
 static void reap_every_child(int number)
 {
     (void)number;
+    const int before = errno;
     while (waitpid(-1, NULL, WNOHANG) > 0) {
     }
+    errno = before;
 }
 
 START_TEST(a_host_may_do_what_it_likes_with_sigchld)
