@@ -1,0 +1,17 @@
+pkg_check_modules(JACK REQUIRED IMPORTED_TARGET jack)
+
+add_executable(jack_probe probe.c)
+target_link_libraries(jack_probe PRIVATE PkgConfig::JACK Threads::Threads m)
+
+binfold_add_pytest(jack_audio test_audio.py LABELS asan tsan)
+binfold_add_pytest(jack_control test_control.py LABELS asan)
+binfold_add_pytest(jack_pipewire test_pipewire.py)
+binfold_add_pytest(jack_device test_device.py)
+
+# A sanitizer's library must be the first that a program loads, so this one cannot be.
+if(NOT BINFOLD_SANITIZE)
+  add_library(jack_guard MODULE guard.c)
+  target_link_libraries(jack_guard PRIVATE binfold_realtime_guard)
+  target_include_directories(jack_guard PRIVATE ${JACK_INCLUDE_DIRS})
+  set_target_properties(jack_guard PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endif()

@@ -1,0 +1,234 @@
+"""Private JACK and PipeWire servers, `binfold jack` on them, and a probe to play and record."""
+
+import contextlib
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import threading
+import time
+import zlib
+
+import numpy as np
+import soundfile
+
+from harness import BINFOLD, BUILD, convolve, residual_db
+
+RATE = 48000
+PATIENCE = 60  # seconds, for what takes milliseconds on an idle machine
+
+
+def wait_for(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def stop(process):
+    if process.poll() is None:
+        process.terminate()
+    try:
+        return process.wait(PATIENCE)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        raise
+
+
+def write_filter(path, taps, rate=RATE):
+    soundfile.write(path, np.asarray(taps, np.float32), rate, subtype="FLOAT")
+    return path
+
+
+class Server(contextlib.AbstractContextManager):
+    prefix = []  # of a client's command line
+
+    def start(self, *command):
+        self.process = subprocess.Popen(
+            command, env=self.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+            restore_signals=False)  # or SIGPIPE cuts jackd's exit short
+        wait_for(self.answers, f"{command[0]} to start")
+
+    def answers(self):
+        assert self.process.poll() is None, "the server exited"
+        return self.run("jack_lsp", check=False).returncode == 0
+
+    def run(self, *command, check=True):
+        return subprocess.run([*self.prefix, *map(str, command)], env=self.env, check=check,
+                              stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                              timeout=PATIENCE)
+
+    def ports(self):
+        """Every port's name, and the names of those that it is connected to."""
+        ports = {}
+        for line in self.run("jack_lsp", "-c").stdout.splitlines():
+            if line.startswith(" "):
+                ports[next(reversed(ports))].append(line.strip())
+            else:
+                ports[line] = []
+        return ports
+
+    def set_freewheel(self, freewheel):
+        self.run("jack_freewheel", "y" if freewheel else "n")
+
+    def __exit__(self, *_):
+        stop(self.process)
+
+
+class Jackd(Server):
+    """It is synchronous, so a stalled client delays a cycle and loses none."""
+
+    def __init__(self, purpose, period=256):
+        # A machine has room for eight servers, and a killed one's place goes only to its namesake.
+        self.name = f"binfold-{zlib.crc32(bytes(BUILD)):x}-{purpose}"
+        self.env = {**os.environ, "JACK_DEFAULT_SERVER": self.name, "JACK_NO_START_SERVER": "1",
+                    "JACK_NO_AUDIO_RESERVATION": "1"}
+        self.start("jackd", "-n", self.name, "-S", "-t", "20000", "-d", "dummy", "-r", str(RATE),
+                   "-p", str(period))
+
+    def set_period(self, frames):
+        self.run("jack_bufsize", frames)
+
+
+class PipeWire(Server):
+    # At a change of period, a client's audio thread wakes its main thread, and skips the cycle
+    # unless that has already run. As batch threads on one core, all clients agree to skip it.
+    prefix = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "chrt", "--batch", "0", "pw-jack"]
+
+    def __init__(self):
+        self.folder = tempfile.TemporaryDirectory(prefix="binfold-")
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("PIPEWIRE", "JACK"))}
+        self.env.update(XDG_RUNTIME_DIR=self.folder.name, DISABLE_RTKIT="1")
+        self.start("pipewire", "-c", str(pathlib.Path(__file__).resolve().parent / "pipewire.conf"))
+
+    def force(self, setting, value):
+        self.run("pw-metadata", "-n", "settings", 0, f"clock.force-{setting}", value)
+
+    def set_period(self, frames):
+        self.force("quantum", frames)
+
+    def __exit__(self, *_):
+        super().__exit__()
+        self.folder.cleanup()
+
+
+class Client(contextlib.AbstractContextManager):
+    """`binfold jack --json`, once it is playing. It must exit 0 when it is stopped."""
+
+    def __init__(self, server, *arguments, env=None, exit_status=0):
+        self.exit_status = exit_status
+        self.log = tempfile.TemporaryFile("a+b")
+        self.process = subprocess.Popen(
+            [*server.prefix, BINFOLD, "jack", "--json", *map(str, arguments)],
+            env={**server.env, **(env or {})}, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=self.log)
+        try:
+            self.wait_until(lambda status: status["engines"])
+        except BaseException:
+            stop(self.process)
+            raise
+
+    def messages(self):
+        return os.pread(self.log.fileno(), 1 << 24, 0).decode()
+
+    def ask(self, line):
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.write((line if isinstance(line, bytes) else line.encode()) + b"\n")
+            self.process.stdin.flush()
+        answer = self.process.stdout.readline()
+        assert answer, self.messages()
+        return json.loads(answer)
+
+    def order(self, line):
+        assert self.ask(line) == {"ok": True}
+
+    def status(self):
+        return self.ask("status")
+
+    def wait_until(self, condition):
+        return wait_for(lambda: condition(status := self.status()) and status, "a change of status")
+
+    def wait_for_message(self, text, count=1):
+        wait_for(lambda: self.messages().count(text) >= count, f"the message '{text}'")
+
+    def __exit__(self, failure, *_):
+        status = stop(self.process)
+        assert failure or status == self.exit_status, self.messages()
+
+
+class Recording:
+    def __init__(self, rows, inputs):
+        self.count, self.periods = rows[:, 0], rows[:, 1]
+        self.inputs, self.outputs = rows[:, 2:2 + inputs], rows[:, 2 + inputs:]
+
+    def is_whole(self, start=0):
+        """It begins at frame `start`, and no cycle was lost or repeated."""
+        return np.array_equal(self.count, (start + np.arange(len(self.count))) % 2**24)
+
+    def period_runs(self):
+        return [int(p) for p in self.periods[np.diff(self.periods, prepend=0) != 0]]
+
+    def residual_db(self, paths, latency=0):
+        """`paths` maps (input, output) to taps."""
+        assert self.is_whole()
+        exact = np.zeros(self.outputs.shape)
+        for (i, o), taps in paths.items():
+            exact[latency:, o] += convolve(self.inputs[:, i], taps)[:len(exact) - latency]
+        return residual_db(self.outputs, exact)
+
+
+def parallel(taps):
+    return {(c, c): taps[:, c] for c in range(taps.shape[1])}
+
+
+class Probe(contextlib.AbstractContextManager):
+    """See probe.c."""
+
+    def __init__(self, server, inputs=2, outputs=2, signal="noise"):
+        self.inputs, self.columns = inputs, 2 + inputs + outputs
+        self.process = subprocess.Popen(
+            [*server.prefix, BUILD / "bin/jack_probe", signal,
+             *(f"binfold:in_{i + 1}" for i in range(inputs)), "--",
+             *(f"binfold:out_{o + 1}" for o in range(outputs))],
+            env=server.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.data = bytearray()
+        self.reader = threading.Thread(target=self.read, daemon=True)
+        self.reader.start()
+
+    def read(self):
+        while chunk := self.process.stdout.read1():
+            self.data += chunk
+
+    def frames(self):
+        assert self.process.poll() is None, "the probe exited"
+        return len(self.data) // (4 * self.columns)
+
+    def play(self, frames):
+        """Lets at least `frames` more be recorded, and returns how many there then are."""
+        end = self.frames() + frames
+        wait_for(lambda: self.frames() >= end, "audio")
+        return self.frames()
+
+    def take(self, frames=None):
+        """Removes that many frames, or all, from the start of what has been recorded."""
+        size = 4 * self.columns * (frames or self.frames())
+        rows = np.frombuffer(self.data[:size], np.float32).reshape(-1, self.columns)
+        del self.data[:size]
+        return Recording(rows, self.inputs)
+
+    def __exit__(self, *_):
+        self.process.stdin.close()
+        self.process.wait(PATIENCE)
+        self.reader.join()
+
+
+def change_periods(server, client, probe, periods, frames):
+    """Plays `frames` at each period, from when the client has an engine that is planned for it."""
+    for period in periods:
+        if client.status()["period_frames"] != period:
+            swaps = client.status()["swaps"]
+            server.set_period(period)
+            client.wait_until(lambda s: s["period_frames"] == period and s["swaps"] > swaps)
+        probe.play(frames)

@@ -1,0 +1,67 @@
+"""`binfold jack` under PipeWire."""
+
+import numpy as np
+import pytest
+
+from harness import EXACT_DB, convolve, decaying_noise
+from stage import PATIENCE, Client, PipeWire, Probe, change_periods, parallel, write_filter
+
+# PipeWire waits for no client, so on a busy machine it loses cycles, and its JACK library may skip
+# one for a single client, unannounced. A slow clock makes that rare, and a spoilt take is made
+# again. A fault that comes and goes is left to the test under jackd, which has one take.
+SLOW_RATE = 8000
+TAKES = 20
+TAPS = decaying_noise(SLOW_RATE, 2)
+
+
+@pytest.fixture
+def server():
+    with PipeWire() as pipewire:
+        pipewire.force("rate", SLOW_RATE)
+        yield pipewire
+
+
+@pytest.fixture
+def room(tmp_path):
+    return write_filter(tmp_path / "room.wav", TAPS, SLOW_RATE)
+
+
+def record_period_changes(server, room):
+    server.set_period(256)
+    with Client(server, "--ir", room) as client:
+        client.wait_until(lambda s: (s["rate_hz"], s["period_frames"]) == (SLOW_RATE, 256))
+        with Probe(server) as probe:
+            change_periods(server, client, probe, [256, 64, 100, 1024], 2000)
+            probe.play(len(TAPS))
+            return probe.take()
+
+
+def test_exact_while_the_period_changes(server, room):
+    for take in range(1, TAKES + 1):
+        recording = record_period_changes(server, room)
+        residual = recording.residual_db(parallel(TAPS)) if recording.is_whole() else np.inf
+        if residual < EXACT_DB:
+            break
+    assert recording.period_runs() == [256, 64, 100, 1024]
+    print(f"PipeWire: {residual:.1f} dB, in take {take}")
+    assert residual < EXACT_DB
+
+
+def test_follows_the_sample_rate(server, tmp_path):
+    echo = write_filter(tmp_path / "echo.wav", [0] * 100 + [1], SLOW_RATE)
+    with Client(server, "--ir", echo) as client, Probe(server) as probe:
+        for factor in (1, 2, 1):
+            server.force("rate", rate := factor * SLOW_RATE)
+            status = client.wait_until(lambda s: s["rate_hz"] == rate and s["engines"])
+            probe.take()
+            frames = probe.play(4000)
+            recording = probe.take(frames)
+            likeness = convolve(recording.outputs[:, 0], recording.inputs[::-1, 0])[frames - 1:]
+            assert np.argmax(likeness) == 100 * factor + status["latency_frames"]
+
+
+def test_says_so_when_the_server_dies(server, room):
+    with Client(server, "--ir", room, exit_status=1) as client:
+        server.process.kill()
+        assert client.process.wait(PATIENCE) == 1
+    assert "server has stopped" in client.messages()
