@@ -13,7 +13,7 @@ typedef struct {
     jack_port_t* ports[BF_MAX_CHANNELS];
 } CliJackPorts;
 
-// Start with zeros. The callbacks only leave notes here, and make `wake` readable.
+// Start with zeros. The callbacks only leave notes here; urgent ones make `wake` readable.
 typedef struct {
     jack_client_t* jack;
     int wake;

@@ -75,7 +75,7 @@ static BfStatus load(CliJackSession* session, const char* text, BfError* error)
     }
     if (status != BF_OK) {
         free(kept);
-        return BF_FAIL(error, status, "%s; the filter is unchanged", error->message);
+        return status;
     }
     free(session->filter_text);
     session->filter_text = kept;
@@ -85,9 +85,7 @@ static BfStatus load(CliJackSession* session, const char* text, BfError* error)
 static BfStatus reload(CliJackSession* session, const char* text, BfError* error)
 {
     (void)text;
-    const BfStatus status = cli_jack_session_load(session, &session->settings.filter, error);
-    return status == BF_OK ? BF_OK
-                           : BF_FAIL(error, status, "%s; the filter is unchanged", error->message);
+    return cli_jack_session_load(session, &session->settings.filter, error);
 }
 
 // Takes what the command-line option `name` takes.

@@ -168,7 +168,7 @@ void cli_jack_session_end(CliJackSession* session)
     free(session->filter_text);
 }
 
-BfStatus cli_jack_session_load(CliJackSession* session, const CliFilter* filter, BfError* error)
+static BfStatus fade_to(CliJackSession* session, const CliFilter* filter, BfError* error)
 {
     const uint64_t before = cli_jack_fingerprint(bf_deck_loaded(session->deck));
     BfLoaded* loaded = NULL;
@@ -183,17 +183,26 @@ BfStatus cli_jack_session_load(CliJackSession* session, const CliFilter* filter,
     status = bf_deck_play(session->deck, loaded, &settings, BF_HAND_OVER_FADE, error);
     if (status == BF_OK) {
         session->watch.tried = kept_still ? now : before;
-        session->settings.filter = *filter;
-        announce(session);
     }
     return status;
+}
+
+BfStatus cli_jack_session_load(CliJackSession* session, const CliFilter* filter, BfError* error)
+{
+    const BfStatus status = fade_to(session, filter, error);
+    if (status != BF_OK) {
+        return BF_FAIL(error, status, "%s; the filter is unchanged", error->message);
+    }
+    session->settings.filter = *filter;
+    announce(session);
+    return BF_OK;
 }
 
 void cli_jack_session_reload(CliJackSession* session)
 {
     BfError error;
     if (cli_jack_session_load(session, &session->settings.filter, &error) != BF_OK) {
-        cli_warn("%s; the filter is unchanged", error.message);
+        cli_warn("%s", error.message);
     }
 }
 

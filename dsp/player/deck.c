@@ -156,6 +156,10 @@ BfStatus bf_deck_play(BfDeck* deck, BfLoaded* loaded, const BfDeckSettings* sett
     }
     bf_loaded_free(deck->loaded);
     deck->loaded = loaded;
+    // A warning that this filter does not earn is news again when a later one does.
+    if (!deck->state.choice.is_warning) {
+        deck->told.reason[0] = '\0';
+    }
     return BF_OK;
 }
 

@@ -66,7 +66,7 @@ BF_REALTIME bool bf_deck_wants_service(const BfDeck* deck);
 // cannot be had, or that the load is too much. Call it until it returns false.
 bool bf_deck_service(BfDeck* deck, BfNews* news);
 
-// Both are null with no filter, and last until the next call that takes the deck as non-const;
-// the first lasts until the filter is replaced or dropped.
+// Both are null with no filter. What is loaded lasts until the filter is replaced or dropped; the
+// state is updated in place.
 const BfLoaded* bf_deck_loaded(const BfDeck* deck);
 const BfDeckState* bf_deck_state(const BfDeck* deck);

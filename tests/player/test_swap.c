@@ -140,6 +140,44 @@ START_TEST(a_new_filter_does_not_wait_for_long_tails)
 }
 END_TEST
 
+START_TEST(only_one_heavy_engine_rings)
+{
+    BfResponse* response = tap_response(1, RATE);
+    const BfShape shape = bf_shape_of(response);
+    BfPlan plan = bf_plan(&shape, &(BfPlanRequest){.block = 64, .threads = 1});
+    plan.load = 0.5;
+    Rig rig = rig_new(NULL, signal_sine(RATE), 1, 64);
+    for (int swap = 0; swap < 10; ++swap) {
+        BfEngine* engine = NULL;
+        BfError error;
+        assert_ok(bf_engine_new(response, &plan, &(BfEngineOptions){0}, &engine, &error), error);
+        assert_ok(bf_player_offer(rig.player, engine, response, BF_HAND_OVER_FADE, &error), error);
+        rig_run(&rig, RATE / 10);
+        ck_assert_uint_le(bf_player_status(rig.player).engines, 2);
+    }
+    ck_assert_uint_gt(bf_player_status(rig.player).swaps, 2);
+    rig_free(&rig);
+    bf_response_free(response);
+}
+END_TEST
+
+START_TEST(freewheel_reaches_every_engine)
+{
+    Random random = random_new(0);
+    BfResponse* response = dense_response(&random, 2, 2, 5 * RATE);
+    Rig rig = rig_new(NULL, signal_noise(&random, 2, 6 * RATE), 2, 8192);
+    rig_offer(&rig, response, BF_HAND_OVER_FADE);
+    rig_run(&rig, 64);
+    bf_player_set_freewheel(rig.player, true);
+    rig_run(&rig, RATE);
+    rig_offer(&rig, response, BF_HAND_OVER_SAME);
+    rig_finish(&rig);
+    ck_assert_uint_eq(bf_player_status(rig.player).stats.late, 0);
+    rig_free(&rig);
+    bf_response_free(response);
+}
+END_TEST
+
 START_TEST(at_once_is_whole_from_its_first_frame)
 {
     Rig rig = rig_new(NULL, signal_sine(10000), 1, 64);
@@ -260,6 +298,8 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, changes_of_plan_stay_exact_however_fast_they_come);
     tcase_add_loop_test(tests, five_hundred_rapid_swaps_leave_no_click_and_no_load, 0, 2);
     tcase_add_loop_test(tests, a_new_filter_does_not_wait_for_long_tails, 0, 2);
+    tcase_add_test(tests, only_one_heavy_engine_rings);
+    tcase_add_test(tests, freewheel_reaches_every_engine);
     tcase_add_test(tests, at_once_is_whole_from_its_first_frame);
     tcase_add_test(tests, after_silence_there_is_no_fade);
     tcase_add_loop_test(tests, silence_is_faded_to_and_from, 0, 3);
