@@ -23,7 +23,7 @@ typedef struct {
     const LV2UI_Resize* resize;         // or null
     const LV2UI_Request_Value* request; // or null
     LV2_URID scale_key;
-    float scale;
+    float scale; // for get_options() to point at
 } Instance;
 
 // 0 if the options give none.
@@ -41,7 +41,6 @@ static double find_scale(const Instance* instance, const LV2_Options_Option* opt
 static void announce_size(Instance* instance)
 {
     cairo_surface_t* image = bf_window_image(instance->window);
-    instance->scale = (float)bf_window_scale(instance->window);
     bf_damage(&instance->editor, BF_BOX_WINDOW);
     if (instance->resize && instance->resize->ui_resize) {
         instance->resize->ui_resize(instance->resize->handle, cairo_image_surface_get_width(image),
@@ -194,7 +193,8 @@ static int hide(LV2UI_Handle handle)
 
 static uint32_t get_options(LV2_Handle handle, LV2_Options_Option* options)
 {
-    const Instance* instance = handle;
+    Instance* instance = handle;
+    instance->scale = (float)bf_window_scale(instance->window);
     uint32_t status = LV2_OPTIONS_SUCCESS;
     for (; options->key; options++) {
         if (options->key == instance->scale_key) {

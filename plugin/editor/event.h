@@ -4,6 +4,7 @@
 #include "plugin/picture/canvas.h"
 
 typedef enum {
+    BF_EVENT_RESIZE, // the image is new, and blank
     BF_EVENT_MOVE,
     BF_EVENT_LEAVE,
     BF_EVENT_PRESS,

@@ -189,15 +189,38 @@ static void receive_files(BfEditor* editor, const BfEvent* event)
     }
 }
 
+// Lists act on one click. The second of a habitual double click would hit whatever took the row's
+// place: a file in the folder just entered, or a control under the list.
+static bool is_echo(BfEditor* editor, const BfEvent* event)
+{
+    if (event->kind != BF_EVENT_PRESS) {
+        return false;
+    }
+    const BfEvent last = editor->pointer.popup_click;
+    const bool repeats = last.kind == BF_EVENT_PRESS &&
+                         event->time_ms - last.time_ms < DOUBLE_CLICK_MS &&
+                         hypot(event->x - last.x, event->y - last.y) <= CLICK_SLOP;
+    const bool is_on_row = bf_box_contains(bf_popup_layout(editor).rows, event->x, event->y);
+    editor->pointer.popup_click =
+        !repeats && editor->popup.kind != BF_POPUP_NONE && is_on_row ? *event : (BfEvent){0};
+    return repeats;
+}
+
 void bf_input_handle(BfEditor* editor, const BfEvent* event)
 {
     switch (event->kind) {
+    case BF_EVENT_RESIZE:
+        bf_damage(editor, BF_BOX_WINDOW);
+        break;
     case BF_EVENT_DRAG_ENTER:
     case BF_EVENT_DRAG_LEAVE:
     case BF_EVENT_DROP:
         receive_files(editor, event);
         break;
     default:
+        if (is_echo(editor, event)) {
+            break;
+        }
         if (editor->popup.kind != BF_POPUP_NONE) {
             hover(editor, BF_WIDGET_NONE);
             bf_popup_handle(editor, event);

@@ -33,15 +33,6 @@ static long row_count(const BfEditor* editor)
     }
 }
 
-// The description, less the title if it begins with that.
-static const char* after_title(const BfPreset* preset)
-{
-    const size_t length = strlen(preset->title);
-    const char* text = preset->description;
-    return strncmp(text, preset->title, length) == 0 ? text + length + strspn(text + length, ",: ")
-                                                     : text;
-}
-
 BfRow bf_popup_row(const BfEditor* editor, long index)
 {
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
@@ -53,7 +44,7 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
     if (editor->popup.kind == BF_POPUP_PRESETS) {
         const BfPreset* preset = bf_offered_preset(editor, index);
         return (BfRow){.name = preset->title,
-                       .description = after_title(preset),
+                       .description = preset->description,
                        .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0};
     }
     const BfListing* listing = bf_folder_listing(editor->files.browsed);
@@ -66,13 +57,14 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
 static BfBox frame_of(const BfEditor* editor, long visible)
 {
     const BfBox owner = bf_widgets[editor->popup.owner].box;
+    const double left = bf_widgets[BF_WIDGET_PREVIOUS].box.x;
     const double below = bf_box_bottom(owner) + 4;
     const double height = (double)visible * ROW_HEIGHT + 2 * PADDING;
     switch (editor->popup.kind) {
     case BF_POPUP_FILES:
-        return (BfBox){bf_widgets[BF_WIDGET_PREVIOUS].box.x, below, 460, height + BROWSER_HEADING};
+        return (BfBox){left, below, 460, height + BROWSER_HEADING};
     case BF_POPUP_PRESETS:
-        return (BfBox){bf_box_right(BF_BOX_SPECTRUM) - 712, below, 712, height};
+        return (BfBox){left, below, bf_box_right(BF_BOX_METERS) - left, height};
     case BF_POPUP_DETAILS:
         return (BfBox){bf_box_right(owner) - 660, BF_BOX_IMPULSE.y, 660,
                        owner.y - 4 - BF_BOX_IMPULSE.y};

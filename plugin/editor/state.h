@@ -1,6 +1,7 @@
 // All that an open editor knows. It holds no window: input changes it, and the view reads it.
 #pragma once
 
+#include "plugin/editor/event.h"
 #include "plugin/editor/folder.h"
 #include "plugin/editor/layout.h"
 #include "plugin/picture/data.h"
@@ -34,7 +35,8 @@ typedef struct {
     double position; // of what is dragged, from 0 to 1, before any rounding
     BfWidgetId last_clicked;
     uint32_t last_click_ms;
-    double travelled; // since that click
+    double travelled;    // since that click
+    BfEvent popup_click; // the last press, if it was on a list
 } BfPointer;
 
 typedef enum {

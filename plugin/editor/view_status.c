@@ -1,4 +1,5 @@
 // What the plugin has to say: the engine's figures, the message line and the details.
+#include "dsp/design/presets.h"
 #include "plugin/editor/view.h"
 #include "plugin/picture/text.h"
 #include "plugin/picture/units.h"
@@ -93,6 +94,10 @@ static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE]
                  drags ? "  ·  Shift for fine steps, double-click to reset" : "");
         return BF_COLOR_LABEL;
     }
+    if (editor->ports[BF_PORT_STATUS] == BF_FILTER_LOADING) {
+        snprintf(message, BF_TEXT_SIZE, "Loading…");
+        return BF_COLOR_LABEL;
+    }
     for (const char* notes = editor->texts[BF_TEXT_NOTES]; next_line(&notes, message);) {
         if (is_warning(message)) {
             return BF_COLOR_ACCENT;
@@ -102,7 +107,8 @@ static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE]
         snprintf(message, BF_TEXT_SIZE, "%s", editor->texts[BF_TEXT_REASON]);
         return BF_COLOR_ACCENT;
     }
-    const char* notes = editor->texts[BF_TEXT_NOTES];
+    const BfPreset* preset = bf_preset_find(editor->texts[BF_TEXT_PRESET]);
+    const char* notes = preset ? preset->description : editor->texts[BF_TEXT_NOTES];
     next_line(&notes, message);
     return BF_COLOR_LABEL;
 }

@@ -21,6 +21,7 @@
 struct BfWindow {
     Display* display;
     Window id;
+    Window parent; // or None
     GC context;
     Atom delete_request;
     BfDrop drop;
@@ -51,12 +52,12 @@ static double desktop_scale(Display* display)
     return resolution > 0 ? (double)resolution / PLAIN_DPI : 1;
 }
 
-bool bf_window_set_scale(BfWindow* window, double scale)
+static bool replace_image(BfWindow* window, double scale)
 {
     scale = bf_clamp(scale, LEAST_SCALE, MOST_SCALE);
-    const int width = (int)lround(window->width * scale);
-    const int height = (int)lround(window->height * scale);
-    cairo_surface_t* image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+    cairo_surface_t* image =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)lround(window->width * scale),
+                                   (int)lround(window->height * scale));
     if (cairo_surface_status(image) != CAIRO_STATUS_SUCCESS) {
         cairo_surface_destroy(image);
         return false;
@@ -64,11 +65,58 @@ bool bf_window_set_scale(BfWindow* window, double scale)
     cairo_surface_destroy(window->image);
     window->image = image;
     window->scale = scale;
-    XSizeHints hints = {.flags = PSize | PBaseSize | PMinSize | PMaxSize};
-    hints.width = hints.base_width = hints.min_width = hints.max_width = width;
-    hints.height = hints.base_height = hints.min_height = hints.max_height = height;
+    return true;
+}
+
+// A GTK 3 host on a scaled desktop sizes its own window in pixels and ours in points, which would
+// leave the editor in a corner.
+static void match_scaled_parent(const BfWindow* window, XWindowAttributes* own)
+{
+    XWindowAttributes parent;
+    if (!window->parent || !XGetWindowAttributes(window->display, window->parent, &parent)) {
+        return;
+    }
+    const int factor = parent.width / own->width;
+    if (factor > 1 && parent.width == factor * own->width &&
+        parent.height == factor * own->height) {
+        own->width = parent.width;
+        own->height = parent.height;
+        XResizeWindow(window->display, window->id, (unsigned)own->width, (unsigned)own->height);
+    }
+}
+
+// The host or the user has sized the window or its parent. True if the image had to change.
+static bool fit_image(BfWindow* window)
+{
+    XWindowAttributes own;
+    if (!XGetWindowAttributes(window->display, window->id, &own)) {
+        return false;
+    }
+    match_scaled_parent(window, &own);
+    const int width = own.width;
+    const int height = own.height;
+    const bool fits = width == cairo_image_surface_get_width(window->image) &&
+                      height == cairo_image_surface_get_height(window->image);
+    if (fits || !replace_image(
+                    window, fmin((double)width / window->width, (double)height / window->height))) {
+        return false;
+    }
+    XClearWindow(window->display, window->id);
+    return true;
+}
+
+bool bf_window_set_scale(BfWindow* window, double scale)
+{
+    if (!replace_image(window, scale)) {
+        return false;
+    }
+    XSizeHints hints = {.flags = PSize | PBaseSize | PMinSize,
+                        .min_width = (int)(window->width * LEAST_SCALE),
+                        .min_height = (int)(window->height * LEAST_SCALE)};
+    hints.width = hints.base_width = cairo_image_surface_get_width(window->image);
+    hints.height = hints.base_height = cairo_image_surface_get_height(window->image);
     XSetWMNormalHints(window->display, window->id, &hints);
-    XResizeWindow(window->display, window->id, (unsigned)width, (unsigned)height);
+    XResizeWindow(window->display, window->id, (unsigned)hints.width, (unsigned)hints.height);
     // The host asks about the window over its own connection.
     XSync(window->display, False);
     return true;
@@ -109,6 +157,8 @@ static BfStatus create(BfWindow* window, const BfWindowRequest* request, BfError
     XStoreName(display, window->id, "binfold");
     bf_drop_init(&window->drop, display, window->id);
     if (request->parent) {
+        window->parent = request->parent;
+        XSelectInput(display, window->parent, StructureNotifyMask);
         XMapWindow(display, window->id);
     }
     const double scale = request->scale > 0 ? request->scale : desktop_scale(display);
@@ -275,6 +325,9 @@ static bool translate(BfWindow* window, XEvent* native, BfEvent* event)
         }
         return false;
     }
+    case ConfigureNotify:
+        *event = (BfEvent){.kind = BF_EVENT_RESIZE};
+        return fit_image(window);
     case DestroyNotify:
         window->is_closed = true;
         return false;

@@ -1,5 +1,5 @@
-// An X11 window on a connection of its own, which shows a cairo image. Nothing here is shared with
-// the host or with another editor.
+// An X11 window on a connection of its own, which shows a cairo image that is scaled to fit it.
+// Nothing here is shared with the host or with another editor.
 #pragma once
 
 #include "dsp/base/status.h"

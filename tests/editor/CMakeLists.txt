@@ -8,4 +8,5 @@ if(TARGET binfold_ui AND TARGET binfold_lv2_host)
     SOURCES controls.c files.c life.c pixels.c rig.c server.c view.c
     LIBRARIES binfold_editor binfold_lv2_host PkgConfig::XTEST)
   add_dependencies(test_editor binfold_ui binfold_lv2)
+  binfold_add_pytest(editor_module test_module.py)
 endif()

@@ -69,7 +69,7 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
     key_hold(pane, XK_Shift_L, true);
     pointer_wheel(pane, -1);
     ck_assert(value_of(pane, port) < turned && value_of(pane, port) > dragged);
-    widget_double_click(pane, knob);
+    pointer_double_click(pane);
     ck_assert_float_eq(value_of(pane, port), initial);
 
     // Ten times as far with Shift held comes to the same.
@@ -151,6 +151,13 @@ START_TEST(switches_segments_and_menus_reach_their_ports)
     widget_click(pane, BF_WIDGET_FILE_RATE);
     pointer_click(pane, bf_box_middle_x(menu), menu.y - 20);
     ck_assert_float_eq(value_of(pane, BF_PORT_FILE_RATE), 384000);
+
+    // The second half of a double click does not reach the knob under the menu.
+    widget_click(pane, BF_WIDGET_RAW_FORMAT);
+    widget_hover(pane, BF_WIDGET_PREDELAY);
+    pointer_double_click(pane);
+    rig_until(pane->rig, !pane_has_popup(pane));
+    ck_assert(pane->grabs[BF_PORT_RAW_FORMAT] == 1 && pane->grabs[BF_PORT_PREDELAY] == 0);
 
     // A click elsewhere closes it and does nothing more.
     widget_click(pane, BF_WIDGET_LAYOUT);

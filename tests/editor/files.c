@@ -53,7 +53,9 @@ START_TEST(the_browser_loads_a_file_where_the_host_has_no_dialog)
     Pane* pane = pane_open(rig, (PaneOptions){.request = without_dialog[_i]});
     widget_click(pane, BF_WIDGET_OPEN);
     await_rows(pane);
-    click_row(pane, 0);
+    // A double click enters the folder, and takes nothing in it.
+    pointer_move(pane, first_row.x + 100, bf_box_middle_y(first_row));
+    pointer_double_click(pane);
     // The folder's icon gives way to a file's.
     rig_until(rig, !pane_count_color(pane, (BfBox){150, 104, 24, 24}, BF_COLOR_LABEL));
     await_rows(pane);

@@ -62,7 +62,8 @@ START_TEST(two_editors_follow_each_other_and_close_apart)
     rig_until(rig, pane_hash(first, BF_BOX_TONE) != before &&
                        pane_hash(first, BF_BOX_TONE) == pane_hash(second, BF_BOX_TONE));
     pane_close(first);
-    widget_double_click(second, BF_WIDGET_LOWCUT);
+    widget_hover(second, BF_WIDGET_LOWCUT);
+    pointer_double_click(second);
     pointer_move(second, 1, 1);
     rig_until(rig, pane_hash(second, BF_BOX_TONE) == before);
     rig_close(rig);
@@ -189,6 +190,29 @@ START_TEST(the_scale_may_change_while_it_is_open)
 }
 END_TEST
 
+START_TEST(it_fills_the_size_that_the_host_gives_it)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    if (_i == 0) {
+        pane->scale = 1.25;
+        XResizeWindow(rig->display, pane->frame, 1200, 900);
+        XResizeWindow(rig->display, pane->window, 1200, 900);
+    } else { // as GTK 3 does on a scaled desktop
+        pane->scale = 2;
+        XResizeWindow(rig->display, pane->frame, 2 * BF_EDITOR_WIDTH, 2 * BF_EDITOR_HEIGHT);
+    }
+    XWindowAttributes facts;
+    rig_until(rig, XGetWindowAttributes(rig->display, pane->window, &facts) &&
+                       facts.width == BF_EDITOR_WIDTH * pane->scale);
+    widget_click(pane, BF_WIDGET_NORMALIZE);
+    ck_assert_float_eq(rig->host->controls[BF_PORT_NORMALIZE], 1);
+    rig_until(rig,
+              pane_count_color(pane, bf_widgets[BF_WIDGET_ENABLED].box, BF_COLOR_ACCENT) > 300);
+    rig_close(rig);
+}
+END_TEST
+
 void add_life_tests(TCase* tests)
 {
     tcase_add_test(tests, a_hundred_editors_open_and_close);
@@ -199,4 +223,5 @@ void add_life_tests(TCase* tests)
     tcase_add_test(tests, nothing_process_wide_changes);
     tcase_add_test(tests, with_no_parent_it_shows_a_window_of_its_own);
     tcase_add_test(tests, the_scale_may_change_while_it_is_open);
+    tcase_add_loop_test(tests, it_fills_the_size_that_the_host_gives_it, 0, 2);
 }

@@ -252,6 +252,11 @@ void pointer_click(Pane* pane, double x, double y)
     click(pane, Button1, 1);
 }
 
+void pointer_double_click(Pane* pane)
+{
+    click(pane, Button1, 2);
+}
+
 void pointer_drag(Pane* pane, double x, double y, double right, double down)
 {
     pointer_move(pane, x, y);
@@ -277,12 +282,6 @@ void widget_click(Pane* pane, BfWidgetId widget)
 {
     widget_hover(pane, widget);
     click(pane, Button1, 1);
-}
-
-void widget_double_click(Pane* pane, BfWidgetId widget)
-{
-    widget_hover(pane, widget);
-    click(pane, Button1, 2);
 }
 
 void widget_drag(Pane* pane, BfWidgetId widget, double up)

@@ -87,11 +87,11 @@ bool rig_plays(const Rig* rig, const char* name);
 // Positions are in the editor's points. Each of these turns the rig.
 void pointer_move(Pane* pane, double x, double y);
 void pointer_click(Pane* pane, double x, double y);
+void pointer_double_click(Pane* pane);
 void pointer_drag(Pane* pane, double x, double y, double right, double down);
 void pointer_wheel(Pane* pane, int notches);
 void widget_hover(Pane* pane, BfWidgetId widget);
 void widget_click(Pane* pane, BfWidgetId widget);
-void widget_double_click(Pane* pane, BfWidgetId widget);
 void widget_drag(Pane* pane, BfWidgetId widget, double up);
 void key_hold(Pane* pane, KeySym key, bool is_down);
 void key_press(Pane* pane, KeySym key);

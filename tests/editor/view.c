@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 
 // Plays a sine through the plugin, and compares whole cycles once the filter has filled.
-static double measure_gain_db(Host* host, double hertz)
+static double measure_power(Host* host, double hertz)
 {
     const size_t filled = host->heard.picture.playing_length;
     const size_t span = (size_t)lround(ceil(hertz / 20) * HOST_RATE / hertz);
@@ -29,7 +29,17 @@ static double measure_gain_db(Host* host, double hertz)
     }
     signal_free(&input);
     signal_free(&output);
-    return 10 * log10(energies[1] / energies[0]);
+    return energies[1] / energies[0];
+}
+
+// The mean over a band, by Simpson's rule: on a cut's slope it is not the gain at the middle.
+static double measure_gain_db(Host* host, double hertz, double octaves)
+{
+    const double low = hertz / exp2(octaves / 2);
+    const double high = hertz * exp2(octaves / 2);
+    const double sum = measure_power(host, low) + 4 * measure_power(host, (low + high) / 2) +
+                       measure_power(host, high);
+    return 10 * log10(sum / 6);
 }
 
 START_TEST(the_curve_on_screen_is_the_measured_response)
@@ -57,7 +67,8 @@ START_TEST(the_curve_on_screen_is_the_measured_response)
     double worst_screen = 0;
     for (uint32_t column = 144; column < 480; column += 16) {
         const double hertz = bf_picture_frequency(&picture, column);
-        const double measured = measure_gain_db(host, hertz);
+        // Lower bands are too narrow for the transform, and hold the exact gain at their middle.
+        const double measured = measure_gain_db(host, hertz, hertz > 400 ? picture.smoothing : 0);
         const double sent = picture.traces[0].gain[column] / BF_PICTURE_STEPS_PER_DB - 4.5;
         worst_data = fmax(worst_data, fabs(sent - measured));
         // Beyond a cut the curve is dimmed.
@@ -99,7 +110,7 @@ END_TEST
 static const char* const odd_names[] = {
     "Зал 教会の残響 קול أصوات हॉल 🎻.wav",
     "\xff\xfe\xc3 \xed\xa0\x80 \xef\xbf\xbf \xf8\x88\x80\x80\x80 \xe2\x82",
-    "two\nlines\t\x1b[31m %s%n \xe2\x80\xae.wav",
+    "two\nlines\t\x1b[31m %s%n \xe2\x80\xae\xe2\x80\xac.wav",
 };
 
 // The name shows in the header, the browser, the details and an error.
@@ -187,7 +198,7 @@ END_TEST
 
 void add_view_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, the_curve_on_screen_is_the_measured_response, 0, 0);
+    tcase_add_loop_test(tests, the_curve_on_screen_is_the_measured_response, 0, 2);
     tcase_add_test(tests, meters_rise_and_fall);
     tcase_add_loop_test(tests, any_name_is_drawn_in_its_place, 0,
                         sizeof odd_names / sizeof *odd_names + 1);
