@@ -1,0 +1,68 @@
+# Every install rule, and the .deb. Programs find the helper from where they lie, so no path is
+# compiled in and the prefix can be chosen, or changed, after the build.
+
+set(BINFOLD_LV2_DIR "" CACHE STRING
+  "Where the bundle is installed; by default PREFIX/lib/lv2, or ~/.lv2 for the prefix ~/.local")
+
+if(TARGET binfold)
+  install(TARGETS binfold DESTINATION ${CMAKE_INSTALL_BINDIR})
+endif()
+configure_file(binfold.1.in binfold.1 @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/binfold.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES completion.bash RENAME binfold
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(TARGET binfold-opencl)
+  # The command looks in these two places, beside its own folder, and in no others.
+  cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH helper_dir)
+  if(CMAKE_INSTALL_LIBEXECDIR MATCHES "(^|/)lib$")
+    cmake_path(APPEND helper_dir lib/binfold)
+  else()
+    cmake_path(APPEND helper_dir libexec/binfold)
+  endif()
+  install(TARGETS binfold-opencl DESTINATION ${helper_dir})
+endif()
+
+if(TARGET binfold_lv2)
+  if(BINFOLD_LV2_DIR)
+    set(bundle_dir ${BINFOLD_LV2_DIR}/binfold.lv2)
+  else()
+    # The prefix is known only when installing, so the script sets `lv2_dir` then.
+    configure_file(lv2-dir.cmake.in lv2-dir.cmake @ONLY)
+    install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/lv2-dir.cmake)
+    set(bundle_dir "\${lv2_dir}/binfold.lv2")
+  endif()
+  install(DIRECTORY ${BINFOLD_BUNDLE_DIR}/ DESTINATION ${bundle_dir} FILES_MATCHING PATTERN *.ttl)
+  foreach(target binfold_lv2 binfold_ui binfold-opencl)
+    if(TARGET ${target})
+      install(TARGETS ${target} DESTINATION ${bundle_dir})
+    endif()
+  endforeach()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The binfold authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "real-time convolver: LV2 plugin, JACK client and file renderer")
+set(CPACK_PACKAGE_DESCRIPTION "\
+binfold puts sound through impulse responses (reverbs, speaker cabinets,
+room correction, crossovers and headphone filters) on the CPU, or on a GPU
+through OpenCL. It reads sound, text and raw files and jconvolver configs,
+and designs filters and rooms of its own.")
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/compress-manual.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION sound)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_PROVIDES lv2-plugin)
+# Without a driver everything runs on the CPU, and without a server only `binfold jack` fails.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "jackd | pipewire-jack")
+include(CPack)

@@ -1,0 +1,59 @@
+# Bash completion for binfold. Commands, options and presets come from the program itself, so they
+# always match the version that is installed.
+
+# Prints what may follow OPTION, given what the help calls its value.
+_binfold_values() {
+    local program=$1 option=$2 value=$3
+    case $option in
+    --preset) "$program" presets | cut -d ' ' -f 1 ;;
+    --layout) echo parallel split true-stereo hesuvi packed: ;;
+    --ir-format) echo f32le f64le s16le s24le s32le ;;
+    --wet | --dry) echo off ;;
+    # Of choices such as FRAMES|peak, those in capitals stand for numbers.
+    *) [[ $value == *'|'* ]] && tr '|' '\n' <<<"$value" | grep -v '^[[:upper:]]' ;;
+    esac
+}
+
+_binfold() {
+    local program=${COMP_WORDS[0]/#\~/$HOME} word=${COMP_WORDS[COMP_CWORD]}
+    local option=${COMP_WORDS[COMP_CWORD - 1]} words='' files=''
+    # Bash splits --name=value into three words.
+    if [[ $word == = ]]; then
+        word=''
+    elif [[ $option == = ]]; then
+        option=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+
+    local help value=''
+    if ((COMP_CWORD == 1)); then
+        words=$("$program" --help 2>/dev/null | sed -n 's/^  \([^ ][^ ]*\)  .*/\1/p')
+    elif help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null); then
+        if [[ $option =~ ^--[[:lower:]-]+$ ]]; then
+            value=$(sed -n "s/^  $option \([^ ][^ ]*\).*/\1/p" <<<"$help")
+        fi
+        if [[ $value == FILE* ]]; then
+            files=default
+        elif [[ $value == DIR ]]; then
+            files=dirnames
+        elif [[ $value ]]; then
+            words=$(_binfold_values "$program" "$option" "$value")
+        elif [[ $word != -* && ${COMP_WORDS[1]} == @(render|verify) ]]; then
+            files=default
+        elif [[ $word != -* && ${COMP_WORDS[1]} == presets ]]; then
+            words=$(_binfold_values "$program" --preset NAME)
+        else
+            words="--help $(sed -n 's/^  \(--[^ ]*\).*/\1/p' <<<"$help")"
+        fi
+    fi
+
+    COMPREPLY=()
+    if [[ $files ]]; then
+        # Readline's own completion of names knows about quotes, tildes and variables.
+        compopt -o "$files"
+    else
+        mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+        [[ ${COMPREPLY[*]} != packed: ]] || compopt -o nospace
+    fi
+}
+
+complete -F _binfold binfold

@@ -1,0 +1,135 @@
+"""The .deb and an install to the home folder, each moved elsewhere and then put to work."""
+
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import types
+
+import numpy as np
+import pytest
+import soundfile
+import stage
+from harness import BUILD, EXACT_DB, LV2_PATH, SOURCE, convolve, decaying_noise, noise, residual_db
+
+CMAKE = pathlib.Path(os.environ.get("BINFOLD_CMAKE", shutil.which("cmake")))
+TAPS = decaying_noise(48000, 2)
+
+
+def run(*command, **variables):
+    result = subprocess.run(command, env=os.environ | variables, text=True, capture_output=True,
+                            timeout=200, cwd="/")
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def names(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def deb(tmp_path_factory):
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("no tools for Debian packages")
+    folder = tmp_path_factory.mktemp("package")
+    run(CMAKE.with_name("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    return next(folder.glob("*.deb"))
+
+
+@pytest.fixture(scope="module", params=["deb", "home"])
+def installed(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    root = folder / "root"
+    if request.param == "deb":
+        run("dpkg-deb", "--extract", request.getfixturevalue("deb"), root)
+        prefix, bundle = root / "usr", root / "usr/lib/lv2/binfold.lv2"
+    else:
+        root.mkdir()
+        prefix, bundle = root / ".local", root / ".lv2/binfold.lv2"
+        run(CMAKE, "--install", BUILD, "--prefix", prefix, HOME=str(root))
+    (folder / "my plugins").mkdir()
+    return types.SimpleNamespace(bundle=bundle.rename(folder / "my plugins/binfold.lv2"),
+                                 prefix=prefix.rename(folder / "moved prefix"))
+
+
+@pytest.fixture(scope="module")
+def jackd():
+    with stage.Jackd("install") as server:
+        yield server
+
+
+def children(process):
+    """The programs that a process has started."""
+    lists = pathlib.Path(f"/proc/{process.pid}/task").glob("*/children")
+    return {pathlib.Path(f"/proc/{pid}/exe").resolve() for found in lists
+            for pid in found.read_text().split()}
+
+
+def test_everything_is_there_and_nothing_points_back_at_the_build(installed):
+    assert names(installed.bundle) == names(LV2_PATH / "binfold.lv2")
+    files = {name.removesuffix(".gz") for name in names(installed.prefix) if "/doc/" not in name}
+    assert files == {
+        "bin/binfold", "libexec/binfold/binfold-opencl", "share/man/man1/binfold.1",
+        "share/bash-completion/completions/binfold"}
+    assert {"copyright", "docs/install.md"} <= names(installed.prefix / "share/doc/binfold")
+    programs = [installed.prefix / "bin/binfold", *installed.bundle.iterdir()]
+    for path in programs:
+        assert bytes(SOURCE) + b"/" not in path.read_bytes(), path
+        assert bytes(BUILD) + b"/" not in path.read_bytes(), path
+
+
+def test_the_package_depends_on_each_library_that_it_links(deb, tmp_path):
+    run("dpkg-deb", "--extract", deb, tmp_path)
+    depends = run("dpkg-deb", "--field", deb, "Depends").replace(",", " ").split()
+    programs = [path for path in tmp_path.rglob("binfold*")
+                if path.is_file() and path.read_bytes().startswith(b"\x7fELF")]
+    headers = run("objdump", "--private-headers", *programs).splitlines()
+    libraries = {line.split()[1] for line in headers if "NEEDED" in line}
+    assert {"libsndfile.so.1", "libOpenCL.so.1"} <= libraries
+    owned = run("dpkg", "--search", *(f"*/{library}" for library in libraries)).splitlines()
+    for library in libraries:
+        owners = {line.split(":")[0] for line in owned if line.endswith(f"/{library}")}
+        assert owners & set(depends), library
+
+
+def test_it_renders_on_opencl(installed, tmp_path):
+    sound = noise(20000, 2)
+    soundfile.write(tmp_path / "in.wav", sound, 48000, "FLOAT")
+    # As on a PATH of links, the helper must be found from the program and not from the link.
+    (tmp_path / "link").symlink_to(installed.prefix / "bin/binfold")
+    report = run(tmp_path / "link", "render", tmp_path / "in.wav", tmp_path / "out.wav", "--ir",
+                 stage.write_filter(tmp_path / "ir.wav", TAPS), "--backend", "opencl", "--json")
+    assert json.loads(report)["backend"] == "opencl"
+    exact = np.stack([convolve(sound[:, c], TAPS[:, c]) for c in range(2)], axis=1)
+    assert residual_db(soundfile.read(tmp_path / "out.wav")[0], exact) < EXACT_DB
+
+
+def test_it_runs_under_jackd_with_its_own_helper(installed, jackd, tmp_path, monkeypatch):
+    monkeypatch.setattr(stage, "BINFOLD", installed.prefix / "bin/binfold")
+    ir = stage.write_filter(tmp_path / "ir.wav", TAPS)
+    with stage.Client(jackd, "--ir", ir, "--backend", "opencl") as client:
+        with stage.Probe(jackd) as probe:
+            client.wait_until(lambda status: status["device"]["jobs"])
+            probe.play(24000)
+            assert probe.take().residual_db(stage.parallel(TAPS)) < EXACT_DB
+        assert children(client.process) == {installed.prefix / "libexec/binfold/binfold-opencl"}
+
+
+def test_the_moved_bundle_loads_in_a_host_with_its_own_helper(installed, jackd):
+    host = subprocess.Popen(
+        ["jalv", "-i", "-c", "backend=2", "-c", "lowcut=20", "urn:binfold:stereo"],
+        env=jackd.env | {"LV2_PATH": str(installed.bundle.parent)}, stdout=subprocess.DEVNULL)
+    try:
+        helper = installed.bundle / "binfold-opencl"
+        stage.wait_for(lambda: helper in children(host), "the bundle's helper")
+    finally:
+        stage.stop(host)
+
+
+def test_another_prefix_holds_the_bundle_itself(tmp_path):
+    run(CMAKE, "--install", BUILD, "--prefix", "/opt/audio", DESTDIR=str(tmp_path))
+    assert [path.name for path in tmp_path.iterdir()] == ["opt"]
+    plugins = run("lv2ls", LV2_PATH=str(next(tmp_path.glob("opt/audio/lib*/lv2"))))
+    assert plugins.split() == [
+        "urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo"]
