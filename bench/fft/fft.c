@@ -77,8 +77,9 @@ static void measure(uint32_t block)
                bf_floats_new(points),
                bf_floats_new(points),
                .kernels = bf_kernels_best()};
+    BfArena arena = {0};
     if (!b.padded || !b.spectrum || !b.scratch || !b.result ||
-        !bf_twiddles_init(&b.twiddles, block, b.kernels->lanes)) {
+        !bf_twiddles_init(&b.twiddles, block, b.kernels->lanes, &arena)) {
         abort();
     }
     fftwf_complex* bins = (fftwf_complex*)b.spectrum;
@@ -97,7 +98,7 @@ static void measure(uint32_t block)
            median(theirs));
     fftwf_destroy_plan(b.forward);
     fftwf_destroy_plan(b.inverse);
-    bf_twiddles_destroy(&b.twiddles);
+    bf_arena_free(&arena);
     free(b.padded);
     free(b.spectrum);
     free(b.scratch);

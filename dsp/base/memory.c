@@ -4,14 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum {
     CACHE_LINE = 64,
     MEBIBYTE = 1 << 20,
-    HUGE_PAGE = 2 * MEBIBYTE,
     // Below this there is no need to read files to know that the memory is there.
     ALWAYS_AFFORDABLE = 4 * MEBIBYTE,
 };
@@ -23,11 +21,8 @@ float* bf_floats_new(size_t count)
     }
     const size_t bytes = count ? count * sizeof(float) : 1;
     void* memory = NULL;
-    if (posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes)) {
+    if (posix_memalign(&memory, CACHE_LINE, bytes)) {
         return NULL;
-    }
-    if (bytes >= HUGE_PAGE) {
-        madvise(memory, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
     }
     return memset(memory, 0, bytes);
 }

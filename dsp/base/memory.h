@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// `count` zeros, aligned to a cache line, on huge pages where that pays, and already paged in so
+// `count` zeros, aligned to a cache line, and already paged in so
 // that the audio thread takes no fault. Null when out of memory. Release with free().
 float* bf_floats_new(size_t count);
 

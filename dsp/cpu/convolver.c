@@ -1,33 +1,38 @@
 #include "dsp/cpu/convolver.h"
 
-#include "dsp/base/memory.h"
+#include "dsp/base/limits.h"
+#include "dsp/cpu/gains.h"
+#include "dsp/cpu/tier.h"
 #include "dsp/plan/costs.h"
 
-#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_TIERS = 4,
+    MAX_DELAY_PREFETCH = 32768, // bytes
+};
 
 struct BfConvolver {
     const BfKernels* kernels;
     const BfSlots* slots;
+    const BfGains* gains; // if not null, it does all the work, as the one item of the inverse
     BfTwiddles twiddles;
-    BfRuns runs;
     uint32_t block;
     uint32_t steps;
     uint32_t depth;     // of the delay lines, in steps
     uint32_t stretches; // into which a job's steps are cut for the inverse
-
-    // Tile by tile, so that the multiply reads both as one stream.
-    float* filters; // [tile][spectrum]
-    float* delays;  // [tile][input][depth]
-
-    float* sums;  // [output][step]: whole spectra
-    float* tails; // [output][stretches + 1]: each stretch's last overlap; see tail_of()
-    bool* heard;  // [input]: it has a product here, so it is worth transforming
+    uint32_t tier_count;
+    uint32_t delay_prefetch;
+    bool interleaved; // see run_multiply()
+    float* delays;    // [tile][input][depth], so that the multiply reads one stream
+    float* sums;      // [output][step]: whole spectra
+    float* tails;     // [output][stretches + 1]: each stretch's last overlap; see tail_of()
+    BfTier tiers[MAX_TIERS];
+    // Channels with no product here are not transformed. Such an output keeps the zeros that its
+    // slots began with.
+    bool heard[BF_MAX_CHANNELS];
+    bool fed[BF_MAX_CHANNELS];
 };
-
-static size_t filter_stride(const BfConvolver* convolver)
-{
-    return (size_t)convolver->runs.piece_count * BF_TILE_FLOATS;
-}
 
 static size_t delay_stride(const BfConvolver* convolver)
 {
@@ -42,7 +47,7 @@ static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t 
 
 static float* sum_of(const BfConvolver* convolver, size_t output, size_t step)
 {
-    return convolver->sums + (output * convolver->steps + step) * 2 * convolver->block;
+    return convolver->sums + (output * convolver->steps + step) * (2 * convolver->block + BF_SKEW);
 }
 
 // A job's last tail is read during the next job, so that one has two places, used by turns.
@@ -72,41 +77,70 @@ static void run_forward(BfConvolver* convolver, const BfItems* items, float* scr
     }
 }
 
-static void run_multiply(BfConvolver* convolver, const BfItems* items)
+// `turn` goes up by one with each job, and says which tiers look ahead now.
+static void multiply_tile(const BfConvolver* convolver, BfProducts* products, size_t tile,
+                          uint32_t output, uint64_t turn)
 {
-    const uint32_t outputs = convolver->slots->outputs;
-    const uint32_t history = *bf_slots_history(convolver->slots, items->job);
-    const uint32_t newest = delay_slot(convolver, items->job, 0);
-    const uint32_t* first_run = convolver->runs.first_run;
-    size_t tile = items->first / outputs;
-    uint32_t output = items->first % outputs;
-    for (uint32_t item = items->first; item < items->end; ++item) {
-        BfProducts products = {
-            .filters = convolver->filters + tile * filter_stride(convolver),
-            .delays = convolver->delays + tile * delay_stride(convolver),
-            .runs = convolver->runs.runs + first_run[output],
-            .run_count = first_run[output + 1] - first_run[output],
-            .depth = convolver->depth,
-            .newest = newest,
-            .history = history,
-        };
-        for (uint32_t step = 0; products.run_count && step < convolver->steps; ++step) {
-            convolver->kernels->multiply(&products,
-                                         sum_of(convolver, output, step) + tile * BF_TILE_FLOATS);
-            products.newest = (products.newest ? products.newest : products.depth) - 1;
-            ++products.history;
+    float* sum = sum_of(convolver, output, 0) + tile * BF_TILE_FLOATS;
+    const float* parts[MAX_TIERS];
+    uint32_t count = 0;
+    if (bf_tier_select(convolver->tiers, tile, output, products)) {
+        products->steps = convolver->steps;
+        products->step_stride = 2 * convolver->block + BF_SKEW;
+        convolver->kernels->multiply(products, sum);
+        parts[count++] = sum;
+    }
+    for (const BfTier* tier = convolver->tiers + 1; tier < convolver->tiers + convolver->tier_count;
+         ++tier) {
+        const uint32_t age = (uint32_t)turn & (tier->batch - 1);
+        // Sums from before a reset are left out; done again, they would be zero.
+        if (age > products->history || !bf_tier_select(tier, tile, output, products)) {
+            continue;
         }
-        if (++output == outputs) {
-            output = 0;
-            ++tile;
+        float* ahead = tier->ahead + (tile * convolver->slots->outputs + output) * BF_TILE_FLOATS;
+        if (age == 0) {
+            products->steps = tier->batch;
+            products->step_stride = tier->ahead_stride;
+            convolver->kernels->multiply(products, ahead);
         }
+        parts[count++] = ahead + age * tier->ahead_stride;
+    }
+    if (count == 0) {
+        memset(sum, 0, BF_TILE_FLOATS * sizeof *sum);
+    } else if (parts[count - 1] != sum) {
+        convolver->kernels->mix(sum, parts, count, BF_TILE_FLOATS);
     }
 }
 
-// An output with no products here keeps the zeros that its slots began with.
-static bool is_fed(const BfConvolver* convolver, uint32_t output)
+// The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
+// In a callback stage the items go round the bands, so that each call's share has the same work.
+static void run_multiply(BfConvolver* convolver, const BfItems* items)
 {
-    return convolver->runs.first_run[output] < convolver->runs.first_run[output + 1];
+    const uint32_t outputs = convolver->slots->outputs;
+    const uint32_t bands = convolver->tiers[convolver->tier_count - 1].batch;
+    const int band_bits = __builtin_ctz(bands);
+    const int tile_bits = __builtin_ctz(convolver->block / BF_TILE_BINS) - band_bits; // in a band
+    BfProducts products = {
+        .depth = convolver->depth,
+        .newest = delay_slot(convolver, items->job, 0),
+        .history = *bf_slots_history(convolver->slots, items->job),
+        .delay_prefetch = convolver->delay_prefetch,
+    };
+    uint32_t row = items->first / outputs;
+    uint32_t output = items->first % outputs;
+    for (uint32_t item = items->first; item < items->end; ++item) {
+        const size_t tile =
+            convolver->interleaved ? (row & (bands - 1)) << tile_bits | row >> band_bits : row;
+        const size_t band = tile >> tile_bits;
+        if (convolver->fed[output]) {
+            products.delays = convolver->delays + tile * delay_stride(convolver);
+            multiply_tile(convolver, &products, tile, output, items->job + band);
+        }
+        if (++output == outputs) {
+            output = 0;
+            ++row;
+        }
+    }
 }
 
 static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scratch)
@@ -118,7 +152,7 @@ static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scr
     for (uint32_t item = items->first; item < items->end; ++item) {
         const uint32_t output = item / convolver->stretches;
         const uint32_t stretch = item % convolver->stretches;
-        if (!is_fed(convolver, output)) {
+        if (!convolver->fed[output]) {
             continue;
         }
         float* tail = tail_of(convolver, job, output, stretch);
@@ -150,6 +184,12 @@ static void run_overlap(BfConvolver* convolver, const BfItems* items)
 
 void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
+    if (convolver->gains) {
+        if (items->first < items->end && !items->discard) {
+            bf_gains_run(convolver->gains, convolver->slots, items->job);
+        }
+        return;
+    }
     switch (items->phase) {
     case BF_JOB_FORWARD:
         run_forward(convolver, items, scratch);
@@ -176,6 +216,9 @@ void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch)
 
 uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase)
 {
+    if (convolver->gains) {
+        return phase == BF_JOB_INVERSE;
+    }
     const uint32_t outputs = convolver->slots->outputs;
     switch (phase) {
     case BF_JOB_FORWARD:
@@ -193,7 +236,10 @@ uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase)
 double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
 {
     const double steps = convolver->steps;
-    const double products = (double)convolver->runs.products / convolver->slots->outputs;
+    double products = 0;
+    for (uint32_t t = 0; t < convolver->tier_count; ++t) {
+        products += (double)convolver->tiers[t].products / convolver->slots->outputs;
+    }
     switch (phase) {
     case BF_JOB_FORWARD:
         return bf_fft_time(convolver->block);
@@ -207,79 +253,66 @@ double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
     return 0;
 }
 
-static bool transform_filters(BfConvolver* convolver, const BfResponse* response,
-                              const BfStage* stage)
+static bool add_tiers(BfConvolver* convolver, const BfCpuSetup* setup)
 {
-    float* taps = bf_floats_new(3 * stage->block);
-    if (!taps) {
-        return false;
+    const uint32_t outputs = setup->slots->outputs;
+    for (uint32_t batch = 1; batch <= BF_MAX_BATCH; batch *= 2) {
+        if (!((setup->stage->tiers | 1) & batch)) {
+            continue;
+        }
+        BfTier* tier = &convolver->tiers[convolver->tier_count++];
+        if (!bf_tier_init(tier, setup->response, setup->stage, batch, setup->kernels,
+                          &convolver->twiddles, setup->arena)) {
+            return false;
+        }
+        for (uint32_t r = 0; r < tier->first_run[outputs]; ++r) {
+            convolver->heard[tier->runs[r].input] = true;
+        }
+        for (uint32_t o = 0; o < outputs; ++o) {
+            convolver->fed[o] |= tier->first_run[o] < tier->first_run[o + 1];
+        }
     }
-    for (size_t s = 0; s < convolver->runs.piece_count; ++s) {
-        bf_piece_taps(response, stage, convolver->runs.pieces[s], taps);
-        convolver->kernels->forward(&convolver->twiddles, taps, taps + stage->block,
-                                    convolver->filters + s * BF_TILE_FLOATS,
-                                    filter_stride(convolver));
-    }
-    free(taps);
     return true;
 }
 
-static bool allocate(BfConvolver* convolver)
+static bool allocate(BfConvolver* convolver, BfArena* arena)
 {
-    const size_t tiles = convolver->block / BF_TILE_BINS;
-    const size_t output_block = (size_t)convolver->slots->outputs * convolver->block;
-    convolver->filters = bf_floats_new(tiles * filter_stride(convolver));
-    convolver->delays = bf_floats_new(tiles * delay_stride(convolver));
-    convolver->sums = bf_floats_new(2 * output_block * convolver->steps);
-    convolver->tails = bf_floats_new(output_block * (convolver->stretches + 1));
-    convolver->heard = calloc(convolver->slots->inputs, sizeof(bool));
-    return convolver->filters && convolver->delays && convolver->sums && convolver->tails &&
-           convolver->heard &&
-           bf_twiddles_init(&convolver->twiddles, convolver->block, convolver->kernels->lanes);
+    const size_t block = convolver->block;
+    const size_t outputs = convolver->slots->outputs;
+    convolver->delays = bf_arena_floats(arena, block / BF_TILE_BINS * delay_stride(convolver));
+    convolver->sums = bf_arena_floats(arena, outputs * convolver->steps * (2 * block + BF_SKEW));
+    convolver->tails = bf_arena_floats(arena, outputs * (convolver->stretches + 1) * block);
+    return convolver->delays && convolver->sums && convolver->tails &&
+           bf_twiddles_init(&convolver->twiddles, convolver->block, convolver->kernels->lanes,
+                            arena);
 }
 
-BfStatus bf_convolver_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
-                          const BfKernels* kernels, uint32_t threads, BfConvolver** convolver,
-                          BfError* error)
+BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
 {
-    *convolver = NULL;
-    BfConvolver* self = malloc(sizeof *self);
+    BfConvolver* self = bf_arena_take(setup->arena, 1, sizeof *self);
     if (!self) {
-        return BF_FAIL_MEMORY(error);
+        return NULL;
     }
+    const BfStage* stage = setup->stage;
+    const uint32_t outputs = setup->slots->outputs;
     // Few outputs are split over time as well, so that every thread finds an inverse to do.
-    const uint32_t wanted = threads > 1 ? (4 * threads + slots->outputs - 1) / slots->outputs : 1;
+    const uint32_t wanted = threads > 1 ? (2 * threads + outputs - 1) / outputs : 1;
     *self = (BfConvolver){
-        .kernels = kernels,
-        .slots = slots,
+        .kernels = setup->kernels,
+        .slots = setup->slots,
         .block = stage->block,
         .steps = stage->steps,
         .depth = stage->partitions + stage->steps - 1,
         .stretches = wanted < stage->steps ? wanted : stage->steps,
+        .interleaved = stage->place == BF_PLACE_CALLBACK,
     };
-    if (bf_runs_init(&self->runs, response, stage, error) != BF_OK || !allocate(self) ||
-        !transform_filters(self, response, stage)) {
-        bf_convolver_free(self);
-        return BF_FAIL_MEMORY(error);
+    if (bf_stage_is_gains(setup->response, stage)) {
+        self->gains = bf_gains_new(setup->response, setup->arena);
+        return self->gains ? self : NULL;
     }
-    for (uint32_t r = 0; r < self->runs.run_count; ++r) {
-        self->heard[self->runs.runs[r].input] = true;
-    }
-    *convolver = self;
-    return BF_OK;
-}
-
-void bf_convolver_free(BfConvolver* convolver)
-{
-    if (!convolver) {
-        return;
-    }
-    bf_twiddles_destroy(&convolver->twiddles);
-    bf_runs_destroy(&convolver->runs);
-    free(convolver->filters);
-    free(convolver->delays);
-    free(convolver->sums);
-    free(convolver->tails);
-    free(convolver->heard);
-    free(convolver);
+    // The next tile, unless it would push this one out of the nearest cache.
+    const size_t tile_bytes = delay_stride(self) * sizeof(float);
+    self->delay_prefetch =
+        tile_bytes <= MAX_DELAY_PREFETCH && stage->block > BF_MIN_BLOCK ? (uint32_t)tile_bytes : 0;
+    return allocate(self, setup->arena) && add_tiers(self, setup) ? self : NULL;
 }

@@ -17,13 +17,17 @@ typedef enum {
 
 typedef struct BfConvolver BfConvolver;
 
-// Transforms the filters. Keeps `slots` and `kernels`. `threads` is how many may share a job.
-BfStatus bf_convolver_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
-                          const BfKernels* kernels, uint32_t threads, BfConvolver** convolver,
-                          BfError* error);
+// What a stage on the CPU is made from. All but the response and the stage must outlive it.
+typedef struct {
+    const BfResponse* response;
+    const BfStage* stage;
+    const BfSlots* slots;
+    const BfKernels* kernels;
+    BfArena* arena; // owns all that is made
+} BfCpuSetup;
 
-// Accepts null.
-void bf_convolver_free(BfConvolver* convolver);
+// Transforms the filters. `threads` is how many may share a job. Null when out of memory.
+BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads);
 
 uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase);
 

@@ -1,10 +1,7 @@
 #include "dsp/cpu/cpu_executor.h"
 
-#include "dsp/cpu/convolver.h"
-
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 // Seconds of work in a unit. In the callback, short units make the shares even. On threads, a
 // unit must outweigh the cost of claiming it, and it bounds how long a more urgent stage waits.
@@ -29,6 +26,7 @@ typedef struct {
     bool shared;    // with the workers
     uint32_t units; // in a job
     uint32_t replay;
+    uint32_t batch;        // the largest of the tiers
     uint64_t first_wanted; // jobs before this one are only replayed
     Phase phases[BF_JOB_PHASES + 1];
 } CpuExecutor;
@@ -39,8 +37,9 @@ static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_
     const Phase* of = &self->phases[phase];
     const uint32_t first = (unit - of->first_unit) * of->unit_items;
     const uint32_t end = first + of->unit_items < of->items ? first + of->unit_items : of->items;
-    // The job just before the first wanted is needed for its overlap, older ones for their spectra.
-    if (phase == BF_JOB_FORWARD || job + 1 >= self->first_wanted) {
+    // A take-over needs the overlap of the job before the first wanted, the sums that earlier jobs
+    // made ahead for that one, and only the spectra of the rest.
+    if (phase == BF_JOB_FORWARD || job + self->batch >= self->first_wanted) {
         const BfItems items = {job, phase, first, end, job < self->first_wanted};
         bf_convolver_run(self->convolver, &items, scratch);
     }
@@ -113,7 +112,7 @@ void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part, 
 
 uint32_t bf_cpu_executor_replay(const BfStage* stage)
 {
-    return 1 + (stage->partitions + stage->steps - 2) / stage->steps;
+    return bf_largest_batch(stage) + (stage->partitions + stage->steps - 2) / stage->steps;
 }
 
 void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t submitted)
@@ -124,13 +123,6 @@ void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t 
     atomic_store(&self->done, start * self->units);
     atomic_store(&self->claimed, start * self->units);
     submit(executor, submitted - 1);
-}
-
-static void free_executor(BfExecutor* executor)
-{
-    CpuExecutor* self = (CpuExecutor*)executor;
-    bf_convolver_free(self->convolver);
-    free(self);
 }
 
 static void cut_into_units(CpuExecutor* self)
@@ -146,33 +138,25 @@ static void cut_into_units(CpuExecutor* self)
     self->phases[BF_JOB_PHASES].first_unit = self->units;
 }
 
-BfStatus bf_cpu_executor_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
-                             const BfKernels* kernels, BfWorkers* workers, BfExecutor** executor,
-                             BfError* error)
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers)
 {
-    *executor = NULL;
-    CpuExecutor* self = calloc(1, sizeof *self);
+    CpuExecutor* self = bf_arena_take(setup->arena, 1, sizeof *self);
     if (!self) {
-        return BF_FAIL_MEMORY(error);
+        return NULL;
     }
     self->executor.submit = submit;
     self->executor.collect = collect;
-    self->executor.free = free_executor;
     self->workers = workers;
-    self->shared = stage->place != BF_PLACE_CALLBACK;
-    self->replay = bf_cpu_executor_replay(stage);
-
-    const uint32_t threads = self->shared ? bf_workers_count(workers) + 1 : 1;
-    const BfStatus status =
-        bf_convolver_new(response, stage, slots, kernels, threads, &self->convolver, error);
-    if (status != BF_OK) {
-        free(self);
-        return status;
+    self->shared = setup->stage->place != BF_PLACE_CALLBACK;
+    self->replay = bf_cpu_executor_replay(setup->stage);
+    self->batch = bf_largest_batch(setup->stage);
+    self->convolver = bf_convolver_new(setup, self->shared ? bf_workers_count(workers) + 1 : 1);
+    if (!self->convolver) {
+        return NULL;
     }
     cut_into_units(self);
     if (self->shared) {
         bf_workers_add(workers, run_unit, self);
     }
-    *executor = &self->executor;
-    return BF_OK;
+    return &self->executor;
 }

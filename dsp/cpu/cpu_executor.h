@@ -2,15 +2,14 @@
 // a worker, the caller doing its share, or the caller finishing work that is late.
 #pragma once
 
-#include "dsp/cpu/kernels.h"
+#include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/engine/executor.h"
 
-// Unless the stage's place is the callback, this adds the executor to `workers`, which must then
-// be freed first. Its `collect` takes any deadline but 0 to mean "finish the job", and never fails.
-BfStatus bf_cpu_executor_new(const BfResponse* response, const BfStage* stage, const BfSlots* slots,
-                             const BfKernels* kernels, BfWorkers* workers, BfExecutor** executor,
-                             BfError* error);
+// Unless the stage's place is the callback, this adds the executor to `workers`. It goes with the
+// arena, and has no `free`. Its `collect` takes any deadline but 0 to mean "finish the job", and
+// never fails. Null when out of memory.
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers);
 
 // Works on the calling thread until `job` is at least `part` of `whole` done.
 BF_REALTIME void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,

@@ -15,15 +15,23 @@
 #define BF_TILE_BINS 32U
 #define BF_TILE_FLOATS (2 * BF_TILE_BINS)
 
-// One tile of one output's sum of products.
+// Floats between buffers that are walked together, so that they fall into different cache sets.
+#define BF_SKEW (3 * BF_TILE_FLOATS)
+
+// One tile of one output's sum of products, for a row of steps.
 typedef struct {
     const float* filters; // this tile of every filter spectrum, one after another
     const float* delays;  // this tile of each input's `depth` past spectra
     const BfRun* runs;
-    uint32_t run_count;
+    uint32_t run_count; // at least 1
     uint32_t depth;
-    uint32_t newest;  // where this step's spectrum is; older ones follow it, and wrap
-    uint32_t history; // partitions past this one are left out
+    uint32_t newest;  // where the first step's spectrum is; older ones follow it, and wrap
+    uint32_t history; // partitions past this one are left out of the first step
+    uint32_t steps;
+    // Bytes by which requests to memory run ahead of the two kinds of spectra.
+    uint32_t filter_prefetch;
+    uint32_t delay_prefetch;
+    size_t step_stride; // floats from one step's sums to the next's
 } BfProducts;
 
 typedef struct {

@@ -1,9 +1,6 @@
 #include "dsp/cpu/twiddles.h"
 
-#include "dsp/base/memory.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 // Roots are given in clockwise turns: `turn` stands for e^(-2 pi i turn).
 
@@ -52,7 +49,7 @@ static void fill_node(BfTwiddles* twiddles, uint32_t lanes, size_t node, double 
     }
 }
 
-bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes)
+bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfArena* arena)
 {
     const uint32_t leaves = block / (4 * lanes);
     const uint32_t radix = __builtin_ctz(leaves) % 2 ? 2 : 4;
@@ -60,11 +57,10 @@ bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes)
         .block = block,
         .radix = radix,
         .first_leaf = leaves,
-        .nodes = bf_floats_new(2 * leaves * BF_NODE_FLOATS),
-        .leaves = bf_floats_new(leaves * BF_LEAF_FLOATS(lanes)),
+        .nodes = bf_arena_floats(arena, 2 * leaves * BF_NODE_FLOATS),
+        .leaves = bf_arena_floats(arena, leaves * BF_LEAF_FLOATS(lanes)),
     };
     if (!twiddles->nodes || !twiddles->leaves) {
-        bf_twiddles_destroy(twiddles);
         return false;
     }
     const double minus_i = 0.25;
@@ -73,11 +69,4 @@ bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes)
         fill_node(twiddles, lanes, radix + j, (minus_i + j) / radix);
     }
     return true;
-}
-
-void bf_twiddles_destroy(BfTwiddles* twiddles)
-{
-    free(twiddles->nodes);
-    free(twiddles->leaves);
-    *twiddles = (BfTwiddles){0};
 }

@@ -10,6 +10,8 @@
 // splits go on across lanes, with a root for each lane.
 #pragma once
 
+#include "dsp/base/arena.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -28,7 +30,4 @@ typedef struct {
 #define BF_LEAF_FLOATS(lanes) ((lanes) == 8 ? 64U : (lanes) == 4 ? 24U : 0U)
 
 // False when out of memory.
-bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes);
-
-// Accepts a zeroed or failed `twiddles`.
-void bf_twiddles_destroy(BfTwiddles* twiddles);
+bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfArena* arena);

@@ -3,13 +3,11 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
 #include "dsp/base/limits.h"
-#include "dsp/base/memory.h"
 #include "dsp/plan/plan.h"
 
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -157,16 +155,15 @@ BfStatus bf_workers_start(BfWorkers* workers, int priority, BfError* error)
     return BF_OK;
 }
 
-BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats)
+BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats, BfArena* arena)
 {
-    BfWorkers* workers = calloc(1, sizeof *workers);
+    BfWorkers* workers = bf_arena_take(arena, 1, sizeof *workers);
     if (!workers) {
         return NULL;
     }
     workers->count = count < BF_MAX_THREADS ? count : BF_MAX_THREADS;
-    workers->scratch = bf_floats_new((size_t)(workers->count + 1) * scratch_floats);
+    workers->scratch = bf_arena_floats(arena, (size_t)(workers->count + 1) * scratch_floats);
     if (!workers->scratch) {
-        free(workers);
         return NULL;
     }
     for (size_t w = 0; w < workers->count; ++w) {
@@ -181,7 +178,7 @@ void bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source)
     workers->sources[workers->source_count++] = (Source){work, source};
 }
 
-void bf_workers_free(BfWorkers* workers)
+void bf_workers_stop(BfWorkers* workers)
 {
     if (!workers) {
         return;
@@ -191,8 +188,6 @@ void bf_workers_free(BfWorkers* workers)
     for (uint32_t w = 0; w < workers->started; ++w) {
         pthread_join(workers->workers[w].thread, NULL);
     }
-    free(workers->scratch);
-    free(workers);
 }
 
 uint32_t bf_workers_count(const BfWorkers* workers)

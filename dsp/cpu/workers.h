@@ -3,6 +3,7 @@
 // order meets every deadline that any order could.
 #pragma once
 
+#include "dsp/base/arena.h"
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 
@@ -22,7 +23,7 @@ typedef struct BfWorkers BfWorkers;
 
 // `count` may be 0. Each thread, and the caller, gets `scratch_floats` of its own.
 // Null when out of memory.
-BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats);
+BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats, BfArena* arena);
 
 // Before they start; at most BF_MAX_STAGES sources.
 void bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source);
@@ -31,8 +32,8 @@ void bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source);
 // system allows it.
 BfStatus bf_workers_start(BfWorkers* workers, int priority, BfError* error);
 
-// Joins the threads, so call it before the sources go. Accepts null.
-void bf_workers_free(BfWorkers* workers);
+// Joins the threads, so call it before the arena goes. Accepts null.
+void bf_workers_stop(BfWorkers* workers);
 
 BF_REALTIME uint32_t bf_workers_count(const BfWorkers* workers);
 

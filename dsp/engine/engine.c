@@ -6,7 +6,6 @@
 #include "dsp/engine/lane.h"
 
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct BfEngine {
@@ -129,6 +128,9 @@ bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* cons
         engine->owed = (uint32_t)((engine->owed + frames) % engine->nominal_block);
         return !engine->context.broken;
     }
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_prefetch(&engine->lanes[l]);
+    }
     const BfFloatMode mode = bf_flush_denormals();
     if (engine->owed) {
         run(engine, NULL, NULL, engine->owed);
@@ -231,7 +233,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     BfLaneContext* context = &engine->context;
     context->kernels = options->kernels ? options->kernels : bf_kernels_best();
     context->freewheel = plan->block == 0;
-    context->workers = bf_workers_new(plan->workers, 2 * largest);
+    context->workers = bf_workers_new(plan->workers, 2 * largest, &context->arena);
     if (!context->workers) {
         return BF_FAIL_MEMORY(error);
     }
@@ -256,10 +258,12 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     if (status != BF_OK) {
         return status;
     }
-    BfEngine* self = calloc(1, sizeof *self);
+    BfArena arena = {0};
+    BfEngine* self = bf_arena_take(&arena, 1, sizeof *self);
     if (!self) {
         return BF_FAIL_MEMORY(error);
     }
+    self->context.arena = arena;
     self->inputs = response->inputs;
     self->outputs = response->outputs;
     self->nominal_block = plan->block ? plan->block : 1;
@@ -282,11 +286,11 @@ void bf_engine_free(BfEngine* engine)
     if (!engine) {
         return;
     }
-    bf_workers_free(engine->context.workers);
+    bf_workers_stop(engine->context.workers);
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         bf_lane_destroy(&engine->lanes[l]);
     }
-    free(engine);
+    bf_arena_free(&engine->context.arena);
 }
 
 uint32_t bf_core_count(void)

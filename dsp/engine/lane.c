@@ -1,16 +1,21 @@
 #include "dsp/engine/lane.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/base/memory.h"
 #include "dsp/cpu/cpu_executor.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // How long a device may take over a job when no clock paces the calls, and when nothing could
 // take its place.
 #define FREEWHEEL_PATIENCE (5 * BF_SECOND)
 #define LAST_PATIENCE (120 * BF_SECOND)
+
+// Past these the processor's own prefetching has caught on.
+enum {
+    LINE_FRAMES = 16,
+    PREFETCH_FRAMES = 64,
+    PREFETCH_CHANNELS = 2,
+};
 
 static void count(_Atomic uint64_t* counter)
 {
@@ -115,6 +120,21 @@ const float* bf_lane_output(BfLane* lane, uint32_t frames)
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
 }
 
+void bf_lane_prefetch(const BfLane* lane)
+{
+    const size_t span = lane->slots.span;
+    for (size_t t = 0; t < PREFETCH_FRAMES; t += LINE_FRAMES) {
+        for (size_t c = 0; c < PREFETCH_CHANNELS; ++c) {
+            if (c < lane->slots.inputs && t < span - lane->filled) {
+                __builtin_prefetch(bf_lane_input(lane) + c * span + t, 1);
+            }
+            if (c < lane->slots.outputs && lane->output && t < lane->unplayed) {
+                __builtin_prefetch(lane->output + (c + 1) * span - lane->unplayed + t);
+            }
+        }
+    }
+}
+
 void bf_lane_advance(BfLane* lane, uint32_t frames)
 {
     lane->unplayed -= frames;
@@ -157,34 +177,40 @@ void bf_lane_reset(BfLane* lane)
 static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t delay, bool replay)
 {
     BfSlots* slots = &lane->slots;
+    BfArena* arena = &lane->context->arena;
     slots->inputs = response->inputs;
     slots->outputs = response->outputs;
     slots->span = lane->stage.steps * lane->stage.block;
     slots->output_slots = delay ? (delay + slots->span - 1) / slots->span : 1;
     slots->input_slots = slots->output_slots + (replay ? bf_cpu_executor_replay(&lane->stage) : 0);
-    slots->input = bf_floats_new((size_t)slots->input_slots * slots->inputs * slots->span);
-    slots->output = bf_floats_new((size_t)slots->output_slots * slots->outputs * slots->span);
-    slots->history = calloc(slots->input_slots, sizeof *slots->history);
+    slots->input = bf_arena_floats(arena, (size_t)slots->input_slots * slots->inputs * slots->span);
+    slots->output =
+        bf_arena_floats(arena, (size_t)slots->output_slots * slots->outputs * slots->span);
+    slots->history = bf_arena_take(arena, slots->input_slots, sizeof *slots->history);
     return slots->input && slots->output && slots->history;
 }
 
 static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
 {
-    const BfLaneContext* context = lane->context;
+    BfLaneContext* context = lane->context;
+    const BfCpuSetup cpu = {setup->response, &lane->stage, &lane->slots, context->kernels,
+                            &context->arena};
     if (lane->place == BF_PLACE_HEAD) {
-        return bf_convolver_new(setup->response, &lane->stage, &lane->slots, context->kernels, 1,
-                                &lane->head, error);
+        lane->head = bf_convolver_new(&cpu, 1);
+        return lane->head ? BF_OK : BF_FAIL_MEMORY(error);
     }
-    BfStatus status = BF_OK;
-    if (lane->place == BF_PLACE_DEVICE) {
-        status = setup->device->make_executor(setup->device, setup->response, &lane->stage,
-                                              &lane->slots, &lane->device, error);
+    if (lane->place != BF_PLACE_DEVICE || setup->standby) {
+        lane->executor = lane->cpu = bf_cpu_executor_new(&cpu, context->workers);
+        if (!lane->cpu) {
+            return BF_FAIL_MEMORY(error);
+        }
     }
-    if (status == BF_OK && (lane->place != BF_PLACE_DEVICE || setup->standby)) {
-        status = bf_cpu_executor_new(setup->response, &lane->stage, &lane->slots, context->kernels,
-                                     context->workers, &lane->cpu, error);
+    if (lane->place != BF_PLACE_DEVICE) {
+        return BF_OK;
     }
-    lane->executor = lane->device ? lane->device : lane->cpu;
+    const BfStatus status = setup->device->make_executor(
+        setup->device, setup->response, &lane->stage, &lane->slots, &lane->device, error);
+    lane->executor = lane->device;
     return status;
 }
 
@@ -217,11 +243,4 @@ void bf_lane_destroy(BfLane* lane)
     if (lane->device) {
         lane->device->free(lane->device);
     }
-    if (lane->cpu) {
-        lane->cpu->free(lane->cpu);
-    }
-    bf_convolver_free(lane->head);
-    free(lane->slots.input);
-    free(lane->slots.output);
-    free(lane->slots.history);
 }

@@ -21,6 +21,7 @@ typedef struct {
     _Atomic uint32_t failovers;
     _Atomic uint64_t late;
     _Atomic uint64_t device_jobs;
+    BfArena arena;   // owns the engine, and all of it that is on the CPU
     BfError failure; // fixed once `has_failure` is set
 } BfLaneContext;
 
@@ -61,7 +62,7 @@ typedef struct {
 BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage,
                       const BfLaneSetup* setup, BfError* error);
 
-// After the workers have stopped.
+// Frees what the arena does not own.
 void bf_lane_destroy(BfLane* lane);
 
 // Gets the job whose output is due now, waiting for it if it is late.
@@ -85,6 +86,9 @@ BF_REALTIME static inline float* bf_lane_input(const BfLane* lane)
 
 // The output that goes with the `frames` just written, or null for silence.
 BF_REALTIME const float* bf_lane_output(BfLane* lane, uint32_t frames);
+
+// Asks for the lines that the next few frames will touch, all at once: a call finds them cold.
+BF_REALTIME void bf_lane_prefetch(const BfLane* lane);
 
 // Moves the clock on, and submits the job if its input is now whole.
 BF_REALTIME void bf_lane_advance(BfLane* lane, uint32_t frames);

@@ -42,7 +42,7 @@ BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uin
     const size_t span = (size_t)block * steps;
     const size_t input_floats = span * shape.inputs * jobs;
     *probe = (BfProbe){
-        .stage = {block, (shape.taps + block - 1) / block, steps, 0, BF_PLACE_DEVICE},
+        .stage = {block, (shape.taps + block - 1) / block, steps, 0, .place = BF_PLACE_DEVICE},
         .slots = {.inputs = shape.inputs,
                   .outputs = shape.outputs,
                   .span = (uint32_t)span,

@@ -4,19 +4,24 @@
 
 #define BIN_BYTES 8.0
 #define JOB_TIME 60e-9 // calls and bookkeeping
-#define TILE_TIME 5e-9 // starting and storing one output's sums, for 32 bins
+#define TILE_TIME 6e-9 // starting and storing one tile of one output's sums
+#define RUN_TIME 1e-9  // starting one tile of one path
+#define TILE_BINS 32.0
 
-// Reading one byte, when so many are read in all before it is read again.
-static double byte_time(double bytes)
+// Reading one byte, when so many are read in all before it is read again. Between two callbacks
+// the core sleeps or runs other programs, so a live stage never finds its data in the nearest
+// caches.
+static double byte_time(double bytes, const BfStage* stage)
 {
-    return bytes < 256e3 ? 0.012e-9 : bytes < 8e6 ? 0.022e-9 : 0.055e-9;
+    const double nearest = stage->steps > 1 ? 0.02e-9 : 0.035e-9;
+    return bytes < 4e6 ? nearest : 0.065e-9;
 }
 
 double bf_fft_time(uint32_t block)
 {
     const double levels = log2(block);
-    const double beyond_cache = levels > 11 ? 0.07e-9 * (levels - 11) : 0;
-    return 10e-9 + block * (0.05e-9 * levels + beyond_cache);
+    const double beyond_cache = levels > 15 ? 0.3e-9 * (levels - 15) : 0;
+    return 15e-9 + block * (0.08e-9 * levels + beyond_cache);
 }
 
 // How many partitions all paths have in the stage, given how many paths outlast each power of two.
@@ -50,7 +55,7 @@ static double delay_bytes(const BfShape* shape, const BfStage* stage)
 
 static double sum_bytes(const BfShape* shape, const BfStage* stage)
 {
-    return BIN_BYTES * shape->outputs * stage->steps * stage->block;
+    return BIN_BYTES * shape->outputs * (stage->steps + stage->tiers) * stage->block;
 }
 
 static double samples_in(const BfShape* shape, const BfStage* stage)
@@ -58,16 +63,64 @@ static double samples_in(const BfShape* shape, const BfStage* stage)
     return (double)(shape->inputs + shape->outputs) * stage->steps * stage->block;
 }
 
+// `paths` and `filters` are how many have taps in a partition of the stage, on average.
+static double multiply_time(const BfShape* shape, const BfStage* stage, double paths,
+                            double filters)
+{
+    const double spectrum = BIN_BYTES * stage->block;
+    const double all_bytes = spectrum * filters * stage->partitions + delay_bytes(shape, stage) +
+                             sum_bytes(shape, stage);
+    const double tiles = stage->steps * stage->block / TILE_BINS;
+    double arithmetic = 0;
+    double spectra = 0; // that are read or written
+    for (uint32_t batch = 1; batch <= BF_MAX_BATCH; batch *= 2) {
+        if ((stage->tiers | 1) & batch) {
+            const double partitions = bf_tier_partitions(stage, batch);
+            const double steps = batch * stage->steps;
+            arithmetic += tiles * (paths * (partitions * TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
+                                   shape->outputs * TILE_TIME);
+            spectra += (filters * partitions + shape->inputs * (partitions + steps - 1)) / batch;
+            spectra += shape->outputs * (batch > 1 ? 2 : stage->steps);
+        }
+    }
+    // The two overlap, though not wholly.
+    const double memory = spectra * spectrum * byte_time(all_bytes, stage);
+    return fmax(arithmetic, memory) + 0.4 * fmin(arithmetic, memory);
+}
+
+static double paths_in(const BfShape* shape, const BfStage* stage)
+{
+    return products_in(shape, stage) / stage->partitions;
+}
+
+static double filters_in(const BfShape* shape, const BfStage* stage)
+{
+    return partitions_in(stage, shape->filters, shape->filters_past) / stage->partitions;
+}
+
+uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
+{
+    const double paths = paths_in(shape, stage);
+    const double filters = filters_in(shape, stage);
+    uint32_t best = 0;
+    double least = INFINITY;
+    for (BfStage tried = *stage; tried.tiers < 2 * BF_MAX_BATCH; tried.tiers += 2) {
+        const uint32_t batch = bf_largest_batch(&tried);
+        if (batch > stage->partitions || batch * TILE_BINS > stage->block) {
+            break;
+        }
+        const double time = multiply_time(shape, &tried, paths, filters);
+        best = time < least ? tried.tiers : best;
+        least = fmin(time, least);
+    }
+    return best;
+}
+
 double bf_cpu_job_time(const BfShape* shape, const BfStage* stage)
 {
-    const double bins = (double)stage->steps * stage->block;
-    const double transforms = samples_in(shape, stage) / stage->block * bf_fft_time(stage->block);
-    const double arithmetic =
-        bins * (products_in(shape, stage) * BF_PRODUCT_TIME + shape->outputs * TILE_TIME / 32);
-    const double bytes =
-        bf_spectra_bytes(shape, stage) + delay_bytes(shape, stage) + sum_bytes(shape, stage);
-    return JOB_TIME + transforms + arithmetic + bytes * byte_time(bytes) +
-           samples_in(shape, stage) * BF_COPY_TIME;
+    const double samples = samples_in(shape, stage);
+    return JOB_TIME + samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
+           multiply_time(shape, stage, paths_in(shape, stage), filters_in(shape, stage));
 }
 
 double bf_device_job_time(const BfShape* shape, const BfStage* stage, const BfDeviceCosts* device)
@@ -89,7 +142,8 @@ double bf_stage_bytes(const BfShape* shape, const BfStage* stage, uint32_t laten
     const double span = (double)stage->steps * stage->block;
     double slots = fmax(1, ceil((stage->first_tap + (double)latency) / span));
     if (stage->place == BF_PLACE_DEVICE) {
-        slots += 1.0 + (double)stage->partitions / stage->steps; // input kept for a take-over
+        slots +=
+            BF_MAX_BATCH + (double)stage->partitions / stage->steps; // input kept for a take-over
     }
     const double tails = sizeof(float) * (span + stage->block) * shape->outputs;
     const double twiddles_and_scratch = 3 * BIN_BYTES * stage->block;

@@ -7,11 +7,14 @@
 #include "dsp/plan/plan.h"
 
 #define BF_PRODUCT_TIME 0.09e-9 // one bin of one product, from the nearest cache
-#define BF_COPY_TIME 0.1e-9     // one sample, into or out of a slot
+#define BF_COPY_TIME 0.3e-9     // one sample, into or out of a slot
 #define BF_WAKE_TIME 15e-6      // waking a thread, counted on both sides
 
 // One transform of a block, in either direction.
 double bf_fft_time(uint32_t block);
+
+// The cheapest BfStage.tiers for a stage of one step that has none yet.
+uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage);
 
 // One job's arithmetic and copying on the CPU, all threads together.
 double bf_cpu_job_time(const BfShape* shape, const BfStage* stage);

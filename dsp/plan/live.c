@@ -42,8 +42,10 @@ typedef struct {
 
 static BfStage stage_at(const Search* search, int rung, int64_t delay, uint32_t partitions)
 {
-    return (BfStage){BF_MIN_BLOCK << (rung / PLACES), partitions, 1,
-                     (int32_t)(delay - search->plan.latency), (BfPlace)(rung % PLACES)};
+    BfStage stage = {BF_MIN_BLOCK << (rung / PLACES), partitions, 1,
+                     (int32_t)(delay - search->plan.latency), .place = (BfPlace)(rung % PLACES)};
+    stage.tiers = partitions ? bf_best_tiers(search->shape, &stage) : 0;
+    return stage;
 }
 
 // The least delay at which a stage has its slack: a whole block, so that its work can be even.
@@ -152,10 +154,10 @@ static Route opening(const Search* search, int rung)
 // Goes on from a rung with the fewest partitions that reach `delay`, if that beats `*best`.
 static void extend(const Search* search, int rung, const Route* route, int64_t delay, Route* best)
 {
-    BfStage stage = stage_at(search, rung, route->delay, 1);
-    if (delay > route->delay) {
-        stage.partitions = (uint32_t)((delay - route->delay + stage.block - 1) / stage.block);
-    }
+    const int64_t block = BF_MIN_BLOCK << (rung / PLACES);
+    const int64_t partitions =
+        delay > route->delay ? (delay - route->delay + block - 1) / block : 1;
+    const BfStage stage = stage_at(search, rung, route->delay, (uint32_t)partitions);
     const double cost = route->cost + cost_of(search, &stage);
     if (cost < best->cost) {
         *best = (Route){cost, route->delay + (int64_t)stage.partitions * stage.block, rung,

@@ -61,7 +61,7 @@ static Candidate best_at(const BfShape* shape, const BfPlanRequest* request, BfP
              steps == 1 || (steps * block <= MAX_SPAN && steps * block * channels <= SLOT_SAMPLES);
              steps *= 2) {
             const Candidate candidate =
-                judge(shape, request, (BfStage){block, partitions, steps, 0, place});
+                judge(shape, request, (BfStage){block, partitions, steps, .place = place});
             best = candidate.seconds < best.seconds ? candidate : best;
         }
     }

@@ -35,6 +35,17 @@ double bf_plan_device_share(const BfPlan* plan, uint32_t length)
     return share;
 }
 
+uint32_t bf_tier_partitions(const BfStage* stage, uint32_t batch)
+{
+    const uint32_t later = stage->tiers & ~(2 * batch - 1);
+    return (later ? later & (0U - later) : stage->partitions + 1) - batch;
+}
+
+uint32_t bf_largest_batch(const BfStage* stage)
+{
+    return 1U << (31 - __builtin_clz(stage->tiers | 1));
+}
+
 uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage)
 {
     if (stage->place == BF_PLACE_HEAD) {

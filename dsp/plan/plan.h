@@ -10,7 +10,8 @@
 #define BF_MIN_BLOCK 64U
 #define BF_MAX_BLOCK (1U << 18)
 #define BF_MAX_STAGES 14U
-#define BF_OCTAVES 25U // powers of two up to the longest filter
+#define BF_MAX_BATCH 8U // of a tier
+#define BF_OCTAVES 25U  // powers of two up to the longest filter
 
 typedef enum {
     BF_PLACE_HEAD,     // in the call that brings the input: no latency
@@ -27,6 +28,9 @@ typedef struct {
     uint32_t steps;    // 1 in live plans
     int32_t first_tap; // the head's is minus the latency; taps outside the filter are zeros
     BfPlace place;
+    // For the CPU, when a job is one step: the sum of any of 2, 4 and 8. Each is a tier of later
+    // partitions whose products are done that many steps at a time (dsp/cpu/tier.h).
+    uint32_t tiers;
 } BfStage;
 
 // Stages cover the taps without overlap. Each but the head has
@@ -83,6 +87,13 @@ BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request);
 // The part of the filter's length that a stage has, and that the device has: from 0 to 1.
 double bf_stage_share(const BfStage* stage, uint32_t length);
 double bf_plan_device_share(const BfPlan* plan, uint32_t length);
+
+// The partitions of the stage's tier of `batch` steps, which begin at partition `batch` - 1.
+// The first tier, which every stage has, is that of 1 step.
+uint32_t bf_tier_partitions(const BfStage* stage, uint32_t batch);
+
+// The most steps that a tier of the stage does at a time.
+uint32_t bf_largest_batch(const BfStage* stage);
 
 // Frames between the call that submits a stage's job and the call that needs its result.
 uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage);

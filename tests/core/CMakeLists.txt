@@ -15,8 +15,9 @@ set_tests_properties(kernels PROPERTIES LABELS asan)
 if(NOT BINFOLD_SANITIZE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   find_program(ARM_COMPILER aarch64-linux-gnu-gcc REQUIRED)
   find_program(ARM_EMULATOR qemu-aarch64 REQUIRED)
-  set(sources tests/core/check_kernels.c tests/support/random.c dsp/base/memory.c dsp/base/status.c
-      dsp/cpu/kernels.c dsp/cpu/twiddles.c dsp/cpu/simd/plain.c dsp/cpu/simd/neon.c)
+  set(sources tests/core/check_kernels.c tests/support/random.c dsp/base/arena.c dsp/base/memory.c
+      dsp/base/status.c dsp/cpu/kernels.c dsp/cpu/twiddles.c dsp/cpu/simd/plain.c
+      dsp/cpu/simd/neon.c)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
   add_custom_command(OUTPUT check_kernels_arm
     COMMAND ${ARM_COMPILER} -std=c11 -D_GNU_SOURCE -O2 -static ${BINFOLD_WARNINGS}

@@ -191,7 +191,8 @@ static void check_transforms(const BfKernels* kernels, uint32_t block, Random* r
                    .spectrum = guarded(2 * block),
                    .positions = malloc(block * sizeof(size_t)),
                    .tolerance = FLT_EPSILON / 2 * sqrt(log2(block))};
-    if (!f.positions || !bf_twiddles_init(&f.twiddles, block, kernels->lanes)) {
+    BfArena arena = {0};
+    if (!f.positions || !bf_twiddles_init(&f.twiddles, block, kernels->lanes, &arena)) {
         abort();
     }
     if (find_bins(&f)) {
@@ -199,7 +200,7 @@ static void check_transforms(const BfKernels* kernels, uint32_t block, Random* r
         check_noise(&f, random);
         check_inverse(&f, random);
     }
-    bf_twiddles_destroy(&f.twiddles);
+    bf_arena_free(&arena);
     release(f.samples, block, kernels);
     release(f.tail, block, kernels);
     release(f.scratch, 2 * block, kernels);
@@ -210,6 +211,7 @@ static void check_transforms(const BfKernels* kernels, uint32_t block, Random* r
 enum {
     DEPTH = 40,
     SPECTRA = 64,
+    STEPS = 3,
 };
 
 // Small whole numbers, so that every sum is exact and all tables must agree to the bit.
@@ -229,24 +231,29 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
     static const BfRun runs[] = {{0, 0, 32, 0}, {0, 32, 8, 32}, {1, 5, 1, 63}, {1, 9, 23, 40}};
     float* filters = whole_numbers(kernels, SPECTRA, 1);
     float* delays = whole_numbers(kernels, 2 * DEPTH, 2);
-    float* tile = guarded(BF_TILE_FLOATS);
-    kernels->multiply(&(BfProducts){filters, delays, runs, 4, DEPTH, newest, history}, tile);
+    float* tile = guarded(STEPS * BF_TILE_FLOATS);
+    kernels->multiply(&(BfProducts){filters, delays, runs, 4, DEPTH, newest, history, STEPS, 0, 0,
+                                    BF_TILE_FLOATS},
+                      tile);
     bool holds = true;
-    for (size_t bin = 0; bin < BF_TILE_BINS; ++bin) {
+    for (size_t position = 0; position < STEPS * BF_TILE_BINS; ++position) {
+        const size_t step = position / BF_TILE_BINS;
+        const size_t bin = position % BF_TILE_BINS;
         double complex sum = 0;
         for (const BfRun* run = runs; run < runs + 4; ++run) {
-            for (size_t k = 0; k < run->count && run->partition + k <= history; ++k) {
-                const size_t slot = run->input * DEPTH + (newest + run->partition + k) % DEPTH;
+            for (size_t k = 0; k < run->count && run->partition + k <= history + step; ++k) {
+                const size_t slot =
+                    run->input * DEPTH + (DEPTH + newest - step + run->partition + k) % DEPTH;
                 sum += get(kernels, delays, slot * BF_TILE_BINS + bin) *
                        get(kernels, filters, (run->spectrum + k) * BF_TILE_BINS + bin);
             }
         }
-        holds &= get(kernels, tile, bin) == sum;
+        holds &= get(kernels, tile, position) == sum;
     }
     expect(holds, kernels, "the products sum as complex numbers do", history);
     free(filters);
     free(delays);
-    release(tile, BF_TILE_FLOATS, kernels);
+    release(tile, STEPS * BF_TILE_FLOATS, kernels);
 }
 
 static void check_samples(const BfKernels* kernels, uint32_t frames, Random* random)

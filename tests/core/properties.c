@@ -202,21 +202,28 @@ void check_matrix(const Subject* subject, int index)
     bf_response_free(response);
 }
 
-void check_reset(const Subject* subject, int index)
+void check_plan_after_resets(const Subject* subject, const BfResponse* response, const BfPlan* plan,
+                             Random* random)
 {
-    Random random = random_new((uint64_t)index);
-    BfResponse* response = dense_response(&random, 2, 2, 20000);
-    const BfPlan plan = varied_plan(subject, response, index, &random);
-    BfEngine* engine = engine_for(subject, response, &plan);
+    BfEngine* engine = engine_for(subject, response, plan);
     for (int round = 0; round < 3; ++round) {
-        Signal input = signal_noise(&random, 2, 1 + random_below(&random, 30000 + plan.latency));
-        Signal output = play(engine, response, &input, input.frames, CALLS_RANDOM, &random);
+        Signal input =
+            signal_noise(random, response->inputs, 1 + random_below(random, 30000 + plan->latency));
+        Signal output = play(engine, response, &input, input.frames, CALLS_RANDOM, random);
         signal_free(&input);
         signal_free(&output);
         bf_engine_reset(engine);
         ck_assert(bf_engine_is_silent(engine));
     }
-    check_engine(engine, response, 20000, CALLS_RANDOM, &random);
+    check_engine(engine, response, 20000, CALLS_RANDOM, random);
     bf_engine_free(engine);
+}
+
+void check_reset(const Subject* subject, int index)
+{
+    Random random = random_new((uint64_t)index);
+    BfResponse* response = dense_response(&random, 2, 2, 20000);
+    const BfPlan plan = varied_plan(subject, response, index, &random);
+    check_plan_after_resets(subject, response, &plan, &random);
     bf_response_free(response);
 }

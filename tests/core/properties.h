@@ -32,6 +32,10 @@ Signal play(BfEngine* engine, const BfResponse* response, const Signal* input, s
 void check_plan(const Subject* subject, const BfResponse* response, const BfPlan* plan,
                 size_t frames, Calls calls, Random* random);
 
+// The same, on an engine that has played other noise and been reset.
+void check_plan_after_resets(const Subject* subject, const BfResponse* response, const BfPlan* plan,
+                             Random* random);
+
 // Each takes a loop test's index, from 0 up to its count.
 enum {
     LENGTH_CASES = 24,

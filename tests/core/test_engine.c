@@ -69,6 +69,24 @@ START_TEST(a_silent_filter_gives_silence)
 }
 END_TEST
 
+START_TEST(a_lone_tap_is_exact_to_the_bit)
+{
+    Random random = random_new(0);
+    BfResponse* response = empty_response(2, 2);
+    add_silent_path(response, 0, 1, 1)[0] = 1;
+    add_silent_path(response, 1, 0, 1)[0] = 0.25F;
+    const BfPlan plan = plan_for(&cpu, response, _i ? 64 : 0, _i == 2 ? 4096 : 0);
+    BfEngine* engine = engine_for(&cpu, response, &plan);
+    Signal input = signal_noise(&random, 2, 5000);
+    Signal output = play(engine, response, &input, 5000 + plan.latency, CALLS_IN_PLACE, &random);
+    ck_assert(residual_db(response, &input, &output, plan.latency) == -INFINITY);
+    signal_free(&input);
+    signal_free(&output);
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
 START_TEST(denormals_are_flushed_and_the_mode_restored)
 {
     Random random = random_new(0);
@@ -140,6 +158,7 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, bad_samples_are_zeros, 0, 2);
     tcase_add_loop_test(tests, sound_returns_after_silence, 0, CALL_PATTERNS);
     tcase_add_test(tests, a_silent_filter_gives_silence);
+    tcase_add_loop_test(tests, a_lone_tap_is_exact_to_the_bit, 0, 3);
     tcase_add_test(tests, denormals_are_flushed_and_the_mode_restored);
     tcase_add_test(tests, late_work_is_finished_and_counted);
     tcase_add_test(tests, a_plan_over_budget_is_refused);

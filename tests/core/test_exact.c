@@ -42,7 +42,7 @@ START_TEST(long_sums_stay_exact)
 {
     Random random = random_new(0);
     BfResponse* response = dense_response(&random, 256, 1, 2048);
-    const BfPlan plan = {48000, 64, .stage_count = 1, {{64, 32, 1, 0, BF_PLACE_HEAD}}};
+    const BfPlan plan = {48000, 64, .stage_count = 1, {{64, 32, 1, 0, .place = BF_PLACE_HEAD}}};
     check_plan(&cpu, response, &plan, 2048, CALLS_NOMINAL, &random);
     bf_response_free(response);
 }
@@ -55,8 +55,26 @@ START_TEST(mono_is_split_over_time)
     BfResponse* response = dense_response(&random, 1, 1, 3000);
     const uint32_t steps = 2 + 7 * (uint32_t)_i;
     const BfPlan plan = {48000, 0, 512 * steps,
-                         3,     1, .stages = {{256, 12, steps, 0, BF_PLACE_THREADS}}};
+                         3,     1, .stages = {{256, 12, steps, 0, .place = BF_PLACE_THREADS}}};
     check_plan(&cpu, response, &plan, 30000, CALLS_RANDOM, &random);
+    bf_response_free(response);
+}
+END_TEST
+
+// Every choice of tiers, in every place on the CPU, through resets and calls of any length.
+START_TEST(looking_ahead_changes_nothing)
+{
+    Random random = random_new((uint64_t)_i);
+    const uint32_t tiers = 2 * (uint32_t)_i;
+    BfResponse* response = dense_response(&random, 2, 2, 20000);
+    const BfPlan plan = {48000,
+                         256,
+                         .workers = 2,
+                         3,
+                         {{256, 9, 1, 0, BF_PLACE_HEAD, tiers},
+                          {512, 8, 1, 2304, BF_PLACE_CALLBACK, tiers},
+                          {1024, 14, 1, 6400, BF_PLACE_THREADS, tiers}}};
+    check_plan_after_resets(&cpu, response, &plan, &random);
     bf_response_free(response);
 }
 END_TEST
@@ -68,6 +86,7 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, any_matrix, 0, MATRIX_CASES);
     tcase_add_loop_test(tests, reset_forgets, 0, RESET_CASES);
     tcase_add_loop_test(tests, every_instruction_set, 0, 3);
+    tcase_add_loop_test(tests, looking_ahead_changes_nothing, 1, BF_MAX_BATCH);
     tcase_add_test(tests, long_sums_stay_exact);
     tcase_add_loop_test(tests, mono_is_split_over_time, 0, 4);
 }

@@ -101,8 +101,9 @@ START_TEST(zeros_are_skipped_and_filters_shared)
     ck_assert(shape.lead == 70 && shape.length == 701 && shape.paths == 2 && shape.filters == 1);
 
     BfRuns runs;
-    ck_assert_int_eq(bf_runs_init(&runs, response, &(BfStage){64, 16, 1, 0, BF_PLACE_HEAD}, NULL),
-                     BF_OK);
+    ck_assert_int_eq(
+        bf_runs_init(&runs, response, &(BfStage){64, 16, 1, 0, .place = BF_PLACE_HEAD}, NULL),
+        BF_OK);
     const BfRun expected[] = {{0, 1, 2, 0}, {0, 10, 1, 2}, {1, 1, 2, 0}, {1, 10, 1, 2}};
     ck_assert_uint_eq(runs.piece_count, 3);
     ck_assert_uint_eq(runs.run_count, 4);

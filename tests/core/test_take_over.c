@@ -23,6 +23,7 @@ typedef struct {
     FaultyDevice* device;
     BfConvolver* convolver;
     float* scratch;
+    BfArena arena;
 } FaultyExecutor;
 
 static void submit(BfExecutor* executor, uint64_t job)
@@ -55,7 +56,7 @@ static void abandon(BfExecutor* executor)
 static void free_executor(BfExecutor* executor)
 {
     FaultyExecutor* self = (FaultyExecutor*)executor;
-    bf_convolver_free(self->convolver);
+    bf_arena_free(&self->arena);
     free(self->scratch);
     free(self);
 }
@@ -71,7 +72,9 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
         .scratch = bf_floats_new(2 * stage->block),
     };
     *executor = &self->executor;
-    return bf_convolver_new(response, stage, slots, bf_kernels_best(), 1, &self->convolver, error);
+    self->convolver =
+        bf_convolver_new(&(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena}, 1);
+    return self->convolver ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
 static FaultyDevice faulty_device(uint64_t good_jobs, BfJobState fault)
@@ -90,7 +93,12 @@ START_TEST(no_sample_is_wrong)
     BfPlan plan =
         plan_for(&(Subject){.device = &faulty.device}, response, 64, _i % 4 == 2 ? 2500 : 0);
     if (offline) {
-        plan = (BfPlan){48000, 0, 2048, 1, 1, .stages = {{256, 32, 4, 0, BF_PLACE_DEVICE}}};
+        plan =
+            (BfPlan){48000, 0, 2048, 1, 1, .stages = {{256, 32, 4, 0, .place = BF_PLACE_DEVICE}}};
+    }
+    if (_i % 8 == 6) {
+        plan = (BfPlan){48000, 64, 1024,
+                        1,     1,  .stages = {{256, 32, 1, 0, BF_PLACE_DEVICE, 2 + 4 + 8}}};
     }
     BfEngine* engine = NULL;
     BfError error;

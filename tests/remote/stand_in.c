@@ -12,6 +12,7 @@ typedef struct {
     BfExecutor executor;
     BfConvolver* convolver;
     float* scratch;
+    BfArena arena;
 } Executor;
 
 static Control* control;
@@ -37,7 +38,7 @@ static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 static void free_executor(BfExecutor* executor)
 {
     Executor* self = (Executor*)executor;
-    bf_convolver_free(self->convolver);
+    bf_arena_free(&self->arena);
     free(self->scratch);
     free(self);
     --control->stages;
@@ -59,7 +60,9 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
     self->executor = (BfExecutor){.submit = submit, .collect = collect, .free = free_executor};
     self->scratch = bf_floats_new(2 * (size_t)stage->block);
     *executor = &self->executor;
-    return bf_convolver_new(response, stage, slots, bf_kernels_best(), 1, &self->convolver, error);
+    self->convolver =
+        bf_convolver_new(&(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena}, 1);
+    return self->convolver ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
 void bf_opencl_list(BfOpenclList* list)

@@ -150,7 +150,7 @@ START_TEST(a_stage_for_a_dead_helper_is_an_error_and_no_sigpipe)
         poll(NULL, 0, 1);
         bf_keeper_look(bf_keeper_for(BF_ANY_DEVICE), false, &view);
     }
-    const BfStage stage = {64, 1, 1, 0, BF_PLACE_DEVICE};
+    const BfStage stage = {64, 1, 1, 0, .place = BF_PLACE_DEVICE};
     const BfSlots slots = {.inputs = 2, .outputs = 2, .span = 64, .output_slots = 1};
     BfExecutor* executor = NULL;
     BfError error;

@@ -12,6 +12,7 @@ typedef struct {
     BfTwiddles twiddles;
     float* spectrum;
     size_t tile_stride;
+    size_t prefetch; // bytes: the tiles lie too far apart for the processor to foresee
 } Forward;
 
 INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
@@ -26,8 +27,9 @@ INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
     f = split(transposed(f), lane_roots(roots));
 #endif
     const size_t at = leaf * LEAF;
-    store_four(walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS,
-               GROUP, f);
+    float* to = walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS;
+    request_four((uintptr_t)to + walk->prefetch);
+    store_four(to, GROUP, f);
 }
 
 INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
@@ -127,7 +129,9 @@ static void forward(const BfTwiddles* twiddles, const float* samples, float* scr
                            real_times(at + 3 * part, roots.w3)));
         }
     }
-    const Forward walk = {*twiddles, spectrum, tile_stride};
+    const size_t tiles_ahead = twiddles->block > 16 * BF_TILE_BINS ? 8 : 0;
+    const Forward walk = {*twiddles, spectrum, tile_stride,
+                          tiles_ahead * tile_stride * sizeof *spectrum};
     forward_nodes(&walk, scratch, 2 * part, radix, radix);
 }
 

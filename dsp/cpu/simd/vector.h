@@ -9,6 +9,7 @@
 //   trade_halves(a, b)   with 8 lanes: swaps the upper half of a with the lower half of b
 #pragma once
 
+#include <stdint.h>
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
@@ -31,6 +32,10 @@ INLINE Vector load(const float* from)
 {
     Vector v;
     memcpy(&v, from, sizeof v);
+#if LANES == 8
+    // Keeps it in a register. GCC would load it again for each use, and loads are the bottleneck.
+    __asm__("" : "+x"(v));
+#endif
     return v;
 }
 
@@ -62,6 +67,21 @@ INLINE void store_four(float* to, size_t stride, Four f)
     store_complex(to + stride, f.z[1]);
     store_complex(to + 2 * stride, f.z[2]);
     store_complex(to + 3 * stride, f.z[3]);
+}
+
+// Asks for a cache line that will be wanted soon. It may lie past the end of its buffer, where a
+// pointer may not.
+INLINE void request(uintptr_t address)
+{
+    __builtin_prefetch((const void*)address); // NOLINT(performance-no-int-to-ptr): see above
+}
+
+INLINE void request_four(uintptr_t address)
+{
+    UNROLLED
+    for (size_t at = 0; at < sizeof(Four); at += 64) {
+        request(address + at);
+    }
 }
 
 INLINE Complex splat_complex(const float* from)

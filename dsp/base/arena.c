@@ -1,0 +1,84 @@
+#include "dsp/base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define RED_ZONE 64U
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#define RED_ZONE 0U
+#endif
+
+#define CACHE_LINE ((size_t)64)
+#define PAGE ((size_t)4096) // or a part of one
+#define HUGE_PAGE ((size_t)2 << 20)
+
+struct BfArenaBlock {
+    BfArenaBlock* older;
+    void* mapping;
+    size_t mapped;
+};
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+// A new block, whose room for at least `bytes` goes to `*room`.
+static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
+{
+    const size_t size = round_up(CACHE_LINE + bytes, HUGE_PAGE);
+    const size_t mapped = size + HUGE_PAGE; // to align in; the rest is never touched
+    char* mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) {
+        return false;
+    }
+    char* start = mapping + (0 - (uintptr_t)mapping) % HUGE_PAGE;
+    madvise(start, size, MADV_HUGEPAGE);
+    *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, mapping, mapped};
+    arena->blocks = (BfArenaBlock*)start;
+    *room = (BfArena){arena->blocks, start + CACHE_LINE, size - CACHE_LINE};
+    ASAN_POISON_MEMORY_REGION(room->next, room->left);
+    return true;
+}
+
+void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
+{
+    if (count > SIZE_MAX / 2 / item_size) {
+        return NULL;
+    }
+    const size_t wanted = count * item_size;
+    const size_t bytes = round_up(wanted ? wanted : 1, CACHE_LINE) + RED_ZONE;
+    BfArena room = *arena;
+    const bool fits = bytes <= arena->left;
+    if (!fits && !add_block(arena, bytes, &room)) {
+        return NULL;
+    }
+    char* piece = room.next;
+    room.next += bytes;
+    room.left -= bytes;
+    if (fits || room.left > arena->left) {
+        *arena = room;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(piece, wanted);
+    for (size_t at = 0; at < wanted; at += PAGE - (uintptr_t)(piece + at) % PAGE) {
+        ((volatile char*)piece)[at] = 0;
+    }
+    return piece;
+}
+
+void bf_arena_free(BfArena* arena)
+{
+    BfArenaBlock* next = arena->blocks;
+    *arena = (BfArena){0};
+    while (next) {
+        const BfArenaBlock block = *next;
+        ASAN_UNPOISON_MEMORY_REGION(block.mapping, block.mapped);
+        munmap(block.mapping, block.mapped);
+        next = block.older;
+    }
+}

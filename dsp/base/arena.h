@@ -1,0 +1,25 @@
+// Memory that is taken piece by piece and given back all at once. The pieces lie together on huge
+// pages: a callback starts with a cold TLB, and would otherwise miss it for every small buffer.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct BfArenaBlock BfArenaBlock;
+
+// All zeros is an empty arena.
+typedef struct {
+    BfArenaBlock* blocks;
+    char* next;
+    size_t left;
+} BfArena;
+
+// `count` items of zeros, aligned to a cache line and already paged in. Null when out of memory.
+void* bf_arena_take(BfArena* arena, size_t count, size_t item_size);
+
+static inline float* bf_arena_floats(BfArena* arena, size_t count)
+{
+    return bf_arena_take(arena, count, sizeof(float));
+}
+
+// `arena` may lie in its own memory.
+void bf_arena_free(BfArena* arena);
