@@ -1,10 +1,8 @@
 #include "plugin/filter.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/design/shaping.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -51,45 +49,13 @@ static BfDeckSettings engine_settings(const BfFilterState* filter)
     return bf_settings_engine(&filter->wanted, filter->block, filter->worker_priority);
 }
 
-static BfStatus reshape(const BfLoaded* unshaped, const BfShaping* shaping, BfLoaded** shaped,
-                        BfError* error)
-{
-    const BfResponse* from = unshaped->response;
-    BfLoaded* to = calloc(1, sizeof *to);
-    if (!to) {
-        return BF_FAIL_MEMORY(error);
-    }
-    BfStatus status =
-        bf_response_new(from->rate, from->inputs, from->outputs, &to->response, error);
-    for (uint32_t f = 0; f < from->filter_count && !status; ++f) {
-        status = bf_response_add_filter(to->response, from->filters[f].length, error);
-        if (!status) {
-            memcpy(to->response->filters[f].taps, from->filters[f].taps,
-                   from->filters[f].length * sizeof(float));
-        }
-    }
-    for (uint32_t p = 0; p < from->path_count && !status; ++p) {
-        status = bf_response_add_path(to->response, from->paths[p], error);
-    }
-    if (!status) {
-        to->response->latency = from->latency;
-        status = bf_shape(to->response, shaping, 0, &to->normalize_gain, error);
-    }
-    if (status) {
-        bf_loaded_free(to);
-        return status;
-    }
-    *shaped = to;
-    return BF_OK;
-}
-
 static BfStatus shape_and_play(BfFilterState* filter, const BfLoaded* unshaped, BfHandOver how,
                                BfError* error)
 {
     const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->rate);
     const BfDeckSettings engine = engine_settings(filter);
     BfLoaded* shaped = NULL;
-    BfStatus status = reshape(unshaped, &shaping, &shaped, error);
+    BfStatus status = bf_reshape(unshaped, &shaping, &shaped, error);
     if (status == BF_OK) {
         status = bf_deck_play(filter->deck, shaped, &engine, how, error);
     }

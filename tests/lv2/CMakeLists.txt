@@ -10,5 +10,16 @@ target_link_libraries(binfold_lv2_host
   PUBLIC binfold_realtime_guard binfold_protocol binfold_picture_data binfold_testing
     PkgConfig::LILV
   PRIVATE PkgConfig::SNDFILE)
-target_sources(binfold_lv2_host INTERFACE $<TARGET_OBJECTS:binfold_realtime_guard>)
 add_dependencies(binfold_lv2_host binfold_lv2)
+
+binfold_add_suite(lv2 SOURCES audio.c main.c messages.c ports.c state.c threads.c
+  LIBRARIES binfold_lv2_host)
+binfold_add_pytest(lv2_tools test_tools.py)
+binfold_add_pytest(lv2_ardour test_ardour.py)
+binfold_add_pytest(lv2_jalv test_jalv.py ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jack)
+
+# A sanitizer would mostly watch PoCL start.
+if(TARGET binfold-opencl AND NOT BINFOLD_SANITIZE)
+  binfold_add_suite(lv2_device SOURCES device.c LIBRARIES binfold_lv2_host)
+  add_dependencies(test_lv2_device binfold-opencl)
+endif()

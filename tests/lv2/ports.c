@@ -1,0 +1,115 @@
+// The ports as hosts read them from the Turtle.
+#include "tests/lv2/parts.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+// Saved projects hold these indices and symbols. The lists may never change.
+static const char* const controls =
+    "0:control 1:notify 2:enabled 3:freewheel 4:wet 5:dry 6:predelay 7:start 8:length 9:lowcut "
+    "10:highcut 11:phase 12:normalize 13:layout 14:filter_latency 15:raw_format 16:file_rate "
+    "17:backend 18:buffered 19:buffer_frames 20:latency 21:status 22:load 23:late 24:device "
+    "25:device_share 26:round_trip 27:slack 28:failovers ";
+
+static const char* const released[][2] = {
+    {"urn:binfold:mono", "29:in_1 30:out_1 "},
+    {"urn:binfold:mono-to-stereo", "29:in_1 30:out_1 31:out_2 "},
+    {"urn:binfold:stereo", "29:in_1 30:in_2 31:out_1 32:out_2 "},
+};
+
+static const LilvPort* port_at(const Host* host, uint32_t index)
+{
+    return lilv_plugin_get_port_by_index(host->plugin, index);
+}
+
+static const char* symbol_at(const Host* host, uint32_t index)
+{
+    return lilv_node_as_string(lilv_port_get_symbol(host->plugin, port_at(host, index)));
+}
+
+START_TEST(indices_and_symbols_are_frozen)
+{
+    Host* host = host_open(released[_i][0], WORKER_NONE);
+    char actual[1024] = "";
+    for (uint32_t index = 0; index < lilv_plugin_get_num_ports(host->plugin); ++index) {
+        const size_t used = strlen(actual);
+        snprintf(actual + used, sizeof actual - used, "%u:%s ", index, symbol_at(host, index));
+    }
+    char expected[1024];
+    snprintf(expected, sizeof expected, "%s%s", controls, released[_i][1]);
+    ck_assert_str_eq(actual, expected);
+    host_close(host);
+}
+END_TEST
+
+START_TEST(the_turtle_and_the_code_agree)
+{
+    Host* host = host_open(BF_URI_MONO, WORKER_NONE);
+    float minimum[BF_PORT_AUDIO + 2];
+    float maximum[BF_PORT_AUDIO + 2];
+    lilv_plugin_get_port_ranges_float(host->plugin, minimum, maximum, NULL);
+    LilvNode* input = lilv_new_uri(host->world, LV2_CORE__InputPort);
+    LilvNode* integer = lilv_new_uri(host->world, LV2_CORE__integer);
+    for (BfPort port = BF_FIRST_INPUT; port < BF_PORT_AUDIO; ++port) {
+        const BfPortInfo* info = &bf_ports[port];
+        ck_assert_str_eq(symbol_at(host, port), info->symbol);
+        ck_assert_float_eq(minimum[port], info->minimum);
+        ck_assert_float_eq(maximum[port], info->maximum);
+        ck_assert(lilv_port_has_property(host->plugin, port_at(host, port), integer) ==
+                  info->is_integer);
+        ck_assert(lilv_port_is_a(host->plugin, port_at(host, port), input) ==
+                  (port < BF_FIRST_OUTPUT));
+        ck_assert(port >= BF_FIRST_OUTPUT || host->controls[port] == info->initial);
+    }
+    ck_assert_uint_eq(lilv_plugin_get_latency_port_index(host->plugin), BF_PORT_LATENCY);
+    LilvNodes* required = lilv_plugin_get_required_features(host->plugin);
+    ck_assert_uint_eq(lilv_nodes_size(required), 0);
+    lilv_nodes_free(required);
+    lilv_node_free(integer);
+    lilv_node_free(input);
+    host_close(host);
+}
+END_TEST
+
+START_TEST(any_value_on_any_control_is_survived)
+{
+    static const float values[] = {NAN, INFINITY, -INFINITY, -1e30F, 0.5F, 0};
+    BfResponse* response = write_filter("a.wav", &bf_variants[0], 500);
+    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    choose_file(host, "a.wav");
+    for (BfPort port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; ++port) {
+        // The largest back end would start a driver, which is for another test.
+        for (size_t v = 0; v < sizeof values / sizeof *values && port != BF_PORT_BACKEND; ++v) {
+            host->controls[port] = values[v];
+            host_settle(host);
+            ck_assert_float_finite(peak_for_noise(host));
+        }
+        host->controls[port] = bf_ports[port].initial;
+    }
+    host_settle(host);
+    host_reactivate(host);
+    assert_plays(host, response);
+    host_close(host);
+    bf_response_free(response);
+}
+END_TEST
+
+START_TEST(a_rate_past_the_limits_is_refused)
+{
+    Host* host = host_open(BF_URI_MONO, WORKER_NONE);
+    const LV2_Feature* features[] = {&(LV2_Feature){LV2_URID__map, &host->map},
+                                     &(LV2_Feature){LV2_LOG__log, &host->logger}, NULL};
+    ck_assert_ptr_null(lilv_plugin_instantiate(host->plugin, 4000, features));
+    assert_mentions(host->log, "4000 Hz");
+    host_close(host);
+}
+END_TEST
+
+void add_port_tests(TCase* tests)
+{
+    tcase_add_loop_test(tests, indices_and_symbols_are_frozen, 0, BF_VARIANT_COUNT);
+    tcase_add_test(tests, the_turtle_and_the_code_agree);
+    tcase_add_test(tests, any_value_on_any_control_is_survived);
+    tcase_add_test(tests, a_rate_past_the_limits_is_refused);
+}
