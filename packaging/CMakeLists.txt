@@ -43,12 +43,15 @@ if(TARGET binfold_lv2)
   endforeach()
 endif()
 
+configure_file(uninstall.cmake ${PROJECT_BINARY_DIR}/uninstall.cmake COPYONLY)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_CONTACT "The binfold authors")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "real-time convolver: LV2 plugin, JACK client and file renderer")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY
+  "real-time convolver: LV2 plugin, JACK client and file renderer")
 set(CPACK_PACKAGE_DESCRIPTION "\
 binfold puts sound through impulse responses (reverbs, speaker cabinets,
 room correction, crossovers and headphone filters) on the CPU, or on a GPU

@@ -127,9 +127,14 @@ def test_the_moved_bundle_loads_in_a_host_with_its_own_helper(installed, jackd):
         stage.stop(host)
 
 
-def test_another_prefix_holds_the_bundle_itself(tmp_path):
+def test_another_prefix_holds_the_bundle_itself_and_can_be_cleared(tmp_path):
     run(CMAKE, "--install", BUILD, "--prefix", "/opt/audio", DESTDIR=str(tmp_path))
     assert [path.name for path in tmp_path.iterdir()] == ["opt"]
     plugins = run("lv2ls", LV2_PATH=str(next(tmp_path.glob("opt/audio/lib*/lv2"))))
     assert plugins.split() == [
         "urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo"]
+
+    (tmp_path / "opt/audio/bin/another").touch()
+    run(CMAKE, "-P", BUILD / "uninstall.cmake", DESTDIR=str(tmp_path))
+    assert names(tmp_path) == {"opt/audio/bin/another"}
+    assert not list(tmp_path.rglob("binfold*"))
