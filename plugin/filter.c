@@ -177,7 +177,7 @@ static bool device_is_starting(const BfFilterState* filter)
 {
     const BfDeckState* state = bf_deck_state(filter->deck);
     return engine_settings(filter).backend == BF_BACKEND_OPENCL && state &&
-           strcmp(state->choice.reason, "OpenCL is starting") == 0;
+           state->choice.is_waiting;
 }
 
 void bf_filter_await_device(BfFilterState* filter)

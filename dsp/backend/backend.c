@@ -237,6 +237,7 @@ static BfStatus try_device(BfBackend* backend, Build* build, BfError* error)
         status = use_helper(backend, build, view.helper, error);
         bf_helper_release(view.helper);
     } else if (view.state == BF_KEEPER_STARTING) {
+        build->choice.is_waiting = true;
         bf_choice_say(&build->choice, false, "%s",
                       backend->gpu_only ? "a GPU is being looked for" : "OpenCL is starting");
     } else {

@@ -36,6 +36,7 @@ typedef struct {
     bool on_device;
     bool is_gpu;
     bool is_warning;  // the reason is a fault, or a load that the CPU cannot carry: tell the user
+    bool is_waiting;  // on the CPU only until the device has started, or has failed to
     char device[128]; // "CPU (AVX2)", or the OpenCL device's name
     char reason[512]; // why, in a sentence with no capital and no full stop
 } BfChoice;

@@ -8,7 +8,8 @@ add_executable(stand_in_helper stand_in.c)
 target_link_libraries(stand_in_helper PRIVATE binfold_helper remote_control)
 set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${beside_stand_in})
 
-binfold_add_suite(remote_helper SOURCES test_helper.c LIBRARIES remote_rig binfold_realtime_guard)
+binfold_add_suite(remote_helper SOURCES test_helper.c
+                  LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
 binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
 binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig)
 set(is_sanitized 0)

@@ -76,12 +76,15 @@ static void assert_on_cpu(BfChoice choice, bool is_warning, const char* reason)
     assert_says(choice.device, "CPU (");
     ck_assert(!choice.on_device);
     ck_assert(choice.is_warning == is_warning);
+    ck_assert(!(choice.is_warning && choice.is_waiting));
 }
 
 START_TEST(audio_starts_on_the_cpu_and_moves_when_the_device_is_ready)
 {
     set_fault("hang-in-probe");
-    assert_on_cpu(choose(show.response, &live_opencl), false, "starting");
+    const BfChoice first = choose(show.response, &live_opencl);
+    assert_on_cpu(first, false, "starting");
+    ck_assert(first.is_waiting);
     ck_assert(!bf_backend_wants_rebuild(backend));
     set_fault("");
     assert_soon(bf_backend_wants_rebuild(backend));

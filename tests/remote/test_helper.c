@@ -1,4 +1,5 @@
 // The helper as a guest in someone else's process: what it shares, inherits and leaves behind.
+#include "tests/core/properties.h"
 #include "tests/remote/rig.h"
 #include "tests/support/realtime_guard.h"
 
@@ -26,6 +27,20 @@ static size_t count_in(pid_t process, const char* name, const char* text)
     snprintf(path, sizeof path, "/proc/%d/%s", process, name);
     return text ? count_lines(path, text) : count_entries(path);
 }
+
+START_TEST(sparse_matrices_and_resets_cross_to_the_helper_intact)
+{
+    BfRemote* remote = open_any();
+    const Subject subject = {.device = &remote->device};
+    for (int index = 0; index < MATRIX_CASES; index += 3) {
+        check_matrix(&subject, index);
+    }
+    for (int index = 0; index < RESET_CASES; ++index) {
+        check_reset(&subject, index);
+    }
+    bf_remote_close(remote);
+}
+END_TEST
 
 START_TEST(the_audio_thread_does_nothing_forbidden_even_in_a_take_over)
 {
@@ -253,6 +268,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, rig_set_up, rig_tear_down);
+    tcase_add_test(tests, sparse_matrices_and_resets_cross_to_the_helper_intact);
     tcase_add_test(tests, the_audio_thread_does_nothing_forbidden_even_in_a_take_over);
     tcase_add_test(tests, jobs_that_fall_due_together_go_in_one_batch);
     tcase_add_test(tests, building_a_stage_does_not_hold_up_running_ones);
