@@ -33,7 +33,7 @@ BfBox bf_graph_area(BfBox card)
 void bf_draw_grid_column(const BfCanvas* canvas, BfBox area, double x, const char* label)
 {
     bf_fill_sharp(canvas, (BfBox){x - 0.5, area.y, 1, area.height}, BF_COLOR_GRID, label ? 1 : 0.4);
-    if (label && x < bf_box_right(area) - 8) {
+    if (label && x < bf_box_right(area) - 6) {
         const BfTextStyle style = {
             .size = LABEL_SIZE, .color = BF_COLOR_LABEL, .align = BF_ALIGN_CENTER};
         bf_draw_text(canvas, (BfBox){x - 30, bf_box_bottom(area) + 4, 60, 18}, style, label);

@@ -21,13 +21,12 @@ static void write_filters(const Rig* rig, const char* const* names)
     }
 }
 
-// Waits until the browser's first row has a name.
+// Waits for white text in the first two rows, of which one may be amber. Nothing under them is
+// white.
 static void await_rows(Pane* pane)
 {
-    const BfBox name = {first_row.x + 30, first_row.y, 200, first_row.height};
-    rig_turn(pane->rig);
-    rig_until(pane->rig, pane_has_popup(pane) && pane_count_color(pane, name, BF_COLOR_TEXT) +
-                                                     pane_count_color(pane, name, BF_COLOR_ACCENT));
+    const BfBox names = {first_row.x + 30, first_row.y, 200, 2 * first_row.height};
+    rig_until(pane->rig, pane_has_popup(pane) && pane_count_color(pane, names, BF_COLOR_TEXT));
 }
 
 static void click_row(Pane* pane, int row)

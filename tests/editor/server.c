@@ -47,8 +47,10 @@ void add_tests(TCase* tests)
     tcase_add_unchecked_fixture(tests, start_server, stop_server);
     tcase_add_checked_fixture(tests, NULL, forget_fonts);
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
-    add_control_tests(tests);
     add_file_tests(tests);
+#ifndef __SANITIZE_THREAD__ // the editor's only thread is the one that reads folders
+    add_control_tests(tests);
     add_life_tests(tests);
     add_view_tests(tests);
+#endif
 }
