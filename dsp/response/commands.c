@@ -271,8 +271,7 @@ BfStatus bf_config_run(BfConfig* config, BfSpan name, BfWords* words)
         {"/jack/server", run_server},
     };
     for (size_t c = 0; c < sizeof commands / sizeof *commands; ++c) {
-        if (bf_span_length(name) == strlen(commands[c].name) &&
-            bf_span_begins(name, commands[c].name)) {
+        if (bf_span_is(name, commands[c].name)) {
             return commands[c].run(config, words);
         }
     }

@@ -12,7 +12,7 @@ static bool is_not_finite(BfSpan field)
     static const char* const words[] = {"nan", "inf", "infinity", "nan(ind)"};
     field.begin += field.begin < field.end && (*field.begin == '-' || *field.begin == '+');
     for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
-        if (bf_span_length(field) == strlen(words[w]) && bf_span_begins(field, words[w])) {
+        if (bf_span_is(field, words[w])) {
             return true;
         }
     }
@@ -169,7 +169,7 @@ static void study_line(BfSpan line, uint32_t number, Clues* clues)
         }
     }
     clues->other_separators |= other_separators && commas;
-    clues->lone_value |= count == 1 && !commas;
+    clues->lone_value |= count == 1 && !commas && (*line.begin == '"' || bf_field_is_value(line));
 }
 
 BfStatus bf_find_decimal_commas(BfLines lines, bool* decimal_commas, BfError* error)

@@ -43,6 +43,8 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
     if (!loader->request->outputs) {
         return BF_OK;
     }
+    matrix->written_inputs = inputs;
+    matrix->written_outputs = outputs;
     matrix->inputs = loader->request->inputs;
     matrix->outputs = loader->request->outputs;
     if (inputs == 1 && outputs == 1 && matrix->outputs > 1) {

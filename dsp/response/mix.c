@@ -17,6 +17,7 @@ typedef struct {
     uint32_t rate;
     uint32_t frame_rate;
     uint32_t lowest_rate; // of the engine and all terms
+    uint32_t band_rate;   // the highest rate whose band resampling has to keep
     uint32_t latency;     // the largest of any term
     // Frames before and after every filter for the resampler to ring in; 0 if it is not needed.
     uint32_t ring;
@@ -46,6 +47,8 @@ static void survey(Mixer* mixer)
             mixer->latency = (uint32_t)larger(mixer->latency, entry->term.latency);
             if (entry->term.kind != BF_TERM_COPY && rate != mixer->rate) {
                 mixer->lowest_rate = rate < mixer->lowest_rate ? rate : mixer->lowest_rate;
+                mixer->band_rate =
+                    (uint32_t)larger(mixer->band_rate, rate < mixer->rate ? rate : mixer->rate);
                 mixer->ring = bf_resample_ring(mixer->lowest_rate, mixer->rate);
             }
         }
@@ -236,7 +239,7 @@ static BfStatus fill(const Mixer* mixer, BfResponse* response)
     }
     status = status ? status : check_finite(response, loader->error);
     if (!status && mixer->ring) {
-        status = bf_trim_ring(response, mixer->ring, mixer->lowest_rate, loader->error);
+        status = bf_trim_ring(response, mixer->ring, mixer->band_rate, loader->error);
         status = status ? status : check_finite(response, loader->error);
     }
     if (response->latency) {

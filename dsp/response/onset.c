@@ -1,4 +1,4 @@
-// Cutting the ringing off would change the response, and keeping it all would cost over 2 ms of
+// Cutting the ringing off would change the response, and keeping it all would cost over 1 ms of
 // delay. But the ringing lies mostly at the edge of the band, so the first taps that stay can stand
 // in for those that go: they are patched, by least squares, to give the same response inside the
 // band, and the difference goes above it.
@@ -15,33 +15,34 @@
 // dip 40 dB below the peak then moves by 0.035 dB at most.
 #define IN_BAND_ERROR 4e-5
 // The energy that a patch may put above the band, as a part of the filter's.
-#define OUT_OF_BAND_ENERGY 1e-3
-// How much an error above the band counts beside one in it: near the ratio of the two allowances.
-#define OUT_OF_BAND_WEIGHT 1e-7
+#define OUT_OF_BAND_ENERGY 1e-2
+// How much an error above the band counts beside one in it: the value that gives the least delay.
+#define OUT_OF_BAND_WEIGHT 1e-9
 // The summed size of the last taps that may go, as a part of the mean level.
 #define TAIL_ERROR 2e-6
 
 enum {
-    PATCH = 96,        // taps; fewer than the shortest ring
+    MOST_PATCH = 256,  // taps
     FREQUENCIES = 256, // at which the error is measured; at least 4 on each of its ripples
 };
 
 typedef struct {
     uint32_t ring;
-    double band;                 // in cycles a frame
-    double factor[PATCH][PATCH]; // Cholesky's, of the normal equations
-    double* energies;            // of each filter
-    double* correlation;         // of the error's weighting, at each lag below ring + PATCH
-    double* change;              // to a filter's leading taps: those cut off, then the patch
+    uint32_t patch; // taps; no more than `ring`, which every filter has to spare
+    double band;    // in cycles a frame
+    double factor[MOST_PATCH][MOST_PATCH]; // Cholesky's, of the normal equations
+    double* energies;                      // of each filter
+    double* correlation; // of the error's weighting, at each lag below ring + patch
+    double* change;      // to a filter's leading taps: those cut off, then the patch
 } Patcher;
 
 static void prepare(Patcher* patcher)
 {
     patcher->correlation[0] = 2 * patcher->band + OUT_OF_BAND_WEIGHT;
-    for (uint32_t lag = 1; lag < patcher->ring + PATCH; ++lag) {
+    for (uint32_t lag = 1; lag < patcher->ring + patcher->patch; ++lag) {
         patcher->correlation[lag] = sin(2 * M_PI * patcher->band * lag) / (M_PI * lag);
     }
-    for (uint32_t row = 0; row < PATCH; ++row) {
+    for (uint32_t row = 0; row < patcher->patch; ++row) {
         for (uint32_t column = 0; column <= row; ++column) {
             double rest = patcher->correlation[row - column];
             for (uint32_t k = 0; k < column; ++k) {
@@ -60,7 +61,7 @@ static void find_change(const Patcher* patcher, const float* taps, uint32_t cut)
         patcher->change[t] = -taps[t];
     }
     double* patch = patcher->change + cut;
-    for (uint32_t row = 0; row < PATCH; ++row) {
+    for (uint32_t row = 0; row < patcher->patch; ++row) {
         double rest = 0;
         for (uint32_t t = 0; t < cut; ++t) {
             rest += patcher->correlation[cut + row - t] * taps[t];
@@ -70,8 +71,8 @@ static void find_change(const Patcher* patcher, const float* taps, uint32_t cut)
         }
         patch[row] = rest / patcher->factor[row][row];
     }
-    for (uint32_t row = PATCH; row-- > 0;) {
-        for (uint32_t k = row + 1; k < PATCH; ++k) {
+    for (uint32_t row = patcher->patch; row-- > 0;) {
+        for (uint32_t k = row + 1; k < patcher->patch; ++k) {
             patch[row] -= patcher->factor[k][row] * patch[k];
         }
         patch[row] /= patcher->factor[row][row];
@@ -113,17 +114,18 @@ static bool may_cut(const Patcher* patcher, const BfResponse* response, uint32_t
 {
     find_change(patcher, response->filters[filter].taps, cut);
     double energy = 0;
-    for (uint32_t t = 0; t < cut + PATCH; ++t) {
+    for (uint32_t t = 0; t < cut + patcher->patch; ++t) {
         energy += patcher->change[t] * patcher->change[t];
     }
     return energy <= OUT_OF_BAND_ENERGY * patcher->energies[filter] &&
-           sqrt(worst_in_band(patcher, cut + PATCH)) <= IN_BAND_ERROR * mean_level(patcher, filter);
+           sqrt(worst_in_band(patcher, cut + patcher->patch)) <=
+               IN_BAND_ERROR * mean_level(patcher, filter);
 }
 
 // Goes round the filters until all in a row have agreed to one cut.
 static uint32_t longest_cut(const Patcher* patcher, const BfResponse* response)
 {
-    const uint32_t step = 1 + patcher->ring / 1024; // under a frame of the lower rate
+    const uint32_t step = 1 + patcher->ring / 320; // under a frame of the lower rate
     uint32_t cut = patcher->ring;
     for (uint32_t f = 0, agreed = 0; agreed < response->filter_count && cut;) {
         if (may_cut(patcher, response, f, cut)) {
@@ -142,7 +144,7 @@ static void trim(const Patcher* patcher, BfFilter* filter, uint32_t cut, double 
     find_change(patcher, filter->taps, cut);
     memmove(filter->taps, filter->taps + cut, (filter->length - cut) * sizeof *filter->taps);
     filter->length -= cut;
-    for (uint32_t t = 0; t < PATCH; ++t) {
+    for (uint32_t t = 0; t < patcher->patch; ++t) {
         filter->taps[t] = (float)(filter->taps[t] + patcher->change[cut + t]);
     }
     double dropped = 0;
@@ -157,7 +159,7 @@ static void trim(const Patcher* patcher, BfFilter* filter, uint32_t cut, double 
 
 BfStatus bf_trim_ring(BfResponse* response, uint32_t ring, uint32_t lower_rate, BfError* error)
 {
-    const size_t span = (size_t)ring + PATCH;
+    const size_t span = (size_t)ring + MOST_PATCH;
     Patcher* patcher = malloc(sizeof *patcher);
     double* numbers = calloc(2 * span + response->filter_count, sizeof *numbers);
     if (!patcher || !numbers) {
@@ -166,6 +168,7 @@ BfStatus bf_trim_ring(BfResponse* response, uint32_t ring, uint32_t lower_rate, 
         return BF_FAIL_MEMORY(error);
     }
     patcher->ring = ring;
+    patcher->patch = ring < MOST_PATCH ? ring : MOST_PATCH;
     patcher->band = BF_RESAMPLE_BAND * lower_rate / response->rate;
     patcher->correlation = numbers;
     patcher->change = numbers + span;

@@ -68,6 +68,31 @@ static bool is_minidsp_line(BfSpan line)
            bf_span_begins(bf_span_trim((BfSpan){line.begin + 2, line.end}), "=");
 }
 
+// What spreadsheets and scripts write in a cell that has no value.
+static bool is_placeholder(BfSpan field)
+{
+    static const char* const words[] = {"n/a", "na", "null", "none", "-", "?"};
+    for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
+        if (bf_span_is(field, words[w])) {
+            return true;
+        }
+    }
+    return bf_span_begins(field, "#");
+}
+
+// Whether a fraction stands in a later column, as in "oops,0.5" but not in "Version 1.5".
+static bool has_later_tap(BfSpan values)
+{
+    BfFields fields = {values, false};
+    for (BfSpan field; bf_fields_next(&fields, &field);) {
+        if (field.begin > values.begin && strchr(",;\t", field.begin[-1]) &&
+            bf_span_after(field, ".") && bf_field_is_value(field)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Anything that starts as a number does is a tap, to be read or refused: taking a damaged first tap
 // for a title would move all the others.
 static bool begins_like_a_tap(BfSpan values)
@@ -81,7 +106,9 @@ static bool begins_like_a_tap(BfSpan values)
         ++at;
     }
     return (at < first.end && bf_is_digit(*at)) || bf_field_is_value(first) ||
-           bf_span_begins(first, "#") || bf_span_begins(first, "\xE2\x88\x92");
+           is_placeholder(first) || has_later_tap(values) ||
+           bf_span_begins(first, "\xE2\x88\x92") /* minus */ ||
+           bf_span_begins(first, "\xEF\xBC") /* full width */;
 }
 
 BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
@@ -103,6 +130,7 @@ BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
             return BF_OK;
         } else {
             preamble->title_lines += values.begin < values.end;
+            preamble->title = values.begin < values.end ? values : preamble->title;
             preamble->rate = preamble->rate ? preamble->rate : stated_rate(line);
             data_started |= bf_span_after(line, "Data start") != NULL;
         }

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t rate;          // or 0
     double promised_frames; // or 0
     uint32_t title_lines;
+    BfSpan title; // the last of them
     BfLines taps; // the rest of the text, from the first line of taps
 } BfPreamble;
 

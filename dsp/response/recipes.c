@@ -27,18 +27,15 @@ typedef struct {
     uint32_t* node_of_path; // counted from 1
 } Walk;
 
-enum {
-    ALL_PATHS = BF_MAX_CHANNELS * BF_MAX_CHANNELS,
-};
-
-static uint32_t path_index(uint32_t input, uint32_t output)
+static uint32_t path_index(const BfRecipes* recipes, uint32_t input, uint32_t output)
 {
-    return input * BF_MAX_CHANNELS + output;
+    return input * recipes->outputs + output;
 }
 
 uint32_t bf_recipe_of_path(const BfRecipes* recipes, uint32_t input, uint32_t output)
 {
-    return recipes->of_path[path_index(input, output)] - 1; // so that zeroed memory means none
+    return recipes->of_path[path_index(recipes, input, output)] -
+           1; // so that zeroed memory means none
 }
 
 static int compare_terms(const BfTerm* a, const BfTerm* b)
@@ -82,7 +79,7 @@ static void find_twins(Walk* walk, const BfMatrix* matrix)
         for (uint32_t o = 0; matrix->rows[i] && o < BF_MAX_CHANNELS; ++o) {
             if (matrix->rows[i][o]) {
                 walk->nodes[count++] =
-                    (Node){.entries = matrix->rows[i][o], .path = path_index(i, o)};
+                    (Node){.entries = matrix->rows[i][o], .path = path_index(walk->recipes, i, o)};
             }
         }
     }
@@ -97,7 +94,7 @@ static void find_twins(Walk* walk, const BfMatrix* matrix)
 // Null for an empty path.
 static Node* node_at(const Walk* walk, uint32_t input, uint32_t output)
 {
-    const uint32_t number = walk->node_of_path[path_index(input, output)];
+    const uint32_t number = walk->node_of_path[path_index(walk->recipes, input, output)];
     return number ? walk->nodes[number - 1].twin : NULL;
 }
 
@@ -150,11 +147,16 @@ static BfStatus visit(const Walk* walk, Node* node)
 BfStatus bf_recipes_find(BfLoader* loader, const BfMatrix* matrix, BfRecipes* recipes)
 {
     Walk walk = {.loader = loader, .recipes = recipes};
-    *recipes = (BfRecipes){0};
+    *recipes =
+        (BfRecipes){.outputs = matrix->outputs > matrix->written_outputs ? matrix->outputs
+                                                                         : matrix->written_outputs};
+    const uint32_t inputs =
+        matrix->inputs > matrix->written_inputs ? matrix->inputs : matrix->written_inputs;
+    const uint32_t all_paths = inputs * recipes->outputs;
     recipes->entries = bf_loader_take(loader, matrix->path_count, sizeof(BfEntry*));
-    recipes->of_path = bf_loader_take(loader, ALL_PATHS, sizeof *recipes->of_path);
+    recipes->of_path = bf_loader_take(loader, all_paths, sizeof *recipes->of_path);
     walk.nodes = bf_loader_take(loader, matrix->path_count, sizeof *walk.nodes);
-    walk.node_of_path = bf_loader_take(loader, ALL_PATHS, sizeof *walk.node_of_path);
+    walk.node_of_path = bf_loader_take(loader, all_paths, sizeof *walk.node_of_path);
     if (!recipes->entries || !recipes->of_path || !walk.nodes || !walk.node_of_path) {
         return loader->refusal;
     }

@@ -7,6 +7,7 @@ typedef struct {
     const BfEntry** entries; // for each filter; a filter comes after all that it copies
     uint32_t count;
     uint32_t* of_path; // see bf_recipe_of_path()
+    uint32_t outputs;  // in a row of `of_path`
 } BfRecipes;
 
 #define BF_NO_RECIPE UINT32_MAX

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    RING_AT_LOWER_RATE = 112, // half of the resampler's own filter, and a margin
+    RING_AT_LOWER_RATE = 64, // half of the resampler's own filter, and a margin
 };
 
 uint32_t bf_resample_ring(uint32_t lower_rate, uint32_t rate)
@@ -35,7 +35,11 @@ BfStatus bf_resample_add(const BfTimedTaps* from, const BfTimedTaps* to, BfError
     float* out = in + in_length;
     memcpy(in + (from->start - start), from->taps, from->length * sizeof *in);
 
-    const soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, SOXR_ROLLOFF_NONE);
+    // A transition that is centred on half the lower rate is twice as wide as one that ends there,
+    // and rings half as long. What it lets through folds back above the band.
+    soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, SOXR_ROLLOFF_NONE);
+    quality.passband_end = 2 * BF_RESAMPLE_BAND;
+    quality.stopband_begin = 2 - quality.passband_end;
     const soxr_runtime_spec_t one_thread = soxr_runtime_spec(1);
     size_t made = 0;
     const soxr_error_t failure = soxr_oneshot(from->rate, to->rate, 1, in, in_length, NULL, out,

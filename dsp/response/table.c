@@ -172,8 +172,9 @@ static void report(BfLoader* loader, const BfPreamble* preamble, const Table* ta
     // A remark in a comment is weaker than an option; REW's header is not.
     sound->rate = table->kind == BF_TEXT_REW || !loader->request->file_rate ? preamble->rate : 0;
     if (preamble->title_lines && table->kind != BF_TEXT_REW) {
-        bf_note(loader, "%s: skipped %u line%s of title", sound->path, preamble->title_lines,
-                bf_plural(preamble->title_lines));
+        bf_note(loader, "%s: skipped %u line%s of title, up to '%.*s'", sound->path,
+                preamble->title_lines, bf_plural(preamble->title_lines),
+                bf_span_shown(preamble->title), preamble->title.begin);
     }
     if (preamble->promised_frames != 0 && preamble->promised_frames != (double)sound->frames) {
         bf_warn(loader, "%s: the header promises %.0f taps; using the %" PRIu64 " that are there",

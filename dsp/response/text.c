@@ -198,6 +198,11 @@ bool bf_span_begins(BfSpan span, const char* prefix)
     return bf_span_length(span) >= length && strncasecmp(span.begin, prefix, length) == 0;
 }
 
+bool bf_span_is(BfSpan span, const char* word)
+{
+    return bf_span_length(span) == strlen(word) && bf_span_begins(span, word);
+}
+
 const char* bf_span_after(BfSpan span, const char* word)
 {
     for (; span.begin < span.end; ++span.begin) {

@@ -31,7 +31,9 @@ size_t bf_span_blank(BfSpan span);
 BfSpan bf_span_trim(BfSpan span);
 size_t bf_span_length(BfSpan span);
 
-// Whether `span` begins with `prefix`, and where `word` ends in it or null. Both ignore case.
+// Whether `span` is `word`, whether it begins with `prefix`, and where `word` ends in it or null.
+// All ignore case.
+bool bf_span_is(BfSpan span, const char* word);
 bool bf_span_begins(BfSpan span, const char* prefix);
 const char* bf_span_after(BfSpan span, const char* word);
 
