@@ -2,6 +2,9 @@ pkg_check_modules(JACK REQUIRED IMPORTED_TARGET jack)
 
 add_executable(jack_probe probe.c)
 target_link_libraries(jack_probe PRIVATE PkgConfig::JACK Threads::Threads m)
+# Its two clients and its ring are ordered inside libjack, where ThreadSanitizer cannot see.
+target_compile_options(jack_probe PRIVATE -fno-sanitize=all)
+target_link_options(jack_probe PRIVATE -fno-sanitize=all)
 
 binfold_add_pytest(jack_audio test_audio.py LABELS asan tsan)
 binfold_add_pytest(jack_control test_control.py LABELS asan)
