@@ -24,7 +24,7 @@ typedef struct {
 // `(head + step) % slots` in its ring.
 typedef struct {
     unsigned first_strip;
-    unsigned strips;
+    unsigned strips; // a power of two
     unsigned rings;
     unsigned slots;
     unsigned head;
@@ -47,7 +47,7 @@ typedef struct {
     unsigned outputs;
     unsigned steps;
     unsigned slices;
-    unsigned bands;
+    unsigned windows; // of BF_BAND_STEPS, that cover the steps: a power of two
     unsigned filter_spectra;
     unsigned history; // as in BfSlots
 } BfSums;

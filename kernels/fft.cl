@@ -5,62 +5,95 @@
 // at each node. That needs no twist before it, no twiddles between passes and no reordering, and
 // one table serves every size. Node 1 is the root, and node n has the children 2n and 2n + 1.
 //
-// A work-item holds eight complex points in a float16 and does up to three levels on them: a
+// A work-item holds eight complex points and does up to three levels on them: a
 // round. Between rounds, the items of a group trade points through a tile in local memory.
 
 #define TILE_BITS (GROUP_BITS + 3)
+#define TILE_POINTS (1 << TILE_BITS)
 
-static float8 turn(float8 a, float8 w)
+// Four complex numbers.
+typedef struct {
+    float4 re;
+    float4 im;
+} Four;
+
+// Every level pairs `low` with `high`.
+typedef struct {
+    Four low;
+    Four high;
+} Points;
+
+INLINE Four four(float4 re, float4 im)
 {
-    return a * w.s00224466 + a.s10325476 * (w.s11335577 * (float8)(-1, 1, -1, 1, -1, 1, -1, 1));
+    const Four result = {re, im};
+    return result;
 }
 
-static float8 turn_back(float8 a, float8 w)
+INLINE Points points_of(Four low, Four high)
 {
-    return a * w.s00224466 + a.s10325476 * (w.s11335577 * (float8)(1, -1, 1, -1, 1, -1, 1, -1));
+    const Points result = {low, high};
+    return result;
 }
 
-static float16 split(float16 points, float8 w)
+INLINE Points split(Points p, Four w)
 {
-    const float8 turned = turn(points.hi, w);
-    return (float16)(points.lo + turned, points.lo - turned);
+    const float4 re = p.high.re * w.re - p.high.im * w.im;
+    const float4 im = p.high.re * w.im + p.high.im * w.re;
+    return points_of(four(p.low.re + re, p.low.im + im), four(p.low.re - re, p.low.im - im));
 }
 
-static float16 join(float16 points, float8 w)
+INLINE Points join(Points p, Four w)
 {
-    return (float16)(points.lo + points.hi, turn_back(points.lo - points.hi, w));
+    const float4 re = p.low.re - p.high.re;
+    const float4 im = p.low.im - p.high.im;
+    return points_of(four(p.low.re + p.high.re, p.low.im + p.high.im),
+                     four(re * w.re + im * w.im, im * w.re - re * w.im));
 }
 
-// These rotate the three bits of each point's place, so that every level pairs `lo` with `hi`.
-// They cost a GPU nothing: they only rename registers.
-static float16 interleave(float16 points)
+// These cost a GPU nothing: they only rename registers.
+#define ZIP_LOW(a, b) (float4)((a).x, (b).x, (a).y, (b).y)
+#define ZIP_HIGH(a, b) (float4)((a).z, (b).z, (a).w, (b).w)
+#define EVENS(a, b) (float4)((a).x, (a).z, (b).x, (b).z)
+#define ODDS(a, b) (float4)((a).y, (a).w, (b).y, (b).w)
+
+// Rotates the three bits of each point's place, ready for the next level.
+INLINE Points interleave(Points p)
 {
-    return points.s018923ab45cd67ef;
+    return points_of(four(ZIP_LOW(p.low.re, p.high.re), ZIP_LOW(p.low.im, p.high.im)),
+                     four(ZIP_HIGH(p.low.re, p.high.re), ZIP_HIGH(p.low.im, p.high.im)));
 }
 
-static float16 deinterleave(float16 points)
+INLINE Points deinterleave(Points p)
 {
-    return points.s014589cd2367abef;
+    return points_of(four(EVENS(p.low.re, p.high.re), EVENS(p.low.im, p.high.im)),
+                     four(ODDS(p.low.re, p.high.re), ODDS(p.low.im, p.high.im)));
+}
+
+// From two pairs that each lie as in memory: real, imaginary, real, imaginary.
+INLINE Four from_pairs(float4 first, float4 second)
+{
+    return four(EVENS(first, second), ODDS(first, second));
 }
 
 // The twiddles of a node, of its children and of its grandchildren.
-static float8 first_twiddles(global const float2* twiddles, uint node)
+INLINE Four first_twiddles(global const float4* twiddles, uint node)
 {
-    return twiddles[node].s01010101;
+    const float2 own = ((global const float2*)twiddles)[node];
+    return four((float4)(own.x), (float4)(own.y));
 }
 
-static float8 second_twiddles(global const float2* twiddles, uint node)
+INLINE Four second_twiddles(global const float4* twiddles, uint node)
 {
-    return ((global const float4*)twiddles)[node].s01230123;
+    return from_pairs(twiddles[node], twiddles[node]);
 }
 
-static float8 third_twiddles(global const float2* twiddles, uint node)
+INLINE Four third_twiddles(global const float4* twiddles, uint node)
 {
-    return ((global const float8*)twiddles)[node];
+    return from_pairs(twiddles[2 * node], twiddles[2 * node + 1]);
 }
 
 // The last `levels` of the three levels from `node` down.
-static float16 forward_round(float16 points, global const float2* twiddles, uint node, uint levels)
+INLINE Points forward_round(Points points, global const float4* twiddles, uint node, uint levels)
 {
     if (levels > 2) {
         points = split(points, first_twiddles(twiddles, node));
@@ -72,7 +105,7 @@ static float16 forward_round(float16 points, global const float2* twiddles, uint
     return interleave(split(interleave(points), third_twiddles(twiddles, node)));
 }
 
-static float16 inverse_round(float16 points, global const float2* twiddles, uint node, uint levels)
+INLINE Points inverse_round(Points points, global const float4* twiddles, uint node, uint levels)
 {
     points = deinterleave(join(deinterleave(points), third_twiddles(twiddles, node)));
     if (levels > 1) {
@@ -86,149 +119,154 @@ static float16 inverse_round(float16 points, global const float2* twiddles, uint
 }
 
 // Moves the bits of `index` from bit `at` upwards by `gap`.
-static uint open_gap(uint index, uint at, uint gap)
+INLINE uint open_gap(uint index, uint at, uint gap)
 {
     return (index >> at << (at + gap)) | (index & ((1U << at) - 1));
 }
 
 // In the round with `shift`, an item's points lie 2^shift apart in the tile. This is the first.
-static uint tile_index(uint shift)
+INLINE uint tile_index(uint shift)
 {
     return open_gap((uint)get_local_id(0), shift, 3);
 }
 
 // The same point, counted through the whole batch of transforms.
-static uint batch_index(BfPass pass, uint shift)
+INLINE uint batch_index(BfPass pass, uint shift)
 {
     const uint gap = pass.low - pass.column_bits;
     const uint group = open_gap((uint)get_group_id(0), gap, TILE_BITS - pass.column_bits);
     return group << pass.column_bits | open_gap(tile_index(shift), pass.column_bits, gap);
 }
 
-static uint batch_shift(BfPass pass, uint shift)
+INLINE uint batch_shift(BfPass pass, uint shift)
 {
     return shift + pass.low - pass.column_bits;
 }
 
-static uint node_of(BfPass pass, uint shift)
+INLINE uint node_of(BfPass pass, uint shift)
 {
     const uint size = 1U << pass.bits;
     return (size | (batch_index(pass, shift) & (size - 1))) >> (batch_shift(pass, shift) + 3);
 }
 
 // Small transforms share a group, and the last group may have items to spare.
-static bool has_work(BfPass pass)
+INLINE bool has_work(BfPass pass)
 {
-    return batch_index(pass, pass.column_bits) >> pass.bits < pass.count;
+    return (uint)get_global_id(0) < pass.count << (pass.bits - 3);
 }
 
-// Where the tile keeps a point: with any shift, 16 neighbouring items then use 16 pairs of banks.
+// Where the tile keeps a point: with any shift, 32 neighbouring items then use all 32 banks.
 // It distributes over exclusive or.
-static uint banked(uint index)
+INLINE uint banked(uint index)
 {
-    return index ^ (index >> 3 & 15);
+    return index ^ (index >> 3 & 31);
 }
 
-#define EIGHT(each) each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7)
-#define SCATTER(place, points)                                                                     \
-    (place(0) = points.s01, place(1) = points.s23, place(2) = points.s45, place(3) = points.s67,   \
-     place(4) = points.s89, place(5) = points.sab, place(6) = points.scd, place(7) = points.sef)
+// One part, real or imaginary, of points j to j + 3, where `at(plane, j)` is the place of point j.
+#define GATHER(at, plane, j)                                                                       \
+    (float4)(at(plane, j), at(plane, j + 1), at(plane, j + 2), at(plane, j + 3))
+#define SCATTER(at, plane, j, v)                                                                   \
+    (at(plane, j) = (v).x, at(plane, j + 1) = (v).y, at(plane, j + 2) = (v).z,                     \
+     at(plane, j + 3) = (v).w)
 
-#define IN_TILE(j) tile[first ^ banked(j##U << shift)]
-#define IN_BATCH(j) first[j##U << shift]
+#define READ_POINTS(at, reals, imaginaries)                                                        \
+    points_of(four(GATHER(at, reals, 0U), GATHER(at, imaginaries, 0U)),                            \
+              four(GATHER(at, reals, 4U), GATHER(at, imaginaries, 4U)))
+#define WRITE_PART(at, plane, points, part)                                                        \
+    (SCATTER(at, plane, 0U, (points).low.part), SCATTER(at, plane, 4U, (points).high.part))
 
-static float16 read_tile(local const float2* tile, uint shift)
+#define BANKED_BIT(j, bit) (((j) & (bit)) ? banked((bit) << shift) : 0)
+#define IN_TILE(plane, j) (plane)[first ^ BANKED_BIT(j, 4U) ^ BANKED_BIT(j, 2U) ^ BANKED_BIT(j, 1U)]
+#define IN_BATCH(plane, j) (plane)[(j) << shift]
+
+// The tile, and a batch between two passes, hold all real parts and then all imaginary parts.
+INLINE Points read_tile(local const float* tile, uint shift)
 {
     const uint first = banked(tile_index(shift));
-    return (float16)(EIGHT(IN_TILE));
+    return READ_POINTS(IN_TILE, tile, tile + TILE_POINTS);
 }
 
 // An item writes only the places that it last read, so a round needs one barrier and not two.
-static void write_tile(local float2* tile, uint shift, float16 points)
+INLINE void write_tile(local float* tile, uint shift, Points points)
 {
     const uint first = banked(tile_index(shift));
-    SCATTER(IN_TILE, points);
+    WRITE_PART(IN_TILE, tile, points, re);
+    WRITE_PART(IN_TILE, tile + TILE_POINTS, points, im);
 }
 
-static float16 read_points(global const float2* first, uint shift)
+INLINE Points read_points(global const float* first, BfPass pass, uint shift)
 {
-    return (float16)(EIGHT(IN_BATCH));
+    return READ_POINTS(IN_BATCH, first, first + (pass.count << pass.bits));
 }
 
-static void write_points(global float2* first, uint shift, float16 points)
+INLINE void write_points(global float* first, BfPass pass, uint shift, Points points)
 {
-    SCATTER(IN_BATCH, points);
+    WRITE_PART(IN_BATCH, first, points, re);
+    WRITE_PART(IN_BATCH, first + (pass.count << pass.bits), points, im);
 }
 
-static float16 read_samples(global const float* first, uint shift)
+INLINE Points read_samples(global const float* first, uint shift)
 {
-#define AS_COMPLEX(j) IN_BATCH(j), 0.0F
-    return (float16)(EIGHT(AS_COMPLEX));
+    return points_of(four(GATHER(IN_BATCH, first, 0U), (float4)(0.0F)),
+                     four(GATHER(IN_BATCH, first, 4U), (float4)(0.0F)));
 }
 
-static void write_samples(global float* first, uint shift, float16 points)
+INLINE void write_samples(global float* first, uint shift, Points points)
 {
-    IN_BATCH(0) = points.s0;
-    IN_BATCH(1) = points.s2;
-    IN_BATCH(2) = points.s4;
-    IN_BATCH(3) = points.s6;
-    IN_BATCH(4) = points.s8;
-    IN_BATCH(5) = points.sa;
-    IN_BATCH(6) = points.sc;
-    IN_BATCH(7) = points.se;
+    WRITE_PART(IN_BATCH, first, points, re);
 }
 
 // A strip is the bins of eight items, dealt out in pairs so that neighbours touch neighbours.
-static float16 read_bins(global const float2* strip)
+INLINE Points read_bins(global const float* spectra, uint strip)
 {
-    global const float4* first = (global const float4*)strip + (get_local_id(0) & 7);
-    return (float16)(first[0], first[8], first[16], first[24]);
+    global const float4* first =
+        (global const float4*)spectra + strip * STRIP_PAIRS + (get_local_id(0) & 7);
+    return points_of(from_pairs(first[0], first[8]), from_pairs(first[16], first[24]));
 }
 
-static void write_bins(global float2* strip, float16 points)
+INLINE void write_bins(global float* spectra, uint strip, Points p)
 {
-    global float4* first = (global float4*)strip + (get_local_id(0) & 7);
-    first[0] = points.s0123;
-    first[8] = points.s4567;
-    first[16] = points.s89ab;
-    first[24] = points.scdef;
+    global float4* first = (global float4*)spectra + strip * STRIP_PAIRS + (get_local_id(0) & 7);
+    first[0] = ZIP_LOW(p.low.re, p.low.im);
+    first[8] = ZIP_HIGH(p.low.re, p.low.im);
+    first[16] = ZIP_LOW(p.high.re, p.high.im);
+    first[24] = ZIP_HIGH(p.high.re, p.high.im);
 }
 
-static void write_to_rings(global float2* spectra, BfRings rings, uint bits, uint index,
-                           float16 points)
+INLINE void write_to_rings(global float* spectra, BfRings rings, uint bits, uint index,
+                           Points points)
 {
     const uint strip = (index & ((1U << bits) - 1)) / BF_STRIP_BINS - rings.first_strip;
     const uint ring = (index >> bits) / rings.steps;
     const uint ahead = rings.head + (index >> bits) - ring * rings.steps;
     const uint slot = ahead < rings.slots ? ahead : ahead - rings.slots;
     if (strip < rings.strips) {
-        const uint place = (strip * rings.rings + ring) * rings.slots + slot;
-        write_bins(spectra + place * BF_STRIP_BINS, points);
+        write_bins(spectra, (strip * rings.rings + ring) * rings.slots + slot, points);
     }
 }
 
 // The pass with the highest bits reads samples and the one with the lowest writes to `rings`.
 // Between two passes, the points are complex and in their natural order.
-KERNEL void forward(global const float2* restrict source, global float2* restrict target,
-                    global const float2* restrict twiddles, BfPass pass, BfRings rings)
+KERNEL void forward(global const float* restrict source, global float* restrict target,
+                    global const float4* restrict twiddles, BfPass pass, BfRings rings)
 {
-    local float2 tile[1 << TILE_BITS];
+    local float tile[2 * TILE_POINTS];
     const uint bottom = pass.column_bits;
     const uint top = bottom + pass.levels - 3;
 
     if (has_work(pass)) {
         const uint index = batch_index(pass, top);
         const uint apart = batch_shift(pass, top);
-        const float16 points = pass.low + pass.levels == pass.bits
-                                   ? read_samples((global const float*)source + index, apart)
-                                   : read_points(source + index, apart);
+        const Points points = pass.low + pass.levels == pass.bits
+                                  ? read_samples(source + index, apart)
+                                  : read_points(source + index, pass, apart);
         write_tile(tile, top, forward_round(points, twiddles, node_of(pass, top), 3));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
     for (int shift = (int)top - 3; shift > (int)bottom; shift -= 3) {
         if (has_work(pass)) {
-            const float16 points = read_tile(tile, shift);
+            const Points points = read_tile(tile, shift);
             write_tile(tile, shift, forward_round(points, twiddles, node_of(pass, shift), 3));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -236,29 +274,29 @@ KERNEL void forward(global const float2* restrict source, global float2* restric
 
     if (has_work(pass)) {
         const uint index = batch_index(pass, bottom);
-        const float16 points = forward_round(read_tile(tile, bottom), twiddles,
-                                             node_of(pass, bottom), (pass.levels - 1) % 3 + 1);
+        const Points points = forward_round(read_tile(tile, bottom), twiddles,
+                                            node_of(pass, bottom), (pass.levels - 1) % 3 + 1);
         if (pass.low == 0) {
             write_to_rings(target, rings, pass.bits, index, points);
         } else {
-            write_points(target + index, pass.low, points);
+            write_points(target + index, pass, pass.low, points);
         }
     }
 }
 
 // The same passes backwards, from whole spectra to the real part of the samples, times the size.
-KERNEL void inverse(global const float2* restrict source, global float2* restrict target,
-                    global const float2* restrict twiddles, BfPass pass)
+KERNEL void inverse(global const float* restrict source, global float* restrict target,
+                    global const float4* restrict twiddles, BfPass pass)
 {
-    local float2 tile[1 << TILE_BITS];
+    local float tile[2 * TILE_POINTS];
     const uint bottom = pass.column_bits;
     const uint top = bottom + pass.levels - 3;
     const uint odd_levels = (pass.levels - 1) % 3 + 1;
 
     if (has_work(pass)) {
         const uint index = batch_index(pass, bottom);
-        const float16 points = pass.low == 0 ? read_bins(source + (index & ~(BF_STRIP_BINS - 1)))
-                                             : read_points(source + index, pass.low);
+        const Points points = pass.low == 0 ? read_bins(source, index / BF_STRIP_BINS)
+                                            : read_points(source + index, pass, pass.low);
         write_tile(tile, bottom,
                    inverse_round(points, twiddles, node_of(pass, bottom), odd_levels));
     }
@@ -266,7 +304,7 @@ KERNEL void inverse(global const float2* restrict source, global float2* restric
 
     for (uint shift = bottom + odd_levels; shift < top; shift += 3) {
         if (has_work(pass)) {
-            const float16 points = read_tile(tile, shift);
+            const Points points = read_tile(tile, shift);
             write_tile(tile, shift, inverse_round(points, twiddles, node_of(pass, shift), 3));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -275,11 +313,11 @@ KERNEL void inverse(global const float2* restrict source, global float2* restric
     if (has_work(pass)) {
         const uint index = batch_index(pass, top);
         const uint apart = batch_shift(pass, top);
-        const float16 points = inverse_round(read_tile(tile, top), twiddles, node_of(pass, top), 3);
+        const Points points = inverse_round(read_tile(tile, top), twiddles, node_of(pass, top), 3);
         if (pass.low + pass.levels == pass.bits) {
-            write_samples((global float*)target + index, apart, points);
+            write_samples(target + index, apart, points);
         } else {
-            write_points(target + index, apart, points);
+            write_points(target + index, pass, apart, points);
         }
     }
 }

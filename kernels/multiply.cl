@@ -4,20 +4,39 @@
 // Slices keep a wide device busy when bins and outputs are few. `overlap_add` then adds them in a
 // fixed order, so the same input always gives the same output.
 
-#define STRIP_PAIRS (BF_STRIP_BINS / 2)
+typedef struct {
+    uint lane; // within the strip
+    uint first_step;
+    uint strip; // within the rings
+    uint slice;
+    uint band;
+} Place;
 
-static float4 times_i(float4 pair)
+// Shifts and masks, because GPUs have no instruction that divides.
+INLINE Place place_of(BfRings rings, BfSums shape)
+{
+    const uint item = (uint)get_global_id(0);
+    const uint strips = item / STRIP_PAIRS >> popcount(shape.windows - 1);
+    const Place place = {
+        item % STRIP_PAIRS,          (item / STRIP_PAIRS & (shape.windows - 1)) * BF_BAND_STEPS,
+        strips & (rings.strips - 1), strips >> popcount(rings.strips - 1),
+        (uint)get_global_id(1),
+    };
+    return place;
+}
+
+INLINE float4 times_i(float4 pair)
 {
     return (float4)(-pair.y, pair.x, -pair.w, pair.z);
 }
 
-static float4 add_product(float4 sum, float4 a, float4 b)
+INLINE float4 add_product(float4 sum, float4 a, float4 b)
 {
     return sum + b * a.xxzz + times_i(b) * a.yyww;
 }
 
 // The slot of the step that is `age` before the job's first. It is less than a ring's length away.
-static uint slot_of(BfRings rings, int age)
+INLINE uint slot_of(BfRings rings, int age)
 {
     const int slots = (int)rings.slots;
     const int slot = (int)rings.head - age;
@@ -25,7 +44,7 @@ static uint slot_of(BfRings rings, int age)
 }
 
 // Where a pair of bins of one partial sum lies, in float4s.
-static uint sum_index(BfSums shape, uint slice, uint output, uint nth, uint pair)
+INLINE uint sum_index(BfSums shape, uint slice, uint output, uint nth, uint pair)
 {
     return ((slice * shape.outputs + output) * shape.steps + nth) * (shape.block / 2) + pair;
 }
@@ -37,15 +56,12 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
                           global const BfTerm* restrict terms,
                           global const uint* restrict first_term, BfRings rings, BfSums shape)
 {
-    const uint item = (uint)get_global_id(0);
-    const uint lane = item % STRIP_PAIRS;
-    const uint strip = item / STRIP_PAIRS % rings.strips;
-    const uint task = item / STRIP_PAIRS / rings.strips;
-    if (task >= shape.bands * shape.slices) {
+    const Place at = place_of(rings, shape);
+    if (at.slice >= shape.slices) {
         return;
     }
-    delay_line += strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
-    filters += strip * shape.filter_spectra * STRIP_PAIRS + lane;
+    delay_line += at.strip * rings.rings * rings.slots * STRIP_PAIRS + at.lane;
+    filters += at.strip * shape.filter_spectra * STRIP_PAIRS + at.lane;
 
     float4 total[BF_BAND_OUTPUTS];
     float4 sum[BF_BAND_OUTPUTS];
@@ -54,6 +70,7 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
         total[j] = sum[j] = (float4)(0.0F);
     }
 
+    const uint task = at.band * shape.slices + at.slice;
     const uint end = first_term[task + 1];
     for (uint t = first_term[task]; t < end; ++t) {
         const BfTerm term = terms[t];
@@ -79,18 +96,18 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
         }
     }
 
-    const uint pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
+    const uint pair = (rings.first_strip + at.strip) * STRIP_PAIRS + at.lane;
 #pragma unroll
     for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
-        const uint output = task / shape.slices * BF_BAND_OUTPUTS + j;
+        const uint output = at.band * BF_BAND_OUTPUTS + j;
         if (output < shape.outputs) {
-            sums[sum_index(shape, task % shape.slices, output, 0, pair)] = total[j];
+            sums[sum_index(shape, at.slice, output, 0, pair)] = total[j];
         }
     }
 }
 
 // Steps that are forgotten, or that lie past the job's end, are silence.
-static float4 past_input(global const float4* ring, BfRings rings, uint history, int age)
+INLINE float4 past_input(global const float4* ring, BfRings rings, uint history, int age)
 {
     const bool counts = age <= (int)history && -age < (int)rings.steps;
     return counts ? ring[slot_of(rings, age) * STRIP_PAIRS] : (float4)(0.0F);
@@ -104,17 +121,12 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
                            global const BfTerm* restrict terms,
                            global const uint* restrict first_term, BfRings rings, BfSums shape)
 {
-    const uint item = (uint)get_global_id(0);
-    const uint windows = (shape.steps + BF_BAND_STEPS - 1) / BF_BAND_STEPS;
-    const uint lane = item % STRIP_PAIRS;
-    const uint first_step = item / STRIP_PAIRS % windows * BF_BAND_STEPS;
-    const uint strip = item / STRIP_PAIRS / windows % rings.strips;
-    const uint task = item / STRIP_PAIRS / windows / rings.strips;
-    if (task >= shape.bands * shape.slices) {
+    const Place at = place_of(rings, shape);
+    if (at.slice >= shape.slices || at.first_step >= shape.steps) {
         return;
     }
-    delay_line += strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
-    filters += strip * shape.filter_spectra * STRIP_PAIRS + lane;
+    delay_line += at.strip * rings.rings * rings.slots * STRIP_PAIRS + at.lane;
+    filters += at.strip * shape.filter_spectra * STRIP_PAIRS + at.lane;
 
     float4 total[BF_BAND_STEPS];
     float4 sum[BF_BAND_STEPS];
@@ -123,11 +135,12 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
         total[j] = sum[j] = (float4)(0.0F);
     }
 
+    const uint task = at.band * shape.slices + at.slice;
     const uint end = first_term[task + 1];
     for (uint t = first_term[task]; t < end; ++t) {
         const BfTerm term = terms[t];
         global const float4* ring = delay_line + term.input * rings.slots * STRIP_PAIRS;
-        const int age = (int)term.partition - (int)first_step;
+        const int age = (int)term.partition - (int)at.first_step;
         float4 window[BF_BAND_STEPS];
 #pragma unroll
         for (int j = 1; j < (int)BF_BAND_STEPS; ++j) {
@@ -154,35 +167,47 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
         }
     }
 
-    const uint pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
+    const uint pair = (rings.first_strip + at.strip) * STRIP_PAIRS + at.lane;
 #pragma unroll
     for (uint j = 0; j < BF_BAND_STEPS; ++j) {
-        if (first_step + j < shape.steps) {
-            sums[sum_index(shape, task % shape.slices, task / shape.slices, first_step + j, pair)] =
-                total[j];
+        if (at.first_step + j < shape.steps) {
+            sums[sum_index(shape, at.slice, at.band, at.first_step + j, pair)] = total[j];
         }
     }
 }
 
-// Adds up the slices into the first, with the overlap. That is minus the imaginary part of the step
-// before, which is the real part of i times it. So it can be added while it is still a spectrum,
-// and the inverse transforms of a job's steps need not wait for each other.
-KERNEL void overlap_add(global float4* restrict sums, global float4* restrict overlap, BfSums shape)
+INLINE float4 add_slices(global const float4* sums, BfSums shape, uint index)
+{
+    const uint apart = sum_index(shape, 1, 0, 0, 0);
+    float4 total = (float4)(0.0F);
+    for (uint slice = 0; slice < shape.slices; ++slice) {
+        total += sums[slice * apart + index];
+    }
+    return total;
+}
+
+// Adds up the slices, and adds the overlap. That is minus the imaginary part of the step before,
+// which is the real part of i times it. So it can be added while it is still a spectrum, and the
+// inverse transforms of a job's steps need not wait for each other.
+KERNEL void overlap_add(global const float4* restrict sums, global float4* restrict spectra,
+                        global const float4* restrict overlap, global float4* restrict next_overlap,
+                        BfSums shape)
 {
     const uint item = (uint)get_global_id(0);
-    const uint pair = item % (shape.block / 2);
-    const uint output = item / (shape.block / 2);
-    if (output >= shape.outputs) {
+    const uint pairs = shape.block / 2;
+    const uint nth = item >> popcount(pairs - 1);
+    const uint output = (uint)get_global_id(1);
+    if (nth >= shape.steps) {
         return;
     }
-    float4 before = shape.history > 0 ? overlap[item] : (float4)(0.0F);
-    for (uint nth = 0; nth < shape.steps; ++nth) {
-        float4 total = (float4)(0.0F);
-        for (uint slice = 0; slice < shape.slices; ++slice) {
-            total += sums[sum_index(shape, slice, output, nth, pair)];
-        }
-        sums[sum_index(shape, 0, output, nth, pair)] = total + times_i(before);
-        before = total;
+    const uint kept = output * pairs + (item & (pairs - 1));
+    const uint index = sum_index(shape, 0, output, 0, item);
+    const float4 total = add_slices(sums, shape, index);
+    const float4 before = nth > 0             ? add_slices(sums, shape, index - pairs)
+                          : shape.history > 0 ? overlap[kept]
+                                              : (float4)(0.0F);
+    spectra[index] = total + times_i(before);
+    if (nth == shape.steps - 1) {
+        next_overlap[kept] = total;
     }
-    overlap[item] = before;
 }

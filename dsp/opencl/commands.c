@@ -11,6 +11,7 @@ static const char* const kernel_names[BF_KERNEL_COUNT] = {
     [BF_KERNEL_MULTIPLY_STEP] = "multiply_step",
     [BF_KERNEL_MULTIPLY_STEPS] = "multiply_steps",
     [BF_KERNEL_OVERLAP_ADD] = "overlap_add",
+    [BF_KERNEL_CLEAR] = "clear",
     [BF_KERNEL_COPY] = "copy",
 };
 
@@ -91,12 +92,13 @@ cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data
     if (!bf_commands_check(commands, code, doing)) {
         return NULL;
     }
-    static const cl_float4 zeros = {{0}};
-    code = data ? clEnqueueWriteBuffer(commands->queue, buffer, CL_TRUE, 0, (size_t)bytes, data, 0,
-                                       NULL, NULL)
-                : clEnqueueFillBuffer(commands->queue, buffer, &zeros, sizeof zeros, 0,
-                                      (size_t)bytes, 0, NULL, NULL);
-    bf_commands_check(commands, code, doing);
+    if (data) {
+        bf_commands_write(commands, buffer, (size_t)bytes, data);
+    } else {
+        const cl_uint count = (cl_uint)(bytes / sizeof(cl_float4));
+        const BfArgument arguments[] = {BF_BUFFER_ARGUMENT(buffer), BF_VALUE_ARGUMENT(count), {0}};
+        bf_commands_launch(commands, BF_KERNEL_CLEAR, count, 1, arguments);
+    }
     return buffer;
 }
 
@@ -158,7 +160,7 @@ void bf_commands_read(BfCommands* commands, cl_mem buffer, size_t bytes, void* d
     }
 }
 
-void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items,
+void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items, size_t rows,
                         const BfArgument* arguments)
 {
     static const char doing[] = "starting a kernel";
@@ -168,10 +170,10 @@ void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items,
         bf_commands_check(commands, code, doing);
     }
     if (commands->code == CL_SUCCESS) {
-        const size_t group = (size_t)1 << commands->device->group_bits;
-        const size_t total = (items + group - 1) / group * group;
-        const cl_int code = clEnqueueNDRangeKernel(commands->queue, commands->kernels[kernel], 1,
-                                                   NULL, &total, &group, 0, NULL, NULL);
+        const size_t group[] = {(size_t)1 << commands->device->group_bits, 1};
+        const size_t total[] = {(items + group[0] - 1) / group[0] * group[0], rows};
+        const cl_int code = clEnqueueNDRangeKernel(commands->queue, commands->kernels[kernel], 2,
+                                                   NULL, total, group, 0, NULL, NULL);
         bf_commands_check(commands, code, doing);
     }
 }

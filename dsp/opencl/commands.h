@@ -13,6 +13,7 @@ typedef enum {
     BF_KERNEL_MULTIPLY_STEP,
     BF_KERNEL_MULTIPLY_STEPS,
     BF_KERNEL_OVERLAP_ADD,
+    BF_KERNEL_CLEAR,
     BF_KERNEL_COPY,
     BF_KERNEL_COUNT,
 } BfKernel;
@@ -49,8 +50,9 @@ bool bf_commands_check(BfCommands* commands, cl_int code, const char* doing);
 
 BfStatus bf_commands_status(const BfCommands* commands, BfError* error);
 
-// A buffer with a copy of `data`, or with zeros if that is null. Either way it has been written,
-// because drivers allocate at first use. Release it with bf_buffer_free(), also after a failure.
+// A buffer with a copy of `data`; or if that is null, with whole float4s of zeros. Either way it
+// is written, because drivers allocate at first use. Release it with bf_buffer_free(), also after a
+// failure.
 cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data);
 void bf_buffer_free(cl_mem buffer);
 
@@ -61,8 +63,9 @@ void bf_commands_free_staging(BfCommands* commands, BfStaging staging);
 void bf_commands_write(BfCommands* commands, cl_mem buffer, size_t bytes, const void* data);
 void bf_commands_read(BfCommands* commands, cl_mem buffer, size_t bytes, void* data);
 
-// Runs at least `items` work-items, in whole groups. `arguments` ends with one of size 0.
-void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items,
+// Runs `rows` rows of at least `items` work-items, in whole groups. `arguments` ends with one of
+// size 0.
+void bf_commands_launch(BfCommands* commands, BfKernel kernel, size_t items, size_t rows,
                         const BfArgument* arguments);
 
 // Waits in the driver, which may spin. True while nothing has failed.

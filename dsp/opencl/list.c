@@ -40,7 +40,9 @@ static BfOpenclType type_of(cl_device_id id)
 
 static BfOpenclInfo describe(cl_platform_id platform, cl_device_id id, uint32_t index)
 {
-    BfOpenclInfo info = {.index = index, .type = type_of(id)};
+    cl_bool unified = CL_FALSE;
+    clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+    BfOpenclInfo info = {.index = index, .type = type_of(id), .integrated = unified};
     clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &info.compute_units, NULL);
     clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &info.memory, NULL);
     device_text(id, CL_DEVICE_NAME, info.name, sizeof info.name);

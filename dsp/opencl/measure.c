@@ -54,7 +54,7 @@ static void copy(Bench* bench)
         BF_BUFFER_ARGUMENT(bench->second),
         {0},
     };
-    bf_commands_launch(&bench->commands, BF_KERNEL_COPY, bench->bytes / sizeof(cl_float4),
+    bf_commands_launch(&bench->commands, BF_KERNEL_COPY, bench->bytes / sizeof(cl_float4), 1,
                        arguments);
 }
 

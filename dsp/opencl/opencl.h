@@ -5,6 +5,7 @@
 #include "dsp/base/status.h"
 #include "dsp/engine/executor.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define BF_OPENCL_MAX_DEVICES 32U
@@ -19,6 +20,7 @@ typedef enum {
 typedef struct {
     uint32_t index;
     BfOpenclType type;
+    bool integrated; // it shares the computer's memory
     uint32_t compute_units;
     uint64_t memory; // bytes
     char name[128];

@@ -5,36 +5,7 @@
 
 #include <stdlib.h>
 
-#define RATE 48000U
 #define PATIENCE (60 * BF_SECOND)
-
-void bf_fill_noise(float* samples, size_t count, uint32_t* state)
-{
-    uint32_t value = *state;
-    for (size_t t = 0; t < count; ++t) {
-        value = value * 1664525U + 1013904223U;
-        samples[t] = (float)(value >> 8) * 0x1p-23F - 1.0F;
-    }
-    *state = value;
-}
-
-BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* error)
-{
-    uint32_t state = 1;
-    BfStatus status = bf_response_new(RATE, shape.inputs, shape.outputs, response, error);
-    for (uint32_t pair = 0; pair < shape.inputs * shape.outputs && status == BF_OK; ++pair) {
-        const BfPath path = {pair % shape.inputs, pair / shape.inputs, (*response)->filter_count};
-        if (!shape.dense && path.input != path.output) {
-            continue;
-        }
-        status = bf_response_add_filter(*response, shape.taps, error);
-        if (status == BF_OK) {
-            bf_fill_noise((*response)->filters[path.filter].taps, shape.taps, &state);
-            status = bf_response_add_path(*response, path, error);
-        }
-    }
-    return status;
-}
 
 BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uint32_t block,
                        uint32_t steps, uint32_t jobs, BfError* error)
@@ -42,7 +13,7 @@ BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uin
     const size_t span = (size_t)block * steps;
     const size_t input_floats = span * shape.inputs * jobs;
     *probe = (BfProbe){
-        .stage = {block, (shape.taps + block - 1) / block, steps, 0, .place = BF_PLACE_DEVICE},
+        .stage = {block, (shape.taps + block - 1) / block, steps, .place = BF_PLACE_DEVICE},
         .slots = {.inputs = shape.inputs,
                   .outputs = shape.outputs,
                   .span = (uint32_t)span,
@@ -92,13 +63,6 @@ BfStatus bf_probe_run(BfProbe* probe, BfError* error)
     }
 }
 
-static int compare_times(const void* left, const void* right)
-{
-    const double a = *(const double*)left;
-    const double b = *(const double*)right;
-    return (a > b) - (a < b);
-}
-
 BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* error)
 {
     BfStatus status = BF_OK;
@@ -108,7 +72,7 @@ BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* e
         seconds[n] = (double)(bf_now() - start) / BF_SECOND;
     }
     if (status == BF_OK) {
-        qsort(seconds, count, sizeof *seconds, compare_times);
+        bf_sort_times(seconds, count);
     }
     return status;
 }

@@ -1,15 +1,9 @@
 // One stage on a device, with noise for its filters and its input and no engine around it: for
-// checking the device and timing it. It calls no OpenCL itself, so it takes any BfDevice.
+// checking the device and timing it.
 #pragma once
 
 #include "dsp/engine/executor.h"
-
-typedef struct {
-    uint32_t inputs;
-    uint32_t outputs;
-    bool dense; // a path from every input to every output, and not one for each channel
-    uint32_t taps;
-} BfNoiseShape;
+#include "dsp/opencl/noise.h"
 
 typedef struct {
     BfResponse* response;
@@ -18,12 +12,6 @@ typedef struct {
     BfExecutor* executor;
     uint64_t jobs; // that have been run
 } BfProbe;
-
-// The same noise, from -1 to 1, for the same `*state`, which it moves on.
-void bf_fill_noise(float* samples, size_t count, uint32_t* state);
-
-// At 48 kHz, with a filter of its own on each path.
-BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* error);
 
 // The input is `jobs` jobs long and then repeats. `probe` must not move until bf_probe_destroy(),
 // which is called after a failure too.

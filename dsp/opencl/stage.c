@@ -24,17 +24,20 @@ static uint32_t smaller(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-// The multiply's work-items for each strip of each slice.
-static uint32_t strip_items(uint32_t steps)
+static uint32_t windows_for(uint32_t steps)
 {
-    return (steps + BF_BAND_STEPS - 1) / BF_BAND_STEPS * STRIP_ITEMS;
+    uint32_t windows = 1;
+    while (windows * BF_BAND_STEPS < steps) {
+        windows *= 2;
+    }
+    return windows;
 }
 
 static BfStatus check_room(const BfClStage* self, const BfClDevice* device, BfError* error)
 {
     const BfSums shape = self->shape;
     const uint64_t spectra = shape.filter_spectra + (uint64_t)self->inputs * self->slots +
-                             ((uint64_t)shape.slices * shape.steps + 1) * shape.outputs;
+                             ((uint64_t)(shape.slices + 1) * shape.steps + 2) * shape.outputs;
     const uint64_t bytes = spectra * shape.block * sizeof(cl_float2);
     if (bytes > device->info.memory) {
         return BF_FAIL(error, BF_OVER_LIMIT, "the filter needs %.0f MB on %s, which has %.0f MB",
@@ -48,7 +51,7 @@ static BfStatus upload_schedule(BfClStage* self, BfCommands* commands, const BfR
                                 BfError* error)
 {
     BfSums* shape = &self->shape;
-    const uint32_t task_items = shape->block / BF_STRIP_BINS * strip_items(shape->steps);
+    const uint32_t task_items = shape->block / BF_STRIP_BINS * shape->windows * STRIP_ITEMS;
     const uint32_t wanted_items = commands->device->info.compute_units * ITEMS_PER_UNIT;
     BfSchedule schedule;
     const BfStatus status =
@@ -57,7 +60,7 @@ static BfStatus upload_schedule(BfClStage* self, BfCommands* commands, const BfR
     if (status != BF_OK) {
         return status;
     }
-    shape->bands = schedule.bands;
+    self->bands = schedule.bands;
     shape->slices = schedule.slices;
     self->terms =
         bf_commands_buffer(commands, (schedule.term_count + 1) * sizeof(BfTerm), schedule.terms);
@@ -75,9 +78,10 @@ static BfStatus allocate(BfClStage* self, BfCommands* commands, BfError* error)
     const uint64_t fitting = commands->device->largest_buffer /
                              (filter_bytes > delay_bytes ? filter_bytes : delay_bytes);
     const uint32_t strips = shape.block / BF_STRIP_BINS;
-    const uint32_t shard_strips = larger((uint32_t)fitting, 1);
-
-    const uint32_t count = (strips + shard_strips - 1) / shard_strips;
+    uint32_t count = 1;
+    while (count < strips && strips / count > fitting) {
+        count *= 2;
+    }
     self->shards = calloc(count, sizeof *self->shards);
     if (!self->shards) {
         return BF_FAIL_MEMORY(error);
@@ -85,15 +89,17 @@ static BfStatus allocate(BfClStage* self, BfCommands* commands, BfError* error)
     self->shard_count = count;
     for (uint32_t s = 0; s < count; ++s) {
         BfShard* shard = &self->shards[s];
-        shard->first_strip = s * shard_strips;
-        shard->strips = smaller(shard_strips, strips - shard->first_strip);
+        shard->strips = strips / count;
+        shard->first_strip = s * shard->strips;
         shard->filters = bf_commands_buffer(commands, shard->strips * filter_bytes, NULL);
         shard->delay_line = bf_commands_buffer(commands, shard->strips * delay_bytes, NULL);
     }
 
     const uint64_t step_bytes = (uint64_t)shape.outputs * shape.block * sizeof(cl_float2);
     self->sums = bf_commands_buffer(commands, step_bytes * shape.steps * shape.slices, NULL);
-    self->overlap = bf_commands_buffer(commands, step_bytes, NULL);
+    self->spectra = bf_commands_buffer(commands, step_bytes * shape.steps, NULL);
+    self->overlaps[0] = bf_commands_buffer(commands, step_bytes, NULL);
+    self->overlaps[1] = bf_commands_buffer(commands, step_bytes, NULL);
     self->batch =
         bf_batch_new(commands, shape.block, larger(self->inputs, shape.outputs) * shape.steps);
     return BF_OK;
@@ -137,7 +143,10 @@ BfStatus bf_cl_stage_init(BfClStage* self, BfCommands* commands, const BfRespons
                           const BfStage* stage, BfError* error)
 {
     *self = (BfClStage){
-        .shape = {.block = stage->block, .outputs = response->outputs, .steps = stage->steps},
+        .shape = {.block = stage->block,
+                  .outputs = response->outputs,
+                  .steps = stage->steps,
+                  .windows = windows_for(stage->steps)},
         .inputs = response->inputs,
         .slots = larger(stage->partitions, 1) + stage->steps - 1,
     };
@@ -166,7 +175,9 @@ void bf_cl_stage_destroy(BfClStage* self)
     bf_buffer_free(self->terms);
     bf_buffer_free(self->first_term);
     bf_buffer_free(self->sums);
-    bf_buffer_free(self->overlap);
+    bf_buffer_free(self->spectra);
+    bf_buffer_free(self->overlaps[0]);
+    bf_buffer_free(self->overlaps[1]);
 }
 
 static void multiply(const BfClStage* self, BfCommands* commands, const BfShard* shard,
@@ -182,11 +193,10 @@ static void multiply(const BfClStage* self, BfCommands* commands, const BfShard*
         BF_VALUE_ARGUMENT(shape),
         {0},
     };
-    const size_t items =
-        (size_t)shape.bands * shape.slices * shard->strips * strip_items(shape.steps);
+    const size_t items = (size_t)shape.slices * shard->strips * shape.windows * STRIP_ITEMS;
     bf_commands_launch(commands,
                        shape.steps == 1 ? BF_KERNEL_MULTIPLY_STEP : BF_KERNEL_MULTIPLY_STEPS, items,
-                       arguments);
+                       self->bands, arguments);
 }
 
 void bf_cl_stage_run(const BfClStage* self, BfCommands* commands, uint64_t job, uint32_t history,
@@ -209,15 +219,16 @@ void bf_cl_stage_run(const BfClStage* self, BfCommands* commands, uint64_t job, 
         multiply(self, commands, at, in_shard(rings, at), shape);
     }
 
+    batch.count = shape.outputs * shape.steps;
     const BfArgument arguments[] = {
         BF_BUFFER_ARGUMENT(self->sums),
-        BF_BUFFER_ARGUMENT(self->overlap),
+        BF_BUFFER_ARGUMENT(self->spectra),
+        BF_BUFFER_ARGUMENT(self->overlaps[job % 2]),
+        BF_BUFFER_ARGUMENT(self->overlaps[1 - job % 2]),
         BF_VALUE_ARGUMENT(shape),
         {0},
     };
-    bf_commands_launch(commands, BF_KERNEL_OVERLAP_ADD, (size_t)shape.outputs * shape.block / 2,
-                       arguments);
-
-    batch.count = shape.outputs * shape.steps;
-    bf_inverse(commands, batch, self->sums, output);
+    bf_commands_launch(commands, BF_KERNEL_OVERLAP_ADD, (size_t)shape.steps * shape.block / 2,
+                       shape.outputs, arguments);
+    bf_inverse(commands, batch, self->spectra, output);
 }

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     BfSums shape;
     uint32_t inputs;
+    uint32_t bands;
     uint32_t slots; // in each input's ring of the delay line
     uint32_t shard_count;
     BfShard* shards;
@@ -24,7 +25,8 @@ typedef struct {
     cl_mem terms;
     cl_mem first_term;
     cl_mem sums;
-    cl_mem overlap;
+    cl_mem spectra;     // of the output
+    cl_mem overlaps[2]; // jobs read one and write the other, by turns
 } BfClStage;
 
 // Allocates the buffers and transforms the filters. Call bf_cl_stage_destroy() even if it fails.

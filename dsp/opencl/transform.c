@@ -81,7 +81,7 @@ static void launch(BfCommands* commands, cl_mem source, cl_mem target, BfPass pa
         {0},
     };
     bf_commands_launch(commands, rings ? BF_KERNEL_FORWARD : BF_KERNEL_INVERSE,
-                       ((size_t)pass.count << pass.bits) / BF_ITEM_POINTS, arguments);
+                       ((size_t)pass.count << pass.bits) / BF_ITEM_POINTS, 1, arguments);
 }
 
 void bf_forward_begin(BfCommands* commands, BfBatch batch, cl_mem samples)
