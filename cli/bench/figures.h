@@ -1,0 +1,46 @@
+// What `binfold bench` finds out about the CPU or one device.
+#pragma once
+
+#include "dsp/remote/remote.h"
+
+#define CLI_BENCH_BLOCKS 3U
+#define CLI_TRIP_BLOCK 256U
+#define CLI_OFFLINE_FILTER_SECONDS 10U
+
+// How many paths of 1 s, in a square matrix, run as fast as real time at zero latency.
+typedef struct {
+    uint32_t block;
+    double paths;          // `tested_paths` times `tested_speed`
+    uint32_t tested_paths; // in the matrix that came nearest to real time
+    double tested_speed;
+    double device_share; // of that matrix's taps
+} CliCapacity;
+
+typedef struct {
+    int device; // its index, or -1 for the CPU
+    char name[128];
+    bool is_gpu;
+    bool has_failed; // then `failure` says why, and there are no figures
+    BfError failure;
+
+    double residual_db;
+    double trip_median; // seconds
+    double trip_99;
+    double trip_worst;
+    double offline_speed;    // times real time
+    double filter_bandwidth; // bytes a second
+    double copy_bandwidth;
+    CliCapacity capacities[CLI_BENCH_BLOCKS];
+} CliFigures;
+
+// These take about `seconds`, or what the smallest trials take if that is more.
+void cli_bench_cpu(double seconds, CliFigures* figures);
+void cli_bench_device(const BfOpenclInfo* info, double seconds, CliFigures* figures);
+
+void cli_print_figures(const CliFigures* figures);
+
+// Which of the devices, after the CPU's figures at index 0, carries more than the CPU.
+void cli_print_verdict(const CliFigures* figures, size_t count);
+
+// `failure` is why devices could not be listed, or null.
+void cli_print_figures_json(const CliFigures* figures, size_t count, const char* failure);

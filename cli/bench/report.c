@@ -1,0 +1,124 @@
+// The figures of `binfold bench`, as text and as JSON.
+
+#include "cli/bench/figures.h"
+#include "cli/json.h"
+#include "cli/message.h"
+#include "dsp/engine/engine.h"
+
+#define MILLISECONDS 1e3
+#define GIGABYTE 1e9
+
+void cli_print_figures(const CliFigures* figures)
+{
+    if (figures->device < 0) {
+        cli_line(stdout, "%s, %u threads", figures->name, bf_core_count());
+    } else {
+        cli_line(stdout, "Device %d: %s%s", figures->device, figures->name,
+                 figures->is_gpu ? "" : " (not a GPU)");
+    }
+    if (figures->has_failed) {
+        cli_line(stdout, "  failed");
+        return;
+    }
+    cli_line(stdout, "  verified    %.1f dB from the direct sum", figures->residual_db);
+    cli_line(stdout, "  round trip  median %.3f ms, 99%% %.3f ms, worst %.3f ms",
+             figures->trip_median * MILLISECONDS, figures->trip_99 * MILLISECONDS,
+             figures->trip_worst * MILLISECONDS);
+    cli_line(stdout, "  offline     %.0f times real time", figures->offline_speed);
+    cli_line(stdout, "  bandwidth   %.1f GB/s of filters read; a plain copy moves %.1f GB/s",
+             figures->filter_bandwidth / GIGABYTE, figures->copy_bandwidth / GIGABYTE);
+    for (size_t b = 0; b < CLI_BENCH_BLOCKS; ++b) {
+        const CliCapacity* capacity = &figures->capacities[b];
+        char share[48] = "";
+        if (figures->device >= 0) {
+            snprintf(share, sizeof share, ", %.0f%% on the device", 100 * capacity->device_share);
+        }
+        cli_line(stdout, "  %4u frames about %.0f paths (%u ran at %.1f times real time%s)",
+                 capacity->block, capacity->paths, capacity->tested_paths, capacity->tested_speed,
+                 share);
+    }
+}
+
+// A device that was given none of the taps has won nothing.
+static void print_winner(const CliFigures* figures, size_t count, size_t b)
+{
+    const CliCapacity* cpu = &figures[0].capacities[b];
+    const CliFigures* best = &figures[0];
+    for (const CliFigures* other = figures + 1; other < figures + count; ++other) {
+        const CliCapacity* capacity = &other->capacities[b];
+        if (!other->has_failed && capacity->device_share > 0 &&
+            capacity->paths > best->capacities[b].paths) {
+            best = other;
+        }
+    }
+    if (best == figures) {
+        cli_line(stdout, "At %u frames no device carries more than the CPU.", cpu->block);
+    } else {
+        cli_line(stdout, "At %u frames the CPU is full at %.0f paths; device %d goes on to %.0f.",
+                 cpu->block, cpu->paths, best->device, best->capacities[b].paths);
+    }
+}
+
+void cli_print_verdict(const CliFigures* figures, size_t count)
+{
+    for (size_t b = 0; b < CLI_BENCH_BLOCKS && count > 1 && !figures[0].has_failed; ++b) {
+        print_winner(figures, count, b);
+    }
+}
+
+static void write_measurements(CliJson* json, const CliFigures* figures)
+{
+    cli_json_number(json, "residual_db", figures->residual_db);
+    cli_json_begin_object(json, "round_trip_seconds");
+    cli_json_number(json, "p50", figures->trip_median);
+    cli_json_number(json, "p99", figures->trip_99);
+    cli_json_number(json, "max", figures->trip_worst);
+    cli_json_end_object(json);
+    cli_json_number(json, "offline_speed", figures->offline_speed);
+    cli_json_number(json, "filter_bytes_per_second", figures->filter_bandwidth);
+    cli_json_number(json, "copy_bytes_per_second", figures->copy_bandwidth);
+    cli_json_begin_array(json, "live");
+    for (size_t b = 0; b < CLI_BENCH_BLOCKS; ++b) {
+        const CliCapacity* capacity = &figures->capacities[b];
+        cli_json_begin_object(json, NULL);
+        cli_json_count(json, "block_frames", capacity->block);
+        cli_json_count(json, "paths", (uint64_t)capacity->paths);
+        cli_json_count(json, "tested_paths", capacity->tested_paths);
+        cli_json_number(json, "tested_speed", capacity->tested_speed);
+        cli_json_number(json, "device_share", capacity->device_share);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+static void write_figures(CliJson* json, const char* key, const CliFigures* figures)
+{
+    cli_json_begin_object(json, key);
+    cli_json_string(json, "name", figures->name);
+    if (figures->device < 0) {
+        cli_json_count(json, "threads", bf_core_count());
+    } else {
+        cli_json_count(json, "index", (uint64_t)figures->device);
+        cli_json_bool(json, "gpu", figures->is_gpu);
+    }
+    cli_json_string(json, "error", figures->has_failed ? figures->failure.message : NULL);
+    if (!figures->has_failed) {
+        write_measurements(json, figures);
+    }
+    cli_json_end_object(json);
+}
+
+void cli_print_figures_json(const CliFigures* figures, size_t count, const char* failure)
+{
+    CliJson json = {.stream = stdout};
+    cli_json_begin_object(&json, NULL);
+    cli_json_string(&json, "version", BF_VERSION);
+    write_figures(&json, "cpu", &figures[0]);
+    cli_json_begin_array(&json, "devices");
+    for (size_t d = 1; d < count; ++d) {
+        write_figures(&json, NULL, &figures[d]);
+    }
+    cli_json_end_array(&json);
+    cli_json_string(&json, "error", failure);
+    cli_json_end_object(&json);
+}
