@@ -1,0 +1,47 @@
+// The engine's properties, with every stage that can be there on the OpenCL device.
+
+#include "tests/core/properties.h"
+#include "tests/opencl/rig.h"
+#include "tests/support/suite.h"
+
+// One process for all cases of a property, because opening the device costs more than most cases.
+static void check_all(void (*check)(const Subject*, int), int cases)
+{
+    const Subject subject = {.device = open_test_device()};
+    for (int index = 0; index < cases; ++index) {
+        check(&subject, index);
+    }
+    bf_opencl_close(subject.device);
+}
+
+START_TEST(filters_of_any_length_are_exact)
+{
+    check_all(check_length, LENGTH_CASES);
+}
+END_TEST
+
+START_TEST(taps_beside_every_seam_are_exact)
+{
+    check_all(check_seams, SEAM_CASES);
+}
+END_TEST
+
+START_TEST(sparse_matrices_are_exact)
+{
+    check_all(check_matrix, MATRIX_CASES);
+}
+END_TEST
+
+START_TEST(a_reset_forgets_all_input)
+{
+    check_all(check_reset, RESET_CASES);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_test(tests, filters_of_any_length_are_exact);
+    tcase_add_test(tests, taps_beside_every_seam_are_exact);
+    tcase_add_test(tests, sparse_matrices_are_exact);
+    tcase_add_test(tests, a_reset_forgets_all_input);
+}
