@@ -14,6 +14,9 @@
 #include <string.h>
 #include <unistd.h>
 
+// Lilv names blank nodes in a static buffer, so even separate worlds must read Turtle in turn.
+static pthread_mutex_t turtle = PTHREAD_MUTEX_INITIALIZER;
+
 static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char* uri)
 {
     Host* host = handle;
@@ -93,6 +96,7 @@ void host_work(Host* host)
 
 static void find_plugin(Host* host, const char* uri)
 {
+    pthread_mutex_lock(&turtle);
     host->world = lilv_world_new();
     LilvNode* bundle = lilv_new_file_uri(host->world, NULL, BF_BUILD_DIR "/lv2/binfold.lv2/");
     LilvNode* name = lilv_new_uri(host->world, uri);
@@ -100,7 +104,8 @@ static void find_plugin(Host* host, const char* uri)
     host->plugin = lilv_plugins_get_by_uri(lilv_world_get_all_plugins(host->world), name);
     lilv_node_free(name);
     lilv_node_free(bundle);
-    ck_assert_ptr_nonnull(host->plugin);
+    ck_assert(host->plugin && lilv_plugin_verify(host->plugin)); // which reads the rest
+    pthread_mutex_unlock(&turtle);
 }
 
 static void instantiate(Host* host)
@@ -356,7 +361,10 @@ void host_restore(Host* host, const char* folder, bool is_live)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/state.ttl", folder);
-    apply(host, lilv_state_new_from_file(host->world, &host->map, NULL, path), is_live);
+    pthread_mutex_lock(&turtle);
+    LilvState* state = lilv_state_new_from_file(host->world, &host->map, NULL, path);
+    pthread_mutex_unlock(&turtle);
+    apply(host, state, is_live);
 }
 
 void host_load_preset(Host* host, const LilvNode* preset)

@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 
-import numpy as np
 import pytest
 import soundfile
 from harness import BINFOLD, EXACT_DB, LV2_PATH, noise, residual_db
