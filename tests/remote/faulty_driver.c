@@ -122,7 +122,9 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t s
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* data,
                             cl_int* code)
 {
-    return doomed = real.clCreateBuffer(context, flags, size, data, code);
+    cl_mem buffer = real.clCreateBuffer(context, flags, size, data, code);
+    doomed = buffer;
+    return buffer;
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void* pattern,
@@ -210,12 +212,16 @@ static Function find_real(const char* name)
 {
     void* library = dlopen(REAL_DRIVER, RTLD_LAZY);
     const Function finder = {library ? dlsym(library, "clGetExtensionFunctionAddress") : NULL};
-    return (Function){finder.address ? finder.find(name) : NULL};
+    if (!finder.find) {
+        abort();
+    }
+    return (Function){finder.find(name)};
 }
 
 static cl_int get_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 {
-    const cl_int code = find_real("clIcdGetPlatformIDsKHR").get_platforms(room, platforms, count);
+    const clIcdGetPlatformIDsKHR_fn get = find_real("clIcdGetPlatformIDsKHR").get_platforms;
+    const cl_int code = get ? get(room, platforms, count) : CL_PLATFORM_NOT_FOUND_KHR;
     if (code == CL_SUCCESS && platforms && !real.clFlush) {
         wrap(*(cl_icd_dispatch**)platforms[0]);
     }

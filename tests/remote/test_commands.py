@@ -61,6 +61,13 @@ def test_devices_with_no_driver_says_what_to_do(tmp_path):
     assert "no GPU was found" in said and "driver" in said
 
 
+def test_devices_with_no_usable_loader_says_so(tmp_path):
+    (tmp_path / "libOpenCL.so.1").touch()
+    status, text, said = run("devices", LD_LIBRARY_PATH=str(tmp_path))
+    assert status == 0 and text.startswith(b"CPU: ")
+    assert "libOpenCL.so.1, is not installed" in said
+
+
 PROBE_FAULTS = [("abort-in-probe", "aborted"), ("hang-in-probe", "did not answer")]
 
 
