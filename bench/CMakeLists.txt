@@ -18,7 +18,5 @@ if(BINFOLD_BENCH)
 endif()
 
 foreach(part fft vkfft takeover)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

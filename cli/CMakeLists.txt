@@ -8,9 +8,5 @@ target_link_libraries(binfold PRIVATE binfold_cli)
 
 # Each command has a folder, which adds its sources to `binfold`.
 foreach(command render jack verify info presets devices bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${command}/CMakeLists.txt)
-    add_subdirectory(${command})
-    string(TOUPPER ${command} name)
-    target_compile_definitions(binfold PRIVATE BF_HAVE_${name}_COMMAND)
-  endif()
+  add_subdirectory(${command})
 endforeach()

@@ -5,28 +5,8 @@
 #include <string.h>
 
 static const CliCommand* const commands[] = {
-#ifdef BF_HAVE_RENDER_COMMAND
-    &cli_render_command,
-#endif
-#ifdef BF_HAVE_JACK_COMMAND
-    &cli_jack_command,
-#endif
-#ifdef BF_HAVE_VERIFY_COMMAND
-    &cli_verify_command,
-#endif
-#ifdef BF_HAVE_INFO_COMMAND
-    &cli_info_command,
-#endif
-#ifdef BF_HAVE_PRESETS_COMMAND
-    &cli_presets_command,
-#endif
-#ifdef BF_HAVE_DEVICES_COMMAND
-    &cli_devices_command,
-#endif
-#ifdef BF_HAVE_BENCH_COMMAND
-    &cli_bench_command,
-#endif
-    NULL,
+    &cli_render_command,  &cli_jack_command,    &cli_verify_command, &cli_info_command,
+    &cli_presets_command, &cli_devices_command, &cli_bench_command,  NULL,
 };
 
 static void print_overview(FILE* stream)
