@@ -35,11 +35,17 @@ static bool semicolon_separates(BfSpan after)
            (bf_field_is_value(field) && !bf_fields_next(&fields, &field));
 }
 
+// The star in "1.5*10^-3" begins no comment.
+static bool begins_comment(BfSpan line, const char* at)
+{
+    return *at == '#' || (*at == '*' && (at == line.begin || !bf_is_digit(at[-1]))) ||
+           (*at == '/' && at + 1 < line.end && at[1] == '/');
+}
+
 BfSpan bf_fields_of_line(BfSpan line)
 {
     const char* end = line.begin;
-    while (end < line.end && *end != '#' && *end != '*' &&
-           !(*end == '/' && end + 1 < line.end && end[1] == '/')) {
+    while (end < line.end && !begins_comment(line, end)) {
         ++end;
     }
     // "#N/A" in a cell and the "#INF" of "1.#INF" are not comments: the value is to be refused.

@@ -116,7 +116,7 @@ static BfStatus route_parallel(const Routing* routing)
     note_leading(routing, one_each ? matrix->outputs : 1);
     BfStatus status = BF_OK;
     for (uint32_t o = 0; o < matrix->outputs && !status; ++o) {
-        status = route(routing, o % matrix->inputs, o, one_each ? o : 0);
+        status = route(routing, o < matrix->inputs ? o : 0, o, one_each ? o : 0);
     }
     return status;
 }

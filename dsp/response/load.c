@@ -121,7 +121,7 @@ static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response)
     BfResponse* second = NULL;
     BfMatrix matrix = {0};
     BfStatus status = load_files(loader, &first);
-    if (!status) {
+    if (!status && first) {
         const BfLoadRequest after = {.preset = request->preset,
                                      .rate = first->rate,
                                      .inputs = first->outputs,
@@ -131,7 +131,7 @@ static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response)
         loader->request = request;
     }
     status = status ? status : bf_series(loader, first, second, &matrix);
-    status = status ? status : bf_mix(loader, &matrix, first->rate, response);
+    status = status ? status : bf_mix(loader, &matrix, bf_loader_rate(loader), response);
     bf_note(loader, "the preset follows the filter from %s", request->files[0]);
     bf_response_free(first);
     bf_response_free(second);

@@ -31,7 +31,7 @@ static BfStatus repeat_only_path(BfLoader* loader, BfMatrix* matrix)
     BfStatus status = BF_OK;
     for (uint32_t o = 1; o < matrix->outputs && !status; ++o) {
         const BfTerm copy = {.kind = BF_TERM_COPY};
-        status = bf_matrix_add(loader, matrix, o % matrix->inputs, o, copy);
+        status = bf_matrix_add(loader, matrix, o < matrix->inputs ? o : 0, o, copy);
     }
     return status;
 }

@@ -108,6 +108,7 @@ static void close_node(const Walk* walk, Node* node)
 {
     BfRecipes* recipes = walk->recipes;
     node->progress = DONE;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only paths with entries have nodes
     if (node->entries->term.kind == BF_TERM_COPY && !node->entries->next) {
         const Node* source = copied_by(walk, node->entries);
         recipes->of_path[node->path] = source ? recipes->of_path[source->path] : 0;

@@ -20,7 +20,9 @@ static bool has_signature(const uint8_t* head, size_t size)
             return !bf_looks_like_text(head, size, true);
         }
     }
-    return false;
+    // These two have headers of text.
+    const BfSpan start = {(const char*)head, (const char*)head + size};
+    return bf_span_begins(start, "NIST_1A\n") || bf_span_begins(start, "PVF1\n");
 }
 
 static bool has_extension(const char* path, const char* extension)

@@ -57,6 +57,16 @@ START_TEST(a_file_cut_short_loads_with_a_warning)
 }
 END_TEST
 
+START_TEST(a_header_of_text_is_not_a_text_filter)
+{
+    save_sound("ir", (_i ? SF_FORMAT_NIST : SF_FORMAT_PVF) | SF_FORMAT_PCM_16, 48000, 1,
+               COUNT(taps), taps);
+    BfLoaded* loaded = load_ok("ir", plain);
+    assert_taps(loaded, 0, 0, taps, COUNT(taps));
+    bf_loaded_free(loaded);
+}
+END_TEST
+
 START_TEST(a_wav_from_a_pipe_is_not_cut_short)
 {
     static const char wav[] = "RIFF\xFF\xFF\xFF\xFFWAVEfmt \x10\0\0\0\1\0\1\0\x80\xBB\0\0\0\x77\1\0"
@@ -159,6 +169,7 @@ void add_tests(TCase* tests)
     use_empty_folders(tests);
     tcase_add_loop_test(tests, a_sound_file_is_told_by_its_content, 0, COUNT(containers));
     tcase_add_loop_test(tests, a_file_cut_short_loads_with_a_warning, 0, COUNT(containers));
+    tcase_add_loop_test(tests, a_header_of_text_is_not_a_text_filter, 0, 2);
     tcase_add_test(tests, a_wav_from_a_pipe_is_not_cut_short);
     tcase_add_test(tests, bad_taps_and_rates_are_refused);
     tcase_add_test(tests, too_many_taps_are_refused);

@@ -53,6 +53,7 @@ static const struct {
     {"0.5x\n0.25\n", "line 1: '0.5x' is not a number"},
     {"L,R\nn/a,1\n0.5,1\n", "line 2: 'n/a' is not a number"},
     {"oops;0.5\n0.5;1\n", "line 1: 'oops' is not a number"},
+    {"1.5*10^-3\n", "line 1"},
     {"48 kHz\n0.25\n", "needs a # before it"},
     {"0.5\nend\n", "line 2: 'end' is not a finite number"},
     {"nan\n0.5\n", "line 1: 'nan' is not a finite number (channel 1, frame 0)"},
