@@ -11,9 +11,11 @@
 
 #include <lv2/core/lv2_util.h>
 
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define STATE_VERSION 1
 #define FLAGS (LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE)
@@ -66,6 +68,30 @@ static bool map_path(char path[BF_TEXT_SIZE], const LV2_Feature* const* features
     return fits;
 }
 
+// Hosts save a link to the file, and follow old links first only if it exists. Otherwise each save
+// would link to the one before, and the path would be lost when the host clears those away.
+static void follow_dangling_links(char path[BF_TEXT_SIZE])
+{
+    char target[BF_TEXT_SIZE];
+    for (int hops = 0; hops < 40 && access(path, F_OK) != 0; ++hops) {
+        const ssize_t length = readlink(path, target, sizeof target - 1);
+        if (length <= 0) {
+            return;
+        }
+        target[length] = '\0';
+        char next[BF_TEXT_SIZE];
+        memcpy(next, path, sizeof next);
+        char* folder = target[0] == '/' ? strdup("") : realpath(dirname(next), NULL);
+        const int size =
+            folder ? snprintf(next, sizeof next, "%s%s%s", folder, *folder ? "/" : "", target) : -1;
+        free(folder);
+        if (size < 0 || size >= (int)sizeof next) {
+            return;
+        }
+        memcpy(path, next, sizeof next);
+    }
+}
+
 static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
                              LV2_State_Handle handle, uint32_t flags,
                              const LV2_Feature* const* features)
@@ -87,6 +113,7 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
     if (status == LV2_STATE_SUCCESS && *name) {
         const bool is_preset = snapshot.origin.is_preset;
         if (!is_preset) {
+            follow_dangling_links(name);
             map_path(name, features, true);
         }
         status = store(handle, protocol->texts[is_preset ? BF_TEXT_PRESET : BF_TEXT_IR], name,

@@ -19,6 +19,14 @@ assert(s:new_audio_track(2, 2, nil, 1, "t", ARDOUR.PresentationInfo.max_order,
 POPULATE = """
 local s = assert(load_session(arg[1], "s"))
 local track = s:route_by_name("t"):to_track()
+-- Ardour connects a new track on a thread of its own, which may not have run before the save.
+for channel = 0, 1 do
+  local port = track:output():audio(channel)
+  if not port:connected() then
+    assert(port:connect(s:master_out():input():audio(channel):name()) == 0)
+  end
+end
+
 local whole = ARDOUR.RegionFactory.region_by_id(PBD.ID(arg[2]))
 assert(not whole:isnil(), "the input did not load")
 local region = ARDOUR.RegionFactory.clone_region(whole, true, false)
@@ -61,6 +69,7 @@ class Project:
     def __init__(self, home, lv2_path):
         self.home = home
         self.folder = home / "project"
+        self.log = home / "ardour.log"  # of the last step
         self.environment = {
             "PATH": os.environ["PATH"],
             "LV2_PATH": ":".join(map(str, lv2_path)),
@@ -74,15 +83,14 @@ class Project:
 
     def _run(self, *command, is_stuck=lambda log: False, **environment):
         """What Ardour printed, or None if that shows for 20 s on end that it is stuck."""
-        log = self.home / "ardour.log"
-        with log.open("w") as file:
+        with self.log.open("w") as file:
             process = subprocess.Popen(command, env=self.environment | environment,
                                        stdin=subprocess.DEVNULL, stdout=file, stderr=file)
         began = moving = time.monotonic()
         try:
             while process.poll() is None:
                 time.sleep(0.05)
-                text, now = log.read_text(errors="replace"), time.monotonic()
+                text, now = self.log.read_text(errors="replace"), time.monotonic()
                 moving = moving if is_stuck(text) else now
                 if now > moving + 20:
                     return None
@@ -90,7 +98,7 @@ class Project:
         finally:
             process.kill()
             process.wait()
-        text = log.read_text(errors="replace")
+        text = self.log.read_text(errors="replace")
         assert process.returncode == 0, text
         return text
 
@@ -145,7 +153,6 @@ class Project:
         tree.write(self.folder / "s.ardour", encoding="UTF-8", xml_declaration=True)
 
     def export(self, **environment):
-        """The samples, and all that Ardour printed."""
         target = self.home / "export.wav"
         # On a busy machine Ardour 7.3 can deadlock before it exports a frame: it holds its process
         # lock in start_audio_export() and waits for its butler, which wants that lock.
@@ -155,6 +162,6 @@ class Project:
                             is_stuck=lambda log: "* Writing" in log and "* Exporting" not in log,
                             **environment)
             if log is not None:
-                return soundfile.read(target, dtype="float32")[0], log
+                return soundfile.read(target, dtype="float32")[0]
             warnings.warn("Ardour did not start the export, and is run again")
         raise AssertionError("Ardour never started the export")

@@ -95,6 +95,8 @@ START_TEST(a_missing_file_is_silent_and_named_and_saved_again)
     host_close(host);
 
     ck_assert_int_eq(rename("away", name), 0);
+    ck_assert(_i ||
+              unlink("first/a.wav") == 0); // the first save's link, which a host may clear away
     host = host_open(BF_URI_MONO, WORKER_LATE);
     host_restore(host, "second", false);
     assert_plays(host, response);

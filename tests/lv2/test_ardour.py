@@ -2,6 +2,7 @@
 test compares samples."""
 
 import collections
+import os
 import re
 import shutil
 
@@ -51,7 +52,24 @@ def assert_exact(samples):
 def test_an_export_is_exact_and_aligned(project, latency):
     project.set_controls(backend=0, buffered=int(latency > 0), buffer_frames=4096)
     assert project.reopen_and_save()[0] == latency
-    assert_exact(project.export()[0])
+    assert_exact(project.export())
+
+
+def test_a_missing_file_is_silent_and_named_and_outlives_a_save(project):
+    project.set_controls(backend=0, buffered=0)
+    away = (project.home / "a room.wav").rename(project.home / "away")
+    try:
+        project.reopen_and_save()
+        log = project.log.read_text()
+        samples = project.export()
+    finally:
+        away.rename(project.home / "a room.wav")
+    assert not samples.any()
+    *older, _ = sorted(project.folder.glob("plugins/*/state*"), key=os.path.getmtime)
+    for state in older:
+        shutil.rmtree(state)  # as Ardour's clean-up does
+    assert re.search("binfold: .*a room", log), log
+    assert_exact(project.export())
 
 
 def bytes_streamed(trace):
@@ -73,7 +91,5 @@ def test_an_export_on_opencl_is_exact_and_the_kernels_did_the_work(project, late
     assert share == 100 if latency else 0 < share < 100
 
     trace = project.home / f"trace-{latency}"
-    samples, log = project.export(POCL_TRACING="text", POCL_TRACING_OPT=str(trace))
-    assert_exact(samples)
-    assert "binfold:" not in log  # as a warning of a fail-over would be
+    assert_exact(project.export(POCL_TRACING="text", POCL_TRACING_OPT=str(trace)))
     assert bytes_streamed(trace.read_text()) >= SOUND.nbytes
