@@ -8,6 +8,11 @@ target_link_libraries(binfold_testing PUBLIC binfold_dsp PkgConfig::CHECK)
 target_compile_definitions(binfold_testing PUBLIC
   BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}")
 
+add_library(binfold_failing_memory OBJECT support/failing_memory.c)
+foreach(function malloc calloc realloc strdup posix_memalign mmap64)
+  target_link_options(binfold_failing_memory INTERFACE LINKER:--wrap=${function})
+endforeach()
+
 # A Check suite, which also runs under each sanitizer.
 #   binfold_add_suite(NAME SOURCES file... [LIBRARIES target...] [ENVIRONMENT A=b...])
 function(binfold_add_suite name)

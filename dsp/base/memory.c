@@ -1,6 +1,7 @@
 #include "dsp/base/memory.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 
 enum {
     CACHE_LINE = 64,
+    LINE = 1024,
     MEBIBYTE = 1 << 20,
     // Below this there is no need to read files to know that the memory is there.
     ALWAYS_AFFORDABLE = 4 * MEBIBYTE,
@@ -41,40 +43,41 @@ static uint64_t resource_limit(void)
     return lower(space.rlim_cur, data.rlim_cur);
 }
 
-// The rest of the first line of `path` that starts with `prefix`, or null. Release with free().
-static char* line_after(const char* path, const char* prefix)
+// The rest of the first line of `path` that starts with `prefix`. False if there is none.
+static bool read_line(const char* path, const char* prefix, char rest[LINE])
 {
     FILE* file = fopen(path, "re");
     if (!file) {
-        return NULL;
+        return false;
     }
-    char line[1024];
-    char* rest = NULL;
-    while (!rest && fgets(line, sizeof line, file)) {
-        if (strncmp(line, prefix, strlen(prefix)) == 0) {
-            line[strcspn(line, "\n")] = '\0';
-            rest = strdup(line + strlen(prefix));
-        }
+    const size_t skip = strlen(prefix);
+    bool found = false;
+    while (!found && fgets(rest, LINE, file)) {
+        found = strncmp(rest, prefix, skip) == 0;
     }
     fclose(file);
-    return rest;
+    if (found) {
+        rest[strcspn(rest, "\n")] = '\0';
+        memmove(rest, rest + skip, strlen(rest + skip) + 1);
+    }
+    return found;
 }
 
 // The lowest memory.max from this process's control group up to the root.
 static uint64_t group_limit(void)
 {
     uint64_t limit = UINT64_MAX;
-    char* group = line_after("/proc/self/cgroup", "0::");
-    for (char* end = group ? group + strlen(group) : NULL; end; end = strrchr(group, '/')) {
+    char group[LINE];
+    const bool found = read_line("/proc/self/cgroup", "0::", group);
+    for (char* end = found ? group + strlen(group) : NULL; end; end = strrchr(group, '/')) {
         *end = '\0';
-        char path[1100];
+        char path[LINE + 32];
         snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
-        char* value = line_after(path, "");
-        const uint64_t bytes = value ? strtoull(value, NULL, 10) : 0; // "max" reads as 0
+        char value[LINE];
+        const uint64_t bytes =
+            read_line(path, "", value) ? strtoull(value, NULL, 10) : 0; // "max" reads as 0
         limit = bytes ? lower(limit, bytes) : limit;
-        free(value);
     }
-    free(group);
     return limit;
 }
 

@@ -2,7 +2,7 @@ add_library(binfold_properties STATIC properties.c)
 target_link_libraries(binfold_properties PUBLIC binfold_testing)
 
 binfold_add_suite(exact SOURCES test_exact.c LIBRARIES binfold_properties)
-binfold_add_suite(engine SOURCES test_engine.c LIBRARIES binfold_properties)
+binfold_add_suite(engine SOURCES test_engine.c LIBRARIES binfold_properties binfold_failing_memory)
 binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_properties)
 binfold_add_suite(plan SOURCES test_plan.c)
 

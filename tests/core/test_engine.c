@@ -1,6 +1,7 @@
 // How the engine behaves at its edges: odd samples, silence, lateness, too little memory.
 
 #include "tests/core/properties.h"
+#include "tests/support/failing_memory.h"
 #include "tests/support/suite.h"
 
 #include <math.h>
@@ -153,6 +154,29 @@ START_TEST(a_plan_over_budget_is_refused)
 }
 END_TEST
 
+// The sanitizer build also shows that no failure leaks.
+START_TEST(each_allocation_may_fail)
+{
+    Random random = random_new(0);
+    BfResponse* response = dense_response(&random, 2, 2, 100000);
+    const BfPlan plan = plan_for(&cpu, response, 64, 0);
+    BfEngine* engine = NULL;
+    long failures = 0;
+    for (; !engine; ++failures) {
+        BfError error;
+        allocations_left = failures;
+        const BfStatus status =
+            bf_engine_new(response, &plan, &(BfEngineOptions){0}, &engine, &error);
+        const bool has_failed = allocations_left < 0;
+        allocations_left = -1;
+        ck_assert(has_failed ? status == BF_NO_MEMORY && !engine : status == BF_OK);
+    }
+    ck_assert_int_gt(failures, 10);
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, bad_samples_are_zeros, 0, 2);
@@ -161,5 +185,6 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, a_lone_tap_is_exact_to_the_bit, 0, 3);
     tcase_add_test(tests, denormals_are_flushed_and_the_mode_restored);
     tcase_add_test(tests, late_work_is_finished_and_counted);
+    tcase_add_test(tests, each_allocation_may_fail);
     tcase_add_test(tests, a_plan_over_budget_is_refused);
 }

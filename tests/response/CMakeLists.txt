@@ -16,8 +16,7 @@ foreach(topic sounds layouts text config resample properties)
   binfold_add_suite(load_${topic} SOURCES test_${topic}.c LIBRARIES binfold_test_files
                     ENVIRONMENT LOCPATH=${locales})
 endforeach()
-target_link_options(test_load_properties PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
+target_link_libraries(test_load_properties PRIVATE binfold_failing_memory)
 
 binfold_add_pytest(load_field test_field.py)
 

@@ -2,6 +2,7 @@
 #include "tests/response/contract.h"
 #include "tests/response/files.h"
 
+#include "tests/support/failing_memory.h"
 #include "tests/support/signals.h"
 
 #include <math.h>
@@ -151,23 +152,6 @@ START_TEST(damage_breaks_no_promise)
     }
 }
 END_TEST
-
-static long allocations_left = -1; // before the one that fails
-
-// The linker's --wrap sends the library's calls here, and fixes these names.
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
-#define FAIL_IN_TURN(name, parameters, arguments)                                                  \
-    void* __real_##name parameters;                                                                \
-    void* __wrap_##name parameters;                                                                \
-    void* __wrap_##name parameters                                                                 \
-    {                                                                                              \
-        return allocations_left-- == 0 ? NULL : __real_##name arguments;                           \
-    }
-FAIL_IN_TURN(malloc, (size_t size), (size))
-FAIL_IN_TURN(calloc, (size_t count, size_t size), (count, size))
-FAIL_IN_TURN(realloc, (void* memory, size_t size), (memory, size))
-FAIL_IN_TURN(strdup, (const char* text), (text))
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
 static BfStatus load_and_reshape(long allocations)
 {
