@@ -30,8 +30,8 @@ static void fill(Shape shape, float* taps)
     Random random = random_new(0);
     for (int t = 0; t < LENGTH; ++t) {
         const float shapes[SHAPE_COUNT] = {
-            [FIRST_TAP] = t == 0,
-            [LAST_TAP] = t == LENGTH - 1,
+            [FIRST_TAP] = (float)(t == 0),
+            [LAST_TAP] = (float)(t == LENGTH - 1),
             [NOISE] = random_sample(&random) * expf((float)t / -40),
             [DIFFERENCE] = (float)((t == 0) - (t == 1)),
             [RESONANCE] = cosf((float)t / 5) * expf((float)t / -50),
