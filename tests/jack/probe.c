@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define MOST_PORTS 64
-#define RING_BYTES (1U << 23)
+#define RING_BYTES (1U << 18)
 #define SETTLING_CYCLES 4 // for connections to take effect
 #define SINE_STEP (2 * M_PI / 240)
 #define SINE_ONSET 4800.0

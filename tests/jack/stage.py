@@ -184,10 +184,10 @@ def parallel(taps):
 
 
 class Probe(contextlib.AbstractContextManager):
-    """See probe.c."""
+    """See probe.c. A `paced` one holds a freewheeling server to about real time."""
 
-    def __init__(self, server, inputs=2, outputs=2, signal="noise"):
-        self.inputs, self.columns = inputs, 2 + inputs + outputs
+    def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False):
+        self.inputs, self.columns, self.paced = inputs, 2 + inputs + outputs, paced
         self.process = subprocess.Popen(
             [*server.prefix, BUILD / "bin/jack_probe", signal,
              *(f"binfold:in_{i + 1}" for i in range(inputs)), "--",
@@ -200,6 +200,8 @@ class Probe(contextlib.AbstractContextManager):
     def read(self):
         while chunk := self.process.stdout.read1():
             self.data += chunk
+            if self.paced:
+                time.sleep(len(chunk) / (4 * self.columns * RATE))
 
     def frames(self):
         assert self.process.poll() is None, "the probe exited"

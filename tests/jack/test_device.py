@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness import EXACT_DB, decaying_noise
-from stage import RATE, Client, Probe, change_periods, parallel, wait_for, write_filter
+from stage import RATE, Client, Probe, change_periods, parallel, write_filter
 
 TAPS = decaying_noise(3 * RATE // 2, 2)
 
@@ -28,24 +28,26 @@ def helper_of(client):
 
 
 def play_on_device(client, probe):
-    """Plays a filter's length with the device doing its share, and returns its status."""
-    def play():
-        before = client.wait_until(is_settled_on_device)["device"]
-        probe.play(len(TAPS) + RATE // 2)
-        after = client.status()["device"]
-        # A busy machine can make the device overdue; it is then tried again.
-        kept_up = after["failovers"] == before["failovers"] and after["jobs"] > before["jobs"]
-        return kept_up and after
+    """Plays a filter's length with the device doing its share, and returns its status.
 
-    return wait_for(play, "a stretch on the device")
+    The server must freewheel, or on a busy machine the device would be late and be given a rest.
+    """
+    before = client.wait_until(is_settled_on_device)["device"]
+    probe.play(len(TAPS) + RATE)
+    after = client.status()["device"]
+    assert after["failovers"] == before["failovers"] and after["jobs"] > before["jobs"]
+    return after
 
 
 @pytest.mark.parametrize("latency", [0, 32768])
 def test_exact_from_the_cpu_to_the_device(server, room, latency):
     with Client(server, "--ir", room, "--backend", "opencl", "--latency", latency) as client:
-        with Probe(server) as probe:
+        with Probe(server, paced=True) as probe:
+            probe.play(1)
+            server.set_freewheel(True)
             device = play_on_device(client, probe)
-            change_periods(server, client, probe, [64], RATE // 4)
+            server.set_freewheel(False)
+            change_periods(server, client, probe, [256, 64], RATE // 2)
             recording = probe.take()
         assert client.status()["latency_frames"] == latency
         assert "opencl" not in pathlib.Path(f"/proc/{client.process.pid}/maps").read_text().lower()
@@ -58,14 +60,19 @@ def test_exact_from_the_cpu_to_the_device(server, room, latency):
 
 
 def test_the_cpu_takes_over_and_the_device_is_tried_again(server, room):
-    with Client(server, "--ir", room, "--backend", "opencl") as client, Probe(server) as probe:
-        device = client.wait_until(is_settled_on_device)["device"]
-        os.kill(helper_of(client), signal.SIGKILL)
-        client.wait_for_message("warning")
-        client.wait_until(lambda status: status["device"]["failovers"] > device["failovers"])
-        client.wait_for_message(f"running on {device['name']}", 2)
-        play_on_device(client, probe)
-        recording = probe.take()
+    with Client(server, "--ir", room, "--backend", "opencl") as client:
+        with Probe(server, paced=True) as probe:
+            probe.play(1)
+            server.set_freewheel(True)
+            device = client.wait_until(is_settled_on_device)["device"]
+            warnings = client.messages().count("warning")
+            os.kill(helper_of(client), signal.SIGKILL)
+            client.wait_for_message("warning", warnings + 1)
+            client.wait_until(lambda status: status["device"]["failovers"] > device["failovers"])
+            client.wait_for_message(f"running on {device['name']}", 2)
+            play_on_device(client, probe)
+            server.set_freewheel(False)
+            recording = probe.take()
     assert recording.residual_db(parallel(TAPS)) < EXACT_DB
 
 
