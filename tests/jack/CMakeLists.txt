@@ -11,6 +11,10 @@ binfold_add_pytest(jack_control test_control.py LABELS asan)
 binfold_add_pytest(jack_pipewire test_pipewire.py)
 binfold_add_pytest(jack_device test_device.py)
 
+# A client's socket is named after the client alone, so namesakes that start at one moment get each
+# other's, even on different servers.
+set_tests_properties(jack_audio jack_control jack_device PROPERTIES RESOURCE_LOCK jackd)
+
 # A sanitizer's library must be the first that a program loads, so this one cannot be.
 if(NOT BINFOLD_SANITIZE)
   add_library(jack_guard MODULE guard.c)
