@@ -81,13 +81,15 @@ void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
 
 void bf_warn_of_overload(const BfPlan* cpu, uint32_t threads, BfChoice* choice)
 {
-    if (!cpu->block || cpu->load <= FULL_LOAD * threads) {
+    const bool is_head = cpu->callback_load > FULL_LOAD; // which no other core can help with
+    if (!cpu->block || (!is_head && cpu->load <= FULL_LOAD * threads)) {
         return;
     }
     const size_t said = strlen(choice->reason);
     snprintf(choice->reason + said, sizeof choice->reason - said,
-             "; %sthe CPU cannot carry this filter in real time: it needs about %.1f cores and "
+             "; %sthe CPU cannot carry this filter in real time: %s needs about %.1f cores and "
              "has %u",
-             choice->on_device ? "if the device fails, " : "", cpu->load, threads);
+             choice->on_device ? "if the device fails, " : "", is_head ? "the audio thread" : "it",
+             is_head ? cpu->callback_load : cpu->load, is_head ? 1 : threads);
     choice->is_warning = true;
 }

@@ -24,28 +24,32 @@ double bf_fft_time(uint32_t block)
     return 15e-9 + block * (0.08e-9 * levels + beyond_cache);
 }
 
-// How many partitions all paths have in the stage, given how many paths outlast each power of two.
-static double partitions_in(const BfStage* stage, uint32_t all, const uint32_t* past)
+// How many partitions `all` filters have in the stage, given how many outlast each power of two.
+// Each is taken to be as long as it could be, so that memory is never underestimated.
+static double partitions_in(const BfShape* shape, const BfStage* stage, uint32_t all,
+                            const uint32_t* past)
 {
-    const double first = stage->first_tap;
-    const double end = first + (double)stage->partitions * stage->block;
-    double taps = first < 1 ? all * (fmin(end, 1) - first) : 0;
+    double partitions = 0;
     for (uint32_t k = 0; k < BF_OCTAVES; ++k) {
-        const double from = fmax(first, 1U << k);
-        const double to = k + 1 < BF_OCTAVES && past[k + 1] ? fmin(end, 2U << k) : end;
-        taps += past[k] * fmax(to - from, 0);
+        const uint32_t count = (k ? past[k - 1] : all) - past[k];
+        if (count) {
+            const double reached =
+                ceil((fmin(1U << k, shape->length) - stage->first_tap) / stage->block);
+            partitions += count * fmin(fmax(reached, 0), stage->partitions);
+        }
     }
-    return taps / stage->block;
+    return partitions;
 }
 
 static double products_in(const BfShape* shape, const BfStage* stage)
 {
-    return partitions_in(stage, shape->paths, shape->paths_past);
+    return partitions_in(shape, stage, shape->paths, shape->paths_past);
 }
 
 double bf_spectra_bytes(const BfShape* shape, const BfStage* stage)
 {
-    return partitions_in(stage, shape->filters, shape->filters_past) * stage->block * BIN_BYTES;
+    return partitions_in(shape, stage, shape->filters, shape->filters_past) * stage->block *
+           BIN_BYTES;
 }
 
 static double delay_bytes(const BfShape* shape, const BfStage* stage)
@@ -95,7 +99,7 @@ static double paths_in(const BfShape* shape, const BfStage* stage)
 
 static double filters_in(const BfShape* shape, const BfStage* stage)
 {
-    return partitions_in(stage, shape->filters, shape->filters_past) / stage->partitions;
+    return partitions_in(shape, stage, shape->filters, shape->filters_past) / stage->partitions;
 }
 
 uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
@@ -146,7 +150,7 @@ double bf_stage_bytes(const BfShape* shape, const BfStage* stage, uint32_t laten
             BF_MAX_BATCH + (double)stage->partitions / stage->steps; // input kept for a take-over
     }
     const double tails = sizeof(float) * (span + stage->block) * shape->outputs;
-    const double twiddles_and_scratch = 3 * BIN_BYTES * stage->block;
+    const double twiddles = 2 * BIN_BYTES * stage->block;
     return bf_spectra_bytes(shape, stage) + delay_bytes(shape, stage) + sum_bytes(shape, stage) +
-           sizeof(float) * slots * samples_in(shape, stage) + tails + twiddles_and_scratch;
+           sizeof(float) * slots * samples_in(shape, stage) + tails + twiddles;
 }

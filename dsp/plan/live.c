@@ -183,11 +183,14 @@ static void add_totals(Search* search)
         plan->load += frame_time(search, stage) * plan->rate;
         if (stage->place == BF_PLACE_THREADS || stage->place == BF_PLACE_DEVICE) {
             threaded += bf_cpu_job_time(search->shape, stage) / stage->block * plan->rate;
+        } else {
+            plan->callback_load += frame_time(search, stage) * plan->rate;
         }
     }
     // Enough for a machine a quarter as fast as the model's.
     plan->workers = (uint32_t)fmin(ceil(4 * threaded), search->request->threads);
-    plan->time = plan->load / fmin(plan->workers + 1, search->request->threads);
+    plan->time =
+        fmax(plan->callback_load, plan->load / fmin(plan->workers + 1, search->request->threads));
 }
 
 BfPlan bf_plan_live(const BfShape* shape, const BfPlanRequest* request)

@@ -44,9 +44,8 @@ static Candidate judge(const BfShape* shape, const BfPlanRequest* request, BfSta
          workers,
          1,
          {stage},
-         load * jobs_a_second,
-         time * jobs_a_second,
-         0},
+         .load = load * jobs_a_second,
+         .time = time * jobs_a_second},
         setup + time * (input + shape->length + latency) / span,
     };
 }

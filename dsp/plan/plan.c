@@ -15,6 +15,8 @@ BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request)
     for (uint32_t s = 0; s < plan.stage_count; ++s) {
         plan.memory += (uint64_t)bf_stage_bytes(shape, &plan.stages[s], plan.latency);
     }
+    const uint64_t scratch = 2 * sizeof(float) * plan.stages[plan.stage_count - 1].block;
+    plan.memory += (plan.workers + 1) * scratch;
     return plan;
 }
 

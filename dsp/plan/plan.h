@@ -42,9 +42,10 @@ typedef struct {
     uint32_t workers; // threads beside the caller's
     uint32_t stage_count;
     BfStage stages[BF_MAX_STAGES];
-    double load;     // estimated CPU seconds for a second of audio, on all threads
-    double time;     // estimated wall seconds for a second of audio when run flat out
-    uint64_t memory; // estimated bytes of spectra and buffers in this process
+    double load;          // estimated CPU seconds for a second of audio, on all threads
+    double callback_load; // the part of that which only the calling thread can do
+    double time;          // estimated wall seconds for a second of audio when run flat out
+    uint64_t memory;      // estimated bytes of spectra and buffers in this process
 } BfPlan;
 
 // All that the planner needs to know of a response.
@@ -74,7 +75,7 @@ typedef struct {
     uint32_t block;   // live: the nominal call length. 0 asks for an offline plan
     uint32_t latency; // live: the plan has exactly this latency, whatever the block or device
     uint64_t frames;  // offline: the input's length if known, else 0
-    uint32_t threads; // that may work, the caller's included; at least 1
+    uint32_t threads; // offline, with the caller; live, workers beside it. With 1 there are none
     const BfDeviceCosts* device; // null for the CPU alone
     bool prefer_device; // give it all that it has the slack for, even where the CPU is cheaper
 } BfPlanRequest;

@@ -91,6 +91,38 @@ START_TEST(a_device_is_used_only_where_it_pays)
 }
 END_TEST
 
+// Each short filter takes a whole spectrum of the block that the long one would like.
+START_TEST(memory_is_not_underestimated_for_mixed_lengths)
+{
+    BfResponse* response = empty_response(32, 32);
+    for (uint32_t p = 0; p < 32 * 32; ++p) {
+        const uint32_t length = p ? 1 + p % 100 : 480000;
+        add_silent_path(response, p / 32, p % 32, length)[length - 1] = 1;
+    }
+    const BfShape shape = bf_shape_of(response);
+    const BfPlan plan =
+        bf_plan(&shape, &(BfPlanRequest){.block = _i ? 256 : 0, 65536, .threads = 2});
+    uint64_t bytes = 0;
+    for (uint32_t s = 0; s < plan.stage_count; ++s) {
+        BfRuns runs;
+        ck_assert_int_eq(bf_runs_init(&runs, response, &plan.stages[s], NULL), BF_OK);
+        bytes += 2 * sizeof(float) * runs.piece_count * plan.stages[s].block;
+        bf_runs_destroy(&runs);
+    }
+    ck_assert_uint_ge(plan.memory, bytes);
+    bf_response_free(response);
+}
+END_TEST
+
+START_TEST(more_threads_do_not_relieve_the_head)
+{
+    const BfShape shape = dense_shape(48000, 256, 256, 64);
+    const BfPlan plan = bf_plan(&shape, &(BfPlanRequest){.block = 64, .threads = 16});
+    ck_assert_double_eq(plan.callback_load, plan.load);
+    ck_assert_double_eq(plan.time, plan.load);
+}
+END_TEST
+
 START_TEST(zeros_are_skipped_and_filters_shared)
 {
     BfResponse* response = empty_response(2, 2);
@@ -118,5 +150,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, every_plan_covers_its_filter_with_slack);
     tcase_add_test(tests, latency_puts_the_whole_filter_on_a_preferred_device);
     tcase_add_test(tests, a_device_is_used_only_where_it_pays);
+    tcase_add_loop_test(tests, memory_is_not_underestimated_for_mixed_lengths, 0, 2);
+    tcase_add_test(tests, more_threads_do_not_relieve_the_head);
     tcase_add_test(tests, zeros_are_skipped_and_filters_shared);
 }
