@@ -17,6 +17,7 @@ binfold_add_suite(lv2 SOURCES audio.c main.c messages.c ports.c state.c threads.
 binfold_add_pytest(lv2_tools test_tools.py)
 binfold_add_pytest(lv2_ardour test_ardour.py)
 binfold_add_pytest(lv2_jalv test_jalv.py ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jack)
+set_tests_properties(lv2_jalv PROPERTIES RESOURCE_LOCK jackd)
 
 # A sanitizer would mostly watch PoCL start.
 if(TARGET binfold-opencl AND NOT BINFOLD_SANITIZE)
