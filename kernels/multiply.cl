@@ -5,11 +5,13 @@
 // fixed order, so the same input always gives the same output.
 
 typedef struct {
-    uint lane; // within the strip
-    uint first_step;
-    uint strip; // within the rings
-    uint slice;
     uint band;
+    uint slice;
+    uint task; // the two together
+    uint first_step;
+    uint pair;          // within a whole spectrum
+    uint in_delay_line; // where that pair of the buffer's first spectrum is
+    uint in_filters;
 } Place;
 
 // Shifts and masks, because GPUs have no instruction that divides.
@@ -17,12 +19,17 @@ INLINE Place place_of(BfRings rings, BfSums shape)
 {
     const uint item = (uint)get_global_id(0);
     const uint strips = item / STRIP_PAIRS >> popcount(shape.windows - 1);
-    const Place place = {
-        item % STRIP_PAIRS,          (item / STRIP_PAIRS & (shape.windows - 1)) * BF_BAND_STEPS,
-        strips & (rings.strips - 1), strips >> popcount(rings.strips - 1),
-        (uint)get_global_id(1),
-    };
-    return place;
+    const uint strip = strips & (rings.strips - 1);
+    const uint lane = item % STRIP_PAIRS;
+    Place at;
+    at.band = (uint)get_global_id(1);
+    at.slice = strips >> popcount(rings.strips - 1);
+    at.task = at.band * shape.slices + at.slice;
+    at.first_step = (item / STRIP_PAIRS & (shape.windows - 1)) * BF_BAND_STEPS;
+    at.pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
+    at.in_delay_line = strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
+    at.in_filters = strip * shape.filter_spectra * STRIP_PAIRS + lane;
+    return at;
 }
 
 INLINE float4 times_i(float4 pair)
@@ -60,8 +67,8 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
     if (at.slice >= shape.slices) {
         return;
     }
-    delay_line += at.strip * rings.rings * rings.slots * STRIP_PAIRS + at.lane;
-    filters += at.strip * shape.filter_spectra * STRIP_PAIRS + at.lane;
+    delay_line += at.in_delay_line;
+    filters += at.in_filters;
 
     float4 total[BF_BAND_OUTPUTS];
     float4 sum[BF_BAND_OUTPUTS];
@@ -70,20 +77,26 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
         total[j] = sum[j] = (float4)(0.0F);
     }
 
-    const uint task = at.band * shape.slices + at.slice;
-    const uint end = first_term[task + 1];
-    for (uint t = first_term[task]; t < end; ++t) {
+    const uint end = first_term[at.task + 1];
+    for (uint t = first_term[at.task]; t < end; ++t) {
         const BfTerm term = terms[t];
         const int count = min((int)term.count, (int)shape.history + 1 - (int)term.partition);
         uint slot = slot_of(rings, (int)term.partition);
         for (int k = 0; k < count; ++k) {
             const float4 input = delay_line[(term.input * rings.slots + slot) * STRIP_PAIRS];
             slot = (slot == 0 ? rings.slots : slot) - 1;
+            // All loads are under way before the first is waited for.
+            float4 filter[BF_BAND_OUTPUTS];
+#pragma unroll
+            for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
+                filter[j] = term.spectra[j] != BF_NO_SPECTRUM
+                                ? filters[(term.spectra[j] + (uint)k) * STRIP_PAIRS]
+                                : (float4)(0.0F);
+            }
 #pragma unroll
             for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
                 if (term.spectra[j] != BF_NO_SPECTRUM) {
-                    const float4 filter = filters[(term.spectra[j] + (uint)k) * STRIP_PAIRS];
-                    sum[j] = add_product(sum[j], filter, input);
+                    sum[j] = add_product(sum[j], filter[j], input);
                 }
             }
         }
@@ -96,12 +109,11 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
         }
     }
 
-    const uint pair = (rings.first_strip + at.strip) * STRIP_PAIRS + at.lane;
 #pragma unroll
     for (uint j = 0; j < BF_BAND_OUTPUTS; ++j) {
         const uint output = at.band * BF_BAND_OUTPUTS + j;
         if (output < shape.outputs) {
-            sums[sum_index(shape, at.slice, output, 0, pair)] = total[j];
+            sums[sum_index(shape, at.slice, output, 0, at.pair)] = total[j];
         }
     }
 }
@@ -125,8 +137,8 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
     if (at.slice >= shape.slices || at.first_step >= shape.steps) {
         return;
     }
-    delay_line += at.strip * rings.rings * rings.slots * STRIP_PAIRS + at.lane;
-    filters += at.strip * shape.filter_spectra * STRIP_PAIRS + at.lane;
+    delay_line += at.in_delay_line;
+    filters += at.in_filters;
 
     float4 total[BF_BAND_STEPS];
     float4 sum[BF_BAND_STEPS];
@@ -135,9 +147,8 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
         total[j] = sum[j] = (float4)(0.0F);
     }
 
-    const uint task = at.band * shape.slices + at.slice;
-    const uint end = first_term[task + 1];
-    for (uint t = first_term[task]; t < end; ++t) {
+    const uint end = first_term[at.task + 1];
+    for (uint t = first_term[at.task]; t < end; ++t) {
         const BfTerm term = terms[t];
         global const float4* ring = delay_line + term.input * rings.slots * STRIP_PAIRS;
         const int age = (int)term.partition - (int)at.first_step;
@@ -167,11 +178,10 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
         }
     }
 
-    const uint pair = (rings.first_strip + at.strip) * STRIP_PAIRS + at.lane;
 #pragma unroll
     for (uint j = 0; j < BF_BAND_STEPS; ++j) {
         if (at.first_step + j < shape.steps) {
-            sums[sum_index(shape, at.slice, at.band, at.first_step + j, pair)] = total[j];
+            sums[sum_index(shape, at.slice, at.band, at.first_step + j, at.pair)] = total[j];
         }
     }
 }

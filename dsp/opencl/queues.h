@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     pthread_mutex_t opening;
     atomic_bool in_batch;
-    BfQueues sets[BF_SPAN_BITS]
-                 [2]; // by the bits in a job's length, then by whether transfers overlap
+    // By the bits in a job's length, then by whether transfers overlap.
+    BfQueues sets[BF_SPAN_BITS][2];
 } BfQueuePool;
 
 void bf_queue_pool_init(BfQueuePool* pool);

@@ -93,7 +93,7 @@ static uint32_t choose_slices(const uint32_t* first_cell, uint32_t bands, uint32
         const uint32_t cells = first_cell[band + 1] - first_cell[band];
         most_cells = cells > most_cells ? cells : most_cells;
     }
-    uint32_t slices = (wanted_tasks + bands - 1) / bands;
+    uint32_t slices = bands ? (wanted_tasks + bands - 1) / bands : 1;
     slices = slices < MOST_SLICES_FOR_SPEED ? slices : MOST_SLICES_FOR_SPEED;
     slices = slices < most_cells / LEAST_SLICE ? slices : most_cells / LEAST_SLICE;
     const uint32_t least = most_cells / MOST_SLICE + 1;
