@@ -2,7 +2,8 @@ add_library(opencl_testing STATIC rig.c transforms.c)
 target_link_libraries(opencl_testing PUBLIC binfold_opencl binfold_testing)
 
 # PoCL allows larger groups than any GPU unless it is told not to.
-set(environment POCL_MAX_WORK_GROUP_SIZE=256)
+set(environment POCL_MAX_WORK_GROUP_SIZE=256
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt)
 binfold_add_suite(opencl SOURCES test_executor.c LIBRARIES opencl_testing
   ENVIRONMENT ${environment})
 binfold_add_suite(opencl_properties SOURCES test_properties.c

@@ -1,4 +1,4 @@
-"""`binfold bench`: what it reports and how it fails. Nothing here depends on how fast things are."""
+"""`binfold bench`: what it reports and how it fails. Nothing here depends on speed."""
 
 import json
 import math

@@ -40,8 +40,10 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
+#ifndef __SANITIZE_THREAD__ // these are slow there, and share nothing more between threads
     tcase_add_test(tests, filters_of_any_length_are_exact);
     tcase_add_test(tests, taps_beside_every_seam_are_exact);
+#endif
     tcase_add_test(tests, sparse_matrices_are_exact);
     tcase_add_test(tests, a_reset_forgets_all_input);
 }

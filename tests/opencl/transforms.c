@@ -93,8 +93,8 @@ static void assert_small(Residual residual, const char* what, uint32_t block)
 // Every index, or an odd stride of them where that would be slow.
 static uint32_t summed_stride(uint32_t block)
 {
-    const uint32_t count = SUMMED_TERMS / block > 32 ? SUMMED_TERMS / block : 32;
-    return block / count | 1;
+    const uint64_t stride = (uint64_t)block * block / SUMMED_TERMS;
+    return (uint32_t)(stride < block / 32 ? stride : block / 32) | 1;
 }
 
 static void transform(BfDevice* device, Case* self, bool forward)
