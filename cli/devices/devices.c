@@ -78,6 +78,7 @@ static void print_json(const BfOpenclList* list, const char* failure)
         cli_json_count(&json, "index", info->index);
         cli_json_string(&json, "name", info->name);
         cli_json_string(&json, "type", types[info->type].key);
+        cli_json_bool(&json, "integrated", info->integrated);
         cli_json_string(&json, "platform", info->platform);
         cli_json_string(&json, "driver", info->driver);
         cli_json_count(&json, "compute_units", info->compute_units);

@@ -16,11 +16,15 @@ BfStatus bf_no_such_device(int index, BfError* error)
                    "there is no OpenCL device %d; `binfold devices` lists them", index);
 }
 
+// The multiply is bound by bandwidth, so devices with memory of their own come first.
 static void pick_type(const BfOpenclList* list, BfOpenclType type, BfOpenclList* picked)
 {
-    for (uint32_t d = 0; d < list->count; ++d) {
-        if (list->devices[d].type == type) {
-            picked->devices[picked->count++] = list->devices[d];
+    for (int integrated = 0; integrated <= 1; ++integrated) {
+        for (uint32_t d = 0; d < list->count; ++d) {
+            const BfOpenclInfo* info = &list->devices[d];
+            if (info->type == type && info->integrated == integrated) {
+                picked->devices[picked->count++] = *info;
+            }
         }
     }
 }

@@ -18,9 +18,11 @@ if(BINFOLD_SANITIZE)
 endif()
 target_compile_definitions(test_remote_backend PRIVATE IS_SANITIZED=${is_sanitized})
 target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)
-foreach(test test_remote_helper test_remote_backend test_remote_kill)
-  set_target_properties(${test} PROPERTIES ${beside_stand_in})
-  add_dependencies(${test} stand_in_helper)
+foreach(test remote_helper remote_backend remote_kill)
+  set_target_properties(test_${test} PROPERTIES ${beside_stand_in})
+  add_dependencies(test_${test} stand_in_helper)
+  # A helper is killed in the end, so a race in it would never reach an exit status.
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endforeach()
 
 # The rest runs on PoCL, which takes a good part of a second to start in each helper.

@@ -76,8 +76,8 @@ void bf_opencl_list(BfOpenclList* list)
                  : control_says(control, "no-gpu")  ? 1
                                                     : 3,
         .devices = {{.index = 0, .type = BF_OPENCL_CPU, .name = "Stand-in CPU"},
-                    {.index = 1, .type = BF_OPENCL_GPU, .name = "Stand-in"},
-                    {.index = 2, .type = BF_OPENCL_GPU, .name = "Second stand-in"}},
+                    {.index = 1, .type = BF_OPENCL_GPU, .integrated = true, .name = "Integrated"},
+                    {.index = 2, .type = BF_OPENCL_GPU, .name = "Stand-in"}},
     };
 }
 
@@ -88,8 +88,8 @@ BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error)
     if (!control) {
         control = control_open();
     }
-    if (index == 1) {
-        control_abort_on(control, "first-gpu-aborts");
+    if (index == 2) {
+        control_abort_on(control, "best-gpu-aborts");
     }
     *device = &only;
     return BF_OK;

@@ -27,8 +27,8 @@ static BfResponse* heavy_response(uint32_t channels)
 {
     Random random = random_new(1);
     BfResponse* response = empty_response(channels, channels);
-    response->rate = 192000;
-    add_noise_path(response, &random, 0, 0, 100000);
+    response->rate = BF_MAX_RATE;
+    add_noise_path(response, &random, 0, 0, 30000);
     for (uint32_t p = 1; p < channels * channels; ++p) {
         BfError error;
         const BfPath path = {p / channels, p % channels, 0};
@@ -146,7 +146,7 @@ static const struct {
     bool is_warning;
 } auto_cases[] = {
     {"", "Stand-in", "by its measured costs the GPU", false},
-    {"first-gpu-aborts", "Second stand-in", "by its measured costs the GPU", false},
+    {"best-gpu-aborts", "Integrated", "by its measured costs the GPU", false},
     {"weak", "CPU (", "by its measured costs Stand-in", false},
     {"no-gpu", "CPU (", "RUSTICL_ENABLE", false},
     {"no-device", "CPU (", "no GPU was found", false},
@@ -160,7 +160,7 @@ START_TEST(auto_decides_on_a_long_render_and_says_why)
     unsetenv("RUSTICL_ENABLE");
     set_fault(auto_cases[_i].fault);
     BfResponse* heavy = heavy_response(16);
-    const BfBuildRequest render = {BF_BACKEND_AUTO, .frames = 3600 * 192000, .threads = 1};
+    const BfBuildRequest render = {BF_BACKEND_AUTO, .frames = 600 * BF_MAX_RATE, .threads = 1};
     const BfChoice choice = choose(heavy, &render);
     assert_says(choice.reason, auto_cases[_i].reason);
     assert_says(choice.device, auto_cases[_i].device);
@@ -197,7 +197,7 @@ END_TEST
 
 START_TEST(a_load_that_the_cpu_cannot_carry_is_said)
 {
-    BfResponse* heavy = heavy_response(48);
+    BfResponse* heavy = heavy_response(32);
     const BfBuildRequest request = {BF_BACKEND_CPU, 256, .threads = 1, .on_stage = true};
     assert_on_cpu(choose(heavy, &request), true, "the CPU cannot carry");
     bf_response_free(heavy);
@@ -214,7 +214,7 @@ static const struct {
     {"", 3, BF_NO_DEVICE, "there is no OpenCL device 3"},
     {"", 1000, BF_NO_DEVICE, "there is no OpenCL device 1000"},
     {"wrong", BF_ANY_DEVICE, BF_DEVICE_FAILED, "self-test"},
-    {"first-gpu-aborts", 1, BF_DEVICE_FAILED, "Stand-in: the OpenCL driver aborted"},
+    {"best-gpu-aborts", 2, BF_DEVICE_FAILED, "Stand-in: the OpenCL driver aborted"},
     {"no-memory", BF_ANY_DEVICE, BF_DEVICE_FAILED, "out of memory"},
 };
 
