@@ -36,7 +36,8 @@ static Control* control;
 static cl_icd_dispatch real;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Gate gates[MOST_GATES];
-static _Atomic(cl_mem) doomed;
+static _Atomic(cl_mem) doomed;           // the newest buffer
+static _Atomic(cl_kernel) doomed_kernel; // was given that buffer under the fault
 
 static Gate* find_gate(cl_command_queue queue)
 {
@@ -170,6 +171,14 @@ static void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                    event, code);
 }
 
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value)
+{
+    if (value && size == sizeof(cl_mem) && fails_now(*(const cl_mem*)value)) {
+        doomed_kernel = kernel;
+    }
+    return real.clSetKernelArg(kernel, index, size, value);
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t* offset, const size_t* total, const size_t* group,
                      cl_uint wait_count, const cl_event* waits, cl_event* event)
@@ -177,6 +186,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     control_abort_on(control, "abort");
     control_hang_on(control, "hang");
     close_gate(queue);
+    if (kernel == doomed_kernel && control_says(control, "no-memory")) {
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    }
     return control_says(control, "lost")
                ? CL_OUT_OF_RESOURCES
                : real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, total, group,
@@ -198,6 +210,7 @@ static void wrap(cl_icd_dispatch* table)
     table->clEnqueueWriteBuffer = write_buffer;
     table->clEnqueueReadBuffer = read_buffer;
     table->clEnqueueMapBuffer = map_buffer;
+    table->clSetKernelArg = set_argument;
     table->clEnqueueNDRangeKernel = launch;
 }
 
