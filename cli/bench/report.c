@@ -53,6 +53,10 @@ static void print_winner(const CliFigures* figures, size_t count, size_t b)
     }
     if (best == figures) {
         cli_line(stdout, "At %u frames no device carries more than the CPU.", cpu->block);
+    } else if (best->capacities[b].tested_paths <= cpu->paths) {
+        // A smaller matrix is quicker for each path, so only a larger one shows a win.
+        cli_line(stdout, "At %u frames device %d may carry more; a longer --seconds will tell.",
+                 cpu->block, best->device);
     } else {
         cli_line(stdout, "At %u frames the CPU is full at %.0f paths; device %d goes on to %.0f.",
                  cpu->block, cpu->paths, best->device, best->capacities[b].paths);
