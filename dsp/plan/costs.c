@@ -3,18 +3,20 @@
 #include <math.h>
 
 #define BIN_BYTES 8.0
-#define JOB_TIME 60e-9 // calls and bookkeeping
-#define TILE_TIME 6e-9 // starting and storing one tile of one output's sums
-#define RUN_TIME 1e-9  // starting one tile of one path
+#define TIER_TIME 0.25e-6 // calls, and the first misses of its streams
+#define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
+#define RUN_TIME 1e-9     // starting one tile of one path
 #define TILE_BINS 32.0
 
-// Reading one byte, when so many are read in all before it is read again. Between two callbacks
-// the core sleeps or runs other programs, so a live stage never finds its data in the nearest
-// caches.
-static double byte_time(double bytes, const BfStage* stage)
+// Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
+// other programs, so a live stage never finds its data in the nearest caches, and what it has not
+// read for thousands of frames is in none.
+static double byte_time(double bytes, const BfStage* stage, uint32_t batch)
 {
-    const double nearest = stage->steps > 1 ? 0.02e-9 : 0.035e-9;
-    return bytes < 4e6 ? nearest : 0.065e-9;
+    if (bytes >= 4e6 || (stage->steps == 1 && batch * stage->block >= 2048)) {
+        return 0.07e-9;
+    }
+    return stage->steps > 1 ? 0.02e-9 : 0.035e-9;
 }
 
 double bf_fft_time(uint32_t block)
@@ -76,20 +78,24 @@ static double multiply_time(const BfShape* shape, const BfStage* stage, double p
                              sum_bytes(shape, stage);
     const double tiles = stage->steps * stage->block / TILE_BINS;
     double arithmetic = 0;
-    double spectra = 0; // that are read or written
+    double memory = 0;
     for (uint32_t batch = 1; batch <= BF_MAX_BATCH; batch *= 2) {
         if ((stage->tiers | 1) & batch) {
             const double partitions = bf_tier_partitions(stage, batch);
             const double steps = batch * stage->steps;
             arithmetic += tiles * (paths * (partitions * TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
                                    shape->outputs * TILE_TIME);
-            spectra += (filters * partitions + shape->inputs * (partitions + steps - 1)) / batch;
-            spectra += shape->outputs * (batch > 1 ? 2 : stage->steps);
+            // A tier that looks ahead reads its inputs and sums in short pieces, at half the speed.
+            const double pieces = batch > 1 ? 2 : 1;
+            const double inputs = pieces * shape->inputs * (partitions + steps - 1);
+            const double sums = pieces * shape->outputs * (batch > 1 ? 2 : stage->steps);
+            const double spectra = (filters * partitions + inputs) / batch + sums;
+            memory += spectra * spectrum * byte_time(all_bytes, stage, batch);
         }
     }
     // The two overlap, though not wholly.
-    const double memory = spectra * spectrum * byte_time(all_bytes, stage);
-    return fmax(arithmetic, memory) + 0.4 * fmin(arithmetic, memory);
+    return fmax(arithmetic, memory) + 0.6 * fmin(arithmetic, memory) +
+           TIER_TIME * (1 + __builtin_popcount(stage->tiers));
 }
 
 static double paths_in(const BfShape* shape, const BfStage* stage)
@@ -123,7 +129,7 @@ uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
 double bf_cpu_job_time(const BfShape* shape, const BfStage* stage)
 {
     const double samples = samples_in(shape, stage);
-    return JOB_TIME + samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
+    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
            multiply_time(shape, stage, paths_in(shape, stage), filters_in(shape, stage));
 }
 

@@ -6,9 +6,9 @@
 
 #include "dsp/plan/plan.h"
 
-#define BF_PRODUCT_TIME 0.09e-9 // one bin of one product, from the nearest cache
+#define BF_PRODUCT_TIME 0.11e-9 // one bin of one product, from the nearest cache
 #define BF_COPY_TIME 0.3e-9     // one sample, into or out of a slot
-#define BF_WAKE_TIME 15e-6      // waking a thread, counted on both sides
+#define BF_WAKE_TIME 20e-6      // waking a thread, counted on both sides
 
 // One transform of a block, in either direction.
 double bf_fft_time(uint32_t block);

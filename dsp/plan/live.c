@@ -17,6 +17,9 @@
 // A callback stage's longest piece of work, and its share of a core, while threads are an option.
 #define CALLBACK_FFT_TIME 2e-6
 #define CALLBACK_LOAD 0.05
+// What a stage costs each call in cache misses alone: to copy its audio, and to work on it too.
+#define VISIT_TIME 0.4e-6
+#define WORKING_VISIT_TIME 1.1e-6
 // Work in the callback is dearer than the same work elsewhere, since a late one is heard.
 #define HEAD_WEIGHT 1.1
 
@@ -61,8 +64,8 @@ static int64_t earliest(const Search* search, const BfStage* stage)
     return stage->block + (calls - (stage->block % call == 0)) * call;
 }
 
-// CPU seconds for each frame.
-static double frame_time(const Search* search, const BfStage* stage)
+// CPU seconds for each frame, in the stage's jobs.
+static double work_time(const Search* search, const BfStage* stage)
 {
     const uint32_t call = search->plan.block;
     switch (stage->place) {
@@ -82,6 +85,12 @@ static double frame_time(const Search* search, const BfStage* stage)
     return INFINITY;
 }
 
+static double frame_time(const Search* search, const BfStage* stage)
+{
+    const double visit = stage->place == BF_PLACE_CALLBACK ? WORKING_VISIT_TIME : VISIT_TIME;
+    return work_time(search, stage) + visit / search->plan.block;
+}
+
 static bool is_offered(const Search* search, const BfStage* stage)
 {
     const bool has_threads = search->request->threads > 1;
@@ -91,7 +100,7 @@ static bool is_offered(const Search* search, const BfStage* stage)
         return stage->block == BF_MIN_BLOCK || stage->block / 2 < search->plan.block;
     case BF_PLACE_CALLBACK:
         return bf_fft_time(stage->block) <=
-               fmax(CALLBACK_FFT_TIME, period * (has_threads ? 0.001 : 0.05));
+               fmax(CALLBACK_FFT_TIME, has_threads ? 0 : CALLBACK_LOAD * period);
     case BF_PLACE_THREADS:
         return has_threads;
     case BF_PLACE_DEVICE:

@@ -8,7 +8,7 @@
 
 #define UNKNOWN_SECONDS 600.0   // of input, when it comes through a pipe
 #define MAX_SPAN (1U << 20)     // frames in a job
-#define SLOT_SAMPLES (1U << 22) // a job of several steps holds no more, over all channels
+#define SLOT_SAMPLES (1U << 21) // a job of several steps holds no more, over all channels
 #define FRESH_BYTE_TIME 0.25e-9 // getting a byte of new memory from the system
 #define BARRIERS 4              // in a job, at each of which threads wait for the slowest
 

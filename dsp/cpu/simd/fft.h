@@ -15,10 +15,12 @@ typedef struct {
     size_t prefetch; // bytes: the tiles lie too far apart for the processor to foresee
 } Forward;
 
+// The splits across lanes. They have a loop apart from the leaf's first split: together the chain
+// of dependent operations is too long for the processor to overlap one leaf with the next.
 INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
 {
     const size_t leaf = node - walk->twiddles.first_leaf;
-    Four f = split(load_four(data, GROUP), node_roots(walk->twiddles.nodes, node));
+    Four f = load_four(data, GROUP);
 #if LANES >= 4
     const float* roots = walk->twiddles.leaves + leaf * BF_LEAF_FLOATS(LANES);
 #if LANES == 8
@@ -34,15 +36,17 @@ INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
 
 INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
 {
-    Four f = load_four(data, GROUP);
 #if LANES >= 4
+    Four f = load_four(data, GROUP);
     const float* roots = twiddles->leaves + (node - twiddles->first_leaf) * BF_LEAF_FLOATS(LANES);
     f = transposed(merge(f, lane_roots(roots)));
 #if LANES == 8
     f = merge_halves(f, load_complex(roots));
 #endif
+    store_four(data, GROUP, f);
+#else
+    (void)twiddles, (void)data, (void)node;
 #endif
-    store_four(data, GROUP, merge(f, node_roots(twiddles->nodes, node)));
 }
 
 // Transforms `count` neighbouring nodes of `size` floats each.
@@ -51,6 +55,11 @@ static void forward_nodes(const Forward* shared, float* data, size_t size, size_
 {
     const Forward walk = *shared; // a copy, which stores to the data cannot alias
     if (size == LEAF) {
+        for (size_t k = 0; k < count; ++k) {
+            float* at = data + k * LEAF;
+            store_four(at, GROUP,
+                       split(load_four(at, GROUP), node_roots(walk.twiddles.nodes, node + k)));
+        }
         for (size_t k = 0; k < count; ++k) {
             forward_leaf(&walk, data + k * LEAF, node + k);
         }
@@ -80,6 +89,11 @@ static void inverse_nodes(const BfTwiddles* shared, float* data, size_t size, si
     if (size == LEAF) {
         for (size_t k = 0; k < count; ++k) {
             inverse_leaf(&twiddles, data + k * LEAF, node + k);
+        }
+        for (size_t k = 0; k < count; ++k) {
+            float* at = data + k * LEAF;
+            store_four(at, GROUP,
+                       merge(load_four(at, GROUP), node_roots(twiddles.nodes, node + k)));
         }
         return;
     }
