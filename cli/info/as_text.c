@@ -88,7 +88,7 @@ static void print_levels(const CliFacts* facts)
     cli_line(stdout, "Peak      %.4g (%+.1f dB) at frame %u (%.2f ms), on %u -> %u",
              facts->peak.value, cli_decibels(fabsf(facts->peak.value)), facts->peak.frame,
              milliseconds(response, facts->peak.frame), path.input + 1, path.output + 1);
-    cli_line(stdout, "Gain      %+.1f dB for white noise; the highest is %+.1f dB, at %.0f Hz",
+    cli_line(stdout, "Gain      %+.1f dB for white noise; on one path at most %+.1f dB, at %.0f Hz",
              facts->energy_db, facts->highest.db, facts->highest.hz);
     if (facts->loaded->normalize_gain != 1) {
         cli_line(stdout, "          that includes %+.1f dB from --normalize",
@@ -97,16 +97,17 @@ static void print_levels(const CliFacts* facts)
     if (facts->decay_seconds > 0) {
         cli_line(stdout, "Decay     %.3g s to fall by 60 dB", facts->decay_seconds);
     } else {
-        cli_line(stdout, "Decay     none");
+        cli_line(stdout, "Decay     none: this is not a reverb");
     }
 }
 
 static void print_plan(const char* label, const char* use, const CliPlanned* planned)
 {
     const BfPlan* plan = &planned->plan;
-    cli_line(stdout, "%-10s%s on %s: about %.1f MiB and %.2g%% of a core", label, use,
+    const double percent = 100 * plan->load;
+    cli_line(stdout, "%-10s%s on %s: about %.1f MiB and %.*f%% of a core", label, use,
              *planned->choice.device ? planned->choice.device : "the CPU",
-             (double)plan->memory / MEBIBYTE, 100 * plan->load);
+             fmax(0.1, (double)plan->memory / MEBIBYTE), percent < 10 ? 2 : 0, percent);
     if (*planned->choice.reason) {
         cli_line(stdout, "          %s", planned->choice.reason);
     }
@@ -123,8 +124,8 @@ void cli_print_facts_as_text(const CliFacts* facts)
     print_sources(facts->loaded);
     cli_line(stdout, "Rate      %u Hz", response->rate);
     print_routing(facts->loaded);
-    cli_line(stdout, "Length    %u tap%s (%.4g s)", facts->length, plural(facts->length),
-             (double)facts->length / response->rate);
+    cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, plural(facts->length),
+             milliseconds(response, facts->length));
     print_levels(facts);
 
     const uint32_t latency = response->latency + facts->live.plan.latency;
@@ -135,7 +136,8 @@ void cli_print_facts_as_text(const CliFacts* facts)
         cli_line(stdout, "Latency   none");
     }
     char calls[64];
-    snprintf(calls, sizeof calls, "calls of %u frames", facts->live.plan.block);
+    snprintf(calls, sizeof calls, "calls of %u frame%s", facts->live.plan.block,
+             plural(facts->live.plan.block));
     print_plan("Live", calls, &facts->live);
     print_plan("Offline", "render", &facts->offline);
 }

@@ -92,7 +92,7 @@ static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFact
         .length = bf_response_length(response),
         .peak = bf_response_peak(response),
         .energy_db = bf_power_db(bf_response_energy(response)),
-        .decay_seconds = bf_response_decay_seconds(response),
+        .decay_seconds = bf_response_reverb_seconds(response),
     };
     const CliBackend* backend = &settings->backend;
     BfStatus status = bf_response_highest_gain(response, &facts->highest, error);

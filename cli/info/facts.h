@@ -16,7 +16,7 @@ typedef struct {
     BfPeak peak;
     double energy_db;
     BfHighestGain highest;
-    double decay_seconds; // 0 if there is no decay to speak of
+    double decay_seconds; // 0 unless the filter is a reverb
     CliPlanned live;
     CliPlanned offline;
 } CliFacts;

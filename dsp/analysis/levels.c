@@ -3,14 +3,21 @@
 #include "dsp/base/limits.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 // The part of the decay curve that the line is fitted to, and the least of it that must be there.
 #define FIT_FROM_DB (-5.0)
 #define FIT_TO_DB (-35.0)
 #define FIT_LEAST_DB 15.0
 
+#define LEAST_REVERB_SECONDS 0.1
+// The deviation of the gaps between zero crossings over their mean: 0 for a tone, 0.7 for white
+// noise.
+#define LEAST_GAP_SPREAD 0.15
+
 enum {
     DECAY_STEP = 32, // frames between points of the decay curve
+    LEAST_GAPS = 32,
 };
 
 double bf_power_db(double power)
@@ -98,6 +105,46 @@ double bf_response_decay_seconds(const BfResponse* response)
     const double db_per_step =
         (12 * moment - 6 * (count - 1) * sum) / (count * (count * count - 1));
     return -60 / db_per_step * DECAY_STEP / response->rate;
+}
+
+// Whether the taps in the fitted part of the filter's decay cross zero often, and irregularly.
+static bool tail_is_noise(const BfFilter* filter)
+{
+    const double total = bf_filter_energy(filter);
+    const double from = total * pow(10, FIT_FROM_DB / 10);
+    const double to = total * pow(10, FIT_TO_DB / 10);
+    double left = total;
+    double last = 0;
+    double gaps = 0;
+    double sum = 0;
+    double squares = 0;
+    for (uint32_t t = 1; t < filter->length && left > to; ++t) {
+        const double before = filter->taps[t - 1];
+        left -= before * before;
+        if (left > from || (before < 0) == (filter->taps[t] < 0)) {
+            continue;
+        }
+        const double crossing = t + before / (before - filter->taps[t]);
+        if (last > 0) {
+            gaps += 1;
+            sum += crossing - last;
+            squares += (crossing - last) * (crossing - last);
+        }
+        last = crossing;
+    }
+    return gaps >= LEAST_GAPS &&
+           squares * gaps > sum * sum * (1 + LEAST_GAP_SPREAD * LEAST_GAP_SPREAD);
+}
+
+double bf_response_reverb_seconds(const BfResponse* response)
+{
+    const double seconds = bf_response_decay_seconds(response);
+    for (uint32_t f = 0; seconds >= LEAST_REVERB_SECONDS && f < response->filter_count; ++f) {
+        if (tail_is_noise(&response->filters[f])) {
+            return seconds;
+        }
+    }
+    return 0;
 }
 
 static BfColumn column_between(const BfFilter* filter, uint32_t first, uint32_t end)

@@ -30,6 +30,10 @@ double bf_response_energy(const BfResponse* response);
 // between -5 and -35 dB (T30). 0 where there is no such slope, as in a lone tap.
 double bf_response_decay_seconds(const BfResponse* response);
 
+// The same for a room, and 0 for a cabinet, a cut or an equaliser. These have a slope too, but it
+// is over too soon to be heard as a decay, or is only their ringing at one frequency.
+double bf_response_reverb_seconds(const BfResponse* response);
+
 // A stretch of taps.
 typedef struct {
     float low;      // the lowest tap

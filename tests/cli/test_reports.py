@@ -98,6 +98,32 @@ def test_info_measures_decay_at_another_rate():
     assert facts["decay_seconds"] == pytest.approx(0.6, rel=0.05)
 
 
+@pytest.mark.parametrize(
+    "line, seconds",
+    [
+        ("highpass 20", None),
+        ("lowpass 10", None),
+        ("lowpass 1000 phase=linear width=10", None),
+        ("bandpass 1000 1020", None),
+        ("crossover 300 3000 phase=linear", None),
+        ("eq 120:-50 300:-7 1800:2 4800:-60", None),
+        ("room 1000:200", 0.2),
+        ("room 1000:1000 tone=200", 1),
+    ],
+)
+def test_only_a_reverb_has_a_decay_time(line, seconds):
+    pathlib.Path("filter.conf").write_text(f"/design/{line}")
+    facts = report("info", "--ir", "filter.conf", "--inputs", 1)
+    assert facts["decay_seconds"] == (seconds and pytest.approx(seconds, rel=0.15))
+
+
+def test_info_writes_a_load_of_many_cores_in_full():
+    write("ir.wav", decaying_noise(4096, 64))
+    words = ["info", "--ir", "ir.wav", "--layout", "packed:64", "--rate", 48000, "--block", 1]
+    percent = 100 * report(*words)["live"]["estimated_load"]
+    assert percent > 100 and f" {percent:.0f}% of a core" in run(*words).stdout.decode()
+
+
 def test_info_on_a_silent_filter():
     write("ir.wav", np.zeros(10))
     assert report("info", "--ir", "ir.wav")["peak"] is None
