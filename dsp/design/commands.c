@@ -25,6 +25,7 @@ typedef struct {
     uint32_t in; // from 1; 0 where the line spreads itself over the target's channels
     uint32_t out;
     BfResponse* response;
+    BfError* warning;
     BfError* error;
 } Line;
 
@@ -135,7 +136,7 @@ static BfStatus design_equalizer(Line* line, const Command* command)
 
     BfStatus status = start_matrix(line, 1, 1);
     if (status == BF_OK) {
-        status = bf_design_equalizer(&equalizer, line->response, line->error);
+        status = bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
     }
     free(equalizer.gain_db.points);
     return status == BF_OK ? connect_filters(line) : status;
@@ -217,6 +218,11 @@ static const Command commands[] = {
 
 static const Command graphic_eq = {GRAPHIC_EQ, .design = design_equalizer};
 
+bool bf_is_graphic_eq(const char* word)
+{
+    return starts_with(word, GRAPHIC_EQ);
+}
+
 static const Command* find_command(const char* word)
 {
     for (size_t c = 0; c < sizeof commands / sizeof *commands; ++c) {
@@ -224,16 +230,16 @@ static const Command* find_command(const char* word)
             return &commands[c];
         }
     }
-    return starts_with(word, GRAPHIC_EQ) ? &graphic_eq : NULL;
+    return bf_is_graphic_eq(word) ? &graphic_eq : NULL;
 }
 
 bool bf_is_design_command(const char* word)
 {
-    return starts_with(word, PREFIX) || starts_with(word, GRAPHIC_EQ);
+    return starts_with(word, PREFIX) || bf_is_graphic_eq(word);
 }
 
 BfStatus bf_design_command(const char* const* words, size_t word_count, BfDesignTarget target,
-                           BfResponse** designed, BfError* error)
+                           BfResponse** designed, BfError* warning, BfError* error)
 {
     *designed = NULL;
     const Command* command = find_command(words[0]);
@@ -243,7 +249,8 @@ BfStatus bf_design_command(const char* const* words, size_t word_count, BfDesign
                        "bandstop, crossover, eq, room and delay",
                        words[0]);
     }
-    Line line = {bf_arguments_start(words, word_count, error), target, .error = error};
+    Line line = {bf_arguments_start(words, word_count, error), target, .warning = warning,
+                 .error = error};
     BfArguments* arguments = &line.arguments;
     line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
     line.out =

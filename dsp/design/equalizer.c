@@ -23,6 +23,11 @@ typedef struct {
     double* ideal;  // the taps that give just that, around a circle from time 0
 } Design;
 
+typedef struct {
+    double db; // above or below the curve
+    size_t bin;
+} Miss;
+
 // A minimum-phase filter is the one whose cepstrum is causal: fold the negative times over.
 static void add_minimum_phase(BfDft* dft)
 {
@@ -69,33 +74,36 @@ static size_t cut_ideal(const Design* design, size_t reach)
     return centre + reach;
 }
 
-static bool is_close_enough(const Design* design, size_t reach, double top_db)
+static Miss worst_miss(const Design* design, size_t reach, double top_db)
 {
-    const double tolerance = pow(10, TOLERANCE_DB / 10);
     const double floor = pow(10, (top_db - MATCHED_RANGE_DB) / 10);
     cut_ideal(design, reach);
     bf_dft_forward(design->dft);
+    double worst = 1;
+    size_t bin = 0;
     for (size_t k = 0; k < design->dft->bin_count; ++k) {
         const double ratio =
             fmax(bf_complex_power(design->dft->bins[k]), floor) / fmax(design->wanted[k], floor);
-        if (ratio > tolerance || ratio * tolerance < 1) {
-            return false;
+        if (ratio > worst || ratio * worst < 1) {
+            worst = fmax(ratio, 1 / ratio);
+            bin = k;
         }
     }
-    return true;
+    return (Miss){10 * log10(worst), bin};
 }
 
 static size_t shortest_reach(const Design* design, double top_db)
 {
     const size_t most = design->dft->size / (design->is_two_sided ? 4 : 2);
     size_t reach = LEAST_REACH;
-    while (reach < most && !is_close_enough(design, reach, top_db)) {
+    while (reach < most && worst_miss(design, reach, top_db).db > TOLERANCE_DB) {
         reach *= 2;
     }
     return reach;
 }
 
-BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* error)
+BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* warning,
+                             BfError* error)
 {
     const double length = fmax(1, bf_ms_to_frames(equalizer->length_ms, response->rate));
     Design design = {.is_two_sided = equalizer->phase == BF_PHASE_LINEAR};
@@ -112,10 +120,17 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
     if (design.wanted && design.ideal) {
         find_ideal(&design, &equalizer->gain_db, response->rate);
         const size_t given = (size_t)(design.is_two_sided ? (length + 1) / 2 : length);
-        const size_t reach = equalizer->length_ms > 0
-                                 ? given
-                                 : shortest_reach(&design, bf_curve_highest(&equalizer->gain_db));
+        const double top_db = bf_curve_highest(&equalizer->gain_db);
+        const size_t reach = equalizer->length_ms > 0 ? given : shortest_reach(&design, top_db);
+        const Miss miss = worst_miss(&design, reach, top_db);
         const size_t count = cut_ideal(&design, reach);
+        if (miss.db > TOLERANCE_DB) {
+            bf_error_set(warning,
+                         "a filter of %.0f ms misses the curve by %.2f dB at %.1f Hz; make the "
+                         "curve gentler there, or give a greater length=MS",
+                         1000.0 * (double)count / response->rate, miss.db,
+                         (double)miss.bin * response->rate / (double)design.dft->size);
+        }
         response->latency += (uint32_t)(count - reach);
         status = bf_append_samples(response, design.dft->samples, count, error);
     } else {

@@ -14,5 +14,7 @@ typedef struct {
     double length_ms;
 } BfEqualizer;
 
-// Appends the filter to `response`, and adds its delay to the latency.
-BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* error);
+// Appends the filter to `response`, and adds its delay to the latency. Where the filter is too
+// short to come that close to the curve, `warning` is set to say by how much it misses.
+BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* warning,
+                             BfError* error);

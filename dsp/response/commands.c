@@ -275,6 +275,12 @@ BfStatus bf_config_run(BfConfig* config, BfSpan name, BfWords* words)
             return commands[c].run(config, words);
         }
     }
+    // To make a comment of this line would take the headroom away from the curve after it.
+    if (bf_span_begins(name, "Preamp:")) {
+        return BF_FAIL(words->error, BF_BAD_FILE,
+                       "'Preamp:' is not a command; put its gain at the end of the GraphicEQ line, "
+                       "as gain=DB");
+    }
     return BF_FAIL(words->error, BF_BAD_FILE, "'%.*s' is not a command%s", bf_span_shown(name),
                    name.begin, *name.begin == '/' ? "" : "; a comment needs a # before it");
 }

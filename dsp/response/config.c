@@ -54,6 +54,16 @@ static BfStatus add_designed(BfConfig* config, const BfResponse* designed)
     return status;
 }
 
+static bool shares_a_path(const BfMatrix* matrix, const BfResponse* designed)
+{
+    for (uint32_t p = 0; p < designed->path_count; ++p) {
+        if (bf_matrix_entries(matrix, designed->paths[p].input, designed->paths[p].output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
 {
     size_t count = 0;
@@ -62,7 +72,19 @@ static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
         return config->loader->refusal;
     }
     BfResponse* designed = NULL;
-    BfStatus status = bf_design_command(words, count, target, &designed, config->loader->error);
+    BfError warning = {{0}};
+    BfStatus status =
+        bf_design_command(words, count, target, &designed, &warning, config->loader->error);
+    if (!status && *warning.message) {
+        bf_warn(config->loader, "%s: line %u: %s", config->name, config->matrix->line,
+                warning.message);
+    }
+    if (!status && bf_is_graphic_eq(words[0]) && shares_a_path(config->matrix, designed)) {
+        bf_warn(config->loader,
+                "%s: line %u: the curve is added to its path's other entries, where Equalizer APO "
+                "would put it after them",
+                config->name, config->matrix->line);
+    }
     status = status ? status : add_designed(config, designed);
     bf_response_free(designed);
     return status == BF_BAD_ARGUMENT ? BF_BAD_FILE : status;

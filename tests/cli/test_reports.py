@@ -143,6 +143,32 @@ def test_info_draws(taps, name, start):
     assert pathlib.Path(name).read_bytes().startswith(start)
 
 
+def warnings_for(text, *options):
+    pathlib.Path("filter").write_text(text)
+    return report("info", "--ir", "filter", *options)["warnings"]
+
+
+@pytest.mark.parametrize("line", ["30:12 60:0 length=2", "20:12 20.5:-30 21:12"])
+def test_a_curve_that_is_missed_gets_a_warning(line):
+    [warning] = warnings_for(f"# Bass\n/design/eq {line}", "--rate", 8000)
+    db, hz = map(float, re.search(r"filter: line 2: .* by (.*) dB at (.*) Hz", warning).groups())
+    write("in.wav", [1.0], 8000)
+    taps = render("--ir", "filter")[:, 0]
+    gain = abs(taps @ np.exp(-2j * np.pi * hz / 8000 * np.arange(len(taps))))
+    points = np.array([word.split(":") for word in line.split() if ":" in word], float)
+    curve = np.interp(np.log(max(hz, 1)), np.log(points[:, 0]), points[:, 1])
+    assert db > 6 and db == pytest.approx(abs(20 * np.log10(gain) - curve), rel=0.1)
+
+
+def test_equalizer_apo_s_lines_are_not_misread():
+    curve = "GraphicEQ: 200 3; 2000 0"
+    assert not warnings_for(f"{curve} in=1 out=1 gain=-3\n{curve} in=2 out=2")
+    [warning] = warnings_for(f"{curve}\n{curve}")
+    assert "line 2: the curve is added" in warning
+    pathlib.Path("filter").write_text(f"Preamp: -3 dB\n{curve}")
+    assert "gain=DB" in run("info", "--ir", "filter", status=1).said
+
+
 def test_a_preset_can_be_saved_and_used_as_a_file(audio):
     presets = report("presets")["presets"]
     listed = [line.split()[0] for line in run("presets").stdout.decode().splitlines()]

@@ -21,7 +21,7 @@ BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** respon
     for (char* rest = copy; rest && count < MOST_WORDS;) {
         words[count++] = strsep(&rest, " ");
     }
-    const BfStatus status = bf_design_command(words, count, target, response, error);
+    const BfStatus status = bf_design_command(words, count, target, response, NULL, error);
     free(copy);
     return status;
 }
