@@ -25,6 +25,15 @@ static BfStatus set_raw_format(const CliOption* option, const char* text, void* 
     return bf_raw_format_parse(text, field, error);
 }
 
+// A second one would look as if it followed the first.
+static BfStatus set_preset(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    if (*(const char**)field) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "only one can be given");
+    }
+    return cli_set_text(option, text, field, error);
+}
+
 static BfStatus set_filter_latency(const CliOption* option, const char* text, void* field,
                                    BfError* error)
 {
@@ -43,7 +52,7 @@ const CliOption cli_filter_options[] = {
      "an impulse response: a sound, text or raw file, or a jconvolver config; the channels of "
      "several lie side by side",
      cli_set_list, FILTER(files), 0, 0},
-    {"--preset", "NAME", "a built-in filter from `binfold presets`", cli_set_text,
+    {"--preset", "NAME", "a built-in filter from `binfold presets`", set_preset,
      FILTER(request.preset), 0, 0},
     {"--lowcut", "HZ", "remove what is below this frequency", cli_set_number, SHAPING(lowcut_hz), 1,
      MOST_HZ},
@@ -60,8 +69,8 @@ const CliOption cli_shaping_options[] = {
      FILTER(request.raw_format), 0, 0},
     {"--ir-rate", "HZ", "the sample rate of a file that does not give its own", cli_set_count,
      FILTER(request.file_rate), BF_MIN_RATE, BF_MAX_RATE},
-    {"--phase", "minimum|linear", "of the cuts (default minimum)", cli_set_choice, SHAPING(phase),
-     0, 0},
+    {"--phase", "minimum|linear", "of --lowcut and --highcut (default minimum)", cli_set_choice,
+     SHAPING(phase), 0, 0},
     {"--predelay", "MS", "delay the filter", cli_set_number, SHAPING(predelay_ms), 0, MOST_MS},
     {"--trim-start", "MS", "drop the filter's beginning", cli_set_number, SHAPING(trim_start_ms), 0,
      MOST_MS},
@@ -114,6 +123,15 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
     if (!filter->files.count && !request->preset && !has_cut) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "no filter: give --ir FILE, --preset NAME, --lowcut HZ or --highcut HZ");
+    }
+    if (request->shaping.phase == BF_PHASE_LINEAR && !has_cut) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "--phase is for --lowcut and --highcut; a file or a preset has its own");
+    }
+    if (!filter->files.count &&
+        (request->layout.kind != BF_LAYOUT_AUTO || request->raw_format || request->file_rate)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "--layout, --ir-format and --ir-rate are for a file: give --ir FILE too");
     }
     return BF_OK;
 }

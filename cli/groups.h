@@ -26,7 +26,7 @@ extern const CliOption cli_rate_options[];    // --rate, likewise
     {"Reading and shaping the filter", cli_shaping_options, (offset)}
 // clang-format on
 
-// Fails unless the options name a file, a preset or a cut.
+// Fails unless the options name a file, a preset or a cut, and on one that would have no effect.
 BfStatus cli_filter_check(const CliFilter* filter, BfError* error);
 
 // The request, which points into `filter`. The caller sets `rate`, and `inputs` if it knows them.

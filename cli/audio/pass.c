@@ -69,8 +69,12 @@ static BfStatus build_engine(CliPass* pass, BfBackend* backend, BfError* error)
     if (status) {
         return status;
     }
+    const bool wants_device =
+        request.kind == BF_BACKEND_OPENCL || options->backend.device != BF_ANY_DEVICE;
     if (pass->choice.is_warning) {
         cli_warn("%s", pass->choice.reason);
+    } else if (wants_device && !pass->choice.on_device) {
+        cli_warn("the device is not used: %s", pass->choice.reason);
     }
     bf_engine_set_freewheel(pass->engine, true);
     pass->delay += bf_engine_plan(pass->engine)->latency;

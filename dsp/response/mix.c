@@ -243,7 +243,7 @@ static BfStatus fill(const Mixer* mixer, BfResponse* response)
         status = status ? status : check_finite(response, loader->error);
     }
     if (response->latency) {
-        bf_note(loader, "resampling adds %u frame%s of latency", response->latency,
+        bf_note(loader, "resampling adds %u frame%s of latency when live", response->latency,
                 bf_plural(response->latency));
     }
     response->latency += mixer->latency;

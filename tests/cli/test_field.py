@@ -3,7 +3,7 @@
 import pytest
 import soundfile
 
-from commands import assert_exact, parallel, read, report, write
+from commands import assert_exact, parallel, read, report, run, write
 from harness import EXACT_DB, FIELD, decaying_noise, needs_field, noise
 
 FILES = {
@@ -43,3 +43,10 @@ def test_field_files_render_and_verify(name, backend):
 def test_a_made_up_file_renders_and_verifies_on_opencl():
     write("ir.wav", decaying_noise(5000, 4))
     check("ir.wav", 2, "opencl")
+
+
+def test_a_device_that_was_asked_for_and_is_not_used_gets_a_warning():
+    write("ir.wav", [0.5, 0.25])
+    for options in ["--backend", "opencl", "--block", 64], ["--device", 0]:
+        done = run("verify", "--ir", "ir.wav", "--quiet", *options)
+        assert "warning: the device is not used: " in done.said
