@@ -13,6 +13,7 @@ enum {
     // A first column that rises through this many rows, and to this value, is not a filter.
     RISING_ROWS = 16,
     RISING_VALUE = 15,
+    LOUD_TAP = 100, // +40 dB
 };
 
 // The text is walked twice: to measure it, and then with `sound` to fill it.
@@ -164,6 +165,23 @@ static BfStatus check_first_column(BfLoader* loader, const BfSound* sound)
     return BF_OK;
 }
 
+// Text has no full scale, so integer samples, or a rate on a line of its own, look like taps.
+static void check_level(BfLoader* loader, const BfSound* sound)
+{
+    float peak = 0;
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        for (uint64_t f = 0; f < sound->frames; ++f) {
+            peak = fmaxf(peak, fabsf(sound->taps[c][f]));
+        }
+    }
+    if (peak >= LOUD_TAP) {
+        bf_warn(loader,
+                "%s: a tap of %g is a gain of %+.0f dB, since full scale is 1; --normalize scales "
+                "the filter down",
+                sound->path, peak, 20 * log10f(peak));
+    }
+}
+
 static void report(BfLoader* loader, const BfPreamble* preamble, const Table* table, BfSound* sound)
 {
     static const char* const formats[] = {
@@ -202,5 +220,6 @@ BfStatus bf_sound_read_text(BfLoader* loader, BfSpan text, BfSound* sound)
         return status;
     }
     report(loader, &preamble, &table, sound);
+    check_level(loader, sound);
     return check_first_column(loader, sound);
 }

@@ -160,6 +160,12 @@ def test_a_curve_that_is_missed_gets_a_warning(line):
     assert db > 6 and db == pytest.approx(abs(20 * np.log10(gain) - curve), rel=0.1)
 
 
+def test_text_of_integer_samples_gets_a_warning():
+    assert not warnings_for("12.5\n-3\n")
+    [warning] = warnings_for("1200\n-32768\n45\n")
+    assert "a tap of 32768 is a gain of +90 dB" in warning
+
+
 def test_equalizer_apo_s_lines_are_not_misread():
     curve = "GraphicEQ: 200 3; 2000 0"
     assert not warnings_for(f"{curve} in=1 out=1 gain=-3\n{curve} in=2 out=2")
