@@ -173,10 +173,10 @@ static BfStatus start_file(CliOutput* output, BfError* error)
     const bool is_possible = sf_format_check(&info);
     output->file = is_possible ? sf_open_virtual(&stream, SFM_WRITE, &info, output) : NULL;
     if (!output->file) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: cannot write %u channels at %u Hz as .%s%s%s",
+        return BF_FAIL(error, BF_BAD_FILE, "%s: cannot write %u channels at %u Hz as .%s: %s",
                        output->target.name, request->channels, request->input->rate,
-                       request->format.extension, is_possible ? ": " : "",
-                       is_possible ? sf_strerror(NULL) : "");
+                       request->format.extension,
+                       is_possible ? sf_strerror(NULL) : "it holds fewer channels; .wav has room");
     }
     if (container == SF_FORMAT_RF64 && asked == SF_FORMAT_WAV) {
         sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);

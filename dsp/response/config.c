@@ -165,8 +165,8 @@ static BfStatus settle_inputs(const BfConfig* config)
     }
     if (config->is_declared || inputs < matrix->inputs) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "the config takes %u input%s, but the audio has %u channel%s",
-                       matrix->inputs, bf_plural(matrix->inputs), inputs, bf_plural(inputs));
+                       "the config takes %u input%s, but is given %u channel%s", matrix->inputs,
+                       bf_plural(matrix->inputs), inputs, bf_plural(inputs));
     }
     bf_warn(loader, "%s: the config uses only the first %u of the %u inputs", config->name,
             matrix->inputs, inputs);

@@ -64,6 +64,7 @@ def refusal(*words, status, **options):
         ("in.wav folder --ir ir.wav", "folder: cannot write: Is a directory"),
         ("in.wav /dev/full --ir ir.wav", "/dev/full: cannot write: No space left"),
         ("nine.wav out.flac --ir mono.wav", "out.flac: cannot write 9 channels"),
+        ("nine.wav out.flac --ir mono.wav", "it holds fewer channels"),
         ("--out-dir out.wav in.wav --ir ir.wav", "out.wav: cannot make the folder"),
         ("--out-dir other in.wav mono.wav --ir missing.wav", "missing.wav"),
     ],
