@@ -61,13 +61,27 @@ static int on_xrun(void* data)
     return 0;
 }
 
+static void forget_peer(CliJackPorts* ports, const jack_port_t* peer)
+{
+    for (uint32_t p = 0; p < ports->count; ++p) {
+        if (atomic_load(&ports->peers[p]) == peer) {
+            atomic_store(&ports->peers[p], NULL);
+        }
+    }
+}
+
 static void on_port(jack_port_id_t port, int is_new, void* data)
 {
-    (void)port;
-    (void)is_new;
+    CliJackClient* client = data;
+    // A port can go and come back, with its old handle, before the main thread has missed it.
+    const jack_port_t* fresh = is_new ? jack_port_by_id(client->jack, port) : NULL;
+    if (fresh) {
+        forget_peer(&client->inputs, fresh);
+        forget_peer(&client->outputs, fresh);
+    }
     // No wake-up: PipeWire skips any cycle that starts while one of these callbacks runs, and this
     // one runs whenever any program starts.
-    atomic_store(&((CliJackClient*)data)->ports_changed, true);
+    atomic_store(&client->ports_changed, true);
 }
 
 static void on_shutdown(void* data)

@@ -11,6 +11,8 @@
 typedef struct {
     uint32_t count;
     jack_port_t* ports[BF_MAX_CHANNELS];
+    // What each has been connected to, or null. A new port that takes a peer's place clears it.
+    _Atomic(const jack_port_t*) peers[BF_MAX_CHANNELS];
 } CliJackPorts;
 
 // Start with zeros. The callbacks only leave notes here; urgent ones make `wake` readable.

@@ -68,9 +68,10 @@ static bool join(jack_client_t* jack, const jack_port_t* from, const jack_port_t
     return result == 0 || result == EEXIST;
 }
 
-static void make_link(CliJackLinks* links, uint32_t index, jack_client_t* jack,
-                      const jack_port_t* own)
+// Returns false if it is still to be made.
+static bool make_link(CliJackLinks* links, uint32_t index, jack_client_t* jack, CliJackPorts* ports)
 {
+    const jack_port_t* own = ports->ports[index];
     const char* target = links->targets[index];
     const bool is_input = jack_port_flags(own) & JackPortIsInput;
     const enum JackPortFlags wanted = is_input ? JackPortIsOutput : JackPortIsInput;
@@ -80,24 +81,26 @@ static void make_link(CliJackLinks* links, uint32_t index, jack_client_t* jack,
         fault = "there is no such port yet";
     } else if (!(jack_port_flags(other) & (int)wanted)) {
         fault = is_input ? "both are inputs" : "both are outputs";
-    } else if (!links->is_made[index] &&
+    } else if (atomic_exchange(&ports->peers[index], other) != other &&
                !join(jack, is_input ? other : own, is_input ? own : other)) {
         fault = "the server refused";
     }
     if (fault && !links->is_reported[index]) {
         cli_warn("%s is not connected to %s: %s", jack_port_name(own), target, fault);
     }
-    links->is_made[index] = !fault;
+    if (fault) {
+        atomic_store(&ports->peers[index], NULL);
+    }
     links->is_reported[index] = fault;
+    return !fault;
 }
 
-bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, const CliJackPorts* ports)
+bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, CliJackPorts* ports)
 {
     bool is_unfinished = false;
     for (uint32_t p = 0; p < ports->count; ++p) {
         if (links->targets[p]) {
-            make_link(links, p, jack, ports->ports[p]);
-            is_unfinished |= !links->is_made[p];
+            is_unfinished |= !make_link(links, p, jack, ports);
         }
     }
     return is_unfinished;

@@ -6,9 +6,7 @@
 
 // One direction. Start with zeros.
 typedef struct {
-    char* targets[BF_MAX_CHANNELS]; // a port's name, a client's name, or null
-    // A connection is made once for each life of its target, so the user may undo it.
-    bool is_made[BF_MAX_CHANNELS];
+    char* targets[BF_MAX_CHANNELS];    // a port's name, a client's name, or null
     bool is_reported[BF_MAX_CHANNELS]; // as missing
 } CliJackLinks;
 
@@ -18,7 +16,8 @@ BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* opt
                             const CliList* given, const BfPortName* names, BfError* error);
 
 // Makes the connections that can be made, and warns once of each that cannot.
+// Each is made once for each life of its target, so the user may undo it.
 // Returns true while some are still to be made.
-bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, const CliJackPorts* ports);
+bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, CliJackPorts* ports);
 
 void cli_jack_links_clear(CliJackLinks* links);

@@ -175,6 +175,28 @@ def test_connects_to_a_port_whenever_it_appears(server, half):
         assert server.ports()["binfold:in_1"] == []
 
 
+def test_connects_to_a_port_that_came_back_before_it_was_missed(server, half):
+    def is_connected(port):
+        return server.ports()[f"binfold:in_{port}"] == [f"later:out_{port}"]
+
+    with Client(server, "--ir", half, "--connect-in", "later") as client:
+        with Client(server, "--ir", half, "--name", "later"):
+            wait_for(lambda: is_connected(1) and is_connected(2), "connections")
+            # Answers that nobody reads hold the main thread up, as a long load would.
+            fcntl.fcntl(client.process.stdout, fcntl.F_SETPIPE_SZ, 4096)
+            os.write(client.process.stdin.fileno(), b"status\n" * 30)
+            assert select.select([client.process.stdout], [], [], PATIENCE)[0]
+        with Client(server, "--ir", half, "--name", "later"):
+            assert sum(len(client.process.stdout.readline()) for _ in range(30)) > 4096
+            wait_for(lambda: is_connected(1) and is_connected(2), "connections")
+
+            server.run("jack_disconnect", "later:out_1", "binfold:in_1")
+            with Client(server, "--ir", half, "--name", "stranger"):
+                client.status()
+                client.status()
+                assert not is_connected(1)
+
+
 def test_a_second_client_gets_a_name_of_its_own(server, half):
     with Client(server, "--ir", half) as first, Client(server, "--ir", half) as second:
         assert first.status()["client"] == "binfold" != second.status()["client"]
