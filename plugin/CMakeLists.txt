@@ -13,7 +13,7 @@ add_subdirectory(editor)
 
 if(LV2_FOUND)
   add_library(binfold_lv2 MODULE
-    filter.c loader.c messenger.c plugin.c process.c report.c settings.c state.c)
+    filter.c loader.c messenger.c origin.c plugin.c process.c report.c settings.c state.c)
   target_link_libraries(binfold_lv2 PRIVATE binfold_protocol binfold_picture_data binfold_dsp)
   target_link_options(binfold_lv2 PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

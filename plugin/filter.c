@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 // A driver's first start compiles the kernels, which can take most of a minute on a busy machine.
 #define DEVICE_PATIENCE (120 * BF_SECOND)
@@ -42,6 +43,19 @@ static void drop(BfFilterState* filter, const BfError* error, BfHandOver how)
     bf_loaded_free(filter->unshaped);
     filter->unshaped = NULL;
     ++filter->serial;
+}
+
+static void take_origin(BfFilterState* filter, const BfOrigin* origin)
+{
+    filter->origin = filter->target = *origin;
+    bf_origin_follow_links(&filter->target);
+}
+
+void bf_filter_mend_origin(BfFilterState* filter)
+{
+    if (!filter->origin.is_preset && access(filter->origin.name, F_OK) != 0) {
+        filter->origin = filter->target;
+    }
 }
 
 static BfDeckSettings engine_settings(const BfFilterState* filter)
@@ -101,6 +115,7 @@ static BfStatus apply_settings(BfFilterState* filter, BfError* error)
 {
     const BfRedo redo = bf_settings_compare(&filter->played, &filter->wanted);
     if (!filter->unshaped || redo == BF_REDO_READING) {
+        bf_filter_mend_origin(filter);
         return read_and_play(filter, &filter->origin, BF_HAND_OVER_FADE, error);
     }
     if (redo == BF_REDO_SHAPING) {
@@ -116,9 +131,15 @@ bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSet
     BfError error;
     if (origin) {
         if (read_and_play(filter, origin, BF_HAND_OVER_FADE, &error) == BF_OK) {
-            filter->origin = *origin;
+            take_origin(filter, origin);
             filter->error.message[0] = '\0';
             return true;
+        }
+        if (is_opening && !filter->origin.name[0]) {
+            take_origin(filter, origin);
+            filter->is_refused = false;
+            drop(filter, &error, BF_HAND_OVER_AT_ONCE);
+            return false;
         }
         fail(filter, &error);
     }
@@ -141,7 +162,7 @@ bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSet
 void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
                        BfHandOver how)
 {
-    filter->origin = *origin;
+    take_origin(filter, origin);
     filter->wanted = *settings;
     filter->is_refused = false;
     filter->error.message[0] = '\0';
@@ -154,7 +175,7 @@ void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSe
 void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
                       BfHandOver how)
 {
-    filter->origin = *origin;
+    take_origin(filter, origin);
     filter->is_refused = true;
     drop(filter, error, how);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dsp/player/deck.h"
+#include "plugin/origin.h"
 #include "plugin/picture/data.h"
 #include "plugin/ports.h"
 #include "plugin/protocol.h"
@@ -12,12 +13,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-
-// A file or a preset; with an empty name, neither.
-typedef struct {
-    bool is_preset;
-    char name[BF_TEXT_SIZE];
-} BfOrigin;
 
 typedef struct {
     const BfVariant* variant;
@@ -30,6 +25,7 @@ typedef struct {
     BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
     uint32_t serial;    // changes with the taps that play
     BfOrigin origin;    // what plays, or what a project names and cannot be played
+    BfOrigin target;    // where the links of `origin` led when it was taken on
     bool is_refused;    // a state could not be understood, so `origin` must not play
     BfSettings played;  // what the taps that play were made with
     BfSettings wanted;  // the newest, which may have failed
@@ -37,7 +33,7 @@ typedef struct {
 } BfFilterState;
 
 // Plays `origin`, if it is not null, with `settings`. What fails leaves the old filter playing,
-// unless `is_opening`: settings that a project opens with have no old filter to fall back on.
+// unless `is_opening`: what a project opens with has no old filter to fall back on.
 // Returns true if the new origin plays.
 bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
                       bool is_opening);
@@ -50,6 +46,9 @@ void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSe
 // The origin is only kept to be saved again.
 void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
                       BfHandOver how);
+
+// If the origin no longer leads to a file, makes it the path that it once led to.
+void bf_filter_mend_origin(BfFilterState* filter);
 
 // Frees old engines, and follows the device and changes to `block` and `worker_priority`.
 void bf_filter_tend(BfFilterState* filter);

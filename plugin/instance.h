@@ -36,6 +36,8 @@ typedef struct {
     BfSettings settings;    // as last asked of the loader
     const BfReport* report; // the newest
     uint32_t restores;      // as in that report
+    uint32_t grace_frames;  // for which ports that have not moved yield to a preset
+    bool must_ask;          // for the settings, even if they have not changed
     bool has_run;
     bool is_activated; // and has not run since
     bool is_freewheeling;

@@ -72,7 +72,7 @@ static void take_changes(BfLoader* loader)
     const BfOrigin* origin = has_origin ? &loader->origins[loader->origin_exchange.reading] : NULL;
     const BfSettings settings =
         has_settings ? loader->settings[loader->settings_exchange.reading] : loader->filter.wanted;
-    const bool is_opening = has_settings && atomic_exchange(&loader->is_opening, false);
+    const bool is_opening = atomic_load(&loader->is_opening);
     if (bf_filter_change(&loader->filter, origin, &settings, is_opening)) {
         ++loader->report.edits;
     } else if (origin) {
@@ -104,8 +104,10 @@ void bf_loader_serve(BfLoader* loader)
     pthread_mutex_unlock(&loader->mutex);
 }
 
-static void copy_out(const BfLoader* loader, BfSnapshot* snapshot)
+static void copy_out(BfLoader* loader, BfSnapshot* snapshot)
 {
+    bf_filter_mend_origin(&loader->filter);
+    snapshot->is_lost = loader->filter.is_refused && !loader->filter.origin.name[0];
     snapshot->origin = loader->filter.origin;
     snapshot->settings = loader->filter.wanted;
 }
@@ -244,10 +246,14 @@ const BfExchange* bf_loader_reports(const BfLoader* loader)
     return &loader->report_exchange;
 }
 
-void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings, bool is_opening)
+void bf_loader_set_opening(BfLoader* loader, bool is_opening)
+{
+    atomic_store(&loader->is_opening, is_opening);
+}
+
+void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings)
 {
     loader->settings[loader->settings_exchange.writing] = *settings;
-    atomic_store(&loader->is_opening, is_opening);
     bf_exchange_publish(&loader->settings_exchange);
     atomic_fetch_add(&loader->asked, 1);
 }

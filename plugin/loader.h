@@ -42,9 +42,11 @@ const BfExchange* bf_loader_reports(const BfLoader* loader);
 
 // --- The audio thread. Nothing that it asks for starts before the next wake or wait.
 
-// For `is_opening`, see bf_filter_change().
-BF_REALTIME void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings,
-                                        bool is_opening);
+// Says whether the requests that follow are those that a project opens with: see
+// bf_filter_change(). Those must be waited for.
+BF_REALTIME void bf_loader_set_opening(BfLoader* loader, bool is_opening);
+
+BF_REALTIME void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings);
 BF_REALTIME void bf_loader_ask_origin(BfLoader* loader, bool is_preset, const char* name);
 BF_REALTIME void bf_loader_ask_device(BfLoader* loader); // see bf_filter_await_device()
 
@@ -75,6 +77,7 @@ void bf_loader_serve(BfLoader* loader);
 typedef struct {
     BfOrigin origin;
     BfSettings settings;
+    bool is_lost; // a state was refused and left no origin, which is not the same as no filter
 } BfSnapshot;
 
 // Serves first, so that a file which was chosen a moment ago is not lost.

@@ -14,6 +14,9 @@
 // No host that is paced by a sound card gets this far ahead of the clock.
 #define FLAT_OUT_SECONDS 0.25
 
+// A host sets a preset's ports after restore() has returned, and may call run() in between.
+#define PRESET_GRACE_MS 250U
+
 static float input_of(const BfInstance* instance, BfPort port)
 {
     return bf_port_clamp(port, instance->values[port]);
@@ -85,16 +88,20 @@ static void read_mix(BfInstance* instance, bool is_opening)
                                         });
 }
 
-static void read_settings(BfInstance* instance, bool is_opening)
+static void read_settings(BfInstance* instance)
 {
     BfSettings settings = instance->settings;
     for (BfPort port = BF_FIRST_SETTING; port < BF_FIRST_OUTPUT; ++port) {
-        instance->values[port] = *instance->ports[port];
-        settings.values[port] = input_of(instance, port);
+        if (!instance->grace_frames || inputs_differ(instance, port, port + 1)) {
+            instance->values[port] = *instance->ports[port];
+            settings.values[port] = input_of(instance, port);
+        }
     }
-    if (bf_settings_compare(&instance->settings, &settings) != BF_REDO_NOTHING) {
+    if (instance->must_ask ||
+        bf_settings_compare(&instance->settings, &settings) != BF_REDO_NOTHING) {
         instance->settings = settings;
-        bf_loader_ask_settings(instance->loader, &settings, is_opening);
+        instance->must_ask = false;
+        bf_loader_ask_settings(instance->loader, &settings);
         instance->loader_has_work = true;
     }
 }
@@ -143,11 +150,11 @@ static bool follow_restores(BfInstance* instance)
     // A state's settings are only a forecast of the ports, which have the last word.
     instance->restores = report->restores;
     instance->settings = report->settings;
-    if (instance->is_loading) {
-        // Our last request may yet land on top of the state, so the ports must follow it.
-        instance->settings.values[BF_FIRST_SETTING] = NAN;
-    }
-    return !instance->has_run || instance->is_activated || !report->restored_live;
+    // Our last request may yet land on top of the state, so another must follow it.
+    instance->must_ask = instance->is_loading;
+    const bool is_opening = !instance->has_run || instance->is_activated || !report->restored_live;
+    instance->grace_frames = is_opening ? 0 : instance->rate * PRESET_GRACE_MS / 1000;
+    return is_opening;
 }
 
 // The long way, for a call in which something has changed.
@@ -157,8 +164,9 @@ static void attend(BfInstance* instance, uint32_t frames)
     if (instance->is_activated) {
         bf_instance_follow_host(instance, 0, realtime_priority());
     }
+    bf_loader_set_opening(instance->loader, is_opening);
     read_mix(instance, is_opening);
-    read_settings(instance, is_opening);
+    read_settings(instance);
     if (instance->control && instance->control->atom.size > sizeof instance->control->body) {
         instance->loader_has_work |= bf_messenger_receive(&instance->messenger, instance->control);
         instance->has_messages = true;
@@ -177,7 +185,9 @@ static void attend(BfInstance* instance, uint32_t frames)
     }
     instance->values[BF_PORT_STATUS] =
         (float)(instance->is_loading ? BF_FILTER_LOADING : instance->report->status);
-    instance->needs_care = instance->is_loading || instance->report->restores != instance->restores;
+    instance->needs_care = instance->is_loading || instance->grace_frames ||
+                           instance->report->restores != instance->restores;
+    instance->grace_frames -= frames < instance->grace_frames ? frames : instance->grace_frames;
     instance->has_run = true;
     instance->is_activated = false;
 }
@@ -257,6 +267,7 @@ void bf_instance_activate(LV2_Handle handle)
     BfInstance* instance = handle;
     bf_player_reset(instance->player);
     instance->is_activated = true;
+    instance->grace_frames = 0;
     instance->needs_care = true;
     // A host may have emptied its worker's queue while we were not active.
     instance->loader_has_work |= instance->is_loading;

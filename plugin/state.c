@@ -11,13 +11,12 @@
 
 #include <lv2/core/lv2_util.h>
 
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define STATE_VERSION 1
+#define STATE_LOST 0 // in place of the version: see BfSnapshot.is_lost
 #define FLAGS (LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE)
 
 typedef struct {
@@ -68,30 +67,6 @@ static bool map_path(char path[BF_TEXT_SIZE], const LV2_Feature* const* features
     return fits;
 }
 
-// Hosts save a link to the file, and follow old links first only if it exists. Otherwise each save
-// would link to the one before, and the path would be lost when the host clears those away.
-static void follow_dangling_links(char path[BF_TEXT_SIZE])
-{
-    char target[BF_TEXT_SIZE];
-    for (int hops = 0; hops < 40 && access(path, F_OK) != 0; ++hops) {
-        const ssize_t length = readlink(path, target, sizeof target - 1);
-        if (length <= 0) {
-            return;
-        }
-        target[length] = '\0';
-        char next[BF_TEXT_SIZE];
-        memcpy(next, path, sizeof next);
-        char* folder = target[0] == '/' ? strdup("") : realpath(dirname(next), NULL);
-        const int size =
-            folder ? snprintf(next, sizeof next, "%s%s%s", folder, *folder ? "/" : "", target) : -1;
-        free(folder);
-        if (size < 0 || size >= (int)sizeof next) {
-            return;
-        }
-        memcpy(path, next, sizeof next);
-    }
-}
-
 static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
                              LV2_State_Handle handle, uint32_t flags,
                              const LV2_Feature* const* features)
@@ -106,14 +81,13 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
     BfSnapshot snapshot;
     bf_loader_save(instance->loader, &snapshot);
 
-    const int32_t version = STATE_VERSION;
+    const int32_t version = snapshot.is_lost ? STATE_LOST : STATE_VERSION;
     LV2_State_Status status =
         store(handle, version_key(instance), &version, sizeof version, types->Int, FLAGS);
     char* name = snapshot.origin.name;
     if (status == LV2_STATE_SUCCESS && *name) {
         const bool is_preset = snapshot.origin.is_preset;
         if (!is_preset) {
-            follow_dangling_links(name);
             map_path(name, features, true);
         }
         status = store(handle, protocol->texts[is_preset ? BF_TEXT_PRESET : BF_TEXT_IR], name,
@@ -143,8 +117,10 @@ static void read_number(Value value, LV2_URID type, void* number)
 }
 
 static BfStatus read_origin(const BfInstance* instance, Store store,
-                            const LV2_Feature* const* features, BfOrigin* origin, BfError* error)
+                            const LV2_Feature* const* features, BfSnapshot* snapshot,
+                            BfError* error)
 {
+    BfOrigin* origin = &snapshot->origin;
     const BfProtocol* protocol = &instance->messenger.protocol;
     const Value version = look_up(store, version_key(instance));
     const Value file = look_up(store, protocol->texts[BF_TEXT_IR]);
@@ -158,8 +134,12 @@ static BfStatus read_origin(const BfInstance* instance, Store store,
                       (file.body && origin->name[0] && !map_path(origin->name, features, false)))) {
         return BF_FAIL(error, BF_BAD_FILE, "the project's name for the filter is damaged");
     }
-    int32_t number = STATE_VERSION;
+    int32_t number = snapshot->is_lost ? STATE_LOST : STATE_VERSION;
     read_number(version, protocol->forge.Int, &number);
+    if (number == STATE_LOST && !name.body) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "the project was saved while its filter could not be read; choose it again");
+    }
     if (number > STATE_VERSION) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "the project was saved by a newer binfold, with state version %d; "
@@ -188,7 +168,7 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function r
         *value = bf_port_clamp(port, *value);
     }
     BfError error;
-    const bool is_sound = read_origin(instance, store, features, &snapshot.origin, &error) == BF_OK;
+    const bool is_sound = read_origin(instance, store, features, &snapshot, &error) == BF_OK;
 
     // A host passes its worker to restore() only when it does not pause run() for it.
     const bool is_live = lv2_features_data(features, LV2_WORKER__schedule) != NULL;

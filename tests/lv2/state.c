@@ -105,6 +105,41 @@ START_TEST(a_missing_file_is_silent_and_named_and_saved_again)
 }
 END_TEST
 
+// The project's link goes while the plugin plays on, as when the project is renamed.
+START_TEST(a_file_outlasts_the_link_that_it_was_opened_through)
+{
+    const bool is_missing = _i;
+    BfResponse* response = write_filter("a.wav", mono, 3000);
+    write_project("first", mono, "a.wav");
+    ck_assert(!is_missing || rename("a.wav", "away") == 0);
+    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    host_restore(host, "first", false);
+    host_idle(host, HOST_BLOCK);
+    ck_assert_int_eq(rename("first", "renamed"), 0);
+    host_save(host, path_of("second").text);
+    host_close(host);
+
+    ck_assert(!is_missing || rename("away", "a.wav") == 0);
+    host = host_open(BF_URI_MONO, WORKER_LATE);
+    host_restore(host, "second", false);
+    assert_plays(host, response);
+    host_close(host);
+    bf_response_free(response);
+}
+END_TEST
+
+// Some hosts open a project by replaying its parameters.
+START_TEST(a_missing_file_that_the_first_call_names_is_silent_and_kept)
+{
+    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
+    ck_assert_float_eq(peak_for_noise(host), 0);
+    assert_status(host, BF_FILTER_MISSING);
+    assert_mentions(host->heard.texts[BF_TEXT_IR], "/a.wav");
+    host_close(host);
+}
+END_TEST
+
 START_TEST(saving_keeps_a_file_that_the_worker_has_not_reached)
 {
     BfResponse* response = write_filter("a.wav", mono, 3000);
@@ -199,7 +234,13 @@ START_TEST(a_state_that_cannot_be_used_is_silent_and_says_so)
     assert_mentions(host->heard.texts[BF_TEXT_ERROR], unusable_states[_i][1]);
     assert_mentions(host->heard.texts[BF_TEXT_IR], unusable_states[_i][2]);
 
-    choose_file(host, "a.wav");
+    // Saving must not turn it into a project with no filter, which would pass its input.
+    host_save(host, path_of("again").text);
+    ck_assert_int_eq(rename("a.wav", "b.wav"), 0);
+    host_restore(host, "again", false);
+    ck_assert_float_eq(peak_for_noise(host), 0);
+
+    choose_file(host, "b.wav");
     assert_plays(host, response);
     host_close(host);
     bf_response_free(response);
@@ -221,6 +262,28 @@ START_TEST(a_preset_on_stage_fades_in)
     ck_assert_float_eq_tol(signal.data[0][2400], 1, 0.01F);
     ck_assert_float_eq_tol(signal.data[0][4799], -1, 1e-6F);
     signal_free(&signal);
+    host_close(host);
+}
+END_TEST
+
+// A host sets a preset's ports only when restore() has returned. The old ports on the new state,
+// which has no file, would let the input through. Ports that never follow still win in the end.
+START_TEST(a_preset_on_stage_is_not_undone_by_ports_that_lag)
+{
+    const bool ports_follow = _i;
+    write_text("quiet.txt", "0.001\n");
+    write_state("<urn:binfold:stateVersion> 1 ; <urn:binfold:setting#highcut> "
+                "\"100\"^^<http://www.w3.org/2001/XMLSchema#float>");
+    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    choose_file(host, "quiet.txt");
+    host_idle(host, HOST_BLOCK);
+    host_restore(host, ".", true);
+    ck_assert_float_lt(peak_for_noise(host), 0.25F);
+    if (ports_follow) {
+        host->controls[BF_PORT_HIGHCUT] = 100;
+    }
+    host_idle(host, HOST_RATE / 2);
+    ck_assert((peak_for_noise(host) < 0.25F) == ports_follow);
     host_close(host);
 }
 END_TEST
@@ -270,6 +333,8 @@ void add_state_tests(TCase* tests)
     tcase_add_loop_test(tests, a_moved_project_finds_its_file, 0, 2);
     tcase_add_test(tests, a_linked_config_finds_its_sound_files);
     tcase_add_loop_test(tests, a_missing_file_is_silent_and_named_and_saved_again, 0, 2);
+    tcase_add_loop_test(tests, a_file_outlasts_the_link_that_it_was_opened_through, 0, 2);
+    tcase_add_test(tests, a_missing_file_that_the_first_call_names_is_silent_and_kept);
     tcase_add_test(tests, saving_keeps_a_file_that_the_worker_has_not_reached);
     tcase_add_test(tests, a_restore_outranks_a_request_that_came_before_it);
     tcase_add_test(tests, a_state_holds_enough_to_build_the_filter_before_the_first_call);
@@ -277,5 +342,6 @@ void add_state_tests(TCase* tests)
     tcase_add_loop_test(tests, a_state_that_cannot_be_used_is_silent_and_says_so, 0,
                         sizeof unusable_states / sizeof *unusable_states);
     tcase_add_test(tests, a_preset_on_stage_fades_in);
+    tcase_add_loop_test(tests, a_preset_on_stage_is_not_undone_by_ports_that_lag, 0, 2);
     tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, BF_VARIANT_COUNT);
 }
