@@ -2,6 +2,7 @@
 
 #include "cli/audio/container.h"
 #include "cli/audio/samples.h"
+#include "cli/audio/speakers.h"
 #include "cli/audio/spool.h"
 #include "cli/message.h"
 #include "dsp/base/limits.h"
@@ -110,6 +111,7 @@ static BfStatus read_header(CliInput* input, BfError* error)
     }
     input->rate = (uint32_t)info.samplerate;
     input->channels = (uint32_t)info.channels;
+    input->is_ogg = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
     if (input->rate < BF_MIN_RATE || input->rate > BF_MAX_RATE) {
         return BF_FAIL(error, BF_OVER_LIMIT,
                        "%s: its rate is %u Hz, and the limits are %u to %u Hz", input->name,
@@ -170,6 +172,9 @@ BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError
         }
         *frames = (size_t)count;
         input->bad_samples += cli_scrub(samples, *frames * input->channels);
+        if (input->is_ogg) {
+            cli_order_from_ogg(samples, input->channels, *frames);
+        }
     } else {
         *frames = read_noise(input, samples, wanted);
     }

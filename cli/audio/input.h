@@ -23,6 +23,7 @@ typedef struct {
     SNDFILE* samples; // the same, or a headerless view that runs to the end of the stream
     int file;
     bool is_lossy;
+    bool is_ogg;
 } CliInput;
 
 // `path` may be "-", and must outlive the input.

@@ -1,6 +1,7 @@
 #include "cli/audio/output.h"
 
 #include "cli/audio/samples.h"
+#include "cli/audio/speakers.h"
 #include "dsp/base/limits.h"
 
 #include <errno.h>
@@ -223,7 +224,7 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfE
     return status ? status : start_file(output, error);
 }
 
-BfStatus cli_output_write(CliOutput* output, const float* samples, size_t frames, BfError* error)
+BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error)
 {
     const CliOutputRequest* request = &output->request;
     const size_t count = frames * request->channels;
@@ -234,6 +235,9 @@ BfStatus cli_output_write(CliOutput* output, const float* samples, size_t frames
     }
     if (check_size(output, output->frames + frames, error)) {
         return BF_OVER_LIMIT;
+    }
+    if (request->format.container == SF_FORMAT_OGG) {
+        cli_order_for_ogg(samples, request->channels, frames);
     }
     sf_count_t written = 0;
     if (output->words) {

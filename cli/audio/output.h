@@ -35,8 +35,8 @@ typedef struct {
 
 BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfError* error);
 
-// `samples` are interleaved.
-BfStatus cli_output_write(CliOutput* output, const float* samples, size_t frames, BfError* error);
+// `samples` are interleaved, and may be reordered.
+BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error);
 
 // Puts the file in place.
 BfStatus cli_output_finish(CliOutput* output, BfError* error);

@@ -29,9 +29,9 @@ BfStatus cli_pass_check(const CliPassOptions* options, BfError* error);
 
 // It is valid until the next one.
 typedef struct {
-    const float* samples; // interleaved
-    size_t frames;        // 0 at the end
-    uint64_t first;       // the first frame's number
+    float* samples; // interleaved
+    size_t frames;  // 0 at the end
+    uint64_t first; // the first frame's number
 } CliChunk;
 
 typedef struct {

@@ -195,3 +195,30 @@ def test_the_most_channels():
     audio = write("in.wav", noise(700, 256))
     assert report("render", "in.wav", "out.wav", "--ir", "one.wav", *ON_CPU)["outputs"] == 256
     assert_exact(read("out.wav"), audio)
+
+
+@pytest.mark.parametrize(
+    "in_wav, in_ogg",
+    [
+        ("FL FR", "FL FR"),
+        ("FL FR FC", "FL FC FR"),
+        ("FL FR RL RR", "FL FR RL RR"),
+        ("FL FR FC RL RR", "FL FC FR RL RR"),
+        ("FL FR FC LFE RL RR", "FL FC FR RL RR LFE"),
+        ("FL FR FC LFE RC SL SR", "FL FC FR SL SR RC LFE"),
+        ("FL FR FC LFE RL RR SL SR", "FL FC FR SL SR RL RR LFE"),
+    ],
+)
+def test_speakers_keep_their_places_through_ogg(in_wav, in_ogg):
+    names = in_wav.split()
+    burst = 0.5 * np.sin(2 * np.pi * np.arange(4000) * 60 / RATE) * np.hanning(4000)
+    write("in.wav", np.kron(np.eye(len(names)), burst[:, None]))
+    write("one.wav", [1.0])
+
+    def speakers(path):
+        return [names[frame // len(burst)] for frame in abs(read(path)).argmax(axis=0)]
+
+    run("render", "in.wav", "out.ogg", *UNCHANGED)
+    assert speakers("out.ogg") == in_ogg.split()
+    run("render", "out.ogg", "out.wav", *UNCHANGED)
+    assert speakers("out.wav") == names
