@@ -2,6 +2,7 @@
 // mix.c sums and resamples them into a response; bf_shape() shapes it.
 #include "dsp/response/load.h"
 
+#include "dsp/analysis/levels.h"
 #include "dsp/base/memory.h"
 #include "dsp/design/presets.h"
 #include "dsp/design/shaping.h"
@@ -114,7 +115,9 @@ static BfStatus load_preset(BfLoader* loader, BfResponse** response)
     return load_config(loader, preset->name, false, text, response);
 }
 
-static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response)
+// A latency at the peak means the files' peak, which the preset would hide. `*declared` becomes
+// that many frames at the engine's rate.
+static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response, uint32_t* declared)
 {
     const BfLoadRequest* request = loader->request;
     BfResponse* first = NULL;
@@ -122,6 +125,10 @@ static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response)
     BfMatrix matrix = {0};
     BfStatus status = load_files(loader, &first);
     if (!status && first) {
+        if (*declared == BF_LATENCY_AT_PEAK) {
+            const uint32_t peak = bf_response_peak(first).frame;
+            *declared = peak > first->latency ? peak - first->latency : 0;
+        }
         const BfLoadRequest after = {.preset = request->preset,
                                      .rate = first->rate,
                                      .inputs = first->outputs,
@@ -138,11 +145,11 @@ static BfStatus load_files_then_preset(BfLoader* loader, BfResponse** response)
     return status;
 }
 
-static BfStatus load_response(BfLoader* loader, BfResponse** response)
+static BfStatus load_response(BfLoader* loader, BfResponse** response, uint32_t* declared)
 {
     const BfLoadRequest* request = loader->request;
     if (request->file_count) {
-        return request->preset ? load_files_then_preset(loader, response)
+        return request->preset ? load_files_then_preset(loader, response, declared)
                                : load_files(loader, response);
     }
     if (request->preset) {
@@ -177,7 +184,9 @@ static BfStatus load(BfLoader* loader)
 {
     BfLoaded* loaded = loader->loaded;
     BfStatus status = check_request(loader->request, loader->error);
-    status = status ? status : load_response(loader, &loaded->response);
+    BfShaping shaping = loader->request->shaping;
+    const bool is_at_peak = shaping.filter_latency == BF_LATENCY_AT_PEAK;
+    status = status ? status : load_response(loader, &loaded->response, &shaping.filter_latency);
     bf_loader_release(loader);
     if (status) {
         return status;
@@ -187,7 +196,7 @@ static BfStatus load(BfLoader* loader)
         return BF_FAIL_MEMORY(loader->error);
     }
     loaded->source_length = bf_response_length(loaded->response);
-    return bf_shape(loaded->response, &loader->request->shaping, bf_source_rate(loaded),
+    return bf_shape(loaded->response, &shaping, is_at_peak ? 0 : bf_source_rate(loaded),
                     &loaded->normalize_gain, loader->error);
 }
 

@@ -124,6 +124,15 @@ def test_info_writes_a_load_of_many_cores_in_full():
     assert percent > 100 and f" {percent:.0f}% of a core" in run(*words).stdout.decode()
 
 
+@pytest.mark.parametrize("rate", [8000, 16000])
+def test_latency_at_the_peak_is_the_file_s_and_not_the_preset_s(rate):
+    write("ir.wav", np.eye(801)[400], 8000)
+    words = ["info", "--ir", "ir.wav", "--rate", rate, "--filter-latency", "peak", "--preset"]
+    assert report(*words, "room")["filter_latency_frames"] == rate // 20
+    facts = report(*words, "crossover-2way")
+    assert facts["filter_latency_frames"] == facts["peak"]["frame"] > rate // 20
+
+
 def test_info_on_a_silent_filter():
     write("ir.wav", np.zeros(10))
     assert report("info", "--ir", "ir.wav")["peak"] is None
