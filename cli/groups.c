@@ -1,6 +1,7 @@
 #include "cli/groups.h"
 
 #include "cli/message.h"
+#include "dsp/analysis/levels.h"
 
 #include <string.h>
 
@@ -161,5 +162,8 @@ void cli_say_notes(const BfLoaded* loaded, bool quiet)
         } else if (!quiet) {
             cli_say("%s", loaded->notes[i].text);
         }
+    }
+    if (bf_response_peak(loaded->response).value == 0) {
+        cli_warn("the filter is silent: it has no tap but zeros");
     }
 }

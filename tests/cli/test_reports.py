@@ -139,6 +139,13 @@ def test_info_on_a_silent_filter():
     assert b"silent" in run("info", "--ir", "ir.wav").stdout
 
 
+def test_a_filter_that_is_shaped_to_silence_gets_a_warning(audio):
+    write("ir.wav", np.eye(1000)[900])
+    words = ["render", "in.wav", "out.wav", "--ir", "ir.wav", "--quiet"]
+    assert not run(*words).said
+    assert "warning: the filter is silent" in run(*words, "--length", 10).said
+
+
 def test_names_from_files_are_only_text(taps):
     name = b'"\\\x1b[2J\xff\xc3\xa9.wav'
     os.rename("ir.wav", name)
