@@ -2,12 +2,15 @@
 
 #include <errno.h>
 #include <jack/thread.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <time.h>
 #include <unistd.h>
 
 #define DEFAULT_NAME "binfold"
+#define CLOSE_SECONDS 3
 
 BF_REALTIME static int process(jack_nframes_t frames, void* data)
 {
@@ -232,13 +235,30 @@ BfStatus cli_jack_start(CliJackClient* client, const BfLoaded* loaded, BfPlayer*
     return BF_OK;
 }
 
-void cli_jack_close(CliJackClient* client)
+static void* close_client(void* jack)
 {
-    if (client->jack) {
-        jack_client_close(client->jack);
-        client->jack = NULL;
-        close(client->wake);
+    jack_client_close(jack);
+    return NULL;
+}
+
+// libjack cancels its own threads to close, and deadlocks if one held a lock just then, as is
+// likely while the server is going down. It also waits for ever on a server that has stalled.
+bool cli_jack_close(CliJackClient* client)
+{
+    if (!client->jack) {
+        return true;
     }
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += CLOSE_SECONDS;
+    pthread_t closer;
+    if (pthread_create(&closer, NULL, close_client, client->jack) ||
+        pthread_timedjoin_np(closer, NULL, &deadline)) {
+        return false;
+    }
+    client->jack = NULL;
+    close(client->wake);
+    return true;
 }
 
 void cli_jack_set_latency(CliJackClient* client, uint32_t frames)

@@ -43,7 +43,8 @@ BfStatus cli_jack_start(CliJackClient* client, const BfLoaded* loaded, BfPlayer*
                         BfError* error);
 
 // Stops audio. Accepts a client that is not open.
-void cli_jack_close(CliJackClient* client);
+// False if the library does not return: its threads may then still use `client` and the player.
+bool cli_jack_close(CliJackClient* client);
 
 void cli_jack_set_latency(CliJackClient* client, uint32_t frames);
 

@@ -137,6 +137,11 @@ static BfStatus play(CliJackSession* session, BfError* error)
         status = serve(session, &console, signals, error);
     }
     cli_jack_console_end(&console);
+    if (!cli_jack_close(&session->client)) {
+        const int exit_status = cli_exit_status(status, error);
+        fflush(stdout);
+        _exit(exit_status);
+    }
     cli_jack_session_end(session);
     close(signals);
     // An answer that nobody stayed to read is no failure of the session.

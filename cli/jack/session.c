@@ -160,7 +160,6 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
 
 void cli_jack_session_end(CliJackSession* session)
 {
-    cli_jack_close(&session->client);
     bf_deck_free(session->deck);
     bf_deck_free(session->old_deck);
     cli_jack_links_clear(&session->links_in);

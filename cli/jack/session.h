@@ -41,7 +41,7 @@ typedef struct {
 // Loads the filter, joins the server, starts audio and connects the ports.
 BfStatus cli_jack_session_start(CliJackSession* session, BfError* error);
 
-// Also after a failed start.
+// Once the client is closed; also after a failed start.
 void cli_jack_session_end(CliJackSession* session);
 
 // Fades to `filter`, and makes it the one in the settings. A failure changes nothing.

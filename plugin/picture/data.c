@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define REVERB_SECONDS 0.2    // a shorter decay is a cabinet's or a crossover's
-#define REVERB_PEAK_SHARE 0.8 // with more of the energy in one tap, it is an equaliser's
 #define REVERB_OCTAVES (1.0F / 6)
 #define FINE_OCTAVES (1.0F / 48) // about one column
 
@@ -58,12 +56,8 @@ static void fill_figures(BfPicture* picture, const BfResponse* source)
     picture->source_length = length;
     picture->time_columns = length < BF_PICTURE_COLUMNS ? length : BF_PICTURE_COLUMNS;
     picture->peak = fabsf(bf_response_peak(source).value);
-    const double decay = bf_response_decay_seconds(source);
-    const bool is_reverb =
-        decay >= REVERB_SECONDS &&
-        (double)picture->peak * picture->peak < REVERB_PEAK_SHARE * bf_response_energy(source);
-    picture->decay_seconds = is_reverb ? (float)decay : 0;
-    picture->smoothing = is_reverb ? REVERB_OCTAVES : FINE_OCTAVES;
+    picture->decay_seconds = (float)bf_response_reverb_seconds(source);
+    picture->smoothing = picture->decay_seconds > 0 ? REVERB_OCTAVES : FINE_OCTAVES;
 }
 
 static void fill_outlines(BfPicture* picture, const BfResponse* source)

@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import threading
 import time
-import zlib
 
 import numpy as np
 import soundfile
@@ -82,7 +81,8 @@ class Jackd(Server):
 
     def __init__(self, purpose, period=256):
         # A machine has room for eight servers, and a killed one's place goes only to its namesake.
-        self.name = f"binfold-{zlib.crc32(bytes(BUILD)):x}-{purpose}"
+        # So every checkout uses the same few names.
+        self.name = f"binfold-{purpose}"
         self.env = {**os.environ, "JACK_DEFAULT_SERVER": self.name, "JACK_NO_START_SERVER": "1",
                     "JACK_NO_AUDIO_RESERVATION": "1"}
         self.start("jackd", "-n", self.name, "-S", "-t", "20000", "-d", "dummy", "-r", str(RATE),

@@ -75,6 +75,16 @@ def test_says_so_when_the_server_dies(half):
     assert "server has stopped" in client.messages()
 
 
+def test_exits_even_if_the_server_has_stalled(half):
+    with Jackd("dying") as server, Client(server, "--ir", half) as client:
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            client.process.terminate()
+            assert client.process.wait(PATIENCE) == 0
+        finally:
+            server.process.kill()
+
+
 def test_keeps_running_when_its_input_and_output_are_closed(server, half):
     with Client(server, "--ir", half) as client:
         client.process.stdout.close()
