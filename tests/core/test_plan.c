@@ -4,6 +4,8 @@
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
 
+#include <string.h>
+
 static const BfDeviceCosts gpu = {1e-4, 3e-5, 1e-10, 2e-11, 2e-12};
 
 static BfShape dense_shape(uint32_t rate, uint32_t inputs, uint32_t outputs, uint32_t length)
@@ -139,7 +141,7 @@ START_TEST(zeros_are_skipped_and_filters_shared)
     const BfRun expected[] = {{0, 1, 2, 0}, {0, 10, 1, 2}, {1, 1, 2, 0}, {1, 10, 1, 2}};
     ck_assert_uint_eq(runs.piece_count, 3);
     ck_assert_uint_eq(runs.run_count, 4);
-    ck_assert_mem_eq(runs.runs, expected, sizeof expected);
+    ck_assert(memcmp(runs.runs, expected, sizeof expected) == 0);
     bf_runs_destroy(&runs);
     bf_response_free(response);
 }
