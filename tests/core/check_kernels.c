@@ -162,7 +162,8 @@ static void check_noise(Transform* f, Random* random)
 }
 
 // The spectrum is written from the definition, for one tap in each half of the result.
-static void check_inverse(Transform* f, Random* random)
+// Returns the energy of the error over that of the taps.
+static double inverse_error(Transform* f, Random* random)
 {
     const size_t early = random_below(random, (uint32_t)f->block);
     const size_t late = random_below(random, (uint32_t)f->block);
@@ -178,7 +179,18 @@ static void check_inverse(Transform* f, Random* random)
         error += pow(f->samples[t] - (t == early ? 0.5 : 0) - f->scratch[t], 2);
         error += pow(f->tail[t] - (t == late ? -0.25 : 0), 2);
     }
-    expect(sqrt(error) < 0.56 * f->tolerance, f->kernels, "the inverse gives the signal", f->block);
+    return error / (0.5 * 0.5 + 0.25 * 0.25);
+}
+
+// The tolerance is for a mean, and one small transform has too few roundings to show that.
+static void check_inverse(Transform* f, Random* random)
+{
+    const int trials = f->block <= 4096 ? 16 : 1;
+    double error = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+        error += inverse_error(f, random) / trials;
+    }
+    expect(sqrt(error) < f->tolerance, f->kernels, "the inverse gives the signal", f->block);
 }
 
 static void check_transforms(const BfKernels* kernels, uint32_t block, Random* random)
