@@ -31,14 +31,18 @@ static size_t round_up(size_t size, size_t unit)
 // A new block, whose room for at least `bytes` goes to `*room`.
 static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
 {
-    const size_t size = round_up(CACHE_LINE + bytes, HUGE_PAGE);
-    const size_t mapped = size + HUGE_PAGE; // to align in; the rest is never touched
+    // The end of a large piece goes on small pages if it would leave most of a huge one unused.
+    const size_t needed = CACHE_LINE + bytes;
+    const size_t huge = round_up(needed - (needed > HUGE_PAGE ? HUGE_PAGE / 2 : 0), HUGE_PAGE);
+    const size_t size = needed > huge ? needed : huge;
+    const size_t mapped = round_up(size, PAGE) + HUGE_PAGE; // to align in; the rest is untouched
     char* mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) {
         return false;
     }
     char* start = mapping + (0 - (uintptr_t)mapping) % HUGE_PAGE;
-    madvise(start, size, MADV_HUGEPAGE);
+    madvise(start, huge, MADV_HUGEPAGE);
+    madvise(start + huge, size - huge, MADV_NOHUGEPAGE);
     *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, mapping, mapped};
     arena->blocks = (BfArenaBlock*)start;
     *room = (BfArena){arena->blocks, start + CACHE_LINE, size - CACHE_LINE};
