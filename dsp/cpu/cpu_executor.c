@@ -23,8 +23,9 @@ typedef struct {
     _Atomic uint64_t done;
     BfConvolver* convolver;
     BfWorkers* workers;
-    bool shared;    // with the workers
-    uint32_t units; // in a job
+    bool shared;     // with the workers
+    uint32_t source; // among theirs
+    uint32_t units;  // in a job
     uint32_t replay;
     uint32_t batch;        // the largest of the tiers
     uint64_t first_wanted; // jobs before this one are only replayed
@@ -79,7 +80,7 @@ static void work_until(CpuExecutor* self, uint64_t done)
         const uint32_t mark = bf_workers_mark(self->workers);
         if (atomic_load(&self->done) < done &&
             run_unit(self, bf_workers_caller_scratch(self->workers)) != BF_WORK_DID_SOME) {
-            bf_workers_wait(self->workers, mark, true);
+            bf_workers_wait(self->workers, mark);
         }
     }
 }
@@ -89,7 +90,7 @@ static void submit(BfExecutor* executor, uint64_t job)
     CpuExecutor* self = (CpuExecutor*)executor;
     atomic_store_explicit(&self->submitted, (job + 1) * self->units, memory_order_release);
     if (self->shared) {
-        bf_workers_notify(self->workers);
+        bf_workers_announce(self->workers, self->source);
     }
 }
 
@@ -122,7 +123,8 @@ void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t 
     self->first_wanted = missing;
     atomic_store(&self->done, start * self->units);
     atomic_store(&self->claimed, start * self->units);
-    submit(executor, submitted - 1);
+    atomic_store(&self->submitted, submitted * self->units);
+    bf_workers_notify(self->workers);
 }
 
 static void cut_into_units(CpuExecutor* self)
@@ -138,7 +140,7 @@ static void cut_into_units(CpuExecutor* self)
     self->phases[BF_JOB_PHASES].first_unit = self->units;
 }
 
-BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers)
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers, BfPace pace)
 {
     CpuExecutor* self = bf_arena_take(setup->arena, 1, sizeof *self);
     if (!self) {
@@ -156,7 +158,7 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers)
     }
     cut_into_units(self);
     if (self->shared) {
-        bf_workers_add(workers, run_unit, self);
+        self->source = bf_workers_add(workers, run_unit, self, pace);
     }
     return &self->executor;
 }

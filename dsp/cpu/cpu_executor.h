@@ -9,7 +9,7 @@
 // Unless the stage's place is the callback, this adds the executor to `workers`. It goes with the
 // arena, and has no `free`. Its `collect` takes any deadline but 0 to mean "finish the job", and
 // never fails. Null when out of memory.
-BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers);
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers, BfPace pace);
 
 // Works on the calling thread until `job` is at least `part` of `whole` done.
 BF_REALTIME void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,

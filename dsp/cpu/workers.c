@@ -13,11 +13,14 @@
 enum {
     SPIN_TIME = 30000, // nanoseconds: about what falling asleep and being woken would cost
     STACK_SIZE = 1 << 20,
+    ALARM_SLACK = 20000000, // nanoseconds; with less, a callback's jitter would defeat the alarm
 };
 
 typedef struct {
     BfWorkFunction* work;
     void* source;
+    BfPace pace;            // zeros if its jobs get no alarm
+    _Atomic uint64_t alarm; // for its next job
 } Source;
 
 typedef struct {
@@ -35,6 +38,7 @@ struct BfWorkers {
     _Atomic uint32_t sleepers;
     _Atomic bool stopping;
     _Atomic uint64_t time;
+    _Atomic uint64_t alarm; // at which a sleeping worker wakes by itself
     Source sources[BF_MAX_STAGES];
     Worker workers[BF_MAX_THREADS];
 };
@@ -65,22 +69,62 @@ static bool spin(const BfWorkers* workers, uint32_t mark)
     return true;
 }
 
-void bf_workers_wait(BfWorkers* workers, uint32_t mark, bool soon)
+static void sleep_until(BfWorkers* workers, uint32_t mark, uint64_t deadline)
 {
-    if (soon && spin(workers, mark)) {
-        return;
-    }
     atomic_fetch_add(&workers->sleepers, 1);
-    bf_futex_wait(&workers->news, mark, BF_FOREVER);
+    bf_futex_wait(&workers->news, mark, deadline);
     atomic_fetch_sub(&workers->sleepers, 1);
+}
+
+void bf_workers_wait(BfWorkers* workers, uint32_t mark)
+{
+    if (!spin(workers, mark)) {
+        sleep_until(workers, mark, BF_FOREVER);
+    }
+}
+
+static void wake(BfWorkers* workers)
+{
+    if (atomic_load(&workers->sleepers)) {
+        bf_futex_wake(&workers->news, INT_MAX);
+    }
 }
 
 void bf_workers_notify(BfWorkers* workers)
 {
     atomic_fetch_add(&workers->news, 1);
-    if (atomic_load(&workers->sleepers)) {
-        bf_futex_wake(&workers->news, INT_MAX);
+    wake(workers);
+}
+
+// A worker that sets its alarm after it is read here also finds the news changed, and stays up.
+bool bf_workers_announce(BfWorkers* workers, uint32_t source)
+{
+    Source* from = &workers->sources[source];
+    const BfPace pace = from->pace;
+    const uint64_t now = pace.slack ? bf_now() : 0;
+    if (pace.slack) {
+        atomic_store(&from->alarm, now + pace.period + pace.slack / 16);
     }
+    atomic_fetch_add(&workers->news, 1);
+    const bool must_wake = !pace.slack || atomic_load(&workers->alarm) > now + pace.slack / 8;
+    if (must_wake) {
+        wake(workers);
+    }
+    return must_wake;
+}
+
+// An alarm that has rung for nothing is not set again, so silence costs no wake-ups.
+static void rest(BfWorkers* workers, uint32_t mark)
+{
+    const uint64_t now = bf_now();
+    uint64_t first = BF_FOREVER;
+    for (uint32_t s = 0; s < workers->source_count; ++s) {
+        const uint64_t alarm = atomic_load(&workers->sources[s].alarm);
+        first = alarm > now && alarm < first ? alarm : first;
+    }
+    atomic_store(&workers->alarm, first);
+    sleep_until(workers, mark, first);
+    atomic_store(&workers->alarm, BF_FOREVER);
 }
 
 static BfWork work_once(const Worker* worker)
@@ -112,7 +156,11 @@ static void* run_worker(void* argument)
             atomic_fetch_add_explicit(&workers->time, now - counted, memory_order_relaxed);
             counted = now;
         } else {
-            bf_workers_wait(workers, mark, work == BF_WORK_BLOCKED);
+            if (work == BF_WORK_BLOCKED) {
+                bf_workers_wait(workers, mark);
+            } else {
+                rest(workers, mark);
+            }
             counted = bf_now();
         }
     }
@@ -162,6 +210,7 @@ BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats, BfArena* aren
         return NULL;
     }
     workers->count = count < BF_MAX_THREADS ? count : BF_MAX_THREADS;
+    workers->alarm = BF_FOREVER;
     workers->scratch = bf_arena_floats(arena, (size_t)(workers->count + 1) * scratch_floats);
     if (!workers->scratch) {
         return NULL;
@@ -173,9 +222,13 @@ BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats, BfArena* aren
     return workers;
 }
 
-void bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source)
+uint32_t bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source, BfPace pace)
 {
-    workers->sources[workers->source_count++] = (Source){work, source};
+    // Work that needs several threads has no slack to give away.
+    const bool has_alarm = workers->count == 1 && pace.slack >= ALARM_SLACK;
+    workers->sources[workers->source_count] =
+        (Source){work, source, .pace = has_alarm ? pace : (BfPace){0}};
+    return workers->source_count++;
 }
 
 void bf_workers_stop(BfWorkers* workers)

@@ -190,6 +190,15 @@ static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t de
     return slots->input && slots->output && slots->history;
 }
 
+static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
+{
+    if (!plan->block) {
+        return (BfPace){0};
+    }
+    return (BfPace){lane->slots.span * BF_SECOND / plan->rate,
+                    bf_plan_slack(plan, &lane->stage) * BF_SECOND / plan->rate};
+}
+
 static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
 {
     BfLaneContext* context = lane->context;
@@ -200,7 +209,8 @@ static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* 
         return lane->head ? BF_OK : BF_FAIL_MEMORY(error);
     }
     if (lane->place != BF_PLACE_DEVICE || setup->standby) {
-        lane->executor = lane->cpu = bf_cpu_executor_new(&cpu, context->workers);
+        lane->executor = lane->cpu =
+            bf_cpu_executor_new(&cpu, context->workers, pace_of(lane, setup->plan));
         if (!lane->cpu) {
             return BF_FAIL_MEMORY(error);
         }

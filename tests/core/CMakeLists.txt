@@ -5,6 +5,7 @@ binfold_add_suite(exact SOURCES test_exact.c LIBRARIES binfold_properties)
 binfold_add_suite(engine SOURCES test_engine.c LIBRARIES binfold_properties binfold_failing_memory)
 binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_properties)
 binfold_add_suite(plan SOURCES test_plan.c)
+binfold_add_suite(workers SOURCES test_workers.c)
 binfold_add_suite(arena SOURCES test_arena.c)
 
 add_executable(check_kernels check_kernels.c ../support/random.c)
