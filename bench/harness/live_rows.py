@@ -29,9 +29,8 @@ def paced(setting: Setting, name: str, taps: int, required: float, goal: float) 
 
     def trial(plugin: str) -> tuple[float, float | None]:
         uri, *controls = PLUGINS[plugin]
-        frames = PACED_FRAMES // 4 if plugin == NO_PLUGIN else PACED_FRAMES
         host = [setting.program("bench-paced"), uri, setting.scratch / "paced.wav"]
-        [report] = setting.reports([*host, taps, 64, frames, *controls])
+        [report] = setting.reports([*host, taps, 64, PACED_FRAMES, *controls])
         callbacks[plugin] += report["callback_microseconds"]
         is_realtime.append(report["realtime"])
         return report["cpu_percent"], report.get("residual_db")
@@ -41,7 +40,7 @@ def paced(setting: Setting, name: str, taps: int, required: float, goal: float) 
     race = Race(f"Plugin, 64 frames, {name}", CPU, required, goal, cpu, (NO_PLUGIN, pacing))
     ours, peer = (cpu[plugin].median - pacing.median for plugin in (OURS, race.best_peer))
     policy = "at SCHED_FIFO" if all(is_realtime) else "without real-time rights"
-    race.remark = f"run {policy}; less the pacing, {ours:.2f}% against {peer:.2f}%"
+    race.remark = f"run {policy}; less the host, {ours:.2f}% against {peer:.2f}%"
     figures: list[Figure] = [race]
     if taps >= RATE:
         # All runs are pooled, as one alone has only four callbacks past this percentile.

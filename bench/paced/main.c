@@ -67,10 +67,15 @@ static void wait_for_period(Host* host)
 // Returns the nanoseconds that the callback took.
 static uint64_t run_block(Host* host, size_t at)
 {
-    if (!host->plugin) {
-        return 0;
-    }
     const size_t bytes = host->workload.block * sizeof(float);
+    if (!host->plugin) {
+        // The host's own share of a call: the copies and the clock.
+        for (uint32_t c = 0; c < CHANNELS; ++c) {
+            memcpy(host->workload.outputs[c] + at, host->workload.inputs[c] + at, bytes);
+        }
+        const uint64_t start = bf_now();
+        return bf_now() - start;
+    }
     for (uint32_t c = 0; c < CHANNELS; ++c) {
         memcpy(plugin_input(host->plugin, c), host->workload.inputs[c] + at, bytes);
     }
