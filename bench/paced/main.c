@@ -1,5 +1,5 @@
 // Runs a stereo plugin at the pace of a sound card, and prints what that cost as JSON.
-// With "none" for the URI it runs no plugin, which shows the cost of the pacing alone.
+// With "none" for the URI it runs no plugin, which shows the cost of the host alone.
 #include "bench/paced/plugin.h"
 #include "bench/workload.h"
 #include "cli/audio/samples.h"

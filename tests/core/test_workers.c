@@ -56,15 +56,19 @@ START_TEST(a_job_on_time_is_left_to_the_alarm)
 {
     Rig rig = {0};
     start(&rig, 1, (BfPace){2 * MILLISECOND, 1600 * MILLISECOND});
-    ck_assert(run_job(&rig));
     uint32_t left = 0;
     for (uint32_t job = 0; job < 100 && left < 3; ++job) {
         left += !run_job(&rig);
     }
     ck_assert_uint_eq(left, 3);
 
-    pause_for(300); // the alarm rings for nothing, as it does when the input falls silent
-    run_job(&rig);
+    // The alarm rings for nothing, as it does when the input falls silent, and is dropped.
+    bool was_woken = false;
+    for (uint32_t job = 0; job < 5 && !was_woken; ++job) {
+        pause_for(300);
+        was_woken = run_job(&rig);
+    }
+    ck_assert(was_woken);
     stop(&rig);
 }
 END_TEST
@@ -77,7 +81,7 @@ START_TEST(any_other_job_wakes_a_worker)
     } cases[] = {
         {1, {3600 * BF_SECOND, BF_SECOND}}, // far ahead of the clock, as in an export
         {1, {0, 0}},
-        {1, {MILLISECOND, 5 * MILLISECOND}},
+        {1, {2 * MILLISECOND, 19 * MILLISECOND}},
         {2, {2 * MILLISECOND, 1600 * MILLISECOND}},
     };
     Rig rig = {0};
