@@ -2,9 +2,9 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
+#include "dsp/base/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -173,18 +173,6 @@ static void call_thread(BfLoader* loader)
     bf_futex_wake(&loader->calls, 1);
 }
 
-// The host's signals are for the host's threads.
-static bool start_thread(BfLoader* loader)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const bool started = pthread_create(&loader->thread, NULL, stand_by, loader) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
-}
-
 static void release(BfLoader* loader)
 {
     bf_filter_clear(&loader->filter);
@@ -215,7 +203,7 @@ BfLoader* bf_loader_new(const BfLoaderSetup* setup)
     filter->logger = setup->logger;
     filter->deck =
         bf_deck_new(setup->rate, setup->variant->inputs, setup->variant->outputs, BF_ANY_DEVICE);
-    if (!filter->deck || !start_thread(loader)) {
+    if (!filter->deck || bf_thread_start(&loader->thread, NULL, stand_by, loader) != 0) {
         release(loader);
         return NULL;
     }

@@ -36,12 +36,14 @@
 #define BF_LEVELS_HZ 30U
 #define BF_TEXT_SIZE 4096U // of any text, with its NUL
 
+#define BF_WARNING_PREFIX "Warning: "
+
 // Each is a parameter. An empty one means "none". A path may hold any bytes.
 typedef enum {
     BF_TEXT_IR,     // the file that plays, or that a project names and is missing
     BF_TEXT_PRESET, // the preset that plays instead of a file
     BF_TEXT_ERROR,  // why the last change failed
-    BF_TEXT_NOTES,  // a line each: the file's format, choices made, and "Warning: " lines
+    BF_TEXT_NOTES,  // a line each: the file's format, choices made, and warnings after the prefix
     BF_TEXT_DEVICE, // "CPU (AVX2)", or the OpenCL device's name
     BF_TEXT_REASON, // why that device, or why another was given up
     BF_TEXT_COUNT,

@@ -33,7 +33,7 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BfLoaded* loaded)
     if (loaded->source_count > 0 && loaded->sources[0].rate > 0) {
         const BfSource* file = &loaded->sources[0];
         add_line(notes, "%s, %" PRIu32 " Hz, %" PRIu32 " channel%s", file->format, file->rate,
-                 file->channels, file->channels == 1 ? "" : "s");
+                 file->channels, bf_plural(file->channels));
     } else if (loaded->source_count > 0) {
         add_line(notes, "%s", loaded->sources[0].format);
     }
@@ -43,7 +43,7 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BfLoaded* loaded)
     bool has_warning = false;
     for (size_t i = 0; i < loaded->note_count; ++i) {
         const BfNote* note = &loaded->notes[i];
-        add_line(notes, "%s%s", note->is_warning ? "Warning: " : "", note->text);
+        add_line(notes, "%s%s", note->is_warning ? BF_WARNING_PREFIX : "", note->text);
         has_warning |= note->is_warning;
     }
     return has_warning;

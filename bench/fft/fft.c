@@ -4,6 +4,7 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
+#include "dsp/opencl/noise.h"
 
 #include <fftw3.h>
 #include <math.h>
@@ -57,14 +58,9 @@ static double time_pair(const Bench* b, void (*run)(const Bench*), size_t scale)
     return (double)elapsed / POINTS_A_ROUND;
 }
 
-static int by_value(const void* a, const void* b)
-{
-    return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
-}
-
 static double median(double* values)
 {
-    qsort(values, ROUNDS, sizeof *values, by_value);
+    bf_sort_times(values, ROUNDS);
     return values[ROUNDS / 2];
 }
 

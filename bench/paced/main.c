@@ -60,7 +60,7 @@ static void wait_for_period(Host* host)
     host->due += BF_SECOND * host->workload.block / BENCH_RATE;
     // After a stall a sound card goes on at its pace, and does not catch up.
     host->due = host->due > now ? host->due : now;
-    const struct timespec due = {(time_t)(host->due / BF_SECOND), (long)(host->due % BF_SECOND)};
+    const struct timespec due = bf_timespec(host->due);
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 }
 

@@ -50,7 +50,7 @@ static uint64_t run_block(const Workload* workload, BfEngine* engine, size_t at)
 
 static void sleep_until(uint64_t time)
 {
-    const struct timespec due = {(time_t)(time / BF_SECOND), (long)(time % BF_SECOND)};
+    const struct timespec due = bf_timespec(time);
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 }
 

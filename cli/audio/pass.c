@@ -111,8 +111,7 @@ BfStatus cli_pass_init(CliPass* pass, const CliPassOptions* options, BfBackend* 
     pass->frames = input->frames ? input->frames + pass->tail : 0;
     if (input->channels != response->inputs) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: has %u channel%s, and the filter takes %u",
-                       input->name, input->channels, input->channels == 1 ? "" : "s",
-                       response->inputs);
+                       input->name, input->channels, bf_plural(input->channels), response->inputs);
     }
     pass->planes = cli_planes_new(channels, pass->chunk_frames);
     pass->samples = bf_floats_new(channels * pass->chunk_frames);

@@ -1,6 +1,7 @@
 #include "cli/audio/target.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -82,8 +83,7 @@ static int open_as_it_is(CliTarget* target, const char* path)
 // it takes /proc to name one.
 static int open_draft(CliTarget* target)
 {
-    const char* slash = strrchr(target->path, '/');
-    const int folder = slash ? (int)(slash - target->path) + 1 : 0;
+    const int folder = bf_folder_length(target->path);
     snprintf(draft, sizeof draft, "%.*s.", folder, target->path);
     const int file = access("/proc/self/fd", X_OK)
                          ? -1

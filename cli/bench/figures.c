@@ -72,10 +72,10 @@ static BfStatus time_round_trips(const Bench* bench)
     const uint64_t start = bf_now();
     size_t count = 0;
     while (status == BF_OK && count < MOST_TRIPS &&
-           (count < LEAST_TRIPS || cli_seconds_since(start) < bench->seconds / 15)) {
+           (count < LEAST_TRIPS || bf_seconds_since(start) < bench->seconds / 15)) {
         const uint64_t before = bf_now();
         status = cli_trial_play(&trial, CLI_TRIP_BLOCK, bench->error);
-        trips[count++] = cli_seconds_since(before);
+        trips[count++] = bf_seconds_since(before);
     }
     if (status == BF_OK) {
         bf_sort_times(trips, count);
@@ -135,9 +135,9 @@ static BfStatus find_capacity(const Bench* bench, CliCapacity* capacity)
         capacity->tested_paths = side * side;
         capacity->paths = floor(capacity->tested_paths * capacity->tested_speed);
 
-        const double left = bench->seconds / 4 - cli_seconds_since(start);
+        const double left = bench->seconds / 4 - bf_seconds_since(start);
         // The timed part of a trial lasts about as long at any size; the rest goes with the paths.
-        const double setup = fmax(cli_seconds_since(before) - bench->seconds / 30, 1e-3);
+        const double setup = fmax(bf_seconds_since(before) - bench->seconds / 30, 1e-3);
         const double growth = fmin(fmin(capacity->tested_speed, left / setup), 16);
         const uint32_t next = (uint32_t)fmin(side * sqrt(fmax(growth, 0)), most_side);
         if (next < side + side / 4) {
@@ -217,7 +217,7 @@ static BfStatus time_copying(double* bandwidth, BfError* error)
                 copy_share(&copies[t]);
             }
         }
-        *bandwidth = fmax(*bandwidth, 2.0 * WIDE_BYTES / cli_seconds_since(start));
+        *bandwidth = fmax(*bandwidth, 2.0 * WIDE_BYTES / bf_seconds_since(start));
     }
     free(memory);
     return BF_OK;

@@ -10,11 +10,6 @@
 #define OFFLINE_CALL 16384U
 #define CHECKED_FRAMES 256U // of each output
 
-double cli_seconds_since(uint64_t start)
-{
-    return (double)(bf_now() - start) / BF_SECOND;
-}
-
 static BfPlan plan_trial(const CliTrial* trial, const BfDevice* device, CliTrialKind kind)
 {
     const BfShape shape = bf_shape_of(trial->response);
@@ -133,10 +128,10 @@ BfStatus cli_trial_speed(CliTrial* trial, double seconds, double* speed, BfError
     const uint64_t start = bf_now();
     // Several cycles, since work that is under way at the start or the end blurs one.
     uint64_t cycles = 0;
-    for (; status == BF_OK && (cycles < 4 || cli_seconds_since(start) < seconds); ++cycles) {
+    for (; status == BF_OK && (cycles < 4 || bf_seconds_since(start) < seconds); ++cycles) {
         status = cli_trial_play(trial, cycle, error);
     }
-    *speed = (double)(cycles * cycle) / BF_NOISE_RATE / cli_seconds_since(start);
+    *speed = (double)(cycles * cycle) / BF_NOISE_RATE / bf_seconds_since(start);
     return status;
 }
 

@@ -36,5 +36,3 @@ BfStatus cli_trial_speed(CliTrial* trial, double seconds, double* speed, BfError
 
 // Plays fresh noise through a new trial, and compares a spread of the output with the direct sum.
 BfStatus cli_trial_residual(CliTrial* trial, double* residual_db, BfError* error);
-
-double cli_seconds_since(uint64_t start);

@@ -9,11 +9,6 @@ enum {
     MEBIBYTE = 1 << 20,
 };
 
-static const char* plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static double milliseconds(const BfResponse* response, uint64_t frames)
 {
     return 1000 * (double)frames / response->rate;
@@ -37,7 +32,7 @@ static void print_sources(const BfLoaded* loaded)
         }
         if (source->frames) {
             snprintf(size, sizeof size, ", %u channel%s, %" PRIu64 " frame%s", source->channels,
-                     plural(source->channels), source->frames, plural(source->frames));
+                     bf_plural(source->channels), source->frames, bf_plural(source->frames));
         }
         cli_line(stdout, "%-10s%s: %s%s%s", i ? "" : "Read", source->path, source->format, rate,
                  size);
@@ -62,8 +57,8 @@ static void print_routing(const BfLoaded* loaded)
 {
     const BfResponse* response = loaded->response;
     cli_line(stdout, "Routing   %s: %u input%s, %u output%s, %u path%s", cli_layout_taken(loaded),
-             response->inputs, plural(response->inputs), response->outputs,
-             plural(response->outputs), response->path_count, plural(response->path_count));
+             response->inputs, bf_plural(response->inputs), response->outputs,
+             bf_plural(response->outputs), response->path_count, bf_plural(response->path_count));
     for (uint32_t p = 0; p < response->path_count && p < MOST_ROWS; ++p) {
         const BfPath path = response->paths[p];
         const BfFilter* filter = &response->filters[path.filter];
@@ -72,7 +67,7 @@ static void print_routing(const BfLoaded* loaded)
         name_port(input, sizeof input, loaded->input_names, path.input);
         name_port(output, sizeof output, loaded->output_names, path.output);
         cli_line(stdout, "            %s -> %s: %u tap%s, %+.1f dB", input, output, filter->length,
-                 plural(filter->length), bf_power_db(bf_filter_energy(filter)));
+                 bf_plural(filter->length), bf_power_db(bf_filter_energy(filter)));
     }
     print_rest(response->path_count);
 }
@@ -124,20 +119,20 @@ void cli_print_facts_as_text(const CliFacts* facts)
     print_sources(facts->loaded);
     cli_line(stdout, "Rate      %u Hz", response->rate);
     print_routing(facts->loaded);
-    cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, plural(facts->length),
+    cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, bf_plural(facts->length),
              milliseconds(response, facts->length));
     print_levels(facts);
 
     const uint32_t latency = response->latency + facts->live.plan.latency;
     if (latency) {
         cli_line(stdout, "Latency   %u frame%s (%.2f ms) live, %u from the filter; none offline",
-                 latency, plural(latency), milliseconds(response, latency), response->latency);
+                 latency, bf_plural(latency), milliseconds(response, latency), response->latency);
     } else {
         cli_line(stdout, "Latency   none");
     }
     char calls[64];
     snprintf(calls, sizeof calls, "calls of %u frame%s", facts->live.plan.block,
-             plural(facts->live.plan.block));
+             bf_plural(facts->live.plan.block));
     print_plan("Live", calls, &facts->live);
     print_plan("Offline", "render", &facts->offline);
 }

@@ -3,6 +3,7 @@
 #include "cli/info/facts.h"
 #include "cli/message.h"
 #include "dsp/base/memory.h"
+#include "dsp/base/path.h"
 #include "plugin/picture/plot.h"
 
 #include <string.h>
@@ -106,8 +107,7 @@ static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* 
     const CliFilter* filter = &settings->filter;
     const char* title = filter->request.preset ? filter->request.preset : "Cuts";
     if (filter->files.count) {
-        const char* slash = strrchr(filter->files.items[0], '/');
-        title = slash ? slash + 1 : filter->files.items[0];
+        title = bf_base_name(filter->files.items[0]);
     }
     return bf_plot_write(settings->plot, title, loaded->response, error);
 #else

@@ -1,6 +1,7 @@
 #include "cli/render/jobs.h"
 
 #include "cli/audio/container.h"
+#include "dsp/base/path.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -80,8 +81,7 @@ static BfStatus check_outputs_differ(const CliJobs* jobs, BfError* error)
 // The input's own name, with .wav added unless binfold writes its format. Null when out of memory.
 static char* name_in_folder(const char* folder, const char* input)
 {
-    const char* slash = strrchr(input, '/');
-    const char* name = slash ? slash + 1 : input;
+    const char* name = bf_base_name(input);
     char* path = NULL;
     return asprintf(&path, "%s%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name,
                     cli_has_sound_extension(name) ? "" : ".wav") < 0

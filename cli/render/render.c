@@ -107,14 +107,14 @@ static CliJson begin_json(const CliJob* job, const char* failure)
 static void report(const CliRenderer* renderer, const Render* render)
 {
     const CliOutput* output = &render->output;
-    const double seconds = (double)(bf_now() - render->start) / BF_SECOND;
+    const double seconds = bf_seconds_since(render->start);
     const double length = (double)output->frames / render->input.rate;
     const double peak = cli_decibels(output->peak);
     cli_pass_warn(&render->pass);
     if (output->clipped) {
         cli_warn("%s: %" PRIu64 " sample%s clipped, with a peak of %+.2f dBFS; lower --wet and "
                  "--dry, or write floats",
-                 output->target.name, output->clipped, output->clipped == 1 ? "" : "s", peak);
+                 output->target.name, output->clipped, bf_plural(output->clipped), peak);
     }
     if (renderer->options->json) {
         CliJson json = begin_json(render->job, NULL);

@@ -1,6 +1,7 @@
 #include "cli/verify/compare.h"
 
 #include "cli/audio/samples.h"
+#include "dsp/analysis/levels.h"
 
 #include <math.h>
 
@@ -95,8 +96,7 @@ static double white_energy(const Checker* checker)
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfFilter filter = response->filters[response->paths[p].filter];
-        energy +=
-            checker->input_energy[response->paths[p].input] * energy_of(filter.taps, filter.length);
+        energy += checker->input_energy[response->paths[p].input] * bf_filter_energy(&filter);
     }
     const double share = (double)checker->result->checked / (double)checker->result->samples;
     return energy * checker->pass->wet * checker->pass->wet * share;

@@ -9,7 +9,7 @@
 
 void bf_futex_wait(_Atomic uint32_t* word, uint32_t seen, uint64_t deadline)
 {
-    const struct timespec until = {(time_t)(deadline / BF_SECOND), (long)(deadline % BF_SECOND)};
+    const struct timespec until = bf_timespec(deadline);
     syscall(SYS_futex, word, FUTEX_WAIT_BITSET, seen, deadline == BF_FOREVER ? NULL : &until, NULL,
             FUTEX_BITSET_MATCH_ANY);
 }

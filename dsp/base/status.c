@@ -15,3 +15,8 @@ void bf_error_set(BfError* error, const char* format, ...)
     va_end(arguments);
     *error = fresh;
 }
+
+const char* bf_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

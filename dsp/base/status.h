@@ -1,6 +1,8 @@
 // How library code fails: a status for the program and a sentence for the person.
 #pragma once
 
+#include <stdint.h>
+
 typedef enum {
     BF_OK,
     BF_BAD_ARGUMENT, // the request makes no sense: wrong usage
@@ -24,3 +26,6 @@ void bf_error_set(BfError* error, const char* format, ...) __attribute__((format
 #define BF_FAIL(error, status, ...) (bf_error_set((error), __VA_ARGS__), (status))
 
 #define BF_FAIL_MEMORY(error) BF_FAIL((error), BF_NO_MEMORY, "out of memory")
+
+// "s" unless `count` is 1.
+const char* bf_plural(uint64_t count);

@@ -12,7 +12,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BF_TILE_BINS 32U
 #define BF_TILE_FLOATS (2 * BF_TILE_BINS)
 
 // Floats between buffers that are walked together, so that they fall into different cache sets.

@@ -3,11 +3,11 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
 #include "dsp/base/limits.h"
+#include "dsp/base/thread.h"
 #include "dsp/plan/plan.h"
 
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 enum {
@@ -167,7 +167,7 @@ static void* run_worker(void* argument)
 }
 
 // A negative priority inherits the policy, which is the last resort: the thread that builds an
-// engine may have any. Signals are blocked, so that the host's handlers run on the host's threads.
+// engine may have any.
 static int start_worker(Worker* worker, int priority)
 {
     pthread_attr_t attributes;
@@ -179,12 +179,7 @@ static int start_worker(Worker* worker, int priority)
         pthread_attr_setschedpolicy(&attributes, priority ? SCHED_FIFO : SCHED_OTHER);
         pthread_attr_setschedparam(&attributes, &parameters);
     }
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&worker->thread, &attributes, run_worker, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int failure = bf_thread_start(&worker->thread, &attributes, run_worker, worker);
     pthread_attr_destroy(&attributes);
     return failure;
 }

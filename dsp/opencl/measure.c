@@ -80,7 +80,7 @@ static double best_seconds(Bench* bench, void (*work)(Bench*))
         const uint64_t start = bf_now();
         work(bench);
         bf_commands_finish(&bench->commands);
-        best = fmin(best, (double)(bf_now() - start) / BF_SECOND);
+        best = fmin(best, bf_seconds_since(start));
     }
     return best;
 }

@@ -69,7 +69,7 @@ BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* e
     for (size_t n = 0; n < count && status == BF_OK; ++n) {
         const uint64_t start = bf_now();
         status = bf_probe_run(probe, error);
-        seconds[n] = (double)(bf_now() - start) / BF_SECOND;
+        seconds[n] = bf_seconds_since(start);
     }
     if (status == BF_OK) {
         bf_sort_times(seconds, count);

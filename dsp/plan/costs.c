@@ -6,7 +6,6 @@
 #define TIER_TIME 0.25e-6 // calls, and the first misses of its streams
 #define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
 #define RUN_TIME 1e-9     // starting one tile of one path
-#define TILE_BINS 32.0
 
 // Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
 // other programs, so a live stage never finds its data in the nearest caches, and what it has not
@@ -76,15 +75,16 @@ static double multiply_time(const BfShape* shape, const BfStage* stage, double p
     const double spectrum = BIN_BYTES * stage->block;
     const double all_bytes = spectrum * filters * stage->partitions + delay_bytes(shape, stage) +
                              sum_bytes(shape, stage);
-    const double tiles = stage->steps * stage->block / TILE_BINS;
+    const double tiles = stage->steps * stage->block / (double)BF_TILE_BINS;
     double arithmetic = 0;
     double memory = 0;
     for (uint32_t batch = 1; batch <= BF_MAX_BATCH; batch *= 2) {
         if ((stage->tiers | 1) & batch) {
             const double partitions = bf_tier_partitions(stage, batch);
             const double steps = batch * stage->steps;
-            arithmetic += tiles * (paths * (partitions * TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
-                                   shape->outputs * TILE_TIME);
+            arithmetic +=
+                tiles * (paths * (partitions * BF_TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
+                         shape->outputs * TILE_TIME);
             // A tier that looks ahead reads its inputs and sums in short pieces, at half the speed.
             const double pieces = batch > 1 ? 2 : 1;
             const double inputs = pieces * shape->inputs * (partitions + steps - 1);
@@ -116,7 +116,7 @@ uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
     double least = INFINITY;
     for (BfStage tried = *stage; tried.tiers < 2 * BF_MAX_BATCH; tried.tiers += 2) {
         const uint32_t batch = bf_largest_batch(&tried);
-        if (batch > stage->partitions || batch * TILE_BINS > stage->block) {
+        if (batch > stage->partitions || batch * BF_TILE_BINS > stage->block) {
             break;
         }
         const double time = multiply_time(shape, &tried, paths, filters);

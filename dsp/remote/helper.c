@@ -2,6 +2,7 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
+#include "dsp/opencl/noise.h"
 #include "dsp/remote/process.h"
 #include "dsp/response/number.h"
 
@@ -156,11 +157,6 @@ BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error)
     return status;
 }
 
-static int compare_times(const void* a, const void* b)
-{
-    return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
-}
-
 // The helper measures the device. A job also crosses to the helper and back, which costs the same
 // two wake-ups as an empty question.
 static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* error)
@@ -174,9 +170,9 @@ static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* er
         if (status) {
             return status;
         }
-        times[p] = (double)(bf_now() - start) / BF_SECOND;
+        times[p] = bf_seconds_since(start);
     }
-    qsort(times, PINGS, sizeof *times, compare_times);
+    bf_sort_times(times, PINGS);
     costs->round_trip += times[PINGS - 2] + (double)BF_MAX_GATHER / BF_SECOND;
     costs->host_job += times[PINGS / 2];
     return BF_OK;

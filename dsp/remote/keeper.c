@@ -141,8 +141,7 @@ static void try_once(BfKeeper* keeper, BfWish wish)
 static void rest(BfKeeper* keeper, BfBackoff* backoff)
 {
     bf_backoff_fail(backoff, BF_SECOND, bf_now());
-    const struct timespec until = {(time_t)(backoff->until / BF_SECOND),
-                                   (long)(backoff->until % BF_SECOND)};
+    const struct timespec until = bf_timespec(backoff->until);
     while (!keeper->stopping && !keeper->trying) {
         if (state_of(keeper) == BF_KEEPER_ABSENT) {
             pthread_cond_wait(&changed, &lock);

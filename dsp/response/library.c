@@ -1,6 +1,7 @@
 #include "dsp/response/library.h"
 
 #include "dsp/base/limits.h"
+#include "dsp/base/path.h"
 #include "dsp/response/source.h"
 
 #include <limits.h>
@@ -30,8 +31,7 @@ typedef struct {
 // With its last slash, or "".
 static const char* folder_of(BfLoader* loader, const char* path)
 {
-    const char* slash = strrchr(path, '/');
-    return bf_loader_print(loader, "%.*s", slash ? (int)(slash + 1 - path) : 0, path);
+    return bf_loader_print(loader, "%.*s", bf_folder_length(path), path);
 }
 
 BfStatus bf_library_open(BfLoader* loader, const char* config_path, BfLibrary* library)

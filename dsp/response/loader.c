@@ -147,8 +147,3 @@ BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name)
     }
     return status;
 }
-
-const char* bf_plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}

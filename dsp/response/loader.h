@@ -40,6 +40,3 @@ uint32_t bf_source_rate(const BfLoaded* loaded);
 
 // Puts `name` before the message of a failure, and passes the status on.
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name);
-
-// "s" unless `count` is 1.
-const char* bf_plural(uint64_t count);

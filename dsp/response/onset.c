@@ -4,6 +4,7 @@
 // band, and the difference goes above it.
 #include "dsp/response/onset.h"
 
+#include "dsp/analysis/levels.h"
 #include "dsp/response/resample.h"
 
 #include <math.h>
@@ -175,10 +176,7 @@ BfStatus bf_trim_ring(BfResponse* response, uint32_t ring, uint32_t lower_rate, 
     patcher->energies = numbers + 2 * span;
     prepare(patcher);
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfFilter* filter = &response->filters[f];
-        for (uint32_t t = 0; t < filter->length; ++t) {
-            patcher->energies[f] += (double)filter->taps[t] * filter->taps[t];
-        }
+        patcher->energies[f] = bf_filter_energy(&response->filters[f]);
     }
     const uint32_t cut = longest_cut(patcher, response);
     for (uint32_t f = 0; f < response->filter_count; ++f) {

@@ -1,5 +1,7 @@
 #include "plugin/editor/folder.h"
 
+#include "dsp/base/path.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,12 +18,6 @@ struct BfFolder {
     bool follow_links;
     BfListing listing;
 };
-
-const char* bf_base_name(const char* path)
-{
-    const char* slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 // A filter is told by its content and may have any name, so this can only rule names out.
 static bool is_other_document(const char* name)

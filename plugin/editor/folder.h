@@ -36,6 +36,3 @@ void bf_folder_close(BfFolder* folder);
 
 // The index of the entry of that name, or -1.
 long bf_listing_find(const BfListing* listing, const char* name);
-
-// What follows the last slash.
-const char* bf_base_name(const char* path);

@@ -9,7 +9,6 @@
 
 #define HEAVY_LOAD 80.0F
 #define DETAIL_SPACING 14.0
-#define WARNING_PREFIX "Warning: "
 
 // Draws at the line's left, and takes what it used from the line.
 static void draw_figure(const BfCanvas* canvas, BfBox* line, const char* name, const char* value,
@@ -76,7 +75,7 @@ static bool next_line(const char** lines, char line[BF_TEXT_SIZE])
 
 static bool is_warning(const char* note)
 {
-    return strncmp(note, WARNING_PREFIX, strlen(WARNING_PREFIX)) == 0;
+    return strncmp(note, BF_WARNING_PREFIX, strlen(BF_WARNING_PREFIX)) == 0;
 }
 
 // The most urgent thing to say. Returns its colour.

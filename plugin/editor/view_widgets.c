@@ -1,4 +1,5 @@
 // Knobs, switches, menus and buttons.
+#include "dsp/base/path.h"
 #include "dsp/design/presets.h"
 #include "plugin/editor/values.h"
 #include "plugin/editor/view.h"

@@ -128,7 +128,7 @@ static BfLabel describe(const BfPicture* picture)
                         bf_label_seconds(picture->decay_seconds).text, peak.text);
     }
     return bf_label("%s  ·  %u tap%s  ·  peak %s", length.text, picture->source_length,
-                    picture->source_length == 1 ? "" : "s", peak.text);
+                    bf_plural(picture->source_length), peak.text);
 }
 
 void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture)

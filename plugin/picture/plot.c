@@ -1,5 +1,6 @@
 #include "plugin/picture/plot.h"
 
+#include "dsp/base/path.h"
 #include "plugin/picture/fonts.h"
 #include "plugin/picture/impulse.h"
 #include "plugin/picture/routing.h"
@@ -128,8 +129,7 @@ BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* re
     if (status != BF_OK) {
         return status;
     }
-    const char* slash = strrchr(path, '/');
-    const int folder_length = slash ? (int)(slash + 1 - path) : 0;
+    const int folder_length = bf_folder_length(path);
     char* draft = NULL;
     if (asprintf(&draft, "%.*s.binfold-plot-%d", folder_length, path, (int)getpid()) < 0) {
         return BF_FAIL_MEMORY(error);
