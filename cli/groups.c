@@ -1,7 +1,7 @@
 #include "cli/groups.h"
 
 #include "cli/message.h"
-#include "dsp/analysis/levels.h"
+#include "dsp/plan/plan.h"
 
 #include <string.h>
 
@@ -163,7 +163,7 @@ void cli_say_notes(const BfLoaded* loaded, bool quiet)
             cli_say("%s", loaded->notes[i].text);
         }
     }
-    if (bf_response_peak(loaded->response).value == 0) {
+    if (bf_shape_of(loaded->response).length == 0) {
         cli_warn("the filter is silent: it has no tap but zeros");
     }
 }

@@ -20,7 +20,7 @@ typedef enum {
     BF_PORT_START,          // ms cut from the front
     BF_PORT_LENGTH,         // ms kept from there; 0 is all
     BF_PORT_LOWCUT,         // Hz; off at the minimum
-    BF_PORT_HIGHCUT,        // Hz; off at the maximum, at 0, and from half the sample rate
+    BF_PORT_HIGHCUT,        // Hz; off at the maximum, at 0, and from 0.49 of the sample rate
     BF_PORT_PHASE,          // 0 minimum, 1 linear
     BF_PORT_NORMALIZE,      // 0 or 1
     BF_PORT_LAYOUT,         // 0 auto, 1 parallel, 2 split, 3 true stereo, 4 HeSuVi, 5 packed

@@ -92,14 +92,16 @@ static Miss worst_miss(const Design* design, size_t reach, double top_db)
     return (Miss){10 * log10(worst), bin};
 }
 
-static size_t shortest_reach(const Design* design, double top_db)
+// Doubles `*reach` until the filter is close enough or can grow no more.
+static Miss lengthen(const Design* design, size_t* reach, double top_db)
 {
     const size_t most = design->dft->size / (design->is_two_sided ? 4 : 2);
-    size_t reach = LEAST_REACH;
-    while (reach < most && worst_miss(design, reach, top_db).db > TOLERANCE_DB) {
-        reach *= 2;
+    Miss miss = worst_miss(design, *reach, top_db);
+    while (*reach < most && miss.db > TOLERANCE_DB) {
+        *reach *= 2;
+        miss = worst_miss(design, *reach, top_db);
     }
-    return reach;
+    return miss;
 }
 
 BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response, BfError* warning,
@@ -121,8 +123,10 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
         find_ideal(&design, &equalizer->gain_db, response->rate);
         const size_t given = (size_t)(design.is_two_sided ? (length + 1) / 2 : length);
         const double top_db = bf_curve_highest(&equalizer->gain_db);
-        const size_t reach = equalizer->length_ms > 0 ? given : shortest_reach(&design, top_db);
-        const Miss miss = worst_miss(&design, reach, top_db);
+        const bool is_given = equalizer->length_ms > 0;
+        size_t reach = is_given ? given : LEAST_REACH;
+        const Miss miss =
+            is_given ? worst_miss(&design, reach, top_db) : lengthen(&design, &reach, top_db);
         const size_t count = cut_ideal(&design, reach);
         if (miss.db > TOLERANCE_DB) {
             bf_error_set(warning,

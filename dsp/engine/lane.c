@@ -39,7 +39,6 @@ static void give_up_device(BfLane* lane, BfJobState state)
         return;
     }
     bf_cpu_executor_take_over(lane->cpu, lane->collected, lane->submitted);
-    lane->executor = lane->cpu;
     lane->place = BF_PLACE_THREADS;
     atomic_fetch_add(&context->failovers, 1);
 }
@@ -71,7 +70,7 @@ static void collect_next(BfLane* lane, bool wait)
 {
     if (lane->place == BF_PLACE_DEVICE) {
         collect_from_device(lane, wait);
-    } else if (lane->executor->collect(lane->executor, lane->collected, wait ? BF_FOREVER : 0) ==
+    } else if (lane->cpu->collect(lane->cpu, lane->collected, wait ? BF_FOREVER : 0) ==
                BF_JOB_DONE) {
         ++lane->collected;
     }
@@ -147,7 +146,8 @@ void bf_lane_advance(BfLane* lane, uint32_t frames)
     }
     if (lane->place != BF_PLACE_HEAD) {
         note_history(lane);
-        lane->executor->submit(lane->executor, lane->submitted);
+        BfExecutor* executor = lane->place == BF_PLACE_DEVICE ? lane->device : lane->cpu;
+        executor->submit(executor, lane->submitted);
     }
     lane->input = bf_slots_input(&lane->slots, ++lane->submitted);
     lane->filled = 0;
@@ -156,7 +156,7 @@ void bf_lane_advance(BfLane* lane, uint32_t frames)
 void bf_lane_tend(BfLane* lane, uint32_t nominal_block)
 {
     if (lane->place == BF_PLACE_CALLBACK && lane->submitted) {
-        bf_cpu_executor_advance(lane->executor, lane->submitted - 1, lane->filled + nominal_block,
+        bf_cpu_executor_advance(lane->cpu, lane->submitted - 1, lane->filled + nominal_block,
                                 lane->window);
     }
     while (lane->place == BF_PLACE_DEVICE && lane->collected < lane->submitted &&
@@ -209,8 +209,7 @@ static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* 
         return lane->head ? BF_OK : BF_FAIL_MEMORY(error);
     }
     if (lane->place != BF_PLACE_DEVICE || setup->standby) {
-        lane->executor = lane->cpu =
-            bf_cpu_executor_new(&cpu, context->workers, pace_of(lane, setup->plan));
+        lane->cpu = bf_cpu_executor_new(&cpu, context->workers, pace_of(lane, setup->plan));
         if (!lane->cpu) {
             return BF_FAIL_MEMORY(error);
         }
@@ -218,10 +217,8 @@ static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* 
     if (lane->place != BF_PLACE_DEVICE) {
         return BF_OK;
     }
-    const BfStatus status = setup->device->make_executor(
-        setup->device, setup->response, &lane->stage, &lane->slots, &lane->device, error);
-    lane->executor = lane->device;
-    return status;
+    return setup->device->make_executor(setup->device, setup->response, &lane->stage, &lane->slots,
+                                        &lane->device, error);
 }
 
 BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage,

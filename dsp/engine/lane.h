@@ -37,12 +37,11 @@ typedef struct {
     uint64_t played;
     uint64_t first_job; // since the last reset
     BfLaneContext* context;
-    BfConvolver* head;    // the head has this,
-    BfExecutor* executor; // and any other stage has one of the two below here
+    BfConvolver* head; // the head has this,
+    BfExecutor* cpu;   // and any other stage has this, or `device`, or both
     BfSlots slots;
     BfStage stage;
 
-    BfExecutor* cpu;
     BfExecutor* device;
     uint64_t patience;      // nanoseconds that the device may take over a job
     uint64_t waiting_since; // for the device's oldest job

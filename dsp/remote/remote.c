@@ -155,7 +155,6 @@ BfRemote* bf_remote_new(BfKeeper* keeper, BfHelper* helper, _Atomic bool* overdu
     device->overdue = overdue;
 
     BfRemote* remote = &device->remote;
-    remote->info = helper->info;
     remote->process = helper->process;
     remote->residual_db = helper->findings.residual_db;
     remote->bandwidth = helper->findings.bandwidth;

@@ -11,8 +11,7 @@
 // A device that has passed its self-test. Its executors' `submit`, `collect` and `abandon` are
 // real-time safe. They fail when the helper ends, and a helper that hangs is ended.
 typedef struct {
-    BfDevice device; // its costs include the way to the helper and back
-    BfOpenclInfo info;
+    BfDevice device;    // its costs include the way to the helper and back
     pid_t process;      // the helper's
     double residual_db; // of the self-test
     double bandwidth;   // bytes a second that a plain copy reads and writes on the device

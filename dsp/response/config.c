@@ -87,7 +87,7 @@ static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
     }
     status = status ? status : add_designed(config, designed);
     bf_response_free(designed);
-    return status == BF_BAD_ARGUMENT ? BF_BAD_FILE : status;
+    return status;
 }
 
 // Runs the design commands if there is a `target`, and otherwise all the others.

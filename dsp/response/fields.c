@@ -180,6 +180,10 @@ static void study_line(BfSpan line, uint32_t number, Clues* clues)
 
 BfStatus bf_find_decimal_commas(BfLines lines, bool* decimal_commas, BfError* error)
 {
+    if (!memchr(lines.rest.begin, ',', bf_span_length(lines.rest))) {
+        *decimal_commas = false;
+        return BF_OK;
+    }
     Clues clues = {0};
     for (BfSpan line; bf_lines_next(&lines, &line);) {
         study_line(bf_fields_of_line(line), lines.number, &clues);

@@ -2,7 +2,6 @@
 
 #include "plugin/editor/link.h"
 #include "plugin/editor/values.h"
-#include "plugin/picture/impulse.h"
 #include "plugin/picture/spectrum.h"
 #include "plugin/picture/text.h"
 

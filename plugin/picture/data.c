@@ -92,6 +92,15 @@ static BfStatus fill_gains(BfPicture* picture, const BfResponse* playing, BfErro
         frequencies[column] = bf_picture_frequency(picture, column);
     }
     for (uint32_t index = 0; index < picture->trace_count; index++) {
+        uint32_t first = 0; // of the paths that share this filter
+        while (playing->paths[first].filter != playing->paths[index].filter) {
+            first++;
+        }
+        if (first < index) {
+            memcpy(picture->traces[index].gain, picture->traces[first].gain,
+                   sizeof picture->traces[index].gain);
+            continue;
+        }
         float levels[BF_PICTURE_COLUMNS];
         const BfStatus status = bf_filter_spectrum_db(
             &playing->filters[playing->paths[index].filter], playing->rate, picture->smoothing,

@@ -8,7 +8,8 @@
 #define LABEL_SPACING 56.0 // at least, between two labels of time
 #define MAX_STEMS 96U      // so few taps are drawn one by one
 
-BfAxis bf_time_axis(BfBox card, const BfPicture* picture)
+// Seconds across the card's graph area.
+static BfAxis time_axis(BfBox card, const BfPicture* picture)
 {
     const BfBox area = bf_graph_area(card);
     const double seconds =
@@ -137,7 +138,7 @@ void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* pictur
     const double split = round(area.height * WAVEFORM_SHARE);
     bf_draw_card(canvas, card, "IMPULSE", describe(picture).text);
     bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
-    draw_time_grid(canvas, area, bf_time_axis(card, picture));
+    draw_time_grid(canvas, area, time_axis(card, picture));
     bf_fill_sharp(canvas, (BfBox){area.x, area.y + split - 1, area.width, 2}, BF_COLOR_CARD, 1);
     draw_waveforms(canvas, bf_box_inset((BfBox){area.x, area.y, area.width, split}, 0, 4), picture);
     draw_decays(canvas, (BfBox){area.x, area.y + split, area.width, area.height - split}, picture);

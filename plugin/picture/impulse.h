@@ -3,7 +3,4 @@
 
 #include "plugin/picture/graph.h"
 
-// Seconds across the card's graph area.
-BfAxis bf_time_axis(BfBox card, const BfPicture* picture);
-
 void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture);
