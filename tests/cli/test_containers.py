@@ -213,7 +213,6 @@ def test_speakers_keep_their_places_through_ogg(in_wav, in_ogg):
     names = in_wav.split()
     burst = 0.5 * np.sin(2 * np.pi * np.arange(4000) * 60 / RATE) * np.hanning(4000)
     write("in.wav", np.kron(np.eye(len(names)), burst[:, None]))
-    write("one.wav", [1.0])
 
     def speakers(path):
         return [names[frame // len(burst)] for frame in abs(read(path)).argmax(axis=0)]

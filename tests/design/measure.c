@@ -39,16 +39,6 @@ BfResponse* design(uint32_t rate, const char* format, ...)
     return response;
 }
 
-const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output)
-{
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        if (response->paths[p].input == input && response->paths[p].output == output) {
-            return &response->filters[response->paths[p].filter];
-        }
-    }
-    return NULL;
-}
-
 double complex gain_at(const BfFilter* filter, uint32_t rate, double hz)
 {
     const double complex step = cexp(-2 * M_PI * hz / rate * (double complex)I);

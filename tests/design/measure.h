@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/design/commands.h"
+#include "tests/support/signals.h"
 
 #include <complex.h>
 
@@ -10,9 +11,6 @@ BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** respon
 
 // For one input and a free number of outputs. Fails the test if the line is refused.
 BfResponse* design(uint32_t rate, const char* format, ...) __attribute__((format(printf, 2, 3)));
-
-// Null where there is no path.
-const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output);
 
 // The definition of the frequency response, summed tap by tap.
 double complex gain_at(const BfFilter* filter, uint32_t rate, double hz);

@@ -46,12 +46,7 @@ void write_text(const char* name, const char* text)
 BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length)
 {
     Random random = random_new(length);
-    BfResponse* response = empty_response(variant->inputs, variant->outputs);
-    for (uint32_t i = 0; i < variant->inputs; ++i) {
-        for (uint32_t o = 0; o < variant->outputs; ++o) {
-            add_noise_path(response, &random, i, o, length);
-        }
-    }
+    BfResponse* response = dense_response(&random, variant->inputs, variant->outputs, length);
     const uint32_t channels = response->filter_count;
     Signal frames = signal_silent(1, (size_t)length * channels);
     for (size_t n = 0; n < frames.frames; ++n) {

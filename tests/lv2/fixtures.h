@@ -4,6 +4,7 @@
 
 #include "dsp/response/load.h"
 #include "tests/lv2/host.h"
+#include "tests/support/suite.h"
 
 #include <check.h>
 
@@ -41,9 +42,6 @@ float peak_for_noise(Host* host);
 
 #define assert_plays(host, response)                                                               \
     ck_assert_double_lt(play_noise((host), (response), 0, 12000), EXACT_DB)
-
-#define assert_mentions(text, part)                                                                \
-    ck_assert_msg(strstr((text), (part)), "no \"%s\" in \"%s\"", (part), (text))
 
 #define assert_status(host, status)                                                                \
     ck_assert_int_eq((int)(host)->controls[BF_PORT_STATUS], (status))

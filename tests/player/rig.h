@@ -47,3 +47,4 @@ double roughness(const Signal* signal);
 
 // The largest difference of frames [from, to) on channel 0 from the input, delayed and scaled.
 float largest_deviation(const Rig* rig, size_t from, size_t to, float gain, uint32_t delay);
+#define ROUNDING 1e-6F

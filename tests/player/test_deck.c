@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define ROUNDING 1e-6F
-
 static const BfDeckSettings on_cpu = {.backend = BF_BACKEND_CPU, .block = 64};
 
 static BfDeck* deck;

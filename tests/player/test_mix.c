@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define ROUNDING 1e-6F
-
 static const uint32_t calls[] = {0, 1, 64, 100, 20000};
 #define CALL_COUNT ((int)(sizeof calls / sizeof *calls))
 

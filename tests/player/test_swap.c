@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ROUNDING 1e-6F
 #define INAUDIBLE_DB (-110.0)
 
 // The largest change of any one sample, against the peak.

@@ -214,8 +214,3 @@ void assert_nothing_left(void)
     pid_t thread = 0;
     assert_soon(count_holding("/proc/self/task", "comm", "binfold-keeper", &thread) == 0);
 }
-
-void assert_says(const char* text, const char* part)
-{
-    ck_assert_msg(text && strstr(text, part), "'%s' lacks '%s'", text ? text : "", part);
-}

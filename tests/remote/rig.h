@@ -81,5 +81,3 @@ void assert_nothing_left(void);
             ck_abort_msg("never came true: %s", #condition);                                       \
         }                                                                                          \
     }
-
-void assert_says(const char* text, const char* part);

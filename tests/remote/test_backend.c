@@ -72,8 +72,8 @@ static Take take_on_device(void)
 
 static void assert_on_cpu(BfChoice choice, bool is_warning, const char* reason)
 {
-    assert_says(choice.reason, reason);
-    assert_says(choice.device, "CPU (");
+    assert_mentions(choice.reason, reason);
+    assert_mentions(choice.device, "CPU (");
     ck_assert(!choice.on_device);
     ck_assert(choice.is_warning == is_warning);
     ck_assert(!(choice.is_warning && choice.is_waiting));
@@ -162,8 +162,8 @@ START_TEST(auto_decides_on_a_long_render_and_says_why)
     BfResponse* heavy = heavy_response(16);
     const BfBuildRequest render = {BF_BACKEND_AUTO, .frames = 600 * BF_MAX_RATE, .threads = 1};
     const BfChoice choice = choose(heavy, &render);
-    assert_says(choice.reason, auto_cases[_i].reason);
-    assert_says(choice.device, auto_cases[_i].device);
+    assert_mentions(choice.reason, auto_cases[_i].reason);
+    assert_mentions(choice.device, auto_cases[_i].device);
     ck_assert(choice.is_warning == auto_cases[_i].is_warning);
     ck_assert(choice.is_gpu == choice.on_device);
     bf_response_free(heavy);
@@ -174,7 +174,7 @@ START_TEST(auto_moves_heavy_live_work_to_a_gpu)
 {
     BfResponse* heavy = heavy_response(16);
     const BfChoice choice = settle(heavy, &live_auto);
-    assert_says(choice.reason, "cuts the load");
+    assert_mentions(choice.reason, "cuts the load");
     ck_assert(choice.is_gpu);
     bf_response_free(heavy);
 }
@@ -185,9 +185,7 @@ START_TEST(auto_leaves_a_cpu_driver_to_those_who_ask_for_opencl)
     set_fault("no-gpu");
     BfResponse* heavy = heavy_response(16);
     assert_on_cpu(settle(heavy, &live_auto), false, "no GPU was found");
-    BfRemote* remote = NULL;
-    BfError error;
-    assert_ok(bf_remote_open(BF_ANY_DEVICE, &remote, &error), error);
+    BfRemote* remote = open_any();
     ck_assert_str_eq(remote->device.name, "Stand-in CPU");
     assert_on_cpu(choose(heavy, &live_auto), false, "not a GPU");
     bf_remote_close(remote);
@@ -229,7 +227,7 @@ START_TEST(opencl_fails_off_stage_and_warns_on_stage)
     BfError error;
     ck_assert_int_eq(bf_backend_build(backend, show.response, &render, &engine, &choice, &error),
                      refusals[_i].status);
-    assert_says(error.message, refusals[_i].message);
+    assert_mentions(error.message, refusals[_i].message);
     assert_on_cpu(choose(show.response, &live_opencl), true, refusals[_i].message);
 }
 END_TEST

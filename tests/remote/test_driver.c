@@ -45,7 +45,7 @@ START_TEST(a_fault_at_the_start_is_a_clear_error)
     BfRemote* remote = NULL;
     BfError error;
     ck_assert_int_eq(bf_remote_open(BF_ANY_DEVICE, &remote, &error), BF_DEVICE_FAILED);
-    assert_says(error.message, at_the_start[_i].message);
+    assert_mentions(error.message, at_the_start[_i].message);
 }
 END_TEST
 
@@ -68,7 +68,7 @@ START_TEST(a_fault_in_mid_signal_changes_no_sample)
     const bool is_silent_fault = strcmp(fault.message, "in time") == 0;
     bf_engine_set_freewheel(take.engine, !is_silent_fault);
     take_finish(&take);
-    assert_says(bf_engine_device_failure(take.engine), fault.message);
+    assert_mentions(bf_engine_device_failure(take.engine), fault.message);
     if (is_silent_fault) {
         assert_soon(control->probes == 2);
     }
@@ -88,7 +88,7 @@ START_TEST(a_stage_that_finds_no_memory_leaves_the_others_running)
     BfError error;
     const BfPlan* plan = bf_engine_plan(running.engine);
     ck_assert(bf_engine_new(show.response, plan, &options, &engine, &error));
-    assert_says(error.message, "out of memory");
+    assert_mentions(error.message, "out of memory");
     set_fault("");
     finish_on_device(&running);
     bf_remote_close(remote);

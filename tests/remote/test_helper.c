@@ -124,7 +124,7 @@ START_TEST(a_helper_or_device_that_hangs_is_ended_and_replaced)
         set_fault("stall");
     }
     take_finish(&take);
-    assert_says(bf_engine_device_failure(take.engine), "did not answer for 1 s");
+    assert_mentions(bf_engine_device_failure(take.engine), "did not answer for 1 s");
     assert_soon(control->probes == 2);
     ck_assert_int_ne(own_helper(), hung);
     take_free(&take);
@@ -150,7 +150,7 @@ START_TEST(a_host_may_do_what_it_likes_with_sigchld)
     take_play(&take, SHOW_FRAMES / 2);
     kill(own_helper(), SIGKILL);
     take_finish(&take);
-    assert_says(bf_engine_device_failure(take.engine), "the OpenCL helper");
+    assert_mentions(bf_engine_device_failure(take.engine), "the OpenCL helper");
     take_free(&take);
     bf_remote_close(remote);
 }
@@ -171,7 +171,7 @@ START_TEST(a_stage_for_a_dead_helper_is_an_error_and_no_sigpipe)
     BfError error;
     BfDevice* device = &remote->device;
     ck_assert(device->make_executor(device, show.response, &stage, &slots, &executor, &error));
-    assert_says(error.message, "killed");
+    assert_mentions(error.message, "killed");
     bf_remote_close(remote);
 }
 END_TEST
@@ -261,7 +261,7 @@ START_TEST(a_file_size_limit_is_an_error_and_no_sigxfsz)
     const BfStatus status = bf_shared_new(2 << 20, &shared, &descriptor, &error);
     setrlimit(RLIMIT_FSIZE, &before);
     ck_assert_int_eq(status, BF_SYSTEM_FAILED);
-    assert_says(error.message, "cannot share memory");
+    assert_mentions(error.message, "cannot share memory");
 }
 END_TEST
 

@@ -46,7 +46,8 @@ static void play_round(Random* random, int signal)
 
     const BfEngineStats after = bf_engine_stats(take.engine);
     ck_assert_uint_gt(after.failovers, 0);
-    assert_says(bf_engine_device_failure(take.engine), signal == SIGKILL ? "SIGKILL" : "in time");
+    assert_mentions(bf_engine_device_failure(take.engine),
+                    signal == SIGKILL ? "SIGKILL" : "in time");
     take_free(&take);
     bf_remote_close(remote);
     assert_nothing_left();

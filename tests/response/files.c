@@ -1,5 +1,7 @@
 #include "tests/response/files.h"
 
+#include "tests/support/signals.h"
+
 #include <ftw.h>
 #include <sndfile.h>
 #include <stdio.h>
@@ -105,13 +107,7 @@ void assert_refused(const char* name, BfLoadRequest request, BfStatus status, co
 
 const BfFilter* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output)
 {
-    const BfResponse* response = loaded->response;
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        if (response->paths[p].input == input && response->paths[p].output == output) {
-            return &response->filters[response->paths[p].filter];
-        }
-    }
-    return NULL;
+    return filter_between(loaded->response, input, output);
 }
 
 void assert_taps(const BfLoaded* loaded, uint32_t input, uint32_t output, const float* taps,

@@ -98,3 +98,13 @@ double residual_db(const BfResponse* response, const Signal* input, const Signal
     }
     return error == 0 ? -INFINITY : 10 * log10(error / energy);
 }
+
+const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output)
+{
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        if (response->paths[p].input == input && response->paths[p].output == output) {
+            return &response->filters[response->paths[p].filter];
+        }
+    }
+    return NULL;
+}

@@ -37,3 +37,6 @@ BfResponse* dense_response(Random* random, uint32_t inputs, uint32_t outputs, ui
 // `latency` frames late. When checking every frame would be slow, it checks a spread of them.
 double residual_db(const BfResponse* response, const Signal* input, const Signal* output,
                    uint32_t latency);
+
+// Null where there is no path.
+const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output);
