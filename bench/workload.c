@@ -2,7 +2,7 @@
 
 #include "cli/audio/samples.h"
 #include "dsp/base/clock.h"
-#include "dsp/direct/direct.h"
+#include "dsp/filter/direct.h"
 
 #include <errno.h>
 #include <math.h>
@@ -41,8 +41,8 @@ static void add_path(BfResponse* response, BfPath path, uint32_t length, uint32_
 {
     BfError error;
     path.filter = response->filter_count;
-    bench_require(!bf_response_add_filter(response, length, &error) &&
-                      !bf_response_add_path(response, path, &error),
+    bench_require(bf_response_add_filter(response, length, &error) == BF_OK &&
+                      bf_response_add_path(response, path, &error) == BF_OK,
                   error.message);
     float* taps = response->filters[path.filter].taps;
     fill_with_noise(taps, length, drawn);
@@ -61,7 +61,7 @@ Workload workload_new(WorkloadSize size)
     bench_require(workload.frames > workload.lead, "there is less than a block to time");
     BfError error;
     bench_require(
-        !bf_response_new(BENCH_RATE, size.inputs, size.outputs, &workload.response, &error),
+        bf_response_new(BENCH_RATE, size.inputs, size.outputs, &workload.response, &error) == BF_OK,
         error.message);
     workload.inputs = cli_planes_new(size.inputs, workload.frames);
     workload.outputs = cli_planes_new(size.outputs, workload.frames);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/json.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -42,7 +42,7 @@ static BfStatus set_filter_latency(const CliOption* option, const char* text, vo
         *(uint32_t*)field = BF_LATENCY_AT_PEAK;
         return BF_OK;
     }
-    if (cli_set_count(option, text, field, error)) {
+    if (cli_set_count(option, text, field, error) != BF_OK) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s, or peak", error->message);
     }
     return BF_OK;
@@ -163,7 +163,7 @@ void cli_say_notes(const BfLoaded* loaded, bool quiet)
             cli_say("%s", loaded->notes[i].text);
         }
     }
-    if (bf_shape_of(loaded->response).length == 0) {
+    if (bf_dimensions_of(loaded->response).length == 0) {
         cli_warn("the filter is silent: it has no tap but zeros");
     }
 }

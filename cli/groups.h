@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "dsp/backend/backend.h"
-#include "dsp/response/load.h"
+#include "dsp/device/backend.h"
+#include "dsp/load/load.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -64,7 +64,7 @@ BfStatus cli_set_decibels(const CliOption* option, const char* text, void* field
         *(double*)field = -INFINITY;
         return BF_OK;
     }
-    if (cli_set_number(option, text, field, error)) {
+    if (cli_set_number(option, text, field, error) != BF_OK) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s, or off", error->message);
     }
     return BF_OK;
@@ -122,7 +122,8 @@ static BfStatus take_option(const CliGroup* groups, void* settings, CliArguments
         }
         text = arguments.words[(*next)++];
     }
-    if (option->set(option, text, (char*)settings + group->offset + option->offset, error)) {
+    if (option->set(option, text, (char*)settings + group->offset + option->offset, error) !=
+        BF_OK) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: %s", option->name, error->message);
     }
     return BF_OK;
@@ -144,7 +145,7 @@ BfStatus cli_parse(const CliGroup* groups, void* settings, CliArguments* argumen
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
             ++next;
-        } else if (take_option(groups, settings, *arguments, &next, error)) {
+        } else if (take_option(groups, settings, *arguments, &next, error) != BF_OK) {
             return BF_BAD_ARGUMENT;
         }
     }

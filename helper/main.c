@@ -1,8 +1,8 @@
 // binfold-opencl: runs OpenCL for one host process, so that a driver's crashes, hangs, threads and
-// signal handlers stay out of it. dsp/remote is the other side.
+// signal handlers stay out of it. dsp/device is the other side.
+#include "dsp/device/channel.h"
+#include "dsp/device/protocol.h"
 #include "dsp/opencl/opencl.h"
-#include "dsp/remote/channel.h"
-#include "dsp/remote/protocol.h"
 #include "helper/pump.h"
 
 #include <fcntl.h>
@@ -32,11 +32,11 @@ static BfStatus open_device(Pump* pump, uint32_t index, const BfEnclosed* enclos
     BfShared board = {0};
     BfDevice* device = NULL;
     BfStatus status = check_enclosed(enclosed, 1, error);
-    status = status ? status : bf_shared_map(enclosed->descriptors[0], &board, error);
-    status = status ? status : bf_opencl_open(index, &device, error);
-    status = status ? status : bf_opencl_self_test(device, &findings->residual_db, error);
-    status = status ? status : bf_opencl_measure(device, &findings->bandwidth, error);
-    if (status) {
+    status = status != BF_OK ? status : bf_shared_map(enclosed->descriptors[0], &board, error);
+    status = status != BF_OK ? status : bf_opencl_open(index, &device, error);
+    status = status != BF_OK ? status : bf_opencl_self_test(device, &findings->residual_db, error);
+    status = status != BF_OK ? status : bf_opencl_measure(device, &findings->bandwidth, error);
+    if (status != BF_OK) {
         return status;
     }
     findings->costs = device->costs;
@@ -49,10 +49,10 @@ static BfStatus add_stage(Pump* pump, const BfOrder* order, const BfEnclosed* en
     Stage* stage = NULL;
     const int* descriptors = enclosed->descriptors;
     BfStatus status = check_enclosed(enclosed, 2, error);
-    if (!status) {
+    if (status == BF_OK) {
         status = stage_new(pump->device, order, descriptors[0], descriptors[1], &stage, error);
     }
-    if (!status) {
+    if (status == BF_OK) {
         pump_add(pump, stage);
     }
     return status;

@@ -74,7 +74,7 @@ static void collect_jobs(Pump* pump)
     bool progressed = false;
     for (Stage* stage = pump->running; stage; stage = stage->next) {
         const uint64_t before = stage->finished;
-        if (stage_collect(stage, &board->farewell)) {
+        if (stage_collect(stage, &board->farewell) != BF_OK) {
             _exit(EXIT_FAILURE);
         }
         progressed |= stage->finished != before;

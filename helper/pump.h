@@ -2,7 +2,7 @@
 // another, so that neither holds up those that are running.
 #pragma once
 
-#include "dsp/remote/protocol.h"
+#include "dsp/device/protocol.h"
 #include "helper/stage.h"
 
 #include <pthread.h>

@@ -1,23 +1,23 @@
 #include "helper/stage.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/remote/parcel.h"
+#include "dsp/device/upload.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int parcel,
+static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int upload,
                               BfError* error)
 {
     BfShared shared;
-    BfStatus status = bf_shared_map(parcel, &shared, error);
-    if (status) {
+    BfStatus status = bf_shared_map(upload, &shared, error);
+    if (status != BF_OK) {
         return status;
     }
     BfResponse response;
-    status = bf_parcel_unpack(shared.data, order, &response, error);
-    if (!status) {
+    status = bf_upload_unpack(shared.data, order, &response, error);
+    if (status == BF_OK) {
         status = device->make_executor(device, &response, &order->stage, &stage->ring.slots,
                                        &stage->executor, error);
         free(response.filters);
@@ -26,7 +26,7 @@ static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* ord
     return status;
 }
 
-BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int parcel, Stage** stage,
+BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload, Stage** stage,
                    BfError* error)
 {
     Stage* fresh = calloc(1, sizeof *fresh);
@@ -34,11 +34,11 @@ BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int parcel,
         return BF_FAIL_MEMORY(error);
     }
     BfStatus status = bf_shared_map(ring, &fresh->shared, error);
-    if (!status) {
+    if (status == BF_OK) {
         fresh->ring = bf_ring_at(fresh->shared.data, order);
-        status = make_executor(fresh, device, order, parcel, error);
+        status = make_executor(fresh, device, order, upload, error);
     }
-    if (status) {
+    if (status != BF_OK) {
         bf_shared_unmap(&fresh->shared);
         free(fresh);
         return status;

@@ -1,9 +1,9 @@
 // One of the host's stages, inside the helper: its ring, and the executor that serves it.
 #pragma once
 
-#include "dsp/engine/executor.h"
-#include "dsp/remote/channel.h"
-#include "dsp/remote/ring.h"
+#include "dsp/device/channel.h"
+#include "dsp/device/ring.h"
+#include "dsp/plan/executor.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,8 +18,8 @@ struct Stage {
     uint64_t finished; // jobs
 };
 
-// `ring` and `parcel` are descriptors, which the caller closes.
-BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int parcel, Stage** stage,
+// `ring` and `upload` are descriptors, which the caller closes.
+BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload, Stage** stage,
                    BfError* error);
 
 void stage_free(Stage* stage);

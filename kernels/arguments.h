@@ -39,7 +39,7 @@ typedef struct {
     unsigned count;
     unsigned ends_sum; // the products since the last such term are now added to the total
     unsigned spectra[BF_BAND_OUTPUTS];
-} BfTerm;
+} BfProduct;
 
 // The sums of one job: `slices` partial sums, each of `outputs` times `steps` whole spectra.
 typedef struct {

@@ -1,4 +1,4 @@
-// The transform of dsp/engine/executor.h, and its inverse.
+// The transform of dsp/plan/executor.h, and its inverse.
 //
 // The bins are a block's polynomial at the roots of z^B + i. A level of butterflies splits each
 // factor z^2n - w^2 into z^n - w and z^n + w, so the factors form a binary tree with one twiddle w

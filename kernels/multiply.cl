@@ -60,7 +60,7 @@ INLINE uint sum_index(BfSums shape, uint slice, uint output, uint nth, uint pair
 // matrix moves a quarter more than its filters' bytes, and not twice as many.
 KERNEL void multiply_step(global const float4* restrict delay_line,
                           global const float4* restrict filters, global float4* restrict sums,
-                          global const BfTerm* restrict terms,
+                          global const BfProduct* restrict terms,
                           global const uint* restrict first_term, BfRings rings, BfSums shape)
 {
     const Place at = place_of(rings, shape);
@@ -79,7 +79,7 @@ KERNEL void multiply_step(global const float4* restrict delay_line,
 
     const uint end = first_term[at.task + 1];
     for (uint t = first_term[at.task]; t < end; ++t) {
-        const BfTerm term = terms[t];
+        const BfProduct term = terms[t];
         const int count = min((int)term.count, (int)shape.history + 1 - (int)term.partition);
         uint slot = slot_of(rings, (int)term.partition);
         for (int k = 0; k < count; ++k) {
@@ -130,7 +130,7 @@ INLINE float4 past_input(global const float4* ring, BfRings rings, uint history,
 // come next in the group, and find that spectrum in the cache.
 KERNEL void multiply_steps(global const float4* restrict delay_line,
                            global const float4* restrict filters, global float4* restrict sums,
-                           global const BfTerm* restrict terms,
+                           global const BfProduct* restrict terms,
                            global const uint* restrict first_term, BfRings rings, BfSums shape)
 {
     const Place at = place_of(rings, shape);
@@ -149,7 +149,7 @@ KERNEL void multiply_steps(global const float4* restrict delay_line,
 
     const uint end = first_term[at.task + 1];
     for (uint t = first_term[at.task]; t < end; ++t) {
-        const BfTerm term = terms[t];
+        const BfProduct term = terms[t];
         global const float4* ring = delay_line + term.input * rings.slots * STRIP_PAIRS;
         const int age = (int)term.partition - (int)at.first_step;
         float4 window[BF_BAND_STEPS];

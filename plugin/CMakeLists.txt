@@ -8,7 +8,6 @@ else()
   message(STATUS "No LV2 headers: the plugin is not built")
 endif()
 
-add_subdirectory(picture)
 add_subdirectory(editor)
 
 if(LV2_FOUND)

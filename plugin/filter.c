@@ -37,7 +37,7 @@ static void drop(BfFilterState* filter, const BfError* error, BfHandOver how)
 {
     fail(filter, error);
     BfError second;
-    if (bf_deck_silence(filter->deck, how, &second) != BF_OK) {
+    if (bf_builder_silence(filter->builder, how, &second) != BF_OK) {
         fail(filter, &second);
     }
     bf_loaded_free(filter->unshaped);
@@ -58,7 +58,7 @@ void bf_filter_mend_origin(BfFilterState* filter)
     }
 }
 
-static BfDeckSettings engine_settings(const BfFilterState* filter)
+static BfBuilderSettings engine_settings(const BfFilterState* filter)
 {
     return bf_settings_engine(&filter->wanted, filter->block, filter->worker_priority);
 }
@@ -67,11 +67,11 @@ static BfStatus shape_and_play(BfFilterState* filter, const BfLoaded* unshaped, 
                                BfError* error)
 {
     const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->rate);
-    const BfDeckSettings engine = engine_settings(filter);
+    const BfBuilderSettings engine = engine_settings(filter);
     BfLoaded* shaped = NULL;
     BfStatus status = bf_reshape(unshaped, &shaping, &shaped, error);
     if (status == BF_OK) {
-        status = bf_deck_play(filter->deck, shaped, &engine, how, error);
+        status = bf_builder_play(filter->builder, shaped, &engine, how, error);
     }
     if (status == BF_OK) {
         filter->played = filter->wanted;
@@ -182,13 +182,13 @@ void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfErr
 
 void bf_filter_tend(BfFilterState* filter)
 {
-    const BfDeckSettings engine = engine_settings(filter);
+    const BfBuilderSettings engine = engine_settings(filter);
     BfError error;
-    if (bf_deck_replan(filter->deck, &engine, &error) != BF_OK) {
+    if (bf_builder_replan(filter->builder, &engine, &error) != BF_OK) {
         fail(filter, &error);
     }
     BfNews news;
-    while (bf_deck_service(filter->deck, &news)) {
+    while (bf_builder_service(filter->builder, &news)) {
         tell_host(filter, news.is_warning ? filter->logger.Warning : filter->logger.Note,
                   news.text);
     }
@@ -196,7 +196,7 @@ void bf_filter_tend(BfFilterState* filter)
 
 static bool device_is_starting(const BfFilterState* filter)
 {
-    const BfDeckState* state = bf_deck_state(filter->deck);
+    const BfBuilderState* state = bf_builder_state(filter->builder);
     return engine_settings(filter).backend == BF_BACKEND_OPENCL && state &&
            state->choice.is_waiting;
 }
@@ -212,7 +212,7 @@ void bf_filter_await_device(BfFilterState* filter)
 
 void bf_filter_draw(const BfFilterState* filter, BfPicture* picture)
 {
-    const BfLoaded* playing = bf_deck_loaded(filter->deck);
+    const BfLoaded* playing = bf_builder_loaded(filter->builder);
     if (!playing || !filter->unshaped ||
         bf_picture_fill(picture, filter->unshaped->response, playing->response, NULL) != BF_OK) {
         memset(picture, 0, sizeof *picture);
@@ -221,6 +221,6 @@ void bf_filter_draw(const BfFilterState* filter, BfPicture* picture)
 
 void bf_filter_clear(BfFilterState* filter)
 {
-    bf_deck_free(filter->deck);
+    bf_builder_free(filter->builder);
     bf_loaded_free(filter->unshaped);
 }

@@ -2,9 +2,9 @@
 // Not for the audio thread, and one thread at a time: loader.h sees to both.
 #pragma once
 
-#include "dsp/player/deck.h"
+#include "dsp/player/builder.h"
+#include "picture/data.h"
 #include "plugin/origin.h"
-#include "plugin/picture/data.h"
 #include "plugin/ports.h"
 #include "plugin/protocol.h"
 #include "plugin/settings.h"
@@ -21,7 +21,7 @@ typedef struct {
     int worker_priority;
     LV2_Log_Logger logger;
 
-    BfDeck* deck;
+    BfBuilder* builder;
     BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
     uint32_t serial;    // changes with the taps that play
     BfOrigin origin;    // what plays, or what a project names and cannot be played

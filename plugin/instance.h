@@ -54,7 +54,7 @@ typedef struct {
     const BfVariant* variant;
     uint32_t rate;
     LV2_URID_Map* map; // or null
-    BfLoader* loader;
+    BfWorker* loader;
     BfMessenger messenger;
     float spare[BF_PORT_AUDIO];
 } BfInstance;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct BfLoader {
+struct BfWorker {
     BfExchange report_exchange;
     BfExchange picture_exchange;
     BfExchange settings_exchange;
@@ -40,14 +40,14 @@ struct BfLoader {
     BfPicture pictures[BF_EXCHANGE_SLOTS];
 };
 
-static void publish_report(BfLoader* loader)
+static void publish_report(BfWorker* loader)
 {
     bf_report_update(&loader->report, &loader->filter);
     loader->reports[loader->report_exchange.writing] = loader->report;
     bf_exchange_publish(&loader->report_exchange);
 }
 
-static void publish_picture(BfLoader* loader)
+static void publish_picture(BfWorker* loader)
 {
     if (atomic_load(&loader->is_watched) && loader->drawn_serial != loader->filter.serial) {
         loader->drawn_serial = loader->filter.serial;
@@ -56,13 +56,13 @@ static void publish_picture(BfLoader* loader)
     }
 }
 
-static void take_plan(BfLoader* loader)
+static void take_plan(BfWorker* loader)
 {
     loader->filter.block = atomic_load(&loader->block);
     loader->filter.worker_priority = atomic_load(&loader->worker_priority);
 }
 
-static void take_changes(BfLoader* loader)
+static void take_changes(BfWorker* loader)
 {
     const bool has_origin = bf_exchange_take(&loader->origin_exchange);
     const bool has_settings = bf_exchange_take(&loader->settings_exchange);
@@ -82,7 +82,7 @@ static void take_changes(BfLoader* loader)
     }
 }
 
-static void serve_locked(BfLoader* loader)
+static void serve_locked(BfWorker* loader)
 {
     const uint32_t asked = atomic_load(&loader->asked);
     take_plan(loader);
@@ -96,7 +96,7 @@ static void serve_locked(BfLoader* loader)
     bf_futex_wake(&loader->served, 1);
 }
 
-void bf_loader_serve(BfLoader* loader)
+void bf_loader_serve(BfWorker* loader)
 {
     pthread_mutex_lock(&loader->mutex);
     serve_locked(loader);
@@ -104,7 +104,7 @@ void bf_loader_serve(BfLoader* loader)
     pthread_mutex_unlock(&loader->mutex);
 }
 
-static void copy_out(BfLoader* loader, BfSnapshot* snapshot)
+static void copy_out(BfWorker* loader, BfSnapshot* snapshot)
 {
     bf_filter_mend_origin(&loader->filter);
     snapshot->is_lost = loader->filter.is_refused && !loader->filter.origin.name[0];
@@ -112,7 +112,7 @@ static void copy_out(BfLoader* loader, BfSnapshot* snapshot)
     snapshot->settings = loader->filter.wanted;
 }
 
-void bf_loader_save(BfLoader* loader, BfSnapshot* snapshot)
+void bf_loader_save(BfWorker* loader, BfSnapshot* snapshot)
 {
     pthread_mutex_lock(&loader->mutex);
     serve_locked(loader);
@@ -120,14 +120,14 @@ void bf_loader_save(BfLoader* loader, BfSnapshot* snapshot)
     pthread_mutex_unlock(&loader->mutex);
 }
 
-void bf_loader_peek(BfLoader* loader, BfSnapshot* snapshot)
+void bf_loader_peek(BfWorker* loader, BfSnapshot* snapshot)
 {
     pthread_mutex_lock(&loader->mutex);
     copy_out(loader, snapshot);
     pthread_mutex_unlock(&loader->mutex);
 }
 
-void bf_loader_restore(BfLoader* loader, const BfSnapshot* snapshot, const BfError* refusal,
+void bf_loader_restore(BfWorker* loader, const BfSnapshot* snapshot, const BfError* refusal,
                        bool is_live)
 {
     const BfHandOver how = is_live ? BF_HAND_OVER_FADE : BF_HAND_OVER_AT_ONCE;
@@ -151,7 +151,7 @@ void bf_loader_restore(BfLoader* loader, const BfSnapshot* snapshot, const BfErr
 
 static void* stand_by(void* argument)
 {
-    BfLoader* loader = argument;
+    BfWorker* loader = argument;
     uint32_t answered = 0;
     for (;;) {
         const uint32_t calls = atomic_load(&loader->calls);
@@ -167,22 +167,22 @@ static void* stand_by(void* argument)
     }
 }
 
-static void call_thread(BfLoader* loader)
+static void call_thread(BfWorker* loader)
 {
     atomic_fetch_add(&loader->calls, 1);
     bf_futex_wake(&loader->calls, 1);
 }
 
-static void release(BfLoader* loader)
+static void release(BfWorker* loader)
 {
     bf_filter_clear(&loader->filter);
     pthread_mutex_destroy(&loader->mutex);
     free(loader);
 }
 
-BfLoader* bf_loader_new(const BfLoaderSetup* setup)
+BfWorker* bf_loader_new(const BfLoaderSetup* setup)
 {
-    BfLoader* loader = calloc(1, sizeof *loader);
+    BfWorker* loader = calloc(1, sizeof *loader);
     if (!loader) {
         return NULL;
     }
@@ -201,9 +201,9 @@ BfLoader* bf_loader_new(const BfLoaderSetup* setup)
     filter->variant = setup->variant;
     filter->rate = setup->rate;
     filter->logger = setup->logger;
-    filter->deck =
-        bf_deck_new(setup->rate, setup->variant->inputs, setup->variant->outputs, BF_ANY_DEVICE);
-    if (!filter->deck || bf_thread_start(&loader->thread, NULL, stand_by, loader) != 0) {
+    filter->builder =
+        bf_builder_new(setup->rate, setup->variant->inputs, setup->variant->outputs, BF_ANY_DEVICE);
+    if (!filter->builder || bf_thread_start(&loader->thread, NULL, stand_by, loader) != 0) {
         release(loader);
         return NULL;
     }
@@ -214,7 +214,7 @@ BfLoader* bf_loader_new(const BfLoaderSetup* setup)
     return loader;
 }
 
-void bf_loader_free(BfLoader* loader)
+void bf_loader_free(BfWorker* loader)
 {
     if (loader) {
         atomic_store(&loader->is_closing, true);
@@ -224,29 +224,29 @@ void bf_loader_free(BfLoader* loader)
     }
 }
 
-BfPlayer* bf_loader_player(const BfLoader* loader)
+BfPlayer* bf_loader_player(const BfWorker* loader)
 {
-    return bf_deck_player(loader->filter.deck);
+    return bf_builder_player(loader->filter.builder);
 }
 
-const BfExchange* bf_loader_reports(const BfLoader* loader)
+const BfExchange* bf_loader_reports(const BfWorker* loader)
 {
     return &loader->report_exchange;
 }
 
-void bf_loader_set_opening(BfLoader* loader, bool is_opening)
+void bf_loader_set_opening(BfWorker* loader, bool is_opening)
 {
     atomic_store(&loader->is_opening, is_opening);
 }
 
-void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings)
+void bf_loader_ask_settings(BfWorker* loader, const BfSettings* settings)
 {
     loader->settings[loader->settings_exchange.writing] = *settings;
     bf_exchange_publish(&loader->settings_exchange);
     atomic_fetch_add(&loader->asked, 1);
 }
 
-void bf_loader_ask_origin(BfLoader* loader, bool is_preset, const char* name)
+void bf_loader_ask_origin(BfWorker* loader, bool is_preset, const char* name)
 {
     BfOrigin* origin = &loader->origins[loader->origin_exchange.writing];
     origin->is_preset = is_preset;
@@ -255,36 +255,36 @@ void bf_loader_ask_origin(BfLoader* loader, bool is_preset, const char* name)
     atomic_fetch_add(&loader->asked, 1);
 }
 
-void bf_loader_ask_device(BfLoader* loader)
+void bf_loader_ask_device(BfWorker* loader)
 {
     atomic_store(&loader->wants_device, true);
     atomic_fetch_add(&loader->asked, 1);
 }
 
-bool bf_loader_is_busy(const BfLoader* loader)
+bool bf_loader_is_busy(const BfWorker* loader)
 {
     return atomic_load(&loader->served) != atomic_load(&loader->asked);
 }
 
-void bf_loader_ask_plan(BfLoader* loader, uint32_t block, int worker_priority)
+void bf_loader_ask_plan(BfWorker* loader, uint32_t block, int worker_priority)
 {
     atomic_store(&loader->block, block);
     atomic_store(&loader->worker_priority, worker_priority);
 }
 
-void bf_loader_ask_pictures(BfLoader* loader, bool is_watched)
+void bf_loader_ask_pictures(BfWorker* loader, bool is_watched)
 {
     atomic_store(&loader->is_watched, is_watched);
 }
 
-bool bf_loader_wants_tending(const BfLoader* loader)
+bool bf_loader_wants_tending(const BfWorker* loader)
 {
-    return bf_deck_wants_service(loader->filter.deck);
+    return bf_builder_wants_service(loader->filter.builder);
 }
 
 // A job carries nothing, so one that finds the work done costs little, and one that a full queue
 // refuses can go to the other thread.
-void bf_loader_wake(BfLoader* loader)
+void bf_loader_wake(BfWorker* loader)
 {
     const uint32_t nothing = 0;
     const LV2_Worker_Schedule* schedule = loader->schedule;
@@ -294,7 +294,7 @@ void bf_loader_wake(BfLoader* loader)
     }
 }
 
-void bf_loader_wait(BfLoader* loader)
+void bf_loader_wait(BfWorker* loader)
 {
     const uint32_t asked = atomic_load(&loader->asked);
     call_thread(loader);
@@ -303,13 +303,13 @@ void bf_loader_wait(BfLoader* loader)
     }
 }
 
-const BfReport* bf_loader_take_report(BfLoader* loader)
+const BfReport* bf_loader_take_report(BfWorker* loader)
 {
     bf_exchange_take(&loader->report_exchange);
     return &loader->reports[loader->report_exchange.reading];
 }
 
-const BfPicture* bf_loader_take_picture(BfLoader* loader)
+const BfPicture* bf_loader_take_picture(BfWorker* loader)
 {
     const bool is_new = bf_exchange_take(&loader->picture_exchange);
     return is_new ? &loader->pictures[loader->picture_exchange.reading] : NULL;

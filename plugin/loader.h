@@ -18,7 +18,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct BfLoader BfLoader;
+typedef struct BfWorker BfWorker;
 
 // What the host has told instantiate().
 typedef struct {
@@ -31,47 +31,47 @@ typedef struct {
 } BfLoaderSetup;
 
 // Starts out playing no file with the initial settings. Null with no memory or no thread.
-BfLoader* bf_loader_new(const BfLoaderSetup* setup);
+BfWorker* bf_loader_new(const BfLoaderSetup* setup);
 
 // Accepts null.
-void bf_loader_free(BfLoader* loader);
+void bf_loader_free(BfWorker* loader);
 
 // These two last as long as the loader. The exchange is fresh when there is a new report.
-BfPlayer* bf_loader_player(const BfLoader* loader);
-const BfExchange* bf_loader_reports(const BfLoader* loader);
+BfPlayer* bf_loader_player(const BfWorker* loader);
+const BfExchange* bf_loader_reports(const BfWorker* loader);
 
 // --- The audio thread. Nothing that it asks for starts before the next wake or wait.
 
 // Says whether the requests that follow are those that a project opens with: see
 // bf_filter_change(). Those must be waited for.
-BF_REALTIME void bf_loader_set_opening(BfLoader* loader, bool is_opening);
+BF_REALTIME void bf_loader_set_opening(BfWorker* loader, bool is_opening);
 
-BF_REALTIME void bf_loader_ask_settings(BfLoader* loader, const BfSettings* settings);
-BF_REALTIME void bf_loader_ask_origin(BfLoader* loader, bool is_preset, const char* name);
-BF_REALTIME void bf_loader_ask_device(BfLoader* loader); // see bf_filter_await_device()
+BF_REALTIME void bf_loader_ask_settings(BfWorker* loader, const BfSettings* settings);
+BF_REALTIME void bf_loader_ask_origin(BfWorker* loader, bool is_preset, const char* name);
+BF_REALTIME void bf_loader_ask_device(BfWorker* loader); // see bf_filter_await_device()
 
 // True until all that was asked for above is done and reported.
-BF_REALTIME bool bf_loader_is_busy(const BfLoader* loader);
+BF_REALTIME bool bf_loader_is_busy(const BfWorker* loader);
 
 // Chores, which do not change the sound and are not waited for.
-BF_REALTIME void bf_loader_ask_plan(BfLoader* loader, uint32_t block, int worker_priority);
-BF_REALTIME void bf_loader_ask_pictures(BfLoader* loader, bool is_watched);
-BF_REALTIME bool bf_loader_wants_tending(const BfLoader* loader);
+BF_REALTIME void bf_loader_ask_plan(BfWorker* loader, uint32_t block, int worker_priority);
+BF_REALTIME void bf_loader_ask_pictures(BfWorker* loader, bool is_watched);
+BF_REALTIME bool bf_loader_wants_tending(const BfWorker* loader);
 
 // Only from run(). Waiting ends when the loader is no longer busy.
-BF_REALTIME void bf_loader_wake(BfLoader* loader);
-BF_REALTIME void bf_loader_wait(BfLoader* loader);
+BF_REALTIME void bf_loader_wake(BfWorker* loader);
+BF_REALTIME void bf_loader_wait(BfWorker* loader);
 
 // The newest report, which lasts until the next call.
-BF_REALTIME const BfReport* bf_loader_take_report(BfLoader* loader);
+BF_REALTIME const BfReport* bf_loader_take_report(BfWorker* loader);
 
 // A picture that is new since the last call, or null. It lasts until a call returns another.
-BF_REALTIME const BfPicture* bf_loader_take_picture(BfLoader* loader);
+BF_REALTIME const BfPicture* bf_loader_take_picture(BfWorker* loader);
 
 // --- Any other thread
 
 // Does all that was asked for.
-void bf_loader_serve(BfLoader* loader);
+void bf_loader_serve(BfWorker* loader);
 
 // What a project saves of an instance, beside its ports.
 typedef struct {
@@ -81,12 +81,12 @@ typedef struct {
 } BfSnapshot;
 
 // Serves first, so that a file which was chosen a moment ago is not lost.
-void bf_loader_save(BfLoader* loader, BfSnapshot* snapshot);
+void bf_loader_save(BfWorker* loader, BfSnapshot* snapshot);
 
 // Returns once the player has the filter. `is_live` fades it in, as when a preset is chosen on
 // stage; otherwise the very next frame is filtered. With a `refusal`, see bf_filter_refuse().
-void bf_loader_restore(BfLoader* loader, const BfSnapshot* snapshot, const BfError* refusal,
+void bf_loader_restore(BfWorker* loader, const BfSnapshot* snapshot, const BfError* refusal,
                        bool is_live);
 
 // What a state falls back on where it is silent. Unlike saving, it builds nothing.
-void bf_loader_peek(BfLoader* loader, BfSnapshot* snapshot);
+void bf_loader_peek(BfWorker* loader, BfSnapshot* snapshot);

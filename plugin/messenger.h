@@ -13,7 +13,7 @@
 // Starts as all zeros, but for the first four.
 typedef struct {
     BfProtocol protocol;
-    BfLoader* loader;
+    BfWorker* loader;
     const BfVariant* variant;
     uint32_t rate;
 

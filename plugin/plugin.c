@@ -64,7 +64,7 @@ static LV2_Handle instantiate(const LV2_Descriptor* descriptor, double rate, con
     setup.rate = (uint32_t)lround(rate);
 
     BfInstance* instance = malloc(sizeof *instance);
-    BfLoader* loader = instance ? bf_loader_new(&setup) : NULL;
+    BfWorker* loader = instance ? bf_loader_new(&setup) : NULL;
     if (!loader) {
         lv2_log_error(&setup.logger, "binfold: out of memory or threads\n");
         free(instance);

@@ -52,8 +52,8 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BfLoaded* loaded)
 void bf_report_update(BfReport* report, const BfFilterState* filter)
 {
     static const BfChoice no_choice;
-    const BfLoaded* loaded = bf_deck_loaded(filter->deck);
-    const BfDeckState* state = bf_deck_state(filter->deck);
+    const BfLoaded* loaded = bf_builder_loaded(filter->builder);
+    const BfBuilderState* state = bf_builder_state(filter->builder);
     const BfChoice* choice = state ? &state->choice : &no_choice;
     const BfOrigin* origin = &filter->origin;
 

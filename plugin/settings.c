@@ -78,11 +78,12 @@ BfShaping bf_settings_shaping(const BfSettings* settings, uint32_t rate)
     };
 }
 
-BfDeckSettings bf_settings_engine(const BfSettings* settings, uint32_t block, int worker_priority)
+BfBuilderSettings bf_settings_engine(const BfSettings* settings, uint32_t block,
+                                     int worker_priority)
 {
     static const BfBackendKind backends[] = {BF_BACKEND_AUTO, BF_BACKEND_CPU, BF_BACKEND_OPENCL};
     const float* values = settings->values;
-    return (BfDeckSettings){
+    return (BfBuilderSettings){
         .backend = backends[(int)values[BF_PORT_BACKEND]],
         .block = block,
         .latency = values[BF_PORT_BUFFERED] > 0 ? (uint32_t)values[BF_PORT_BUFFER_FRAMES] : 0,

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "dsp/base/realtime.h"
-#include "dsp/player/deck.h"
-#include "dsp/response/load.h"
+#include "dsp/load/load.h"
+#include "dsp/player/builder.h"
 #include "plugin/ports.h"
 
 #include <stdbool.h>
@@ -32,4 +32,5 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
 
 BfShaping bf_settings_shaping(const BfSettings* settings, uint32_t rate);
 
-BfDeckSettings bf_settings_engine(const BfSettings* settings, uint32_t block, int worker_priority);
+BfBuilderSettings bf_settings_engine(const BfSettings* settings, uint32_t block,
+                                     int worker_priority);

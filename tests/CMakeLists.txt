@@ -32,6 +32,6 @@ function(binfold_add_pytest name file)
     ENVIRONMENT "BINFOLD_BUILD=${PROJECT_BINARY_DIR};${ARG_ENVIRONMENT}")
 endfunction()
 
-foreach(area core response design opencl remote player cli jack lv2 editor install)
+foreach(area core load design opencl device player cli jack lv2 editor install)
   add_subdirectory(${area})
 endforeach()

@@ -1,7 +1,7 @@
 #include "bench/live/convolver.h"
 #include "bench/workload.h"
-#include "dsp/backend/backend.h"
 #include "dsp/base/limits.h"
+#include "dsp/device/backend.h"
 
 static struct {
     BfBackend* backend;
@@ -20,7 +20,7 @@ void convolver_start(const BfResponse* response, uint32_t block)
     BfChoice choice;
     BfError error;
     bench_require(
-        !bf_backend_build(ours.backend, response, &request, &ours.engine, &choice, &error),
+        bf_backend_build(ours.backend, response, &request, &ours.engine, &choice, &error) == BF_OK,
         error.message);
     bf_engine_set_freewheel(ours.engine, true);
 }

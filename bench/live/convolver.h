@@ -1,7 +1,7 @@
 // A zero-latency convolver that is timed flat out. Each program links one implementation.
 #pragma once
 
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -2,9 +2,9 @@
 // the longest with a helper left alone and with no device at all. Calls are paced like a sound
 // card's.
 #include "bench/workload.h"
-#include "dsp/backend/backend.h"
 #include "dsp/base/clock.h"
-#include "dsp/remote/remote.h"
+#include "dsp/device/backend.h"
+#include "dsp/device/remote.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -88,16 +88,16 @@ static void play_round(const Workload* workload, const Case* trial, double when,
     BfError error;
     BfRemote* remote = NULL;
     if (trial->kind == BF_BACKEND_OPENCL) {
-        bench_require(!bf_remote_open(BF_ANY_DEVICE, &remote, &error), error.message);
+        bench_require(bf_remote_open(BF_ANY_DEVICE, &remote, &error) == BF_OK, error.message);
     }
-    const BfBuildRequest request = {trial->kind, workload->block, .on_stage = true,
+    const BfBuildRequest request = {trial->kind, workload->block, .cpu_fallback = true,
                                     .worker_priority = BENCH_PRIORITY - 1};
     BfBackend* backend = bf_backend_new(BF_ANY_DEVICE);
     bench_require(backend, "out of memory");
     BfEngine* engine = NULL;
     BfChoice choice;
     bench_require(
-        !bf_backend_build(backend, workload->response, &request, &engine, &choice, &error),
+        bf_backend_build(backend, workload->response, &request, &engine, &choice, &error) == BF_OK,
         error.message);
     bench_require(!remote || choice.on_device, choice.reason);
 

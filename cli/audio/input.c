@@ -134,7 +134,7 @@ BfStatus cli_input_open(CliInput* input, const char* path, BfError* error)
         return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, strerror(errno));
     }
     BfStatus status = cli_spool(&input->file, input->name, error);
-    status = status ? status : read_header(input, error);
+    status = status != BF_OK ? status : read_header(input, error);
     if (!input->header) {
         close(input->file);
     }

@@ -211,17 +211,17 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfE
         }
     }
     BfStatus status = cli_target_open(&output->target, request->path, error);
-    if (!status && isatty(fileno(output->target.stream))) {
+    if (status == BF_OK && isatty(fileno(output->target.stream))) {
         status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s: is a terminal, which takes no sound",
                          output->target.name);
     }
-    if (!status && request->input->frames_are_sure) {
+    if (status == BF_OK && request->input->frames_are_sure) {
         status = check_size(output, request->frames, error);
-        if (!status && request->format.container != SF_FORMAT_FLAC) {
+        if (status == BF_OK && request->format.container != SF_FORMAT_FLAC) {
             cli_target_reserve(&output->target, data_bytes(request, request->frames) + HEADER_ROOM);
         }
     }
-    return status ? status : start_file(output, error);
+    return status != BF_OK ? status : start_file(output, error);
 }
 
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error)
@@ -233,7 +233,7 @@ BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfEr
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: the result is too loud for 32-bit floats",
                        request->input->name);
     }
-    if (check_size(output, output->frames + frames, error)) {
+    if (check_size(output, output->frames + frames, error) != BF_OK) {
         return BF_OVER_LIMIT;
     }
     if (request->format.container == SF_FORMAT_OGG) {
@@ -266,7 +266,7 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
     }
     stream_seek(0, SEEK_END, output);
     const BfStatus status = check_written(output, error);
-    return status ? status : cli_target_commit(&output->target, error);
+    return status != BF_OK ? status : cli_target_commit(&output->target, error);
 }
 
 void cli_output_close(CliOutput* output)

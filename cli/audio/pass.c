@@ -4,7 +4,7 @@
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 #include "dsp/base/memory.h"
-#include "dsp/direct/direct.h"
+#include "dsp/filter/direct.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,7 @@ BfStatus cli_pass_check(const CliPassOptions* options, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--backend direct has no plan, so no --block");
     }
     const BfStatus status = cli_backend_check(backend, error);
-    return status ? status : cli_filter_check(&options->filter, error);
+    return status != BF_OK ? status : cli_filter_check(&options->filter, error);
 }
 
 static BfStatus build_engine(CliPass* pass, BfBackend* backend, BfError* error)
@@ -66,7 +66,7 @@ static BfStatus build_engine(CliPass* pass, BfBackend* backend, BfError* error)
     };
     const BfStatus status =
         bf_backend_build(backend, pass->response, &request, &pass->engine, &pass->choice, error);
-    if (status) {
+    if (status != BF_OK) {
         return status;
     }
     const bool wants_device =
@@ -120,7 +120,7 @@ BfStatus cli_pass_init(CliPass* pass, const CliPassOptions* options, BfBackend* 
     }
     const BfStatus status = build_engine(pass, backend, error);
     const bool sums = is_checked || !pass->engine;
-    if (status || (!sums && pass->dry == 0)) {
+    if (status != BF_OK || (!sums && pass->dry == 0)) {
         return status;
     }
     return cli_window_init(&pass->window, response->inputs,
@@ -187,7 +187,7 @@ static BfStatus take_input(CliPass* pass, size_t* frames, BfError* error)
     if (!pass->input_has_ended) {
         read = pass->chunk_frames;
         const BfStatus status = cli_input_read(input, pass->samples, &read, error);
-        if (status) {
+        if (status != BF_OK) {
             return status;
         }
         pass->input_has_ended = read < pass->chunk_frames;
@@ -261,7 +261,10 @@ BfStatus cli_pass_next(CliPass* pass, CliChunk* chunk, BfError* error)
     size_t early = 0; // frames that come before the result starts
     do {
         BfStatus status = take_input(pass, &frames, error);
-        if (status || (pass->engine && (status = run_engine(pass, frames, error)))) {
+        if (status == BF_OK && pass->engine) {
+            status = run_engine(pass, frames, error);
+        }
+        if (status != BF_OK) {
             return status;
         }
         const uint64_t to_skip = pass->delay > pass->fed ? pass->delay - pass->fed : 0;

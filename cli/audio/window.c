@@ -13,7 +13,7 @@ BfStatus cli_window_init(CliWindow* window, uint32_t channels, size_t history, s
     const size_t capacity = 2 * history + most_frames;
     *window = (CliWindow){.channels = channels, .history = history, .capacity = capacity};
     if (bf_memory_check((uint64_t)capacity * channels * sizeof(float), "the input's history",
-                        error)) {
+                        error) != BF_OK) {
         return BF_OVER_LIMIT;
     }
     window->planes = cli_planes_new(channels, capacity);

@@ -73,7 +73,8 @@ static int run(CliArguments arguments)
         }
     }
     if (status != BF_OK || list.count == 0) {
-        cli_say("%s; measuring only the CPU", status ? error.message : "there is no OpenCL device");
+        cli_say("%s; measuring only the CPU",
+                status != BF_OK ? error.message : "there is no OpenCL device");
         list.count = 0;
     }
     const bool listing_failed = status != BF_OK && status != BF_NO_DEVICE;

@@ -1,7 +1,7 @@
 // What `binfold bench` finds out about the CPU or one device.
 #pragma once
 
-#include "dsp/remote/remote.h"
+#include "dsp/device/remote.h"
 
 #define CLI_BENCH_BLOCKS 3U
 #define CLI_TRIP_BLOCK 256U

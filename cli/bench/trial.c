@@ -2,7 +2,7 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/memory.h"
-#include "dsp/direct/direct.h"
+#include "dsp/filter/direct.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 
 static BfPlan plan_trial(const CliTrial* trial, const BfDevice* device, CliTrialKind kind)
 {
-    const BfShape shape = bf_shape_of(trial->response);
+    const BfDimensions dimensions = bf_dimensions_of(trial->response);
     const uint32_t threads = bf_core_count();
     if (kind != CLI_TRIAL_ONE_STAGE) {
         const BfPlanRequest request = {
@@ -21,16 +21,16 @@ static BfPlan plan_trial(const CliTrial* trial, const BfDevice* device, CliTrial
             .device = device ? &device->costs : NULL,
             .prefer_device = device != NULL,
         };
-        return bf_plan(&shape, &request);
+        return bf_plan(&dimensions, &request);
     }
     const BfStage stage = {
         .block = trial->call,
-        .partitions = (shape.length + trial->call - 1) / trial->call,
+        .partitions = (dimensions.length + trial->call - 1) / trial->call,
         .steps = 1,
         .place = device ? BF_PLACE_DEVICE : BF_PLACE_THREADS,
     };
     return (BfPlan){
-        .rate = shape.rate,
+        .rate = dimensions.rate,
         .block = trial->call,
         .latency = trial->call,
         .workers = device ? 0 : threads - 1,
@@ -60,11 +60,11 @@ static BfStatus make_channels(CliTrial* trial, size_t frames, BfError* error)
     return BF_OK;
 }
 
-BfStatus cli_trial_init(CliTrial* trial, BfDevice* device, BfNoiseShape shape, CliTrialKind kind,
-                        uint32_t block, BfError* error)
+BfStatus cli_trial_init(CliTrial* trial, BfDevice* device, BfNoiseShape dimensions,
+                        CliTrialKind kind, uint32_t block, BfError* error)
 {
     *trial = (CliTrial){.call = kind == CLI_TRIAL_OFFLINE ? OFFLINE_CALL : block};
-    BfStatus status = bf_noise_response(shape, &trial->response, error);
+    BfStatus status = bf_noise_response(dimensions, &trial->response, error);
     status = status == BF_OK ? make_channels(trial, trial->call, error) : status;
     if (status != BF_OK) {
         return status;

@@ -3,8 +3,8 @@
 #include "cli/json.h"
 #include "cli/message.h"
 #include "dsp/cpu/kernels.h"
+#include "dsp/device/remote.h"
 #include "dsp/engine/engine.h"
-#include "dsp/remote/remote.h"
 
 #include <inttypes.h>
 
@@ -33,7 +33,7 @@ static int first_choice(const BfOpenclList* list, bool gpu_only)
 {
     BfOpenclList picked;
     const BfStatus status = bf_pick_devices(list, (BfWish){BF_ANY_DEVICE, gpu_only}, &picked, NULL);
-    return status ? -1 : (int)picked.devices[0].index;
+    return status != BF_OK ? -1 : (int)picked.devices[0].index;
 }
 
 static void print_table(const BfOpenclList* list)
@@ -97,19 +97,19 @@ static int run(CliArguments arguments)
     Settings settings = {0};
     BfError error;
     BfStatus status = cli_parse(groups, &settings, &arguments, 0, &error);
-    if (status) {
+    if (status != BF_OK) {
         return cli_exit_status(status, &error);
     }
     BfOpenclList list = {0};
     status = bf_remote_list(&list, &error);
-    const bool has_failed = status && status != BF_NO_DEVICE;
+    const bool has_failed = status != BF_OK && status != BF_NO_DEVICE;
     if (settings.json) {
         print_json(&list, has_failed ? error.message : NULL);
     } else {
         print_table(&list);
     }
     fflush(stdout);
-    if (status) {
+    if (status != BF_OK) {
         cli_say("%s; only the CPU can be used", error.message);
     } else if (!settings.json && first_choice(&list, true) < 0) {
         cli_say("no GPU was found: %s", bf_no_gpu_advice());

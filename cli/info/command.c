@@ -4,7 +4,7 @@
 #include "cli/message.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/path.h"
-#include "plugin/picture/plot.h"
+#include "picture/plot.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ static BfStatus plan_by_building(const CliBackend* choice, const BfResponse* res
     BfEngine* engine = NULL;
     const BfStatus status =
         bf_backend_build(backend, response, &request, &engine, &planned->choice, error);
-    if (!status) {
+    if (status == BF_OK) {
         planned->plan = *bf_engine_plan(engine);
     }
     bf_engine_free(engine);
@@ -75,10 +75,11 @@ static BfStatus make_plan(const CliBackend* choice, const BfResponse* response, 
             .kind = choice->kind, .block = block, .latency = latency, .threads = threads};
         return plan_by_building(choice, response, request, planned, error);
     }
-    const BfShape shape = bf_shape_of(response);
-    planned->plan =
-        bf_plan(&shape, &(BfPlanRequest){.block = block, .latency = latency, .threads = threads});
-    if (bf_memory_check(planned->plan.memory, block ? "the live plan" : "a render", error)) {
+    const BfDimensions dimensions = bf_dimensions_of(response);
+    planned->plan = bf_plan(
+        &dimensions, &(BfPlanRequest){.block = block, .latency = latency, .threads = threads});
+    if (bf_memory_check(planned->plan.memory, block ? "the live plan" : "a render", error) !=
+        BF_OK) {
         cli_warn("%s", error->message);
     }
     return BF_OK;
@@ -97,8 +98,9 @@ static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFact
     };
     const CliBackend* backend = &settings->backend;
     BfStatus status = bf_response_highest_gain(response, &facts->highest, error);
-    status = status ? status : make_plan(backend, response, settings->block, &facts->live, error);
-    return status ? status : make_plan(backend, response, 0, &facts->offline, error);
+    status = status != BF_OK ? status
+                             : make_plan(backend, response, settings->block, &facts->live, error);
+    return status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
 }
 
 static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* error)
@@ -126,14 +128,14 @@ static int run(CliArguments arguments)
     CliFacts facts;
     BfStatus status = cli_parse(groups, &settings, &arguments, 0, &error);
     const BfLoadRequest request = cli_filter_request(&settings.filter);
-    status = status ? status : cli_backend_check(&settings.backend, &error);
-    status = status ? status : cli_filter_check(&settings.filter, &error);
-    status = status ? status : bf_load(&request, &loaded, &error);
-    status = status ? status : gather(&settings, loaded, &facts, &error);
-    if (!status && settings.plot) {
+    status = status != BF_OK ? status : cli_backend_check(&settings.backend, &error);
+    status = status != BF_OK ? status : cli_filter_check(&settings.filter, &error);
+    status = status != BF_OK ? status : bf_load(&request, &loaded, &error);
+    status = status != BF_OK ? status : gather(&settings, loaded, &facts, &error);
+    if (status == BF_OK && settings.plot) {
         status = plot(&settings, loaded, &error);
     }
-    if (!status) {
+    if (status == BF_OK) {
         (settings.json ? cli_print_facts_as_json : cli_print_facts_as_text)(&facts);
     }
     bf_loaded_free(loaded);

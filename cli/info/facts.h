@@ -1,9 +1,9 @@
 // What `binfold info` finds out, and its two ways of printing that.
 #pragma once
 
-#include "dsp/analysis/spectrum.h"
-#include "dsp/backend/backend.h"
-#include "dsp/response/load.h"
+#include "dsp/device/backend.h"
+#include "dsp/filter/spectrum.h"
+#include "dsp/load/load.h"
 
 typedef struct {
     BfPlan plan;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "dsp/base/limits.h"
+#include "dsp/load/load.h"
 #include "dsp/player/player.h"
-#include "dsp/response/load.h"
 
 #include <jack/jack.h>
 #include <stdatomic.h>

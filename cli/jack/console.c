@@ -133,7 +133,7 @@ void cli_jack_console_draw(CliJackConsole* console, const CliJackSession* sessio
     }
     console->next_drawing = now + DRAWING_INTERVAL;
     const bool is_shown = is_our_terminal(STDERR_FILENO);
-    bf_player_set_metering(bf_deck_player(session->deck), is_shown);
+    bf_player_set_metering(bf_builder_player(session->builder), is_shown);
     if (!is_shown) {
         return;
     }

@@ -8,10 +8,10 @@
 #define LINK_INTERVAL BF_SECOND
 #define WATCH_INTERVAL (BF_SECOND / 4)
 
-static BfDeckSettings deck_settings(const CliJackSession* session)
+static BfBuilderSettings builder_settings(const CliJackSession* session)
 {
     const CliBackend* backend = &session->settings.backend;
-    return (BfDeckSettings){
+    return (BfBuilderSettings){
         .backend = backend->kind,
         .block = session->period,
         .latency = backend->latency,
@@ -54,9 +54,9 @@ static BfStatus read_filter(const CliJackSession* session, const CliFilter* filt
 
 static void announce(CliJackSession* session)
 {
-    const BfLoaded* loaded = bf_deck_loaded(session->deck);
+    const BfLoaded* loaded = bf_builder_loaded(session->builder);
     const BfResponse* response = loaded->response;
-    const uint32_t latency = bf_deck_state(session->deck)->latency;
+    const uint32_t latency = bf_builder_state(session->builder)->latency;
     cli_jack_set_latency(&session->client, latency);
     cli_say_notes(loaded, session->settings.quiet);
     if (!session->settings.quiet) {
@@ -72,26 +72,26 @@ void cli_jack_session_mix(const CliJackSession* session)
     const CliJackSettings* settings = &session->settings;
     const BfMix mix = {(float)cli_gain(settings->mix.wet), (float)cli_gain(settings->mix.dry),
                        settings->bypass};
-    bf_player_set_mix(bf_deck_player(session->deck), mix);
+    bf_player_set_mix(bf_builder_player(session->builder), mix);
 }
 
-// Owns `loaded`. The deck that there was becomes the old one.
-static BfStatus make_deck(CliJackSession* session, BfLoaded* loaded, BfError* error)
+// Owns `loaded`. The builder that there was becomes the old one.
+static BfStatus make_builder(CliJackSession* session, BfLoaded* loaded, BfError* error)
 {
     const BfResponse* response = loaded->response;
     session->rate = response->rate;
     session->period = atomic_load(&session->client.period);
     session->watch.tried = cli_jack_fingerprint(loaded);
-    session->old_deck = session->deck;
-    session->deck = bf_deck_new(response->rate, response->inputs, response->outputs,
-                                session->settings.backend.device);
-    if (!session->deck) {
+    session->old_builder = session->builder;
+    session->builder = bf_builder_new(response->rate, response->inputs, response->outputs,
+                                      session->settings.backend.device);
+    if (!session->builder) {
         bf_loaded_free(loaded);
         return BF_FAIL_MEMORY(error);
     }
     cli_jack_session_mix(session);
-    const BfDeckSettings settings = deck_settings(session);
-    return bf_deck_play(session->deck, loaded, &settings, BF_HAND_OVER_AT_ONCE, error);
+    const BfBuilderSettings settings = builder_settings(session);
+    return bf_builder_play(session->builder, loaded, &settings, BF_HAND_OVER_AT_ONCE, error);
 }
 
 // A config may name the server, and the server decides the rate that the filter is read at. So the
@@ -146,10 +146,11 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
         bf_loaded_free(loaded);
         return status;
     }
-    status = make_deck(session, loaded, error);
+    status = make_builder(session, loaded, error);
     if (status == BF_OK) {
-        cli_jack_set_latency(&session->client, bf_deck_state(session->deck)->latency);
-        status = cli_jack_start(&session->client, loaded, bf_deck_player(session->deck), error);
+        cli_jack_set_latency(&session->client, bf_builder_state(session->builder)->latency);
+        status =
+            cli_jack_start(&session->client, loaded, bf_builder_player(session->builder), error);
     }
     if (status == BF_OK) {
         make_links(session);
@@ -160,8 +161,8 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
 
 void cli_jack_session_end(CliJackSession* session)
 {
-    bf_deck_free(session->deck);
-    bf_deck_free(session->old_deck);
+    bf_builder_free(session->builder);
+    bf_builder_free(session->old_builder);
     cli_jack_links_clear(&session->links_in);
     cli_jack_links_clear(&session->links_out);
     free(session->filter_text);
@@ -169,7 +170,7 @@ void cli_jack_session_end(CliJackSession* session)
 
 static BfStatus fade_to(CliJackSession* session, const CliFilter* filter, BfError* error)
 {
-    const uint64_t before = cli_jack_fingerprint(bf_deck_loaded(session->deck));
+    const uint64_t before = cli_jack_fingerprint(bf_builder_loaded(session->builder));
     BfLoaded* loaded = NULL;
     BfStatus status = read_filter(session, filter, session->rate, &loaded, error);
     if (status != BF_OK) {
@@ -177,9 +178,9 @@ static BfStatus fade_to(CliJackSession* session, const CliFilter* filter, BfErro
     }
     // A file that changed while it was being read is to be read again.
     const uint64_t now = cli_jack_fingerprint(loaded);
-    const bool kept_still = cli_jack_fingerprint(bf_deck_loaded(session->deck)) == before;
-    const BfDeckSettings settings = deck_settings(session);
-    status = bf_deck_play(session->deck, loaded, &settings, BF_HAND_OVER_FADE, error);
+    const bool kept_still = cli_jack_fingerprint(bf_builder_loaded(session->builder)) == before;
+    const BfBuilderSettings settings = builder_settings(session);
+    status = bf_builder_play(session->builder, loaded, &settings, BF_HAND_OVER_FADE, error);
     if (status == BF_OK) {
         session->watch.tried = kept_still ? now : before;
     }
@@ -210,24 +211,25 @@ void cli_jack_session_reload(CliJackSession* session)
 static BfStatus follow_rate(CliJackSession* session, BfError* error)
 {
     CliJackClient* client = &session->client;
-    if (session->old_deck && atomic_load(&client->playing) == bf_deck_player(session->deck)) {
-        bf_deck_free(session->old_deck);
-        session->old_deck = NULL;
+    if (session->old_builder &&
+        atomic_load(&client->playing) == bf_builder_player(session->builder)) {
+        bf_builder_free(session->old_builder);
+        session->old_builder = NULL;
     }
     const uint32_t rate = atomic_load(&client->rate);
-    if (rate == session->rate || session->old_deck) {
+    if (rate == session->rate || session->old_builder) {
         return BF_OK;
     }
     BfLoaded* loaded = NULL;
     BfStatus status = read_filter(session, &session->settings.filter, rate, &loaded, error);
     if (status == BF_OK) {
-        status = make_deck(session, loaded, error);
+        status = make_builder(session, loaded, error);
     }
     if (status != BF_OK) {
         return BF_FAIL(error, BF_SYSTEM_FAILED, "the sample rate changed to %u Hz: %s", rate,
                        error->message);
     }
-    atomic_store(&client->player, bf_deck_player(session->deck));
+    atomic_store(&client->player, bf_builder_player(session->builder));
     announce(session);
     return BF_OK;
 }
@@ -239,9 +241,9 @@ static void follow_period(CliJackSession* session)
         return;
     }
     session->period = period;
-    const BfDeckSettings settings = deck_settings(session);
+    const BfBuilderSettings settings = builder_settings(session);
     BfError error;
-    if (bf_deck_replan(session->deck, &settings, &error) != BF_OK) {
+    if (bf_builder_replan(session->builder, &settings, &error) != BF_OK) {
         cli_warn("not tuned for the period of %u frames, which may cost more: %s", period,
                  error.message);
     }
@@ -250,7 +252,7 @@ static void follow_period(CliJackSession* session)
 static void follow_device(const CliJackSession* session)
 {
     BfNews news;
-    while (bf_deck_service(session->deck, &news)) {
+    while (bf_builder_service(session->builder, &news)) {
         if (news.is_warning) {
             cli_warn("%s", news.text);
         } else if (!session->settings.quiet) {
@@ -277,7 +279,7 @@ BfStatus cli_jack_session_follow(CliJackSession* session, BfError* error)
     }
     if (session->settings.watch && now >= session->next_watch) {
         session->next_watch = now + WATCH_INTERVAL;
-        if (cli_jack_watch_poll(&session->watch, bf_deck_loaded(session->deck))) {
+        if (cli_jack_watch_poll(&session->watch, bf_builder_loaded(session->builder))) {
             cli_jack_session_reload(session);
         }
     }

@@ -6,7 +6,7 @@
 #include "cli/jack/client.h"
 #include "cli/jack/links.h"
 #include "cli/jack/watch.h"
-#include "dsp/player/deck.h"
+#include "dsp/player/builder.h"
 
 typedef struct {
     CliFilter filter; // the one that plays
@@ -27,10 +27,11 @@ typedef struct {
     CliJackSettings settings;
     char* filter_text; // what `settings.filter` points into, unless that is the command line
     CliJackClient client;
-    BfDeck* deck;
-    BfDeck* old_deck; // from before a change of sample rate, until the audio thread has left it
-    uint32_t rate;    // the deck's
-    uint32_t period;  // the last that was planned for
+    BfBuilder* builder;
+    BfBuilder*
+        old_builder; // from before a change of sample rate, until the audio thread has left it
+    uint32_t rate;   // the builder's
+    uint32_t period; // the last that was planned for
     CliJackLinks links_in;
     CliJackLinks links_out;
     uint64_t next_link; // when to try the missing connections again

@@ -11,7 +11,7 @@
 
 static BfPlayerStatus player_status(const CliJackSession* session)
 {
-    return bf_player_status(bf_deck_player(session->deck));
+    return bf_player_status(bf_builder_player(session->builder));
 }
 
 static void print_gain(char text[static 16], double decibels)
@@ -26,8 +26,8 @@ static void print_gain(char text[static 16], double decibels)
 void cli_jack_print_status(const CliJackSession* session)
 {
     const CliJackSettings* settings = &session->settings;
-    const BfLoaded* loaded = bf_deck_loaded(session->deck);
-    const BfDeckState* state = bf_deck_state(session->deck);
+    const BfLoaded* loaded = bf_builder_loaded(session->builder);
+    const BfBuilderState* state = bf_builder_state(session->builder);
     const BfPlayerStatus status = player_status(session);
     char wet[16];
     char dry[16];
@@ -72,8 +72,8 @@ static void write_device(CliJson* json, const BfChoice* choice, const BfEngineSt
 void cli_jack_write_status(const CliJackSession* session, CliJson* json)
 {
     const CliJackSettings* settings = &session->settings;
-    const BfResponse* response = bf_deck_loaded(session->deck)->response;
-    const BfDeckState* state = bf_deck_state(session->deck);
+    const BfResponse* response = bf_builder_loaded(session->builder)->response;
+    const BfBuilderState* state = bf_builder_state(session->builder);
     const BfPlayerStatus status = player_status(session);
 
     cli_json_string(json, "client", jack_get_client_name(session->client.jack));
@@ -119,7 +119,7 @@ static Bar bar(float level)
 
 void cli_jack_show_meters(const CliJackSession* session, CliJackLevels* levels)
 {
-    BfPlayer* player = bf_deck_player(session->deck);
+    BfPlayer* player = bf_builder_player(session->builder);
     levels->input *= FALL;
     levels->output *= FALL;
     for (uint32_t i = 0; i < session->client.inputs.count; ++i) {

@@ -4,7 +4,7 @@
 // in place, by renaming, by replacing a folder, by moving a symbolic link, or over a network.
 #pragma once
 
-#include "dsp/response/load.h"
+#include "dsp/load/load.h"
 
 // Start with zeros. Each field is a fingerprint.
 typedef struct {

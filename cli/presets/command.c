@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/json.h"
 #include "cli/message.h"
-#include "dsp/design/presets.h"
+#include "dsp/load/presets.h"
 
 static const CliOption options[] = {
     {"--json", NULL, "print the names, descriptions and texts as JSON", cli_set_flag, 0, 0, 0},
@@ -30,7 +30,7 @@ static int run(CliArguments arguments)
 {
     bool json = false;
     BfError error;
-    if (cli_parse(groups, &json, &arguments, 1, &error)) {
+    if (cli_parse(groups, &json, &arguments, 1, &error) != BF_OK) {
         return cli_exit_status(BF_BAD_ARGUMENT, &error);
     }
     size_t count = 1;

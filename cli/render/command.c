@@ -49,7 +49,7 @@ static int render_all(const Settings* settings, const CliJobs* jobs)
     size_t failures = 0;
     for (size_t i = 0; i < jobs->count && !renderer.is_hopeless; ++i) {
         const BfStatus status = cli_render(&renderer, &jobs->items[i], &error);
-        if (status) {
+        if (status != BF_OK) {
             exit_status = cli_exit_status(status, &error);
             ++failures;
         }
@@ -70,12 +70,13 @@ static int run(CliArguments arguments)
     BfError error;
     CliJobs jobs = {0};
     BfStatus status = cli_parse(groups, &settings, &arguments, SIZE_MAX, &error);
-    status = status ? status : cli_jobs_init(&jobs, arguments, settings.folder, &error);
-    status = status ? status : cli_pass_check(&settings.pass, &error);
-    if (!status && settings.folder) {
+    status = status != BF_OK ? status : cli_jobs_init(&jobs, arguments, settings.folder, &error);
+    status = status != BF_OK ? status : cli_pass_check(&settings.pass, &error);
+    if (status == BF_OK && settings.folder) {
         status = cli_make_folder(settings.folder, &error);
     }
-    const int exit_status = status ? cli_exit_status(status, &error) : render_all(&settings, &jobs);
+    const int exit_status =
+        status != BF_OK ? cli_exit_status(status, &error) : render_all(&settings, &jobs);
     cli_jobs_destroy(&jobs);
     return exit_status;
 }

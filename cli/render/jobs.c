@@ -48,7 +48,7 @@ static BfStatus check_inputs_are_spared(const CliJobs* jobs, BfError* error)
     }
     qsort(inputs, jobs->count, sizeof *inputs, compare_ids);
     BfStatus status = BF_OK;
-    for (size_t i = 0; !status && i < jobs->count; ++i) {
+    for (size_t i = 0; status == BF_OK && i < jobs->count; ++i) {
         const FileId output = file_id(jobs->items[i].output, STDOUT_FILENO);
         if (output.inode && bsearch(&output, inputs, jobs->count, sizeof *inputs, compare_ids)) {
             status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also an input",
@@ -68,7 +68,7 @@ static BfStatus check_outputs_differ(const CliJobs* jobs, BfError* error)
     memcpy(sorted, jobs->items, jobs->count * sizeof *sorted);
     qsort(sorted, jobs->count, sizeof *sorted, compare_outputs);
     BfStatus status = BF_OK;
-    for (size_t i = 1; !status && i < jobs->count; ++i) {
+    for (size_t i = 1; status == BF_OK && i < jobs->count; ++i) {
         if (compare_outputs(&sorted[i - 1], &sorted[i]) == 0) {
             status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s and %s would both be written to %s",
                              sorted[i - 1].input, sorted[i].input, sorted[i].output);
@@ -113,7 +113,7 @@ BfStatus cli_jobs_init(CliJobs* jobs, CliArguments operands, const char* folder,
         }
     }
     const BfStatus status = check_outputs_differ(jobs, error);
-    return status ? status : check_inputs_are_spared(jobs, error);
+    return status != BF_OK ? status : check_inputs_are_spared(jobs, error);
 }
 
 void cli_jobs_destroy(CliJobs* jobs)

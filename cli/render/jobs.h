@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "dsp/response/load.h"
+#include "dsp/load/load.h"
 
 typedef struct {
     const char* input;

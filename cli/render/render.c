@@ -25,7 +25,7 @@ static bool filter_is_at_fault(const CliFilter* filter, const BfError* failure)
     BfError error;
     const BfStatus status = bf_load(&request, &loaded, &error);
     bf_loaded_free(loaded);
-    return status && strcmp(error.message, failure->message) == 0;
+    return status != BF_OK && strcmp(error.message, failure->message) == 0;
 }
 
 static BfStatus load_filter(CliRenderer* renderer, const CliInput* input, BfError* error)
@@ -40,7 +40,7 @@ static BfStatus load_filter(CliRenderer* renderer, const CliInput* input, BfErro
     request.rate = input->rate;
     request.inputs = input->channels;
     const BfStatus status = bf_load(&request, &renderer->loaded, error);
-    if (status) {
+    if (status != BF_OK) {
         renderer->is_hopeless = filter_is_at_fault(&options->filter, error);
         if (renderer->is_hopeless) {
             return status;
@@ -55,16 +55,17 @@ static BfStatus prepare(CliRenderer* renderer, Render* render, BfError* error)
 {
     const CliJob* job = render->job;
     BfStatus status = cli_choose_format(job->output, renderer->format, &render->format, error);
-    status = status ? status : cli_input_open(&render->input, job->input, error);
-    status = status ? status : load_filter(renderer, &render->input, error);
-    status = status ? status : cli_check_filter_is_spared(job->output, renderer->loaded, error);
-    if (status) {
+    status = status != BF_OK ? status : cli_input_open(&render->input, job->input, error);
+    status = status != BF_OK ? status : load_filter(renderer, &render->input, error);
+    status =
+        status != BF_OK ? status : cli_check_filter_is_spared(job->output, renderer->loaded, error);
+    if (status != BF_OK) {
         return status;
     }
     const BfResponse* response = renderer->loaded->response;
     status = cli_pass_init(&render->pass, renderer->options, renderer->backend, response,
                            &render->input, false, error);
-    if (status) {
+    if (status != BF_OK) {
         renderer->is_hopeless = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
         return status;
     }
@@ -84,11 +85,11 @@ static BfStatus stream(Render* render, BfError* error)
     for (;;) {
         CliChunk chunk;
         BfStatus status = cli_pass_next(&render->pass, &chunk, error);
-        if (status || !chunk.frames) {
-            return status ? status : cli_output_finish(&render->output, error);
+        if (status != BF_OK || !chunk.frames) {
+            return status != BF_OK ? status : cli_output_finish(&render->output, error);
         }
         status = cli_output_write(&render->output, chunk.samples, chunk.frames, error);
-        if (status) {
+        if (status != BF_OK) {
             return status;
         }
     }
@@ -137,8 +138,8 @@ BfStatus cli_render(CliRenderer* renderer, const CliJob* job, BfError* error)
 {
     Render render = {.job = job, .start = bf_now()};
     BfStatus status = prepare(renderer, &render, error);
-    status = status ? status : stream(&render, error);
-    if (!status) {
+    status = status != BF_OK ? status : stream(&render, error);
+    if (status == BF_OK) {
         report(renderer, &render);
     } else if (renderer->options->json) {
         CliJson json = begin_json(job, error->message);

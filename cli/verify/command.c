@@ -49,8 +49,8 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
         request.rate = trial->input.rate;
         request.inputs = trial->input.channels;
     }
-    status = status ? status : bf_load(&request, &trial->loaded, error);
-    if (status) {
+    status = status != BF_OK ? status : bf_load(&request, &trial->loaded, error);
+    if (status != BF_OK) {
         return status;
     }
     cli_say_notes(trial->loaded, settings->quiet);
@@ -119,10 +119,11 @@ static int run(CliArguments arguments)
     CliComparison result = {0};
     BfStatus status = cli_parse(groups, &settings, &arguments, 1, &error);
     const char* path = arguments.count ? arguments.words[0] : NULL;
-    status = status ? status : cli_pass_check(&settings.pass, &error);
-    status = status ? status : prepare(&trial, &settings.pass, path, &error);
-    status = status ? status : cli_compare(&trial.pass, settings.every_sample, &result, &error);
-    if (!status) {
+    status = status != BF_OK ? status : cli_pass_check(&settings.pass, &error);
+    status = status != BF_OK ? status : prepare(&trial, &settings.pass, path, &error);
+    status =
+        status != BF_OK ? status : cli_compare(&trial.pass, settings.every_sample, &result, &error);
+    if (status == BF_OK) {
         cli_pass_warn(&trial.pass);
         if (settings.pass.json) {
             print_json(&trial, path, &result);
@@ -134,7 +135,9 @@ static int run(CliArguments arguments)
     bf_backend_free(trial.backend);
     bf_loaded_free(trial.loaded);
     cli_input_close(&trial.input);
-    return status ? cli_exit_status(status, &error) : result.agrees ? CLI_DONE : CLI_FAILED;
+    return status != BF_OK ? cli_exit_status(status, &error)
+           : result.agrees ? CLI_DONE
+                           : CLI_FAILED;
 }
 
 const CliCommand cli_verify_command = {

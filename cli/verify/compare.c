@@ -1,7 +1,7 @@
 #include "cli/verify/compare.h"
 
 #include "cli/audio/samples.h"
-#include "dsp/analysis/levels.h"
+#include "dsp/filter/levels.h"
 
 #include <math.h>
 
@@ -116,7 +116,7 @@ BfStatus cli_compare(CliPass* pass, bool every_sample, CliComparison* comparison
     CliChunk chunk;
     do {
         const BfStatus status = cli_pass_next(pass, &chunk, error);
-        if (status) {
+        if (status != BF_OK) {
             return status;
         }
         check_chunk(&checker, &chunk);

@@ -1,5 +1,7 @@
 #include "dsp/base/arena.h"
 
+#include "dsp/base/memory.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -13,7 +15,6 @@
 #define RED_ZONE 0U
 #endif
 
-#define CACHE_LINE ((size_t)64)
 #define PAGE ((size_t)4096) // or a part of one
 #define HUGE_PAGE ((size_t)2 << 20)
 
@@ -32,7 +33,7 @@ static size_t round_up(size_t size, size_t unit)
 static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
 {
     // The end of a large piece goes on small pages if it would leave most of a huge one unused.
-    const size_t needed = CACHE_LINE + bytes;
+    const size_t needed = BF_CACHE_LINE + bytes;
     const size_t huge = round_up(needed - (needed > HUGE_PAGE ? HUGE_PAGE / 2 : 0), HUGE_PAGE);
     const size_t size = needed > huge ? needed : huge;
     const size_t mapped = round_up(size, PAGE) + HUGE_PAGE; // to align in; the rest is untouched
@@ -45,7 +46,7 @@ static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
     madvise(start + huge, size - huge, MADV_NOHUGEPAGE);
     *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, mapping, mapped};
     arena->blocks = (BfArenaBlock*)start;
-    *room = (BfArena){arena->blocks, start + CACHE_LINE, size - CACHE_LINE};
+    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE};
     ASAN_POISON_MEMORY_REGION(room->next, room->left);
     return true;
 }
@@ -56,7 +57,7 @@ void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
         return NULL;
     }
     const size_t wanted = count * item_size;
-    const size_t bytes = round_up(wanted ? wanted : 1, CACHE_LINE) + RED_ZONE;
+    const size_t bytes = round_up(wanted ? wanted : 1, BF_CACHE_LINE) + RED_ZONE;
     BfArena room = *arena;
     const bool fits = bytes <= arena->left;
     if (!fits && !add_block(arena, bytes, &room)) {

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    CACHE_LINE = 64,
     LINE = 1024,
     MEBIBYTE = 1 << 20,
     // Below this there is no need to read files to know that the memory is there.
@@ -23,7 +22,7 @@ float* bf_floats_new(size_t count)
     }
     const size_t bytes = count ? count * sizeof(float) : 1;
     void* memory = NULL;
-    if (posix_memalign(&memory, CACHE_LINE, bytes)) {
+    if (posix_memalign(&memory, BF_CACHE_LINE, bytes)) {
         return NULL;
     }
     return memset(memory, 0, bytes);

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define BF_CACHE_LINE ((size_t)64) // bytes
+
 // `count` zeros, aligned to a cache line, and already paged in so
 // that the audio thread takes no fault. Null when out of memory. Release with free().
 float* bf_floats_new(size_t count);

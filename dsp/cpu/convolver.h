@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dsp/cpu/kernels.h"
-#include "dsp/engine/executor.h"
+#include "dsp/plan/executor.h"
 
 typedef enum {
     BF_JOB_FORWARD,  // an item is a step of an input

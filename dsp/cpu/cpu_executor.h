@@ -4,7 +4,7 @@
 
 #include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
-#include "dsp/engine/executor.h"
+#include "dsp/plan/executor.h"
 
 // Unless the stage's place is the callback, this adds the executor to `workers`. It goes with the
 // arena, and has no `free`. Its `collect` takes any deadline but 0 to mean "finish the job", and

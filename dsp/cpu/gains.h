@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/arena.h"
-#include "dsp/engine/executor.h"
+#include "dsp/plan/executor.h"
 
 typedef struct BfGains BfGains;
 

@@ -1,6 +1,6 @@
 #include "dsp/design/arguments.h"
 
-#include "dsp/response/number.h"
+#include "dsp/base/number.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/response/load.h"
-#include "dsp/response/response.h"
+#include "dsp/design/phase.h"
+#include "dsp/filter/response.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define BF_MAX_EDGES 15U

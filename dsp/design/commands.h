@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,9 +1,10 @@
 #include "dsp/design/equalizer.h"
 
-#include "dsp/analysis/dft.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/dft.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

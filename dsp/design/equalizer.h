@@ -3,8 +3,8 @@
 
 #include "dsp/base/status.h"
 #include "dsp/design/curve.h"
-#include "dsp/response/load.h"
-#include "dsp/response/response.h"
+#include "dsp/design/phase.h"
+#include "dsp/filter/response.h"
 
 typedef struct {
     BfCurve gain_db;

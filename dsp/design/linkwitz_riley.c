@@ -2,8 +2,8 @@
 // is written down bin by bin and transformed to taps, which end where they no longer matter.
 #include "dsp/design/bands.h"
 
-#include "dsp/analysis/dft.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/dft.h"
 
 #include <math.h>
 

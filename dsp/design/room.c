@@ -1,8 +1,8 @@
 #include "dsp/design/room.h"
 
-#include "dsp/analysis/dft.h"
-#include "dsp/analysis/spectrum.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/dft.h"
+#include "dsp/filter/spectrum.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -4,7 +4,7 @@
 
 #include "dsp/base/status.h"
 #include "dsp/design/curve.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 #include "dsp/design/shaping.h"
 
-#include "dsp/analysis/levels.h"
 #include "dsp/design/bands.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
 
 #include <math.h>
 #include <string.h>
@@ -151,8 +151,8 @@ static double normalize(BfResponse* response)
     return gain;
 }
 
-BfStatus bf_shape(BfResponse* response, const BfShaping* shaping, uint32_t source_rate,
-                  double* normalize_gain, BfError* error)
+BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping, uint32_t source_rate,
+                          double* normalize_gain, BfError* error)
 {
     *normalize_gain = 1;
     const uint32_t rate = response->rate;

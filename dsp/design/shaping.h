@@ -2,10 +2,25 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/response/load.h"
-#include "dsp/response/response.h"
+#include "dsp/design/phase.h"
+#include "dsp/filter/response.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+
+#define BF_LATENCY_AT_PEAK UINT32_MAX
+
+// What is done to any filter once it is read. All zeros changes nothing.
+typedef struct {
+    double lowcut_hz;
+    double highcut_hz;
+    BfPhase phase; // of the cuts
+    double predelay_ms;
+    double trim_start_ms;
+    double length_ms;
+    bool normalize;
+    uint32_t filter_latency; // the file's own delay in its own frames, or BF_LATENCY_AT_PEAK
+} BfShaping;
 
 // Shapes `response` in place, in this order:
 //
@@ -23,5 +38,5 @@
 // Fails with BF_BAD_ARGUMENT on a negative time, a trim or a latency past the end, a cut outside
 // 1 Hz to just under half the rate, or cuts that cross. After a failure `response` is only fit to
 // be freed.
-BfStatus bf_shape(BfResponse* response, const BfShaping* shaping, uint32_t source_rate,
-                  double* normalize_gain, BfError* error);
+BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping, uint32_t source_rate,
+                          double* normalize_gain, BfError* error);

@@ -1,8 +1,8 @@
 #include "dsp/design/taps.h"
 
-#include "dsp/analysis/dft.h"
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
+#include "dsp/filter/dft.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stddef.h>
 #include <stdint.h>

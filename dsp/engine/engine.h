@@ -4,9 +4,9 @@
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/cpu/kernels.h"
-#include "dsp/engine/executor.h"
+#include "dsp/filter/response.h"
+#include "dsp/plan/executor.h"
 #include "dsp/plan/plan.h"
-#include "dsp/response/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>

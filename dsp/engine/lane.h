@@ -6,7 +6,7 @@
 
 #include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
-#include "dsp/engine/executor.h"
+#include "dsp/plan/executor.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "dsp/opencl/device.h"
 
-#include "dsp/opencl/commands.h"
+#include "dsp/opencl/enqueue.h"
 #include "dsp/opencl/transform.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Signals and filters to check and to time with, that need no file. No OpenCL is called here.
 #pragma once
 
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/engine/executor.h"
+#include "dsp/plan/executor.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,8 +2,8 @@
 // checking the device and timing it.
 #pragma once
 
-#include "dsp/engine/executor.h"
 #include "dsp/opencl/noise.h"
+#include "dsp/plan/executor.h"
 
 typedef struct {
     BfResponse* response;

@@ -15,8 +15,8 @@
 
 static int compare_cells(const void* left, const void* right)
 {
-    const BfTerm* a = left;
-    const BfTerm* b = right;
+    const BfProduct* a = left;
+    const BfProduct* b = right;
     if (a->input != b->input) {
         return a->input < b->input ? -1 : 1;
     }
@@ -24,14 +24,14 @@ static int compare_cells(const void* left, const void* right)
 }
 
 // Writes a cell, which is a term of one partition, for each product of outputs [first, end).
-static uint32_t list_products(const BfRuns* runs, uint32_t first, uint32_t end, BfTerm* cells)
+static uint32_t list_products(const BfRuns* runs, uint32_t first, uint32_t end, BfProduct* cells)
 {
     uint32_t count = 0;
     for (uint32_t output = first; output < end; ++output) {
         for (uint32_t r = runs->first_run[output]; r < runs->first_run[output + 1]; ++r) {
             const BfRun run = runs->runs[r];
             for (uint32_t k = 0; k < run.count; ++k, ++count) {
-                cells[count] = (BfTerm){run.input, run.partition + k, .count = 1};
+                cells[count] = (BfProduct){run.input, run.partition + k, .count = 1};
                 memset(cells[count].spectra, 0xff, sizeof cells[count].spectra);
                 cells[count].spectra[output - first] = run.spectrum + k;
             }
@@ -41,7 +41,7 @@ static uint32_t list_products(const BfRuns* runs, uint32_t first, uint32_t end, 
 }
 
 // Makes one cell of those that read the same input spectrum. Returns how many are left.
-static uint32_t share_inputs(BfTerm* cells, uint32_t count)
+static uint32_t share_inputs(BfProduct* cells, uint32_t count)
 {
     qsort(cells, count, sizeof *cells, compare_cells);
     uint32_t kept = 0;
@@ -59,7 +59,7 @@ static uint32_t share_inputs(BfTerm* cells, uint32_t count)
     return kept;
 }
 
-static bool continues(const BfTerm* term, const BfTerm* cell)
+static bool continues(const BfProduct* term, const BfProduct* cell)
 {
     bool result = !term->ends_sum && cell->input == term->input &&
                   cell->partition == term->partition + term->count;
@@ -73,9 +73,9 @@ static bool continues(const BfTerm* term, const BfTerm* cell)
 // Joins cells [first, end) into terms. These overwrite the cells, which they never get ahead of.
 static void add_slice(BfSchedule* schedule, uint32_t first, uint32_t end)
 {
-    BfTerm* term = NULL;
+    BfProduct* term = NULL;
     for (uint32_t c = first; c < end; ++c) {
-        const BfTerm cell = schedule->terms[c];
+        const BfProduct cell = schedule->terms[c];
         if (term && continues(term, &cell)) {
             ++term->count;
         } else {
@@ -109,7 +109,7 @@ BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, uint32_t out
         return BF_FAIL(error, BF_OVER_LIMIT, "the filter has too many partitions for a device");
     }
     // One to spare, so that a stage with no products still has a table to upload.
-    schedule->terms = calloc((size_t)runs->products + 1, sizeof(BfTerm));
+    schedule->terms = calloc((size_t)runs->products + 1, sizeof(BfProduct));
     if (!schedule->terms) {
         return BF_FAIL_MEMORY(error);
     }
@@ -118,7 +118,7 @@ BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, uint32_t out
     for (uint32_t band = 0; band < bands; ++band) {
         const uint32_t first = band * band_outputs;
         const uint32_t end = first + band_outputs < outputs ? first + band_outputs : outputs;
-        BfTerm* cells = schedule->terms + first_cell[band];
+        BfProduct* cells = schedule->terms + first_cell[band];
         first_cell[band + 1] =
             first_cell[band] + share_inputs(cells, list_products(runs, first, end, cells));
     }

@@ -9,7 +9,7 @@
 
 // Outputs are grouped in bands, and each band's terms are cut into the same number of slices.
 typedef struct {
-    BfTerm* terms;
+    BfProduct* terms;
     uint32_t* first_term; // for each band, for each of its slices; then the number of terms
     uint32_t term_count;
     uint32_t bands;

@@ -1,4 +1,4 @@
-#include "dsp/direct/direct.h"
+#include "dsp/filter/direct.h"
 #include "dsp/opencl/opencl.h"
 #include "dsp/opencl/probe.h"
 

@@ -63,7 +63,7 @@ static BfStatus upload_schedule(BfClStage* self, BfCommands* commands, const BfR
     self->bands = schedule.bands;
     shape->slices = schedule.slices;
     self->terms =
-        bf_commands_buffer(commands, (schedule.term_count + 1) * sizeof(BfTerm), schedule.terms);
+        bf_commands_buffer(commands, (schedule.term_count + 1) * sizeof(BfProduct), schedule.terms);
     self->first_term = bf_commands_buffer(
         commands, (schedule.bands * schedule.slices + 1) * sizeof(uint32_t), schedule.first_term);
     bf_schedule_destroy(&schedule);

@@ -1,7 +1,7 @@
 // What one stage keeps on the device, and the kernels of one job.
 #pragma once
 
-#include "dsp/opencl/commands.h"
+#include "dsp/opencl/enqueue.h"
 #include "dsp/opencl/transform.h"
 #include "kernels/arguments.h"
 

@@ -2,7 +2,7 @@
 // launch. A larger one takes two: columns, then rows.
 #pragma once
 
-#include "dsp/opencl/commands.h"
+#include "dsp/opencl/enqueue.h"
 #include "kernels/arguments.h"
 
 #define BF_ITEM_POINTS 8U // that a work-item holds

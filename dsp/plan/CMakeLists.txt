@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE costs.c live.c offline.c plan.c runs.c shape.c)
+target_sources(binfold_dsp PRIVATE costs.c dimensions.c live.c offline.c plan.c runs.c)

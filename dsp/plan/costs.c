@@ -27,7 +27,7 @@ double bf_fft_time(uint32_t block)
 
 // How many partitions `all` filters have in the stage, given how many outlast each power of two.
 // Each is taken to be as long as it could be, so that memory is never underestimated.
-static double partitions_in(const BfShape* shape, const BfStage* stage, uint32_t all,
+static double partitions_in(const BfDimensions* dimensions, const BfStage* stage, uint32_t all,
                             const uint32_t* past)
 {
     double partitions = 0;
@@ -35,46 +35,46 @@ static double partitions_in(const BfShape* shape, const BfStage* stage, uint32_t
         const uint32_t count = (k ? past[k - 1] : all) - past[k];
         if (count) {
             const double reached =
-                ceil((fmin(1U << k, shape->length) - stage->first_tap) / stage->block);
+                ceil((fmin(1U << k, dimensions->length) - stage->first_tap) / stage->block);
             partitions += count * fmin(fmax(reached, 0), stage->partitions);
         }
     }
     return partitions;
 }
 
-static double products_in(const BfShape* shape, const BfStage* stage)
+static double products_in(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return partitions_in(shape, stage, shape->paths, shape->paths_past);
+    return partitions_in(dimensions, stage, dimensions->paths, dimensions->paths_past);
 }
 
-double bf_spectra_bytes(const BfShape* shape, const BfStage* stage)
+double bf_spectra_bytes(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return partitions_in(shape, stage, shape->filters, shape->filters_past) * stage->block *
-           BIN_BYTES;
+    return partitions_in(dimensions, stage, dimensions->filters, dimensions->filters_past) *
+           stage->block * BIN_BYTES;
 }
 
-static double delay_bytes(const BfShape* shape, const BfStage* stage)
+static double delay_bytes(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return BIN_BYTES * shape->inputs * (stage->partitions + stage->steps - 1) * stage->block;
+    return BIN_BYTES * dimensions->inputs * (stage->partitions + stage->steps - 1) * stage->block;
 }
 
-static double sum_bytes(const BfShape* shape, const BfStage* stage)
+static double sum_bytes(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return BIN_BYTES * shape->outputs * (stage->steps + stage->tiers) * stage->block;
+    return BIN_BYTES * dimensions->outputs * (stage->steps + stage->tiers) * stage->block;
 }
 
-static double samples_in(const BfShape* shape, const BfStage* stage)
+static double samples_in(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return (double)(shape->inputs + shape->outputs) * stage->steps * stage->block;
+    return (double)(dimensions->inputs + dimensions->outputs) * stage->steps * stage->block;
 }
 
 // `paths` and `filters` are how many have taps in a partition of the stage, on average.
-static double multiply_time(const BfShape* shape, const BfStage* stage, double paths,
+static double multiply_time(const BfDimensions* dimensions, const BfStage* stage, double paths,
                             double filters)
 {
     const double spectrum = BIN_BYTES * stage->block;
-    const double all_bytes = spectrum * filters * stage->partitions + delay_bytes(shape, stage) +
-                             sum_bytes(shape, stage);
+    const double all_bytes = spectrum * filters * stage->partitions +
+                             delay_bytes(dimensions, stage) + sum_bytes(dimensions, stage);
     const double tiles = stage->steps * stage->block / (double)BF_TILE_BINS;
     double arithmetic = 0;
     double memory = 0;
@@ -84,11 +84,11 @@ static double multiply_time(const BfShape* shape, const BfStage* stage, double p
             const double steps = batch * stage->steps;
             arithmetic +=
                 tiles * (paths * (partitions * BF_TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
-                         shape->outputs * TILE_TIME);
+                         dimensions->outputs * TILE_TIME);
             // A tier that looks ahead reads its inputs and sums in short pieces, at half the speed.
             const double pieces = batch > 1 ? 2 : 1;
-            const double inputs = pieces * shape->inputs * (partitions + steps - 1);
-            const double sums = pieces * shape->outputs * (batch > 1 ? 2 : stage->steps);
+            const double inputs = pieces * dimensions->inputs * (partitions + steps - 1);
+            const double sums = pieces * dimensions->outputs * (batch > 1 ? 2 : stage->steps);
             const double spectra = (filters * partitions + inputs) / batch + sums;
             memory += spectra * spectrum * byte_time(all_bytes, stage, batch);
         }
@@ -98,20 +98,21 @@ static double multiply_time(const BfShape* shape, const BfStage* stage, double p
            TIER_TIME * (1 + __builtin_popcount(stage->tiers));
 }
 
-static double paths_in(const BfShape* shape, const BfStage* stage)
+static double paths_in(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return products_in(shape, stage) / stage->partitions;
+    return products_in(dimensions, stage) / stage->partitions;
 }
 
-static double filters_in(const BfShape* shape, const BfStage* stage)
+static double filters_in(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return partitions_in(shape, stage, shape->filters, shape->filters_past) / stage->partitions;
+    return partitions_in(dimensions, stage, dimensions->filters, dimensions->filters_past) /
+           stage->partitions;
 }
 
-uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
+uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
 {
-    const double paths = paths_in(shape, stage);
-    const double filters = filters_in(shape, stage);
+    const double paths = paths_in(dimensions, stage);
+    const double filters = filters_in(dimensions, stage);
     uint32_t best = 0;
     double least = INFINITY;
     for (BfStage tried = *stage; tried.tiers < 2 * BF_MAX_BATCH; tried.tiers += 2) {
@@ -119,35 +120,38 @@ uint32_t bf_best_tiers(const BfShape* shape, const BfStage* stage)
         if (batch > stage->partitions || batch * BF_TILE_BINS > stage->block) {
             break;
         }
-        const double time = multiply_time(shape, &tried, paths, filters);
+        const double time = multiply_time(dimensions, &tried, paths, filters);
         best = time < least ? tried.tiers : best;
         least = fmin(time, least);
     }
     return best;
 }
 
-double bf_cpu_job_time(const BfShape* shape, const BfStage* stage)
+double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
 {
-    const double samples = samples_in(shape, stage);
+    const double samples = samples_in(dimensions, stage);
     return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
-           multiply_time(shape, stage, paths_in(shape, stage), filters_in(shape, stage));
+           multiply_time(dimensions, stage, paths_in(dimensions, stage),
+                         filters_in(dimensions, stage));
 }
 
-double bf_device_job_time(const BfShape* shape, const BfStage* stage, const BfDeviceCosts* device)
+double bf_device_job_time(const BfDimensions* dimensions, const BfStage* stage,
+                          const BfDeviceCosts* device)
 {
     const double per_sample = sizeof(float) * device->transfer_byte + device->fft_frame;
-    const double bytes = products_in(shape, stage) * stage->steps * stage->block * BIN_BYTES;
-    return device->round_trip + samples_in(shape, stage) * per_sample +
+    const double bytes = products_in(dimensions, stage) * stage->steps * stage->block * BIN_BYTES;
+    return device->round_trip + samples_in(dimensions, stage) * per_sample +
            bytes * device->multiply_byte;
 }
 
-double bf_device_host_time(const BfShape* shape, const BfStage* stage, const BfDeviceCosts* device)
+double bf_device_host_time(const BfDimensions* dimensions, const BfStage* stage,
+                           const BfDeviceCosts* device)
 {
     const double copies = 3; // to the slot, to shared memory, and to the driver
-    return device->host_job + samples_in(shape, stage) * copies * BF_COPY_TIME;
+    return device->host_job + samples_in(dimensions, stage) * copies * BF_COPY_TIME;
 }
 
-double bf_stage_bytes(const BfShape* shape, const BfStage* stage, uint32_t latency)
+double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency)
 {
     const double span = (double)stage->steps * stage->block;
     double slots = fmax(1, ceil((stage->first_tap + (double)latency) / span));
@@ -155,8 +159,9 @@ double bf_stage_bytes(const BfShape* shape, const BfStage* stage, uint32_t laten
         slots +=
             BF_MAX_BATCH + (double)stage->partitions / stage->steps; // input kept for a take-over
     }
-    const double tails = sizeof(float) * (span + stage->block) * shape->outputs;
+    const double tails = sizeof(float) * (span + stage->block) * dimensions->outputs;
     const double twiddles = 2 * BIN_BYTES * stage->block;
-    return bf_spectra_bytes(shape, stage) + delay_bytes(shape, stage) + sum_bytes(shape, stage) +
-           sizeof(float) * slots * samples_in(shape, stage) + tails + twiddles;
+    return bf_spectra_bytes(dimensions, stage) + delay_bytes(dimensions, stage) +
+           sum_bytes(dimensions, stage) + sizeof(float) * slots * samples_in(dimensions, stage) +
+           tails + twiddles;
 }

@@ -30,7 +30,7 @@ enum {
 };
 
 typedef struct {
-    const BfShape* shape;
+    const BfDimensions* dimensions;
     const BfPlanRequest* request;
     BfPlan plan; // with no stages yet
 } Search;
@@ -47,7 +47,7 @@ static BfStage stage_at(const Search* search, int rung, int64_t delay, uint32_t 
 {
     BfStage stage = {BF_MIN_BLOCK << (rung / PLACES), partitions, 1,
                      (int32_t)(delay - search->plan.latency), .place = (BfPlace)(rung % PLACES)};
-    stage.tiers = partitions ? bf_best_tiers(search->shape, &stage) : 0;
+    stage.tiers = partitions ? bf_best_tiers(search->dimensions, &stage) : 0;
     return stage;
 }
 
@@ -73,14 +73,15 @@ static double work_time(const Search* search, const BfStage* stage)
         // It is computed whenever a call or a block ends.
         const double both = (double)(call & (0U - call)) / stage->block;
         const double each_frame = 1.0 / stage->block + (1 - fmin(both, 1)) / call;
-        return bf_cpu_job_time(search->shape, stage) * each_frame;
+        return bf_cpu_job_time(search->dimensions, stage) * each_frame;
     }
     case BF_PLACE_CALLBACK:
-        return bf_cpu_job_time(search->shape, stage) / stage->block;
+        return bf_cpu_job_time(search->dimensions, stage) / stage->block;
     case BF_PLACE_THREADS:
-        return (bf_cpu_job_time(search->shape, stage) + BF_WAKE_TIME) / stage->block;
+        return (bf_cpu_job_time(search->dimensions, stage) + BF_WAKE_TIME) / stage->block;
     case BF_PLACE_DEVICE:
-        return bf_device_host_time(search->shape, stage, search->request->device) / stage->block;
+        return bf_device_host_time(search->dimensions, stage, search->request->device) /
+               stage->block;
     }
     return INFINITY;
 }
@@ -114,7 +115,7 @@ static bool keeps_up(const Search* search, const BfStage* stage)
     const double rate = search->plan.rate;
     if (stage->place == BF_PLACE_DEVICE) {
         const double frames =
-            bf_device_job_time(search->shape, stage, search->request->device) * rate;
+            bf_device_job_time(search->dimensions, stage, search->request->device) * rate;
         return DEVICE_MARGIN * frames <= bf_plan_slack(&search->plan, stage) &&
                2 * frames <= stage->block;
     }
@@ -135,16 +136,16 @@ static double cost_of(const Search* search, const BfStage* stage)
         return time;
     }
     if (stage->place == BF_PLACE_DEVICE) {
-        return 0.5 * (bf_cpu_job_time(search->shape, stage) + BF_WAKE_TIME) / stage->block;
+        return 0.5 * (bf_cpu_job_time(search->dimensions, stage) + BF_WAKE_TIME) / stage->block;
     }
-    return time + 1e-6 * bf_stage_share(stage, search->shape->length);
+    return time + 1e-6 * bf_stage_share(stage, search->dimensions->length);
 }
 
 // A plan begins with a head, or with any stage that the latency and leading zeros give its slack.
 static Route opening(const Search* search, int rung)
 {
     const BfStage stage = stage_at(search, rung, 0, 0);
-    const int64_t lead = (int64_t)search->plan.latency + search->shape->lead;
+    const int64_t lead = (int64_t)search->plan.latency + search->dimensions->lead;
     Route route = {INFINITY, 0, -1, 0};
     if (!is_offered(search, &stage)) {
         return route;
@@ -191,7 +192,7 @@ static void add_totals(Search* search)
         const BfStage* stage = &plan->stages[s];
         plan->load += frame_time(search, stage) * plan->rate;
         if (stage->place == BF_PLACE_THREADS || stage->place == BF_PLACE_DEVICE) {
-            threaded += bf_cpu_job_time(search->shape, stage) / stage->block * plan->rate;
+            threaded += bf_cpu_job_time(search->dimensions, stage) / stage->block * plan->rate;
         } else {
             plan->callback_load += frame_time(search, stage) * plan->rate;
         }
@@ -202,10 +203,11 @@ static void add_totals(Search* search)
         fmax(plan->callback_load, plan->load / fmin(plan->workers + 1, search->request->threads));
 }
 
-BfPlan bf_plan_live(const BfShape* shape, const BfPlanRequest* request)
+BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request)
 {
-    Search search = {shape, request, {shape->rate, request->block, .latency = request->latency}};
-    const int64_t end = (int64_t)request->latency + shape->length;
+    Search search = {
+        dimensions, request, {dimensions->rate, request->block, .latency = request->latency}};
+    const int64_t end = (int64_t)request->latency + dimensions->length;
     Route routes[RUNGS];
     for (int rung = 0; rung < RUNGS; ++rung) {
         routes[rung] = opening(&search, rung);

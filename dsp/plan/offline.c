@@ -17,28 +17,29 @@ typedef struct {
     double seconds; // for the whole render
 } Candidate;
 
-static Candidate judge(const BfShape* shape, const BfPlanRequest* request, BfStage stage)
+static Candidate judge(const BfDimensions* dimensions, const BfPlanRequest* request, BfStage stage)
 {
     const uint32_t span = stage.steps * stage.block;
     // With a job of slack, the next job is worked on while the caller reads and writes.
     const uint32_t latency = stage.place == BF_PLACE_CALLBACK ? span : 2 * span;
     const uint32_t workers = request->threads - 1;
-    double load = bf_cpu_job_time(shape, &stage);
+    double load = bf_cpu_job_time(dimensions, &stage);
     double time = load;
     if (stage.place == BF_PLACE_THREADS) {
         load += BARRIERS * workers * (BF_WAKE_TIME + bf_fft_time(stage.block) / 2);
-        time = load / fmin(request->threads, fmax(2, (double)shape->outputs * stage.steps));
+        time = load / fmin(request->threads, fmax(2, (double)dimensions->outputs * stage.steps));
     } else if (stage.place == BF_PLACE_DEVICE) {
-        load = bf_device_host_time(shape, &stage, request->device);
-        time = fmax(load, bf_device_job_time(shape, &stage, request->device));
+        load = bf_device_host_time(dimensions, &stage, request->device);
+        time = fmax(load, bf_device_job_time(dimensions, &stage, request->device));
     }
-    const double input = request->frames ? (double)request->frames : UNKNOWN_SECONDS * shape->rate;
+    const double input =
+        request->frames ? (double)request->frames : UNKNOWN_SECONDS * dimensions->rate;
     const double setup =
-        bf_stage_bytes(shape, &stage, latency) * FRESH_BYTE_TIME +
-        bf_spectra_bytes(shape, &stage) / 8 / stage.block * bf_fft_time(stage.block);
-    const double jobs_a_second = (double)shape->rate / span;
+        bf_stage_bytes(dimensions, &stage, latency) * FRESH_BYTE_TIME +
+        bf_spectra_bytes(dimensions, &stage) / 8 / stage.block * bf_fft_time(stage.block);
+    const double jobs_a_second = (double)dimensions->rate / span;
     return (Candidate){
-        {shape->rate,
+        {dimensions->rate,
          0,
          latency,
          workers,
@@ -46,34 +47,35 @@ static Candidate judge(const BfShape* shape, const BfPlanRequest* request, BfSta
          {stage},
          .load = load * jobs_a_second,
          .time = time * jobs_a_second},
-        setup + time * (input + shape->length + latency) / span,
+        setup + time * (input + dimensions->length + latency) / span,
     };
 }
 
-static Candidate best_at(const BfShape* shape, const BfPlanRequest* request, BfPlace place)
+static Candidate best_at(const BfDimensions* dimensions, const BfPlanRequest* request,
+                         BfPlace place)
 {
-    const uint32_t channels = shape->inputs + shape->outputs;
+    const uint32_t channels = dimensions->inputs + dimensions->outputs;
     Candidate best = {.seconds = INFINITY};
     for (uint32_t block = BF_MIN_BLOCK; block <= BF_MAX_BLOCK; block *= 2) {
-        const uint32_t partitions = (shape->length + block - 1) / block;
+        const uint32_t partitions = (dimensions->length + block - 1) / block;
         for (uint32_t steps = 1;
              steps == 1 || (steps * block <= MAX_SPAN && steps * block * channels <= SLOT_SAMPLES);
              steps *= 2) {
             const Candidate candidate =
-                judge(shape, request, (BfStage){block, partitions, steps, .place = place});
+                judge(dimensions, request, (BfStage){block, partitions, steps, .place = place});
             best = candidate.seconds < best.seconds ? candidate : best;
         }
     }
     return best;
 }
 
-BfPlan bf_plan_offline(const BfShape* shape, const BfPlanRequest* request)
+BfPlan bf_plan_offline(const BfDimensions* dimensions, const BfPlanRequest* request)
 {
     const Candidate cpu =
-        best_at(shape, request, request->threads > 1 ? BF_PLACE_THREADS : BF_PLACE_CALLBACK);
+        best_at(dimensions, request, request->threads > 1 ? BF_PLACE_THREADS : BF_PLACE_CALLBACK);
     if (!request->device) {
         return cpu.plan;
     }
-    const Candidate device = best_at(shape, request, BF_PLACE_DEVICE);
+    const Candidate device = best_at(dimensions, request, BF_PLACE_DEVICE);
     return request->prefer_device || device.seconds < cpu.seconds ? device.plan : cpu.plan;
 }

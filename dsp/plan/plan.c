@@ -5,15 +5,16 @@
 
 #include <math.h>
 
-BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request)
+BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request)
 {
-    if (shape->length == 0) {
-        return (BfPlan){shape->rate, request->block,
+    if (dimensions->length == 0) {
+        return (BfPlan){dimensions->rate, request->block,
                         .latency = request->block ? request->latency : 0};
     }
-    BfPlan plan = request->block ? bf_plan_live(shape, request) : bf_plan_offline(shape, request);
+    BfPlan plan =
+        request->block ? bf_plan_live(dimensions, request) : bf_plan_offline(dimensions, request);
     for (uint32_t s = 0; s < plan.stage_count; ++s) {
-        plan.memory += (uint64_t)bf_stage_bytes(shape, &plan.stages[s], plan.latency);
+        plan.memory += (uint64_t)bf_stage_bytes(dimensions, &plan.stages[s], plan.latency);
     }
     const uint64_t scratch = 2 * sizeof(float) * plan.stages[plan.stage_count - 1].block;
     plan.memory += (plan.workers + 1) * scratch;

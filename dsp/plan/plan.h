@@ -2,7 +2,7 @@
 // Planning is a pure function: it reads no clock, file or machine.
 #pragma once
 
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -61,7 +61,7 @@ typedef struct {
     uint32_t filters_past[BF_OCTAVES];
     uint32_t paths;
     uint32_t filters;
-} BfShape;
+} BfDimensions;
 
 // Measured on the device, in seconds.
 typedef struct {
@@ -81,10 +81,10 @@ typedef struct {
     bool prefer_device; // give it all that it has the slack for, even where the CPU is cheaper
 } BfPlanRequest;
 
-BfShape bf_shape_of(const BfResponse* response);
+BfDimensions bf_dimensions_of(const BfResponse* response);
 
 // The cheapest plan by the cost model. Unless the device is preferred, it may go unused.
-BfPlan bf_plan(const BfShape* shape, const BfPlanRequest* request);
+BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request);
 
 // The part of the filter's length that a stage has, and that the device has: from 0 to 1.
 double bf_stage_share(const BfStage* stage, uint32_t length);

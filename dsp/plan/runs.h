@@ -3,8 +3,8 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/filter/response.h"
 #include "dsp/plan/plan.h"
-#include "dsp/response/response.h"
 
 #include <stdint.h>
 

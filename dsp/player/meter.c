@@ -22,8 +22,8 @@ static float share_of_a_core(uint64_t nanoseconds, uint64_t frames, uint32_t rat
     return (float)nanoseconds * (float)rate / ((float)frames * (float)BF_SECOND);
 }
 
-void bf_meter_update_load(BfMeter* meter, BfTimedCalls timed, uint64_t frames, uint64_t worker_time,
-                          uint32_t rate)
+void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
+                          uint64_t worker_time, uint32_t rate)
 {
     const float callback = share_of_a_core(timed.nanoseconds, timed.frames, rate);
     const float workers = share_of_a_core(worker_time - meter->worker_time, frames, rate);
@@ -34,7 +34,7 @@ void bf_meter_update_load(BfMeter* meter, BfTimedCalls timed, uint64_t frames, u
     PUT(meter->load, meter->average / meter->weight);
 }
 
-void bf_meter_publish(BfMeter* meter, const BfPlayerStatus* status)
+void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status)
 {
     PUT(meter->latency, status->latency);
     PUT(meter->engines, status->engines);
@@ -49,7 +49,7 @@ void bf_meter_publish(BfMeter* meter, const BfPlayerStatus* status)
     PUT(meter->slack, status->stats.slack);
 }
 
-BfPlayerStatus bf_meter_read(const BfMeter* meter)
+BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter)
 {
     return (BfPlayerStatus){
         .latency = GET(meter->latency),

@@ -35,19 +35,19 @@ typedef struct {
 
     _Atomic float input_peaks[BF_MAX_CHANNELS];
     _Atomic float output_peaks[BF_MAX_CHANNELS];
-} BfMeter;
+} BfPlayerMeter;
 
 // Adds the counts in `more` to those in `sum`.
 BF_REALTIME void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more);
 
 // Takes `frames` of audio into the load, of which `timed` is a sample. `worker_time` is the total.
-BF_REALTIME void bf_meter_update_load(BfMeter* meter, BfTimedCalls timed, uint64_t frames,
+BF_REALTIME void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
                                       uint64_t worker_time, uint32_t rate);
 
 // All but the load.
-BF_REALTIME void bf_meter_publish(BfMeter* meter, const BfPlayerStatus* status);
+BF_REALTIME void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status);
 
-BF_REALTIME BfPlayerStatus bf_meter_read(const BfMeter* meter);
+BF_REALTIME BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter);
 
 // Raises each of `peaks` to that of its buffer, which may be null.
 BF_REALTIME void bf_meter_raise_peaks(_Atomic float* peaks, const float* const* buffers,

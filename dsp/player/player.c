@@ -51,11 +51,11 @@ static float finite_or_zero(float gain)
 
 void bf_player_set_mix(BfPlayer* player, BfMix mix)
 {
-    const BfLevels levels = {
+    const BfWetDry levels = {
         .wet = mix.bypass ? 0 : finite_or_zero(mix.wet),
         .dry = mix.bypass ? 1 : finite_or_zero(mix.dry),
     };
-    const BfLevels before = atomic_load(&player->wanted_levels);
+    const BfWetDry before = atomic_load(&player->wanted_levels);
     if (levels.wet != before.wet || levels.dry != before.dry) {
         atomic_store(&player->wanted_levels, levels);
         atomic_store(&player->has_mail, true);

@@ -1,11 +1,11 @@
 // What a live front end's audio thread calls: swaps engines, mixes dry and wet, and bypasses.
-// It has no thread of its own. deck.h is its other half, which loads and builds.
+// It has no thread of its own. builder.h is its other half, which loads and builds.
 #pragma once
 
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/engine/engine.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -60,7 +60,7 @@ void bf_player_free(BfPlayer* player);
 // `frames` is any number, 0 too, and any input may be the same buffer as any output. A null input
 // is silence. Returns true when the status has changed: on the first call, at each swap or
 // retirement, and about ten times a second. That is the time to read it, and to ask
-// bf_deck_wants_service().
+// bf_builder_wants_service().
 BF_REALTIME bool bf_player_process(BfPlayer* player, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 
@@ -88,7 +88,7 @@ BF_REALTIME BfPlayerStatus bf_player_status(const BfPlayer* player);
 // True when bf_player_collect() has something to free.
 BF_REALTIME bool bf_player_has_retired(const BfPlayer* player);
 
-// --- Any thread but the audio thread, at any time. A deck calls these for its player.
+// --- Any thread but the audio thread, at any time. A builder calls these for its player.
 
 // Hands over `engine`, which was built from `response`; with both null, the wet path falls silent.
 // The newest offer wins. The player owns the engine from here on, even on failure, and frees it

@@ -15,20 +15,20 @@ static BfSlope level_slope(float target, float step, uint32_t left)
     return left ? (BfSlope){target - step * (float)left, step} : (BfSlope){target, 0};
 }
 
-static BfGains gains_now(const BfPlayer* player)
+static BfMixSlopes gains_now(const BfPlayer* player)
 {
-    return (BfGains){
+    return (BfMixSlopes){
         level_slope(player->levels.wet, player->level_steps.wet, player->levels_left),
         level_slope(player->levels.dry, player->level_steps.dry, player->levels_left),
     };
 }
 
-static void move_levels(BfPlayer* player, BfLevels wanted)
+static void move_levels(BfPlayer* player, BfWetDry wanted)
 {
     if (wanted.wet == player->levels.wet && wanted.dry == player->levels.dry) {
         return;
     }
-    const BfGains now = gains_now(player);
+    const BfMixSlopes now = gains_now(player);
     player->levels = wanted;
     player->level_steps.wet = (wanted.wet - now.wet.start) / (float)player->fade_frames;
     player->level_steps.dry = (wanted.dry - now.dry.start) / (float)player->fade_frames;
@@ -72,7 +72,7 @@ static BfSlope falling(const BfPlayer* player, uint32_t left)
 }
 
 static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t frames,
-                      const BfGains* gains)
+                      const BfMixSlopes* gains)
 {
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         BfVoice* voice = player->ringing[r];
@@ -98,7 +98,7 @@ static void add_tails(const BfPlayer* player, float* const* outputs, uint32_t fr
 static void run_piece(BfPlayer* player, const float* const* inputs, float* const* outputs,
                       uint32_t frames)
 {
-    const BfGains gains = gains_now(player);
+    const BfMixSlopes gains = gains_now(player);
     const BfSlope old = falling(player, player->fade_left);
     if (player->is_metering) {
         bf_meter_raise_peaks(player->meter.input_peaks, inputs, player->inputs, frames);

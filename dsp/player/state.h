@@ -1,6 +1,7 @@
 // The player's insides, shared by player.c (other threads) and process.c (the audio thread).
 #pragma once
 
+#include "dsp/base/memory.h"
 #include "dsp/player/meter.h"
 #include "dsp/player/player.h"
 #include "dsp/player/voice.h"
@@ -9,13 +10,11 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#define BF_CACHE_LINE 64
-
 // Aligned so that it is one atomic word.
 typedef struct {
     alignas(uint64_t) float wet;
     float dry;
-} BfLevels;
+} BfWetDry;
 
 struct BfPlayer {
     // The first cache line is all that a settled call touches.
@@ -33,8 +32,8 @@ struct BfPlayer {
     BfVoice* waiting; // for a fade to end, or for room among the ringing
 
     // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
-    BfLevels levels;
-    BfLevels level_steps;
+    BfWetDry levels;
+    BfWetDry level_steps;
     uint32_t levels_left; // of the move to `levels`
     uint32_t fade_left;   // of the input's fade from the newest ringing voice to the current one
     uint32_t cut_left;    // of the fade-out of the oldest ringing voice
@@ -48,11 +47,11 @@ struct BfPlayer {
 
     // Requests, from any thread.
     _Atomic(BfVoice*) offered;
-    _Atomic BfLevels wanted_levels;
+    _Atomic BfWetDry wanted_levels;
     atomic_bool wants_freewheel;
     atomic_bool wants_metering;
 
     _Atomic(BfVoice*) retired; // a stack, which the audio thread pushes on
     pthread_mutex_t lock;      // among those who offer and collect; never the audio thread
-    BfMeter meter;
+    BfPlayerMeter meter;
 };

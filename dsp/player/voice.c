@@ -158,7 +158,7 @@ static void fade_inputs(const BfVoice* voice, const float* const* inputs, const 
 }
 
 void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                  uint32_t frames, BfSlope fade, const BfGains* gains)
+                  uint32_t frames, BfSlope fade, const BfMixSlopes* gains)
 {
     const float* faded[BF_MAX_CHANNELS];
     if (!bf_slope_is(fade, 1)) {

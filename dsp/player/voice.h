@@ -31,7 +31,7 @@ struct BfVoice {
 typedef struct {
     BfSlope wet;
     BfSlope dry;
-} BfGains;
+} BfMixSlopes;
 
 // Owns `engine`, even on failure. With no engine there is no `response` either.
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
@@ -43,7 +43,7 @@ void bf_voice_free(BfVoice* voice);
 // Writes wet plus dry over `outputs`, which may alias the inputs. `fade` is the position of the
 // input's fade: exactly 1 takes the input as it is, and exactly 0 takes none.
 BF_REALTIME void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                              uint32_t frames, BfSlope fade, const BfGains* gains);
+                              uint32_t frames, BfSlope fade, const BfMixSlopes* gains);
 
 BF_REALTIME void bf_voice_reset(BfVoice* voice);
 

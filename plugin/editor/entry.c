@@ -1,5 +1,6 @@
 // The editor as an LV2 host sees it.
 #include "dsp/base/clock.h"
+#include "picture/fonts.h"
 #include "plugin/editor/files.h"
 #include "plugin/editor/input.h"
 #include "plugin/editor/link.h"
@@ -7,7 +8,6 @@
 #include "plugin/editor/popup.h"
 #include "plugin/editor/view.h"
 #include "plugin/editor/window.h"
-#include "plugin/picture/fonts.h"
 
 #include <lv2/core/lv2_util.h>
 #include <lv2/log/logger.h>

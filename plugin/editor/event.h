@@ -1,7 +1,7 @@
 // What the window reports, in points.
 #pragma once
 
-#include "plugin/picture/canvas.h"
+#include "picture/canvas.h"
 
 typedef enum {
     BF_EVENT_RESIZE, // the image is new, and blank

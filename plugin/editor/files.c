@@ -69,7 +69,7 @@ void bf_files_go_up(BfEditor* editor)
 
 static bool take_entry(BfEditor* editor, const BfListing* listing, size_t index)
 {
-    const BfEntry* entry = &listing->entries[index];
+    const BfFolderEntry* entry = &listing->entries[index];
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s%s%s", listing->path, entry->name, entry->is_folder ? "/" : "");
     if (entry->is_folder) {

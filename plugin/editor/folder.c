@@ -40,7 +40,8 @@ static bool add_entry(BfListing* listing, const char* name, bool is_folder)
 {
     // The array doubles each time that its count reaches a power of two.
     if ((listing->count & (listing->count - 1)) == 0) {
-        BfEntry* grown = reallocarray(listing->entries, 2 * listing->count + 1, sizeof *grown);
+        BfFolderEntry* grown =
+            reallocarray(listing->entries, 2 * listing->count + 1, sizeof *grown);
         if (!grown) {
             return false;
         }
@@ -56,15 +57,15 @@ static bool add_entry(BfListing* listing, const char* name, bool is_folder)
         copy[index] = letter;
         copy[size + index] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
     }
-    listing->entries[listing->count++] = (BfEntry){copy, copy + size, is_folder};
+    listing->entries[listing->count++] = (BfFolderEntry){copy, copy + size, is_folder};
     listing->folder_count += is_folder;
     return true;
 }
 
 static int compare_entries(const void* first, const void* second)
 {
-    const BfEntry* one = first;
-    const BfEntry* other = second;
+    const BfFolderEntry* one = first;
+    const BfFolderEntry* other = second;
     if (one->is_folder != other->is_folder) {
         return one->is_folder ? -1 : 1;
     }

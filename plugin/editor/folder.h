@@ -9,14 +9,14 @@ typedef struct {
     char* name;
     char* key; // for sorting
     bool is_folder;
-} BfEntry;
+} BfFolderEntry;
 
 // Folders first, then files, with numbers in order of value. Hidden names are left out, and so are
 // files that cannot be filters, such as pictures.
 typedef struct {
     char* path;   // ends with a slash
     char* origin; // the file or subfolder that the listing was reached from; may be empty
-    BfEntry* entries;
+    BfFolderEntry* entries;
     size_t count;
     size_t folder_count;
     int failure; // an errno, or 0

@@ -1,9 +1,9 @@
 #include "plugin/editor/handles.h"
 
+#include "picture/spectrum.h"
+#include "picture/text.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/values.h"
-#include "plugin/picture/spectrum.h"
-#include "plugin/picture/text.h"
 
 #include <math.h>
 

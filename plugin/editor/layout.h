@@ -1,7 +1,7 @@
 // Where everything lies in the window, in points, and what each control is.
 #pragma once
 
-#include "plugin/picture/canvas.h"
+#include "picture/canvas.h"
 #include "plugin/ports.h"
 
 #define BF_EDITOR_WIDTH 960

@@ -1,8 +1,8 @@
 #include "plugin/editor/meters.h"
 
 #include "dsp/base/clock.h"
-#include "plugin/picture/graph.h"
-#include "plugin/picture/text.h"
+#include "picture/graph.h"
+#include "picture/text.h"
 
 #include <math.h>
 

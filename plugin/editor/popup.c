@@ -48,7 +48,7 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
                        .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0};
     }
     const BfListing* listing = bf_folder_listing(editor->files.browsed);
-    const BfEntry* entry = &listing->entries[index];
+    const BfFolderEntry* entry = &listing->entries[index];
     return (BfRow){.name = entry->name,
                    .is_folder = entry->is_folder,
                    .is_current = strcmp(entry->name, listing->origin) == 0};

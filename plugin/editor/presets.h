@@ -1,7 +1,7 @@
 // The built-in presets that suit this plugin's channels.
 #pragma once
 
-#include "dsp/design/presets.h"
+#include "dsp/load/presets.h"
 #include "plugin/editor/state.h"
 
 long bf_offered_count(const BfEditor* editor);

@@ -1,10 +1,10 @@
 // All that an open editor knows. It holds no window: input changes it, and the view reads it.
 #pragma once
 
+#include "picture/data.h"
 #include "plugin/editor/event.h"
 #include "plugin/editor/folder.h"
 #include "plugin/editor/layout.h"
-#include "plugin/picture/data.h"
 #include "plugin/protocol.h"
 
 #include <lv2/ui/ui.h>

@@ -1,8 +1,8 @@
 // What a port's value means to a person: its words, its options and its travel.
 #pragma once
 
+#include "picture/units.h"
 #include "plugin/editor/state.h"
-#include "plugin/picture/units.h"
 
 typedef struct {
     float value;

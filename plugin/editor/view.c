@@ -1,12 +1,12 @@
 #include "plugin/editor/view.h"
 
+#include "picture/impulse.h"
+#include "picture/routing.h"
+#include "picture/spectrum.h"
+#include "picture/text.h"
 #include "plugin/editor/handles.h"
 #include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
-#include "plugin/picture/impulse.h"
-#include "plugin/picture/routing.h"
-#include "plugin/picture/spectrum.h"
-#include "plugin/picture/text.h"
 
 static void draw_wordmark(const BfCanvas* canvas, const BfEditor* editor)
 {

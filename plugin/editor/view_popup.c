@@ -1,8 +1,8 @@
 // The lists that open over the window.
+#include "picture/text.h"
+#include "picture/units.h"
 #include "plugin/editor/popup.h"
 #include "plugin/editor/view.h"
-#include "plugin/picture/text.h"
-#include "plugin/picture/units.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // What the plugin has to say: the engine's figures, the message line and the details.
-#include "dsp/design/presets.h"
+#include "dsp/load/presets.h"
+#include "picture/text.h"
+#include "picture/units.h"
 #include "plugin/editor/view.h"
-#include "plugin/picture/text.h"
-#include "plugin/picture/units.h"
 
 #include <stdio.h>
 #include <string.h>

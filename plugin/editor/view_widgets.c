@@ -1,9 +1,9 @@
 // Knobs, switches, menus and buttons.
 #include "dsp/base/path.h"
-#include "dsp/design/presets.h"
+#include "dsp/load/presets.h"
+#include "picture/text.h"
 #include "plugin/editor/values.h"
 #include "plugin/editor/view.h"
-#include "plugin/picture/text.h"
 
 #include <math.h>
 

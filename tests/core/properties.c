@@ -10,10 +10,10 @@ BfPlan plan_for(const Subject* subject, const BfResponse* response, uint32_t blo
 {
     // Fixed costs, so that the plan does not depend on how busy the machine is.
     static const BfDeviceCosts costs = {2e-4, 5e-5, 1e-10, 1e-10, 1e-11};
-    const BfShape shape = bf_shape_of(response);
+    const BfDimensions dimensions = bf_dimensions_of(response);
     const BfPlanRequest request = {
         block, latency, 100000, 3, subject->device ? &costs : NULL, subject->device != NULL};
-    return bf_plan(&shape, &request);
+    return bf_plan(&dimensions, &request);
 }
 
 BfEngine* engine_for(const Subject* subject, const BfResponse* response, const BfPlan* plan)

@@ -8,14 +8,14 @@
 
 static const BfDeviceCosts gpu = {1e-4, 3e-5, 1e-10, 2e-11, 2e-12};
 
-static BfShape dense_shape(uint32_t rate, uint32_t inputs, uint32_t outputs, uint32_t length)
+static BfDimensions dense_shape(uint32_t rate, uint32_t inputs, uint32_t outputs, uint32_t length)
 {
     const uint32_t paths = inputs * outputs;
-    BfShape shape = {rate, inputs, outputs, 0, length, .paths = paths, .filters = paths};
+    BfDimensions dimensions = {rate, inputs, outputs, 0, length, .paths = paths, .filters = paths};
     for (uint32_t k = 0; length > 1U << k; ++k) {
-        shape.paths_past[k] = shape.filters_past[k] = paths;
+        dimensions.paths_past[k] = dimensions.filters_past[k] = paths;
     }
-    return shape;
+    return dimensions;
 }
 
 // From 1 to 2^bits, with every order of magnitude as likely.
@@ -24,9 +24,10 @@ static uint32_t any_size(Random* random, uint32_t bits)
     return 1 + random_below(random, 1U << random_below(random, bits + 1));
 }
 
-static bool can_run(const BfPlan* plan, const BfShape* shape, const BfPlanRequest* request)
+static bool can_run(const BfPlan* plan, const BfDimensions* dimensions,
+                    const BfPlanRequest* request)
 {
-    bool holds = plan->stage_count > 0 && plan->stages[0].first_tap <= (int32_t)shape->lead &&
+    bool holds = plan->stage_count > 0 && plan->stages[0].first_tap <= (int32_t)dimensions->lead &&
                  plan->workers <= request->threads && plan->memory > 0 && plan->load > 0 &&
                  (!request->block || plan->latency == request->latency);
     int64_t tap = plan->stages[0].first_tap;
@@ -41,7 +42,7 @@ static bool can_run(const BfPlan* plan, const BfShape* shape, const BfPlanReques
                  bf_plan_slack(plan, stage) >= stage->block;
         tap += (int64_t)stage->partitions * stage->block;
     }
-    return holds && tap >= shape->length;
+    return holds && tap >= dimensions->length;
 }
 
 START_TEST(every_plan_covers_its_filter_with_slack)
@@ -50,9 +51,9 @@ START_TEST(every_plan_covers_its_filter_with_slack)
     int first_wrong = -1;
     for (int round = 0; round < 3000 && first_wrong < 0; ++round) {
         const uint32_t rate = BF_MIN_RATE * any_size(&random, 6);
-        BfShape shape =
+        BfDimensions dimensions =
             dense_shape(rate, any_size(&random, 8), any_size(&random, 8), any_size(&random, 24));
-        shape.lead = round % 5 ? 0 : random_below(&random, shape.length);
+        dimensions.lead = round % 5 ? 0 : random_below(&random, dimensions.length);
         const BfPlanRequest request = {
             .block = round % 7 ? (round % 2 ? any_size(&random, 14) : 1U << round % 14) : 0,
             .latency = round % 3 ? 0 : any_size(&random, 20),
@@ -61,8 +62,8 @@ START_TEST(every_plan_covers_its_filter_with_slack)
             .device = round % 11 < 5 ? &gpu : NULL,
             .prefer_device = round % 11 < 2,
         };
-        const BfPlan plan = bf_plan(&shape, &request);
-        first_wrong = can_run(&plan, &shape, &request) ? -1 : round;
+        const BfPlan plan = bf_plan(&dimensions, &request);
+        first_wrong = can_run(&plan, &dimensions, &request) ? -1 : round;
     }
     ck_assert_int_eq(first_wrong, -1);
 }
@@ -70,22 +71,22 @@ END_TEST
 
 START_TEST(latency_puts_the_whole_filter_on_a_preferred_device)
 {
-    const BfShape shape = dense_shape(48000, 2, 2, 96000);
+    const BfDimensions dimensions = dense_shape(48000, 2, 2, 96000);
     BfPlanRequest request = {64, 0, 0, 2, &gpu, true};
-    BfPlan plan = bf_plan(&shape, &request);
+    BfPlan plan = bf_plan(&dimensions, &request);
     ck_assert_int_eq(plan.stages[0].place, BF_PLACE_HEAD);
-    ck_assert_double_gt(bf_plan_device_share(&plan, shape.length), 0.95);
+    ck_assert_double_gt(bf_plan_device_share(&plan, dimensions.length), 0.95);
     request.latency = 1024;
-    plan = bf_plan(&shape, &request);
-    ck_assert_double_eq_tol(bf_plan_device_share(&plan, shape.length), 1, 1e-9);
+    plan = bf_plan(&dimensions, &request);
+    ck_assert_double_eq_tol(bf_plan_device_share(&plan, dimensions.length), 1, 1e-9);
 }
 END_TEST
 
 START_TEST(a_device_is_used_only_where_it_pays)
 {
     const BfPlanRequest request = {256, 0, 0, 2, &gpu, false};
-    const BfShape cabinet = dense_shape(48000, 1, 1, 4096);
-    const BfShape matrix = dense_shape(48000, 64, 64, 48000);
+    const BfDimensions cabinet = dense_shape(48000, 1, 1, 4096);
+    const BfDimensions matrix = dense_shape(48000, 64, 64, 48000);
     BfPlan plan = bf_plan(&cabinet, &request);
     ck_assert_double_eq(bf_plan_device_share(&plan, cabinet.length), 0);
     plan = bf_plan(&matrix, &request);
@@ -101,9 +102,9 @@ START_TEST(memory_is_not_underestimated_for_mixed_lengths)
         const uint32_t length = p ? 1 + p % 100 : 480000;
         add_silent_path(response, p / 32, p % 32, length)[length - 1] = 1;
     }
-    const BfShape shape = bf_shape_of(response);
+    const BfDimensions dimensions = bf_dimensions_of(response);
     const BfPlan plan =
-        bf_plan(&shape, &(BfPlanRequest){.block = _i ? 256 : 0, 65536, .threads = 2});
+        bf_plan(&dimensions, &(BfPlanRequest){.block = _i ? 256 : 0, 65536, .threads = 2});
     uint64_t bytes = 0;
     for (uint32_t s = 0; s < plan.stage_count; ++s) {
         BfRuns runs;
@@ -118,8 +119,8 @@ END_TEST
 
 START_TEST(more_threads_do_not_relieve_the_head)
 {
-    const BfShape shape = dense_shape(48000, 256, 256, 64);
-    const BfPlan plan = bf_plan(&shape, &(BfPlanRequest){.block = 64, .threads = 16});
+    const BfDimensions dimensions = dense_shape(48000, 256, 256, 64);
+    const BfPlan plan = bf_plan(&dimensions, &(BfPlanRequest){.block = 64, .threads = 16});
     ck_assert_double_eq(plan.callback_load, plan.load);
     ck_assert_double_eq(plan.time, plan.load);
 }
@@ -131,8 +132,9 @@ START_TEST(zeros_are_skipped_and_filters_shared)
     float* taps = add_silent_path(response, 0, 0, 1000);
     taps[70] = taps[130] = taps[700] = 1;
     ck_assert_int_eq(bf_response_add_path(response, (BfPath){1, 1, 0}, NULL), BF_OK);
-    const BfShape shape = bf_shape_of(response);
-    ck_assert(shape.lead == 70 && shape.length == 701 && shape.paths == 2 && shape.filters == 1);
+    const BfDimensions dimensions = bf_dimensions_of(response);
+    ck_assert(dimensions.lead == 70 && dimensions.length == 701 && dimensions.paths == 2 &&
+              dimensions.filters == 1);
 
     BfRuns runs;
     ck_assert_int_eq(

@@ -1,6 +1,6 @@
-#include "dsp/analysis/levels.h"
-#include "dsp/design/presets.h"
-#include "dsp/response/load.h"
+#include "dsp/filter/levels.h"
+#include "dsp/load/load.h"
+#include "dsp/load/presets.h"
 #include "tests/design/measure.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
-#include "dsp/analysis/levels.h"
-#include "dsp/analysis/spectrum.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
+#include "dsp/filter/spectrum.h"
 #include "tests/design/measure.h"
 #include "tests/support/suite.h"
 

@@ -1,5 +1,5 @@
-#include "dsp/analysis/levels.h"
 #include "dsp/design/shaping.h"
+#include "dsp/filter/levels.h"
 #include "tests/design/measure.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
@@ -27,7 +27,7 @@ static double shape(BfResponse* response, BfShaping shaping)
 {
     BfError error;
     double gain = 0;
-    assert_ok(bf_shape(response, &shaping, 0, &gain, &error), error);
+    assert_ok(bf_apply_shaping(response, &shaping, 0, &gain, &error), error);
     return gain;
 }
 
@@ -109,8 +109,9 @@ START_TEST(declared_latency_follows_the_rate_the_trim_and_the_peak)
         response->latency = 7;
         BfError error;
         double gain = 0;
-        assert_ok(bf_shape(response, &cases[c].shaping, cases[c].source_rate, &gain, &error),
-                  error);
+        assert_ok(
+            bf_apply_shaping(response, &cases[c].shaping, cases[c].source_rate, &gain, &error),
+            error);
         ck_assert_uint_eq(response->latency, cases[c].latency);
         bf_response_free(response);
     }
@@ -202,7 +203,7 @@ START_TEST(impossible_shaping_is_refused_with_its_cause)
     BfResponse* response = lone_tap(0, 480);
     BfError error;
     double gain = 0;
-    ck_assert_int_ne(bf_shape(response, &refusals[_i].shaping, 0, &gain, &error), BF_OK);
+    ck_assert_int_ne(bf_apply_shaping(response, &refusals[_i].shaping, 0, &gain, &error), BF_OK);
     ck_assert_msg(strstr(error.message, refusals[_i].cause), "%s", error.message);
     bf_response_free(response);
 }
@@ -215,7 +216,7 @@ START_TEST(a_trim_cannot_leave_only_latency)
     BfError error;
     double gain = 0;
     const BfShaping shaping = {.trim_start_ms = 5};
-    ck_assert_int_eq(bf_shape(response, &shaping, 0, &gain, &error), BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_apply_shaping(response, &shaping, 0, &gain, &error), BF_BAD_ARGUMENT);
     bf_response_free(response);
 }
 END_TEST
@@ -229,7 +230,7 @@ START_TEST(a_cut_that_overshoots_the_largest_float_is_refused)
     BfError error;
     double gain = 0;
     const BfShaping shaping = {.highcut_hz = 1000};
-    ck_assert_int_eq(bf_shape(response, &shaping, 0, &gain, &error), BF_OVER_LIMIT);
+    ck_assert_int_eq(bf_apply_shaping(response, &shaping, 0, &gain, &error), BF_OVER_LIMIT);
     bf_response_free(response);
 }
 END_TEST

@@ -1,7 +1,7 @@
 // Reading pictures back.
 #pragma once
 
-#include "plugin/picture/canvas.h"
+#include "picture/canvas.h"
 
 BfColor pixel_at(cairo_surface_t* image, int x, int y);
 

@@ -1,5 +1,5 @@
 // What the window shows.
-#include "plugin/picture/spectrum.h"
+#include "picture/spectrum.h"
 #include "tests/editor/pixels.h"
 #include "tests/editor/rig.h"
 #include "tests/support/suite.h"

@@ -2,7 +2,7 @@
 // working folder of its own.
 #pragma once
 
-#include "dsp/response/load.h"
+#include "dsp/load/load.h"
 #include "tests/lv2/host.h"
 #include "tests/support/suite.h"
 

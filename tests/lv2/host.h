@@ -2,7 +2,7 @@
 // the real-time guard, and closing the host fails the test if one of them did what it must not.
 #pragma once
 
-#include "plugin/picture/data.h"
+#include "picture/data.h"
 #include "plugin/ports.h"
 #include "plugin/protocol.h"
 #include "tests/support/signals.h"

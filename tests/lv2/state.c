@@ -1,5 +1,5 @@
 // Projects and presets.
-#include "dsp/design/presets.h"
+#include "dsp/load/presets.h"
 #include "tests/lv2/parts.h"
 
 #include <lv2/presets/presets.h>
@@ -247,7 +247,7 @@ START_TEST(a_state_that_cannot_be_used_is_silent_and_says_so)
 }
 END_TEST
 
-START_TEST(a_preset_on_stage_fades_in)
+START_TEST(a_preset_cpu_fallback_fades_in)
 {
     write_text("a.txt", "-1\n");
     write_state("<urn:binfold:ir> <a.txt>");
@@ -268,7 +268,7 @@ END_TEST
 
 // A host sets a preset's ports only when restore() has returned. The old ports on the new state,
 // which has no file, would let the input through. Ports that never follow still win in the end.
-START_TEST(a_preset_on_stage_is_not_undone_by_ports_that_lag)
+START_TEST(a_preset_cpu_fallback_is_not_undone_by_ports_that_lag)
 {
     const bool ports_follow = _i;
     write_text("quiet.txt", "0.001\n");
@@ -341,7 +341,7 @@ void add_state_tests(TCase* tests)
     tcase_add_test(tests, a_state_with_only_a_path_is_enough);
     tcase_add_loop_test(tests, a_state_that_cannot_be_used_is_silent_and_says_so, 0,
                         sizeof unusable_states / sizeof *unusable_states);
-    tcase_add_test(tests, a_preset_on_stage_fades_in);
-    tcase_add_loop_test(tests, a_preset_on_stage_is_not_undone_by_ports_that_lag, 0, 2);
+    tcase_add_test(tests, a_preset_cpu_fallback_fades_in);
+    tcase_add_loop_test(tests, a_preset_cpu_fallback_is_not_undone_by_ports_that_lag, 0, 2);
     tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, BF_VARIANT_COUNT);
 }

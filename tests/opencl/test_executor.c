@@ -1,7 +1,7 @@
 // The OpenCL device and its executor, with no engine.
 
 #include "dsp/base/clock.h"
-#include "dsp/opencl/commands.h"
+#include "dsp/opencl/enqueue.h"
 #include "dsp/opencl/probe.h"
 #include "tests/opencl/rig.h"
 #include "tests/opencl/transforms.h"

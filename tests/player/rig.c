@@ -77,9 +77,9 @@ void rig_finish(Rig* rig)
 
 BfEngine* engine_for(const BfResponse* response, uint32_t block, uint32_t latency)
 {
-    const BfShape shape = bf_shape_of(response);
+    const BfDimensions dimensions = bf_dimensions_of(response);
     const BfPlan plan =
-        bf_plan(&shape, &(BfPlanRequest){.block = block, .latency = latency, .threads = 2});
+        bf_plan(&dimensions, &(BfPlanRequest){.block = block, .latency = latency, .threads = 2});
     BfEngine* engine = NULL;
     BfError error;
     assert_ok(bf_engine_new(response, &plan, &(BfEngineOptions){0}, &engine, &error), error);

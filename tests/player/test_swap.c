@@ -142,8 +142,8 @@ END_TEST
 START_TEST(only_one_heavy_engine_rings)
 {
     BfResponse* response = tap_response(1, RATE);
-    const BfShape shape = bf_shape_of(response);
-    BfPlan plan = bf_plan(&shape, &(BfPlanRequest){.block = 64, .threads = 1});
+    const BfDimensions dimensions = bf_dimensions_of(response);
+    BfPlan plan = bf_plan(&dimensions, &(BfPlanRequest){.block = 64, .threads = 1});
     plan.load = 0.5;
     Rig rig = rig_new(NULL, signal_sine(RATE), 1, 64);
     for (int swap = 0; swap < 10; ++swap) {

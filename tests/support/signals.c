@@ -1,6 +1,6 @@
 #include "tests/support/signals.h"
 
-#include "dsp/direct/direct.h"
+#include "dsp/filter/direct.h"
 #include "tests/support/suite.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/base/limits.h"
-#include "dsp/response/response.h"
+#include "dsp/filter/response.h"
 #include "tests/support/random.h"
 
 #include <stddef.h>

@@ -1,0 +1,59 @@
+// From a response to a running engine, on the CPU or a device: the --backend choice.
+#pragma once
+
+#include "dsp/base/realtime.h"
+#include "dsp/base/status.h"
+#include "dsp/device/pick.h"
+#include "dsp/engine/engine.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    BF_BACKEND_AUTO, // a real GPU that passes its self-test, when the work repays it
+    BF_BACKEND_CPU,
+    BF_BACKEND_OPENCL, // any OpenCL device, a GPU first
+} BfBackendKind;
+
+typedef struct BfBackend BfBackend;
+
+typedef struct {
+    BfBackendKind kind;
+    uint32_t block;   // as in BfPlanRequest: 0 is offline
+    uint32_t latency; // as in BfPlanRequest
+    uint64_t frames;  // as in BfPlanRequest
+    uint32_t threads; // 0 for every core
+    // False: wait for the device, and under BF_BACKEND_OPENCL fail without it.
+    // True: never fail for the device's sake. Use the CPU until the device is ready, and keep the
+    // CPU on standby after.
+    bool cpu_fallback;
+    int worker_priority; // as in BfEngineOptions
+    uint32_t stagger;    // as in BfEngineOptions
+} BfBuildRequest;
+
+// What was chosen.
+typedef struct {
+    bool on_device;
+    bool is_gpu;
+    bool is_warning;  // the reason is a fault, or a load that the CPU cannot carry: tell the user
+    bool is_waiting;  // on the CPU only until the device has started, or has failed to
+    char device[128]; // "CPU (AVX2)", or the OpenCL device's name
+    char reason[512]; // why, in a sentence with no capital and no full stop
+} BfChoice;
+
+// Starts nothing. `device` is an index from `binfold devices`, or BF_ANY_DEVICE.
+// Null when out of memory.
+BfBackend* bf_backend_new(int device);
+
+// After the engines that it built. Accepts null.
+void bf_backend_free(BfBackend* backend);
+
+// Plans and builds. Not on the audio thread; one call at a time for each backend.
+BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
+                          const BfBuildRequest* request, BfEngine** engine, BfChoice* choice,
+                          BfError* error);
+
+// With `cpu_fallback`: true when building again would now choose otherwise or have news for the
+// user, because the device has become ready, has failed or was too slow, or is due another try. Any
+// thread.
+BF_REALTIME bool bf_backend_wants_rebuild(const BfBackend* backend);

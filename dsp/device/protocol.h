@@ -1,0 +1,75 @@
+// What a host process and its helper say to each other.
+//
+// Questions and answers go over a socket pair, one at a time, and never from the audio thread.
+// Audio goes through shared memory that has no name: a ring for each stage, and one board for the
+// futexes that both sides sleep on.
+#pragma once
+
+#include "dsp/base/status.h"
+#include "dsp/opencl/opencl.h"
+#include "dsp/plan/plan.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define BF_HELPER_NAME "binfold-opencl"
+
+// The helper's only argument. A host can outlive an upgrade, so raise the last number with any
+// change to this file, to ring.c or to upload.c.
+#define BF_PROTOCOL "--serve=" BF_VERSION "/1"
+
+#define BF_HELPER_SOCKET 3 // its descriptor in the helper
+#define BF_EXIT_WRONG_PROTOCOL 64
+
+// The longest that the helper holds a job back for others to join it, in nanoseconds.
+#define BF_MAX_GATHER 200000U
+
+typedef enum {
+    BF_ASK_NOTHING,
+    BF_ASK_LIST,
+    BF_ASK_OPEN,  // once; comes with the board
+    BF_ASK_STAGE, // comes with the ring and the upload
+} BfAsk;
+
+// A stage's dimensions, from which both sides lay out its ring and its upload.
+typedef struct {
+    BfStage stage; // `first_tap` counts from the upload's first tap
+    uint32_t rate;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t slots;
+    uint32_t filter_count;
+    uint32_t path_count;
+} BfOrder;
+
+typedef struct {
+    BfAsk ask;
+    uint32_t index; // to open
+    BfOrder order;
+} BfQuestion;
+
+// What opening a device found.
+typedef struct {
+    BfDeviceCosts costs;
+    double residual_db; // of the self-test
+    double bandwidth;   // as from bf_opencl_measure()
+} BfFindings;
+
+typedef struct {
+    BfStatus status;
+    BfError error;
+    union {
+        BfOpenclList list;
+        BfFindings findings;
+    };
+} BfAnswer;
+
+typedef struct {
+    _Atomic uint32_t bell;     // the host adds one when it has changed a ring
+    _Atomic uint32_t asleep;   // the helper needs waking to hear the bell
+    _Atomic uint32_t progress; // goes up when jobs have finished, and when the helper has ended
+    // Every job submitted before this bf_now() is finished. It moves on while the helper is idle
+    // too, so it stands still only when the helper or the device does.
+    _Atomic uint64_t caught_up;
+    BfError farewell; // why the helper ended itself
+} BfBoard;

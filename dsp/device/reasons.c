@@ -1,0 +1,95 @@
+#include "dsp/device/reasons.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// Live, the cores below which a driver's own threads and wake-ups would eat what a GPU saves.
+#define LIGHT_LOAD 0.1
+// Offline, the seconds that starting a driver may take; and the seconds for each second of audio
+// below which reading and writing set the pace.
+#define LIGHT_RENDER 2.0
+#define LIGHT_TIME 0.004
+// The part of its cores that a live plan may take, with the host's own work beside it.
+#define FULL_LOAD 0.85
+
+void bf_choice_say(BfChoice* choice, bool is_warning, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(choice->reason, sizeof choice->reason, format, arguments);
+    va_end(arguments);
+    choice->is_warning = is_warning;
+}
+
+bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice* choice)
+{
+    if (request->block) {
+        if (cpu->load >= LIGHT_LOAD) {
+            return false;
+        }
+        bf_choice_say(choice, false, "about %.1f%% of a core is too little work to repay a GPU",
+                      100 * cpu->load);
+        return true;
+    }
+    const double seconds = cpu->time * (double)request->frames / cpu->rate;
+    if (cpu->time >= LIGHT_TIME && (!request->frames || seconds >= LIGHT_RENDER)) {
+        return false;
+    }
+    bf_choice_say(choice, false, "the render is too little work to repay starting a GPU");
+    return true;
+}
+
+void bf_explain_used(const BfComparison* comparison, BfChoice* choice)
+{
+    const BfPlan* cpu = comparison->cpu;
+    const BfPlan* device = comparison->device;
+    if (comparison->request->kind == BF_BACKEND_OPENCL) {
+        bf_choice_say(choice, false, "OpenCL was asked for, and takes %.0f%% of the taps",
+                      100 * bf_plan_device_share(device, comparison->dimensions->length));
+    } else if (comparison->request->block) {
+        bf_choice_say(choice, false,
+                      "by its measured costs the GPU cuts the load from %.0f%% of a core to %.0f%%",
+                      100 * cpu->load, 100 * device->load);
+    } else {
+        bf_choice_say(choice, false,
+                      "by its measured costs the GPU is %.1f times as fast as the CPU",
+                      cpu->time / device->time);
+    }
+}
+
+void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
+{
+    const double milliseconds = 1000 * comparison->costs->round_trip;
+    if (!comparison->dimensions->length) {
+        bf_choice_say(choice, false, "the filter is silent");
+    } else if (!comparison->request->block) {
+        bf_choice_say(choice, false, "by its measured costs %s is slower than the CPU",
+                      comparison->name);
+    } else if (comparison->request->kind == BF_BACKEND_OPENCL) {
+        bf_choice_say(choice, false,
+                      "%s could not finish any part of this filter in time (its round trip is "
+                      "%.1f ms); more latency may let it",
+                      comparison->name, milliseconds);
+    } else {
+        bf_choice_say(
+            choice, false,
+            "by its measured costs %s would not lower the load (its round trip is %.1f ms)",
+            comparison->name, milliseconds);
+    }
+}
+
+void bf_warn_of_overload(const BfPlan* cpu, uint32_t threads, BfChoice* choice)
+{
+    const bool is_head = cpu->callback_load > FULL_LOAD; // which no other core can help with
+    if (!cpu->block || (!is_head && cpu->load <= FULL_LOAD * threads)) {
+        return;
+    }
+    const size_t said = strlen(choice->reason);
+    snprintf(choice->reason + said, sizeof choice->reason - said,
+             "; %sthe CPU cannot carry this filter in real time: %s needs about %.1f cores and "
+             "has %u",
+             choice->on_device ? "if the device fails, " : "", is_head ? "the audio thread" : "it",
+             is_head ? cpu->callback_load : cpu->load, is_head ? 1 : threads);
+    choice->is_warning = true;
+}

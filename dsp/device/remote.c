@@ -1,0 +1,211 @@
+#include "dsp/device/remote.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/base/futex.h"
+#include "dsp/device/ring.h"
+#include "dsp/device/upload.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    BfRemote remote;
+    _Atomic uint32_t references; // whoever opened it, and each executor
+    BfSupervisor* supervisor;
+    BfHelper* helper;
+    _Atomic bool* overdue;
+} Device;
+
+// The helper never sees the engine's own slots, which a take-over depends on.
+typedef struct {
+    BfExecutor executor;
+    Device* device;
+    const BfSlots* slots;
+    BfShared shared;
+    BfRing ring;
+} Executor;
+
+static size_t slot_bytes(const BfSlots* slots, uint32_t channels)
+{
+    return (size_t)channels * slots->span * sizeof(float);
+}
+
+static void submit(BfExecutor* executor, uint64_t job)
+{
+    const Executor* self = (Executor*)executor;
+    const BfRing* ring = &self->ring;
+    memcpy(bf_slots_input(&ring->slots, job), bf_slots_input(self->slots, job),
+           slot_bytes(self->slots, self->slots->inputs));
+    *bf_slots_history(&ring->slots, job) = *bf_slots_history(self->slots, job);
+    bf_ring_times(ring, job)->submitted = bf_now();
+    ring->counts->submitted = job + 1;
+    bf_helper_ring(self->device->helper);
+}
+
+static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
+{
+    const Executor* self = (Executor*)executor;
+    const BfRing* ring = &self->ring;
+    BfHelper* helper = self->device->helper;
+    for (uint32_t seen = helper->board->progress; ring->counts->finished <= job;
+         seen = helper->board->progress) {
+        if (helper->ended) {
+            executor->failure = helper->failure;
+            return BF_JOB_FAILED;
+        }
+        if (!deadline || bf_now() >= deadline) {
+            return BF_JOB_PENDING;
+        }
+        bf_futex_wait(&helper->board->progress, seen, deadline);
+    }
+    memcpy(bf_slots_output(self->slots, job), bf_slots_output(&ring->slots, job),
+           slot_bytes(self->slots, self->slots->outputs));
+    const BfJobTimes* times = bf_ring_times(ring, job);
+    executor->round_trip = times->finished - times->submitted;
+    return BF_JOB_DONE;
+}
+
+static void abandon(BfExecutor* executor)
+{
+    const Device* device = ((Executor*)executor)->device;
+    device->helper->doubts = bf_now();
+    if (device->overdue && !device->helper->ended) {
+        *device->overdue = true;
+    }
+}
+
+// It asks the helper nothing, so it never waits for one that hangs.
+static void free_executor(BfExecutor* executor)
+{
+    Executor* self = (Executor*)executor;
+    self->ring.counts->closed = 1;
+    bf_helper_ring(self->device->helper);
+    bf_shared_unmap(&self->shared);
+    bf_remote_close(&self->device->remote);
+    free(self);
+}
+
+static BfStatus send_stage(BfHelper* helper, const BfResponse* response, BfOrder order, int ring,
+                           BfError* error)
+{
+    BfShared upload;
+    int descriptor = -1;
+    BfStatus status =
+        bf_shared_new(bf_upload_size(response, &order.stage), &upload, &descriptor, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    order.stage = bf_upload_pack(upload.data, response, &order.stage);
+    bf_shared_unmap(&upload);
+    status = bf_helper_add_stage(helper, &order, ring, descriptor, error);
+    close(descriptor);
+    return status;
+}
+
+static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
+                              const BfSlots* slots, BfExecutor** executor, BfError* error)
+{
+    Executor* self = calloc(1, sizeof *self);
+    if (!self) {
+        return BF_FAIL_MEMORY(error);
+    }
+    self->executor = (BfExecutor){
+        .submit = submit, .collect = collect, .abandon = abandon, .free = free_executor};
+    self->device = (Device*)device;
+    self->slots = slots;
+
+    const BfOrder order = {
+        .stage = *stage,
+        .rate = response->rate,
+        .inputs = slots->inputs,
+        .outputs = slots->outputs,
+        .slots = slots->output_slots,
+        .filter_count = response->filter_count,
+        .path_count = response->path_count,
+    };
+    int ring = -1;
+    BfStatus status = bf_shared_new(bf_ring_size(&order), &self->shared, &ring, error);
+    if (status == BF_OK) {
+        status = send_stage(self->device->helper, response, order, ring, error);
+        close(ring);
+    }
+    if (status != BF_OK) {
+        bf_shared_unmap(&self->shared);
+        free(self);
+        return status;
+    }
+    self->ring = bf_ring_at(self->shared.data, &order);
+    ++self->device->references;
+    *executor = &self->executor;
+    return BF_OK;
+}
+
+BfRemote* bf_remote_new(BfSupervisor* supervisor, BfHelper* helper, _Atomic bool* overdue)
+{
+    Device* device = calloc(1, sizeof *device);
+    if (!device) {
+        return NULL;
+    }
+    bf_supervisor_retain(supervisor);
+    device->references = 1;
+    device->supervisor = supervisor;
+    device->helper = bf_helper_retain(helper);
+    device->overdue = overdue;
+
+    BfRemote* remote = &device->remote;
+    remote->process = helper->process;
+    remote->residual_db = helper->findings.residual_db;
+    remote->bandwidth = helper->findings.bandwidth;
+    remote->device.make_executor = make_executor;
+    remote->device.is_gpu = helper->info.type == BF_OPENCL_GPU;
+    remote->device.costs = helper->findings.costs;
+    snprintf(remote->device.name, sizeof remote->device.name, "%s", helper->info.name);
+    return remote;
+}
+
+void bf_remote_close(BfRemote* remote)
+{
+    Device* device = (Device*)remote;
+    if (device && --device->references == 0) {
+        bf_helper_release(device->helper);
+        bf_supervisor_release(device->supervisor);
+        free(device);
+    }
+}
+
+BfStatus bf_remote_open(int index, BfRemote** remote, BfError* error)
+{
+    BfSupervisor* supervisor = bf_supervisor_for(index);
+    if (!supervisor) {
+        return bf_no_such_device(index, error);
+    }
+    BfStatus status = bf_supervisor_hold(supervisor, false, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    BfSupervisorView view;
+    bf_supervisor_hurry(supervisor);
+    bf_supervisor_look(supervisor, true, &view);
+    if (view.helper) {
+        *remote = bf_remote_new(supervisor, view.helper, NULL);
+        status = *remote ? BF_OK : BF_FAIL_MEMORY(error);
+    } else {
+        status = BF_FAIL(error, view.status, "%s", view.error.message);
+    }
+    bf_helper_release(view.helper);
+    bf_supervisor_release(supervisor);
+    return status;
+}
+
+BfStatus bf_remote_list(BfOpenclList* list, BfError* error)
+{
+    BfHelper* helper = NULL;
+    BfStatus status = bf_helper_start(&helper, error);
+    if (status == BF_OK) {
+        status = bf_helper_list(helper, list, error);
+    }
+    bf_helper_release(helper);
+    return status;
+}

@@ -1,0 +1,270 @@
+#include "dsp/device/supervisor.h"
+
+#include "dsp/base/clock.h"
+#include "dsp/device/backoff.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    STATES = BF_SUPERVISOR_FAILED + 1
+};
+
+struct BfSupervisor {
+    pthread_t thread; // these two are under `lifecycle`, and the rest under `lock`
+    uint32_t holds;
+
+    bool stopping;
+    bool gpu_only;
+    bool trying;     // a try is due now, or under way
+    bool had_worked; // the last helper got as far as being ready
+    BfHelper* helper;
+    _Atomic BfSupervisorNews news; // a count of changes, times STATES, plus the state
+    BfStatus status;
+    BfError error;
+};
+
+// Sharing the helper is what these are for, so they are per process. The threads never take
+// `lifecycle`, so it can be held while one is joined.
+static BfSupervisor supervisors[BF_OPENCL_MAX_DEVICES + 1];
+static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+BfSupervisor* bf_supervisor_for(int index)
+{
+    const bool possible = index >= BF_ANY_DEVICE && index < (int)BF_OPENCL_MAX_DEVICES;
+    return possible ? &supervisors[index - BF_ANY_DEVICE] : NULL;
+}
+
+BfSupervisorNews bf_supervisor_news(const BfSupervisor* supervisor)
+{
+    return supervisor->news;
+}
+
+static BfSupervisorState state_of(const BfSupervisor* supervisor)
+{
+    return (BfSupervisorState)(supervisor->news % STATES);
+}
+
+// Failing again is no news: it would only make every engine be built once more.
+static void announce(BfSupervisor* supervisor, BfSupervisorState state)
+{
+    if (state != state_of(supervisor)) {
+        supervisor->news = (supervisor->news / STATES + 1) * STATES + state;
+    }
+    supervisor->trying = state == BF_SUPERVISOR_STARTING;
+    pthread_cond_broadcast(&changed);
+}
+
+// Puts a fresh helper where bf_supervisor_release() can end it, in place of any other.
+static BfStatus replace_helper(BfSupervisor* supervisor, BfError* error)
+{
+    BfHelper* helper = NULL;
+    const BfStatus status = bf_helper_start(&helper, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    pthread_mutex_lock(&lock);
+    BfHelper* old = supervisor->helper;
+    supervisor->helper = helper;
+    const bool stopping = supervisor->stopping;
+    pthread_mutex_unlock(&lock);
+    bf_helper_release(old);
+    return stopping ? BF_FAIL(error, BF_DEVICE_FAILED, "no longer needed") : BF_OK;
+}
+
+// Each device gets a helper of its own, since the last may have left its driver in any state.
+// The failure that is reported is the best device's.
+static BfStatus open_first(BfSupervisor* supervisor, const BfOpenclList* picked, BfError* error)
+{
+    const BfStatus status = bf_helper_open(supervisor->helper, &picked->devices[0], error);
+    if (status == BF_OK) {
+        return BF_OK;
+    }
+    for (uint32_t d = 1; d < picked->count && replace_helper(supervisor, NULL) == BF_OK; ++d) {
+        if (bf_helper_open(supervisor->helper, &picked->devices[d], NULL) == BF_OK) {
+            return BF_OK;
+        }
+    }
+    const char* name = picked->devices[0].name;
+    if (!strstr(error->message, name)) {
+        bf_error_set(error, "%s: %s", name, error->message);
+    }
+    return BF_DEVICE_FAILED;
+}
+
+static BfStatus start_device(BfSupervisor* supervisor, BfWish wish, BfError* error)
+{
+    BfOpenclList list;
+    BfOpenclList picked;
+    BfStatus status = replace_helper(supervisor, error);
+    status = status != BF_OK ? status : bf_helper_list(supervisor->helper, &list, error);
+    status = status != BF_OK ? status : bf_pick_devices(&list, wish, &picked, error);
+    return status != BF_OK ? status : open_first(supervisor, &picked, error);
+}
+
+// One helper's whole life. Called and left with `lock`.
+static void try_once(BfSupervisor* supervisor, BfWish wish)
+{
+    pthread_mutex_unlock(&lock);
+    BfError error;
+    BfStatus status = start_device(supervisor, wish, &error);
+    BfHelper* helper = supervisor->helper;
+    const bool works = status == BF_OK;
+    if (works) {
+        pthread_mutex_lock(&lock);
+        announce(supervisor, BF_SUPERVISOR_READY);
+        pthread_mutex_unlock(&lock);
+        bf_helper_watch(helper);
+        status = BF_FAIL(&error, BF_DEVICE_FAILED, "%s", helper->failure.message);
+    } else if (helper) {
+        bf_helper_end(helper, NULL);
+    }
+
+    pthread_mutex_lock(&lock);
+    supervisor->helper = NULL;
+    bf_helper_release(helper);
+    // A GPU that has vanished is a fault, and may be back when its driver has been reset.
+    const bool absent = status == BF_NO_DEVICE && state_of(supervisor) == BF_SUPERVISOR_STARTING;
+    if (absent && wish.gpu_only != supervisor->gpu_only) {
+        return;
+    }
+    supervisor->had_worked = works;
+    supervisor->status = status;
+    supervisor->error = error;
+    announce(supervisor, absent ? BF_SUPERVISOR_ABSENT : BF_SUPERVISOR_FAILED);
+}
+
+static void rest(BfSupervisor* supervisor, BfBackoff* backoff)
+{
+    bf_backoff_fail(backoff, BF_SECOND, bf_now());
+    const struct timespec until = bf_timespec(backoff->until);
+    while (!supervisor->stopping && !supervisor->trying) {
+        if (state_of(supervisor) == BF_SUPERVISOR_ABSENT) {
+            pthread_cond_wait(&changed, &lock);
+        } else if (pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &until)) {
+            supervisor->trying = true;
+        }
+    }
+}
+
+static void* keep(void* argument)
+{
+    BfSupervisor* supervisor = argument;
+    const int index = (int)(supervisor - supervisors) + BF_ANY_DEVICE;
+    BfBackoff backoff = {0};
+    pthread_setname_np(pthread_self(), "binfold-supervisor");
+    pthread_mutex_lock(&lock);
+    while (!supervisor->stopping) {
+        try_once(supervisor, (BfWish){index, supervisor->gpu_only});
+        rest(supervisor, &backoff);
+    }
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+// The thread takes none of the host's signals. It has no real-time priority to pass on to the
+// helper either, because drivers spin.
+static BfStatus start_thread(BfSupervisor* supervisor, BfError* error)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &all);
+    const int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
+    if (policy == SCHED_FIFO || policy == SCHED_RR) {
+        pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+        pthread_attr_setschedpolicy(&attributes, SCHED_OTHER);
+        pthread_attr_setschedparam(&attributes, &(struct sched_param){0});
+    }
+    const int cause = pthread_create(&supervisor->thread, &attributes, keep, supervisor);
+    pthread_attr_destroy(&attributes);
+    return cause ? BF_FAIL(error, BF_SYSTEM_FAILED, "cannot start a thread: %s", strerror(cause))
+                 : BF_OK;
+}
+
+BfStatus bf_supervisor_hold(BfSupervisor* supervisor, bool gpu_only, BfError* error)
+{
+    pthread_mutex_lock(&lifecycle);
+    pthread_mutex_lock(&lock);
+    const bool first = !supervisor->holds;
+    const bool widens = supervisor->gpu_only && !gpu_only;
+    if (first || widens) {
+        supervisor->gpu_only = gpu_only;
+    }
+    if (first || (widens && state_of(supervisor) == BF_SUPERVISOR_ABSENT)) {
+        supervisor->stopping = false;
+        announce(supervisor, BF_SUPERVISOR_STARTING);
+    }
+    pthread_mutex_unlock(&lock);
+    const BfStatus status = first ? start_thread(supervisor, error) : BF_OK;
+    supervisor->holds += status == BF_OK;
+    pthread_mutex_unlock(&lifecycle);
+    return status;
+}
+
+void bf_supervisor_retain(BfSupervisor* supervisor)
+{
+    pthread_mutex_lock(&lifecycle);
+    ++supervisor->holds;
+    pthread_mutex_unlock(&lifecycle);
+}
+
+void bf_supervisor_release(BfSupervisor* supervisor)
+{
+    pthread_mutex_lock(&lifecycle);
+    if (--supervisor->holds == 0) {
+        pthread_mutex_lock(&lock);
+        supervisor->stopping = true;
+        BfHelper* helper = supervisor->helper ? bf_helper_retain(supervisor->helper) : NULL;
+        pthread_cond_broadcast(&changed);
+        pthread_mutex_unlock(&lock);
+        if (helper) {
+            bf_helper_end(helper, NULL);
+            bf_helper_release(helper);
+        }
+        pthread_join(supervisor->thread, NULL);
+    }
+    pthread_mutex_unlock(&lifecycle);
+}
+
+// An engine can learn of a helper's end a moment before the thread has announced it.
+static void await_announcement(BfSupervisor* supervisor)
+{
+    while (state_of(supervisor) == BF_SUPERVISOR_READY && supervisor->helper->ended) {
+        pthread_cond_wait(&changed, &lock);
+    }
+}
+
+void bf_supervisor_hurry(BfSupervisor* supervisor)
+{
+    pthread_mutex_lock(&lock);
+    await_announcement(supervisor);
+    if (state_of(supervisor) == BF_SUPERVISOR_FAILED && supervisor->had_worked) {
+        supervisor->trying = true;
+        pthread_cond_broadcast(&changed);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void bf_supervisor_look(BfSupervisor* supervisor, bool wait, BfSupervisorView* view)
+{
+    pthread_mutex_lock(&lock);
+    await_announcement(supervisor);
+    while (wait && supervisor->trying) {
+        pthread_cond_wait(&changed, &lock);
+    }
+    const bool ready = state_of(supervisor) == BF_SUPERVISOR_READY;
+    *view = (BfSupervisorView){
+        .news = supervisor->news,
+        .state = state_of(supervisor),
+        .helper = ready ? bf_helper_retain(supervisor->helper) : NULL,
+        .status = supervisor->status,
+        .error = supervisor->error,
+    };
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,55 @@
+// The helper that all of a process's engines share. While anyone holds a supervisor, its thread
+// starts the helper, watches it, and after a failure starts another, with back-off. No call here is
+// for the audio thread unless it says so; otherwise any thread may make them.
+#pragma once
+
+#include "dsp/base/realtime.h"
+#include "dsp/base/status.h"
+#include "dsp/device/helper.h"
+#include "dsp/device/pick.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// There is one for each device index and one for BF_ANY_DEVICE, for the life of the process.
+typedef struct BfSupervisor BfSupervisor;
+
+typedef enum {
+    BF_SUPERVISOR_STARTING, // for the first time
+    BF_SUPERVISOR_READY,
+    BF_SUPERVISOR_ABSENT, // there is no such device, and it is not looked for again
+    BF_SUPERVISOR_FAILED, // until a later try succeeds
+} BfSupervisorState;
+
+// Changes whenever the state or the helper does.
+typedef uint32_t BfSupervisorNews;
+
+typedef struct {
+    BfSupervisorNews news;
+    BfSupervisorState state;
+    BfHelper* helper; // when ready: a reference for the caller to release
+    BfStatus status;  // when absent or failed
+    BfError error;
+} BfSupervisorView;
+
+// Starts nothing. Null for an index that no device can have.
+BF_REALTIME BfSupervisor* bf_supervisor_for(int index);
+
+// Returns at once. A holder who asked for `gpu_only` can still be shown another kind of device,
+// when another holder takes any.
+BfStatus bf_supervisor_hold(BfSupervisor* supervisor, bool gpu_only, BfError* error);
+
+// One more hold, for someone who has one.
+void bf_supervisor_retain(BfSupervisor* supervisor);
+
+// The last release ends the helper, joins the thread and forgets all failures.
+void bf_supervisor_release(BfSupervisor* supervisor);
+
+// Cuts short the back-off after a helper that had been working.
+void bf_supervisor_hurry(BfSupervisor* supervisor);
+
+// With `wait`, a try that is under way is awaited.
+void bf_supervisor_look(BfSupervisor* supervisor, bool wait, BfSupervisorView* view);
+
+// This needs no hold.
+BF_REALTIME BfSupervisorNews bf_supervisor_news(const BfSupervisor* supervisor);

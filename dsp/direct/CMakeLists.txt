@@ -1,1 +1,0 @@
-target_sources(binfold_dsp PRIVATE direct.c)

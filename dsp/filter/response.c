@@ -1,0 +1,119 @@
+#include "dsp/filter/response.h"
+
+#include "dsp/base/limits.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+BfStatus bf_check_rate(uint32_t rate, BfError* error)
+{
+    if (rate < BF_MIN_RATE || rate > BF_MAX_RATE) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a sample rate of %u Hz is outside %u to %u Hz", rate,
+                       BF_MIN_RATE, BF_MAX_RATE);
+    }
+    return BF_OK;
+}
+
+BfStatus bf_response_new(uint32_t rate, uint32_t inputs, uint32_t outputs, BfResponse** response,
+                         BfError* error)
+{
+    *response = NULL;
+    const BfStatus status = bf_check_rate(rate, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    if (inputs < 1 || inputs > BF_MAX_CHANNELS || outputs < 1 || outputs > BF_MAX_CHANNELS) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "%u inputs and %u outputs: each must be 1 to %u",
+                       inputs, outputs, BF_MAX_CHANNELS);
+    }
+    *response = malloc(sizeof **response);
+    if (!*response) {
+        return BF_FAIL_MEMORY(error);
+    }
+    **response = (BfResponse){.rate = rate, .inputs = inputs, .outputs = outputs};
+    return BF_OK;
+}
+
+void bf_response_free(BfResponse* response)
+{
+    if (!response) {
+        return;
+    }
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        free(response->filters[f].taps);
+    }
+    free(response->filters);
+    free(response->paths);
+    free(response);
+}
+
+// Room for one more item. Arrays double when their count is a power of two, so that the
+// capacity need not be kept.
+static void* grow(void* items, uint32_t count, size_t item_size)
+{
+    return count & (count - 1) ? items : realloc(items, (count ? 2 * count : 1) * item_size);
+}
+
+BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error)
+{
+    if (length > BF_MAX_TAPS) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a path of %" PRIu64 " taps is over the limit of %u",
+                       length, BF_MAX_TAPS);
+    }
+    BfFilter* filters = grow(response->filters, response->filter_count, sizeof *filters);
+    if (!filters) {
+        return BF_FAIL_MEMORY(error);
+    }
+    response->filters = filters;
+    float* taps = calloc(length ? length : 1, sizeof *taps);
+    if (!taps) {
+        return BF_FAIL_MEMORY(error);
+    }
+    filters[response->filter_count++] = (BfFilter){taps, (uint32_t)length};
+    return BF_OK;
+}
+
+BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)
+{
+    BfPath* paths = grow(response->paths, response->path_count, sizeof *paths);
+    if (!paths) {
+        return BF_FAIL_MEMORY(error);
+    }
+    response->paths = paths;
+    paths[response->path_count++] = path;
+    return BF_OK;
+}
+
+BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError* error)
+{
+    BfStatus status =
+        bf_response_new(original->rate, original->inputs, original->outputs, copy, error);
+    for (uint32_t f = 0; f < original->filter_count && status == BF_OK; ++f) {
+        const BfFilter* filter = &original->filters[f];
+        status = bf_response_add_filter(*copy, filter->length, error);
+        if (status == BF_OK) {
+            memcpy((*copy)->filters[f].taps, filter->taps, filter->length * sizeof *filter->taps);
+        }
+    }
+    for (uint32_t p = 0; p < original->path_count && status == BF_OK; ++p) {
+        status = bf_response_add_path(*copy, original->paths[p], error);
+    }
+    if (status != BF_OK) {
+        bf_response_free(*copy);
+        *copy = NULL;
+        return status;
+    }
+    (*copy)->latency = original->latency;
+    return BF_OK;
+}
+
+uint32_t bf_response_length(const BfResponse* response)
+{
+    uint32_t longest = 0;
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const uint32_t length = response->filters[response->paths[p].filter].length;
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}

@@ -1,0 +1,29 @@
+// A filter in frequency: its magnitude response, in dB and never below BF_SILENCE_DB.
+#pragma once
+
+#include "dsp/base/status.h"
+#include "dsp/filter/levels.h"
+#include "dsp/filter/response.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The exact gain at one frequency, by one pass over the taps.
+double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz);
+
+// The gain at each of `count` frequencies: the mean power in a band `octaves` wide around each. A
+// reverb wants about 1/6 to be legible. Where a band is too narrow for the filter to vary in it,
+// and always for 0 octaves, this is the exact gain. Frequencies past half the rate get
+// BF_SILENCE_DB. It allocates, and takes some tens of milliseconds for 10 s of taps.
+BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
+                               const double* hz, size_t count, float* db, BfError* error);
+
+// The highest gain of any path at any frequency.
+typedef struct {
+    double db;
+    double hz;
+} BfHighestGain;
+
+// Searches the bins of one FFT for each filter, so it may read a sharp resonance a little low.
+BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* highest,
+                                  BfError* error);

@@ -1,0 +1,288 @@
+#include "dsp/load/commands.h"
+
+#include "dsp/load/layout.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Takes a port's number, counted from 1, and gives its index.
+static uint32_t take_port(BfConfig* config, BfWords* words, const char* what, uint32_t* count)
+{
+    const uint32_t port =
+        bf_words_count(words, what, 1, config->is_declared ? *count : BF_MAX_CHANNELS);
+    *count = port > *count ? port : *count;
+    return port - 1;
+}
+
+static BfPath take_path(BfConfig* config, BfWords* words)
+{
+    BfPath path = {.input = take_port(config, words, "the input", &config->matrix->inputs)};
+    path.output = take_port(config, words, "the output", &config->matrix->outputs);
+    return path;
+}
+
+static uint32_t take_frames(BfWords* words, const char* what)
+{
+    return bf_words_count(words, what, 0, UINT32_MAX);
+}
+
+static BfTerm take_gain_and_delay(BfWords* words)
+{
+    const double gain = bf_words_number(words, "the gain");
+    return bf_term_dirac(gain, take_frames(words, "the delay"));
+}
+
+// Sets the term's length to as much of `length` as /convolver/new allows.
+static BfStatus limit_length(BfConfig* config, uint64_t length, BfTerm* term)
+{
+    config->counts_frames = true;
+    const uint64_t room = config->most_taps > term->delay ? config->most_taps - term->delay : 0;
+    if (config->is_declared && length > room) {
+        bf_warn(config->loader,
+                "%s: line %u: dropped %" PRIu64
+                " tap%s past the length of %u that /convolver/new sets",
+                config->name, config->matrix->line, length - room, bf_plural(length - room),
+                config->most_taps);
+        length = room;
+    }
+    if (length && term->delay + length > BF_MAX_TAPS) {
+        return BF_FAIL(config->loader->error, BF_OVER_LIMIT,
+                       "a delay of %u and a length of %" PRIu64 " are over the limit of %u taps",
+                       term->delay, length, BF_MAX_TAPS);
+    }
+    term->length = (uint32_t)length;
+    return BF_OK;
+}
+
+static BfStatus add(BfConfig* config, BfPath path, uint64_t length, BfTerm term)
+{
+    const BfStatus status = limit_length(config, length, &term);
+    return status != BF_OK || !term.length
+               ? status
+               : bf_matrix_add(config->loader, config->matrix, path.input, path.output, term);
+}
+
+static BfStatus take_sound(BfConfig* config, BfWords* words, const BfSound** sound)
+{
+    BfName name;
+    bf_words_name(words, "the file name", true, &name);
+    BfStatus status = bf_words_finish(words);
+    status =
+        status != BF_OK ? status : bf_library_get(&config->library, name.text, name.written, sound);
+    if (status == BF_OK && !config->matrix->frame_rate) {
+        config->matrix->frame_rate = (*sound)->rate;
+    }
+    return status;
+}
+
+// How many of `frames` a command that gives an offset and a length, or 0 for all, gets.
+static BfStatus measure_part(BfConfig* config, uint64_t frames, uint32_t offset, uint64_t* length)
+{
+    if (offset >= frames) {
+        return BF_FAIL(config->loader->error, BF_BAD_FILE,
+                       "an offset of %u leaves nothing of %" PRIu64 " frames", offset, frames);
+    }
+    if (*length > frames - offset) {
+        bf_warn(config->loader, "%s: line %u: only %" PRIu64 " of the %" PRIu64 " frames are there",
+                config->name, config->matrix->line, frames - offset, *length);
+    }
+    *length = *length && *length < frames - offset ? *length : frames - offset;
+    return BF_OK;
+}
+
+static BfStatus run_new(BfConfig* config, BfWords* words)
+{
+    if (config->is_declared || config->matrix->inputs || config->matrix->outputs) {
+        return BF_FAIL(words->error, BF_BAD_FILE,
+                       "/convolver/new must come once, before the impulses and the port names");
+    }
+    config->is_declared = true;
+    config->matrix->inputs = bf_words_count(words, "the number of inputs", 1, BF_MAX_CHANNELS);
+    config->matrix->outputs = bf_words_count(words, "the number of outputs", 1, BF_MAX_CHANNELS);
+    take_frames(words, "the partition size");
+    config->most_taps = bf_words_count(words, "the maximum length", 1, UINT32_MAX);
+    if (!bf_words_at_end(words)) {
+        bf_words_number(words, "the density");
+    }
+    return bf_words_finish(words);
+}
+
+static BfStatus run_cd(BfConfig* config, BfWords* words)
+{
+    BfName name = {.text = ""};
+    if (!bf_words_at_end(words)) {
+        bf_words_name(words, "the folder", true, &name);
+    }
+    const BfStatus status = bf_words_finish(words);
+    return status != BF_OK ? status
+                           : bf_library_change_folder(&config->library, name.text, name.written);
+}
+
+static BfStatus run_read(BfConfig* config, BfWords* words)
+{
+    const BfPath path = take_path(config, words);
+    BfTerm term = take_gain_and_delay(words);
+    const uint32_t offset = take_frames(words, "the offset");
+    uint64_t length = take_frames(words, "the length");
+    const uint32_t channel = bf_words_count(words, "the channel", 1, BF_MAX_CHANNELS);
+    const BfSound* sound = NULL;
+    BfStatus status = take_sound(config, words, &sound);
+    status = status != BF_OK ? status : measure_part(config, sound->frames, offset, &length);
+    if (status != BF_OK) {
+        return status;
+    }
+    if (channel > sound->channels) {
+        return BF_FAIL(words->error, BF_BAD_FILE,
+                       "%.400s has %u channel%s, so there is no channel %u", sound->path,
+                       sound->channels, bf_plural(sound->channels), channel);
+    }
+    term.taps = sound->taps[channel - 1] + offset;
+    term.rate = sound->rate;
+    return add(config, path, length, term);
+}
+
+static BfStatus run_dirac(BfConfig* config, BfWords* words)
+{
+    const BfPath path = take_path(config, words);
+    const BfTerm term = take_gain_and_delay(words);
+    return bf_words_finish(words) != BF_OK ? words->status : add(config, path, 1, term);
+}
+
+static BfStatus run_hilbert(BfConfig* config, BfWords* words)
+{
+    const BfPath path = take_path(config, words);
+    BfTerm term = take_gain_and_delay(words);
+    term.kind = BF_TERM_HILBERT;
+    term.hilbert_length = bf_words_count(words, "the length", 4, BF_MAX_TAPS);
+    if (bf_words_finish(words) != BF_OK) {
+        return words->status;
+    }
+    if (term.delay < term.hilbert_length / 2) {
+        return BF_FAIL(words->error, BF_BAD_FILE, "the delay must be at least half the length, %u",
+                       term.hilbert_length / 2);
+    }
+    term.delay -= term.hilbert_length / 2;
+    return add(config, path, term.hilbert_length, term);
+}
+
+static BfStatus run_copy(BfConfig* config, BfWords* words)
+{
+    const BfPath to = take_path(config, words);
+    const BfPath from = take_path(config, words);
+    const BfTerm term = {
+        .kind = BF_TERM_COPY, .from_input = from.input, .from_output = from.output};
+    return bf_words_finish(words) != BF_OK
+               ? words->status
+               : bf_matrix_add(config->loader, config->matrix, to.input, to.output, term);
+}
+
+static BfStatus run_packed(BfConfig* config, BfWords* words)
+{
+    BfMatrix* matrix = config->matrix;
+    const uint32_t inputs = take_port(config, words, "the number of inputs", &matrix->inputs) + 1;
+    BfTerm term = take_gain_and_delay(words);
+    const uint32_t offset = take_frames(words, "the offset");
+    uint64_t length = take_frames(words, "the length");
+    const BfSound* sound = NULL;
+    BfStatus status = take_sound(config, words, &sound);
+    uint64_t each = 0;
+    status = status != BF_OK ? status : bf_layout_packed_length(sound, inputs, &each, words->error);
+    status = status != BF_OK ? status : measure_part(config, each, offset, &length);
+    status = status != BF_OK ? status : limit_length(config, length, &term);
+    if (status != BF_OK) {
+        return status;
+    }
+    if (sound->channels > matrix->outputs && config->is_declared) {
+        return BF_FAIL(words->error, BF_BAD_FILE, "%.400s has %u channels, for %u output%s",
+                       sound->path, sound->channels, matrix->outputs, bf_plural(matrix->outputs));
+    }
+    matrix->outputs = sound->channels > matrix->outputs ? sound->channels : matrix->outputs;
+    const BfPacking packing = {.inputs = inputs, .offset = offset};
+    return term.length ? bf_layout_unpack(config->loader, sound, packing, term, matrix) : BF_OK;
+}
+
+// Takes a name into `*kept`, which the report owns.
+static void keep_name(BfWords* words, const char* what, char** kept)
+{
+    BfName name;
+    bf_words_name(words, what, false, &name);
+    if (words->status == BF_OK) {
+        free(*kept);
+        *kept = strdup(name.text);
+        words->status = *kept ? BF_OK : (BfStatus)BF_FAIL_MEMORY(words->error);
+    }
+}
+
+static BfStatus name_port(BfWords* words, uint32_t port, BfPortName** names)
+{
+    if (words->status != BF_OK) {
+        return words->status;
+    }
+    *names = *names ? *names : calloc(BF_MAX_CHANNELS, sizeof **names);
+    if (!*names) {
+        return BF_FAIL_MEMORY(words->error);
+    }
+    keep_name(words, "the port's name", &(*names)[port].name);
+    if (!bf_words_at_end(words)) {
+        keep_name(words, "the port to connect to", &(*names)[port].connect_to);
+    }
+    return bf_words_finish(words);
+}
+
+static BfStatus run_input_name(BfConfig* config, BfWords* words)
+{
+    const uint32_t port = take_port(config, words, "the input", &config->matrix->inputs);
+    return name_port(words, port, &config->loader->loaded->input_names);
+}
+
+static BfStatus run_output_name(BfConfig* config, BfWords* words)
+{
+    const uint32_t port = take_port(config, words, "the output", &config->matrix->outputs);
+    return name_port(words, port, &config->loader->loaded->output_names);
+}
+
+static BfStatus run_client(BfConfig* config, BfWords* words)
+{
+    keep_name(words, "the client's name", &config->loader->loaded->jack_client);
+    return bf_words_finish(words);
+}
+
+static BfStatus run_server(BfConfig* config, BfWords* words)
+{
+    keep_name(words, "the server's name", &config->loader->loaded->jack_server);
+    return bf_words_finish(words);
+}
+
+BfStatus bf_config_run(BfConfig* config, BfSpan name, BfWords* words)
+{
+    static const struct {
+        const char* name;
+        BfStatus (*run)(BfConfig* config, BfWords* words);
+    } commands[] = {
+        {"/impulse/read", run_read},
+        {"/impulse/dirac", run_dirac},
+        {"/impulse/hilbert", run_hilbert},
+        {"/impulse/copy", run_copy},
+        {"/impulse/packedmatrix", run_packed},
+        {"/convolver/new", run_new},
+        {"/cd", run_cd},
+        {"/input/name", run_input_name},
+        {"/output/name", run_output_name},
+        {"/jack/client", run_client},
+        {"/jack/server", run_server},
+    };
+    for (size_t c = 0; c < sizeof commands / sizeof *commands; ++c) {
+        if (bf_span_is(name, commands[c].name)) {
+            return commands[c].run(config, words);
+        }
+    }
+    // To make a comment of this line would take the headroom away from the curve after it.
+    if (bf_span_begins(name, "Preamp:")) {
+        return BF_FAIL(words->error, BF_BAD_FILE,
+                       "'Preamp:' is not a command; put its gain at the end of the GraphicEQ line, "
+                       "as gain=DB");
+    }
+    return BF_FAIL(words->error, BF_BAD_FILE, "'%.*s' is not a command%s", bf_span_shown(name),
+                   name.begin, *name.begin == '/' ? "" : "; a comment needs a # before it");
+}

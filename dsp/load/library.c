@@ -1,0 +1,166 @@
+#include "dsp/load/library.h"
+
+#include "dsp/base/limits.h"
+#include "dsp/base/path.h"
+#include "dsp/load/source.h"
+
+#include <limits.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    HOME_COUNT = sizeof((BfLibrary){0}).homes / sizeof(char*),
+    WORKING_FOLDER = HOME_COUNT - 1,
+};
+
+typedef struct {
+    uint64_t identity[2]; // device and inode, since one file can have many names
+    BfSound sound;
+} Item;
+
+typedef struct {
+    char path[PATH_MAX];
+    char name[PATH_MAX]; // as find_windows_name() changed it
+    struct stat facts;
+    bool is_in_working_folder;
+} Found;
+
+// With its last slash, or "".
+static const char* folder_of(BfLoader* loader, const char* path)
+{
+    return bf_loader_print(loader, "%.*s", bf_folder_length(path), path);
+}
+
+BfStatus bf_library_open(BfLoader* loader, const char* config_path, BfLibrary* library)
+{
+    *library = (BfLibrary){.loader = loader, .homes = {"", "", ""}, .folder = ""};
+    if (!config_path) {
+        return BF_OK;
+    }
+    // Plugin hosts link a config into the project's folder and leave its sound files behind.
+    char target[PATH_MAX];
+    struct stat facts;
+    const bool is_link =
+        !lstat(config_path, &facts) && S_ISLNK(facts.st_mode) && realpath(config_path, target);
+    library->homes[0] = folder_of(loader, is_link ? target : config_path);
+    library->homes[1] = folder_of(loader, config_path);
+    return library->homes[0] && library->homes[1] ? BF_OK : loader->refusal;
+}
+
+static void keep_item(void* item)
+{
+    (void)item; // it is in the loader's memory
+}
+
+void bf_library_close(BfLibrary* library)
+{
+    tdestroy(library->sounds, keep_item);
+    library->sounds = NULL;
+}
+
+static bool join(const BfLibrary* library, size_t home, const char* name, char* path)
+{
+    const char* folder = *name == '/' ? "" : library->folder;
+    const char* start = *name == '/' || *folder == '/' ? "" : library->homes[home];
+    return snprintf(path, PATH_MAX, "%s%s%s%s", start, folder, *folder ? "/" : "", name) < PATH_MAX;
+}
+
+static bool find(const BfLibrary* library, const char* name, Found* found)
+{
+    for (size_t home = 0; home < HOME_COUNT; ++home) {
+        if (join(library, home, name, found->path) && !stat(found->path, &found->facts)) {
+            found->is_in_working_folder = home == WORKING_FOLDER;
+            return true;
+        }
+    }
+    return false;
+}
+
+// A name as Windows would mean it: backslashes between folders, and, unless it is UTF-8, Latin-1.
+static bool find_windows_name(const BfLibrary* library, const char* written, Found* found)
+{
+    char* name = found->name;
+    for (int is_latin = 0; is_latin < 2; ++is_latin) {
+        size_t length = 0;
+        const char* at = written;
+        for (; *at && length + 2 < sizeof found->name; ++at) {
+            const uint8_t byte = *at == '\\' ? '/' : (uint8_t)*at;
+            const bool widens = is_latin && byte >= 0x80;
+            if (widens) {
+                name[length++] = (char)(0xC0 | byte >> 6);
+            }
+            name[length++] = (char)(widens ? byte & 0xBF : byte);
+        }
+        name[length] = '\0';
+        if (!*at && find(library, name, found)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+BfStatus bf_library_change_folder(BfLibrary* library, const char* name, const char* written)
+{
+    Found found;
+    library->folder = "";
+    const bool is_windows =
+        *name && !find(library, name, &found) && find_windows_name(library, written, &found);
+    library->folder = bf_loader_print(library->loader, "%s", is_windows ? found.name : name);
+    return library->folder ? BF_OK : library->loader->refusal;
+}
+
+static int compare_items(const void* a, const void* b)
+{
+    return memcmp(((const Item*)a)->identity, ((const Item*)b)->identity,
+                  sizeof((const Item*)a)->identity);
+}
+
+static BfStatus read_item(BfLibrary* library, const Found* found, Item key, const BfSound** sound)
+{
+    BfLoader* loader = library->loader;
+    Item* item = bf_loader_take(loader, 1, sizeof *item);
+    key.sound = (BfSound){.path = bf_loader_print(loader, "%s", found->path),
+                          .most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
+    if (!item || !key.sound.path) {
+        return loader->refusal;
+    }
+    *item = key;
+    BfSpan config = {0};
+    const BfStatus status = bf_source_read(loader, &item->sound, &config);
+    if (status != BF_OK) {
+        return status;
+    }
+    if (config.begin) {
+        return BF_FAIL(loader->error, BF_BAD_FILE, "%.400s: a config cannot read another config",
+                       found->path);
+    }
+    if (found->is_in_working_folder) {
+        bf_note(loader, "%s is not beside the config, and was found from the working folder",
+                found->path);
+    }
+    *sound = &item->sound;
+    return tsearch(item, &library->sounds, compare_items) ? BF_OK
+                                                          : (BfStatus)BF_FAIL_MEMORY(loader->error);
+}
+
+BfStatus bf_library_get(BfLibrary* library, const char* name, const char* written,
+                        const BfSound** sound)
+{
+    Found found;
+    found.is_in_working_folder = false;
+    if (!find(library, name, &found) && !find_windows_name(library, written, &found)) {
+        // Reading it where it was first looked for gives the system's own reason.
+        join(library, 0, name, found.path);
+        return read_item(library, &found, (Item){0}, sound);
+    }
+    const Item key = {.identity = {found.facts.st_dev, found.facts.st_ino}};
+    Item* const* known = tfind(&key, &library->sounds, compare_items);
+    if (!known) {
+        return read_item(library, &found, key, sound);
+    }
+    *sound = &(*known)->sound;
+    return BF_OK;
+}

@@ -1,0 +1,111 @@
+// Copies and frees what bf_load() gives.
+#include "dsp/base/limits.h"
+#include "dsp/design/shaping.h"
+#include "dsp/load/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Arrays of port names have room for the most ports there can be, whatever the response has.
+static void free_port_names(BfPortName* names)
+{
+    for (size_t p = 0; names && p < BF_MAX_CHANNELS; ++p) {
+        free(names[p].name);
+        free(names[p].connect_to);
+    }
+    free(names);
+}
+
+void bf_loaded_free(BfLoaded* loaded)
+{
+    if (!loaded) {
+        return;
+    }
+    for (size_t s = 0; s < loaded->source_count; ++s) {
+        free(loaded->sources[s].path);
+        free(loaded->sources[s].format);
+    }
+    for (size_t n = 0; n < loaded->note_count; ++n) {
+        free(loaded->notes[n].text);
+    }
+    free(loaded->sources);
+    free(loaded->notes);
+    free_port_names(loaded->input_names);
+    free_port_names(loaded->output_names);
+    free(loaded->jack_client);
+    free(loaded->jack_server);
+    bf_response_free(loaded->response);
+    free(loaded);
+}
+
+// These give null for null, and set `*failed` when memory runs out.
+static char* copy_text(const char* text, bool* failed)
+{
+    char* copy = text ? strdup(text) : NULL;
+    *failed |= text && !copy;
+    return copy;
+}
+
+static void* new_array_like(const void* items, size_t count, size_t size, bool* failed)
+{
+    void* array = items && count ? calloc(count, size) : NULL;
+    *failed |= items && count && !array;
+    return array;
+}
+
+static BfPortName* copy_port_names(const BfPortName* names, bool* failed)
+{
+    BfPortName* copy = new_array_like(names, BF_MAX_CHANNELS, sizeof *names, failed);
+    for (size_t p = 0; copy && p < BF_MAX_CHANNELS; ++p) {
+        copy[p].name = copy_text(names[p].name, failed);
+        copy[p].connect_to = copy_text(names[p].connect_to, failed);
+    }
+    return copy;
+}
+
+// All but the response. False when memory ran out.
+static bool copy_report(const BfLoaded* from, BfLoaded* to)
+{
+    bool failed = false;
+    to->layout = from->layout;
+    to->source_length = from->source_length;
+    to->sources = new_array_like(from->sources, from->source_count, sizeof *to->sources, &failed);
+    for (; to->sources && to->source_count < from->source_count; ++to->source_count) {
+        BfSource source = from->sources[to->source_count];
+        source.path = copy_text(source.path, &failed);
+        source.format = copy_text(source.format, &failed);
+        to->sources[to->source_count] = source;
+    }
+    to->notes = new_array_like(from->notes, from->note_count, sizeof *to->notes, &failed);
+    for (; to->notes && to->note_count < from->note_count; ++to->note_count) {
+        const BfNote note = from->notes[to->note_count];
+        to->notes[to->note_count] = (BfNote){note.is_warning, copy_text(note.text, &failed)};
+    }
+    to->input_names = copy_port_names(from->input_names, &failed);
+    to->output_names = copy_port_names(from->output_names, &failed);
+    to->jack_client = copy_text(from->jack_client, &failed);
+    to->jack_server = copy_text(from->jack_server, &failed);
+    return !failed;
+}
+
+BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped,
+                    BfError* error)
+{
+    *shaped = NULL;
+    BfLoaded* copy = calloc(1, sizeof *copy);
+    if (!copy || !copy_report(plain, copy)) {
+        bf_loaded_free(copy);
+        return BF_FAIL_MEMORY(error);
+    }
+    BfStatus status = bf_response_copy(plain->response, &copy->response, error);
+    if (status == BF_OK) {
+        status = bf_apply_shaping(copy->response, shaping, bf_source_rate(copy),
+                                  &copy->normalize_gain, error);
+    }
+    if (status != BF_OK) {
+        bf_loaded_free(copy);
+        return status;
+    }
+    *shaped = copy;
+    return BF_OK;
+}

@@ -1,0 +1,149 @@
+#include "dsp/load/loader.h"
+
+#include "dsp/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_NOTES = 100, // a config can earn a warning on each of a million lines
+    USUAL_RATE = 48000,
+};
+
+struct BfLoaderBlock {
+    BfLoaderBlock* next;
+    max_align_t items[];
+};
+
+BfStatus bf_loader_reserve(BfLoader* loader, uint64_t bytes)
+{
+    const uint64_t room = UINT64_MAX / 2 - loader->reserved;
+    loader->reserved += bytes < room ? bytes : room;
+    if (loader->reserved <= loader->budget) {
+        return BF_OK;
+    }
+    return bf_memory_check(loader->reserved, "the filter", loader->error);
+}
+
+void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size)
+{
+    const BfStatus status =
+        bf_loader_reserve(loader, count < UINT64_MAX / size ? count * size : UINT64_MAX);
+    BfLoaderBlock* block = status != BF_OK ? NULL : calloc(1, sizeof *block + count * size);
+    if (!block) {
+        loader->refusal = status != BF_OK ? status : (BfStatus)BF_FAIL_MEMORY(loader->error);
+        return NULL;
+    }
+    block->next = loader->blocks;
+    loader->blocks = block;
+    return block->items;
+}
+
+char* bf_loader_print(BfLoader* loader, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char* text = bf_loader_take(loader, size, 1);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}
+
+void bf_loader_release(BfLoader* loader)
+{
+    while (loader->blocks) {
+        BfLoaderBlock* next = loader->blocks->next;
+        free(loader->blocks);
+        loader->blocks = next;
+    }
+}
+
+__attribute__((format(printf, 3, 0))) static void add_note(BfLoader* loader, bool is_warning,
+                                                           const char* format, va_list arguments)
+{
+    BfLoaded* loaded = loader->loaded;
+    if (loaded->note_count == MOST_NOTES) {
+        return;
+    }
+    char text[sizeof loader->error->message] = "further notes and warnings are left out";
+    if (loaded->note_count + 1 < MOST_NOTES) {
+        vsnprintf(text, sizeof text, format, arguments);
+    }
+    if (!loaded->notes) {
+        loaded->notes = calloc(MOST_NOTES, sizeof *loaded->notes);
+    }
+    char* copy = loaded->notes ? strdup(text) : NULL;
+    if (copy) {
+        loaded->notes[loaded->note_count++] = (BfNote){is_warning, copy};
+    } else {
+        loader->lost_a_note = true;
+    }
+}
+
+void bf_note(BfLoader* loader, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(loader, false, format, arguments);
+    va_end(arguments);
+}
+
+void bf_warn(BfLoader* loader, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(loader, true, format, arguments);
+    va_end(arguments);
+}
+
+BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format)
+{
+    BfLoaded* loaded = loader->loaded;
+    const size_t count = loaded->source_count;
+    if ((count & (count - 1)) == 0) { // full at each power of two
+        BfSource* sources = realloc(loaded->sources, (count ? 2 * count : 1) * sizeof *sources);
+        if (!sources) {
+            return BF_FAIL_MEMORY(loader->error);
+        }
+        loaded->sources = sources;
+    }
+    BfSource* source = &loaded->sources[loaded->source_count++];
+    *source = (BfSource){.path = strdup(path), .format = strdup(format)};
+    return source->path && source->format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
+}
+
+uint32_t bf_source_rate(const BfLoaded* loaded)
+{
+    for (size_t s = 0; s < loaded->source_count; ++s) {
+        if (loaded->sources[s].rate) {
+            return loaded->sources[s].rate;
+        }
+    }
+    return 0;
+}
+
+uint32_t bf_loader_rate(const BfLoader* loader)
+{
+    const uint32_t choices[] = {loader->request->rate, bf_source_rate(loader->loaded),
+                                loader->request->file_rate, USUAL_RATE};
+    const uint32_t* rate = choices;
+    while (!*rate) {
+        ++rate;
+    }
+    return *rate;
+}
+
+BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name)
+{
+    if (status != BF_OK) {
+        bf_error_set(loader->error, "%.400s: %s", name, loader->error->message);
+    }
+    return status;
+}

@@ -1,0 +1,93 @@
+#include "dsp/load/matrix.h"
+
+#include <string.h>
+
+BfStatus bf_matrix_add(BfLoader* loader, BfMatrix* matrix, uint32_t input, uint32_t output,
+                       BfTerm term)
+{
+    if (!matrix->rows[input]) {
+        matrix->rows[input] = bf_loader_take(loader, BF_MAX_CHANNELS, sizeof(BfEntry*));
+    }
+    BfEntry* entry = matrix->rows[input] ? bf_loader_take(loader, 1, sizeof *entry) : NULL;
+    if (!entry) {
+        return loader->refusal;
+    }
+    BfEntry** newest = &matrix->rows[input][output];
+    matrix->path_count += !*newest;
+    *entry = (BfEntry){term, matrix->line, *newest};
+    *newest = entry;
+    return BF_OK;
+}
+
+const BfEntry* bf_matrix_entries(const BfMatrix* matrix, uint32_t input, uint32_t output)
+{
+    return matrix->rows[input] ? matrix->rows[input][output] : NULL;
+}
+
+// A config of one path does on a plugin what a mono file does.
+static BfStatus repeat_only_path(BfLoader* loader, BfMatrix* matrix)
+{
+    bf_note(loader, "the filter's one path is used for each of the %u outputs", matrix->outputs);
+    BfStatus status = BF_OK;
+    for (uint32_t o = 1; o < matrix->outputs && status == BF_OK; ++o) {
+        const BfTerm copy = {.kind = BF_TERM_COPY};
+        status = bf_matrix_add(loader, matrix, o < matrix->inputs ? o : 0, o, copy);
+    }
+    return status;
+}
+
+BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
+{
+    const uint32_t inputs = matrix->inputs;
+    const uint32_t outputs = matrix->outputs;
+    if (!loader->request->outputs) {
+        return BF_OK;
+    }
+    matrix->written_inputs = inputs;
+    matrix->written_outputs = outputs;
+    matrix->inputs = loader->request->inputs;
+    matrix->outputs = loader->request->outputs;
+    if (inputs == 1 && outputs == 1 && matrix->outputs > 1) {
+        return repeat_only_path(loader, matrix);
+    }
+    if (inputs > matrix->inputs || outputs > matrix->outputs) {
+        bf_note(
+            loader,
+            "the filter has %u input%s and %u output%s; using the leading ones that fit %u by %u",
+            inputs, bf_plural(inputs), outputs, bf_plural(outputs), matrix->inputs,
+            matrix->outputs);
+    }
+    if (inputs < matrix->inputs) {
+        bf_warn(loader, "the filter has %u input%s, so input %u is not heard", inputs,
+                bf_plural(inputs), inputs + 1);
+    }
+    if (outputs < matrix->outputs) {
+        bf_warn(loader, "the filter has %u output%s, so output %u is silent", outputs,
+                bf_plural(outputs), outputs + 1);
+    }
+    return BF_OK;
+}
+
+const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response)
+{
+    BfTerm* terms = bf_loader_take(loader, response->filter_count, sizeof *terms);
+    for (uint32_t f = 0; terms && f < response->filter_count; ++f) {
+        const BfFilter* filter = &response->filters[f];
+        float* taps = bf_loader_take(loader, filter->length, sizeof *taps);
+        if (!taps) {
+            return NULL;
+        }
+        terms[f] = (BfTerm){.rate = response->rate,
+                            .length = filter->length,
+                            .latency = response->latency,
+                            .gain = 1,
+                            .taps = memcpy(taps, filter->taps, filter->length * sizeof *taps)};
+    }
+    return terms;
+}
+
+BfTerm bf_term_dirac(double gain, uint32_t delay)
+{
+    static const float unit = 1;
+    return (BfTerm){.delay = delay, .length = 1, .gain = gain, .taps = &unit};
+}

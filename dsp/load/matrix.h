@@ -1,0 +1,57 @@
+// The filter before it has taps: for each path, the terms that add up to it. Layouts and configs
+// both write one, so that limits are checked, and equal paths found, before memory is taken.
+#pragma once
+
+#include "dsp/base/limits.h"
+#include "dsp/load/loader.h"
+
+typedef enum {
+    BF_TERM_TAPS,
+    BF_TERM_HILBERT, // the first `length` taps of a Hilbert transformer of `hilbert_length`
+    BF_TERM_COPY,    // all of another path
+} BfTermKind;
+
+typedef struct {
+    BfTermKind kind;
+    uint32_t rate;    // of the taps and the delay; 0 is the matrix's `frame_rate`
+    uint32_t delay;   // frames
+    uint32_t length;  // frames
+    uint32_t latency; // of a linear-phase design; every other term is delayed to match
+    uint32_t hilbert_length;
+    uint32_t from_input;
+    uint32_t from_output;
+    double gain;
+    const float* taps; // in the loader's memory
+} BfTerm;
+
+typedef struct BfEntry {
+    BfTerm term;
+    uint32_t line; // in the config, or 0
+    struct BfEntry* next;
+} BfEntry;
+
+typedef struct {
+    uint32_t inputs; // paths outside these are not heard, but may be copied
+    uint32_t outputs;
+    uint32_t written_inputs; // the size before bf_matrix_fit() changed it, or 0
+    uint32_t written_outputs;
+    uint32_t frame_rate; // what a count of frames means; 0 is the engine's rate
+    uint32_t line;       // of the config, for the entries to come
+    uint32_t path_count;
+    BfEntry** rows[BF_MAX_CHANNELS]; // for each input, null or each output's entries, newest first
+} BfMatrix;
+
+BfStatus bf_matrix_add(BfLoader* loader, BfMatrix* matrix, uint32_t input, uint32_t output,
+                       BfTerm term);
+
+// Null for a path with no terms.
+const BfEntry* bf_matrix_entries(const BfMatrix* matrix, uint32_t input, uint32_t output);
+
+// Gives the matrix a plugin's size, if the request is a plugin's, and says what that leaves out.
+BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix);
+
+// A term for each filter of `response`, with a copy of its taps. On null, return `loader->refusal`.
+const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response);
+
+// A term of one tap.
+BfTerm bf_term_dirac(double gain, uint32_t delay);

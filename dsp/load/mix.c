@@ -1,0 +1,273 @@
+#include "dsp/load/mix.h"
+
+#include "dsp/load/onset.h"
+#include "dsp/load/recipes.h"
+#include "dsp/load/resample.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+// A short config can ask for any amount of summing. This much takes some tens of seconds.
+#define MOST_TAPS_SUMMED (UINT64_C(1) << 34)
+
+typedef struct {
+    BfLoader* loader;
+    BfRecipes recipes;
+    uint32_t rate;
+    uint32_t frame_rate;
+    uint32_t lowest_rate; // of the engine and all terms
+    uint32_t band_rate;   // the highest rate whose band resampling has to keep
+    uint32_t latency;     // the largest of any term
+    // Frames before and after every filter for the resampler to ring in; 0 if it is not needed.
+    uint32_t ring;
+    uint64_t* lengths; // for each recipe, with the ring
+} Mixer;
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static uint32_t rate_of(const Mixer* mixer, const BfTerm* term)
+{
+    return term->rate ? term->rate : mixer->frame_rate;
+}
+
+static uint32_t copied_recipe(const Mixer* mixer, const BfTerm* term)
+{
+    return bf_recipe_of_path(&mixer->recipes, term->from_input, term->from_output);
+}
+
+static void survey(Mixer* mixer)
+{
+    for (uint32_t r = 0; r < mixer->recipes.count; ++r) {
+        for (const BfEntry* entry = mixer->recipes.entries[r]; entry; entry = entry->next) {
+            const uint32_t rate = rate_of(mixer, &entry->term);
+            mixer->latency = (uint32_t)larger(mixer->latency, entry->term.latency);
+            if (entry->term.kind != BF_TERM_COPY && rate != mixer->rate) {
+                mixer->lowest_rate = rate < mixer->lowest_rate ? rate : mixer->lowest_rate;
+                mixer->band_rate =
+                    (uint32_t)larger(mixer->band_rate, rate < mixer->rate ? rate : mixer->rate);
+                mixer->ring = bf_resample_ring(mixer->lowest_rate, mixer->rate);
+            }
+        }
+    }
+}
+
+// Where the term ends in its filter.
+static uint64_t end_of(const Mixer* mixer, const BfTerm* term)
+{
+    if (term->kind == BF_TERM_COPY) {
+        const uint32_t source = copied_recipe(mixer, term);
+        return source == BF_NO_RECIPE ? 0 : mixer->lengths[source];
+    }
+    const uint64_t end = (uint64_t)term->delay + term->length;
+    const uint32_t rate = rate_of(mixer, term);
+    return (end * mixer->rate + rate - 1) / rate + mixer->latency - term->latency +
+           2 * (uint64_t)mixer->ring;
+}
+
+static BfStatus measure(Mixer* mixer)
+{
+    BfLoader* loader = mixer->loader;
+    uint64_t taps = 0;
+    uint64_t summed = 0;
+    uint64_t scratch = 0;
+    for (uint32_t r = 0; r < mixer->recipes.count; ++r) {
+        mixer->lengths[r] = 2 * (uint64_t)mixer->ring + 1;
+        for (const BfEntry* entry = mixer->recipes.entries[r]; entry; entry = entry->next) {
+            const BfTerm* term = &entry->term;
+            const uint64_t end = end_of(mixer, term);
+            if (end > BF_MAX_TAPS) {
+                return BF_FAIL(loader->error, BF_OVER_LIMIT,
+                               "a path of %" PRIu64 " taps at %u Hz is over the limit of %u", end,
+                               mixer->rate, BF_MAX_TAPS);
+            }
+            mixer->lengths[r] = larger(mixer->lengths[r], end);
+            summed += term->kind == BF_TERM_COPY ? end : term->length;
+            if (rate_of(mixer, term) != mixer->rate) {
+                scratch = larger(scratch, end + 2 * ((uint64_t)term->delay + term->length));
+            }
+        }
+        taps += mixer->lengths[r];
+    }
+    if (summed > MOST_TAPS_SUMMED) {
+        return BF_FAIL(loader->error, BF_OVER_LIMIT,
+                       "the entries add up to %" PRIu64 " taps, over the limit of %" PRIu64, summed,
+                       MOST_TAPS_SUMMED);
+    }
+    return bf_loader_reserve(loader, (taps + scratch) * sizeof(float));
+}
+
+// Saturates to an infinity, which check_finite() then finds.
+static void add_scaled(float* sum, const float* taps, uint32_t length, double gain)
+{
+    for (uint32_t t = 0; t < length; ++t) {
+        sum[t] = (float)(sum[t] + gain * taps[t]);
+    }
+}
+
+static void add_hilbert(float* sum, const BfTerm* term)
+{
+    const int64_t half = term->hilbert_length / 2;
+    for (int64_t t = 0; t < term->length; ++t) {
+        const int64_t k = half - t;
+        if (k % 2 && 2 * llabs(k) < term->hilbert_length) {
+            const double window = 0.43 + 0.57 * cos(2 * M_PI * (double)k / term->hilbert_length);
+            sum[t] = (float)(sum[t] + term->gain * 2 / (M_PI * (double)k) * window);
+        }
+    }
+}
+
+// `sum` points to where the term begins.
+static void add_term(float* sum, const BfTerm* term)
+{
+    if (term->kind == BF_TERM_HILBERT) {
+        add_hilbert(sum, term);
+    } else {
+        add_scaled(sum, term->taps, term->length, term->gain);
+    }
+}
+
+static bool is_at_rate(const Mixer* mixer, const BfTerm* term, uint32_t rate)
+{
+    return term->kind != BF_TERM_COPY && rate_of(mixer, term) == rate;
+}
+
+// Sums the terms at `rate` and resamples them as one, which keeps their delays exact.
+static BfStatus add_resampled(const Mixer* mixer, const BfEntry* entries, uint32_t rate,
+                              const BfFilter* filter)
+{
+    uint64_t first = UINT64_MAX;
+    uint64_t end = 0;
+    for (const BfEntry* entry = entries; entry; entry = entry->next) {
+        if (is_at_rate(mixer, &entry->term, rate)) {
+            first = entry->term.delay < first ? entry->term.delay : first;
+            end = larger(end, (uint64_t)entry->term.delay + entry->term.length);
+        }
+    }
+    float* sum = calloc(end - first + 1, sizeof *sum);
+    if (!sum) {
+        return BF_FAIL_MEMORY(mixer->loader->error);
+    }
+    for (const BfEntry* entry = entries; entry; entry = entry->next) {
+        if (is_at_rate(mixer, &entry->term, rate)) {
+            add_term(sum + (entry->term.delay - first), &entry->term);
+        }
+    }
+    const BfTimedTaps from = {sum, end - first, (int64_t)first, rate};
+    const BfTimedTaps to = {filter->taps, filter->length,
+                            -(int64_t)mixer->ring - (int64_t)mixer->latency, mixer->rate};
+    const BfStatus status = bf_resample_add(&from, &to, mixer->loader->error);
+    free(sum);
+    return status;
+}
+
+// The lowest rate above `previous` that needs resampling, or 0.
+static uint32_t next_rate(const Mixer* mixer, const BfEntry* entry, uint32_t previous)
+{
+    uint32_t next = 0;
+    for (; entry; entry = entry->next) {
+        const uint32_t rate = rate_of(mixer, &entry->term);
+        if (entry->term.kind != BF_TERM_COPY && rate != mixer->rate && rate > previous &&
+            (!next || rate < next)) {
+            next = rate;
+        }
+    }
+    return next;
+}
+
+static BfStatus make_filter(const Mixer* mixer, uint32_t recipe, BfResponse* response)
+{
+    BfStatus status =
+        bf_response_add_filter(response, mixer->lengths[recipe], mixer->loader->error);
+    if (status != BF_OK) {
+        return status;
+    }
+    const BfFilter* filter = &response->filters[recipe];
+    const BfEntry* entries = mixer->recipes.entries[recipe];
+    for (const BfEntry* entry = entries; entry; entry = entry->next) {
+        const BfTerm* term = &entry->term;
+        if (is_at_rate(mixer, term, mixer->rate)) {
+            add_term(filter->taps + mixer->ring + (mixer->latency - term->latency) + term->delay,
+                     term);
+        } else if (term->kind == BF_TERM_COPY && copied_recipe(mixer, term) != BF_NO_RECIPE) {
+            const BfFilter* source = &response->filters[copied_recipe(mixer, term)];
+            add_scaled(filter->taps, source->taps, source->length, 1);
+        }
+    }
+    for (uint32_t rate = next_rate(mixer, entries, 0); rate && status == BF_OK;
+         rate = next_rate(mixer, entries, rate)) {
+        status = add_resampled(mixer, entries, rate, filter);
+    }
+    return status;
+}
+
+static BfStatus add_paths(const Mixer* mixer, BfResponse* response)
+{
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < response->inputs * response->outputs && status == BF_OK; ++p) {
+        BfPath path = {.input = p / response->outputs, .output = p % response->outputs};
+        path.filter = bf_recipe_of_path(&mixer->recipes, path.input, path.output);
+        if (path.filter != BF_NO_RECIPE) {
+            status = bf_response_add_path(response, path, mixer->loader->error);
+        }
+    }
+    return status;
+}
+
+static BfStatus check_finite(const BfResponse* response, BfError* error)
+{
+    bool is_finite = true;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        for (uint32_t t = 0; t < response->filters[f].length; ++t) {
+            is_finite &= isfinite(response->filters[f].taps[t]) != 0;
+        }
+    }
+    return is_finite ? BF_OK
+                     : (BfStatus)BF_FAIL(error, BF_BAD_FILE,
+                                         "the gains make a tap too large for a 32-bit float");
+}
+
+static BfStatus fill(const Mixer* mixer, BfResponse* response)
+{
+    BfLoader* loader = mixer->loader;
+    BfStatus status = BF_OK;
+    for (uint32_t r = 0; r < mixer->recipes.count && status == BF_OK; ++r) {
+        status = make_filter(mixer, r, response);
+    }
+    status = status != BF_OK ? status : check_finite(response, loader->error);
+    if (status == BF_OK && mixer->ring) {
+        status = bf_trim_ring(response, mixer->ring, mixer->band_rate, loader->error);
+        status = status != BF_OK ? status : check_finite(response, loader->error);
+    }
+    if (response->latency) {
+        bf_note(loader, "resampling adds %u frame%s of latency when live", response->latency,
+                bf_plural(response->latency));
+    }
+    response->latency += mixer->latency;
+    return status != BF_OK ? status : add_paths(mixer, response);
+}
+
+BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfResponse** response)
+{
+    Mixer mixer = {.loader = loader,
+                   .rate = rate,
+                   .frame_rate = matrix->frame_rate ? matrix->frame_rate : rate,
+                   .lowest_rate = rate};
+    BfStatus status = bf_recipes_find(loader, matrix, &mixer.recipes);
+    if (status != BF_OK) {
+        return status;
+    }
+    mixer.lengths = bf_loader_take(loader, mixer.recipes.count, sizeof *mixer.lengths);
+    if (!mixer.lengths) {
+        return loader->refusal;
+    }
+    survey(&mixer);
+    status = measure(&mixer);
+    if (status == BF_OK) {
+        status = bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error);
+    }
+    return status != BF_OK ? status : fill(&mixer, *response);
+}

@@ -1,0 +1,92 @@
+#include "dsp/load/sound.h"
+
+#include "dsp/base/limits.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames, BfSound* sound)
+{
+    if (frames == 0) {
+        return BF_FAIL(loader->error, BF_BAD_FILE, "the file holds no taps");
+    }
+    if (channels > BF_MAX_CHANNELS) {
+        return BF_FAIL(loader->error, BF_OVER_LIMIT,
+                       "%" PRIu64 " channels are over the limit of %u", channels, BF_MAX_CHANNELS);
+    }
+    if (frames > sound->most_frames) {
+        return BF_FAIL(loader->error, BF_OVER_LIMIT,
+                       "%" PRIu64 " frames are over the limit of %u taps on a path", frames,
+                       BF_MAX_TAPS);
+    }
+    float* taps = bf_loader_take(loader, frames, channels * sizeof *taps);
+    sound->taps = taps ? bf_loader_take(loader, channels, sizeof *sound->taps) : NULL;
+    if (!sound->taps) {
+        return loader->refusal;
+    }
+    for (uint32_t c = 0; c < channels; ++c) {
+        sound->taps[c] = taps + c * frames;
+    }
+    sound->channels = (uint32_t)channels;
+    sound->frames = frames;
+    return BF_OK;
+}
+
+static BfStatus check_taps(BfLoader* loader, const BfSound* sound)
+{
+    bool is_silent = true;
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        const float* taps = sound->taps[c];
+        for (uint64_t t = 0; t < sound->frames; ++t) {
+            if (!isfinite(taps[t])) {
+                return BF_FAIL(loader->error, BF_BAD_FILE, "channel %u holds %s at frame %" PRIu64,
+                               c + 1, isnan(taps[t]) ? "a NaN" : "an infinity", t);
+            }
+            is_silent &= taps[t] == 0;
+        }
+    }
+    if (is_silent) {
+        bf_warn(loader, "%s: every tap is zero", sound->path);
+    }
+    return BF_OK;
+}
+
+// Many stereo filters are the same channel twice, which need only be transformed and kept once.
+static void share_equal_channels(BfSound* sound)
+{
+    const size_t bytes = sound->frames * sizeof(float);
+    for (uint32_t c = 1; c < sound->channels; ++c) {
+        for (uint32_t earlier = 0; earlier < c; ++earlier) {
+            if (memcmp((const void*)sound->taps[c], sound->taps[earlier], bytes) == 0) {
+                sound->taps[c] = sound->taps[earlier];
+                break;
+            }
+        }
+    }
+}
+
+BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
+{
+    const uint32_t given_rate = loader->request->file_rate;
+    if (!sound->rate) {
+        sound->rate = given_rate;
+    } else if (given_rate && given_rate != sound->rate) {
+        bf_warn(loader, "%s: the file says that it is at %u Hz, so --ir-rate %u does not apply",
+                sound->path, sound->rate, given_rate);
+    }
+    BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;
+    status = status != BF_OK ? status : check_taps(loader, sound);
+    if (status == BF_OK) {
+        status = bf_loader_add_source(loader, sound->path, sound->format);
+    }
+    if (status != BF_OK) {
+        return status;
+    }
+    BfSource* source = &loader->loaded->sources[loader->loaded->source_count - 1];
+    source->rate = sound->rate;
+    source->channels = sound->channels;
+    source->frames = sound->frames;
+    share_equal_channels(sound);
+    return BF_OK;
+}

@@ -1,0 +1,269 @@
+#include "dsp/player/builder.h"
+
+#include "dsp/base/clock.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PAUSE_AFTER_FAILED_REBUILD (10 * BF_SECOND)
+
+struct BfBuilder {
+    BfPlayer* player;
+    BfBackend* backend;
+    BfLoaded* loaded;
+    // The last one offered, which the player cannot retire; null with no filter.
+    const BfEngine* engine;
+    BfBuilderSettings settings;
+    BfBuilderState state;
+    BfChoice told; // what the user was last left believing
+
+    // For bf_builder_wants_service().
+    atomic_bool has_news;
+    _Atomic uint32_t seen_failovers;
+    _Atomic uint64_t no_rebuild_before;
+};
+
+// Each engine of the process gets another value, so that they do not all peak in one callback.
+static _Atomic uint32_t next_stagger;
+
+BfBuilder* bf_builder_new(uint32_t rate, uint32_t inputs, uint32_t outputs, int device)
+{
+    BfBuilder* builder = calloc(1, sizeof *builder);
+    if (!builder) {
+        return NULL;
+    }
+    builder->player = bf_player_new(rate, inputs, outputs);
+    builder->backend = bf_backend_new(device);
+    if (!builder->player || !builder->backend) {
+        bf_builder_free(builder);
+        return NULL;
+    }
+    atomic_init(&builder->no_rebuild_before, BF_FOREVER);
+    return builder;
+}
+
+void bf_builder_free(BfBuilder* builder)
+{
+    if (builder) {
+        bf_player_free(builder->player);
+        bf_backend_free(builder->backend);
+        bf_loaded_free(builder->loaded);
+        free(builder);
+    }
+}
+
+BfPlayer* bf_builder_player(const BfBuilder* builder)
+{
+    return builder->player;
+}
+
+const BfLoaded* bf_builder_loaded(const BfBuilder* builder)
+{
+    return builder->loaded;
+}
+
+const BfBuilderState* bf_builder_state(const BfBuilder* builder)
+{
+    return builder->loaded ? &builder->state : NULL;
+}
+
+static void note_choice(BfBuilder* builder, const BfChoice* choice)
+{
+    const bool is_new_warning =
+        choice->is_warning && strcmp(choice->reason, builder->told.reason) != 0;
+    const bool is_news = is_new_warning || choice->on_device != builder->told.on_device;
+    builder->state.choice = *choice;
+    atomic_store(&builder->has_news, is_news);
+}
+
+static BfStatus build(BfBuilder* builder, const BfResponse* response,
+                      const BfBuilderSettings* settings, BfEngine** engine, BfChoice* choice,
+                      BfError* error)
+{
+    const BfBuildRequest request = {
+        .kind = settings->backend,
+        .block = settings->block,
+        .latency = settings->latency,
+        .threads = settings->threads,
+        .cpu_fallback = true,
+        .worker_priority = settings->worker_priority,
+        .stagger = atomic_fetch_add(&next_stagger, 1),
+    };
+    bf_player_collect(builder->player);
+    return bf_backend_build(builder->backend, response, &request, engine, choice, error);
+}
+
+static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* response,
+                      const BfChoice* choice, BfHandOver how, BfError* error)
+{
+    const BfPlan plan = *bf_engine_plan(engine);
+    const BfStatus status = bf_player_offer(builder->player, engine, response, how, error);
+    if (status == BF_OK) {
+        builder->engine = engine;
+        builder->state.plan = plan;
+        builder->state.latency = plan.latency + response->latency;
+        note_choice(builder, choice);
+        atomic_store(&builder->no_rebuild_before, 0);
+    }
+    return status;
+}
+
+static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
+                                const BfBuilderSettings* settings, BfHandOver how, BfError* error)
+{
+    BfEngine* engine = NULL;
+    BfChoice choice;
+    BfStatus status = build(builder, response, settings, &engine, &choice, error);
+    if (status == BF_OK) {
+        status = offer(builder, engine, response, &choice, how, error);
+    }
+    if (status == BF_OK) {
+        builder->settings = *settings;
+    }
+    return status;
+}
+
+static bool is_same_response(const BfResponse* a, const BfResponse* b)
+{
+    if (a->latency != b->latency || a->filter_count != b->filter_count ||
+        a->path_count != b->path_count ||
+        (a->path_count && memcmp(a->paths, b->paths, a->path_count * sizeof *a->paths) != 0)) {
+        return false;
+    }
+    for (uint32_t f = 0; f < a->filter_count; ++f) {
+        const size_t bytes = a->filters[f].length * sizeof(float);
+        if (a->filters[f].length != b->filters[f].length ||
+            (bytes && memcmp(a->filters[f].taps, b->filters[f].taps, bytes) != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSettings* settings,
+                         BfHandOver how, BfError* error)
+{
+    // However often a filter is reloaded unchanged, no tail is cut for it.
+    if (how == BF_HAND_OVER_FADE && builder->loaded &&
+        is_same_response(builder->loaded->response, loaded->response)) {
+        how = BF_HAND_OVER_SAME;
+    }
+    const BfStatus status = build_and_offer(builder, loaded->response, settings, how, error);
+    if (status != BF_OK) {
+        bf_loaded_free(loaded);
+        return status;
+    }
+    bf_loaded_free(builder->loaded);
+    builder->loaded = loaded;
+    // A warning that this filter does not earn is news again when a later one does.
+    if (!builder->state.choice.is_warning) {
+        builder->told.reason[0] = '\0';
+    }
+    return BF_OK;
+}
+
+BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
+{
+    const BfStatus status = bf_player_offer(builder->player, NULL, NULL, how, error);
+    if (status == BF_OK) {
+        bf_loaded_free(builder->loaded);
+        builder->loaded = NULL;
+        builder->engine = NULL;
+        atomic_store(&builder->has_news, false);
+        atomic_store(&builder->no_rebuild_before, BF_FOREVER);
+    }
+    return status;
+}
+
+BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings, BfError* error)
+{
+    const BfBuilderSettings* now = &builder->settings;
+    const bool is_same = settings->backend == now->backend && settings->block == now->block &&
+                         settings->latency == now->latency && settings->threads == now->threads &&
+                         settings->worker_priority == now->worker_priority;
+    if (!builder->loaded || is_same) {
+        return BF_OK;
+    }
+    return build_and_offer(builder, builder->loaded->response, settings, BF_HAND_OVER_SAME, error);
+}
+
+static bool wants_rebuild(const BfBuilder* builder)
+{
+    return bf_backend_wants_rebuild(builder->backend) &&
+           bf_now() >= atomic_load(&builder->no_rebuild_before);
+}
+
+bool bf_builder_wants_service(const BfBuilder* builder)
+{
+    return bf_player_has_retired(builder->player) || atomic_load(&builder->has_news) ||
+           bf_player_status(builder->player).stats.failovers !=
+               atomic_load(&builder->seen_failovers) ||
+           wants_rebuild(builder);
+}
+
+static BfStatus rebuild(BfBuilder* builder, BfError* error)
+{
+    const BfResponse* response = builder->loaded->response;
+    BfEngine* engine = NULL;
+    BfChoice choice;
+    const BfStatus status = build(builder, response, &builder->settings, &engine, &choice, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    // Each vain try at the device would otherwise swap one CPU engine for its twin.
+    if (!choice.on_device && bf_plan_device_share(&builder->state.plan, UINT32_MAX) == 0) {
+        bf_engine_free(engine);
+        note_choice(builder, &choice);
+        return BF_OK;
+    }
+    return offer(builder, engine, response, &choice, BF_HAND_OVER_SAME, error);
+}
+
+static bool tell_of_failover(BfBuilder* builder, BfNews* news)
+{
+    atomic_store(&builder->seen_failovers, bf_player_status(builder->player).stats.failovers);
+    const char* failure = builder->engine ? bf_engine_device_failure(builder->engine) : NULL;
+    BfChoice* choice = &builder->state.choice;
+    if (!failure || !choice->on_device) {
+        return false;
+    }
+    news->is_warning = true;
+    snprintf(news->text, sizeof news->text, "%s failed, and the CPU took over: %s", choice->device,
+             failure);
+    *choice = (BfChoice){.is_warning = true, .device = "CPU"};
+    snprintf(choice->reason, sizeof choice->reason, "%s", failure);
+    builder->told = *choice;
+    atomic_store(&builder->has_news, false);
+    return true;
+}
+
+static bool tell_of_choice(BfBuilder* builder, BfNews* news)
+{
+    if (!atomic_exchange(&builder->has_news, false)) {
+        return false;
+    }
+    builder->told = builder->state.choice;
+    news->is_warning = builder->told.is_warning;
+    snprintf(news->text, sizeof news->text, "running on %s: %s", builder->told.device,
+             builder->told.reason);
+    return true;
+}
+
+bool bf_builder_service(BfBuilder* builder, BfNews* news)
+{
+    bf_player_collect(builder->player);
+    if (tell_of_failover(builder, news) || tell_of_choice(builder, news)) {
+        return true;
+    }
+    BfError error;
+    if (wants_rebuild(builder) && rebuild(builder, &error) != BF_OK) {
+        atomic_store(&builder->no_rebuild_before, bf_now() + PAUSE_AFTER_FAILED_REBUILD);
+        news->is_warning = true;
+        snprintf(news->text, sizeof news->text, "staying on %s: %s", builder->state.choice.device,
+                 error.message);
+        return true;
+    }
+    return tell_of_choice(builder, news);
+}

@@ -1,0 +1,73 @@
+// What live front ends share off the audio thread: keeps the loaded filter, and builds engines for
+// a player whenever the filter, the period, the latency, the back end or the device changes.
+//
+// It has no thread of its own. Unless a function says otherwise, any thread but the audio thread
+// may call it, one at a time, while the audio thread runs the player.
+#pragma once
+
+#include "dsp/base/realtime.h"
+#include "dsp/base/status.h"
+#include "dsp/device/backend.h"
+#include "dsp/load/load.h"
+#include "dsp/player/player.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct BfBuilder BfBuilder;
+
+// As in BfBuildRequest.
+typedef struct {
+    BfBackendKind backend;
+    uint32_t block; // the nominal call length; not 0
+    uint32_t latency;
+    uint32_t threads;
+    int worker_priority;
+} BfBuilderSettings;
+
+// The newest engine that was built, which the player may not have taken yet.
+typedef struct {
+    BfChoice choice;
+    BfPlan plan;
+    uint32_t latency; // the plan's and the response's
+} BfBuilderState;
+
+typedef struct {
+    bool is_warning;
+    char text[1200]; // no newline
+} BfNews;
+
+// Light: starts no thread or process. `device` is as for bf_backend_new(). Null when out of memory.
+BfBuilder* bf_builder_new(uint32_t rate, uint32_t inputs, uint32_t outputs, int device);
+
+// Frees the player too, so audio must have stopped. Accepts null.
+void bf_builder_free(BfBuilder* builder);
+
+// The same for the builder's whole life.
+BF_REALTIME BfPlayer* bf_builder_player(const BfBuilder* builder);
+
+// Builds an engine for what bf_load() gave and offers it to the player. The builder owns `loaded`
+// from here on, even on failure, which changes nothing. The rate and the channels must be the
+// builder's.
+BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSettings* settings,
+                         BfHandOver how, BfError* error);
+
+// Drops the filter: the wet path is silent until the next bf_builder_play().
+BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error);
+
+// Moves the filter to other settings, inaudibly unless the latency changes. It reads no file, and
+// does nothing if they are the same or there is no filter. A failure changes nothing.
+BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings, BfError* error);
+
+// True when bf_builder_service() has work to do. Any thread, at any time.
+BF_REALTIME bool bf_builder_wants_service(const BfBuilder* builder);
+
+// Frees engines that have rung out, and moves to a device that has become ready or is due another
+// try. Returns true with something to tell the user, once: that the device took over, failed or
+// cannot be had, or that the load is too much. Call it until it returns false.
+bool bf_builder_service(BfBuilder* builder, BfNews* news);
+
+// Both are null with no filter. What is loaded lasts until the filter is replaced or dropped; the
+// state is updated in place.
+const BfLoaded* bf_builder_loaded(const BfBuilder* builder);
+const BfBuilderState* bf_builder_state(const BfBuilder* builder);

@@ -1,0 +1,214 @@
+#include "picture/text.h"
+
+#include "picture/fonts.h"
+
+#include <fontconfig/fontconfig.h>
+#include <math.h>
+#include <string.h>
+
+#define MAX_LETTERS 512U // more than any box holds
+#define MAX_LINES 8U
+#define ELLIPSIS 0x2026U
+#define REPLACEMENT 0xFFFDU
+#define LINE_SPACING 1.35
+#define CAPITAL_HEIGHT 0.73 // of the size
+
+typedef struct {
+    uint32_t character;
+    double advance;
+} Letter;
+
+typedef struct {
+    const BfCanvas* canvas;
+    BfTextStyle style;
+    size_t count;
+    Letter letters[MAX_LETTERS];
+} Text;
+
+// Cairo stops drawing for good once it is given a surrogate or a noncharacter.
+static bool is_printable(uint32_t character)
+{
+    const bool is_control = character < 0x20 || (character >= 0x7F && character < 0xA0);
+    const bool is_surrogate = character >= 0xD800 && character < 0xE000;
+    const bool is_reserved =
+        (character >= 0xFDD0 && character < 0xFDF0) || (character & 0xFFFEU) == 0xFFFE;
+    return !is_control && !is_surrogate && !is_reserved && character <= 0x10FFFF;
+}
+
+static uint32_t next_character(const char** bytes)
+{
+    FcChar32 character = 0;
+    const int available = (int)strnlen(*bytes, FC_UTF8_MAX_LEN);
+    const int used = FcUtf8ToUcs4((const FcChar8*)*bytes, &character, available);
+    *bytes += used > 0 ? used : 1;
+    return used > 0 && is_printable(character) ? character : REPLACEMENT;
+}
+
+// Selects the character's face, and gives its UTF-8.
+static void select_character(const Text* text, uint32_t character, char bytes[FC_UTF8_MAX_LEN + 1])
+{
+    bytes[FcUcs4ToUtf8(character, (FcChar8*)bytes)] = '\0';
+    cairo_set_font_face(text->canvas->cairo,
+                        bf_fonts_face(text->canvas->fonts, character, text->style.bold));
+}
+
+static Letter measure(const Text* text, uint32_t character)
+{
+    char bytes[FC_UTF8_MAX_LEN + 1];
+    select_character(text, character, bytes);
+    cairo_text_extents_t extents;
+    cairo_text_extents(text->canvas->cairo, bytes, &extents);
+    return (Letter){character, extents.x_advance + text->style.tracking};
+}
+
+static void read_text(Text* text, const BfCanvas* canvas, BfTextStyle style, const char* bytes)
+{
+    text->canvas = canvas;
+    text->style = style;
+    text->count = 0;
+    cairo_set_font_size(canvas->cairo, style.size);
+    size_t total = 0;
+    for (const char* rest = bytes; *rest; total++) {
+        next_character(&rest);
+    }
+    for (size_t index = 0; index < total; index++) {
+        const uint32_t character = next_character(&bytes);
+        if (index < MAX_LETTERS / 2 || total - index <= MAX_LETTERS / 2) {
+            text->letters[text->count++] = measure(text, character);
+        }
+    }
+}
+
+static double width_of(const Letter* letters, size_t count)
+{
+    double width = 0;
+    for (size_t index = 0; index < count; index++) {
+        width += letters[index].advance;
+    }
+    return width;
+}
+
+// Returns how many letters are left.
+static size_t drop_middle(const Text* text, Letter* letters, size_t count, double width)
+{
+    if (width_of(letters, count) <= width) {
+        return count;
+    }
+    const Letter ellipsis = measure(text, ELLIPSIS);
+    double room = width - ellipsis.advance;
+    if (room < 0) {
+        return 0;
+    }
+    size_t head = 0;
+    size_t tail = 0;
+    while (head + tail + 1 < count) {
+        const bool from_end = tail <= head;
+        room -= letters[from_end ? count - 1 - tail : head].advance;
+        if (room < 0) {
+            break;
+        }
+        *(from_end ? &tail : &head) += 1;
+    }
+    memmove(letters + head + 1, letters + count - tail, tail * sizeof *letters);
+    letters[head] = ellipsis;
+    return head + 1 + tail;
+}
+
+static bool is_right_to_left(uint32_t character)
+{
+    const bool is_digit =
+        (character >= 0x660 && character <= 0x669) || (character >= 0x6F0 && character <= 0x6F9);
+    return character >= 0x590 && character < 0x900 && !is_digit;
+}
+
+// Puts runs of Hebrew and Arabic words in reading order.
+static void reorder(Letter* letters, size_t count)
+{
+    for (size_t first = 0; first < count; first++) {
+        if (!is_right_to_left(letters[first].character)) {
+            continue;
+        }
+        size_t last = first;
+        for (size_t next = first; next < count; next++) {
+            if (is_right_to_left(letters[next].character)) {
+                last = next;
+            } else if (letters[next].character != ' ') {
+                break;
+            }
+        }
+        for (size_t left = first, right = last; left < right; left++, right--) {
+            const Letter held = letters[left];
+            letters[left] = letters[right];
+            letters[right] = held;
+        }
+        first = last;
+    }
+}
+
+static double draw_line(const Text* text, Letter* letters, size_t count, BfBox box)
+{
+    count = drop_middle(text, letters, count, box.width);
+    reorder(letters, count);
+    const double width = width_of(letters, count);
+    const double share_before[] = {
+        [BF_ALIGN_LEFT] = 0, [BF_ALIGN_CENTER] = 0.5, [BF_ALIGN_RIGHT] = 1};
+    double x = round(box.x + (box.width - width) * share_before[text->style.align]);
+    const double baseline = round(bf_box_middle_y(box) + text->style.size * CAPITAL_HEIGHT / 2);
+    cairo_t* cairo = text->canvas->cairo;
+    bf_set_color(text->canvas, text->style.color, 1);
+    for (size_t index = 0; index < count; index++) {
+        char bytes[FC_UTF8_MAX_LEN + 1];
+        select_character(text, letters[index].character, bytes);
+        cairo_move_to(cairo, x, baseline);
+        cairo_show_text(cairo, bytes);
+        x += letters[index].advance;
+    }
+    cairo_new_path(cairo);
+    return width;
+}
+
+double bf_draw_text(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text)
+{
+    Text read;
+    read_text(&read, canvas, style, text);
+    return draw_line(&read, read.letters, read.count, box);
+}
+
+// The letters of the first line: up to the last space that fits, or all that fit if that space
+// would leave most of the line empty.
+static size_t line_length(const Letter* letters, size_t count, double width)
+{
+    size_t after_space = 0;
+    for (size_t index = 0; index < count; index++) {
+        width -= letters[index].advance;
+        if (width < 0) {
+            return after_space > index / 2 ? after_space : index;
+        }
+        if (letters[index].character == ' ') {
+            after_space = index + 1;
+        }
+    }
+    return count;
+}
+
+double bf_draw_paragraph(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text)
+{
+    Text read;
+    read_text(&read, canvas, style, text);
+    const double height = round(style.size * LINE_SPACING);
+    const size_t most = (size_t)bf_clamp(box.height / height, 1, MAX_LINES);
+    size_t starts[MAX_LINES + 1] = {0};
+    size_t lines = 0;
+    for (; starts[lines] < read.count; lines++) {
+        const size_t left = read.count - starts[lines];
+        const size_t length =
+            lines + 1 == most ? left : line_length(read.letters + starts[lines], left, box.width);
+        starts[lines + 1] = starts[lines] + length;
+    }
+    const double top = style.hangs ? box.y : bf_box_middle_y(box) - (double)lines * height / 2;
+    for (size_t line = 0; line < lines; line++) {
+        draw_line(&read, read.letters + starts[line], starts[line + 1] - starts[line],
+                  (BfBox){box.x, top + (double)line * height, box.width, height});
+    }
+    return (double)lines * height;
+}

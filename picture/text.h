@@ -1,0 +1,31 @@
+// Text from anywhere, kept inside its box. Strings are arbitrary bytes of any length: what is not
+// printable UTF-8 shows as a replacement character.
+#pragma once
+
+#include "picture/canvas.h"
+
+typedef enum {
+    BF_ALIGN_LEFT,
+    BF_ALIGN_CENTER,
+    BF_ALIGN_RIGHT,
+} BfAlign;
+
+typedef struct {
+    double size;
+    BfColor color;
+    BfAlign align;
+    bool bold;
+    bool hangs;      // a paragraph begins at the box's top
+    double tracking; // extra room after each character
+} BfTextStyle;
+
+#define BF_STYLE_TITLE                                                                             \
+    ((BfTextStyle){.size = 9.5, .color = BF_COLOR_LABEL, .bold = true, .tracking = 1})
+
+// One line, halfway down the box. Text that is too long loses its middle, since a file's name and
+// an error's cause come last. Returns the width drawn.
+double bf_draw_text(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text);
+
+// As many lines as the box holds, broken at spaces, halfway down it unless the style hangs.
+// Returns the height drawn.
+double bf_draw_paragraph(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text);

@@ -1,6 +1,0 @@
-// The impulse response: the waveform at each output, over the decay in dB.
-#pragma once
-
-#include "plugin/picture/graph.h"
-
-void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture);

@@ -1,6 +1,0 @@
-// Which inputs reach which outputs: wires in the traces' colours, or a grid for a large matrix.
-#pragma once
-
-#include "plugin/picture/graph.h"
-
-void bf_draw_routing(const BfCanvas* canvas, BfBox area, const BfPicture* picture);

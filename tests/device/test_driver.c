@@ -1,0 +1,156 @@
+// A real driver behind the real helper, with each of faulty_driver.c's faults.
+#include "tests/device/rig.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void finish_on_device(Take* take)
+{
+    take_finish(take);
+    ck_assert_uint_gt(bf_engine_stats(take->engine).device_jobs, 0);
+    ck_assert_uint_eq(bf_engine_stats(take->engine).failovers, 0);
+    take_free(take);
+}
+
+START_TEST(work_held_until_a_flush_gets_done)
+{
+    set_fault("lazy");
+    BfRemote* remote = open_any();
+    ck_assert_double_le(remote->residual_db, EXACT_DB);
+    for (uint32_t latency = 0; latency <= WHOLE_FILTER_LATENCY; latency += WHOLE_FILTER_LATENCY) {
+        Take take = take_on(remote, latency);
+        const uint32_t flushes = control->flushes;
+        finish_on_device(&take);
+        ck_assert_uint_gt(control->flushes, flushes);
+    }
+    bf_remote_close(remote);
+}
+END_TEST
+
+typedef struct {
+    const char* fault;
+    const char* message;
+} Case;
+
+static const Case at_the_start[] = {
+    {"abort-in-probe", "aborted"}, {"abort", "aborted"}, {"no-memory", "out of memory"},
+    {"wrong", "self-test"},        {"nan", "self-test"}, {"lost", "ran out of resources"},
+};
+
+START_TEST(a_fault_at_the_start_is_a_clear_error)
+{
+    set_fault(at_the_start[_i].fault);
+    BfRemote* remote = NULL;
+    BfError error;
+    ck_assert_int_eq(bf_remote_open(BF_ANY_DEVICE, &remote, &error), BF_DEVICE_FAILED);
+    assert_mentions(error.message, at_the_start[_i].message);
+}
+END_TEST
+
+static const Case in_mid_signal[] = {
+    {"stall", "in time"},
+    {"hang", "in time"},
+    {"abort", "aborted"},
+    {"nan", "not finite"},
+    {"lost", "ran out of resources"},
+};
+
+START_TEST(a_fault_in_mid_signal_changes_no_sample)
+{
+    const Case fault = in_mid_signal[_i];
+    BfRemote* remote = open_any();
+    Take take = take_on(remote, 0);
+    take_play(&take, SHOW_FRAMES / 2);
+    ck_assert_uint_eq(bf_engine_stats(take.engine).failovers, 0);
+    set_fault(fault.fault);
+    const bool is_silent_fault = strcmp(fault.message, "in time") == 0;
+    bf_engine_set_freewheel(take.engine, !is_silent_fault);
+    take_finish(&take);
+    assert_mentions(bf_engine_device_failure(take.engine), fault.message);
+    if (is_silent_fault) {
+        assert_soon(control->probes == 2);
+    }
+    take_free(&take);
+    bf_remote_close(remote);
+}
+END_TEST
+
+START_TEST(a_stage_that_finds_no_memory_leaves_the_others_running)
+{
+    BfRemote* remote = open_any();
+    Take running = take_on(remote, 0);
+    take_play(&running, SHOW_FRAMES / 2);
+    set_fault("no-memory");
+    const BfEngineOptions options = {.device = &remote->device};
+    BfEngine* engine = NULL;
+    BfError error;
+    const BfPlan* plan = bf_engine_plan(running.engine);
+    ck_assert(bf_engine_new(show.response, plan, &options, &engine, &error) != BF_OK);
+    assert_mentions(error.message, "out of memory");
+    set_fault("");
+    finish_on_device(&running);
+    bf_remote_close(remote);
+}
+END_TEST
+
+typedef struct {
+    void (*handlers[SIGSYS + 1])(int);
+} Handlers;
+
+static Handlers read_handlers(void)
+{
+    Handlers read = {{0}};
+    for (int number = 1; number <= SIGSYS; ++number) {
+        struct sigaction action;
+        sigaction(number, NULL, &action);
+        read.handlers[number] = action.sa_handler;
+    }
+    return read;
+}
+
+START_TEST(sixteen_instances_share_one_helper_and_the_host_has_no_trace_of_the_driver)
+{
+    const Handlers before = read_handlers();
+    const BfBuildRequest request = {BF_BACKEND_OPENCL, SHOW_BLOCK, .latency = WHOLE_FILTER_LATENCY};
+    BfBackend* backends[16];
+    Take takes[16];
+    for (size_t i = 0; i < 16; ++i) {
+        BfEngine* engine = NULL;
+        BfChoice choice;
+        BfError error;
+        backends[i] = bf_backend_new(BF_ANY_DEVICE);
+        assert_ok(bf_backend_build(backends[i], show.response, &request, &engine, &choice, &error),
+                  error);
+        takes[i] = take_new(engine);
+    }
+    char helper_maps[64];
+    snprintf(helper_maps, sizeof helper_maps, "/proc/%d/maps", own_helper());
+    static const char* const libraries[] = {"libOpenCL", "libpocl", "faulty_driver"};
+    for (size_t l = 0; l < sizeof libraries / sizeof *libraries; ++l) {
+        ck_assert_uint_gt(count_lines(helper_maps, libraries[l]), 0);
+        ck_assert_uint_eq(count_lines("/proc/self/maps", libraries[l]), 0);
+    }
+    const Handlers after = read_handlers();
+    ck_assert_mem_eq(&before, &after, sizeof before);
+    for (size_t i = 0; i < 16; ++i) {
+        finish_on_device(&takes[i]);
+        bf_backend_free(backends[i]);
+    }
+    ck_assert_uint_eq(control->probes, 1);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_checked_fixture(tests, rig_set_up, rig_tear_down);
+    tcase_add_test(tests, work_held_until_a_flush_gets_done);
+    tcase_add_loop_test(tests, a_fault_at_the_start_is_a_clear_error, 0,
+                        sizeof at_the_start / sizeof *at_the_start);
+    tcase_add_loop_test(tests, a_fault_in_mid_signal_changes_no_sample, 0,
+                        sizeof in_mid_signal / sizeof *in_mid_signal);
+    tcase_add_test(tests, a_stage_that_finds_no_memory_leaves_the_others_running);
+    tcase_add_test(tests,
+                   sixteen_instances_share_one_helper_and_the_host_has_no_trace_of_the_driver);
+}

@@ -1,0 +1,114 @@
+#include "tests/load/fuzz/sandbox.h"
+
+#include "dsp/load/sound.h"
+#include "tests/load/contract.h"
+
+#include <errno.h>
+#include <sndfile.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    BUDGET = 2 << 20, // bytes; it keeps each run short
+    FRAMES = 24,
+};
+
+static const char input_name[] = "input";
+
+// The linker's --wrap sends the library's calls here, and fixes these names.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+int __real_stat64(const char* path, struct stat* facts);
+int __wrap_stat64(const char* path, struct stat* facts);
+uint64_t __wrap_bf_memory_budget(void);
+BfStatus __wrap_bf_memory_check(uint64_t bytes, const char* what, BfError* error);
+BfStatus __real_bf_sound_read_sndfile(BfLoader*, const BfFile*, BfSound*, bool*);
+BfStatus __wrap_bf_sound_read_sndfile(BfLoader*, const BfFile*, BfSound*, bool*);
+
+// The loader opens nothing that stat() has not found, and stat() finds nothing outside the folder.
+int __wrap_stat64(const char* path, struct stat* facts)
+{
+    if (*path == '/' || strstr(path, "..")) {
+        errno = ENOENT;
+        return -1;
+    }
+    return __real_stat64(path, facts);
+}
+
+uint64_t __wrap_bf_memory_budget(void)
+{
+    return BUDGET;
+}
+
+BfStatus __wrap_bf_memory_check(uint64_t bytes, const char* what, BfError* error)
+{
+    return bytes > BUDGET ? (BfStatus)BF_FAIL(error, BF_OVER_LIMIT, "%s is too large", what)
+                          : BF_OK;
+}
+
+// libsndfile has its own fuzzers.
+BfStatus __wrap_bf_sound_read_sndfile(BfLoader* loader, const BfFile* file, BfSound* sound,
+                                      bool* recognised)
+{
+    if (strstr(file->path, input_name)) {
+        return BF_FAIL(loader->error, BF_BAD_FILE, "left to libsndfile");
+    }
+    return __real_bf_sound_read_sndfile(loader, file, sound, recognised);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+static void save_bytes(const char* name, const void* bytes, size_t size)
+{
+    unlink(name); // a file that is overwritten may be flushed to the disk
+    FILE* file = fopen(name, "we");
+    if (!file || (size && fwrite(bytes, size, 1, file) != 1) || fclose(file)) {
+        abort();
+    }
+}
+
+static void save_sound(const char* name, int rate, int channels)
+{
+    float samples[4 * FRAMES];
+    for (int s = 0; s < channels * FRAMES; ++s) {
+        samples[s] = 1.0F / (float)(s + 1);
+    }
+    SF_INFO info = {
+        .samplerate = rate, .channels = channels, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+    SNDFILE* file = sf_open(name, SFM_WRITE, &info);
+    if (!file || sf_writef_float(file, samples, FRAMES) != FRAMES || sf_close(file)) {
+        abort();
+    }
+}
+
+static void enter_folder(void)
+{
+    static bool is_entered;
+    char folder[] = "sandbox-XXXXXX";
+    if (is_entered) {
+        return;
+    }
+    if (!mkdtemp(folder) || chdir(folder) || mkdir("sub", 0700)) {
+        abort();
+    }
+    is_entered = true;
+    save_sound("a.wav", 8000, 1);
+    save_sound("b c.wav", 8000, 4);
+    save_sound("sub/d.wav", 11025, 2);
+    save_bytes("e.txt", "0.5\n0.25\n", 9);
+}
+
+void load_bytes(const uint8_t* bytes, size_t size, BfLoadRequest request)
+{
+    enter_folder();
+    save_bytes(input_name, bytes, size);
+    const char* name = input_name;
+    request.files = &name;
+    request.file_count = 1;
+    const char* broken = broken_contract(&request);
+    if (broken) {
+        fprintf(stderr, "%s\n", broken);
+        abort();
+    }
+}

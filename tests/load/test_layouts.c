@@ -1,0 +1,193 @@
+#include "tests/load/files.h"
+
+#include <string.h>
+
+// `routing` has a row for each input, and in it each output's channel in hexadecimal, or a dot.
+static const struct {
+    const char* layout;
+    uint32_t channels;
+    uint32_t inputs;
+    uint32_t plugin_outputs;
+    const char* routing;
+    const char* note;
+} routings[] = {
+    {"auto", 1, 0, 0, "0. .0", NULL},
+    {"auto", 1, 3, 0, "0.. .0. ..0", NULL},
+    {"auto", 2, 2, 0, "0. .1", "parallel"},
+    {"auto", 3, 0, 0, "0.. .1. ..2", "parallel"},
+    {"auto", 4, 4, 0, "0... .1.. ..2. ...3", "parallel"},
+    {"auto", 4, 1, 0, "0123", "split"},
+    {"auto", 4, 2, 0, "01 23", "B-format"},
+    {"auto", 4, 0, 0, "01 23", "B-format"},
+    {"auto", 14, 8, 0, "01 87 6d 6d 45 cb 23 a9", "hesuvi"},
+    {"auto", 14, 6, 0, "01 87 6d 6d 45 cb", "hesuvi"},
+    {"auto", 14, 0, 0, "01 87", "hesuvi"},
+    {"auto", 7, 8, 0, "01 10 66 66 45 54 23 32", "hesuvi"},
+    {"parallel", 4, 0, 0, "0... .1.. ..2. ...3", NULL},
+    {"split", 2, 0, 0, "01", NULL},
+    {"auto", 4, 1, 1, "0", "the first 1 of"},
+    {"auto", 1, 1, 2, "00", NULL},
+    {"auto", 4, 1, 2, "01", "the first 2 of"},
+    {"auto", 4, 2, 2, "01 23", "true-stereo"},
+    {"auto", 6, 2, 2, "0. .1", "the first 2 of"},
+    {"auto", 14, 2, 2, "01 87", "hesuvi"},
+    {"parallel", 4, 2, 2, "0. .1", "the first 2 of"},
+    {"true-stereo", 6, 2, 2, "01 23", "the first 4 of"},
+    {"true-stereo", 4, 1, 2, "01", "leading"},
+    {"split", 2, 2, 2, "01 ..", "input 2 is not heard"},
+    {"hesuvi", 14, 1, 2, "6d", NULL},
+};
+
+static void assert_routing(const BfLoaded* loaded, const char* routing)
+{
+    const uint32_t outputs = (uint32_t)strcspn(routing, " ");
+    ck_assert_uint_eq(loaded->response->outputs, outputs);
+    ck_assert_uint_eq(loaded->response->inputs, (strlen(routing) + 1) / (outputs + 1));
+    for (uint32_t at = 0; routing[at]; ++at) {
+        const uint32_t input = at / (outputs + 1);
+        const uint32_t output = at % (outputs + 1);
+        if (routing[at] == '.') {
+            ck_assert_ptr_null(filter_on(loaded, input, output));
+        } else if (routing[at] != ' ') {
+            const uint32_t channel = (uint32_t)(routing[at] - (routing[at] < 'a' ? '0' : 'a' - 10));
+            const float taps[] = {numbered_tap(channel, 0), numbered_tap(channel, 1)};
+            assert_taps(loaded, input, output, taps, 2);
+        }
+    }
+}
+
+START_TEST(channels_land_on_their_paths)
+{
+    save_numbered("ir.wav", 48000, routings[_i].channels, 2);
+    BfLoadRequest request = {.inputs = routings[_i].inputs, .outputs = routings[_i].plugin_outputs};
+    ck_assert_int_eq(bf_layout_parse(routings[_i].layout, &request.layout, NULL), BF_OK);
+    BfLoaded* loaded = load_ok("ir.wav", request);
+    assert_routing(loaded, routings[_i].routing);
+    ck_assert(!routings[_i].note || note_with(loaded, routings[_i].note));
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(paths_with_the_same_taps_share_a_filter)
+{
+    save_numbered("ir.wav", 48000, 7, 2);
+    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.inputs = 8});
+    ck_assert_uint_eq(loaded->response->path_count, 16);
+    ck_assert_uint_eq(loaded->response->filter_count, 7);
+    bf_loaded_free(loaded);
+    save_text("twice.txt", "0.5 0.5\n0.25 0.25\n");
+    loaded = load_ok("twice.txt", (BfLoadRequest){0});
+    ck_assert_uint_eq(loaded->response->filter_count, 1);
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(packed_filters_follow_each_other)
+{
+    save_numbered("ir.wav", 48000, 2, 6);
+    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 3}});
+    ck_assert_uint_eq(loaded->response->path_count, 6);
+    for (uint32_t p = 0; p < 6; ++p) {
+        const uint32_t input = p / 2;
+        const float taps[] = {numbered_tap(p % 2, 2 * input), numbered_tap(p % 2, 2 * input + 1)};
+        assert_taps(loaded, input, p % 2, taps, 2);
+    }
+    bf_loaded_free(loaded);
+    assert_refused("ir.wav", (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 4}}, BF_BAD_FILE,
+                   "6 frames do not divide into 4");
+}
+END_TEST
+
+START_TEST(several_files_lie_side_by_side)
+{
+    save_numbered("left.wav", 48000, 2, 1);
+    save_text("right.txt", "5.0 6.0\n7.0 8.0\n");
+    const char* const files[] = {"left.wav", "right.txt"};
+    BfLoaded* loaded = load_ok(NULL, (BfLoadRequest){.files = files, .file_count = 2, .inputs = 2});
+    ck_assert_int_eq(loaded->layout.kind, BF_LAYOUT_TRUE_STEREO);
+    assert_taps(loaded, 0, 1, (float[]){2}, 1);
+    assert_taps(loaded, 1, 0, (float[]){5, 7}, 2);
+    assert_taps(loaded, 1, 1, (float[]){6, 8}, 2);
+    ck_assert_ptr_nonnull(note_with(loaded, "right.txt gives no sample rate, so 48000 Hz"));
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(counts_that_fit_nothing_get_the_choices)
+{
+    save_numbered("ir.wav", 48000, 3, 2);
+    assert_refused("ir.wav", (BfLoadRequest){.inputs = 2}, BF_BAD_FILE, "hesuvi takes 14 or 7");
+    assert_refused("ir.wav", (BfLoadRequest){.layout.kind = BF_LAYOUT_TRUE_STEREO}, BF_BAD_FILE,
+                   "true-stereo takes 4 channels");
+    BfLayout layout;
+    ck_assert_int_eq(bf_layout_parse("packed:0", &layout, NULL), BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_layout_parse("packed:257", &layout, NULL), BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_layout_parse("packed:256", &layout, NULL), BF_OK);
+    ck_assert_uint_eq(layout.packed_inputs, 256);
+}
+END_TEST
+
+START_TEST(no_file_is_a_unit_tap_whatever_the_layout)
+{
+    BfLoaded* loaded =
+        load_ok(NULL, (BfLoadRequest){.inputs = 1, .outputs = 2, .layout.kind = BF_LAYOUT_HESUVI});
+    assert_taps(loaded, 0, 0, (float[]){1}, 1);
+    assert_taps(loaded, 0, 1, (float[]){1}, 1);
+    ck_assert_uint_eq(loaded->response->rate, 48000);
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(a_preset_follows_the_files)
+{
+    save_text("ir.txt", "0.0 0.5\n2.0 0.0\n");
+    BfLoaded* alone = load_ok(NULL, (BfLoadRequest){.preset = "crossfeed"});
+    BfLoaded* both = load_ok("ir.txt", (BfLoadRequest){.preset = "crossfeed"});
+    for (uint32_t p = 0; p < 4; ++p) {
+        const BfFilter* second = filter_on(alone, p / 2, p % 2);
+        const BfFilter* product = filter_on(both, p / 2, p % 2);
+        ck_assert_uint_eq(product->length, second->length + 1);
+        for (uint32_t t = 0; t < second->length; ++t) {
+            ck_assert_float_eq_tol(product->taps[p < 2 ? t + 1 : t],
+                                   (p < 2 ? 2 : 0.5F) * second->taps[t], 1e-6F);
+        }
+    }
+    bf_loaded_free(alone);
+    bf_loaded_free(both);
+    assert_refused(NULL, (BfLoadRequest){.preset = "cave"}, BF_BAD_ARGUMENT, "no preset 'cave'");
+}
+END_TEST
+
+START_TEST(reshaping_equals_loading_with_the_shaping)
+{
+    save_numbered("ir.wav", 44100, 2, 300);
+    const BfShaping shaping = {.highcut_hz = 5000, .normalize = true, .filter_latency = 147};
+    BfLoaded* direct = load_ok("ir.wav", (BfLoadRequest){.rate = 48000, .shaping = shaping});
+    BfLoaded* plain = load_ok("ir.wav", (BfLoadRequest){.rate = 48000});
+    BfLoaded* shaped = NULL;
+    BfError error;
+    assert_ok(bf_reshape(plain, &shaping, &shaped, &error), error);
+    ck_assert_uint_eq(shaped->response->latency, plain->response->latency + 160);
+    ck_assert_uint_eq(shaped->source_length, bf_response_length(plain->response));
+    bf_loaded_free(plain);
+    const BfFilter* expected = filter_on(direct, 1, 1);
+    assert_taps(shaped, 1, 1, expected->taps, expected->length);
+    ck_assert_double_eq(shaped->normalize_gain, direct->normalize_gain);
+    ck_assert_ptr_nonnull(note_with(shaped, "resampled from 44100 to 48000 Hz"));
+    bf_loaded_free(direct);
+    bf_loaded_free(shaped);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    use_empty_folders(tests);
+    tcase_add_loop_test(tests, channels_land_on_their_paths, 0, COUNT(routings));
+    tcase_add_test(tests, paths_with_the_same_taps_share_a_filter);
+    tcase_add_test(tests, packed_filters_follow_each_other);
+    tcase_add_test(tests, several_files_lie_side_by_side);
+    tcase_add_test(tests, counts_that_fit_nothing_get_the_choices);
+    tcase_add_test(tests, no_file_is_a_unit_tap_whatever_the_layout);
+    tcase_add_test(tests, a_preset_follows_the_files);
+    tcase_add_test(tests, reshaping_equals_loading_with_the_shaping);
+}

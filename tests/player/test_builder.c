@@ -1,0 +1,138 @@
+// The builder on the CPU. Its dealings with a device are tested through the JACK client.
+#include "dsp/player/builder.h"
+#include "tests/player/rig.h"
+#include "tests/support/realtime_guard.h"
+#include "tests/support/suite.h"
+
+#include <stdlib.h>
+
+static const BfBuilderSettings on_cpu = {.backend = BF_BACKEND_CPU, .block = 64};
+
+static BfBuilder* builder;
+static Rig rig;
+
+static void set_up(void)
+{
+    Random random = random_new(0);
+    builder = bf_builder_new(RATE, 1, 1, BF_ANY_DEVICE);
+    ck_assert_ptr_nonnull(builder);
+    rig = rig_new(bf_builder_player(builder), signal_noise(&random, 1, RATE), 1, 0);
+}
+
+static void tear_down(void)
+{
+    rig.player = NULL;
+    rig_free(&rig);
+    bf_builder_free(builder);
+}
+
+static BfStatus try_to_play(BfResponse* response, BfError* error)
+{
+    BfLoaded* loaded = calloc(1, sizeof *loaded);
+    ck_assert_ptr_nonnull(loaded);
+    loaded->response = response;
+    return bf_builder_play(builder, loaded, &on_cpu, BF_HAND_OVER_FADE, error);
+}
+
+static void play(BfResponse* response)
+{
+    BfError error;
+    assert_ok(try_to_play(response, &error), error);
+}
+
+static BfResponse* long_response(void)
+{
+    Random random = random_new(1);
+    return dense_response(&random, 1, 1, 3 * GRACE);
+}
+
+static void assert_exact(void)
+{
+    const BfResponse* response = bf_builder_loaded(builder)->response;
+    ck_assert_double_lt(residual_db(response, &rig.input, &rig.output, 0), EXACT_DB);
+}
+
+START_TEST(replanning_keeps_the_filter)
+{
+    BfError error;
+    play(long_response());
+    rig_run(&rig, 5000);
+    assert_ok(bf_builder_replan(builder, &on_cpu, &error), error);
+    rig_run(&rig, 5000);
+    ck_assert_uint_eq(bf_player_status(rig.player).swaps, 1);
+
+    BfBuilderSettings settings = on_cpu;
+    settings.block = 1024;
+    assert_ok(bf_builder_replan(builder, &settings, &error), error);
+    rig_finish(&rig);
+    ck_assert_uint_eq(bf_player_status(rig.player).swaps, 2);
+    ck_assert_uint_eq(bf_builder_state(builder)->plan.block, 1024);
+    assert_exact();
+}
+END_TEST
+
+START_TEST(reloading_an_unchanged_filter_never_cuts_a_tail)
+{
+    for (int reload = 0; reload < 24; ++reload) {
+        play(long_response());
+        rig_run(&rig, RATE / 24);
+    }
+    assert_exact();
+}
+END_TEST
+
+START_TEST(a_failure_keeps_the_old_filter)
+{
+    BfError error;
+    play(long_response());
+    rig_run(&rig, 5000);
+    Random random = random_new(2);
+    ck_assert_int_eq(try_to_play(dense_response(&random, 2, 2, 10), &error), BF_BAD_ARGUMENT);
+    rig_finish(&rig);
+    assert_exact();
+}
+END_TEST
+
+START_TEST(silence_outlasts_a_replan)
+{
+    BfError error;
+    play(tap_response(1, 0));
+    rig_run(&rig, 1000);
+    assert_ok(bf_builder_silence(builder, BF_HAND_OVER_AT_ONCE, &error), error);
+    assert_ok(bf_builder_replan(builder, &(BfBuilderSettings){.block = 256}, &error), error);
+    rig_finish(&rig);
+    ck_assert_float_eq(largest_deviation(&rig, 1000, RATE, 0, 0), 0);
+    ck_assert_ptr_null(bf_builder_loaded(builder));
+    ck_assert_ptr_null(bf_builder_state(builder));
+}
+END_TEST
+
+START_TEST(service_is_wanted_only_until_it_is_given)
+{
+    ck_assert(!bf_builder_wants_service(builder));
+    play(tap_response(1, 0));
+    rig_run(&rig, 1000);
+    play(tap_response(0.5F, 0));
+    rig_finish(&rig);
+    ck_assert_float_lt(largest_deviation(&rig, 1000 + FADE, RATE, 0.5F, 0), ROUNDING);
+
+    realtime_guard_enter();
+    const bool is_wanted = bf_builder_wants_service(builder);
+    realtime_guard_leave();
+    assert_realtime_safe();
+    ck_assert(is_wanted);
+    BfNews news;
+    ck_assert(!bf_builder_service(builder, &news));
+    ck_assert(!bf_builder_wants_service(builder));
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, replanning_keeps_the_filter);
+    tcase_add_test(tests, reloading_an_unchanged_filter_never_cuts_a_tail);
+    tcase_add_test(tests, a_failure_keeps_the_old_filter);
+    tcase_add_test(tests, silence_outlasts_a_replan);
+    tcase_add_test(tests, service_is_wanted_only_until_it_is_given);
+}
