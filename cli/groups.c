@@ -148,7 +148,16 @@ BfStatus cli_backend_check(const CliBackend* backend, BfError* error)
 
 BfLoadRequest cli_filter_request(const CliFilter* filter)
 {
+    static const char* const remedies[BF_REMEDY_COUNT] = {
+        [BF_REMEDY_RAW_FORMAT] =
+            "name the format with --ir-format f32le, f64le, s16le, s24le or s32le",
+        [BF_REMEDY_FILE_RATE] = "--ir-rate sets another",
+        [BF_REMEDY_LAYOUT] = "--layout chooses one",
+        [BF_REMEDY_LEVEL] = "--normalize scales the filter down",
+        [BF_REMEDY_PRESET] = "`binfold presets` lists them",
+    };
     BfLoadRequest request = filter->request;
+    request.remedies = remedies;
     request.files = filter->files.items;
     request.file_count = filter->files.count;
     return request;

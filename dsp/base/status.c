@@ -8,7 +8,7 @@ void bf_error_set(BfError* error, const char* format, ...)
     if (!error) {
         return;
     }
-    BfError fresh = {{0}};
+    BfError fresh = {0};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fresh.message, sizeof fresh.message, format, arguments);

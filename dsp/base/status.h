@@ -14,11 +14,25 @@ typedef enum {
     BF_SYSTEM_FAILED, // a thread, process or write that the system refused
 } BfStatus;
 
+// The setting that is the way out of a failure or a warning. The core names no flag and no
+// control, so each front end has its own words for these.
+typedef enum {
+    BF_REMEDY_NONE,
+    BF_REMEDY_RAW_FORMAT, // name the format of raw samples
+    BF_REMEDY_FILE_RATE,  // give the rate of a file that has none
+    BF_REMEDY_LAYOUT,     // name a layout
+    BF_REMEDY_LEVEL,      // scale a loud filter down
+    BF_REMEDY_PRESET,     // look up the presets' names
+    BF_REMEDY_COUNT,
+} BfRemedy;
+
 typedef struct {
     char message[1024]; // names the file and the cause; no full stop, no newline
+    BfRemedy remedy;
 } BfError;
 
-// Formats the message. `error` may be null, and an argument may be `error->message` itself.
+// Formats the message, with no remedy. `error` may be null, and an argument may be
+// `error->message` itself.
 void bf_error_set(BfError* error, const char* format, ...) __attribute__((format(printf, 2, 3)));
 
 // Sets the message and yields `status`: `return BF_FAIL(error, BF_BAD_FILE, "%s: empty", path);`

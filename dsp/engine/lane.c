@@ -24,7 +24,7 @@ static void count(_Atomic uint64_t* counter)
 
 static void give_up_device(BfLane* lane, BfJobState state)
 {
-    static const BfError overdue = {"the device did not finish its work in time"};
+    static const BfError overdue = {.message = "the device did not finish its work in time"};
     BfLaneContext* context = lane->context;
     if (!atomic_load(&context->has_failure)) {
         context->failure = state == BF_JOB_FAILED ? lane->device->failure : overdue;

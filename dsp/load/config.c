@@ -72,7 +72,7 @@ static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
         return config->loader->refusal;
     }
     BfResponse* designed = NULL;
-    BfError warning = {{0}};
+    BfError warning = {0};
     BfStatus status =
         bf_design_command(words, count, target, &designed, &warning, config->loader->error);
     if (status == BF_OK && *warning.message) {

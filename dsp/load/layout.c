@@ -90,12 +90,13 @@ static BfStatus refuse(const Routing* routing, BfLayoutKind asked)
     bf_error_set(error, "a filter of %u channel%s on %u input%s", routing->channels,
                  bf_plural(routing->channels), inputs, bf_plural(inputs));
     if (asked != BF_LAYOUT_AUTO) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s does not fit the layout: %s", error->message,
-                       needs[asked]);
+        return BF_REFUSE(routing->loader, BF_REMEDY_LAYOUT, "%s does not fit the layout: %s",
+                         error->message, needs[asked]);
     }
-    return BF_FAIL(error, BF_BAD_FILE, "%s fits no --layout: %s; %s; %s; %s; %s", error->message,
-                   needs[BF_LAYOUT_PARALLEL], needs[BF_LAYOUT_SPLIT], needs[BF_LAYOUT_TRUE_STEREO],
-                   needs[BF_LAYOUT_HESUVI], needs[BF_LAYOUT_PACKED]);
+    return BF_REFUSE(routing->loader, BF_REMEDY_LAYOUT, "%s fits no layout: %s; %s; %s; %s; %s",
+                     error->message, needs[BF_LAYOUT_PARALLEL], needs[BF_LAYOUT_SPLIT],
+                     needs[BF_LAYOUT_TRUE_STEREO], needs[BF_LAYOUT_HESUVI],
+                     needs[BF_LAYOUT_PACKED]);
 }
 
 static void note_leading(const Routing* routing, uint32_t used)

@@ -107,8 +107,8 @@ static BfStatus load_preset(BfLoader* loader, BfResponse** response)
 {
     const BfPreset* preset = bf_preset_find(loader->request->preset);
     if (!preset) {
-        return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
-                       "there is no preset '%.100s'; `binfold presets` lists them",
+        loader->remedy = BF_REMEDY_PRESET;
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'",
                        loader->request->preset);
     }
     const BfSpan text = {preset->text, preset->text + strlen(preset->text)};
@@ -171,8 +171,8 @@ static void note_rates(BfLoader* loader)
     for (size_t s = 0; s < loaded->source_count; ++s) {
         const BfSource* source = &loaded->sources[s];
         if (source->channels && !source->rate) {
-            bf_note(loader, "%s gives no sample rate, so %u Hz is assumed; --ir-rate sets another",
-                    source->path, assumed);
+            bf_advise(loader, false, BF_REMEDY_FILE_RATE,
+                      "%s gives no sample rate, so %u Hz is assumed", source->path, assumed);
         } else if (source->rate && source->rate != rate && source->rate != last_noted) {
             bf_note(loader, "resampled from %u to %u Hz", source->rate, rate);
             last_noted = source->rate;
@@ -220,6 +220,7 @@ BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error
     uselocale(previous);
     freelocale(plain);
     if (status != BF_OK) {
+        bf_loader_add_remedy(&loader, loader.remedy, loader.error);
         bf_loaded_free(loader.loaded);
         return status;
     }

@@ -47,10 +47,14 @@ typedef struct {
     BfRawFormat raw_format;
     uint32_t file_rate; // for files that do not say; 0 assumes the engine's
     BfShaping shaping;
+    // Null, or the front end's words for each BfRemedy, any of which may be null. They follow the
+    // message or the note that has the remedy, after a semicolon.
+    const char* const* remedies;
 } BfLoadRequest;
 
 typedef struct {
     bool is_warning; // else a choice that was made, such as the layout
+    BfRemedy remedy;
     char* text;
 } BfNote;
 
@@ -97,7 +101,7 @@ BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** 
 // Frees the response too. Accepts null.
 void bf_loaded_free(BfLoaded* loaded);
 
-// The names that --layout and --ir-format take. A wrong one gets a message that lists the choices.
+// The names of layouts and raw formats. A wrong one gets a message that lists the choices.
 BfStatus bf_layout_parse(const char* name, BfLayout* layout, BfError* error);
 BfStatus bf_raw_format_parse(const char* name, BfRawFormat* format, BfError* error);
 

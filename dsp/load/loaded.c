@@ -79,7 +79,8 @@ static bool copy_report(const BfLoaded* from, BfLoaded* to)
     to->notes = new_array_like(from->notes, from->note_count, sizeof *to->notes, &failed);
     for (; to->notes && to->note_count < from->note_count; ++to->note_count) {
         const BfNote note = from->notes[to->note_count];
-        to->notes[to->note_count] = (BfNote){note.is_warning, copy_text(note.text, &failed)};
+        to->notes[to->note_count] =
+            (BfNote){note.is_warning, note.remedy, copy_text(note.text, &failed)};
     }
     to->input_names = copy_port_names(from->input_names, &failed);
     to->output_names = copy_port_names(from->output_names, &failed);

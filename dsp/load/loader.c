@@ -65,23 +65,33 @@ void bf_loader_release(BfLoader* loader)
     }
 }
 
-__attribute__((format(printf, 3, 0))) static void add_note(BfLoader* loader, bool is_warning,
-                                                           const char* format, va_list arguments)
+void bf_loader_add_remedy(const BfLoader* loader, BfRemedy remedy, BfError* error)
+{
+    const char* const* words = loader->request->remedies;
+    if (words && words[remedy]) {
+        bf_error_set(error, "%s; %s", error->message, words[remedy]);
+    }
+    error->remedy = remedy;
+}
+
+__attribute__((format(printf, 4, 0))) static void
+add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, va_list arguments)
 {
     BfLoaded* loaded = loader->loaded;
     if (loaded->note_count == MOST_NOTES) {
         return;
     }
-    char text[sizeof loader->error->message] = "further notes and warnings are left out";
+    BfError note = {.message = "further notes and warnings are left out"};
     if (loaded->note_count + 1 < MOST_NOTES) {
-        vsnprintf(text, sizeof text, format, arguments);
+        vsnprintf(note.message, sizeof note.message, format, arguments);
+        bf_loader_add_remedy(loader, remedy, &note);
     }
     if (!loaded->notes) {
         loaded->notes = calloc(MOST_NOTES, sizeof *loaded->notes);
     }
-    char* copy = loaded->notes ? strdup(text) : NULL;
+    char* copy = loaded->notes ? strdup(note.message) : NULL;
     if (copy) {
-        loaded->notes[loaded->note_count++] = (BfNote){is_warning, copy};
+        loaded->notes[loaded->note_count++] = (BfNote){is_warning, note.remedy, copy};
     } else {
         loader->lost_a_note = true;
     }
@@ -91,7 +101,7 @@ void bf_note(BfLoader* loader, const char* format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_note(loader, false, format, arguments);
+    add_note(loader, false, BF_REMEDY_NONE, format, arguments);
     va_end(arguments);
 }
 
@@ -99,7 +109,15 @@ void bf_warn(BfLoader* loader, const char* format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_note(loader, true, format, arguments);
+    add_note(loader, true, BF_REMEDY_NONE, format, arguments);
+    va_end(arguments);
+}
+
+void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_note(loader, is_warning, remedy, format, arguments);
     va_end(arguments);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t reserved;     // bytes
     BfLoaderBlock* blocks; // all that bf_loader_take() gave out
     BfStatus refusal;      // why bf_loader_take() last gave null
+    BfRemedy remedy;       // of the failure, while its message gets the file and the line
     bool lost_a_note;      // for want of memory
 } BfLoader;
 
@@ -28,6 +29,17 @@ void bf_loader_release(BfLoader* loader);
 // Adds a choice that was made, or a warning, to the report.
 void bf_note(BfLoader* loader, const char* format, ...) __attribute__((format(printf, 2, 3)));
 void bf_warn(BfLoader* loader, const char* format, ...) __attribute__((format(printf, 2, 3)));
+
+// The same for a note or a warning that has a way out.
+void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+// Fails with BF_BAD_FILE and a way out.
+#define BF_REFUSE(loader, way_out, ...)                                                            \
+    ((loader)->remedy = (way_out), BF_FAIL((loader)->error, BF_BAD_FILE, __VA_ARGS__))
+
+// Gives `error` the remedy, and the front end's words for it.
+void bf_loader_add_remedy(const BfLoader* loader, BfRemedy remedy, BfError* error);
 
 // Adds a source to the report, with copies of the strings, and no rate, channels or frames yet.
 BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format);

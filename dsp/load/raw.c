@@ -62,10 +62,9 @@ static BfStatus read_samples(BfLoader* loader, const BfFile* file, BfRawFormat f
         }
     }
     if (peak > IMPLAUSIBLE_TAP && isfinite(peak)) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "read as %s it has a tap of %.3g, so that is not its format; name the right "
-                       "one with --ir-format",
-                       bf_raw_format_name(format), peak);
+        return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
+                         "read as %s it has a tap of %.3g, so that is not its format",
+                         bf_raw_format_name(format), peak);
     }
     return BF_OK;
 }
@@ -75,9 +74,9 @@ BfStatus bf_sound_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat for
     const size_t width = width_of(format);
     snprintf(sound->format, sizeof sound->format, "raw %s", bf_raw_format_name(format));
     if (file->size % width) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "%" PRIu64 " bytes are not a whole number of %s samples; check --ir-format",
-                       file->size, bf_raw_format_name(format));
+        return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
+                         "%" PRIu64 " bytes are not a whole number of %s samples", file->size,
+                         bf_raw_format_name(format));
     }
     const BfStatus status = bf_sound_allocate(loader, 1, file->size / width, sound);
     return status != BF_OK ? status : read_samples(loader, file, format, sound);

@@ -72,7 +72,8 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
     if (!sound->rate) {
         sound->rate = given_rate;
     } else if (given_rate && given_rate != sound->rate) {
-        bf_warn(loader, "%s: the file says that it is at %u Hz, so --ir-rate %u does not apply",
+        bf_warn(loader,
+                "%s: the file says that it is at %u Hz, so the given rate of %u Hz does not apply",
                 sound->path, sound->rate, given_rate);
     }
     BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;

@@ -106,9 +106,8 @@ static BfStatus read_open_file(BfLoader* loader, const BfFile* file, BfSound* so
     if (recognised) {
         return status;
     }
-    return BF_FAIL(loader->error, BF_BAD_FILE,
-                   "this is not a sound file, text or a config; if it is raw samples, name their "
-                   "format with --ir-format f32le, f64le, s16le, s24le or s32le");
+    return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
+                     "this is not a sound file, text or a config, but may be raw samples");
 }
 
 BfStatus bf_source_read(BfLoader* loader, BfSound* sound, BfSpan* config)

@@ -175,10 +175,9 @@ static void check_level(BfLoader* loader, const BfSound* sound)
         }
     }
     if (peak >= LOUD_TAP) {
-        bf_warn(loader,
-                "%s: a tap of %g is a gain of %+.0f dB, since full scale is 1; --normalize scales "
-                "the filter down",
-                sound->path, peak, 20 * log10f(peak));
+        bf_advise(loader, true, BF_REMEDY_LEVEL,
+                  "%s: a tap of %g is a gain of %+.0f dB, since full scale is 1", sound->path, peak,
+                  20 * log10f(peak));
     }
 }
 

@@ -102,7 +102,7 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor* descriptor, const char* 
 {
     (void)descriptor;
     (void)bundle;
-    BfError error = {"out of memory"};
+    BfError error = {.message = "out of memory"};
     Instance* instance = calloc(1, sizeof *instance);
     if (instance) {
         instance->editor.link = (BfLink){.write = write, .controller = controller};

@@ -164,7 +164,7 @@ START_TEST(random_lines_give_a_sound_matrix_or_a_message)
         }
         const BfDesignTarget target = {8000, 1 + random_below(&random, 3),
                                        random_below(&random, 3)};
-        BfError error = {""};
+        BfError error = {.message = ""};
         BfResponse* response = NULL;
         const bool is_designed = try_design(line, target, &response, &error) == BF_OK;
         ck_assert_msg(is_designed ? is_sound(response) : !response && error.message[0], "%s", line);

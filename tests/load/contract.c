@@ -40,7 +40,7 @@ static const char* check_response(const BfLoadRequest* request, const BfResponse
 const char* broken_contract(const BfLoadRequest* request)
 {
     BfLoaded* loaded = NULL;
-    BfError error = {""};
+    BfError error = {.message = ""};
     const char* broken = NULL;
     if (bf_load(request, &loaded, &error) == BF_OK) {
         broken = check_response(request, loaded->response);

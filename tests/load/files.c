@@ -97,7 +97,7 @@ BfLoaded* load_ok(const char* name, BfLoadRequest request)
 void assert_refused(const char* name, BfLoadRequest request, BfStatus status, const char* words)
 {
     BfLoaded* loaded = NULL;
-    BfError error = {"it loaded"};
+    BfError error = {.message = "it loaded"};
     const BfStatus given = load(name, request, &loaded, &error);
     ck_assert_msg(strstr(error.message, words) && (!name || strstr(error.message, name)),
                   "expected '%s': %s", words, error.message);

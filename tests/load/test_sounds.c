@@ -139,7 +139,13 @@ END_TEST
 START_TEST(raw_samples_are_never_guessed_at)
 {
     save_bytes("ir.raw", taps, sizeof taps);
-    assert_refused("ir.raw", plain, BF_BAD_FILE, "--ir-format");
+    const char* const remedies[BF_REMEDY_COUNT] = {[BF_REMEDY_RAW_FORMAT] = "turn the knob"};
+    const BfLoadRequest worded = {
+        .files = &(const char*){"ir.raw"}, .file_count = 1, .remedies = remedies};
+    assert_refused("ir.raw", worded, BF_BAD_FILE, "may be raw samples; turn the knob");
+    BfError error;
+    ck_assert(bf_load(&worded, &(BfLoaded*){NULL}, &error) != BF_OK);
+    ck_assert_int_eq(error.remedy, BF_REMEDY_RAW_FORMAT);
     assert_refused("ir.raw", (BfLoadRequest){.raw_format = BF_RAW_S24LE}, BF_BAD_FILE,
                    "not a whole number of s24le");
     save_bytes("ir.pcm", "\0\x10\0\x70", 4);

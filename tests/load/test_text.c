@@ -139,7 +139,7 @@ START_TEST(rew_text_cut_short_gets_a_warning)
     save_bytes("ir.txt", rew[0], strlen(rew[0]) - strlen("-1.25E-1\n"));
     BfLoaded* loaded = load_ok("ir.txt", (BfLoadRequest){.file_rate = 48000});
     assert_warned(loaded, "promises 3 taps; using the 2");
-    assert_warned(loaded, "--ir-rate 48000 does not apply");
+    assert_warned(loaded, "48000 Hz does not apply");
     bf_loaded_free(loaded);
 }
 END_TEST
