@@ -20,11 +20,6 @@ static uint32_t larger(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
-static uint32_t dry_channels(const BfVoice* voice)
-{
-    return smaller(voice->inputs, voice->outputs);
-}
-
 static void take_measurements(BfVoice* voice, const BfResponse* response)
 {
     const BfPlan* plan = bf_engine_plan(voice->engine);
@@ -34,30 +29,18 @@ static void take_measurements(BfVoice* voice, const BfResponse* response)
     voice->load = plan->load / (plan->workers + 1);
 }
 
-// One allocation, which starts at `delay`, holds the rings and the scratch.
 static BfStatus make_buffers(BfVoice* voice, BfError* error)
 {
-    voice->delay_size = MIN_SPAN;
-    while (voice->delay_size < voice->latency + voice->span) {
-        voice->delay_size *= 2;
-    }
     const uint32_t channels = larger(voice->inputs, voice->outputs);
-    const uint64_t rings = (uint64_t)dry_channels(voice) * voice->delay_size;
-    const uint64_t floats = rings + (uint64_t)channels * voice->span;
-    if (voice->latency) {
-        const BfStatus status = bf_memory_check(floats * sizeof(float), "the dry delay", error);
-        if (status != BF_OK) {
-            return status;
-        }
-    }
-    voice->delay = bf_floats_new(floats);
-    if (!voice->delay) {
+    voice->scratch[0] = bf_floats_new((size_t)channels * voice->span);
+    if (!voice->scratch[0]) {
         return BF_FAIL_MEMORY(error);
     }
-    for (uint32_t c = 0; c < channels; ++c) {
-        voice->scratch[c] = voice->delay + rings + (size_t)c * voice->span;
+    for (uint32_t c = 1; c < channels; ++c) {
+        voice->scratch[c] = voice->scratch[c - 1] + voice->span;
     }
-    return BF_OK;
+    return bf_mixer_init(&voice->mixer, voice->inputs, voice->outputs, voice->latency, voice->span,
+                         error);
 }
 
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
@@ -89,45 +72,13 @@ void bf_voice_free(BfVoice* voice)
 {
     if (voice) {
         bf_engine_free(voice->engine);
-        free(voice->delay);
+        bf_mixer_destroy(&voice->mixer);
+        free(voice->scratch[0]);
         free(voice);
     }
 }
 
-static void write_delay(BfVoice* voice, const float* const* inputs, uint32_t frames)
-{
-    const uint32_t at = (uint32_t)voice->delayed & (voice->delay_size - 1);
-    const uint32_t first = smaller(frames, voice->delay_size - at);
-    for (uint32_t c = 0; c < dry_channels(voice); ++c) {
-        float* ring = voice->delay + (size_t)c * voice->delay_size;
-        if (inputs[c]) {
-            memcpy(ring + at, inputs[c], first * sizeof(float));
-            memcpy(ring, inputs[c] + first, (frames - first) * sizeof(float));
-        } else {
-            memset(ring + at, 0, first * sizeof(float));
-            memset(ring, 0, (frames - first) * sizeof(float));
-        }
-    }
-    voice->delayed += frames;
-}
-
-// After write_delay(). What was put in the rings before a reset is passed over, not cleared.
-static void add_dry(const BfVoice* voice, float* const* outputs, uint32_t frames, BfSlope gain)
-{
-    const uint64_t began = voice->delayed - frames;
-    uint32_t done = began < voice->latency ? (uint32_t)(voice->latency - began) : 0;
-    while (done < frames) {
-        const uint32_t at = (uint32_t)(began + done - voice->latency) & (voice->delay_size - 1);
-        const uint32_t count = smaller(frames - done, voice->delay_size - at);
-        const BfSlope rest = {gain.start + (float)done * gain.step, gain.step};
-        for (uint32_t o = 0; o < voice->outputs; ++o) {
-            const float* ring = voice->delay + (size_t)(o % voice->inputs) * voice->delay_size;
-            bf_gain_add(outputs[o] + done, ring + at, count, rest);
-        }
-        done += count;
-    }
-}
-
+// A wet signal that is off is cleared, since an infinity times 0 is not 0.
 static void run_wet(const BfVoice* voice, const float* const* inputs, float* const* outputs,
                     uint32_t frames, BfSlope gain)
 {
@@ -137,10 +88,6 @@ static void run_wet(const BfVoice* voice, const float* const* inputs, float* con
     if (!voice->engine || bf_slope_is(gain, 0)) {
         for (uint32_t o = 0; o < voice->outputs; ++o) {
             memset(outputs[o], 0, frames * sizeof(float));
-        }
-    } else if (!bf_slope_is(gain, 1)) {
-        for (uint32_t o = 0; o < voice->outputs; ++o) {
-            bf_gain_apply(outputs[o], frames, gain);
         }
     }
 }
@@ -166,15 +113,9 @@ void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outp
         inputs = faded;
         voice->rung += bf_slope_is(fade, 0) ? frames : 0;
     }
-    // A delay is kept full even while it is not heard, so that bypass is right from its start.
-    const bool is_dry = !bf_slope_is(gains->dry, 0);
-    if (is_dry || voice->latency) {
-        write_delay(voice, inputs, frames);
-    }
+    bf_mixer_keep(&voice->mixer, inputs, frames, gains->dry);
     run_wet(voice, inputs, outputs, frames, gains->wet);
-    if (is_dry) {
-        add_dry(voice, outputs, frames, gains->dry);
-    }
+    bf_mixer_mix(&voice->mixer, outputs, frames, gains);
 }
 
 void bf_voice_reset(BfVoice* voice)
@@ -182,7 +123,7 @@ void bf_voice_reset(BfVoice* voice)
     if (voice->engine) {
         bf_engine_reset(voice->engine);
     }
-    voice->delayed = 0;
+    bf_mixer_reset(&voice->mixer);
 }
 
 bool bf_voice_has_rung_out(const BfVoice* voice)

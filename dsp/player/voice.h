@@ -1,10 +1,10 @@
-// An engine together with the delay that keeps the dry signal in line with it.
+// An engine together with the mixer that keeps the dry signal in line with it.
 //
 // A voice is linear in its input, dry path and all. So when the input fades from one voice to the
 // next and the old one rings out, neither a new filter nor a new latency can click.
 #pragma once
 
-#include "dsp/player/gain.h"
+#include "dsp/player/mixer.h"
 #include "dsp/player/player.h"
 
 typedef struct BfVoice BfVoice;
@@ -14,10 +14,7 @@ struct BfVoice {
     uint32_t outputs;
     uint32_t latency;
     uint32_t span; // the most frames in one bf_voice_run()
-
-    float* delay; // a ring of `delay_size` frames, a power of two, for each dry channel
-    uint32_t delay_size;
-    uint64_t delayed; // frames put in the rings since a reset
+    BfMixer mixer;
 
     uint64_t tail; // frames of output that can follow the last input
     uint64_t rung; // frames since the last input
@@ -27,11 +24,6 @@ struct BfVoice {
 
     float* scratch[]; // `span` frames for each input, or each output if they are more
 };
-
-typedef struct {
-    BfSlope wet;
-    BfSlope dry;
-} BfMixSlopes;
 
 // Owns `engine`, even on failure. With no engine there is no `response` either.
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
