@@ -2,6 +2,7 @@
 
 #include "cli/audio/samples.h"
 #include "dsp/base/clock.h"
+#include "dsp/base/planes.h"
 #include "dsp/filter/direct.h"
 
 #include <errno.h>
@@ -63,8 +64,8 @@ Workload workload_new(WorkloadSize size)
     bench_require(
         bf_response_new(BENCH_RATE, size.inputs, size.outputs, &workload.response, &error) == BF_OK,
         error.message);
-    workload.inputs = cli_planes_new(size.inputs, workload.frames);
-    workload.outputs = cli_planes_new(size.outputs, workload.frames);
+    workload.inputs = bf_planes_new(size.inputs, workload.frames);
+    workload.outputs = bf_planes_new(size.outputs, workload.frames);
     bench_require(workload.inputs && workload.outputs, "out of memory");
 
     uint32_t drawn = 0;
@@ -82,8 +83,8 @@ Workload workload_new(WorkloadSize size)
 void workload_free(Workload* workload)
 {
     bf_response_free(workload->response);
-    cli_planes_free(workload->inputs);
-    cli_planes_free(workload->outputs);
+    bf_planes_free(workload->inputs);
+    bf_planes_free(workload->outputs);
 }
 
 double workload_residual_db(const Workload* workload)

@@ -2,6 +2,7 @@
 #include "cli/message.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <string.h>
 
 static const CliCommand* const commands[] = {
@@ -61,6 +62,7 @@ static int dispatch(const char* name, CliArguments arguments)
 
 int main(int argc, char** argv)
 {
+    setlocale(LC_CTYPE, "C.UTF-8"); // for wcwidth(): all that the program prints is UTF-8
     // One write for each line keeps the messages of parallel jobs apart.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     if (argc < 2) {

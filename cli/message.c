@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum {
     LONGEST_LINE = 8192,
@@ -64,14 +65,22 @@ void cli_warn(const char* format, ...)
     va_end(values);
 }
 
-// Ends `text` where it might wrap. An escaped byte takes four columns, and a character from the
-// East Asian scripts onwards may take two.
+// An escaped byte takes four columns. A character that the C library does not know may take two.
+static size_t columns_of(CliCharacter character)
+{
+    if (character.kind != CLI_PRINTABLE) {
+        return 4 * character.bytes;
+    }
+    const int columns = wcwidth((wchar_t)character.code);
+    return columns < 0 ? 2 : (size_t)columns;
+}
+
+// Ends `text` where it would wrap.
 static void cut_to_columns(char* text, size_t columns)
 {
     for (size_t used = 0; *text;) {
         const CliCharacter character = cli_character(text);
-        const bool may_be_wide = character.code >= 0x2E80;
-        used += character.kind != CLI_PRINTABLE ? 4 * character.bytes : may_be_wide ? 2 : 1;
+        used += columns_of(character);
         if (used >= columns) {
             *text = '\0';
             return;

@@ -30,7 +30,7 @@ BfStatus cli_set_list(const CliOption* option, const char* text, void* field, Bf
     return cli_set_text(option, text, &list->items[list->count++], error);
 }
 
-// The program never calls setlocale(), so the decimal mark is always a point.
+// The program leaves LC_NUMERIC as it is, so the decimal mark is always a point.
 static bool read_number(const CliOption* option, const char* text, double* number)
 {
     char* end = NULL;

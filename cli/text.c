@@ -4,9 +4,10 @@
 
 static bool is_control(uint32_t code)
 {
-    const bool steers = code < 0x20 || (code >= 0x7F && code < 0xA0);
-    const bool reorders = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return steers || reorders;
+    const bool is_terminal_code = code < 0x20 || (code >= 0x7F && code < 0xA0);
+    const bool breaks_or_reverses_line =
+        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return is_terminal_code || breaks_or_reverses_line;
 }
 
 CliCharacter cli_character(const char* text)

@@ -2,8 +2,8 @@
 // With "none" for the URI it runs no plugin, which shows the cost of the host alone.
 #include "bench/paced/plugin.h"
 #include "bench/workload.h"
-#include "cli/audio/samples.h"
 #include "dsp/base/clock.h"
+#include "dsp/base/planes.h"
 
 #include <pthread.h>
 #include <sndfile.h>
@@ -33,7 +33,7 @@ static void write_filter(const BfResponse* response, const char* path)
         .samplerate = BENCH_RATE, .channels = CHANNELS, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
     SNDFILE* file = sf_open(path, SFM_WRITE, &info);
     bench_require(samples && file, "cannot write the filter");
-    cli_interleave(taps, 0, samples, CHANNELS, length);
+    bf_interleave(taps, 0, samples, CHANNELS, length);
     bench_require(sf_writef_float(file, samples, length) == length && !sf_close(file),
                   "cannot write the filter");
     free(samples);
@@ -129,7 +129,7 @@ static void measure(Host* host, CliJson* json)
 {
     const Workload* workload = &host->workload;
     const size_t calls = (workload->frames - workload->lead) / workload->block;
-    float** microseconds = cli_planes_new(1, calls);
+    float** microseconds = bf_planes_new(1, calls);
     bench_require(microseconds, "out of memory");
     const struct sched_param priority = {.sched_priority = BENCH_PRIORITY};
     cli_json_bool(json, "realtime", !pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority));
@@ -148,7 +148,7 @@ static void measure(Host* host, CliJson* json)
         cli_json_number(json, NULL, microseconds[0][call]);
     }
     cli_json_end_array(json);
-    cli_planes_free(microseconds);
+    bf_planes_free(microseconds);
 }
 
 int main(int argc, char** argv)

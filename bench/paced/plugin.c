@@ -1,7 +1,7 @@
 #include "bench/paced/plugin.h"
 
 #include "bench/workload.h"
-#include "cli/audio/samples.h"
+#include "dsp/base/planes.h"
 
 #include <lilv/lilv.h>
 #include <lv2/atom/forge.h>
@@ -174,7 +174,7 @@ Plugin* plugin_new(const char* uri, uint32_t block)
     Plugin* plugin = calloc(1, sizeof *plugin);
     bench_require(plugin, "out of memory");
     plugin->block = block;
-    plugin->audio = cli_planes_new(2 * CHANNELS, block);
+    plugin->audio = bf_planes_new(2 * CHANNELS, block);
     plugin->world = lilv_world_new();
     bench_require(plugin->audio && plugin->world, "out of memory");
     lilv_world_load_all(plugin->world);
@@ -202,7 +202,7 @@ void plugin_free(Plugin* plugin)
     for (size_t i = 0; i < MOST_URIS; ++i) {
         free(plugin->uris[i]);
     }
-    cli_planes_free(plugin->audio);
+    bf_planes_free(plugin->audio);
     free(plugin);
 }
 

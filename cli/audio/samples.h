@@ -4,18 +4,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// `channels` buffers of `frames` zeros, or null when out of memory.
-float** cli_planes_new(uint32_t channels, size_t frames);
-
-// Accepts null.
-void cli_planes_free(float** planes);
-
-void cli_deinterleave(const float* samples, float* const* planes, uint32_t channels, size_t frames);
-
-// Takes `frames` frames from `offset` on.
-void cli_interleave(float* const* planes, size_t offset, float* samples, uint32_t channels,
-                    size_t frames);
-
 // Turns NaNs and infinities into 0, and returns how many there were.
 size_t cli_scrub(float* samples, size_t count);
 

@@ -47,14 +47,14 @@ static int render_all(const Settings* settings, const CliJobs* jobs)
     }
     int exit_status = CLI_DONE;
     size_t failures = 0;
-    for (size_t i = 0; i < jobs->count && !renderer.is_hopeless; ++i) {
+    for (size_t i = 0; i < jobs->count && !renderer.must_stop; ++i) {
         const BfStatus status = cli_render(&renderer, &jobs->items[i], &error);
         if (status != BF_OK) {
             exit_status = cli_exit_status(status, &error);
             ++failures;
         }
     }
-    if (failures && jobs->count > 1 && !renderer.is_hopeless) {
+    if (failures && jobs->count > 1 && !renderer.must_stop) {
         cli_say("%zu of %zu files failed", failures, jobs->count);
         exit_status = CLI_FAILED;
     }

@@ -41,8 +41,8 @@ static BfStatus load_filter(CliRenderer* renderer, const CliInput* input, BfErro
     request.inputs = input->channels;
     const BfStatus status = bf_load(&request, &renderer->loaded, error);
     if (status != BF_OK) {
-        renderer->is_hopeless = filter_is_at_fault(&options->filter, error);
-        if (renderer->is_hopeless) {
+        renderer->must_stop = filter_is_at_fault(&options->filter, error);
+        if (renderer->must_stop) {
             return status;
         }
         return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, error->message);
@@ -66,7 +66,7 @@ static BfStatus prepare(CliRenderer* renderer, Render* render, BfError* error)
     status = cli_pass_init(&render->pass, renderer->options, renderer->backend, response,
                            &render->input, false, error);
     if (status != BF_OK) {
-        renderer->is_hopeless = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
+        renderer->must_stop = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
         return status;
     }
     const CliOutputRequest request = {
@@ -74,7 +74,7 @@ static BfStatus prepare(CliRenderer* renderer, Render* render, BfError* error)
         .format = render->format,
         .channels = response->outputs,
         .frames = render->pass.frames,
-        .most_frames = render->pass.chunk_frames,
+        .most_frames = render->pass.offline.chunk_frames,
         .input = &render->input,
     };
     return cli_output_open(&render->output, &request, error);
@@ -83,7 +83,7 @@ static BfStatus prepare(CliRenderer* renderer, Render* render, BfError* error)
 static BfStatus stream(Render* render, BfError* error)
 {
     for (;;) {
-        CliChunk chunk;
+        BfChunk chunk;
         BfStatus status = cli_pass_next(&render->pass, &chunk, error);
         if (status != BF_OK || !chunk.frames) {
             return status != BF_OK ? status : cli_output_finish(&render->output, error);

@@ -11,7 +11,7 @@ typedef struct {
     CliSampleFormat format;
     BfBackend* backend;
     BfLoaded* loaded; // kept while the inputs keep their rate and channels; the caller frees it
-    bool is_hopeless; // the last failure would befall any input
+    bool must_stop;   // the last failure would happen with any input
 } CliRenderer;
 
 // Renders the job, and says how it went unless it fails.

@@ -47,7 +47,7 @@ static double affordable_checks(const BfResponse* response)
 static uint64_t next_gap(Checker* checker, uint64_t frame)
 {
     const CliPass* pass = checker->pass;
-    const uint64_t assumed = (uint64_t)ASSUMED_SECONDS * pass->input->rate + pass->tail;
+    const uint64_t assumed = (uint64_t)ASSUMED_SECONDS * pass->input->rate + pass->offline.tail;
     const double length = fmax((double)(pass->frames ? pass->frames : assumed), (double)frame);
     const double mean = length / checker->checks;
     const double fraction = cli_random(checker->draws++) * 0x1p-32;
@@ -57,7 +57,7 @@ static uint64_t next_gap(Checker* checker, uint64_t frame)
 static void check_sample(Checker* checker, float sample, uint32_t output, uint64_t frame)
 {
     CliComparison* result = checker->result;
-    const double exact = cli_pass_exact(checker->pass, output, frame);
+    const double exact = bf_offline_exact(&checker->pass->offline, output, frame);
     const double error = isfinite(sample) ? fabs(sample - exact) : INFINITY;
     checker->exact_energy += exact * exact;
     checker->error_energy += error * error;
@@ -69,13 +69,13 @@ static void check_sample(Checker* checker, float sample, uint32_t output, uint64
     }
 }
 
-static void check_chunk(Checker* checker, const CliChunk* chunk)
+static void check_chunk(Checker* checker, const BfChunk* chunk)
 {
-    const BfResponse* response = checker->pass->response;
+    const BfResponse* response = checker->pass->offline.request.response;
     for (uint32_t input = 0; input < response->inputs; ++input) {
         size_t frames = chunk->frames;
         const float* samples =
-            cli_window_view(&checker->pass->window, input, chunk->first, &frames);
+            bf_window_view(&checker->pass->offline.window, input, chunk->first, &frames);
         checker->input_energy[input] += energy_of(samples, frames);
     }
     for (uint32_t output = 0; output < response->outputs; ++output) {
@@ -89,17 +89,18 @@ static void check_chunk(Checker* checker, const CliChunk* chunk)
     checker->result->samples += chunk->frames * response->outputs;
 }
 
-// Of the checked samples, had the input been white.
+// The energy that the checked samples would have if the input were white noise.
 static double white_energy(const Checker* checker)
 {
-    const BfResponse* response = checker->pass->response;
+    const BfResponse* response = checker->pass->offline.request.response;
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfFilter filter = response->filters[response->paths[p].filter];
         energy += checker->input_energy[response->paths[p].input] * bf_filter_energy(&filter);
     }
     const double share = (double)checker->result->checked / (double)checker->result->samples;
-    return energy * checker->pass->wet * checker->pass->wet * share;
+    const double wet = checker->pass->offline.request.wet;
+    return energy * wet * wet * share;
 }
 
 static double ratio_db(double error, double reference)
@@ -112,8 +113,9 @@ BfStatus cli_compare(CliPass* pass, bool every_sample, CliComparison* comparison
     *comparison = (CliComparison){0};
     Checker checker = {.pass = pass,
                        .result = comparison,
-                       .checks = every_sample ? INFINITY : affordable_checks(pass->response)};
-    CliChunk chunk;
+                       .checks = every_sample ? INFINITY
+                                              : affordable_checks(pass->offline.request.response)};
+    BfChunk chunk;
     do {
         const BfStatus status = cli_pass_next(pass, &chunk, error);
         if (status != BF_OK) {

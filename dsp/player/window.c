@@ -1,32 +1,32 @@
-#include "cli/audio/window.h"
+#include "dsp/player/window.h"
 
-#include "cli/audio/samples.h"
 #include "dsp/base/memory.h"
+#include "dsp/base/planes.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-BfStatus cli_window_init(CliWindow* window, uint32_t channels, size_t history, size_t most_frames,
-                         BfError* error)
+BfStatus bf_window_init(BfWindow* window, uint32_t channels, size_t history, size_t most_frames,
+                        BfError* error)
 {
     // With room for twice the history, each frame is moved at most once.
     const size_t capacity = 2 * history + most_frames;
-    *window = (CliWindow){.channels = channels, .history = history, .capacity = capacity};
+    *window = (BfWindow){.channels = channels, .history = history, .capacity = capacity};
     if (bf_memory_check((uint64_t)capacity * channels * sizeof(float), "the input's history",
                         error) != BF_OK) {
         return BF_OVER_LIMIT;
     }
-    window->planes = cli_planes_new(channels, capacity);
+    window->planes = bf_planes_new(channels, capacity);
     return window->planes ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
-void cli_window_destroy(CliWindow* window)
+void bf_window_destroy(BfWindow* window)
 {
-    cli_planes_free(window->planes);
+    bf_planes_free(window->planes);
     window->planes = NULL;
 }
 
-void cli_window_append(CliWindow* window, float* const* planes, size_t frames)
+void bf_window_append(BfWindow* window, float* const* planes, size_t frames)
 {
     const bool is_full = window->frames + frames > window->capacity;
     const size_t kept = is_full ? window->history : window->frames;
@@ -42,7 +42,7 @@ void cli_window_append(CliWindow* window, float* const* planes, size_t frames)
     window->frames = kept + frames;
 }
 
-const float* cli_window_view(const CliWindow* window, uint32_t channel, uint64_t at, size_t* frames)
+const float* bf_window_view(const BfWindow* window, uint32_t channel, uint64_t at, size_t* frames)
 {
     const uint64_t offset = at - window->first;
     const size_t start = offset < window->frames ? (size_t)offset : window->frames;

@@ -1,4 +1,4 @@
-// The latest input, kept for the dry signal and for the direct sum.
+// The latest input, kept for the direct sum.
 #pragma once
 
 #include "dsp/base/status.h"
@@ -13,17 +13,16 @@ typedef struct {
     size_t frames;  // held from there on
     size_t history;
     size_t capacity;
-} CliWindow;
+} BfWindow;
 
 // It will always hold the last append, of at most `most_frames`, and `history` frames before it.
-BfStatus cli_window_init(CliWindow* window, uint32_t channels, size_t history, size_t most_frames,
-                         BfError* error);
+BfStatus bf_window_init(BfWindow* window, uint32_t channels, size_t history, size_t most_frames,
+                        BfError* error);
 
 // Accepts a zeroed or failed window.
-void cli_window_destroy(CliWindow* window);
+void bf_window_destroy(BfWindow* window);
 
-void cli_window_append(CliWindow* window, float* const* planes, size_t frames);
+void bf_window_append(BfWindow* window, float* const* planes, size_t frames);
 
 // A channel from frame `at` on. Lowers `*frames` to as many as have been appended.
-const float* cli_window_view(const CliWindow* window, uint32_t channel, uint64_t at,
-                             size_t* frames);
+const float* bf_window_view(const BfWindow* window, uint32_t channel, uint64_t at, size_t* frames);

@@ -1,0 +1,165 @@
+#include "dsp/player/offline.h"
+
+#include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
+#include "dsp/base/planes.h"
+#include "dsp/filter/direct.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CHUNK_SAMPLES = 32768, // interleaved and in planes, a chunk stays in the second-level cache
+    LEAST_CHUNK_FRAMES = 512,
+};
+
+static size_t chunk_frames(uint32_t channels, uint32_t block)
+{
+    size_t frames = CHUNK_SAMPLES;
+    while (frames * channels > CHUNK_SAMPLES && frames > LEAST_CHUNK_FRAMES) {
+        frames /= 2;
+    }
+    return block ? (frames + block - 1) / block * block : frames;
+}
+
+static BfMixSlopes gains_of(const BfOffline* pass)
+{
+    return (BfMixSlopes){{(float)pass->request.wet, 0}, {(float)pass->request.dry, 0}};
+}
+
+BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfError* error)
+{
+    const BfResponse* response = request->response;
+    const uint32_t length = bf_response_length(response);
+    const uint32_t channels =
+        response->inputs > response->outputs ? response->inputs : response->outputs;
+    const bool has_tail = !request->no_tail && length > response->latency;
+    *pass = (BfOffline){
+        .request = *request,
+        .chunk_frames = chunk_frames(channels, request->block),
+        .tail = has_tail ? length - response->latency - 1 : 0,
+        .delay = response->latency,
+    };
+    pass->planes = bf_planes_new(channels, pass->chunk_frames);
+    pass->samples = bf_floats_new(channels * pass->chunk_frames);
+    if (!pass->planes || !pass->samples) {
+        return BF_FAIL_MEMORY(error);
+    }
+    BfStatus status = BF_OK;
+    if (request->engine) {
+        bf_engine_set_freewheel(request->engine, true);
+        pass->delay += bf_engine_plan(request->engine)->latency;
+        // These gains never move, so a dry signal that is off needs no delay.
+        status =
+            bf_mixer_init(&pass->mixer, response->inputs, response->outputs,
+                          request->dry != 0 ? pass->delay : 0, (uint32_t)pass->chunk_frames, error);
+    }
+    if (status == BF_OK && (request->is_checked || !request->engine)) {
+        status = bf_window_init(&pass->window, response->inputs, (size_t)pass->delay + length,
+                                pass->chunk_frames, error);
+    }
+    return status;
+}
+
+void bf_offline_destroy(BfOffline* pass)
+{
+    bf_mixer_destroy(&pass->mixer);
+    bf_window_destroy(&pass->window);
+    bf_planes_free(pass->planes);
+    free(pass->samples);
+    *pass = (BfOffline){0};
+}
+
+// It has its own mix, in double precision, because it must share no code with what it checks.
+double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame)
+{
+    const BfResponse* response = pass->request.response;
+    const BfWindow* window = &pass->window;
+    const int64_t at = (int64_t)(frame + response->latency - window->first);
+    const double wet =
+        bf_direct_sample(response, (const float* const*)window->planes, window->frames, output, at);
+    size_t held = 1;
+    const float* dry = bf_window_view(window, output % response->inputs, frame, &held);
+    return pass->request.wet * wet + (held ? pass->request.dry * *dry : 0);
+}
+
+// Fills the planes with input and then silence, as far as the result reaches.
+static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
+{
+    const BfOfflineRequest* request = &pass->request;
+    size_t read = 0;
+    if (!pass->input_has_ended) {
+        read = pass->chunk_frames;
+        const BfStatus status = request->read(request->source, pass->samples, &read, error);
+        if (status != BF_OK) {
+            return status;
+        }
+        pass->frames_read += read;
+        pass->input_has_ended = read < pass->chunk_frames;
+        bf_deinterleave(pass->samples, pass->planes, request->response->inputs, read);
+        if (pass->window.planes) {
+            bf_window_append(&pass->window, pass->planes, read);
+        }
+        if (request->engine) {
+            bf_mixer_keep(&pass->mixer, (const float* const*)pass->planes, (uint32_t)read,
+                          gains_of(pass).dry);
+        }
+    }
+    const uint64_t left = pass->frames_read + pass->tail + pass->delay - pass->frames_fed;
+    *frames = left < pass->chunk_frames ? (size_t)left : pass->chunk_frames;
+    for (uint32_t c = 0; c < request->response->inputs; ++c) {
+        memset(pass->planes[c] + read, 0, (*frames - read) * sizeof(float));
+    }
+    return BF_OK;
+}
+
+static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
+{
+    const BfOfflineRequest* request = &pass->request;
+    const size_t block = request->block ? request->block : frames;
+    float* planes[BF_MAX_CHANNELS];
+    for (size_t done = 0; done < frames; done += block) {
+        for (uint32_t c = 0; c < request->response->inputs || c < request->response->outputs; ++c) {
+            planes[c] = pass->planes[c] + done;
+        }
+        if (!bf_engine_process(request->engine, (const float* const*)planes, planes,
+                               frames - done < block ? frames - done : block)) {
+            const char* cause = bf_engine_device_failure(request->engine);
+            return BF_FAIL(error, BF_DEVICE_FAILED, "%s", cause ? cause : "no cause given");
+        }
+    }
+    const BfMixSlopes gains = gains_of(pass);
+    bf_mixer_mix(&pass->mixer, pass->planes, (uint32_t)frames, &gains);
+    return BF_OK;
+}
+
+BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error)
+{
+    size_t frames = 0;
+    size_t early = 0; // frames that come before the result starts
+    do {
+        BfStatus status = take_input(pass, &frames, error);
+        if (status == BF_OK && pass->request.engine) {
+            status = run_engine(pass, frames, error);
+        }
+        if (status != BF_OK) {
+            return status;
+        }
+        const uint64_t to_skip =
+            pass->delay > pass->frames_fed ? pass->delay - pass->frames_fed : 0;
+        early = to_skip < frames ? (size_t)to_skip : frames;
+        pass->frames_fed += frames;
+    } while (frames && early == frames);
+
+    frames -= early;
+    *chunk = (BfChunk){pass->samples, frames, pass->frames_fed - frames - pass->delay};
+    const uint32_t outputs = pass->request.response->outputs;
+    for (uint32_t output = 0; !pass->request.engine && output < outputs; ++output) {
+        for (size_t i = 0; i < frames; ++i) {
+            pass->planes[output][early + i] =
+                (float)bf_offline_exact(pass, output, chunk->first + i);
+        }
+    }
+    bf_interleave(pass->planes, early, pass->samples, outputs, frames);
+    return BF_OK;
+}

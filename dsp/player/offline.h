@@ -1,0 +1,56 @@
+// One pass of an input through a filter, offline, chunk by chunk. What comes out is in time with
+// what went in: the plan's latency and the filter's are removed, and the dry signal is mixed in.
+#pragma once
+
+#include "dsp/engine/engine.h"
+#include "dsp/player/mixer.h"
+#include "dsp/player/window.h"
+
+// Reads interleaved, finite samples: `*frames` frames, and fewer only at the end.
+typedef BfStatus BfReadFrames(void* source, float* samples, size_t* frames, BfError* error);
+
+// What it points to must outlive the pass.
+typedef struct {
+    const BfResponse* response;
+    BfEngine* engine; // built from `response`, and new or reset; null for the direct sum
+    BfReadFrames* read;
+    void* source;
+    double wet; // linear
+    double dry;
+    uint32_t block;  // the length of the engine's calls; 0 for any
+    bool no_tail;    // stop at the input's length
+    bool is_checked; // keep the input, for bf_offline_exact() and in `window`
+} BfOfflineRequest;
+
+// It is valid until the next one.
+typedef struct {
+    float* samples; // interleaved
+    size_t frames;  // 0 at the end
+    uint64_t first; // the first frame's number
+} BfChunk;
+
+typedef struct {
+    BfOfflineRequest request;
+    size_t chunk_frames; // at most
+    uint64_t tail;       // frames by which the output is longer than the input
+    BfWindow window;
+
+    BfMixer mixer;
+    float** planes;
+    float* samples;
+    uint32_t delay; // by which the engine's output follows the result
+    uint64_t frames_read;
+    uint64_t frames_fed; // to the engine, silence after the input included
+    bool input_has_ended;
+} BfOffline;
+
+BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfError* error);
+
+// Accepts a zeroed or failed pass. The engine stays the caller's.
+void bf_offline_destroy(BfOffline* pass);
+
+// Fails as the reader does, or with BF_DEVICE_FAILED and the device's cause alone.
+BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error);
+
+// What a sample of a checked pass's latest chunk should be, by the direct sum.
+double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame);
