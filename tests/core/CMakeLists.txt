@@ -13,18 +13,37 @@ target_link_libraries(check_kernels PRIVATE binfold_dsp)
 add_test(NAME kernels COMMAND check_kernels)
 set_tests_properties(kernels PROPERTIES LABELS asan)
 
-# The NEON kernels, cross-compiled and emulated.
-if(NOT BINFOLD_SANITIZE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  find_program(ARM_COMPILER aarch64-linux-gnu-gcc REQUIRED)
-  find_program(ARM_EMULATOR qemu-aarch64 REQUIRED)
-  set(sources tests/core/check_kernels.c tests/support/random.c dsp/base/arena.c dsp/base/memory.c
-      dsp/base/status.c dsp/cpu/kernels.c dsp/cpu/twiddles.c dsp/cpu/simd/plain.c
-      dsp/cpu/simd/neon.c)
-  list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
-  add_custom_command(OUTPUT check_kernels_arm
-    COMMAND ${ARM_COMPILER} -std=c11 -D_GNU_SOURCE -O2 -static ${BINFOLD_WARNINGS}
-            -I ${PROJECT_SOURCE_DIR} ${sources} -lm -o check_kernels_arm
-    DEPENDS ${sources} check_kernels)
-  add_custom_target(arm_kernels ALL DEPENDS check_kernels_arm)
-  add_test(NAME kernels_neon COMMAND ${ARM_EMULATOR} check_kernels_arm NEON)
+add_executable(check_futex check_futex.c)
+target_link_libraries(check_futex PRIVATE binfold_dsp)
+add_test(NAME futex COMMAND check_futex)
+set_tests_properties(futex PROPERTIES TIMEOUT 60)
+
+# A test that is cross-compiled and emulated. It is rebuilt with its NATIVE twin, which knows the
+# headers.
+function(add_emulated_test name triplet)
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "NATIVE" "SOURCES;FLAGS;ARGUMENTS")
+  string(REGEX MATCH "^[^-]+" processor ${triplet})
+  find_program(COMPILER_${processor} ${triplet}-gcc REQUIRED)
+  find_program(EMULATOR_${processor} qemu-${processor} REQUIRED)
+  list(TRANSFORM ARG_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_custom_command(OUTPUT check_${name}
+    COMMAND ${COMPILER_${processor}} -std=c11 -D_GNU_SOURCE -O2 -static ${BINFOLD_WARNINGS}
+            ${ARG_FLAGS} -I ${PROJECT_SOURCE_DIR} ${ARG_SOURCES} -lm -o check_${name}
+    DEPENDS ${ARG_SOURCES} ${ARG_NATIVE})
+  add_custom_target(emulated_${name} ALL DEPENDS check_${name})
+  add_test(NAME ${name} COMMAND ${EMULATOR_${processor}} check_${name} ${ARG_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+if(NOT BINFOLD_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU
+   AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_emulated_test(kernels_neon aarch64-linux-gnu NATIVE check_kernels ARGUMENTS NEON
+    SOURCES tests/core/check_kernels.c tests/support/random.c dsp/base/arena.c dsp/base/memory.c
+            dsp/base/status.c dsp/cpu/kernels.c dsp/cpu/twiddles.c dsp/cpu/simd/plain.c
+            dsp/cpu/simd/neon.c)
+  foreach(bits 32 64)
+    add_emulated_test(futex_arm_time${bits} arm-linux-gnueabihf NATIVE check_futex
+      FLAGS -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=${bits}
+      SOURCES tests/core/check_futex.c dsp/base/futex.c dsp/base/clock.c)
+  endforeach()
 endif()
