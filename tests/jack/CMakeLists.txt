@@ -15,10 +15,12 @@ binfold_add_pytest(jack_device test_device.py)
 # other's, even on different servers.
 set_tests_properties(jack_audio jack_control jack_device PROPERTIES RESOURCE_LOCK jackd)
 
-# A sanitizer's library must be the first that a program loads, so this one cannot be.
+# A sanitizer's library must be the first that a program loads, so these cannot be.
 if(NOT BINFOLD_SANITIZE)
-  add_library(jack_guard MODULE guard.c)
+  foreach(name guard witness)
+    add_library(jack_${name} MODULE ${name}.c)
+    target_include_directories(jack_${name} PRIVATE ${JACK_INCLUDE_DIRS})
+    set_target_properties(jack_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  endforeach()
   target_link_libraries(jack_guard PRIVATE binfold_realtime_guard)
-  target_include_directories(jack_guard PRIVATE ${JACK_INCLUDE_DIRS})
-  set_target_properties(jack_guard PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()

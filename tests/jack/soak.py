@@ -18,11 +18,10 @@ import numpy as np
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "support"))
 
 from harness import EXACT_DB, SEED, convolve, decaying_noise, residual_db  # noqa: E402
-from stage import RATE, Client, Jackd, Probe, write_filter  # noqa: E402
+from stage import FADE, RATE, Client, Jackd, Probe, write_filter  # noqa: E402
 
 PERIOD = 64
 LENGTH = 10 * RATE
-FADE = RATE // 50
 STRETCH = 20 * RATE
 MARKS = (0.25, 0.75)  # each filter's third channel is one tap, which shows when it took over
 MOST_GROWTH = 1.05

@@ -15,6 +15,8 @@ import soundfile
 from harness import BINFOLD, BUILD, convolve, residual_db
 
 RATE = 48000
+WITNESS = {"LD_PRELOAD": str(BUILD / "lib/libjack_witness.so")}
+FADE = RATE // 50
 PATIENCE = 60  # seconds, for what takes milliseconds on an idle machine
 
 
@@ -160,8 +162,17 @@ class Client(contextlib.AbstractContextManager):
 
 class Recording:
     def __init__(self, rows, inputs):
-        self.count, self.periods = rows[:, 0], rows[:, 1]
+        self.rows, self.count, self.periods = rows, rows[:, 0], rows[:, 1]
         self.inputs, self.outputs = rows[:, 2:2 + inputs], rows[:, 2 + inputs:]
+
+    def until_dropped(self):
+        """Of a witnessed recording: what precedes the first cycle that the server dropped, for the
+        probe or for the client, without the witness's channels."""
+        is_run = self.count == np.arange(len(self.count))
+        is_run &= self.inputs[:, -1] == self.outputs[:, -1]
+        inputs = self.inputs.shape[1] - 1
+        rows = self.rows[np.logical_and.accumulate(is_run)]
+        return Recording(np.delete(rows, [2 + inputs, -1], axis=1), inputs)
 
     def is_whole(self, start=0):
         """It begins at frame `start`, and no cycle was lost or repeated."""
@@ -184,14 +195,17 @@ def parallel(taps):
 
 
 class Probe(contextlib.AbstractContextManager):
-    """See probe.c. A `paced` one holds a freewheeling server to about real time."""
+    """See probe.c. A `paced` one holds a freewheeling server to about real time. A `witnessed` one
+    has a last channel through the ports of witness.c."""
 
-    def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False):
-        self.inputs, self.columns, self.paced = inputs, 2 + inputs + outputs, paced
+    def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False, witnessed=False):
+        ins = [f"binfold:in_{i + 1}" for i in range(inputs)]
+        outs = [f"binfold:out_{o + 1}" for o in range(outputs)]
+        if witnessed:
+            ins, outs = [*ins, "binfold:witness_in"], [*outs, "binfold:witness_out"]
+        self.inputs, self.columns, self.paced = len(ins), 2 + len(ins) + len(outs), paced
         self.process = subprocess.Popen(
-            [*server.prefix, BUILD / "bin/jack_probe", signal,
-             *(f"binfold:in_{i + 1}" for i in range(inputs)), "--",
-             *(f"binfold:out_{o + 1}" for o in range(outputs))],
+            [*server.prefix, BUILD / "bin/jack_probe", signal, *ins, "--", *outs],
             env=server.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.data = bytearray()
         self.reader = threading.Thread(target=self.read, daemon=True)
@@ -213,12 +227,31 @@ class Probe(contextlib.AbstractContextManager):
         wait_for(lambda: self.frames() >= end, "audio")
         return self.frames()
 
-    def take(self, frames=None):
-        """Removes that many frames, or all, from the start of what has been recorded."""
+    def peek(self, frames=None):
+        """That many frames, or all, from the start of what has been recorded."""
         size = 4 * self.columns * (frames or self.frames())
         rows = np.frombuffer(self.data[:size], np.float32).reshape(-1, self.columns)
-        del self.data[:size]
         return Recording(rows, self.inputs)
+
+    def take(self, frames=None):
+        """The same, and removes them."""
+        recording = self.peek(frames)
+        del self.data[:recording.rows.nbytes]
+        return recording
+
+    def expect_move(self, before, after):
+        """Takes audio until each output is its input times `after`. Every sample must have the
+        gain `before`, or `after`, or lie between the two in one fade. Gains may be per channel."""
+        def is_at(gain, recording):
+            return (abs(recording.outputs - np.multiply(gain, recording.inputs)) < 1e-6).all(axis=1)
+
+        wait_for(lambda: is_at(after, self.peek(self.play(FADE)))[-FADE:].all(), f"gain {after}")
+        recording = self.take()
+        ends = [np.multiply(gain, recording.inputs) for gain in (before, after)]
+        assert (abs(recording.outputs - np.clip(recording.outputs, np.minimum(*ends),
+                                                np.maximum(*ends))) < 1e-6).all()
+        start = np.logical_and.accumulate(is_at(before, recording)).sum()
+        assert is_at(after, recording)[start + FADE:].all()
 
     def __exit__(self, *_):
         self.process.stdin.close()

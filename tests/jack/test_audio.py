@@ -89,23 +89,17 @@ def test_reloads_and_failed_loads_are_inaudible(server, room, tmp_path):
 
 
 def test_commands_change_the_sound(server, tmp_path):
-    def wait_for_gain(gain):
-        for _ in range(100):
-            probe.play(RATE // 20)
-            recording = probe.take()
-            if np.allclose(recording.outputs, gain * recording.inputs, rtol=0, atol=1e-6):
-                return
-        pytest.fail(f"the gain never became {gain}")
-
     half = write_filter(tmp_path / "half.wav", [0.5])
     inverse = write_filter(tmp_path / "the inverse.wav", [-1])
     with Client(server, "--ir", half) as client, Probe(server) as probe:
-        wait_for_gain(0.5)
+        before = 0.5
+        probe.expect_move(before, before)
         for line, gain in [("wet -20", 0.05), ("dry 0", 1.05), ("bypass on", 1), ("dry off", 1),
                            ("bypass off", 0.05), (f"load {inverse}", -0.1),
                            (f"load --normalize --ir '{half}'", 0.1), ("wet off", 0)]:
             client.order(line)
-            wait_for_gain(gain)
+            probe.expect_move(before, gain)
+            before = gain
 
 
 @pytest.mark.skipif(not GUARD.exists(), reason="a sanitizer's library must be loaded first")

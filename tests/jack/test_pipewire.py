@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from harness import EXACT_DB, convolve, decaying_noise
-from stage import PATIENCE, Client, PipeWire, Probe, change_periods, parallel, write_filter
+from stage import PATIENCE, WITNESS, Client, PipeWire, Probe, change_periods, parallel, write_filter
 
 # PipeWire waits for no client, so on a busy machine it loses cycles, and its JACK library may skip
-# one for a single client, unannounced. A slow clock makes that rare, and a spoilt take is made
-# again. A fault that comes and goes is left to the test under jackd, which has one take.
+# one for a single client, unannounced. A slow clock makes that rare. A take is made again only
+# when the recording shows such a cycle, and all that precedes the cycle must still be exact.
 SLOW_RATE = 8000
 TAKES = 20
 TAPS = decaying_noise(SLOW_RATE, 2)
@@ -28,9 +28,9 @@ def room(tmp_path):
 
 def record_period_changes(server, room):
     server.set_period(256)
-    with Client(server, "--ir", room) as client:
+    with Client(server, "--ir", room, env=WITNESS) as client:
         client.wait_until(lambda s: (s["rate_hz"], s["period_frames"]) == (SLOW_RATE, 256))
-        with Probe(server) as probe:
+        with Probe(server, witnessed=True) as probe:
             change_periods(server, client, probe, [256, 64, 100, 1024], 2000)
             probe.play(len(TAPS))
             return probe.take()
@@ -39,12 +39,13 @@ def record_period_changes(server, room):
 def test_exact_while_the_period_changes(server, room):
     for take in range(1, TAKES + 1):
         recording = record_period_changes(server, room)
-        residual = recording.residual_db(parallel(TAPS)) if recording.is_whole() else np.inf
-        if residual < EXACT_DB:
-            break
-    assert recording.period_runs() == [256, 64, 100, 1024]
-    print(f"PipeWire: {residual:.1f} dB, in take {take}")
-    assert residual < EXACT_DB
+        kept = recording.until_dropped()
+        print(f"take {take}: {len(kept.count)} of {len(recording.count)} frames before a drop")
+        assert not kept.inputs.any() or kept.residual_db(parallel(TAPS)) < EXACT_DB
+        if len(kept.count) == len(recording.count):
+            assert kept.period_runs() == [256, 64, 100, 1024]
+            return
+    pytest.fail(f"the server dropped a cycle in each of {TAKES} takes")
 
 
 def test_follows_the_sample_rate(server, tmp_path):
