@@ -19,8 +19,11 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
 if(BINFOLD_STRICT)
   set(BINFOLD_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-      -Wmissing-prototypes -Wformat=2 -Wno-format-truncation -Wundef -Wvla -Werror)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${BINFOLD_WARNINGS}>")
+      -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wno-format-truncation -Werror)
+  # Only a recent clang knows -Wformat-truncation, and Check's macros use `, ##__VA_ARGS__`.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${BINFOLD_WARNINGS}>"
+    "$<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-unknown-warning-option>"
+    "$<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-gnu-zero-variadic-macro-arguments>")
 endif()
 
 if(BINFOLD_SANITIZE)

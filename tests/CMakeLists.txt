@@ -3,10 +3,20 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 # Debian's packages install for the system's Python, which need not be the first on PATH.
 find_program(BINFOLD_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+# CTest knows only whole suites and files. So each notes the tests that it skips in this file, and
+# CTest prints it with its summary. One that skips all of its tests exits with 77.
+set(skipped ${PROJECT_BINARY_DIR}/skipped.txt)
+file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake "
+set(CTEST_CUSTOM_PRE_TEST [[\"${CMAKE_COMMAND}\" -E rm -f \"${skipped}\"]])
+set(CTEST_CUSTOM_POST_TEST
+  [[\"${CMAKE_COMMAND}\" \"-DLIST=${skipped}\" -P \"${CMAKE_CURRENT_SOURCE_DIR}/support/skipped.cmake\"]])
+")
+
 add_library(binfold_testing STATIC support/random.c support/signals.c support/suite.c)
 target_link_libraries(binfold_testing PUBLIC binfold_dsp PkgConfig::CHECK)
 target_compile_definitions(binfold_testing PUBLIC
-  BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  IS_SANITIZED=$<BOOL:${BINFOLD_SANITIZE}> IS_UNDER_TSAN=$<STREQUAL:${BINFOLD_SANITIZE},thread>)
 
 add_library(binfold_failing_memory OBJECT support/failing_memory.c)
 foreach(function malloc calloc realloc strdup posix_memalign mmap64)
@@ -20,7 +30,8 @@ function(binfold_add_suite name)
   add_executable(test_${name} ${ARG_SOURCES})
   target_link_libraries(test_${name} PRIVATE ${ARG_LIBRARIES} binfold_testing)
   add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES LABELS suite TIMEOUT 300 ENVIRONMENT "${ARG_ENVIRONMENT}")
+  set_tests_properties(${name} PROPERTIES LABELS suite TIMEOUT 300 SKIP_RETURN_CODE 77
+    ENVIRONMENT "BINFOLD_SKIPPED=${skipped};${ARG_ENVIRONMENT}")
 endfunction()
 
 # A pytest file that drives the built programs. With the label asan or tsan it also runs there.
@@ -28,8 +39,8 @@ endfunction()
 function(binfold_add_pytest name file)
   cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "LABELS;ENVIRONMENT")
   add_test(NAME ${name} COMMAND ${BINFOLD_PYTHON} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/${file})
-  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 300
-    ENVIRONMENT "BINFOLD_BUILD=${PROJECT_BINARY_DIR};${ARG_ENVIRONMENT}")
+  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABELS}" TIMEOUT 300 SKIP_RETURN_CODE 77
+    ENVIRONMENT "BINFOLD_BUILD=${PROJECT_BINARY_DIR};BINFOLD_SKIPPED=${skipped};${ARG_ENVIRONMENT}")
 endfunction()
 
 foreach(area core load design opencl device player cli jack lv2 editor install)

@@ -325,7 +325,7 @@ void add_tests(TCase* tests)
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);
-    if (!IS_SANITIZED) { // it sleeps for 12 s
+    if (!skip_if(IS_SANITIZED, "resting a late device", "it sleeps for 12 s")) {
         tcase_add_test(tests, a_late_device_is_rested_ever_longer_and_then_given_more_slack);
     }
     tcase_add_test(tests, waits_double_up_to_a_limit_and_start_again_after_good_service);

@@ -48,9 +48,9 @@ void add_tests(TCase* tests)
     tcase_add_checked_fixture(tests, NULL, forget_fonts);
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
     add_file_tests(tests);
-#ifndef __SANITIZE_THREAD__ // the editor's only thread is the one that reads folders
-    add_control_tests(tests);
-    add_life_tests(tests);
-    add_view_tests(tests);
-#endif
+    if (!skip_if(IS_UNDER_TSAN, "controls, life and view", "they run on one thread")) {
+        add_control_tests(tests);
+        add_life_tests(tests);
+        add_view_tests(tests);
+    }
 }

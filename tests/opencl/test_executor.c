@@ -271,13 +271,13 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_job_that_is_held_up_misses_its_deadline_and_holds_up_no_other_length);
     tcase_add_test(tests, executors_come_and_go_with_jobs_pending_while_another_runs);
     tcase_add_test(tests, the_device_is_listed_and_others_are_refused);
-#ifndef __SANITIZE_THREAD__ // these are slow there, and share nothing more between threads
-    tcase_add_test(tests, every_size_of_transform_is_the_definition);
-    tcase_add_test(tests, every_block_convolves);
-    tcase_add_test(tests, jobs_of_any_number_of_steps_convolve_and_forget);
-    tcase_add_loop_test(tests, a_large_matrix_is_exact_however_it_is_sliced, 0, 2);
-    tcase_add_test(tests, spectra_past_the_largest_buffer_are_shared_out);
-    tcase_add_test(tests, the_self_test_passes_until_one_twiddle_is_a_little_wrong);
-    tcase_add_test(tests, measuring_fills_every_cost);
-#endif
+    if (!skip_if(IS_UNDER_TSAN, "the arithmetic", "slow, and on one thread")) {
+        tcase_add_test(tests, every_size_of_transform_is_the_definition);
+        tcase_add_test(tests, every_block_convolves);
+        tcase_add_test(tests, jobs_of_any_number_of_steps_convolve_and_forget);
+        tcase_add_loop_test(tests, a_large_matrix_is_exact_however_it_is_sliced, 0, 2);
+        tcase_add_test(tests, spectra_past_the_largest_buffer_are_shared_out);
+        tcase_add_test(tests, the_self_test_passes_until_one_twiddle_is_a_little_wrong);
+        tcase_add_test(tests, measuring_fills_every_cost);
+    }
 }

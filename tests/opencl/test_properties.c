@@ -40,10 +40,10 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-#ifndef __SANITIZE_THREAD__ // these are slow there, and share nothing more between threads
-    tcase_add_test(tests, filters_of_any_length_are_exact);
-    tcase_add_test(tests, taps_beside_every_seam_are_exact);
-#endif
+    if (!skip_if(IS_UNDER_TSAN, "lengths and seams", "slow, with the same threads")) {
+        tcase_add_test(tests, filters_of_any_length_are_exact);
+        tcase_add_test(tests, taps_beside_every_seam_are_exact);
+    }
     tcase_add_test(tests, sparse_matrices_are_exact);
     tcase_add_test(tests, a_reset_forgets_all_input);
 }

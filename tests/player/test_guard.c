@@ -50,7 +50,6 @@ START_TEST(sees_nothing_once_left)
 }
 END_TEST
 
-#if REALTIME_GUARD_SEES_ALL
 START_TEST(sees_locks_files_and_logging)
 {
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -73,14 +72,13 @@ START_TEST(sees_locks_files_and_logging)
     fclose(sink);
 }
 END_TEST
-#endif
 
 void add_tests(TCase* tests)
 {
     tcase_add_test(tests, sees_allocation_and_freeing);
     tcase_add_test(tests, sees_allocation_inside_a_library);
     tcase_add_test(tests, sees_nothing_once_left);
-#if REALTIME_GUARD_SEES_ALL
-    tcase_add_test(tests, sees_locks_files_and_logging);
-#endif
+    if (!skip_if(!REALTIME_GUARD_SEES_ALL, "locks, files and logging", "a sanitizer wraps them")) {
+        tcase_add_test(tests, sees_locks_files_and_logging);
+    }
 }

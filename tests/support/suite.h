@@ -5,11 +5,16 @@
 #include "tests/support/random.h"
 
 #include <check.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 // Each suite defines this, and adds its tests to `tests`. Each test runs in its own process.
 void add_tests(TCase* tests);
+
+// For add_tests(): returns `condition`, and if that is true lists `tests` in CTest's summary.
+// The build defines IS_SANITIZED and IS_UNDER_TSAN as 0 or 1.
+bool skip_if(bool condition, const char* tests, const char* why);
 
 // Fails the test with the library's own message. `call` fills the BfError that `error` names.
 #define assert_ok(call, error) ck_assert_msg((call) == BF_OK, "%s", (error).message)
