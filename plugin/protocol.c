@@ -8,14 +8,9 @@
 
 void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
 {
-    static const char* const texts[BF_TEXT_COUNT] = {
-        [BF_TEXT_IR] = BF_URI("ir"),         [BF_TEXT_PRESET] = BF_URI("preset"),
-        [BF_TEXT_ERROR] = BF_URI("error"),   [BF_TEXT_NOTES] = BF_URI("notes"),
-        [BF_TEXT_DEVICE] = BF_URI("device"), [BF_TEXT_REASON] = BF_URI("reason"),
-    };
     lv2_atom_forge_init(&protocol->forge, map);
     for (int text = 0; text < BF_TEXT_COUNT; ++text) {
-        protocol->texts[text] = map->map(map->handle, texts[text]);
+        protocol->texts[text] = map->map(map->handle, bf_texts[text].uri);
     }
     protocol->watch = map->map(map->handle, BF_URI("Watch"));
     protocol->picture = map->map(map->handle, BF_URI("Picture"));
@@ -44,7 +39,7 @@ uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* valu
     lv2_atom_forge_key(&forge, protocol->patch_property);
     lv2_atom_forge_urid(&forge, protocol->texts[text]);
     lv2_atom_forge_key(&forge, protocol->patch_value);
-    lv2_atom_forge_typed_string(&forge, text == BF_TEXT_IR ? forge.Path : forge.String, value,
+    lv2_atom_forge_typed_string(&forge, bf_texts[text].is_path ? forge.Path : forge.String, value,
                                 length);
     lv2_atom_forge_pop(&forge, &object);
     return size;

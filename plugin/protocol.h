@@ -13,10 +13,10 @@
 //   Picture                while watched, for each new filter: an atom whose body is a BfPicture
 //   Levels                 while watched, BF_LEVELS_HZ times a second: its body is a BfLevels
 //
-// Numbers (latency, load, device and so on) are output ports.
+// The texts are listed in parameters.cmake. Numbers (latency, load and so on) are output ports.
 #pragma once
 
-#include "plugin/ports.h"
+#include "plugin/parameters.h"
 
 #include <lv2/atom/atom.h>
 #include <lv2/atom/forge.h>
@@ -26,28 +26,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BF_URI(name) "urn:binfold:" name
-#define BF_URI_MONO BF_URI("mono")
-#define BF_URI_MONO_TO_STEREO BF_URI("mono-to-stereo")
-#define BF_URI_STEREO BF_URI("stereo")
 #define BF_URI_EDITOR BF_URI("editor")
 
 #define BF_WATCH_SECONDS 3U
 #define BF_LEVELS_HZ 30U
-#define BF_TEXT_SIZE 4096U // of any text, with its NUL
-
-#define BF_WARNING_PREFIX "Warning: "
-
-// Each is a parameter. An empty one means "none". A path may hold any bytes.
-typedef enum {
-    BF_TEXT_IR,     // the file that plays, or that a project names and is missing
-    BF_TEXT_PRESET, // the preset that plays instead of a file
-    BF_TEXT_ERROR,  // why the last change failed
-    BF_TEXT_NOTES,  // a line each: the file's format, choices made, and warnings after the prefix
-    BF_TEXT_DEVICE, // "CPU (AVX2)", or the OpenCL device's name
-    BF_TEXT_REASON, // why that device, or why another was given up
-    BF_TEXT_COUNT,
-} BfText;
 
 // Linear peaks since the last message. Channels that a variant lacks are 0.
 typedef struct {

@@ -1,4 +1,5 @@
-# Writes the bundle's Turtle from the templates here and the comments at the top of presets/*.conf.
+# Writes the bundle's Turtle from the templates here, the table in plugin/parameters.cmake, and the
+# comments at the top of presets/*.conf.
 
 # Appends a template to the variable `text`, with the caller's variables filled in.
 function(append_template text name)
@@ -6,25 +7,6 @@ function(append_template text name)
   file(READ ${name}.ttl.in template)
   string(CONFIGURE "${template}" filled @ONLY)
   set(${text} "${${text}}${filled}" PARENT_SCOPE)
-endfunction()
-
-# Appends to AUDIO and advances `index`. `Way` is In or Out.
-function(add_audio_ports Way count)
-  string(TOLOWER ${Way} way)
-  foreach(channel RANGE 1 ${count})
-    if(count EQUAL 1)
-      set(side center)
-      set(side_name "")
-    else()
-      set(sides "" left right)
-      list(GET sides ${channel} side)
-      set(side_name " ${side}")
-    endif()
-    append_template(AUDIO audio)
-    math(EXPR index "${index} + 1")
-  endforeach()
-  set(AUDIO "${AUDIO}" PARENT_SCOPE)
-  set(index ${index} PARENT_SCOPE)
 endfunction()
 
 # Appends to PRESETS and MANIFEST if the preset has a "# Plugins:" line that names the variant.
@@ -57,18 +39,15 @@ math(EXPR micro_version "2 * ${PROJECT_VERSION_PATCH}")
 
 file(GLOB preset_paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.conf)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_paths})
-append_template(CONTROLS controls)
-string(REGEX MATCHALL "lv2:index" control_ports "${CONTROLS}")
+get_pieces(TEXTS TEXT_ACCESS KEYS GROUPS)
 
-macro(add_plugin name name_in_words input_count output_count)
-  set(variant ${name})
-  set(title ${name_in_words})
-  set(inputs ${input_count})
-  set(outputs ${output_count})
-  list(LENGTH control_ports index)
-  set(AUDIO "")
-  add_audio_ports(In ${inputs})
-  add_audio_ports(Out ${outputs})
+foreach(variant ${variants})
+  set(title ${title_${variant}})
+  set(inputs ${channels_in_${variant}})
+  set(outputs ${channels_out_${variant}})
+  foreach(piece PORTS PRESET_PORTS PRESET_STATE)
+    get_property(${piece} GLOBAL PROPERTY binfold_${piece}_${variant})
+  endforeach()
   append_template(PLUGINS plugin)
 
   string(APPEND MANIFEST "<urn:binfold:${variant}> a lv2:Plugin ; "
@@ -83,11 +62,7 @@ macro(add_plugin name name_in_words input_count output_count)
   foreach(path ${preset_paths})
     add_preset(${path} ${variant})
   endforeach()
-endmacro()
-
-add_plugin(mono "Mono" 1 1)
-add_plugin(mono-to-stereo "Mono to Stereo" 1 2)
-add_plugin(stereo "Stereo" 2 2)
+endforeach()
 
 if(TARGET binfold_ui)
   string(APPEND MANIFEST "<urn:binfold:editor> a ui:X11UI ; "

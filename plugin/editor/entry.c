@@ -75,8 +75,8 @@ static BfStatus set_up(Instance* instance, const char* plugin, const LV2_Feature
     }
     bf_protocol_init(&editor->link.protocol, map);
     editor->link.touch = lv2_features_data(features, LV2_UI__touch);
-    for (BfPort port = 0; port < BF_PORT_AUDIO; port++) {
-        editor->ports[port] = bf_ports[port].initial;
+    for (BfParameter parameter = 0; parameter < BF_PARAM_COUNT; parameter++) {
+        editor->values[parameter] = bf_parameters[parameter].initial;
     }
     bf_meters_init(editor, bf_now());
     instance->resize = lv2_features_data(features, LV2_UI__resize);
@@ -121,10 +121,10 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor* descriptor, const char* 
     return instance;
 }
 
-static void port_event(LV2UI_Handle handle, uint32_t port, uint32_t size, uint32_t format,
+static void port_event(LV2UI_Handle handle, uint32_t index, uint32_t size, uint32_t format,
                        const void* buffer)
 {
-    bf_link_receive(&((Instance*)handle)->editor, port, size, format, buffer);
+    bf_link_receive(&((Instance*)handle)->editor, index, size, format, buffer);
 }
 
 static void repaint(Instance* instance)

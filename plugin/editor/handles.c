@@ -40,35 +40,37 @@ static BfAxis unit_axis(const BfEditor* editor, BfWidgetId handle)
 
 double bf_handle_position(const BfEditor* editor, BfWidgetId handle)
 {
-    const BfPort port = bf_widgets[handle].port;
-    if (bf_is_idle(editor, port)) {
+    const BfParameter parameter = bf_widgets[handle].parameter;
+    if (bf_is_idle(editor, parameter)) {
         return is_leading(handle) ? 0 : 1;
     }
-    const double offset = port == BF_PORT_LENGTH ? editor->ports[BF_PORT_START] : 0;
-    return bf_clamp(bf_axis_position(unit_axis(editor, handle), editor->ports[port] + offset), 0,
-                    1);
+    const double offset = parameter == BF_PARAM_LENGTH ? editor->values[BF_PARAM_START] : 0;
+    return bf_clamp(bf_axis_position(unit_axis(editor, handle), editor->values[parameter] + offset),
+                    0, 1);
 }
 
 void bf_handle_move(BfEditor* editor, BfWidgetId handle, double position)
 {
-    const BfPort port = bf_widgets[handle].port;
+    const BfParameter parameter = bf_widgets[handle].parameter;
     const BfAxis axis = unit_axis(editor, handle);
     const double value = bf_axis_value(axis, position);
     const double least = LEAST_SHARE * axis.high;
-    const double start = editor->ports[BF_PORT_START];
-    const double length = editor->ports[BF_PORT_LENGTH];
-    if (port == BF_PORT_START) {
+    const double start = editor->values[BF_PARAM_START];
+    const double length = editor->values[BF_PARAM_LENGTH];
+    if (parameter == BF_PARAM_START) {
         // The other handle stays where it is.
         const double end = length > 0 ? fmin(start + length, axis.high) : axis.high;
-        bf_link_set(editor, port, bf_round_value(fmin(value, end - least)));
+        bf_link_set(editor, parameter, bf_round_value(fmin(value, end - least)));
         if (length > 0) {
-            bf_link_set(editor, BF_PORT_LENGTH, (float)(start + length - editor->ports[port]));
+            bf_link_set(editor, BF_PARAM_LENGTH,
+                        (float)(start + length - editor->values[parameter]));
         }
     } else if (!is_leading(handle) && position >= 1) {
-        bf_link_set(editor, port, bf_ports[port].initial);
+        bf_link_set(editor, parameter, bf_parameters[parameter].initial);
     } else {
-        bf_link_set(editor, port,
-                    bf_round_value(port == BF_PORT_LENGTH ? fmax(value - start, least) : value));
+        bf_link_set(
+            editor, parameter,
+            bf_round_value(parameter == BF_PARAM_LENGTH ? fmax(value - start, least) : value));
     }
 }
 
@@ -112,11 +114,11 @@ void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId h
     if (!bf_is_usable(editor, handle)) {
         return;
     }
-    const BfPort port = bf_widgets[handle].port;
+    const BfParameter parameter = bf_widgets[handle].parameter;
     const BfBox area = bf_handle_area(handle);
     const double x = round(handle_x(editor, handle));
     const bool is_hot = editor->pointer.hovered == handle;
-    const bool is_idle = bf_is_idle(editor, port);
+    const bool is_idle = bf_is_idle(editor, parameter);
 
     // Trimmed taps are gone; past a cut the curve still matters, so it is dimmed less.
     BfBox cut = area;
@@ -139,6 +141,6 @@ void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId h
                       BF_COLOR_WELL, 0.8);
     }
     if (is_hot) {
-        draw_tag(canvas, area, x, bf_value_label(editor, port).text);
+        draw_tag(canvas, area, x, bf_value_label(editor, parameter).text);
     }
 }

@@ -69,11 +69,11 @@ static void activate(BfEditor* editor, BfWidgetId button)
 static void grab(BfEditor* editor, BfWidgetId widget, const BfEvent* event)
 {
     BfPointer* pointer = &editor->pointer;
-    const BfPort port = bf_widgets[widget].port;
+    const BfParameter parameter = bf_widgets[widget].parameter;
     if (widget == pointer->last_clicked &&
         event->time_ms - pointer->last_click_ms < DOUBLE_CLICK_MS) {
         pointer->last_clicked = BF_WIDGET_NONE;
-        bf_link_change(editor, port, bf_ports[port].initial);
+        bf_link_change(editor, parameter, bf_parameters[parameter].initial);
         return;
     }
     pointer->last_clicked = widget;
@@ -83,25 +83,25 @@ static void grab(BfEditor* editor, BfWidgetId widget, const BfEvent* event)
     pointer->y = event->y;
     pointer->dragged = widget;
     pointer->position = widget >= BF_FIRST_HANDLE ? bf_handle_position(editor, widget)
-                                                  : bf_value_position(editor, port);
-    bf_link_touch(editor, port, true);
+                                                  : bf_value_position(editor, parameter);
+    bf_link_touch(editor, parameter, true);
 }
 
 static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
 {
     const BfWidget* widget = &bf_widgets[id];
     long count = 0;
-    const BfOption* options = bf_options(widget->port, &count);
+    const BfOption* options = bf_options(widget->parameter, &count);
     switch (widget->kind) {
     case BF_KIND_BUTTON:
         activate(editor, id);
         break;
     case BF_KIND_SWITCH:
-        bf_link_change(editor, widget->port, 1 - editor->ports[widget->port]);
+        bf_link_change(editor, widget->parameter, 1 - editor->values[widget->parameter]);
         break;
     case BF_KIND_SEGMENTS: {
         const double share = (event->x - widget->box.x) / widget->box.width;
-        bf_link_change(editor, widget->port, options[(long)(share * (double)count)].value);
+        bf_link_change(editor, widget->parameter, options[(long)(share * (double)count)].value);
         break;
     }
     case BF_KIND_MENU:
@@ -116,7 +116,7 @@ static void drag(BfEditor* editor, const BfEvent* event)
 {
     BfPointer* pointer = &editor->pointer;
     const BfWidgetId widget = pointer->dragged;
-    const BfPort port = bf_widgets[widget].port;
+    const BfParameter parameter = bf_widgets[widget].parameter;
     const double share = event->is_fine ? FINE_SHARE : 1;
     const double right = event->x - pointer->x;
     const double up = pointer->y - event->y;
@@ -131,7 +131,7 @@ static void drag(BfEditor* editor, const BfEvent* event)
     }
     if (widget < BF_FIRST_HANDLE) {
         pointer->position = bf_clamp(pointer->position + share * (up + right) / KNOB_TRAVEL, 0, 1);
-        bf_link_set(editor, port, bf_position_value(editor, port, pointer->position));
+        bf_link_set(editor, parameter, bf_position_value(editor, parameter, pointer->position));
     } else if (bf_is_usable(editor, widget)) {
         // Not clamped, so that a pointer which leaves the graph finds the handle on its way back.
         pointer->position += share * right / bf_handle_area(widget).width;
@@ -142,7 +142,7 @@ static void drag(BfEditor* editor, const BfEvent* event)
 void bf_input_release(BfEditor* editor)
 {
     if (editor->pointer.dragged) {
-        bf_link_touch(editor, bf_widgets[editor->pointer.dragged].port, false);
+        bf_link_touch(editor, bf_widgets[editor->pointer.dragged].parameter, false);
         editor->pointer.dragged = BF_WIDGET_NONE;
     }
 }
@@ -153,8 +153,9 @@ static void turn_wheel(BfEditor* editor, BfWidgetId id, const BfEvent* event)
     if (id == BF_WIDGET_NAME) {
         bf_files_step(editor, -event->direction);
     } else if (widget->kind != BF_KIND_BUTTON) {
-        bf_link_change(editor, widget->port,
-                       bf_nudged_value(editor, widget->port, event->direction, event->is_fine));
+        bf_link_change(
+            editor, widget->parameter,
+            bf_nudged_value(editor, widget->parameter, event->direction, event->is_fine));
     }
 }
 

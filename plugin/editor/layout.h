@@ -2,7 +2,7 @@
 #pragma once
 
 #include "picture/canvas.h"
-#include "plugin/ports.h"
+#include "plugin/parameters.h"
 
 #define BF_EDITOR_WIDTH 960
 #define BF_EDITOR_HEIGHT 622
@@ -55,7 +55,7 @@ typedef enum {
 } BfWidgetId;
 
 typedef enum {
-    BF_KIND_BUTTON, // has no port
+    BF_KIND_BUTTON, // has no parameter
     BF_KIND_SWITCH,
     BF_KIND_SEGMENTS, // all of its options side by side
     BF_KIND_MENU,
@@ -66,7 +66,7 @@ typedef enum {
 
 typedef struct {
     BfWidgetKind kind;
-    BfPort port;
+    BfParameter parameter;
     BfBox box;
     const char* label;
     const char* hint; // shown while the pointer is over it

@@ -7,40 +7,41 @@
 #include <stdio.h>
 #include <string.h>
 
-static void change_port(BfEditor* editor, BfPort port, float value)
+static void change_value(BfEditor* editor, BfParameter parameter, float value)
 {
-    editor->ports[port] = value;
-    const bool is_readout = port >= BF_FIRST_OUTPUT && port != BF_PORT_STATUS;
+    editor->values[parameter] = value;
+    const bool is_readout = parameter >= BF_FIRST_OUTPUT && parameter != BF_PARAM_STATUS;
     bf_damage(editor, is_readout ? BF_BOX_ENGINE : BF_BOX_WINDOW);
 }
 
-void bf_link_set(BfEditor* editor, BfPort port, float value)
+void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
 {
-    value = bf_port_clamp(port, value);
-    if (value != editor->ports[port]) {
-        change_port(editor, port, value);
-        editor->link.write(editor->link.controller, port, sizeof value, 0, &value);
+    value = bf_parameter_clamp(parameter, value);
+    if (value != editor->values[parameter]) {
+        change_value(editor, parameter, value);
+        editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
+                           sizeof value, 0, &value);
     }
 }
 
-void bf_link_touch(const BfEditor* editor, BfPort port, bool is_held)
+void bf_link_touch(const BfEditor* editor, BfParameter parameter, bool is_held)
 {
     const LV2UI_Touch* touch = editor->link.touch;
     if (touch && touch->touch) {
-        touch->touch(touch->handle, port, is_held);
+        touch->touch(touch->handle, bf_variant_index(editor->variant, parameter), is_held);
     }
 }
 
-void bf_link_change(BfEditor* editor, BfPort port, float value)
+void bf_link_change(BfEditor* editor, BfParameter parameter, float value)
 {
-    bf_link_touch(editor, port, true);
-    bf_link_set(editor, port, value);
-    bf_link_touch(editor, port, false);
+    bf_link_touch(editor, parameter, true);
+    bf_link_set(editor, parameter, value);
+    bf_link_touch(editor, parameter, false);
 }
 
 static void send_atom(const BfLink* link, const void* atom, uint32_t size)
 {
-    link->write(link->controller, BF_PORT_CONTROL, size, link->protocol.event_transfer, atom);
+    link->write(link->controller, BF_INDEX_CONTROL, size, link->protocol.event_transfer, atom);
 }
 
 static void send_bare(const BfLink* link, LV2_URID type)
@@ -129,24 +130,26 @@ static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
     }
 }
 
-static void receive_value(BfEditor* editor, BfPort port, float value)
+static void receive_value(BfEditor* editor, BfParameter parameter, float value)
 {
     // The host's echo of an earlier value would pull a control from under the pointer.
-    if (port != bf_widgets[editor->pointer.dragged].port && value != editor->ports[port]) {
-        change_port(editor, port, value);
+    if (parameter != bf_widgets[editor->pointer.dragged].parameter &&
+        value != editor->values[parameter]) {
+        change_value(editor, parameter, value);
     }
 }
 
-void bf_link_receive(BfEditor* editor, uint32_t port, uint32_t size, uint32_t format,
+void bf_link_receive(BfEditor* editor, uint32_t index, uint32_t size, uint32_t format,
                      const void* buffer)
 {
     const LV2_Atom* atom = buffer;
     if (!buffer) {
         return;
     }
-    if (format == 0 && size == sizeof(float) && port >= BF_FIRST_INPUT && port < BF_PORT_AUDIO) {
-        receive_value(editor, port, bf_port_clamp(port, *(const float*)buffer));
-    } else if (format == editor->link.protocol.event_transfer && port == BF_PORT_NOTIFY &&
+    const BfPort port = bf_variant_port(editor->variant, index);
+    if (format == 0 && size == sizeof(float) && port.kind == BF_PORT_PARAMETER) {
+        receive_value(editor, port.which, bf_parameter_clamp(port.which, *(const float*)buffer));
+    } else if (format == editor->link.protocol.event_transfer && port.kind == BF_PORT_NOTIFY &&
                size >= sizeof *atom && atom->size <= size - sizeof *atom) {
         receive_atom(editor, atom);
     }

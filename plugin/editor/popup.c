@@ -22,7 +22,7 @@ static long row_count(const BfEditor* editor)
     long count = 0;
     switch (editor->popup.kind) {
     case BF_POPUP_OPTIONS:
-        bf_options(bf_widgets[editor->popup.owner].port, &count);
+        bf_options(bf_widgets[editor->popup.owner].parameter, &count);
         return count;
     case BF_POPUP_PRESETS:
         return bf_offered_count(editor);
@@ -36,10 +36,11 @@ static long row_count(const BfEditor* editor)
 BfRow bf_popup_row(const BfEditor* editor, long index)
 {
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
-        const BfPort port = bf_widgets[editor->popup.owner].port;
+        const BfParameter parameter = bf_widgets[editor->popup.owner].parameter;
         long count = 0;
-        const BfOption* option = &bf_options(port, &count)[index];
-        return (BfRow){.name = option->name, .is_current = option->value == editor->ports[port]};
+        const BfOption* option = &bf_options(parameter, &count)[index];
+        return (BfRow){.name = option->name,
+                       .is_current = option->value == editor->values[parameter]};
     }
     if (editor->popup.kind == BF_POPUP_PRESETS) {
         const BfPreset* preset = bf_offered_preset(editor, index);
@@ -141,13 +142,13 @@ void bf_popup_tick(BfEditor* editor)
 
 static void choose(BfEditor* editor, long row)
 {
-    const BfPort port = bf_widgets[editor->popup.owner].port;
+    const BfParameter parameter = bf_widgets[editor->popup.owner].parameter;
     long count = 0;
     if (row < 0) {
         return;
     }
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
-        bf_link_change(editor, port, bf_options(port, &count)[row].value);
+        bf_link_change(editor, parameter, bf_options(parameter, &count)[row].value);
     } else if (editor->popup.kind == BF_POPUP_PRESETS) {
         bf_offered_load(editor, row);
     } else if (!bf_files_choose(editor, (size_t)row)) {

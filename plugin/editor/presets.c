@@ -43,9 +43,9 @@ void bf_offered_load(BfEditor* editor, long index)
     const BfPreset* before = bf_preset_find(editor->texts[BF_TEXT_PRESET]);
     // From one reverb to the next the mix is the user's: on a send, dry must stay off.
     if (!preset->wants_dry) {
-        bf_link_change(editor, BF_PORT_DRY, bf_ports[BF_PORT_DRY].minimum);
+        bf_link_change(editor, BF_PARAM_DRY, bf_parameters[BF_PARAM_DRY].minimum);
     } else if (!before || !before->wants_dry) {
-        bf_link_change(editor, BF_PORT_DRY, 0);
+        bf_link_change(editor, BF_PARAM_DRY, 0);
     }
     bf_link_load(editor, BF_TEXT_PRESET, preset->name);
 }

@@ -71,7 +71,7 @@ typedef struct {
     BfLink link;
 
     // As the plugin last told.
-    float ports[BF_PORT_AUDIO];
+    float values[BF_PARAM_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
     BfPicture picture;
     BfMeter meters[BF_METER_COUNT];

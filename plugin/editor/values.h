@@ -1,32 +1,27 @@
-// What a port's value means to a person: its words, its options and its travel.
+// What a parameter's value means to a person: its words, its options and its travel.
 #pragma once
 
 #include "picture/units.h"
 #include "plugin/editor/state.h"
 
-typedef struct {
-    float value;
-    const char* name;
-} BfOption;
-
 // The choices of a menu or of segments, which end with a null name.
-const BfOption* bf_options(BfPort port, long* count);
+const BfOption* bf_options(BfParameter parameter, long* count);
 
-// The index of the option nearest to the port's value.
-long bf_current_option(const BfEditor* editor, BfPort port);
+// The index of the option nearest to the parameter's value.
+long bf_current_option(const BfEditor* editor, BfParameter parameter);
 
-// The port's value with its unit: "−6.0 dB", "Off", "True stereo".
-BfLabel bf_value_label(const BfEditor* editor, BfPort port);
+// The parameter's value with its unit: "−6.0 dB", "Off", "True stereo".
+BfLabel bf_value_label(const BfEditor* editor, BfParameter parameter);
 
-// True while the port does nothing to the sound, as a cut at the end of its range.
-bool bf_is_idle(const BfEditor* editor, BfPort port);
+// True while the parameter does nothing to the sound, as a cut at the end of its range.
+bool bf_is_idle(const BfEditor* editor, BfParameter parameter);
 
 // Between a value and a knob's travel, from 0 to 1. Values come back rounded to what is shown.
-double bf_value_position(const BfEditor* editor, BfPort port);
-float bf_position_value(const BfEditor* editor, BfPort port, double position);
+double bf_value_position(const BfEditor* editor, BfParameter parameter);
+float bf_position_value(const BfEditor* editor, BfParameter parameter, double position);
 
 // The value one notch of the wheel away, in `direction` 1 or -1.
-float bf_nudged_value(const BfEditor* editor, BfPort port, int direction, bool is_fine);
+float bf_nudged_value(const BfEditor* editor, BfParameter parameter, int direction, bool is_fine);
 
 // To three digits.
 float bf_round_value(double value);

@@ -43,7 +43,7 @@ static void draw_impulse(const BfCanvas* canvas, const BfEditor* editor)
     area.height -= 24;
     bf_draw_card(canvas, BF_BOX_IMPULSE, "IMPULSE", NULL);
     bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
-    if (editor->ports[BF_PORT_STATUS] == BF_FILTER_MISSING) {
+    if (editor->values[BF_PARAM_STATUS] == BF_FILTER_MISSING) {
         draw_notice(canvas, area, "No filter is playing",
                     "The wet signal stays silent until one loads");
     } else if (!bf_has_source(editor)) {
@@ -54,10 +54,10 @@ static void draw_impulse(const BfCanvas* canvas, const BfEditor* editor)
 
 static void draw_spectrum(const BfCanvas* canvas, const BfEditor* editor)
 {
-    const bool is_muted = bf_is_idle(editor, BF_PORT_WET);
-    const bool is_bypassed = bf_is_idle(editor, BF_PORT_ENABLED);
+    const bool is_muted = bf_is_idle(editor, BF_PARAM_WET);
+    const bool is_bypassed = bf_is_idle(editor, BF_PARAM_ENABLED);
     bf_draw_spectrum(canvas, BF_BOX_SPECTRUM, &editor->picture,
-                     is_muted ? 0 : editor->ports[BF_PORT_WET]);
+                     is_muted ? 0 : editor->values[BF_PARAM_WET]);
     if (is_muted || is_bypassed) {
         const BfBox area = bf_graph_area(BF_BOX_SPECTRUM);
         bf_fill_sharp(canvas, area, BF_COLOR_WELL, 0.8);

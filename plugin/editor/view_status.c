@@ -39,7 +39,7 @@ static void draw_load(const BfCanvas* canvas, BfBox* line, float load)
 
 static BfLabel latency_label(const BfEditor* editor)
 {
-    const double frames = editor->ports[BF_PORT_LATENCY];
+    const double frames = editor->values[BF_PARAM_LATENCY];
     return editor->picture.rate ? bf_label_seconds(frames / editor->picture.rate)
                                 : bf_label("%.0f frames", frames);
 }
@@ -47,18 +47,18 @@ static BfLabel latency_label(const BfEditor* editor)
 void bf_draw_engine(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfBox card = BF_BOX_ENGINE;
-    const float* ports = editor->ports;
+    const float* ports = editor->values;
     bf_draw_card(canvas, card, "ENGINE", editor->texts[BF_TEXT_DEVICE]);
     BfBox line = {card.x + BF_CARD_PADDING, card.y + 36, card.width - 2 * BF_CARD_PADDING, 18};
-    draw_load(canvas, &line, ports[BF_PORT_LOAD]);
+    draw_load(canvas, &line, ports[BF_PARAM_LOAD]);
     draw_figure(canvas, &line, "Latency", latency_label(editor).text, BF_COLOR_TEXT);
-    draw_figure(canvas, &line, "Late", bf_label("%.0f", ports[BF_PORT_LATE]).text,
-                ports[BF_PORT_LATE] > 0 ? BF_COLOR_ACCENT : BF_COLOR_TEXT);
-    if (ports[BF_PORT_DEVICE] != BF_DEVICE_KIND_CPU) {
+    draw_figure(canvas, &line, "Late", bf_label("%.0f", ports[BF_PARAM_LATE]).text,
+                ports[BF_PARAM_LATE] > 0 ? BF_COLOR_ACCENT : BF_COLOR_TEXT);
+    if (ports[BF_PARAM_DEVICE] != BF_DEVICE_KIND_CPU) {
         draw_figure(canvas, &line, "On device",
-                    bf_label("%.0f%%", ports[BF_PORT_DEVICE_SHARE]).text, BF_COLOR_TEXT);
-    } else if (ports[BF_PORT_FAILOVERS] > 0) {
-        draw_figure(canvas, &line, "Fail-overs", bf_label("%.0f", ports[BF_PORT_FAILOVERS]).text,
+                    bf_label("%.0f%%", ports[BF_PARAM_DEVICE_SHARE]).text, BF_COLOR_TEXT);
+    } else if (ports[BF_PARAM_FAILOVERS] > 0) {
+        draw_figure(canvas, &line, "Fail-overs", bf_label("%.0f", ports[BF_PARAM_FAILOVERS]).text,
                     BF_COLOR_ACCENT);
     }
 }
@@ -93,7 +93,7 @@ static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE]
                  drags ? "  ·  Shift for fine steps, double-click to reset" : "");
         return BF_COLOR_LABEL;
     }
-    if (editor->ports[BF_PORT_STATUS] == BF_FILTER_LOADING) {
+    if (editor->values[BF_PARAM_STATUS] == BF_FILTER_LOADING) {
         snprintf(message, BF_TEXT_SIZE, "Loading…");
         return BF_COLOR_LABEL;
     }
@@ -102,7 +102,7 @@ static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE]
             return BF_COLOR_ACCENT;
         }
     }
-    if (editor->ports[BF_PORT_STATUS] == BF_FILTER_WARNING) {
+    if (editor->values[BF_PARAM_STATUS] == BF_FILTER_WARNING) {
         snprintf(message, BF_TEXT_SIZE, "%s", editor->texts[BF_TEXT_REASON]);
         return BF_COLOR_ACCENT;
     }
@@ -150,7 +150,7 @@ static void draw_detail(const BfCanvas* canvas, BfBox* rest, const char* title, 
 
 double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
 {
-    const float* ports = editor->ports;
+    const float* ports = editor->values;
     const double top = box.y;
     draw_detail(canvas, &box, "ERROR", editor->texts[BF_TEXT_ERROR], BF_COLOR_ERROR);
     draw_detail(canvas, &box, "FILE", editor->texts[BF_TEXT_IR], BF_COLOR_TEXT);
@@ -158,14 +158,14 @@ double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box
     draw_detail(canvas, &box, "NOTES", editor->texts[BF_TEXT_NOTES], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "DEVICE", editor->texts[BF_TEXT_DEVICE], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "WHY", editor->texts[BF_TEXT_REASON], BF_COLOR_TEXT);
-    if (ports[BF_PORT_DEVICE] != BF_DEVICE_KIND_CPU || ports[BF_PORT_FAILOVERS] > 0) {
+    if (ports[BF_PARAM_DEVICE] != BF_DEVICE_KIND_CPU || ports[BF_PARAM_FAILOVERS] > 0) {
         const BfLabel work =
             bf_label("%.0f%% of the taps; round trip %.2f ms of %.2f ms; %.0f fail-overs",
-                     ports[BF_PORT_DEVICE_SHARE], ports[BF_PORT_ROUND_TRIP], ports[BF_PORT_SLACK],
-                     ports[BF_PORT_FAILOVERS]);
+                     ports[BF_PARAM_DEVICE_SHARE], ports[BF_PARAM_ROUND_TRIP],
+                     ports[BF_PARAM_SLACK], ports[BF_PARAM_FAILOVERS]);
         draw_detail(canvas, &box, "OPENCL", work.text, BF_COLOR_TEXT);
     }
-    draw_detail(canvas, &box, "LATENCY", bf_label("%.0f frames", ports[BF_PORT_LATENCY]).text,
+    draw_detail(canvas, &box, "LATENCY", bf_label("%.0f frames", ports[BF_PARAM_LATENCY]).text,
                 BF_COLOR_TEXT);
     draw_detail(canvas, &box, "VERSION", "binfold " BF_VERSION, BF_COLOR_TEXT);
     return box.y - top - DETAIL_SPACING;

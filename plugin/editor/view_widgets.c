@@ -51,7 +51,7 @@ static const char* source_name(const BfEditor* editor)
 static void draw_name(const BfCanvas* canvas, const BfEditor* editor, BfBox box, bool is_hot)
 {
     const char* name = source_name(editor);
-    const float status = editor->ports[BF_PORT_STATUS];
+    const float status = editor->values[BF_PARAM_STATUS];
     const BfColor color = status == BF_FILTER_MISSING               ? BF_COLOR_ERROR
                           : status == BF_FILTER_LOADING || !name[0] ? BF_COLOR_LABEL
                                                                     : BF_COLOR_TEXT;
@@ -69,13 +69,14 @@ static void draw_knob(const BfCanvas* canvas, const BfEditor* editor, const BfWi
     const BfBox box = widget->box;
     const double x = bf_box_middle_x(box);
     const double y = box.y + KNOB_RADIUS + 5;
-    const double angle = KNOB_START + KNOB_SWEEP * bf_value_position(editor, widget->port);
-    const bool is_idle = bf_is_idle(editor, widget->port);
+    const double angle = KNOB_START + KNOB_SWEEP * bf_value_position(editor, widget->parameter);
+    const bool is_idle = bf_is_idle(editor, widget->parameter);
     cairo_arc(cairo, x, y, KNOB_RADIUS, KNOB_START, KNOB_START + KNOB_SWEEP);
     bf_stroke(canvas, 3, BF_COLOR_HOVER, 0.8);
     if (!is_idle) {
         // The arc grows from the end at which the control does nothing.
-        const bool rests_at_top = widget->port == BF_PORT_HIGHCUT || widget->port == BF_PORT_LENGTH;
+        const bool rests_at_top =
+            widget->parameter == BF_PARAM_HIGHCUT || widget->parameter == BF_PARAM_LENGTH;
         cairo_arc(cairo, x, y, KNOB_RADIUS, rests_at_top ? angle : KNOB_START,
                   rests_at_top ? KNOB_START + KNOB_SWEEP : angle);
         bf_stroke(canvas, 3, BF_COLOR_ACCENT, 1);
@@ -92,14 +93,14 @@ static void draw_knob(const BfCanvas* canvas, const BfEditor* editor, const BfWi
                  widget->label);
     bf_draw_text(canvas, (BfBox){box.x, box.y + 73, box.width, 16},
                  centered(12, is_hot ? BF_COLOR_ACCENT : BF_COLOR_TEXT),
-                 bf_value_label(editor, widget->port).text);
+                 bf_value_label(editor, widget->parameter).text);
 }
 
 static void draw_switch(const BfCanvas* canvas, const BfEditor* editor, const BfWidget* widget,
                         bool is_hot)
 {
-    const bool is_on = !bf_is_idle(editor, widget->port);
-    const bool is_main = widget->port == BF_PORT_ENABLED;
+    const bool is_on = !bf_is_idle(editor, widget->parameter);
+    const bool is_main = widget->parameter == BF_PARAM_ENABLED;
     BfBox box = widget->box;
     if (is_main) {
         bf_fill_rounded(canvas, box, CORNER, BF_COLOR_CARD);
@@ -122,12 +123,12 @@ static void draw_segments(const BfCanvas* canvas, const BfEditor* editor, const 
                           bool is_hot)
 {
     long count = 0;
-    const BfOption* options = bf_options(widget->port, &count);
+    const BfOption* options = bf_options(widget->parameter, &count);
     bf_fill_rounded(canvas, widget->box, CORNER, BF_COLOR_WELL);
     BfBox segment = widget->box;
     segment.width /= (double)count;
     for (long index = 0; index < count; index++) {
-        const bool is_current = index == bf_current_option(editor, widget->port);
+        const bool is_current = index == bf_current_option(editor, widget->parameter);
         if (is_current) {
             bf_fill_rounded(canvas, bf_box_inset(segment, 2, 2), CORNER - 1, BF_COLOR_HOVER);
         }
@@ -143,7 +144,7 @@ static void draw_field(const BfCanvas* canvas, const BfEditor* editor, const BfW
 {
     const BfBox box = widget->box;
     const bool is_unused =
-        widget->port == BF_PORT_BUFFER_FRAMES && bf_is_idle(editor, widget->port);
+        widget->parameter == BF_PARAM_BUFFER_FRAMES && bf_is_idle(editor, widget->parameter);
     BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL};
     if (widget->label) {
         bf_draw_text(canvas, (BfBox){box.x, box.y - 22, box.width, 18}, style, widget->label);
@@ -151,7 +152,7 @@ static void draw_field(const BfCanvas* canvas, const BfEditor* editor, const BfW
     bf_draw_button(canvas, box, NULL, is_hot, true);
     style.color = is_unused ? BF_COLOR_LABEL : BF_COLOR_TEXT;
     bf_draw_text(canvas, (BfBox){box.x + 10, box.y, box.width - 32, box.height}, style,
-                 bf_value_label(editor, widget->port).text);
+                 bf_value_label(editor, widget->parameter).text);
     const double x = bf_box_right(box) - 13;
     const double y = bf_box_middle_y(box);
     if (widget->kind == BF_KIND_MENU) {

@@ -16,7 +16,7 @@ static Pane* open_with_file(float scale)
     return pane;
 }
 
-static float value_of(const Pane* pane, BfPort port)
+static float value_of(const Pane* pane, BfParameter port)
 {
     return pane->rig->host->controls[port];
 }
@@ -37,10 +37,10 @@ START_TEST(a_dragged_knob_sets_the_gain_that_is_heard)
     ck_assert_int_eq(pane->announced_width, lroundf(BF_EDITOR_WIDTH * scales[_i]));
     ck_assert_int_eq(pane->announced_height, lroundf(BF_EDITOR_HEIGHT * scales[_i]));
     widget_drag(pane, BF_WIDGET_WET, -20);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_WET), -11, 0.15F);
-    ck_assert(pane->grabs[BF_PORT_WET] == 1 && pane->releases[BF_PORT_WET] == 1);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_WET), -11, 0.15F);
+    ck_assert(pane->grabs[BF_PARAM_WET] == 1 && pane->releases[BF_PARAM_WET] == 1);
     rig->input_level = 1;
-    const float gain = powf(10, value_of(pane, BF_PORT_WET) / 20);
+    const float gain = powf(10, value_of(pane, BF_PARAM_WET) / 20);
     rig_until(rig, fabsf(rig->host->heard.levels.output[0] - gain) < 1e-5F);
     rig_close(rig);
 }
@@ -55,9 +55,9 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
 {
     Pane* pane = open_with_file(1);
     const BfWidgetId knob = knobs[_i];
-    const BfPort port = bf_widgets[knob].port;
-    const float initial = bf_ports[port].initial;
-    const int inward = port == BF_PORT_LENGTH || port == BF_PORT_HIGHCUT ? -1 : 1;
+    const BfParameter port = bf_widgets[knob].parameter;
+    const float initial = bf_parameters[port].initial;
+    const int inward = port == BF_PARAM_LENGTH || port == BF_PARAM_HIGHCUT ? -1 : 1;
 
     widget_drag(pane, knob, 20 * inward);
     const float dragged = value_of(pane, port);
@@ -78,8 +78,8 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
     key_hold(pane, XK_Shift_L, false);
     ck_assert_float_eq(value_of(pane, port), dragged);
     ck_assert_uint_eq(pane->grabs[port], pane->releases[port]);
-    for (BfPort other = BF_FIRST_INPUT; other < BF_FIRST_OUTPUT; other++) {
-        ck_assert(other == port || value_of(pane, other) == bf_ports[other].initial);
+    for (BfParameter other = BF_FIRST_INPUT; other < BF_FIRST_OUTPUT; other++) {
+        ck_assert(other == port || value_of(pane, other) == bf_parameters[other].initial);
     }
     rig_close(pane->rig);
 }
@@ -91,21 +91,21 @@ START_TEST(the_time_handles_trim_the_filter)
     const BfPicture* picture = &pane->rig->host->heard.picture;
     const float pixel = (float)(FILE_MS / bf_handle_area(BF_WIDGET_START_HANDLE).width);
     drag_handle(pane, BF_WIDGET_LENGTH_HANDLE, 1, 0.75);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_LENGTH), 75, pixel);
-    const float end = value_of(pane, BF_PORT_LENGTH);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_LENGTH), 75, pixel);
+    const float end = value_of(pane, BF_PARAM_LENGTH);
 
     drag_handle(pane, BF_WIDGET_START_HANDLE, 0, 0.25);
-    const float length = value_of(pane, BF_PORT_LENGTH);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_START), 25, pixel);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_START) + length, end, 1e-3F);
+    const float length = value_of(pane, BF_PARAM_LENGTH);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_START), 25, pixel);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_START) + length, end, 1e-3F);
     ck_assert_double_eq_tol(picture->playing_length, length * HOST_RATE / 1000.0, 1);
     ck_assert_uint_eq(picture->source_length, HOST_RATE / 10);
 
     // Neither passes the other, and the right edge keeps all of any file that follows.
     drag_handle(pane, BF_WIDGET_START_HANDLE, 0.25, 1);
-    ck_assert(value_of(pane, BF_PORT_START) < end && value_of(pane, BF_PORT_LENGTH) > 0);
+    ck_assert(value_of(pane, BF_PARAM_START) < end && value_of(pane, BF_PARAM_LENGTH) > 0);
     drag_handle(pane, BF_WIDGET_LENGTH_HANDLE, 0.76, 1.1);
-    ck_assert_float_eq(value_of(pane, BF_PORT_LENGTH), 0);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_LENGTH), 0);
     rig_close(pane->rig);
 }
 END_TEST
@@ -116,12 +116,12 @@ START_TEST(the_frequency_handles_set_the_cuts)
     const double decades = log10(HOST_RATE / 2.0 / 10);
     drag_handle(pane, BF_WIDGET_LOWCUT_HANDLE, 0, 1 / decades);
     drag_handle(pane, BF_WIDGET_HIGHCUT_HANDLE, 1, 2 / decades);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_LOWCUT), 100, 2);
-    ck_assert_float_eq_tol(value_of(pane, BF_PORT_HIGHCUT), 1000, 20);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_LOWCUT), 100, 2);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_HIGHCUT), 1000, 20);
     drag_handle(pane, BF_WIDGET_LOWCUT_HANDLE, 1 / decades, -0.05);
     drag_handle(pane, BF_WIDGET_HIGHCUT_HANDLE, 2 / decades, 1.05);
-    ck_assert_float_eq(value_of(pane, BF_PORT_LOWCUT), bf_ports[BF_PORT_LOWCUT].initial);
-    ck_assert_float_eq(value_of(pane, BF_PORT_HIGHCUT), bf_ports[BF_PORT_HIGHCUT].initial);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_LOWCUT), bf_parameters[BF_PARAM_LOWCUT].initial);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_HIGHCUT), bf_parameters[BF_PARAM_HIGHCUT].initial);
     rig_close(pane->rig);
 }
 END_TEST
@@ -132,50 +132,50 @@ START_TEST(switches_segments_and_menus_reach_their_ports)
     widget_click(pane, BF_WIDGET_NORMALIZE);
     widget_click(pane, BF_WIDGET_ENABLED);
     widget_click(pane, BF_WIDGET_BACKEND);
-    ck_assert_float_eq(value_of(pane, BF_PORT_NORMALIZE), 1);
-    ck_assert_float_eq(value_of(pane, BF_PORT_ENABLED), 0);
-    ck_assert_float_eq(value_of(pane, BF_PORT_BACKEND), 1);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_NORMALIZE), 1);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_ENABLED), 0);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_BACKEND), 1);
     widget_hover(pane, BF_WIDGET_PHASE);
     pointer_wheel(pane, 3);
-    ck_assert_float_eq(value_of(pane, BF_PORT_PHASE), 1);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_PHASE), 1);
 
     widget_click(pane, BF_WIDGET_BUFFERED);
     widget_click(pane, BF_WIDGET_BUFFER_FRAMES);
     rig_until(pane->rig, pane_has_popup(pane));
     key_press(pane, XK_Up);
     key_press(pane, XK_Return);
-    rig_until(pane->rig, value_of(pane, BF_PORT_LATENCY) == 2048 && !pane_has_popup(pane));
+    rig_until(pane->rig, value_of(pane, BF_PARAM_LATENCY) == 2048 && !pane_has_popup(pane));
 
     // A menu opens upwards, so its last option is next to it.
     const BfBox menu = bf_widgets[BF_WIDGET_FILE_RATE].box;
     widget_click(pane, BF_WIDGET_FILE_RATE);
     pointer_click(pane, bf_box_middle_x(menu), menu.y - 20);
-    ck_assert_float_eq(value_of(pane, BF_PORT_FILE_RATE), 384000);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_FILE_RATE), 384000);
 
     // The second half of a double click does not reach the knob under the menu.
     widget_click(pane, BF_WIDGET_RAW_FORMAT);
     widget_hover(pane, BF_WIDGET_PREDELAY);
     pointer_double_click(pane);
     rig_until(pane->rig, !pane_has_popup(pane));
-    ck_assert(pane->grabs[BF_PORT_RAW_FORMAT] == 1 && pane->grabs[BF_PORT_PREDELAY] == 0);
+    ck_assert(pane->grabs[BF_PARAM_RAW_FORMAT] == 1 && pane->grabs[BF_PARAM_PREDELAY] == 0);
 
     // A click elsewhere closes it and does nothing more.
     widget_click(pane, BF_WIDGET_LAYOUT);
     widget_click(pane, BF_WIDGET_NORMALIZE);
     rig_until(pane->rig, !pane_has_popup(pane));
-    ck_assert(value_of(pane, BF_PORT_NORMALIZE) == 1 && value_of(pane, BF_PORT_LAYOUT) == 0);
+    ck_assert(value_of(pane, BF_PARAM_NORMALIZE) == 1 && value_of(pane, BF_PARAM_LAYOUT) == 0);
     rig_close(pane->rig);
 }
 END_TEST
 
 START_TEST(every_input_port_has_a_control)
 {
-    for (BfPort port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; port++) {
-        bool has_control = port == BF_PORT_FREEWHEEL;
+    for (BfParameter port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; port++) {
+        bool has_control = port == BF_PARAM_FREEWHEEL;
         for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
-            has_control |= bf_widgets[widget].port == port;
+            has_control |= bf_widgets[widget].parameter == port;
         }
-        ck_assert_msg(has_control, "%s has no control", bf_ports[port].symbol);
+        ck_assert_msg(has_control, "%s has no control", bf_parameters[port].symbol);
     }
 }
 END_TEST

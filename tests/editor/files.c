@@ -146,7 +146,7 @@ START_TEST(a_preset_loads_with_its_dry_level)
     Rig* rig = rig_open(BF_URI_MONO);
     Pane* pane = pane_open(rig, (PaneOptions){0});
     const char* playing = rig->host->heard.texts[BF_TEXT_PRESET];
-    float* dry = &rig->host->controls[BF_PORT_DRY];
+    float* dry = &rig->host->controls[BF_PARAM_DRY];
     widget_click(pane, BF_WIDGET_PRESETS);
     rig_until(rig, pane_has_popup(pane));
     key_press(pane, XK_Down);
@@ -157,7 +157,7 @@ START_TEST(a_preset_loads_with_its_dry_level)
     rig_settle(rig);
     widget_click(pane, BF_WIDGET_PREVIOUS);
     rig_until(rig, strcmp(playing, "telephone") == 0);
-    ck_assert_float_eq(*dry, bf_ports[BF_PORT_DRY].minimum);
+    ck_assert_float_eq(*dry, bf_parameters[BF_PARAM_DRY].minimum);
 
     // From one reverb to another the mix stays as the user left it.
     rig_settle(rig);

@@ -108,7 +108,7 @@ START_TEST(the_host_may_destroy_the_window_first)
     pane->frame = None;
     rig_until(rig, pane->is_closed);
     pane_close(pane);
-    ck_assert(pane->grabs[BF_PORT_WET] == 1 && pane->releases[BF_PORT_WET] == 1);
+    ck_assert(pane->grabs[BF_PARAM_WET] == 1 && pane->releases[BF_PARAM_WET] == 1);
     rig_close(rig);
 }
 END_TEST
@@ -152,7 +152,7 @@ START_TEST(with_no_parent_it_shows_a_window_of_its_own)
     rig_until(rig, XGetWindowAttributes(rig->display, pane->window, &facts) &&
                        facts.map_state == IsViewable);
     widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(rig->host->controls[BF_PORT_NORMALIZE], 1);
+    ck_assert_float_eq(rig->host->controls[BF_PARAM_NORMALIZE], 1);
 
     XEvent request = {.xclient = {.type = ClientMessage,
                                   .window = pane->window,
@@ -183,7 +183,7 @@ START_TEST(the_scale_may_change_while_it_is_open)
     ck_assert_uint_eq(settings->set(pane->handle, options), LV2_OPTIONS_SUCCESS);
     ck_assert_int_eq(pane->announced_width, 2 * BF_EDITOR_WIDTH);
     widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(host->controls[BF_PORT_NORMALIZE], 1);
+    ck_assert_float_eq(host->controls[BF_PARAM_NORMALIZE], 1);
     rig_until(rig,
               pane_count_color(pane, bf_widgets[BF_WIDGET_NORMALIZE].box, BF_COLOR_ACCENT) > 800);
     rig_close(rig);
@@ -206,7 +206,7 @@ START_TEST(it_fills_the_size_that_the_host_gives_it)
     rig_until(rig, XGetWindowAttributes(rig->display, pane->window, &facts) &&
                        facts.width == BF_EDITOR_WIDTH * pane->scale);
     widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(rig->host->controls[BF_PORT_NORMALIZE], 1);
+    ck_assert_float_eq(rig->host->controls[BF_PARAM_NORMALIZE], 1);
     rig_until(rig,
               pane_count_color(pane, bf_widgets[BF_WIDGET_ENABLED].box, BF_COLOR_ACCENT) > 300);
     rig_close(rig);

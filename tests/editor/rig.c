@@ -19,7 +19,7 @@ Rig* rig_open(const char* uri)
 {
     Rig* rig = calloc(1, sizeof *rig);
     ck_assert_ptr_nonnull(rig);
-    rig->host = host_open(uri, WORKER_AT_ONCE);
+    rig->host = host_open(uri, HOST_LIVE);
     rig->display = XOpenDisplay(NULL);
     ck_assert_ptr_nonnull(rig->display);
     XTestFakeMotionEvent(rig->display, -1, 0, 0, 0);
@@ -38,16 +38,25 @@ void rig_close(Rig* rig)
     free(rig);
 }
 
+static BfParameter input_at(const Host* host, uint32_t index)
+{
+    const BfPort port = bf_variant_port(host->variant, index);
+    ck_assert(port.kind == BF_PORT_PARAMETER && port.which < BF_FIRST_OUTPUT);
+    return port.which;
+}
+
 static void write_port(LV2UI_Controller controller, uint32_t port, uint32_t size, uint32_t format,
                        const void* buffer)
 {
     Host* host = ((Pane*)controller)->rig->host;
     if (format == 0) {
-        ck_assert(port >= BF_FIRST_INPUT && port < BF_FIRST_OUTPUT && size == sizeof(float));
-        host->controls[port] = *(const float*)buffer;
-        ck_assert_float_eq(host->controls[port], bf_port_clamp(port, host->controls[port]));
+        const BfParameter parameter = input_at(host, port);
+        float* value = &host->controls[parameter];
+        ck_assert_uint_eq(size, sizeof *value);
+        *value = *(const float*)buffer;
+        ck_assert_float_eq(*value, bf_parameter_clamp(parameter, *value));
     } else {
-        ck_assert(port == BF_PORT_CONTROL && format == host->protocol.event_transfer);
+        ck_assert(port == BF_INDEX_CONTROL && format == host->protocol.event_transfer);
         ck_assert_uint_eq(size, lv2_atom_total_size(buffer));
         host_send(host, buffer);
     }
@@ -68,7 +77,7 @@ static int resize_frame(LV2UI_Feature_Handle handle, int width, int height)
 static void touch_port(LV2UI_Feature_Handle handle, uint32_t port, bool is_held)
 {
     Pane* pane = handle;
-    (is_held ? pane->grabs : pane->releases)[port]++;
+    (is_held ? pane->grabs : pane->releases)[input_at(pane->rig->host, port)]++;
 }
 
 static LV2UI_Request_Value_Status refuse(LV2UI_Feature_Handle handle, LV2_URID key, LV2_URID type,
@@ -180,12 +189,16 @@ static void notify(const Pane* pane)
 {
     const Host* host = pane->rig->host;
     const LV2UI_Descriptor* descriptor = pane->rig->descriptor;
-    for (BfPort port = BF_FIRST_INPUT; port < BF_PORT_AUDIO; port++) {
-        descriptor->port_event(pane->handle, port, sizeof(float), 0, &host->controls[port]);
+    for (uint32_t index = 0; index < host->variant->port_count; index++) {
+        const BfPort port = bf_variant_port(host->variant, index);
+        if (port.kind == BF_PORT_PARAMETER) {
+            descriptor->port_event(pane->handle, index, sizeof(float), 0,
+                                   &host->controls[port.which]);
+        }
     }
     LV2_ATOM_SEQUENCE_FOREACH(host->notify, event)
     {
-        descriptor->port_event(pane->handle, BF_PORT_NOTIFY, lv2_atom_total_size(&event->body),
+        descriptor->port_event(pane->handle, BF_INDEX_NOTIFY, lv2_atom_total_size(&event->body),
                                host->protocol.event_transfer, &event->body);
     }
 }
@@ -214,7 +227,7 @@ void rig_turn(Rig* rig)
 void rig_settle(Rig* rig)
 {
     rig_turn(rig);
-    rig_until(rig, rig->host->controls[BF_PORT_STATUS] != BF_FILTER_LOADING);
+    rig_until(rig, rig->host->controls[BF_PARAM_STATUS] != BF_FILTER_LOADING);
     for (int turn = 0; turn < 3; turn++) {
         rig_turn(rig);
     }

@@ -43,8 +43,8 @@ typedef struct {
     int announced_width;
     int announced_height;
     unsigned requests;
-    unsigned grabs[BF_PORT_AUDIO];
-    unsigned releases[BF_PORT_AUDIO];
+    unsigned grabs[BF_PARAM_COUNT];
+    unsigned releases[BF_PARAM_COUNT];
     LV2UI_Resize resize;
     LV2UI_Touch touch;
     LV2UI_Request_Value request;

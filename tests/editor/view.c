@@ -49,12 +49,12 @@ START_TEST(the_curve_on_screen_is_the_measured_response)
     Pane* pane = pane_open(rig, (PaneOptions){.scale = 2});
     // The first tap is trimmed away, and must not show.
     write_text("tilt.txt", "4\n0.5\n0.3\n-0.1\n0.05\n");
-    host->controls[BF_PORT_START] = 1000.0F / HOST_RATE;
-    host->controls[BF_PORT_LOWCUT] = 120;
-    host->controls[BF_PORT_HIGHCUT] = 9000;
-    host->controls[BF_PORT_PHASE] = (float)_i;
-    host->controls[BF_PORT_NORMALIZE] = (float)_i;
-    host->controls[BF_PORT_WET] = -4.5F;
+    host->controls[BF_PARAM_START] = 1000.0F / HOST_RATE;
+    host->controls[BF_PARAM_LOWCUT] = 120;
+    host->controls[BF_PARAM_HIGHCUT] = 9000;
+    host->controls[BF_PARAM_PHASE] = (float)_i;
+    host->controls[BF_PARAM_NORMALIZE] = (float)_i;
+    host->controls[BF_PARAM_WET] = -4.5F;
     rig_load(rig, "tilt.txt");
     ck_assert(rig_plays(rig, "tilt.txt"));
     const BfPicture picture = host->heard.picture;
@@ -179,7 +179,7 @@ START_TEST(malformed_events_do_no_harm)
             words[word] = random_below(&random, random_below(&random, 2) ? 40 : UINT32_MAX);
         }
         words[1] = types[round % 3];
-        rig->descriptor->port_event(pane->handle, BF_PORT_NOTIFY,
+        rig->descriptor->port_event(pane->handle, BF_INDEX_NOTIFY,
                                     random_below(&random, sizeof words), protocol->event_transfer,
                                     words);
         rig->descriptor->port_event(pane->handle, random_below(&random, 40), sizeof(float), 0,

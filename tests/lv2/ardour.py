@@ -156,6 +156,7 @@ class Project:
         target = self.home / "export.wav"
         # On a busy machine Ardour 7.3 can deadlock before it exports a frame: it holds its process
         # lock in start_audio_export() and waits for its butler, which wants that lock.
+        # Only such a run, which has written no sample, is repeated.
         for _ in range(3):
             target.unlink(missing_ok=True)
             log = self._run("ardour7-export", "-b", "float", "-o", target, self.folder, "s",
@@ -163,5 +164,7 @@ class Project:
                             **environment)
             if log is not None:
                 return soundfile.read(target, dtype="float32")[0]
+            assert not target.exists() or not soundfile.read(target)[0].size, \
+                "Ardour hung after it had begun to export"
             warnings.warn("Ardour did not start the export, and is run again")
         raise AssertionError("Ardour never started the export")

@@ -13,10 +13,10 @@
 static Host* open_on_opencl(BfResponse** response)
 {
     *response = write_filter("a.wav", &bf_variants[2], 30000);
-    Host* host = host_open(BF_URI_STEREO, WORKER_AT_ONCE);
-    host->controls[BF_PORT_BACKEND] = 2;
-    host->controls[BF_PORT_BUFFERED] = 1;
-    host->controls[BF_PORT_BUFFER_FRAMES] = LATENCY;
+    Host* host = host_open(BF_URI_STEREO, HOST_LIVE);
+    host->controls[BF_PARAM_BACKEND] = 2;
+    host->controls[BF_PARAM_BUFFERED] = 1;
+    host->controls[BF_PARAM_BUFFER_FRAMES] = LATENCY;
     choose_file(host, "a.wav");
     return host;
 }
@@ -45,20 +45,21 @@ START_TEST(the_outputs_follow_the_device_and_its_death)
     BfResponse* response = NULL;
     Host* host = open_on_opencl(&response);
     const float* outputs = host->controls;
-    host->controls[BF_PORT_FREEWHEEL] = 1;
+    host->controls[BF_PARAM_FREEWHEEL] = 1;
     ck_assert_double_lt(play_noise(host, response, LATENCY, 150000), EXACT_DB);
-    ck_assert_float_ne(outputs[BF_PORT_DEVICE], BF_DEVICE_KIND_CPU);
-    ck_assert_float_eq(outputs[BF_PORT_DEVICE_SHARE], 100);
-    ck_assert_float_gt(outputs[BF_PORT_ROUND_TRIP], 0);
-    ck_assert(outputs[BF_PORT_SLACK] > 10 && outputs[BF_PORT_SLACK] < 1000.0 * LATENCY / HOST_RATE);
-    ck_assert_float_eq(outputs[BF_PORT_FAILOVERS], 0);
+    ck_assert_float_ne(outputs[BF_PARAM_DEVICE], BF_DEVICE_KIND_CPU);
+    ck_assert_float_eq(outputs[BF_PARAM_DEVICE_SHARE], 100);
+    ck_assert_float_gt(outputs[BF_PARAM_ROUND_TRIP], 0);
+    ck_assert(outputs[BF_PARAM_SLACK] > 10 &&
+              outputs[BF_PARAM_SLACK] < 1000.0 * LATENCY / HOST_RATE);
+    ck_assert_float_eq(outputs[BF_PARAM_FAILOVERS], 0);
     ck_assert_ptr_null(strstr(host->heard.texts[BF_TEXT_DEVICE], "CPU ("));
     assert_status(host, BF_FILTER_READY);
 
     host_reactivate(host);
     ck_assert_int_eq(kill(find_helper(), SIGKILL), 0);
     ck_assert_double_lt(play_noise(host, response, LATENCY, 150000), EXACT_DB);
-    ck_assert_float_ge(outputs[BF_PORT_FAILOVERS], 1);
+    ck_assert_float_ge(outputs[BF_PARAM_FAILOVERS], 1);
     assert_mentions(host->log, "CPU");
     host_close(host);
     bf_response_free(response);
@@ -70,10 +71,10 @@ START_TEST(with_no_driver_the_cpu_plays_and_the_user_is_told)
     setenv("OCL_ICD_VENDORS", path_of("").text, 1);
     BfResponse* response = NULL;
     Host* host = open_on_opencl(&response);
-    host->controls[BF_PORT_FREEWHEEL] = 1;
+    host->controls[BF_PARAM_FREEWHEEL] = 1;
     ck_assert_double_lt(play_noise(host, response, LATENCY, 80000), EXACT_DB);
-    ck_assert_float_eq(host->controls[BF_PORT_DEVICE], BF_DEVICE_KIND_CPU);
-    ck_assert_float_eq(host->controls[BF_PORT_DEVICE_SHARE], 0);
+    ck_assert_float_eq(host->controls[BF_PARAM_DEVICE], BF_DEVICE_KIND_CPU);
+    ck_assert_float_eq(host->controls[BF_PARAM_DEVICE_SHARE], 0);
     assert_status(host, BF_FILTER_WARNING);
     assert_mentions(host->heard.texts[BF_TEXT_REASON], "OpenCL");
     assert_mentions(host->log, "OpenCL");

@@ -71,7 +71,7 @@ void choose_file(Host* host, const char* name)
 
 void write_project(const char* folder, const BfVariant* variant, const char* name)
 {
-    Host* host = host_open(variant->uri, WORKER_AT_ONCE);
+    Host* host = host_open(variant->uri, HOST_EXPORTING);
     choose_file(host, name);
     assert_status(host, BF_FILTER_READY);
     host_save(host, path_of(folder).text);

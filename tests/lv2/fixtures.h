@@ -44,4 +44,4 @@ float peak_for_noise(Host* host);
     ck_assert_double_lt(play_noise((host), (response), 0, 12000), EXACT_DB)
 
 #define assert_status(host, status)                                                                \
-    ck_assert_int_eq((int)(host)->controls[BF_PORT_STATUS], (status))
+    ck_assert_int_eq((int)(host)->controls[BF_PARAM_STATUS], (status))

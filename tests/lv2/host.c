@@ -1,11 +1,13 @@
 #include "tests/lv2/host.h"
 
 #include "dsp/base/clock.h"
+#include "plugin/logic/threads.h"
 #include "tests/support/realtime_guard.h"
 #include "tests/support/suite.h"
 
 #include <lv2/atom/util.h>
 #include <lv2/buf-size/buf-size.h>
+#include <lv2/worker/worker.h>
 
 #include <limits.h>
 #include <stdarg.h>
@@ -47,6 +49,9 @@ __attribute__((format(printf, 3, 0))) static int log_list(LV2_Log_Handle handle,
     const size_t used = strlen(host->log);
     const int length = vsnprintf(host->log + used, sizeof host->log - used, format, arguments);
     pthread_mutex_unlock(&host->mutex);
+    while (host->blocks_log) {
+        usleep(1000);
+    }
     return length;
 }
 
@@ -58,40 +63,6 @@ __attribute__((format(printf, 3, 4))) static int log_line(LV2_Log_Handle handle,
     const int length = log_list(handle, level, format, arguments);
     va_end(arguments);
     return length;
-}
-
-static void do_job(Host* host)
-{
-    const LV2_Worker_Interface* worker =
-        lilv_instance_get_extension_data(host->instance, LV2_WORKER__interface);
-    const uint32_t job = 0;
-    worker->work(lilv_instance_get_handle(host->instance), NULL, NULL, sizeof job, &job);
-}
-
-static LV2_Worker_Status schedule_job(LV2_Worker_Schedule_Handle handle, uint32_t size,
-                                      const void* data)
-{
-    (void)size, (void)data;
-    Host* host = handle;
-    if (host->worker == WORKER_REFUSING) {
-        return LV2_WORKER_ERR_NO_SPACE;
-    }
-    ++host->jobs;
-    if (host->worker == WORKER_AT_ONCE) {
-        realtime_guard_leave();
-        do_job(host);
-        realtime_guard_enter();
-    } else {
-        ++host->waiting_jobs;
-    }
-    return LV2_WORKER_SUCCESS;
-}
-
-void host_work(Host* host)
-{
-    for (unsigned jobs = atomic_exchange(&host->waiting_jobs, 0); jobs > 0; --jobs) {
-        do_job(host);
-    }
 }
 
 static void find_plugin(Host* host, const char* uri)
@@ -120,11 +91,10 @@ static void instantiate(Host* host)
         &(LV2_Feature){LV2_URID__map, &host->map},
         &(LV2_Feature){LV2_LOG__log, &host->logger},
         &(LV2_Feature){LV2_OPTIONS__options, options},
-        host->worker == WORKER_NONE ? NULL : &(LV2_Feature){LV2_WORKER__schedule, &host->schedule},
         NULL,
     };
-    host->instance = lilv_plugin_instantiate(host->plugin, HOST_RATE,
-                                             host->worker == NO_FEATURES ? NULL : features);
+    host->instance =
+        lilv_plugin_instantiate(host->plugin, HOST_RATE, host->kind == HOST_BARE ? NULL : features);
     ck_assert_ptr_nonnull(host->instance);
 }
 
@@ -134,16 +104,15 @@ static void clear_control(Host* host)
         (LV2_Atom_Sequence){{sizeof host->control->body, host->protocol.forge.Sequence}, {0, 0}};
 }
 
-Host* host_open(const char* uri, WorkerKind worker)
+Host* host_open(const char* uri, HostKind kind)
 {
     Host* host = calloc(1, sizeof *host);
     ck_assert_ptr_nonnull(host);
     pthread_mutex_init(&host->mutex, NULL);
     host->variant = bf_variant_find(uri);
-    host->worker = worker;
+    host->kind = kind;
     host->map = (LV2_URID_Map){host, map_uri};
     host->unmap = (LV2_URID_Unmap){host, unmap_uri};
-    host->schedule = (LV2_Worker_Schedule){host, schedule_job};
     host->logger = (LV2_Log_Log){host, log_line, log_list};
     host->control = malloc(HOST_PORT_SIZE);
     host->notify = malloc(HOST_PORT_SIZE);
@@ -154,12 +123,18 @@ Host* host_open(const char* uri, WorkerKind worker)
     find_plugin(host, uri);
     instantiate(host);
 
-    float defaults[BF_PORT_AUDIO + 2 * BF_VARIANT_MAX_CHANNELS];
+    float* defaults = calloc(host->variant->port_count, sizeof *defaults);
+    ck_assert(defaults && lilv_plugin_get_num_ports(host->plugin) == host->variant->port_count);
     lilv_plugin_get_port_ranges_float(host->plugin, NULL, NULL, defaults);
-    for (BfPort port = BF_FIRST_INPUT; port < BF_PORT_AUDIO; ++port) {
-        host->controls[port] = defaults[port];
-        lilv_instance_connect_port(host->instance, port, &host->controls[port]);
+    for (uint32_t index = 0; index < host->variant->port_count; ++index) {
+        const BfPort port = bf_variant_port(host->variant, index);
+        if (port.kind == BF_PORT_PARAMETER) {
+            host->controls[port.which] = defaults[index];
+            lilv_instance_connect_port(host->instance, index, &host->controls[port.which]);
+        }
     }
+    free(defaults);
+    host->controls[BF_PARAM_FREEWHEEL] = kind == HOST_EXPORTING ? 1 : 0;
     realtime_guard_enter();
     lilv_instance_activate(host->instance);
     realtime_guard_leave();
@@ -237,19 +212,19 @@ static void hear(Host* host, const LV2_Atom* atom)
 
 void host_call(Host* host, const Signal* input, Signal* output, size_t first, uint32_t frames)
 {
-    const bool has_messages = host->worker != NO_FEATURES;
+    const bool has_messages = host->kind != HOST_BARE;
     host->notify->atom = (LV2_Atom){host->notify_capacity, host->protocol.forge.Chunk};
 
     realtime_guard_enter();
-    lilv_instance_connect_port(host->instance, BF_PORT_CONTROL,
+    lilv_instance_connect_port(host->instance, BF_INDEX_CONTROL,
                                has_messages ? host->control : NULL);
-    lilv_instance_connect_port(host->instance, BF_PORT_NOTIFY, has_messages ? host->notify : NULL);
-    uint32_t port = BF_PORT_AUDIO;
-    for (uint32_t i = 0; i < host->variant->inputs; ++i) {
-        lilv_instance_connect_port(host->instance, port++, input->data[i] + first);
-    }
-    for (uint32_t o = 0; o < host->variant->outputs; ++o) {
-        lilv_instance_connect_port(host->instance, port++, output->data[o] + first);
+    lilv_instance_connect_port(host->instance, BF_INDEX_NOTIFY, has_messages ? host->notify : NULL);
+    for (uint32_t index = 0; index < host->variant->port_count; ++index) {
+        const BfPort port = bf_variant_port(host->variant, index);
+        if (port.kind == BF_PORT_INPUT || port.kind == BF_PORT_OUTPUT) {
+            const Signal* signal = port.kind == BF_PORT_INPUT ? input : output;
+            lilv_instance_connect_port(host->instance, index, signal->data[port.which] + first);
+        }
     }
     lilv_instance_run(host->instance, frames);
     realtime_guard_leave();
@@ -302,18 +277,52 @@ void host_settle(Host* host)
 {
     const uint64_t deadline = bf_now() + 100 * BF_SECOND;
     host_idle(host, 1);
-    while (host->controls[BF_PORT_STATUS] == BF_FILTER_LOADING) {
+    while (host->controls[BF_PARAM_STATUS] == BF_FILTER_LOADING) {
         ck_assert_msg(bf_now() < deadline, "the plugin is still loading");
-        host_work(host);
         usleep(1000);
         host_idle(host, 1);
     }
 }
 
-static BfPort port_named(const char* symbol)
+static Host* holders[BF_LOADING_THREADS];
+
+static bool has_logged(Host* host)
 {
-    BfPort port = BF_FIRST_INPUT;
-    while (port < BF_FIRST_OUTPUT && strcmp(bf_ports[port].symbol, symbol) != 0) {
+    pthread_mutex_lock(&host->mutex);
+    const bool has_text = host->log[0] != '\0';
+    pthread_mutex_unlock(&host->mutex);
+    return has_text;
+}
+
+// Each thread fails to load a preset for an instance whose log then blocks.
+void hold_loading_threads(void)
+{
+    for (uint32_t t = 0; t < BF_LOADING_THREADS; ++t) {
+        holders[t] = host_open(BF_URI_MONO, HOST_LIVE);
+        host_idle(holders[t], 1);
+    }
+    for (uint32_t t = 0; t < BF_LOADING_THREADS; ++t) {
+        holders[t]->blocks_log = true;
+        host_send_text(holders[t], BF_TEXT_PRESET, "none");
+        host_idle(holders[t], 1);
+        while (!has_logged(holders[t])) {
+            usleep(1000);
+        }
+    }
+}
+
+void release_loading_threads(void)
+{
+    for (uint32_t t = 0; t < BF_LOADING_THREADS; ++t) {
+        holders[t]->blocks_log = false;
+        host_close(holders[t]);
+    }
+}
+
+static BfParameter port_named(const char* symbol)
+{
+    BfParameter port = BF_FIRST_INPUT;
+    while (port < BF_FIRST_OUTPUT && strcmp(bf_parameters[port].symbol, symbol) != 0) {
         ++port;
     }
     ck_assert_msg(port < BF_FIRST_OUTPUT, "no input is called %s", symbol);
@@ -333,7 +342,9 @@ static void set_port(const char* symbol, void* handle, const void* value, uint32
 {
     Host* host = handle;
     ck_assert(type == host->protocol.forge.Float && size == sizeof(float));
-    memcpy(&host->controls[port_named(symbol)], value, size);
+    if (port_named(symbol) != BF_PARAM_FREEWHEEL) {
+        memcpy(&host->controls[port_named(symbol)], value, size);
+    }
 }
 
 void host_save(Host* host, const char* folder)
@@ -351,7 +362,8 @@ void host_save(Host* host, const char* folder)
 static void apply(Host* host, LilvState* state, bool is_live)
 {
     ck_assert_ptr_nonnull(state);
-    const LV2_Feature* live[] = {&(LV2_Feature){LV2_WORKER__schedule, &host->schedule}, NULL};
+    const LV2_Feature* live[] = {&(LV2_Feature){LV2_WORKER__schedule, &(LV2_Worker_Schedule){0}},
+                                 NULL};
     lilv_state_restore(state, host->instance, is_live ? NULL : set_port, host, 0,
                        is_live ? live : NULL);
     lilv_state_free(state);

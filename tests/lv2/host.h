@@ -3,14 +3,13 @@
 #pragma once
 
 #include "picture/data.h"
-#include "plugin/ports.h"
+#include "plugin/parameters.h"
 #include "plugin/protocol.h"
 #include "tests/support/signals.h"
 
 #include <lilv/lilv.h>
 #include <lv2/log/log.h>
 #include <lv2/options/options.h>
-#include <lv2/worker/worker.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -23,13 +22,10 @@
 #define HOST_MAX_URIS 512U
 
 typedef enum {
-    WORKER_AT_ONCE,  // works inside run(), as Ardour does in an export
-    WORKER_LATE,     // works only in host_work()
-    WORKER_REFUSING, // its queue is always full
-    WORKER_NONE,
-    WORKER_COUNT,
-    NO_FEATURES = WORKER_COUNT, // not even a URID map
-} WorkerKind;
+    HOST_LIVE,
+    HOST_EXPORTING, // sets the freewheel port, so a change lands in the call that asks for it
+    HOST_BARE,      // offers no features, not even a URID map
+} HostKind;
 
 // What has come out of the notify port.
 typedef struct {
@@ -48,16 +44,15 @@ typedef struct {
     LilvWorld* world;
     const LilvPlugin* plugin;
     LilvInstance* instance;
-    float controls[BF_PORT_AUDIO];
+    float controls[BF_PARAM_COUNT]; // by BfParameter
     LV2_Atom_Sequence* control;
     LV2_Atom_Sequence* notify;
     uint32_t notify_capacity;
     BfProtocol protocol;
     Heard heard;
 
-    WorkerKind worker;
-    _Atomic unsigned jobs;         // that were ever scheduled
-    _Atomic unsigned waiting_jobs; // for host_work()
+    HostKind kind;
+    atomic_bool blocks_log; // a thread that logs stays in that call
 
     pthread_mutex_t mutex; // for the URIs and the log
     char* uris[HOST_MAX_URIS];
@@ -66,18 +61,18 @@ typedef struct {
 
     LV2_URID_Map map;
     LV2_URID_Unmap unmap;
-    LV2_Worker_Schedule schedule;
     LV2_Log_Log logger;
 } Host;
 
 // An active instance that has not run yet, with its controls as the Turtle's defaults.
-Host* host_open(const char* uri, WorkerKind worker);
+Host* host_open(const char* uri, HostKind kind);
 void host_close(Host* host);
 
 void host_reactivate(Host* host);
 
-// Does the jobs that a late worker has queued.
-void host_work(Host* host);
+// Keeps all of the plugin's loading threads busy until the release, so that no request is served.
+void hold_loading_threads(void);
+void release_loading_threads(void);
 
 // These queue a message for the next call.
 void host_send(Host* host, const LV2_Atom* atom);
@@ -94,7 +89,7 @@ Signal host_render(Host* host, const Signal* input, uint32_t block, bool in_plac
 // Runs silence, in calls of HOST_BLOCK.
 void host_idle(Host* host, size_t frames);
 
-// Runs, and lets any worker work, until nothing is loading.
+// Runs until nothing is loading.
 void host_settle(Host* host);
 
 // Saves ports and state as `folder`/state.ttl, with links to files that lie elsewhere.

@@ -10,10 +10,10 @@
 static const BfVariant* const mono = &bf_variants[0];
 
 // A mono instance that has been playing a.wav for a while, and is silent again.
-static Host* open_playing(WorkerKind worker, BfResponse** response)
+static Host* open_playing(HostKind kind, BfResponse** response)
 {
     *response = write_filter("a.wav", mono, 2000);
-    Host* host = host_open(BF_URI_MONO, worker);
+    Host* host = host_open(BF_URI_MONO, kind);
     choose_file(host, "a.wav");
     host_idle(host, HOST_BLOCK);
     return host;
@@ -22,7 +22,7 @@ static Host* open_playing(WorkerKind worker, BfResponse** response)
 START_TEST(a_chosen_file_plays_and_is_announced)
 {
     BfResponse* old = NULL;
-    Host* host = open_playing((WorkerKind)_i, &old);
+    Host* host = open_playing((HostKind)_i, &old);
     BfResponse* response = write_filter("b \xff\xd7\x90 #1.wav", mono, 3000);
     choose_file(host, "b \xff\xd7\x90 #1.wav");
     assert_plays(host, response);
@@ -41,9 +41,10 @@ END_TEST
 START_TEST(the_old_filter_plays_until_the_worker_answers_and_the_newest_request_wins)
 {
     BfResponse* old = NULL;
-    Host* host = open_playing(WORKER_LATE, &old);
+    Host* host = open_playing(HOST_LIVE, &old);
     bf_response_free(write_filter("b.wav", mono, 1000));
     BfResponse* newest = write_filter("c.wav", mono, 3000);
+    hold_loading_threads();
     host_send_text(host, BF_TEXT_IR, path_of("b.wav").text);
     host_idle(host, HOST_BLOCK);
     host_send_text(host, BF_TEXT_IR, path_of("none.wav").text);
@@ -51,7 +52,7 @@ START_TEST(the_old_filter_plays_until_the_worker_answers_and_the_newest_request_
     ck_assert_double_lt(play_noise(host, old, 0, 6000), EXACT_DB);
     assert_status(host, BF_FILTER_LOADING);
 
-    host_work(host);
+    release_loading_threads();
     host_reactivate(host);
     assert_plays(host, newest);
     assert_status(host, BF_FILTER_READY);
@@ -64,7 +65,7 @@ END_TEST
 START_TEST(a_failed_load_keeps_the_filter_and_says_why)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_LATE, &response);
+    Host* host = open_playing(HOST_LIVE, &response);
     write_text("bad.wav", "RIFF\x01\x01\x01\x01WAVEnothing");
     const unsigned announcements = host->heard.text_counts[BF_TEXT_IR];
     choose_file(host, "bad.wav");
@@ -86,10 +87,10 @@ END_TEST
 START_TEST(a_control_needs_no_file_and_outlives_a_failed_load)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_LATE, &response);
+    Host* host = open_playing(HOST_LIVE, &response);
     BfLoaded* loaded = load_for(host, "a.wav", (BfLoadRequest){.shaping.predelay_ms = 5});
     ck_assert_int_eq(unlink("a.wav"), 0);
-    host->controls[BF_PORT_PREDELAY] = 5;
+    host->controls[BF_PARAM_PREDELAY] = 5;
     choose_file(host, "none.wav");
     assert_plays(host, loaded->response);
     assert_mentions(host->heard.texts[BF_TEXT_ERROR], "none.wav");
@@ -102,7 +103,7 @@ END_TEST
 START_TEST(a_preset_replaces_the_file_and_an_empty_name_unloads)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_AT_ONCE, &response);
+    Host* host = open_playing(HOST_EXPORTING, &response);
     for (int pass = 0; pass < 2; ++pass) {
         const char* name = pass == 0 ? "telephone" : "";
         host_send_text(host, BF_TEXT_PRESET, name);
@@ -144,7 +145,7 @@ static void write_choice(const Host* host, const char* name, Message* message)
 START_TEST(a_path_needs_no_nul)
 {
     BfResponse* response = write_filter("a.wav", mono, 2000);
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     Message message;
     write_choice(host, "a.wavXYZ", &message);
     message.set.path.value.size -= (uint32_t)sizeof "XYZ";
@@ -172,7 +173,7 @@ static void run_with_exact_buffer(Host* host)
 START_TEST(malformed_messages_change_nothing)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_AT_ONCE, &response);
+    Host* host = open_playing(HOST_EXPORTING, &response);
     Random random = random_new(0);
     Message message;
     for (int round = 0; round < 2000; ++round) {
@@ -206,7 +207,7 @@ END_TEST
 START_TEST(a_bare_get_is_answered_even_through_a_small_buffer)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_LATE, &response);
+    Host* host = open_playing(HOST_LIVE, &response);
     host->heard = (Heard){0};
     host->notify_capacity = _i ? 320 : host->notify_capacity;
     host_send_bare(host, host->protocol.patch_get);
@@ -224,16 +225,20 @@ END_TEST
 START_TEST(an_editor_gets_pictures_and_levels_until_it_goes_quiet)
 {
     BfResponse* response = NULL;
-    Host* host = open_playing(WORKER_AT_ONCE, &response);
+    Host* host = open_playing(HOST_EXPORTING, &response);
     const Heard* heard = &host->heard;
     host_send_bare(host, host->protocol.watch);
+    while (heard->pictures == 0) {
+        host_idle(host, 1);
+        usleep(1000);
+    }
     const float peak = peak_for_noise(host);
     ck_assert_uint_eq(heard->pictures, 1);
     ck_assert_uint_eq(heard->picture.source_length, 2000);
     ck_assert(heard->levels.input[0] > 0.9F && heard->levels.input[0] <= 1);
     ck_assert(heard->levels.output[0] > 0 && heard->levels.output[0] <= peak);
 
-    host->controls[BF_PORT_LENGTH] = 10;
+    host->controls[BF_PARAM_LENGTH] = 10;
     host_idle(host, HOST_BLOCK);
     ck_assert_uint_eq(heard->pictures, 2);
     ck_assert_uint_eq(heard->picture.source_length, 2000);
@@ -245,11 +250,9 @@ START_TEST(an_editor_gets_pictures_and_levels_until_it_goes_quiet)
     ck_assert_uint_gt(heard->meterings, (BF_WATCH_SECONDS - 1) * BF_LEVELS_HZ);
 
     const unsigned messages = heard->messages;
-    const unsigned jobs = host->jobs;
     peak_for_noise(host);
     host_idle(host, HOST_RATE);
     ck_assert_uint_eq(heard->messages, messages);
-    ck_assert_uint_eq(host->jobs, jobs);
     host_close(host);
     bf_response_free(response);
 }
@@ -257,7 +260,7 @@ END_TEST
 
 void add_message_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, a_chosen_file_plays_and_is_announced, 0, WORKER_COUNT);
+    tcase_add_loop_test(tests, a_chosen_file_plays_and_is_announced, 0, HOST_BARE);
     tcase_add_test(tests,
                    the_old_filter_plays_until_the_worker_answers_and_the_newest_request_wins);
     tcase_add_test(tests, a_failed_load_keeps_the_filter_and_says_why);

@@ -30,7 +30,7 @@ static const char* symbol_at(const Host* host, uint32_t index)
 
 START_TEST(indices_and_symbols_are_frozen)
 {
-    Host* host = host_open(released[_i][0], WORKER_NONE);
+    Host* host = host_open(released[_i][0], HOST_LIVE);
     char actual[1024] = "";
     for (uint32_t index = 0; index < lilv_plugin_get_num_ports(host->plugin); ++index) {
         const size_t used = strlen(actual);
@@ -45,24 +45,30 @@ END_TEST
 
 START_TEST(the_turtle_and_the_code_agree)
 {
-    Host* host = host_open(BF_URI_MONO, WORKER_NONE);
-    float minimum[BF_PORT_AUDIO + 2];
-    float maximum[BF_PORT_AUDIO + 2];
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
+    float minimum[128];
+    float maximum[128];
+    ck_assert_uint_le(host->variant->port_count, 128);
     lilv_plugin_get_port_ranges_float(host->plugin, minimum, maximum, NULL);
     LilvNode* input = lilv_new_uri(host->world, LV2_CORE__InputPort);
     LilvNode* integer = lilv_new_uri(host->world, LV2_CORE__integer);
-    for (BfPort port = BF_FIRST_INPUT; port < BF_PORT_AUDIO; ++port) {
-        const BfPortInfo* info = &bf_ports[port];
-        ck_assert_str_eq(symbol_at(host, port), info->symbol);
-        ck_assert_float_eq(minimum[port], info->minimum);
-        ck_assert_float_eq(maximum[port], info->maximum);
-        ck_assert(lilv_port_has_property(host->plugin, port_at(host, port), integer) ==
-                  info->is_integer);
-        ck_assert(lilv_port_is_a(host->plugin, port_at(host, port), input) ==
-                  (port < BF_FIRST_OUTPUT));
-        ck_assert(port >= BF_FIRST_OUTPUT || host->controls[port] == info->initial);
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_PARAM_COUNT; ++parameter) {
+        const BfParameterInfo* info = &bf_parameters[parameter];
+        const uint32_t index = bf_variant_index(host->variant, parameter);
+        if (index == BF_NO_INDEX) {
+            continue;
+        }
+        ck_assert_str_eq(symbol_at(host, index), info->symbol);
+        ck_assert_float_eq(minimum[index], info->minimum);
+        ck_assert_float_eq(maximum[index], info->maximum);
+        ck_assert(lilv_port_has_property(host->plugin, port_at(host, index), integer) ==
+                  (info->scale >= BF_SCALE_INTEGER));
+        ck_assert(lilv_port_is_a(host->plugin, port_at(host, index), input) ==
+                  (parameter < BF_FIRST_OUTPUT));
+        ck_assert(parameter >= BF_FIRST_OUTPUT || host->controls[parameter] == info->initial);
     }
-    ck_assert_uint_eq(lilv_plugin_get_latency_port_index(host->plugin), BF_PORT_LATENCY);
+    ck_assert_uint_eq(lilv_plugin_get_latency_port_index(host->plugin),
+                      bf_variant_index(host->variant, BF_PARAM_LATENCY));
     LilvNodes* required = lilv_plugin_get_required_features(host->plugin);
     ck_assert_uint_eq(lilv_nodes_size(required), 0);
     lilv_nodes_free(required);
@@ -76,16 +82,16 @@ START_TEST(any_value_on_any_control_is_survived)
 {
     static const float values[] = {NAN, INFINITY, -INFINITY, -1e30F, 0.5F, 0};
     BfResponse* response = write_filter("a.wav", &bf_variants[0], 500);
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     choose_file(host, "a.wav");
-    for (BfPort port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; ++port) {
+    for (BfParameter port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; ++port) {
         // The largest back end would start a driver, which is for another test.
-        for (size_t v = 0; v < sizeof values / sizeof *values && port != BF_PORT_BACKEND; ++v) {
+        for (size_t v = 0; v < sizeof values / sizeof *values && port != BF_PARAM_BACKEND; ++v) {
             host->controls[port] = values[v];
             host_settle(host);
             ck_assert_float_finite(peak_for_noise(host));
         }
-        host->controls[port] = bf_ports[port].initial;
+        host->controls[port] = bf_parameters[port].initial;
     }
     host_settle(host);
     host_reactivate(host);
@@ -97,7 +103,7 @@ END_TEST
 
 START_TEST(a_rate_past_the_limits_is_refused)
 {
-    Host* host = host_open(BF_URI_MONO, WORKER_NONE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     const LV2_Feature* features[] = {&(LV2_Feature){LV2_URID__map, &host->map},
                                      &(LV2_Feature){LV2_LOG__log, &host->logger}, NULL};
     ck_assert_ptr_null(lilv_plugin_instantiate(host->plugin, 4000, features));

@@ -26,7 +26,7 @@ static void write_state(const char* properties)
 // The folder is what release 0.1 saved. It must load for ever, so it is never to be saved again.
 START_TEST(a_version_1_project_still_plays)
 {
-    Host* host = host_open(BF_URI_STEREO, WORKER_LATE);
+    Host* host = host_open(BF_URI_STEREO, HOST_LIVE);
     host_restore(host, BF_SOURCE_DIR "/tests/lv2/state-v1", false);
     BfResponse* response = empty_response(2, 2);
     const float wet = powf(10, -6.0F / 20);
@@ -52,7 +52,7 @@ START_TEST(a_moved_project_finds_its_file)
     write_project("before", mono, name);
     ck_assert_int_eq(rename("before", "after"), 0);
 
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, "after", false);
     assert_plays(host, response);
     assert_mentions(host->heard.texts[BF_TEXT_IR], "/after/a.wav");
@@ -67,7 +67,7 @@ START_TEST(a_linked_config_finds_its_sound_files)
     BfResponse* response = write_filter("library/a.wav", mono, 3000);
     write_text("library/a.conf", "/convolver/new 1 1 64 3000\n/impulse/read 1 1 1 0 0 0 1 a.wav\n");
     write_project("project", mono, "library/a.conf");
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, "project", false);
     assert_plays(host, response);
     host_close(host);
@@ -83,13 +83,13 @@ START_TEST(a_missing_file_is_silent_and_named_and_saved_again)
     write_project("first", mono, name);
     ck_assert_int_eq(rename(name, "away"), 0);
 
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host_restore(host, "first", false);
     ck_assert_float_eq(peak_for_noise(host), 0);
     assert_status(host, BF_FILTER_MISSING);
     assert_mentions(host->heard.texts[BF_TEXT_ERROR], "a.wav");
     assert_mentions(host->log, "a.wav");
-    host->controls[BF_PORT_BUFFER_FRAMES] = 64; // no control may bring the input through
+    host->controls[BF_PARAM_BUFFER_FRAMES] = 64; // no control may bring the input through
     ck_assert_float_eq(peak_for_noise(host), 0);
     host_save(host, path_of("second").text);
     host_close(host);
@@ -97,7 +97,7 @@ START_TEST(a_missing_file_is_silent_and_named_and_saved_again)
     ck_assert_int_eq(rename("away", name), 0);
     ck_assert(_i ||
               unlink("first/a.wav") == 0); // the first save's link, which a host may clear away
-    host = host_open(BF_URI_MONO, WORKER_LATE);
+    host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, "second", false);
     assert_plays(host, response);
     host_close(host);
@@ -112,7 +112,7 @@ START_TEST(a_file_outlasts_the_link_that_it_was_opened_through)
     BfResponse* response = write_filter("a.wav", mono, 3000);
     write_project("first", mono, "a.wav");
     ck_assert(!is_missing || rename("a.wav", "away") == 0);
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host_restore(host, "first", false);
     host_idle(host, HOST_BLOCK);
     ck_assert_int_eq(rename("first", "renamed"), 0);
@@ -120,7 +120,7 @@ START_TEST(a_file_outlasts_the_link_that_it_was_opened_through)
     host_close(host);
 
     ck_assert(!is_missing || rename("away", "a.wav") == 0);
-    host = host_open(BF_URI_MONO, WORKER_LATE);
+    host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, "second", false);
     assert_plays(host, response);
     host_close(host);
@@ -131,7 +131,7 @@ END_TEST
 // Some hosts open a project by replaying its parameters.
 START_TEST(a_missing_file_that_the_first_call_names_is_silent_and_kept)
 {
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
     ck_assert_float_eq(peak_for_noise(host), 0);
     assert_status(host, BF_FILTER_MISSING);
@@ -143,14 +143,16 @@ END_TEST
 START_TEST(saving_keeps_a_file_that_the_worker_has_not_reached)
 {
     BfResponse* response = write_filter("a.wav", mono, 3000);
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_idle(host, HOST_BLOCK);
+    hold_loading_threads();
     host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
     host_idle(host, HOST_BLOCK);
     host_save(host, path_of("project").text);
+    release_loading_threads();
     host_close(host);
 
-    host = host_open(BF_URI_MONO, WORKER_LATE);
+    host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, "project", false);
     assert_plays(host, response);
     host_close(host);
@@ -163,13 +165,14 @@ START_TEST(a_restore_outranks_a_request_that_came_before_it)
     BfResponse* response = write_filter("a.wav", mono, 3000);
     bf_response_free(write_filter("b.wav", mono, 1000));
     write_project("project", mono, "a.wav");
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_idle(host, HOST_BLOCK);
-    host->controls[BF_PORT_PREDELAY] = 3;
+    hold_loading_threads();
+    host->controls[BF_PARAM_PREDELAY] = 3;
     host_send_text(host, BF_TEXT_IR, path_of("b.wav").text);
     host_idle(host, HOST_BLOCK);
     host_restore(host, "project", false);
-    host_work(host);
+    release_loading_threads();
     assert_plays(host, response);
     host_close(host);
     bf_response_free(response);
@@ -180,14 +183,14 @@ END_TEST
 START_TEST(a_state_holds_enough_to_build_the_filter_before_the_first_call)
 {
     bf_response_free(write_filter("a.wav", &bf_variants[1], 3000));
-    Host* host = host_open(BF_URI_STEREO, WORKER_AT_ONCE);
-    host->controls[BF_PORT_LAYOUT] = 5;
-    host->controls[BF_PORT_LOWCUT] = 1234.567F;
+    Host* host = host_open(BF_URI_STEREO, HOST_EXPORTING);
+    host->controls[BF_PARAM_LAYOUT] = 5;
+    host->controls[BF_PARAM_LOWCUT] = 1234.567F;
     choose_file(host, "a.wav");
     host_save(host, path_of("project").text);
     host_close(host);
 
-    host = host_open(BF_URI_STEREO, WORKER_LATE);
+    host = host_open(BF_URI_STEREO, HOST_LIVE);
     BfLoaded* loaded =
         load_for(host, "a.wav",
                  (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 2}, .shaping.lowcut_hz = 1234.567F});
@@ -203,7 +206,7 @@ START_TEST(a_state_with_only_a_path_is_enough)
 {
     BfResponse* response = write_filter("a.wav", mono, 3000);
     write_state("<urn:binfold:ir> <a.wav>");
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host_restore(host, ".", false);
     assert_plays(host, response);
 
@@ -226,9 +229,9 @@ START_TEST(a_state_that_cannot_be_used_is_silent_and_says_so)
 {
     BfResponse* response = write_filter("a.wav", mono, 3000);
     write_state(unusable_states[_i][0]);
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host_restore(host, ".", false);
-    host->controls[BF_PORT_BUFFER_FRAMES] = 64;
+    host->controls[BF_PARAM_BUFFER_FRAMES] = 64;
     ck_assert_float_eq(peak_for_noise(host), 0);
     assert_status(host, BF_FILTER_MISSING);
     assert_mentions(host->heard.texts[BF_TEXT_ERROR], unusable_states[_i][1]);
@@ -247,11 +250,11 @@ START_TEST(a_state_that_cannot_be_used_is_silent_and_says_so)
 }
 END_TEST
 
-START_TEST(a_preset_cpu_fallback_fades_in)
+START_TEST(a_preset_on_stage_fades_in)
 {
     write_text("a.txt", "-1\n");
     write_state("<urn:binfold:ir> <a.txt>");
-    Host* host = host_open(BF_URI_MONO, WORKER_LATE);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     Signal signal = signal_silent(1, 4800);
     for (size_t n = 0; n < signal.frames; ++n) {
         signal.data[0][n] = 1;
@@ -268,19 +271,19 @@ END_TEST
 
 // A host sets a preset's ports only when restore() has returned. The old ports on the new state,
 // which has no file, would let the input through. Ports that never follow still win in the end.
-START_TEST(a_preset_cpu_fallback_is_not_undone_by_ports_that_lag)
+START_TEST(a_preset_on_stage_is_not_undone_by_ports_that_lag)
 {
     const bool ports_follow = _i;
     write_text("quiet.txt", "0.001\n");
     write_state("<urn:binfold:stateVersion> 1 ; <urn:binfold:setting#highcut> "
                 "\"100\"^^<http://www.w3.org/2001/XMLSchema#float>");
-    Host* host = host_open(BF_URI_MONO, WORKER_AT_ONCE);
+    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     choose_file(host, "quiet.txt");
     host_idle(host, HOST_BLOCK);
     host_restore(host, ".", true);
     ck_assert_float_lt(peak_for_noise(host), 0.25F);
     if (ports_follow) {
-        host->controls[BF_PORT_HIGHCUT] = 100;
+        host->controls[BF_PARAM_HIGHCUT] = 100;
     }
     host_idle(host, HOST_RATE / 2);
     ck_assert((peak_for_noise(host) < 0.25F) == ports_follow);
@@ -291,7 +294,7 @@ END_TEST
 START_TEST(each_preset_that_fits_is_offered_and_plays)
 {
     static const unsigned fits[] = {BF_FITS_MONO, BF_FITS_MONO_TO_STEREO, BF_FITS_STEREO};
-    Host* host = host_open(bf_variants[_i].uri, WORKER_LATE);
+    Host* host = host_open(bf_variants[_i].uri, HOST_LIVE);
     LilvNode* kind = lilv_new_uri(host->world, LV2_PRESETS__Preset);
     LilvNodes* offered = lilv_plugin_get_related(host->plugin, kind);
     size_t count = 0;
@@ -308,10 +311,10 @@ START_TEST(each_preset_that_fits_is_offered_and_plays)
         ++fitting;
         // Designing a long room takes a while, so one variant plays them all.
         if (_i == 0 || strcmp(preset->name, "telephone") == 0) {
-            host->controls[BF_PORT_LOWCUT] = 500; // for the preset to undo
+            host->controls[BF_PARAM_LOWCUT] = 500; // for the preset to undo
             host_load_preset(host, node);
-            ck_assert_float_eq(host->controls[BF_PORT_DRY], preset->wants_dry ? 0 : -80);
-            host->controls[BF_PORT_DRY] = -80;
+            ck_assert_float_eq(host->controls[BF_PARAM_DRY], preset->wants_dry ? 0 : -80);
+            host->controls[BF_PARAM_DRY] = -80;
             BfLoaded* loaded = load_for(host, NULL, (BfLoadRequest){.preset = preset->name});
             assert_plays(host, loaded->response);
             ck_assert_str_eq(host->heard.texts[BF_TEXT_PRESET], preset->name);
@@ -341,7 +344,7 @@ void add_state_tests(TCase* tests)
     tcase_add_test(tests, a_state_with_only_a_path_is_enough);
     tcase_add_loop_test(tests, a_state_that_cannot_be_used_is_silent_and_says_so, 0,
                         sizeof unusable_states / sizeof *unusable_states);
-    tcase_add_test(tests, a_preset_cpu_fallback_fades_in);
-    tcase_add_loop_test(tests, a_preset_cpu_fallback_is_not_undone_by_ports_that_lag, 0, 2);
+    tcase_add_test(tests, a_preset_on_stage_fades_in);
+    tcase_add_loop_test(tests, a_preset_on_stage_is_not_undone_by_ports_that_lag, 0, 2);
     tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, BF_VARIANT_COUNT);
 }

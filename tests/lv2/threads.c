@@ -9,7 +9,7 @@
 typedef struct {
     pthread_t thread;
     const BfVariant* variant;
-    WorkerKind worker;
+    HostKind kind;
     char project[16];
     BfResponse* response;
     double worst_db;
@@ -19,7 +19,7 @@ static void* play_track(void* argument)
 {
     Track* track = argument;
     for (int life = 0; life < 2; ++life) {
-        Host* host = host_open(track->variant->uri, track->worker);
+        Host* host = host_open(track->variant->uri, track->kind);
         host_restore(host, track->project, false);
         for (int pass = 0; pass < 2; ++pass) {
             const double residual = play_noise(host, track->response, 0, 30000);
@@ -37,7 +37,7 @@ START_TEST(instances_live_and_die_in_parallel)
     for (uint32_t t = 0; t < INSTANCES; ++t) {
         Track* track = &tracks[t];
         *track = (Track){.variant = &bf_variants[t % BF_VARIANT_COUNT],
-                         .worker = t % WORKER_COUNT,
+                         .kind = t % 2 ? HOST_EXPORTING : HOST_LIVE,
                          .worst_db = -400};
         char name[16];
         snprintf(name, sizeof name, "%u.wav", t);
@@ -62,11 +62,10 @@ typedef struct {
     atomic_uint restores;
 } Stage;
 
-static void* work_and_restore(void* argument)
+static void* keep_restoring(void* argument)
 {
     Stage* stage = argument;
     while (!stage->is_done) {
-        host_work(stage->host);
         host_restore(stage->host, "project", true);
         ++stage->restores;
     }
@@ -78,15 +77,15 @@ START_TEST(restores_and_the_worker_race_the_audio_thread)
 {
     bf_response_free(write_filter("a.wav", &bf_variants[0], 5000));
     write_project("project", &bf_variants[0], "a.wav");
-    Stage stage = {.host = host_open(BF_URI_MONO, WORKER_LATE)};
+    Stage stage = {.host = host_open(BF_URI_MONO, HOST_LIVE)};
     Host* host = stage.host;
     pthread_t thread;
-    ck_assert_int_eq(pthread_create(&thread, NULL, work_and_restore, &stage), 0);
+    ck_assert_int_eq(pthread_create(&thread, NULL, keep_restoring, &stage), 0);
     for (unsigned round = 0; round < 60; ++round) {
         while (stage.restores < round / 2) {
             usleep(200); // so that neither thread finishes before the other has begun
         }
-        host->controls[BF_PORT_PREDELAY] = (float)(round % 3);
+        host->controls[BF_PARAM_PREDELAY] = (float)(round % 3);
         host_send_bare(host, round % 2 ? host->protocol.watch : host->protocol.patch_get);
         host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
         ck_assert_float_finite(peak_for_noise(host));
@@ -95,7 +94,7 @@ START_TEST(restores_and_the_worker_race_the_audio_thread)
     pthread_join(thread, NULL);
     host_settle(host);
     host_reactivate(host);
-    const BfLoadRequest request = {.shaping.predelay_ms = host->controls[BF_PORT_PREDELAY]};
+    const BfLoadRequest request = {.shaping.predelay_ms = host->controls[BF_PARAM_PREDELAY]};
     BfLoaded* loaded = load_for(host, "a.wav", request);
     assert_plays(host, loaded->response);
     bf_loaded_free(loaded);

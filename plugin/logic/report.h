@@ -1,10 +1,9 @@
-// What the audio thread is told about the filter, for its output ports and its messages.
+// What the audio thread is told about the filter, for its outputs and its messages.
 #pragma once
 
-#include "plugin/filter.h"
-#include "plugin/ports.h"
-#include "plugin/protocol.h"
-#include "plugin/settings.h"
+#include "plugin/logic/filter.h"
+#include "plugin/logic/settings.h"
+#include "plugin/parameters.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +15,7 @@ typedef struct {
     bool restored_live;  // the last restore came while the host played on
     uint32_t restores;   // states that were restored
     uint32_t edits;      // files and presets that a message chose
-    BfSettings settings; // the newest that the loader has acted on
+    BfSettings settings; // the newest that the worker has acted on
     uint32_t revisions[BF_TEXT_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
 } BfReport;

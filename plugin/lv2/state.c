@@ -3,13 +3,14 @@
 //   urn:binfold:stateVersion    atom:Int
 //   urn:binfold:ir              atom:Path
 //   urn:binfold:preset          atom:String, instead of a file
-//   urn:binfold:setting#SYMBOL  atom:Float, for each port that builds a new filter
+//   urn:binfold:setting#SYMBOL  atom:Float, for each setting: see BfEffect
 //
 // The settings repeat the ports, because a host shows those only to run(). With them restore() can
 // build the right filter, and the first run() has nothing to wait for.
-#include "plugin/instance.h"
+#include "plugin/lv2/binding.h"
 
 #include <lv2/core/lv2_util.h>
+#include <lv2/worker/worker.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,20 +31,26 @@ typedef struct {
     LV2_URID type;
 } Value;
 
-static LV2_URID version_key(const BfInstance* instance)
+static LV2_URID version_key(const BfBinding* binding)
 {
-    return instance->map->map(instance->map->handle, BF_URI("stateVersion"));
+    return binding->map->map(binding->map->handle, BF_URI("stateVersion"));
 }
 
-static LV2_URID setting_key(const BfInstance* instance, BfPort port)
+static bool is_saved(const BfBinding* binding, BfParameter parameter)
+{
+    return bf_is_setting(parameter) &&
+           bf_variant_index(binding->instance.setup.variant, parameter) != BF_NO_INDEX;
+}
+
+static LV2_URID setting_key(const BfBinding* binding, BfParameter parameter)
 {
     char uri[64];
-    snprintf(uri, sizeof uri, BF_URI("setting#%s"), bf_ports[port].symbol);
-    return instance->map->map(instance->map->handle, uri);
+    snprintf(uri, sizeof uri, BF_URI("setting#%s"), bf_parameters[parameter].symbol);
+    return binding->map->map(binding->map->handle, uri);
 }
 
-// Turns a path into the form that a project keeps, or back. It stays as it is where the host has
-// no opinion. False if the result is too long.
+// Turns a path into the form that a project keeps, or back. It stays as it is if the host does
+// not map it. False if the result is too long.
 static bool map_path(char path[BF_TEXT_SIZE], const LV2_Feature* const* features, bool to_project)
 {
     const LV2_State_Map_Path* map = lv2_features_data(features, LV2_STATE__mapPath);
@@ -72,18 +79,18 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
                              const LV2_Feature* const* features)
 {
     (void)flags;
-    BfInstance* instance = plugin;
-    if (!instance->map) {
+    BfBinding* binding = plugin;
+    if (!binding->map) {
         return LV2_STATE_ERR_NO_FEATURE;
     }
-    const BfProtocol* protocol = &instance->messenger.protocol;
+    const BfProtocol* protocol = &binding->messenger.protocol;
     const LV2_Atom_Forge* types = &protocol->forge;
     BfSnapshot snapshot;
-    bf_loader_save(instance->loader, &snapshot);
+    bf_worker_save(binding->instance.worker, &snapshot);
 
     const int32_t version = snapshot.is_lost ? STATE_LOST : STATE_VERSION;
     LV2_State_Status status =
-        store(handle, version_key(instance), &version, sizeof version, types->Int, FLAGS);
+        store(handle, version_key(binding), &version, sizeof version, types->Int, FLAGS);
     char* name = snapshot.origin.name;
     if (status == LV2_STATE_SUCCESS && *name) {
         const bool is_preset = snapshot.origin.is_preset;
@@ -93,9 +100,12 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
         status = store(handle, protocol->texts[is_preset ? BF_TEXT_PRESET : BF_TEXT_IR], name,
                        strlen(name) + 1, is_preset ? types->String : types->Path, FLAGS);
     }
-    for (BfPort port = BF_FIRST_SETTING; port < BF_FIRST_OUTPUT && !status; ++port) {
-        status = store(handle, setting_key(instance, port), &snapshot.settings.values[port],
-                       sizeof(float), types->Float, FLAGS);
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
+        if (status == LV2_STATE_SUCCESS && is_saved(binding, parameter)) {
+            status =
+                store(handle, setting_key(binding, parameter), &snapshot.settings.values[parameter],
+                      sizeof(float), types->Float, FLAGS);
+        }
     }
     return status;
 }
@@ -116,13 +126,13 @@ static void read_number(Value value, LV2_URID type, void* number)
     }
 }
 
-static BfStatus read_origin(const BfInstance* instance, Store store,
+static BfStatus read_origin(const BfBinding* binding, Store store,
                             const LV2_Feature* const* features, BfSnapshot* snapshot,
                             BfError* error)
 {
     BfOrigin* origin = &snapshot->origin;
-    const BfProtocol* protocol = &instance->messenger.protocol;
-    const Value version = look_up(store, version_key(instance));
+    const BfProtocol* protocol = &binding->messenger.protocol;
+    const Value version = look_up(store, version_key(binding));
     const Value file = look_up(store, protocol->texts[BF_TEXT_IR]);
     const Value name = file.body ? file : look_up(store, protocol->texts[BF_TEXT_PRESET]);
 
@@ -154,28 +164,30 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function r
                                 const LV2_Feature* const* features)
 {
     (void)flags;
-    BfInstance* instance = plugin;
-    if (!instance->map) {
+    BfBinding* binding = plugin;
+    if (!binding->map) {
         return LV2_STATE_ERR_NO_FEATURE;
     }
     const Store store = {retrieve, handle};
     BfSnapshot snapshot;
-    bf_loader_peek(instance->loader, &snapshot);
-    for (BfPort port = BF_FIRST_SETTING; port < BF_FIRST_OUTPUT; ++port) {
-        float* value = &snapshot.settings.values[port];
-        read_number(look_up(store, setting_key(instance, port)),
-                    instance->messenger.protocol.forge.Float, value);
-        *value = bf_port_clamp(port, *value);
+    bf_worker_peek(binding->instance.worker, &snapshot);
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
+        if (is_saved(binding, parameter)) {
+            float* value = &snapshot.settings.values[parameter];
+            read_number(look_up(store, setting_key(binding, parameter)),
+                        binding->messenger.protocol.forge.Float, value);
+            *value = bf_parameter_clamp(parameter, *value);
+        }
     }
     BfError error;
-    const bool is_sound = read_origin(instance, store, features, &snapshot, &error) == BF_OK;
+    const bool is_valid = read_origin(binding, store, features, &snapshot, &error) == BF_OK;
 
     // A host passes its worker to restore() only when it does not pause run() for it.
     const bool is_live = lv2_features_data(features, LV2_WORKER__schedule) != NULL;
-    bf_loader_restore(instance->loader, &snapshot, is_sound ? NULL : &error, is_live);
+    bf_worker_restore(binding->instance.worker, &snapshot, is_valid ? NULL : &error, is_live);
 
     // A missing file is no failure: some hosts would drop the plugin, and the path with it.
-    return is_sound ? LV2_STATE_SUCCESS : LV2_STATE_ERR_BAD_TYPE;
+    return is_valid ? LV2_STATE_SUCCESS : LV2_STATE_ERR_BAD_TYPE;
 }
 
 const LV2_State_Interface bf_state_interface = {save, restore};

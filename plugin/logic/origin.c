@@ -1,4 +1,4 @@
-#include "plugin/origin.h"
+#include "plugin/logic/origin.h"
 
 #include <libgen.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "plugin/messenger.h"
+#include "plugin/lv2/messenger.h"
 
 #include <lv2/atom/util.h>
 
@@ -19,56 +19,48 @@ static void owe(BfMessenger* messenger, unsigned message)
 
 static void set_watched(BfMessenger* messenger, bool is_watched)
 {
-    messenger->watch_frames = is_watched ? BF_WATCH_SECONDS * messenger->rate : 0;
-    bf_player_set_metering(bf_loader_player(messenger->loader), is_watched);
-    bf_loader_ask_pictures(messenger->loader, is_watched);
+    messenger->watch_frames = is_watched ? BF_WATCH_SECONDS * messenger->instance->setup.rate : 0;
+    bf_player_set_metering(messenger->instance->player, is_watched);
+    bf_worker_set_watched(messenger->instance->worker, is_watched);
 }
 
-static bool receive_one(BfMessenger* messenger, const LV2_Atom* atom)
+static void receive_one(BfMessenger* messenger, const LV2_Atom* atom)
 {
     const BfProtocol* protocol = &messenger->protocol;
     const LV2_URID type = bf_read_type(protocol, atom);
-    if (type == protocol->watch) {
-        const bool is_first = messenger->watch_frames == 0;
-        set_watched(messenger, true);
-        return is_first;
-    }
-    if (type == protocol->patch_get) {
-        messenger->owed |= (1U << BF_TEXT_COUNT) - 1;
-        owe(messenger, PICTURE);
-        return false;
-    }
     BfText text;
     char name[BF_TEXT_SIZE];
-    if (bf_read_text(protocol, atom, &text, name) &&
-        (text == BF_TEXT_IR || text == BF_TEXT_PRESET)) {
-        bf_loader_ask_origin(messenger->loader, text == BF_TEXT_PRESET, name);
-        return true;
+    if (type == protocol->watch) {
+        set_watched(messenger, true);
+    } else if (type == protocol->patch_get) {
+        messenger->owed |= (1U << BF_TEXT_COUNT) - 1;
+        owe(messenger, PICTURE);
+    } else if (bf_read_text(protocol, atom, &text, name) &&
+               (text == BF_TEXT_IR || text == BF_TEXT_PRESET)) {
+        bf_instance_choose(messenger->instance, text, name);
     }
-    return false;
 }
 
-bool bf_messenger_receive(BfMessenger* messenger, const LV2_Atom_Sequence* control)
+void bf_messenger_receive(BfMessenger* messenger, const LV2_Atom_Sequence* control)
 {
     if (control->atom.type != messenger->protocol.forge.Sequence) {
-        return false;
+        return;
     }
-    bool has_work = false;
     uint64_t offset = sizeof control->body;
     while (offset + sizeof(LV2_Atom_Event) <= control->atom.size) {
         const LV2_Atom_Event* event =
             (const LV2_Atom_Event*)((const uint8_t*)&control->body + offset);
         offset += sizeof *event + event->body.size;
         if (offset <= control->atom.size) {
-            has_work |= receive_one(messenger, &event->body);
+            receive_one(messenger, &event->body);
         }
         offset = (offset + 7) & ~UINT64_C(7);
     }
-    return has_work;
 }
 
-void bf_messenger_notice(BfMessenger* messenger, const BfReport* report)
+void bf_messenger_notice(BfMessenger* messenger)
 {
+    const BfReport* report = messenger->instance->report;
     for (unsigned text = 0; text < BF_TEXT_COUNT; ++text) {
         if (messenger->revisions[text] != report->revisions[text]) {
             messenger->revisions[text] = report->revisions[text];
@@ -95,20 +87,20 @@ static uint32_t write_plain(LV2_URID type, const void* body, size_t size, uint8_
 
 static BfLevels take_levels(const BfMessenger* messenger)
 {
-    BfPlayer* player = bf_loader_player(messenger->loader);
+    BfPlayer* player = messenger->instance->player;
     BfLevels levels = {{0}, {0}};
-    for (uint32_t i = 0; i < messenger->variant->inputs; ++i) {
+    for (uint32_t i = 0; i < messenger->instance->setup.variant->inputs; ++i) {
         levels.input[i] = bf_player_take_input_peak(player, i);
     }
-    for (uint32_t o = 0; o < messenger->variant->outputs; ++o) {
+    for (uint32_t o = 0; o < messenger->instance->setup.variant->outputs; ++o) {
         levels.output[o] = bf_player_take_output_peak(player, o);
     }
     return levels;
 }
 
 // Returns the size, or 0 if it does not fit.
-static uint32_t write_message(const BfMessenger* messenger, const BfReport* report,
-                              unsigned message, uint8_t* atom, size_t capacity)
+static uint32_t write_message(const BfMessenger* messenger, unsigned message, uint8_t* atom,
+                              size_t capacity)
 {
     const BfProtocol* protocol = &messenger->protocol;
     switch (message) {
@@ -122,12 +114,12 @@ static uint32_t write_message(const BfMessenger* messenger, const BfReport* repo
         return write_plain(protocol->picture, messenger->picture,
                            bf_picture_size(messenger->picture), atom, capacity);
     default:
-        return bf_write_text(protocol, message, report->texts[message], atom, capacity);
+        return bf_write_text(protocol, message, messenger->instance->report->texts[message], atom,
+                             capacity);
     }
 }
 
-static void send_owed(BfMessenger* messenger, const BfReport* report, LV2_Atom_Sequence* notify,
-                      uint32_t capacity)
+static void send_owed(BfMessenger* messenger, LV2_Atom_Sequence* notify, uint32_t capacity)
 {
     uint8_t* body = (uint8_t*)notify + sizeof notify->atom;
     for (unsigned message = 0; message < MESSAGE_COUNT; ++message) {
@@ -135,9 +127,8 @@ static void send_owed(BfMessenger* messenger, const BfReport* report, LV2_Atom_S
             continue;
         }
         const uint32_t used = notify->atom.size + (uint32_t)sizeof(int64_t);
-        const uint32_t size = used < capacity ? write_message(messenger, report, message,
-                                                              body + used, capacity - used)
-                                              : 0;
+        const uint32_t size =
+            used < capacity ? write_message(messenger, message, body + used, capacity - used) : 0;
         if (size > 0) {
             memset(body + notify->atom.size, 0, sizeof(int64_t)); // the event's time
             notify->atom.size = used + size;
@@ -151,12 +142,12 @@ static void send_owed(BfMessenger* messenger, const BfReport* report, LV2_Atom_S
 
 static void serve_editors(BfMessenger* messenger, uint32_t frames)
 {
-    const BfPicture* picture = bf_loader_take_picture(messenger->loader);
+    const BfPicture* picture = bf_worker_take_picture(messenger->instance->worker);
     if (picture) {
         messenger->picture = picture;
         owe(messenger, PICTURE);
     }
-    const uint32_t interval = messenger->rate / BF_LEVELS_HZ;
+    const uint32_t interval = messenger->instance->setup.rate / BF_LEVELS_HZ;
     messenger->metered_frames += frames;
     if (messenger->metered_frames >= interval) {
         messenger->metered_frames %= interval;
@@ -169,8 +160,8 @@ static void serve_editors(BfMessenger* messenger, uint32_t frames)
     }
 }
 
-bool bf_messenger_send(BfMessenger* messenger, const BfReport* report, LV2_Atom_Sequence* notify,
-                       uint32_t capacity, uint32_t frames)
+bool bf_messenger_send(BfMessenger* messenger, LV2_Atom_Sequence* notify, uint32_t capacity,
+                       uint32_t frames)
 {
     if (messenger->watch_frames > 0) {
         serve_editors(messenger, frames);
@@ -179,7 +170,7 @@ bool bf_messenger_send(BfMessenger* messenger, const BfReport* report, LV2_Atom_
         messenger->owed &= ~(1U << PICTURE);
     }
     if (notify) {
-        send_owed(messenger, report, notify, capacity);
+        send_owed(messenger, notify, capacity);
     } else {
         messenger->owed = 0;
     }

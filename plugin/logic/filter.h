@@ -1,26 +1,19 @@
 // The filter that one instance plays: which file, how it is shaped, and what went wrong.
-// Not for the audio thread, and one thread at a time: loader.h sees to both.
+// Not for the audio thread, and one thread at a time: worker.h sees to both.
 #pragma once
 
 #include "dsp/player/builder.h"
 #include "picture/data.h"
-#include "plugin/origin.h"
-#include "plugin/ports.h"
-#include "plugin/protocol.h"
-#include "plugin/settings.h"
-
-#include <lv2/log/logger.h>
+#include "plugin/logic/origin.h"
+#include "plugin/logic/settings.h"
+#include "plugin/logic/setup.h"
+#include "plugin/parameters.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
-    const BfVariant* variant;
-    uint32_t rate;
-    uint32_t block;
-    int worker_priority;
-    LV2_Log_Logger logger;
-
+    BfSetup setup;
     BfBuilder* builder;
     BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
     uint32_t serial;    // changes with the taps that play
@@ -42,15 +35,15 @@ bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSet
 void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
                        BfHandOver how);
 
-// Takes on a saved state that is not understood: silence, until a filter is chosen or restored.
-// The origin is only kept to be saved again.
+// For a saved state that is not understood. The wet path is silent until a filter is chosen or
+// restored, and the origin is kept only to be saved again.
 void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
                       BfHandOver how);
 
-// If the origin no longer leads to a file, makes it the path that it once led to.
+// If the origin is a link that has gone, replaces it with that link's target.
 void bf_filter_mend_origin(BfFilterState* filter);
 
-// Frees old engines, and follows the device and changes to `block` and `worker_priority`.
+// Frees old engines, and follows the device and changes to the setup.
 void bf_filter_tend(BfFilterState* filter);
 
 // If OpenCL was asked for and is still starting, waits until it plays or has failed.

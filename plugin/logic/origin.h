@@ -2,7 +2,7 @@
 // which is gone once they clear old saves away or the project is renamed.
 #pragma once
 
-#include "plugin/protocol.h"
+#include "plugin/parameters.h"
 
 #include <stdbool.h>
 

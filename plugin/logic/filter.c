@@ -1,4 +1,4 @@
-#include "plugin/filter.h"
+#include "plugin/logic/filter.h"
 
 #include "dsp/base/clock.h"
 
@@ -11,7 +11,7 @@
 #define DEVICE_PATIENCE (120 * BF_SECOND)
 
 // Text from a file must not steer the terminal that the host logs to.
-static void tell_host(BfFilterState* filter, LV2_URID level, const char* text)
+static void tell_host(BfFilterState* filter, BfLogLevel level, const char* text)
 {
     char line[sizeof(BfNews)];
     snprintf(line, sizeof line, "%s", text);
@@ -20,17 +20,13 @@ static void tell_host(BfFilterState* filter, LV2_URID level, const char* text)
             *c = '?';
         }
     }
-    if (filter->logger.log) {
-        filter->logger.log->printf(filter->logger.log->handle, level, "binfold: %s\n", line);
-    } else {
-        fprintf(stderr, "binfold: %s\n", line);
-    }
+    filter->setup.log(filter->setup.log_context, level, line);
 }
 
 static void fail(BfFilterState* filter, const BfError* error)
 {
     filter->error = *error;
-    tell_host(filter, filter->logger.Error, error->message);
+    tell_host(filter, BF_LOG_ERROR, error->message);
 }
 
 static void drop(BfFilterState* filter, const BfError* error, BfHandOver how)
@@ -60,13 +56,13 @@ void bf_filter_mend_origin(BfFilterState* filter)
 
 static BfBuilderSettings engine_settings(const BfFilterState* filter)
 {
-    return bf_settings_engine(&filter->wanted, filter->block, filter->worker_priority);
+    return bf_settings_engine(&filter->wanted, filter->setup.block, filter->setup.worker_priority);
 }
 
 static BfStatus shape_and_play(BfFilterState* filter, const BfLoaded* unshaped, BfHandOver how,
                                BfError* error)
 {
-    const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->rate);
+    const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->setup.rate);
     const BfBuilderSettings engine = engine_settings(filter);
     BfLoaded* shaped = NULL;
     BfStatus status = bf_reshape(unshaped, &shaping, &shaped, error);
@@ -84,7 +80,8 @@ static BfStatus read_and_play(BfFilterState* filter, const BfOrigin* origin, BfH
                               BfError* error)
 {
     const char* name = origin->name;
-    BfLoadRequest request = bf_settings_reading(&filter->wanted, filter->variant, filter->rate);
+    BfLoadRequest request =
+        bf_settings_reading(&filter->wanted, filter->setup.variant, filter->setup.rate);
     if (*name && origin->is_preset) {
         request.preset = name;
     } else if (*name) {
@@ -105,7 +102,7 @@ static BfStatus read_and_play(BfFilterState* filter, const BfOrigin* origin, BfH
     filter->is_refused = false;
     for (size_t i = 0; i < unshaped->note_count; ++i) {
         if (unshaped->notes[i].is_warning) {
-            tell_host(filter, filter->logger.Warning, unshaped->notes[i].text);
+            tell_host(filter, BF_LOG_WARNING, unshaped->notes[i].text);
         }
     }
     return BF_OK;
@@ -113,12 +110,12 @@ static BfStatus read_and_play(BfFilterState* filter, const BfOrigin* origin, BfH
 
 static BfStatus apply_settings(BfFilterState* filter, BfError* error)
 {
-    const BfRedo redo = bf_settings_compare(&filter->played, &filter->wanted);
-    if (!filter->unshaped || redo == BF_REDO_READING) {
+    const BfEffect effect = bf_settings_compare(&filter->played, &filter->wanted);
+    if (!filter->unshaped || effect == BF_EFFECT_READING) {
         bf_filter_mend_origin(filter);
         return read_and_play(filter, &filter->origin, BF_HAND_OVER_FADE, error);
     }
-    if (redo == BF_REDO_SHAPING) {
+    if (effect == BF_EFFECT_SHAPING) {
         return shape_and_play(filter, filter->unshaped, BF_HAND_OVER_FADE, error);
     }
     return BF_OK; // the rest is for bf_filter_tend()
@@ -189,8 +186,7 @@ void bf_filter_tend(BfFilterState* filter)
     }
     BfNews news;
     while (bf_builder_service(filter->builder, &news)) {
-        tell_host(filter, news.is_warning ? filter->logger.Warning : filter->logger.Note,
-                  news.text);
+        tell_host(filter, news.is_warning ? BF_LOG_WARNING : BF_LOG_NOTE, news.text);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "plugin/report.h"
+#include "plugin/logic/report.h"
 
 #include <inttypes.h>
 #include <math.h>

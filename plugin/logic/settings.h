@@ -4,27 +4,20 @@
 #include "dsp/base/realtime.h"
 #include "dsp/load/load.h"
 #include "dsp/player/builder.h"
-#include "plugin/ports.h"
+#include "plugin/parameters.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// Indexed by BfPort, and clamped. Only the settings count, from BF_FIRST_SETTING to the outputs.
+// Indexed by BfParameter, and clamped. Only those for which bf_is_setting() is true count.
 typedef struct {
     float values[BF_FIRST_OUTPUT];
 } BfSettings;
 
-// How much must be done again, from the least to the most.
-typedef enum {
-    BF_REDO_NOTHING,
-    BF_REDO_ENGINE,
-    BF_REDO_SHAPING,
-    BF_REDO_READING,
-} BfRedo;
-
 BfSettings bf_settings_initial(void);
 
-BF_REALTIME BfRedo bf_settings_compare(const BfSettings* before, const BfSettings* after);
+// The greatest effect among the settings that differ, or BF_EFFECT_OUTPUT if none does.
+BF_REALTIME BfEffect bf_settings_compare(const BfSettings* before, const BfSettings* after);
 
 // With no file, no preset and no shaping.
 BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* variant,

@@ -1,0 +1,133 @@
+// The plugins, their parameters and their texts, as the plugin and its editor know them.
+// The rows are in parameters.cmake, which gives BfParameter and BfText a constant for each.
+#pragma once
+
+#include "dsp/base/realtime.h"
+#include "plugin/table.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// What a change of a parameter brings about, from the least work to the most. Those from
+// BF_EFFECT_ENGINE on are *settings*: the worker acts on them, and the state has a copy.
+typedef enum {
+    BF_EFFECT_OUTPUT,  // nothing: the plugin writes it
+    BF_EFFECT_MIX,     // the audio thread acts on it
+    BF_EFFECT_ENGINE,  // the same taps get another engine
+    BF_EFFECT_SHAPING, // the taps are shaped again
+    BF_EFFECT_READING, // the file is read again
+} BfEffect;
+
+typedef enum {
+    BF_SCALE_LINEAR,
+    BF_SCALE_LOGARITHMIC,
+    BF_SCALE_INTEGER,
+    BF_SCALE_CHOICE, // an integer, from its options
+    BF_SCALE_TOGGLE,
+} BfScale;
+
+// Named as in LV2's units.
+typedef enum {
+    BF_UNIT_NONE,
+    BF_UNIT_DB,
+    BF_UNIT_MS,
+    BF_UNIT_HZ,
+    BF_UNIT_FRAME,
+    BF_UNIT_PC,
+    BF_UNIT_DEGREE,
+    BF_UNIT_COEF,
+} BfUnit;
+
+typedef struct {
+    float value;
+    const char* name;
+} BfOption;
+
+typedef struct {
+    const char* symbol;
+    const char* name;
+    const char* about; // may be empty
+    BfEffect effect;
+    BfScale scale;
+    BfUnit unit;
+    float minimum;
+    float maximum;
+    float initial;
+    const BfOption* options; // the choices, or the values that have a name; ends with a null name
+} BfParameterInfo;
+
+extern const BfParameterInfo bf_parameters[BF_PARAM_COUNT];
+
+// The value that the plugin acts on: within range, rounded if the parameter counts, never NaN.
+BF_REALTIME float bf_parameter_clamp(BfParameter parameter, float value);
+
+BF_REALTIME static inline bool bf_is_setting(BfParameter parameter)
+{
+    return bf_parameters[parameter].effect >= BF_EFFECT_ENGINE;
+}
+
+// The values of BF_PARAM_STATUS.
+typedef enum {
+    BF_FILTER_READY,
+    BF_FILTER_LOADING,
+    BF_FILTER_WARNING, // it plays, and a note or the choice of device needs a look
+    BF_FILTER_KEPT,    // the last change failed, and the filter before it still plays
+    BF_FILTER_MISSING, // there is no filter to play, so the wet path is silent
+} BfFilterStatus;
+
+// The values of BF_PARAM_DEVICE.
+typedef enum {
+    BF_DEVICE_KIND_CPU,
+    BF_DEVICE_KIND_GPU,
+    BF_DEVICE_KIND_OTHER, // an OpenCL device that is not a GPU
+} BfDeviceKind;
+
+// An empty text means "none". A path may hold any bytes.
+#define BF_TEXT_SIZE 4096U // with the NUL
+#define BF_WARNING_PREFIX "Warning: "
+
+typedef struct {
+    const char* uri;
+    bool is_path;
+} BfTextInfo;
+
+extern const BfTextInfo bf_texts[BF_TEXT_COUNT];
+
+typedef enum {
+    BF_PORT_NONE,
+    BF_PORT_CONTROL, // messages to the plugin: see protocol.h
+    BF_PORT_NOTIFY,  // messages from it
+    BF_PORT_PARAMETER,
+    BF_PORT_INPUT,
+    BF_PORT_OUTPUT,
+} BfPortKind;
+
+// The two message ports come first in every variant.
+#define BF_INDEX_CONTROL 0U
+#define BF_INDEX_NOTIFY 1U
+
+typedef struct {
+    BfPortKind kind;
+    uint32_t which; // a BfParameter, or an audio channel
+} BfPort;
+
+typedef struct {
+    const char* uri;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t port_count;
+    const BfPort* ports; // by index
+} BfVariant;
+
+extern const BfVariant bf_variants[BF_VARIANT_COUNT];
+
+// Null for a URI that is not one of ours.
+const BfVariant* bf_variant_find(const char* uri);
+
+// What lies at an index; BF_PORT_NONE past the last.
+BF_REALTIME BfPort bf_variant_port(const BfVariant* variant, uint32_t index);
+
+#define BF_NO_INDEX UINT32_MAX
+
+// BF_NO_INDEX if the variant has no port for the parameter.
+uint32_t bf_variant_index(const BfVariant* variant, BfParameter parameter);
