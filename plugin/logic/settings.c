@@ -32,6 +32,13 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
     static const BfRawFormat formats[] = {
         BF_RAW_UNKNOWN, BF_RAW_F32LE, BF_RAW_F64LE, BF_RAW_S16LE, BF_RAW_S24LE, BF_RAW_S32LE,
     };
+    static const char* const remedies[BF_REMEDY_COUNT] = {
+        [BF_REMEDY_RAW_FORMAT] = "set Raw format, then choose the file again",
+        [BF_REMEDY_FILE_RATE] = "File rate sets another",
+        [BF_REMEDY_LAYOUT] = "Layout chooses one",
+        [BF_REMEDY_LEVEL] = "Normalize scales the filter down",
+        [BF_REMEDY_PRESET] = "choose one from the list of presets",
+    };
     const BfLayoutKind layout = layouts[(int)settings->values[BF_PARAM_LAYOUT]];
     return (BfLoadRequest){
         .rate = rate,
@@ -40,6 +47,7 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
         .layout = {layout, layout == BF_LAYOUT_PACKED ? variant->inputs : 0},
         .raw_format = formats[(int)settings->values[BF_PARAM_RAW_FORMAT]],
         .file_rate = (uint32_t)settings->values[BF_PARAM_FILE_RATE],
+        .remedies = remedies,
     };
 }
 

@@ -16,9 +16,9 @@ static Pane* open_with_file(float scale)
     return pane;
 }
 
-static float value_of(const Pane* pane, BfParameter port)
+static float value_of(const Pane* pane, BfParameter parameter)
 {
-    return pane->rig->host->controls[port];
+    return pane->rig->host->controls[parameter];
 }
 
 static void drag_handle(Pane* pane, BfWidgetId handle, double from, double to)
@@ -55,31 +55,31 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
 {
     Pane* pane = open_with_file(1);
     const BfWidgetId knob = knobs[_i];
-    const BfParameter port = bf_widgets[knob].parameter;
-    const float initial = bf_parameters[port].initial;
-    const int inward = port == BF_PARAM_LENGTH || port == BF_PARAM_HIGHCUT ? -1 : 1;
+    const BfParameter parameter = bf_widgets[knob].parameter;
+    const float initial = bf_parameters[parameter].initial;
+    const int inward = parameter == BF_PARAM_LENGTH || parameter == BF_PARAM_HIGHCUT ? -1 : 1;
 
     widget_drag(pane, knob, 20 * inward);
-    const float dragged = value_of(pane, port);
+    const float dragged = value_of(pane, parameter);
     ck_assert_float_ne(dragged, initial);
     widget_hover(pane, knob);
     pointer_wheel(pane, 1);
-    const float turned = value_of(pane, port);
+    const float turned = value_of(pane, parameter);
     ck_assert_float_gt(turned, dragged);
     key_hold(pane, XK_Shift_L, true);
     pointer_wheel(pane, -1);
-    ck_assert(value_of(pane, port) < turned && value_of(pane, port) > dragged);
+    ck_assert(value_of(pane, parameter) < turned && value_of(pane, parameter) > dragged);
     pointer_double_click(pane);
-    ck_assert_float_eq(value_of(pane, port), initial);
+    ck_assert_float_eq(value_of(pane, parameter), initial);
 
     // Ten times as far with Shift held comes to the same.
     const BfBox box = bf_widgets[knob].box;
     pointer_drag(pane, bf_box_middle_x(box), bf_box_middle_y(box), 100 * inward, -100 * inward);
     key_hold(pane, XK_Shift_L, false);
-    ck_assert_float_eq(value_of(pane, port), dragged);
-    ck_assert_uint_eq(pane->grabs[port], pane->releases[port]);
+    ck_assert_float_eq(value_of(pane, parameter), dragged);
+    ck_assert_uint_eq(pane->grabs[parameter], pane->releases[parameter]);
     for (BfParameter other = BF_FIRST_INPUT; other < BF_FIRST_OUTPUT; other++) {
-        ck_assert(other == port || value_of(pane, other) == bf_parameters[other].initial);
+        ck_assert(other == parameter || value_of(pane, other) == bf_parameters[other].initial);
     }
     rig_close(pane->rig);
 }
@@ -170,12 +170,12 @@ END_TEST
 
 START_TEST(every_input_port_has_a_control)
 {
-    for (BfParameter port = BF_FIRST_INPUT; port < BF_FIRST_OUTPUT; port++) {
-        bool has_control = port == BF_PARAM_FREEWHEEL;
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
+        bool has_control = parameter == BF_PARAM_FREEWHEEL;
         for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
-            has_control |= bf_widgets[widget].parameter == port;
+            has_control |= bf_widgets[widget].parameter == parameter;
         }
-        ck_assert_msg(has_control, "%s has no control", bf_parameters[port].symbol);
+        ck_assert_msg(has_control, "%s has no control", bf_parameters[parameter].symbol);
     }
 }
 END_TEST
