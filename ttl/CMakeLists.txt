@@ -9,10 +9,10 @@ function(append_template text name)
   set(${text} "${${text}}${filled}" PARENT_SCOPE)
 endfunction()
 
-# Appends to PRESETS and MANIFEST if the preset has a "# Plugins:" line that names the variant.
+# Appends to PRESETS and MANIFEST if the preset has a "# Channels:" line with the variant's.
 function(add_preset path variant)
   file(READ ${path} config)
-  if(NOT config MATCHES "\n# Plugins:[^\n]* ${variant}[ \n]")
+  if(NOT config MATCHES "\n# Channels:[^\n]* ${inputs}x${outputs}[ \n]")
     return()
   endif()
   set(dry -80)

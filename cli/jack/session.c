@@ -101,8 +101,8 @@ static BfStatus join_and_read(CliJackSession* session, BfLoaded** loaded, BfErro
     const CliJackSettings* settings = &session->settings;
     BfError unread;
     const BfStatus first = read_filter(session, &settings->filter, 0, loaded, &unread);
-    const char* name = settings->name || !*loaded ? settings->name : (*loaded)->jack_client;
-    const char* server = settings->server || !*loaded ? settings->server : (*loaded)->jack_server;
+    const char* name = settings->name || !*loaded ? settings->name : (*loaded)->client_name;
+    const char* server = settings->server || !*loaded ? settings->server : (*loaded)->server_name;
     const BfStatus status = cli_jack_open(&session->client, name, server, error);
     if (status != BF_OK) {
         return first == BF_OK ? status : BF_FAIL(error, first, "%s", unread.message);

@@ -3,10 +3,10 @@ pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
 target_link_libraries(binfold_dsp PUBLIC PkgConfig::SNDFILE PRIVATE PkgConfig::SOXR)
 
 target_sources(binfold_dsp PRIVATE
-  load.c loaded.c loader.c names.c presets.c
-  file.c source.c sound.c sndfile.c raw.c text.c preamble.c fields.c table.c
-  config.c commands.c words.c library.c layout.c series.c
-  matrix.c recipes.c mix.c resample.c onset.c)
+  load.c loaded.c loader.c names.c presets.c file.c sound.c sound_header.c layout.c series.c
+  matrix.c recipes.c mix.c onset.c)
+file(GLOB parts CONFIGURE_DEPENDS config/*.c formats/*.c text/*.c)
+target_sources(binfold_dsp PRIVATE ${parts})
 
 # Each of presets/*.conf becomes an initializer of a BfPreset. Changing one configures again.
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.conf)
@@ -19,13 +19,9 @@ foreach(preset IN LISTS presets)
   if(NOT text MATCHES "^# ([^\n]+)\n# Title: ([^\n]+)\n")
     message(FATAL_ERROR "${preset} must start with lines \"# Description\" and \"# Title: Title\"")
   endif()
-  string(APPEND initializers "{\"${name}\", \"${CMAKE_MATCH_1}\", \"${CMAKE_MATCH_2}\", 0")
-  if(text MATCHES "\n# Plugins:([^\n]+)")
-    string(MAKE_C_IDENTIFIER "${CMAKE_MATCH_1}" fits)
-    string(TOUPPER "${fits}" fits)
-    string(REGEX REPLACE "_(MONO_TO_STEREO|MONO|STEREO)" " | BF_FITS_\\1" fits "${fits}")
-    string(APPEND initializers "${fits}")
-  endif()
+  string(APPEND initializers "{\"${name}\", \"${CMAKE_MATCH_1}\", \"${CMAKE_MATCH_2}\"")
+  string(REGEX MATCH "\n# Channels:([^\n]+)" channels "${text}")
+  string(APPEND initializers ", \"${CMAKE_MATCH_1} \"")
   set(wants_dry false)
   if(text MATCHES "\n# Dry: 0\n")
     set(wants_dry true)

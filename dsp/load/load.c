@@ -1,20 +1,19 @@
-// The way of a load: source.c reads each file; layout.c or config.c writes a matrix of terms;
+// The way of a load: formats/ reads each file; layout.c or config/ writes a matrix of terms;
 // mix.c sums and resamples them into a response; bf_apply_shaping() shapes it.
 #include "dsp/load/load.h"
 
 #include "dsp/base/memory.h"
 #include "dsp/design/shaping.h"
 #include "dsp/filter/levels.h"
-#include "dsp/load/config.h"
+#include "dsp/load/config/config.h"
+#include "dsp/load/formats/formats.h"
 #include "dsp/load/layout.h"
 #include "dsp/load/mix.h"
 #include "dsp/load/presets.h"
 #include "dsp/load/series.h"
-#include "dsp/load/source.h"
 
 #include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 
 static BfStatus check_request(const BfLoadRequest* request, BfError* error)
 {
@@ -42,27 +41,12 @@ static BfStatus check_request(const BfLoadRequest* request, BfError* error)
     return BF_OK;
 }
 
-static BfStatus finish_matrix(BfLoader* loader, BfMatrix* matrix, BfResponse** response)
-{
-    const BfStatus status = bf_matrix_fit(loader, matrix);
-    return status != BF_OK ? status : bf_mix(loader, matrix, bf_loader_rate(loader), response);
-}
-
-static BfStatus load_config(BfLoader* loader, const char* name, bool is_file, BfSpan text,
-                            BfResponse** response)
-{
-    BfMatrix matrix = {0};
-    const BfStatus status = bf_config_read(loader, name, is_file, text, &matrix);
-    return bf_loader_blame(
-        loader, status != BF_OK ? status : finish_matrix(loader, &matrix, response), name);
-}
-
 static BfStatus load_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
                             BfResponse** response)
 {
     BfMatrix matrix = {0};
     BfStatus status = bf_layout_route(loader, sounds, count, &matrix);
-    status = status != BF_OK ? status : finish_matrix(loader, &matrix, response);
+    status = status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
     if (status != BF_OK && count > 1) {
         return BF_FAIL(loader->error, status, "%.400s and %zu more: %s", sounds->path, count - 1,
                        loader->error->message);
@@ -81,23 +65,24 @@ static BfStatus load_files(BfLoader* loader, BfResponse** response)
         request->layout.kind == BF_LAYOUT_PACKED ? request->layout.packed_inputs : 1;
     for (size_t f = 0; f < request->file_count; ++f) {
         const char* path = request->files[f];
-        BfSpan config = {0};
         sounds[f] = (BfSound){.path = path, .most_frames = BF_MAX_TAPS * filters_in_a_channel};
-        const BfStatus status = bf_source_read(loader, &sounds[f], &config);
+        bool has_routing = false;
+        const BfStatus status = bf_format_read(
+            loader, &sounds[f], request->file_count == 1 ? response : NULL, &has_routing);
         if (status != BF_OK) {
             return status;
         }
-        if (config.begin && request->file_count > 1) {
+        if (has_routing && request->file_count > 1) {
             return BF_FAIL(
                 loader->error, BF_BAD_ARGUMENT,
                 "%.400s: a config has its own routing, and cannot stand beside other files", path);
         }
-        if (config.begin) {
+        if (has_routing) {
             if (request->layout.kind != BF_LAYOUT_AUTO) {
                 bf_warn(loader, "%s: a config has its own routing, so the layout does not apply",
                         path);
             }
-            return load_config(loader, path, true, config, response);
+            return BF_OK;
         }
     }
     return load_sounds(loader, sounds, request->file_count, response);
@@ -111,8 +96,9 @@ static BfStatus load_preset(BfLoader* loader, BfResponse** response)
         return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'",
                        loader->request->preset);
     }
-    const BfSpan text = {preset->text, preset->text + strlen(preset->text)};
-    return load_config(loader, preset->name, false, text, response);
+    const BfStatus status =
+        bf_config_build(loader, preset->name, false, bf_span_of(preset->text), response);
+    return bf_loader_blame(loader, status, preset->name);
 }
 
 // A latency at the peak means the files' peak, which the preset would hide. `*declared` becomes

@@ -85,8 +85,8 @@ typedef struct {
     size_t note_count;
     BfPortName* input_names;  // null, or one for each input
     BfPortName* output_names; // null, or one for each output
-    char* jack_client;        // or null
-    char* jack_server;        // or null
+    char* client_name;        // what a config calls the convolver in a graph of ports, or null
+    char* server_name;        // the sound server that it asks for, or null
 } BfLoaded;
 
 // Reads, routes, resamples and shapes. Any thread but the audio thread; the process's locale does

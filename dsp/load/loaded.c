@@ -32,8 +32,8 @@ void bf_loaded_free(BfLoaded* loaded)
     free(loaded->notes);
     free_port_names(loaded->input_names);
     free_port_names(loaded->output_names);
-    free(loaded->jack_client);
-    free(loaded->jack_server);
+    free(loaded->client_name);
+    free(loaded->server_name);
     bf_response_free(loaded->response);
     free(loaded);
 }
@@ -84,8 +84,8 @@ static bool copy_report(const BfLoaded* from, BfLoaded* to)
     }
     to->input_names = copy_port_names(from->input_names, &failed);
     to->output_names = copy_port_names(from->output_names, &failed);
-    to->jack_client = copy_text(from->jack_client, &failed);
-    to->jack_server = copy_text(from->jack_server, &failed);
+    to->client_name = copy_text(from->client_name, &failed);
+    to->server_name = copy_text(from->server_name, &failed);
     return !failed;
 }
 

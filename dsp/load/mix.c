@@ -1,8 +1,8 @@
 #include "dsp/load/mix.h"
 
+#include "dsp/filter/resample.h"
 #include "dsp/load/onset.h"
 #include "dsp/load/recipes.h"
-#include "dsp/load/resample.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -270,4 +270,10 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
         status = bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error);
     }
     return status != BF_OK ? status : fill(&mixer, *response);
+}
+
+BfStatus bf_mix_fitted(BfLoader* loader, BfMatrix* matrix, BfResponse** response)
+{
+    const BfStatus status = bf_matrix_fit(loader, matrix);
+    return status != BF_OK ? status : bf_mix(loader, matrix, bf_loader_rate(loader), response);
 }

@@ -5,7 +5,7 @@
 #include "dsp/load/onset.h"
 
 #include "dsp/filter/levels.h"
-#include "dsp/load/resample.h"
+#include "dsp/filter/resample.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,5 +1,6 @@
 #include "dsp/load/presets.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const BfPreset presets[] = {
@@ -20,4 +21,11 @@ const BfPreset* bf_preset_find(const char* name)
         }
     }
     return NULL;
+}
+
+bool bf_preset_suits(const BfPreset* preset, uint32_t inputs, uint32_t outputs)
+{
+    char word[32];
+    snprintf(word, sizeof word, " %ux%u ", inputs, outputs);
+    return strstr(preset->channels, word) != NULL;
 }

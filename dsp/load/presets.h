@@ -3,20 +3,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-
-// A preset fits itself to the audio's channels. These are the plugins in which it makes sense.
-typedef enum {
-    BF_FITS_MONO = 1,
-    BF_FITS_MONO_TO_STEREO = 2,
-    BF_FITS_STEREO = 4,
-} BfPresetFit;
+#include <stdint.h>
 
 // All but the name and the text come from comment lines at the top of the file.
 typedef struct {
     const char* name;        // "hall", from presets/hall.conf
     const char* description; // the first line
     const char* title;       // "# Title: Concert hall"
-    unsigned fits;           // "# Plugins: mono mono-to-stereo stereo", as BfPresetFit bits
+    const char* channels;    // "# Channels: 1x1 1x2 2x2": see bf_preset_suits()
     bool wants_dry;          // "# Dry: 0": it has no direct sound, and is levelled for dry at 0 dB
     const char* text;        // the whole config
 } BfPreset;
@@ -26,3 +20,6 @@ const BfPreset* bf_presets(size_t* count);
 
 // Null if there is none of that name.
 const BfPreset* bf_preset_find(const char* name);
+
+// A preset fits itself to any channels. This is whether it makes sense with so many.
+bool bf_preset_suits(const BfPreset* preset, uint32_t inputs, uint32_t outputs);

@@ -1,9 +1,7 @@
 // The channels of one file, at its own rate, whatever its format. They live in the loader's memory.
 #pragma once
 
-#include "dsp/load/file.h"
 #include "dsp/load/loader.h"
-#include "dsp/load/text.h"
 
 typedef struct {
     const char* path;
@@ -20,11 +18,3 @@ BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames,
 
 // Refuses taps that are not finite, settles the rate and reports the source.
 BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound);
-
-// Whatever libsndfile reads. `*recognised` is false if it takes the file for none of its formats.
-BfStatus bf_sound_read_sndfile(BfLoader* loader, const BfFile* file, BfSound* sound,
-                               bool* recognised);
-
-BfStatus bf_sound_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat format,
-                           BfSound* sound);
-BfStatus bf_sound_read_text(BfLoader* loader, BfSpan text, BfSound* sound);

@@ -6,12 +6,10 @@
 
 const BfPreset* bf_offered_preset(const BfEditor* editor, long index)
 {
-    const unsigned fit = editor->variant->inputs == 2    ? BF_FITS_STEREO
-                         : editor->variant->outputs == 2 ? BF_FITS_MONO_TO_STEREO
-                                                         : BF_FITS_MONO;
     size_t count = 0;
     for (const BfPreset* preset = bf_presets(&count); count > 0; preset++, count--) {
-        if ((preset->fits & fit) && index-- == 0) {
+        if (bf_preset_suits(preset, editor->variant->inputs, editor->variant->outputs) &&
+            index-- == 0) {
             return preset;
         }
     }

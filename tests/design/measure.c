@@ -5,25 +5,14 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
-    MOST_WORDS = 512,
     PROBES_AT_EACH_END = 40,
 };
 
 BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** response, BfError* error)
 {
-    char* copy = strdup(line);
-    const char* words[MOST_WORDS] = {""};
-    size_t count = 0;
-    for (char* rest = copy; rest && count < MOST_WORDS;) {
-        words[count++] = strsep(&rest, " ");
-    }
-    const BfStatus status = bf_design_command(words, count, target, response, NULL, error);
-    free(copy);
-    return status;
+    return bf_design_command(bf_span_of(line), target, response, NULL, error);
 }
 
 BfResponse* design(uint32_t rate, const char* format, ...)

@@ -1,12 +1,11 @@
 // Designs from a line of text, and measures taps without the code under test.
 #pragma once
 
-#include "dsp/design/commands.h"
+#include "dsp/load/config/designs.h"
 #include "tests/support/signals.h"
 
 #include <complex.h>
 
-// The line is split at its spaces.
 BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** response, BfError* error);
 
 // For one input and a free number of outputs. Fails the test if the line is refused.

@@ -25,13 +25,12 @@ START_TEST(a_preset_is_found_by_name_and_feeds_every_output_of_its_plugins)
     const BfPreset* preset = &bf_presets(&count)[_i];
     ck_assert_ptr_eq(bf_preset_find(preset->name), preset);
     ck_assert_ptr_null(bf_preset_find("hal"));
-    const uint32_t plugins[][3] = {
-        {BF_FITS_MONO, 1, 1}, {BF_FITS_MONO_TO_STEREO, 1, 2}, {BF_FITS_STEREO, 2, 2}};
-    for (size_t p = 0; p < 3; ++p) {
-        if (preset->fits & plugins[p][0]) {
-            const uint32_t inputs = plugins[p][1];
-            BfLoaded* loaded = load(preset->name, 8000, inputs, plugins[p][2]);
-            for (uint32_t o = 0; o < plugins[p][2]; ++o) {
+    for (uint32_t shape = 0; shape < 4; ++shape) {
+        const uint32_t inputs = 1 + shape / 2;
+        const uint32_t outputs = 1 + shape % 2;
+        if (bf_preset_suits(preset, inputs, outputs)) {
+            BfLoaded* loaded = load(preset->name, 8000, inputs, outputs);
+            for (uint32_t o = 0; o < outputs; ++o) {
                 ck_assert_double_gt(
                     bf_filter_energy(filter_between(loaded->response, o % inputs, o)), 0.01);
             }

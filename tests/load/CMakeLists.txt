@@ -25,5 +25,5 @@ foreach(parser text config)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.c fuzz/sandbox.c)
   target_link_libraries(fuzz_${parser} PRIVATE binfold_load_contract)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer
-    LINKER:--wrap=stat64,--wrap=bf_memory_budget,--wrap=bf_memory_check,--wrap=bf_sound_read_sndfile)
+    LINKER:--wrap=stat64,--wrap=bf_memory_budget,--wrap=bf_memory_check,--wrap=sf_open_fd)
 endforeach()

@@ -128,8 +128,8 @@ START_TEST(jack_names_are_kept_as_text)
                                    "/input/name 2 In.R system:capture_2\n/output/name 1 Out\\ L\n"
                                    "/impulse/dirac 1 1 1 0\n",
                                    plain);
-    ck_assert_str_eq(loaded->jack_client, "my %s");
-    ck_assert_str_eq(loaded->jack_server, "live");
+    ck_assert_str_eq(loaded->client_name, "my %s");
+    ck_assert_str_eq(loaded->server_name, "live");
     ck_assert_uint_eq(loaded->response->inputs, 2);
     ck_assert_ptr_null(loaded->input_names[0].name);
     ck_assert_str_eq(loaded->input_names[1].connect_to, "system:capture_2");

@@ -293,7 +293,6 @@ END_TEST
 
 START_TEST(each_preset_that_fits_is_offered_and_plays)
 {
-    static const unsigned fits[] = {BF_FITS_MONO, BF_FITS_MONO_TO_STEREO, BF_FITS_STEREO};
     Host* host = host_open(bf_variants[_i].uri, HOST_LIVE);
     LilvNode* kind = lilv_new_uri(host->world, LV2_PRESETS__Preset);
     LilvNodes* offered = lilv_plugin_get_related(host->plugin, kind);
@@ -301,7 +300,7 @@ START_TEST(each_preset_that_fits_is_offered_and_plays)
     const BfPreset* presets = bf_presets(&count);
     unsigned fitting = 0;
     for (const BfPreset* preset = presets; preset < presets + count; ++preset) {
-        if (!(preset->fits & fits[_i])) {
+        if (!bf_preset_suits(preset, host->variant->inputs, host->variant->outputs)) {
             continue;
         }
         char uri[128];

@@ -1,6 +1,5 @@
 #include "tests/load/fuzz/sandbox.h"
 
-#include "dsp/load/sound.h"
 #include "tests/load/contract.h"
 
 #include <errno.h>
@@ -24,8 +23,8 @@ int __real_stat64(const char* path, struct stat* facts);
 int __wrap_stat64(const char* path, struct stat* facts);
 uint64_t __wrap_bf_memory_budget(void);
 BfStatus __wrap_bf_memory_check(uint64_t bytes, const char* what, BfError* error);
-BfStatus __real_bf_sound_read_sndfile(BfLoader*, const BfFile*, BfSound*, bool*);
-BfStatus __wrap_bf_sound_read_sndfile(BfLoader*, const BfFile*, BfSound*, bool*);
+SNDFILE* __real_sf_open_fd(int descriptor, int mode, SF_INFO* info, int closes);
+SNDFILE* __wrap_sf_open_fd(int descriptor, int mode, SF_INFO* info, int closes);
 
 // The loader opens nothing that stat() has not found, and stat() finds nothing outside the folder.
 int __wrap_stat64(const char* path, struct stat* facts)
@@ -48,14 +47,16 @@ BfStatus __wrap_bf_memory_check(uint64_t bytes, const char* what, BfError* error
                           : BF_OK;
 }
 
-// libsndfile has its own fuzzers.
-BfStatus __wrap_bf_sound_read_sndfile(BfLoader* loader, const BfFile* file, BfSound* sound,
-                                      bool* recognised)
+// libsndfile has its own fuzzers, so it is given only the folder's sounds.
+SNDFILE* __wrap_sf_open_fd(int descriptor, int mode, SF_INFO* info, int closes)
 {
-    if (strstr(file->path, input_name)) {
-        return BF_FAIL(loader->error, BF_BAD_FILE, "left to libsndfile");
+    struct stat input;
+    struct stat opened;
+    if (!stat(input_name, &input) && !fstat(descriptor, &opened) && input.st_ino == opened.st_ino) {
+        close(descriptor);
+        return NULL;
     }
-    return __real_bf_sound_read_sndfile(loader, file, sound, recognised);
+    return __real_sf_open_fd(descriptor, mode, info, closes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

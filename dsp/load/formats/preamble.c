@@ -1,7 +1,7 @@
-#include "dsp/load/preamble.h"
+#include "dsp/load/formats/preamble.h"
 
 #include "dsp/base/limits.h"
-#include "dsp/load/fields.h"
+#include "dsp/load/formats/fields.h"
 
 #include <math.h>
 #include <string.h>

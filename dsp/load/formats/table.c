@@ -1,7 +1,7 @@
 // Text filters: a column for each channel, one row of taps, or miniDSP's "b0 = 0.5,".
-#include "dsp/load/fields.h"
-#include "dsp/load/preamble.h"
-#include "dsp/load/sound.h"
+#include "dsp/load/formats/fields.h"
+#include "dsp/load/formats/formats.h"
+#include "dsp/load/formats/preamble.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -199,10 +199,10 @@ static void report(BfLoader* loader, const BfPreamble* preamble, const Table* ta
     }
 }
 
-BfStatus bf_sound_read_text(BfLoader* loader, BfSpan text, BfSound* sound)
+static BfStatus read_table(BfLoader* loader, const BfContent* content, BfSound* sound)
 {
     BfPreamble preamble;
-    BfStatus status = bf_preamble_read(text, &preamble, loader->error);
+    BfStatus status = bf_preamble_read(content->text, &preamble, loader->error);
     Table table = {.error = loader->error, .kind = preamble.kind, .decimal_commas = true};
     // The other kinds have one column, so their commas cannot separate.
     if (status == BF_OK && table.kind == BF_TEXT_PLAIN) {
@@ -222,3 +222,10 @@ BfStatus bf_sound_read_text(BfLoader* loader, BfSpan text, BfSound* sound)
     check_level(loader, sound);
     return check_first_column(loader, sound);
 }
+
+static bool is_text(const BfContent* content)
+{
+    return content->text.begin != NULL;
+}
+
+const BfFormat bf_format_table = {is_text, .read = read_table};

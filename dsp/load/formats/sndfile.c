@@ -1,12 +1,13 @@
 // Sound files, through libsndfile.
-#include "dsp/load/sound.h"
+#include "dsp/load/formats/formats.h"
+#include "dsp/load/sound_header.h"
+#include "dsp/load/text/encoding.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -68,27 +69,6 @@ static void describe(int format, BfSound* sound)
              encoding_name(format & SF_FORMAT_SUBMASK));
 }
 
-// libsndfile shortens a header's count of frames to what the file holds, and says so only in its
-// log, as "data : 4000 (should be 100)".
-static bool header_promised_more(SNDFILE* handle)
-{
-    static const char* const sizes[] = {"\ndata : ", " SSND : ", " Data Size   : ", "\nriff : "};
-    static const char correction[] = " (should be ";
-    char log[4096] = "";
-    sf_command(handle, SFC_GET_LOG_INFO, log, sizeof log);
-    for (size_t s = 0; s < sizeof sizes / sizeof *sizes; ++s) {
-        const char* line = strstr(log, sizes[s]);
-        char* rest = NULL;
-        const long long promised = line ? strtoll(line + strlen(sizes[s]), &rest, 10) : 0;
-        // Programs that write to a pipe promise 2 or 4 GiB, and mean "unknown".
-        if (line && strncmp(rest, correction, strlen(correction)) == 0 && promised < 0x7F000000 &&
-            promised > strtoll(rest + strlen(correction), NULL, 10)) {
-            return true;
-        }
-    }
-    return strstr(log, "does not match value from 'ds64'") != NULL;
-}
-
 // A FLAC or Ogg stream need not know its length. Counts until just past `most`.
 static uint64_t count_frames(SNDFILE* handle, int channels, uint64_t most)
 {
@@ -121,7 +101,7 @@ static uint64_t read_frames(SNDFILE* handle, const BfSound* sound)
 }
 
 static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO* info,
-                                BfSound* sound)
+                                const BfSoundHeader* header, BfSound* sound)
 {
     describe(info->format, sound);
     sound->rate = (uint32_t)info->samplerate;
@@ -136,22 +116,56 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
     if (sound->frames == 0) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file is cut short before its first frame");
     }
-    if (sound->frames < promised || header_promised_more(handle)) {
+    if (sound->frames < promised || header->is_cut_short) {
         bf_warn(loader, "%s: the file is cut short; using the %" PRIu64 " frames that are there",
                 sound->path, sound->frames);
     }
     return BF_OK;
 }
 
-BfStatus bf_sound_read_sndfile(BfLoader* loader, const BfFile* file, BfSound* sound,
-                               bool* recognised)
+// The formats whose signatures are too long to be chance. libsndfile also goes by two or three
+// bytes, which raw samples and UTF-16 can match, so the rest of its formats are tried last.
+static bool has_signature(const BfContent* content)
 {
-    SF_INFO info = {0};
-    SNDFILE* handle = open_sound(file, &info, recognised, loader->error);
-    if (!handle) {
-        return BF_BAD_FILE;
+    const uint8_t* head = (const uint8_t*)content->head.begin;
+    const size_t size = bf_span_length(content->head);
+    static const char* const signatures[] = {"RIFF", "RIFX", "RF64", "BW64", "riff",
+                                             "FORM", "caff", "fLaC", "OggS", ".snd"};
+    for (size_t s = 0; size >= 4 && s < sizeof signatures / sizeof *signatures; ++s) {
+        if (memcmp(head, signatures[s], 4) == 0) {
+            return !bf_looks_like_text(head, size, true);
+        }
     }
-    const BfStatus status = read_open_sound(loader, handle, &info, sound);
+    // These two have headers of text.
+    return bf_span_begins(content->head, "NIST_1A\n") || bf_span_begins(content->head, "PVF1\n");
+}
+
+static BfStatus read_sound(BfLoader* loader, const BfContent* content, BfSound* sound)
+{
+    const bool is_certain = has_signature(content);
+    SF_INFO info = {0};
+    bool recognised = false;
+    SNDFILE* handle = is_certain || !content->is_named_raw
+                          ? open_sound(&content->file, &info, &recognised, loader->error)
+                          : NULL;
+    if (!handle) {
+        return recognised || is_certain
+                   ? BF_BAD_FILE
+                   : (BfStatus)BF_REFUSE(
+                         loader, BF_REMEDY_RAW_FORMAT,
+                         "this is not a sound file, text or a config, but may be raw samples");
+    }
+    const BfSoundHeader header = bf_sound_header(content->file.descriptor, content->file.size);
+    const BfStatus status = read_open_sound(loader, handle, &info, &header, sound);
     sf_close(handle);
     return status;
 }
+
+static bool is_anything(const BfContent* content)
+{
+    (void)content;
+    return true;
+}
+
+const BfFormat bf_format_sound = {has_signature, .read = read_sound};
+const BfFormat bf_format_other_sound = {is_anything, .read = read_sound};

@@ -1,8 +1,8 @@
-#include "dsp/load/library.h"
+#include "dsp/load/config/finder.h"
 
 #include "dsp/base/limits.h"
 #include "dsp/base/path.h"
-#include "dsp/load/source.h"
+#include "dsp/load/formats/formats.h"
 
 #include <limits.h>
 #include <search.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 
 enum {
-    HOME_COUNT = sizeof((BfLibrary){0}).homes / sizeof(char*),
+    HOME_COUNT = sizeof((BfFinder){0}).homes / sizeof(char*),
     WORKING_FOLDER = HOME_COUNT - 1,
 };
 
@@ -34,9 +34,9 @@ static const char* folder_of(BfLoader* loader, const char* path)
     return bf_loader_print(loader, "%.*s", bf_folder_length(path), path);
 }
 
-BfStatus bf_library_open(BfLoader* loader, const char* config_path, BfLibrary* library)
+BfStatus bf_finder_open(BfLoader* loader, const char* config_path, BfFinder* finder)
 {
-    *library = (BfLibrary){.loader = loader, .homes = {"", "", ""}, .folder = ""};
+    *finder = (BfFinder){.loader = loader, .homes = {"", "", ""}, .folder = ""};
     if (!config_path) {
         return BF_OK;
     }
@@ -45,9 +45,9 @@ BfStatus bf_library_open(BfLoader* loader, const char* config_path, BfLibrary* l
     struct stat facts;
     const bool is_link =
         !lstat(config_path, &facts) && S_ISLNK(facts.st_mode) && realpath(config_path, target);
-    library->homes[0] = folder_of(loader, is_link ? target : config_path);
-    library->homes[1] = folder_of(loader, config_path);
-    return library->homes[0] && library->homes[1] ? BF_OK : loader->refusal;
+    finder->homes[0] = folder_of(loader, is_link ? target : config_path);
+    finder->homes[1] = folder_of(loader, config_path);
+    return finder->homes[0] && finder->homes[1] ? BF_OK : loader->refusal;
 }
 
 static void keep_item(void* item)
@@ -55,23 +55,23 @@ static void keep_item(void* item)
     (void)item; // it is in the loader's memory
 }
 
-void bf_library_close(BfLibrary* library)
+void bf_finder_close(BfFinder* finder)
 {
-    tdestroy(library->sounds, keep_item);
-    library->sounds = NULL;
+    tdestroy(finder->sounds, keep_item);
+    finder->sounds = NULL;
 }
 
-static bool join(const BfLibrary* library, size_t home, const char* name, char* path)
+static bool join(const BfFinder* finder, size_t home, const char* name, char* path)
 {
-    const char* folder = *name == '/' ? "" : library->folder;
-    const char* start = *name == '/' || *folder == '/' ? "" : library->homes[home];
+    const char* folder = *name == '/' ? "" : finder->folder;
+    const char* start = *name == '/' || *folder == '/' ? "" : finder->homes[home];
     return snprintf(path, PATH_MAX, "%s%s%s%s", start, folder, *folder ? "/" : "", name) < PATH_MAX;
 }
 
-static bool find(const BfLibrary* library, const char* name, Found* found)
+static bool find(const BfFinder* finder, const char* name, Found* found)
 {
     for (size_t home = 0; home < HOME_COUNT; ++home) {
-        if (join(library, home, name, found->path) && !stat(found->path, &found->facts)) {
+        if (join(finder, home, name, found->path) && !stat(found->path, &found->facts)) {
             found->is_in_working_folder = home == WORKING_FOLDER;
             return true;
         }
@@ -80,7 +80,7 @@ static bool find(const BfLibrary* library, const char* name, Found* found)
 }
 
 // A name as Windows would mean it: backslashes between folders, and, unless it is UTF-8, Latin-1.
-static bool find_windows_name(const BfLibrary* library, const char* written, Found* found)
+static bool find_windows_name(const BfFinder* finder, const char* written, Found* found)
 {
     char* name = found->name;
     for (int is_latin = 0; is_latin < 2; ++is_latin) {
@@ -95,21 +95,21 @@ static bool find_windows_name(const BfLibrary* library, const char* written, Fou
             name[length++] = (char)(widens ? byte & 0xBF : byte);
         }
         name[length] = '\0';
-        if (!*at && find(library, name, found)) {
+        if (!*at && find(finder, name, found)) {
             return true;
         }
     }
     return false;
 }
 
-BfStatus bf_library_change_folder(BfLibrary* library, const char* name, const char* written)
+BfStatus bf_finder_change_folder(BfFinder* finder, const char* name, const char* written)
 {
     Found found;
-    library->folder = "";
+    finder->folder = "";
     const bool is_windows =
-        *name && !find(library, name, &found) && find_windows_name(library, written, &found);
-    library->folder = bf_loader_print(library->loader, "%s", is_windows ? found.name : name);
-    return library->folder ? BF_OK : library->loader->refusal;
+        *name && !find(finder, name, &found) && find_windows_name(finder, written, &found);
+    finder->folder = bf_loader_print(finder->loader, "%s", is_windows ? found.name : name);
+    return finder->folder ? BF_OK : finder->loader->refusal;
 }
 
 static int compare_items(const void* a, const void* b)
@@ -118,9 +118,9 @@ static int compare_items(const void* a, const void* b)
                   sizeof((const Item*)a)->identity);
 }
 
-static BfStatus read_item(BfLibrary* library, const Found* found, Item key, const BfSound** sound)
+static BfStatus read_item(BfFinder* finder, const Found* found, Item key, const BfSound** sound)
 {
-    BfLoader* loader = library->loader;
+    BfLoader* loader = finder->loader;
     Item* item = bf_loader_take(loader, 1, sizeof *item);
     key.sound = (BfSound){.path = bf_loader_print(loader, "%s", found->path),
                           .most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
@@ -128,12 +128,12 @@ static BfStatus read_item(BfLibrary* library, const Found* found, Item key, cons
         return loader->refusal;
     }
     *item = key;
-    BfSpan config = {0};
-    const BfStatus status = bf_source_read(loader, &item->sound, &config);
+    bool has_routing = false;
+    const BfStatus status = bf_format_read(loader, &item->sound, NULL, &has_routing);
     if (status != BF_OK) {
         return status;
     }
-    if (config.begin) {
+    if (has_routing) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "%.400s: a config cannot read another config",
                        found->path);
     }
@@ -142,24 +142,24 @@ static BfStatus read_item(BfLibrary* library, const Found* found, Item key, cons
                 found->path);
     }
     *sound = &item->sound;
-    return tsearch(item, &library->sounds, compare_items) ? BF_OK
-                                                          : (BfStatus)BF_FAIL_MEMORY(loader->error);
+    return tsearch(item, &finder->sounds, compare_items) ? BF_OK
+                                                         : (BfStatus)BF_FAIL_MEMORY(loader->error);
 }
 
-BfStatus bf_library_get(BfLibrary* library, const char* name, const char* written,
-                        const BfSound** sound)
+BfStatus bf_finder_get(BfFinder* finder, const char* name, const char* written,
+                       const BfSound** sound)
 {
     Found found;
     found.is_in_working_folder = false;
-    if (!find(library, name, &found) && !find_windows_name(library, written, &found)) {
+    if (!find(finder, name, &found) && !find_windows_name(finder, written, &found)) {
         // Reading it where it was first looked for gives the system's own reason.
-        join(library, 0, name, found.path);
-        return read_item(library, &found, (Item){0}, sound);
+        join(finder, 0, name, found.path);
+        return read_item(finder, &found, (Item){0}, sound);
     }
     const Item key = {.identity = {found.facts.st_dev, found.facts.st_ino}};
-    Item* const* known = tfind(&key, &library->sounds, compare_items);
+    Item* const* known = tfind(&key, &finder->sounds, compare_items);
     if (!known) {
-        return read_item(library, &found, key, sound);
+        return read_item(finder, &found, key, sound);
     }
     *sound = &(*known)->sound;
     return BF_OK;

@@ -1,8 +1,9 @@
-// Text as editors and Windows save it, and the lines in it.
+// Stretches of UTF-8 text, and the lines and numbers in them.
 #pragma once
 
-#include "dsp/load/file.h"
-#include "dsp/load/loader.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 // The characters from `begin` up to `end`.
 typedef struct {
@@ -15,14 +16,6 @@ typedef struct {
     uint32_t number; // of the line last taken, from 1
 } BfLines;
 
-// Whether a file that begins with these bytes may be text. `strictly` is for one that is meant to
-// be raw samples: it must then be plain ASCII with a line break, or begin with a byte order mark.
-bool bf_looks_like_text(const uint8_t* head, size_t size, bool strictly);
-
-// Reads the file's first `size` bytes into the loader's memory, with a NUL after them. UTF-16 and
-// UTF-32 become UTF-8; other bytes stay as they are.
-BfStatus bf_text_read(BfLoader* loader, const BfFile* file, uint64_t size, BfSpan* text);
-
 // Takes the next line, trimmed. LF, CRLF and CR all end one.
 bool bf_lines_next(BfLines* lines, BfSpan* line);
 
@@ -30,6 +23,12 @@ bool bf_lines_next(BfLines* lines, BfSpan* line);
 size_t bf_span_blank(BfSpan span);
 BfSpan bf_span_trim(BfSpan span);
 size_t bf_span_length(BfSpan span);
+BfSpan bf_span_of(const char* text);
+
+// Takes what comes before the first `mark` off `rest`, with the mark, or all of it if there is
+// none.
+BfSpan bf_span_split(BfSpan* rest, char mark);
+bool bf_span_has(BfSpan span, char character);
 
 // Whether `span` is `word`, whether it begins with `prefix`, and where `word` ends in it or null.
 // All ignore case.

@@ -1,4 +1,4 @@
-#include "dsp/load/fields.h"
+#include "dsp/load/formats/fields.h"
 
 #include <string.h>
 

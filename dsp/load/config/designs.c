@@ -1,12 +1,12 @@
-#include "dsp/design/commands.h"
+#include "dsp/load/config/designs.h"
 
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
-#include "dsp/design/arguments.h"
 #include "dsp/design/bands.h"
 #include "dsp/design/equalizer.h"
 #include "dsp/design/room.h"
 #include "dsp/design/taps.h"
+#include "dsp/load/config/arguments.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,11 +38,6 @@ struct Command {
     size_t least_edges;
     size_t most_edges;
 };
-
-static bool starts_with(const char* text, const char* start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static BfPhase read_phase(Line* line)
 {
@@ -110,10 +105,11 @@ static BfStatus design_bands(Line* line, const Command* command)
     bands.slope = (unsigned)db_per_octave;
     bands.width_hz = bf_read_option(arguments, (BfQuantity){"width", 0.1, BF_MAX_RATE, " Hz"}, 0);
     if (fmod(db_per_octave, BF_SLOPE_STEP) != 0) {
-        bf_arguments_refuse(arguments, "slope must be a multiple of %u", BF_SLOPE_STEP);
+        bf_words_refuse(&arguments->values, "slope must be a multiple of %u", BF_SLOPE_STEP);
     }
     if (bands.phase == BF_PHASE_LINEAR ? bands.slope > 0 : bands.width_hz > 0) {
-        bf_arguments_refuse(arguments, "slope= goes with phase=minimum, width= with phase=linear");
+        bf_words_refuse(&arguments->values,
+                        "slope= goes with phase=minimum, width= with phase=linear");
     }
 
     BfStatus status = start_matrix(line, (uint32_t)bf_bands_filter_count(&bands), 1);
@@ -218,45 +214,54 @@ static const Command commands[] = {
 
 static const Command graphic_eq = {GRAPHIC_EQ, .design = design_equalizer};
 
-bool bf_is_graphic_eq(const char* word)
+bool bf_is_graphic_eq(BfSpan line)
 {
-    return starts_with(word, GRAPHIC_EQ);
+    return bf_span_begins(line, GRAPHIC_EQ);
 }
 
-static const Command* find_command(const char* word)
+bool bf_is_design_command(BfSpan line)
 {
+    return bf_span_begins(line, PREFIX) || bf_is_graphic_eq(line);
+}
+
+// Takes the command's name off `words`. Null if there is none of that name.
+static const Command* take_command(BfWords* words)
+{
+    if (bf_is_graphic_eq(words->rest)) {
+        words->rest =
+            bf_span_trim((BfSpan){words->rest.begin + strlen(GRAPHIC_EQ), words->rest.end});
+        return &graphic_eq;
+    }
+    const BfSpan name = bf_words_next(words);
     for (size_t c = 0; c < sizeof commands / sizeof *commands; ++c) {
-        if (strcmp(word, commands[c].name) == 0) {
+        if (bf_span_is(name, commands[c].name)) {
             return &commands[c];
         }
     }
-    return bf_is_graphic_eq(word) ? &graphic_eq : NULL;
+    bf_words_refuse(words,
+                    "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
+                    "bandstop, crossover, eq, room and delay",
+                    bf_span_shown(name), name.begin);
+    return NULL;
 }
 
-bool bf_is_design_command(const char* word)
-{
-    return starts_with(word, PREFIX) || bf_is_graphic_eq(word);
-}
-
-BfStatus bf_design_command(const char* const* words, size_t word_count, BfDesignTarget target,
-                           BfResponse** designed, BfError* warning, BfError* error)
+BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfResponse** designed,
+                           BfError* warning, BfError* error)
 {
     *designed = NULL;
-    const Command* command = find_command(words[0]);
+    BfWords words = {.rest = text, .error = error};
+    const Command* command = take_command(&words);
     if (!command) {
-        return BF_FAIL(error, BF_BAD_FILE,
-                       "unknown command \"%s\"; " PREFIX " has lowpass, highpass, bandpass, "
-                       "bandstop, crossover, eq, room and delay",
-                       words[0]);
+        return words.status;
     }
-    Line line = {bf_arguments_start(words, word_count, error), target, .warning = warning,
+    Line line = {bf_arguments_start(command->name, words), target, .warning = warning,
                  .error = error};
     BfArguments* arguments = &line.arguments;
     line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
     line.out =
         (uint32_t)bf_read_option(arguments, (BfQuantity){"out", 1, BF_MAX_CHANNELS, NULL}, 0);
     if (!line.in != !line.out) {
-        bf_arguments_refuse(arguments, "in= and out= go together");
+        bf_words_refuse(&arguments->values, "in= and out= go together");
     }
     const double db = bf_read_option(arguments, (BfQuantity){"gain", -200, 60, " dB"}, 0);
     const double ms = bf_read_option(arguments, (BfQuantity){"delay", 0, LONGEST_MS, " ms"}, 0);

@@ -1,7 +1,8 @@
-// The words on one line of a config. Each function takes the next; `what` names it in a message.
+// The one tokenizer of configs. Each function takes the next; `what` names it in a message.
 #pragma once
 
-#include "dsp/load/text.h"
+#include "dsp/base/status.h"
+#include "dsp/load/text/span.h"
 
 #include <limits.h>
 
@@ -28,6 +29,9 @@ double bf_words_number(BfWords* words, const char* what);
 // A name that may be quoted or have backslash escapes. One that `is_last` on its line may also have
 // bare spaces in it, as mcfx writes them.
 void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name);
+
+// Records a fault of the line, unless there is one already.
+void bf_words_refuse(BfWords* words, const char* format, ...) __attribute__((format(printf, 2, 3)));
 
 // Fails if more words follow. Returns `words->status`.
 BfStatus bf_words_finish(BfWords* words);

@@ -1,7 +1,8 @@
-#include "dsp/load/words.h"
+#include "dsp/load/text/words.h"
 
 #include "dsp/base/number.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,10 +23,23 @@ BfSpan bf_words_next(BfWords* words)
     return word;
 }
 
+void bf_words_refuse(BfWords* words, const char* format, ...)
+{
+    if (words->status != BF_OK) {
+        return;
+    }
+    char cause[sizeof words->error->message];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(cause, sizeof cause, format, values);
+    va_end(values);
+    words->status = BF_FAIL(words->error, BF_BAD_FILE, "%s", cause);
+}
+
 static bool expect(BfWords* words, const char* what)
 {
-    if (words->status == BF_OK && bf_words_at_end(words)) {
-        words->status = BF_FAIL(words->error, BF_BAD_FILE, "%s is missing", what);
+    if (bf_words_at_end(words)) {
+        bf_words_refuse(words, "%s is missing", what);
     }
     return words->status == BF_OK;
 }
@@ -44,9 +58,8 @@ uint32_t bf_words_count(BfWords* words, const char* what, uint32_t least, uint32
     if (bf_parse_count(digits + (*digits == '+'), most, &count) && count >= least) {
         return (uint32_t)count;
     }
-    words->status =
-        BF_FAIL(words->error, BF_BAD_FILE, "%s must be a whole number from %u to %u, not '%.*s'",
-                what, least, most, bf_span_shown(word), word.begin);
+    bf_words_refuse(words, "%s must be a whole number from %u to %u, not '%.*s'", what, least, most,
+                    bf_span_shown(word), word.begin);
     return 0;
 }
 
@@ -56,8 +69,8 @@ double bf_words_number(BfWords* words, const char* what)
     if (expect(words, what)) {
         const BfSpan word = bf_words_next(words);
         if (!bf_span_number(word, &value)) {
-            words->status = BF_FAIL(words->error, BF_BAD_FILE, "%s must be a number, not '%.*s'",
-                                    what, bf_span_shown(word), word.begin);
+            bf_words_refuse(words, "%s must be a number, not '%.*s'", what, bf_span_shown(word),
+                            word.begin);
         }
     }
     return value;
@@ -101,10 +114,10 @@ void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
     const BfSpan span = {rest.begin + is_quoted,
                          is_quoted ? closing_quote(rest) : end_of_bare_name(rest, is_last)};
     if (!span.end || span.begin == span.end || bf_span_length(span) >= sizeof name->text) {
-        words->status = BF_FAIL(words->error, BF_BAD_FILE, "%s %s", what,
-                                !span.end                ? "lacks its closing quote"
-                                : span.begin == span.end ? "is empty"
-                                                         : "is too long");
+        bf_words_refuse(words, "%s %s", what,
+                        !span.end                ? "lacks its closing quote"
+                        : span.begin == span.end ? "is empty"
+                                                 : "is too long");
         return;
     }
     snprintf(name->written, sizeof name->written, "%.*s", (int)bf_span_length(span), span.begin);
@@ -120,9 +133,8 @@ void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
 BfStatus bf_words_finish(BfWords* words)
 {
     if (!bf_words_at_end(words)) {
-        words->status =
-            BF_FAIL(words->error, BF_BAD_FILE, "'%.*s' is left over; a comment needs a # before it",
-                    bf_span_shown(words->rest), words->rest.begin);
+        bf_words_refuse(words, "'%.*s' is left over; a comment needs a # before it",
+                        bf_span_shown(words->rest), words->rest.begin);
     }
     return words->status;
 }

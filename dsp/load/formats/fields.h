@@ -1,7 +1,8 @@
 // The values on a line of a text filter, and what the commas among them mean.
 #pragma once
 
-#include "dsp/load/text.h"
+#include "dsp/base/status.h"
+#include "dsp/load/text/span.h"
 
 typedef struct {
     BfSpan rest;

@@ -1,7 +1,8 @@
 // What comes before the first tap of a text filter: titles, comments and REW's header.
 #pragma once
 
-#include "dsp/load/text.h"
+#include "dsp/base/status.h"
+#include "dsp/load/text/span.h"
 
 typedef enum {
     BF_TEXT_PLAIN,

@@ -1,23 +1,17 @@
 // Reads the words of a design command: first its values, then its options as NAME=VALUE.
 #pragma once
 
-#include "dsp/base/status.h"
 #include "dsp/design/curve.h"
+#include "dsp/load/text/words.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-
-// The first fault is kept, and from then on reading only yields defaults. So a command reads all
-// that it wants, and then asks bf_arguments_finish() once.
+// The first fault is kept in `values`, and from then on reading only yields defaults. So a command
+// reads all that it wants, and then asks bf_arguments_finish() once.
 typedef struct {
     const char* command;
-    const char* const* values;
-    size_t value_count;
-    const char* const* options;
-    size_t option_count;
-    char known[128]; // the options that were asked for, each as " name="
-    BfStatus status;
-    BfError* error;
+    BfWords values;
+    BfSpan options;
+    bool has_decimal_commas; // for certain
+    char known[128];         // the options that were asked for, each as " name="
 } BfArguments;
 
 // What a number may be, with its name and unit for messages.
@@ -28,14 +22,10 @@ typedef struct {
     const char* unit; // " Hz"; null for a whole number with no unit
 } BfQuantity;
 
-BfArguments bf_arguments_start(const char* const* words, size_t word_count, BfError* error);
+BfArguments bf_arguments_start(const char* command, BfWords rest);
 
 // Fails on the first fault, or on an option that nothing asked for.
 BfStatus bf_arguments_finish(BfArguments* arguments);
-
-// Records a fault, unless there is one already.
-void bf_arguments_refuse(BfArguments* arguments, const char* format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 // Reads all the values into `numbers`, and returns their count. `form` shows them: "LOW HIGH".
 size_t bf_read_numbers(BfArguments* arguments, const char* form, size_t least, size_t most,

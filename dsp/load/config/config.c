@@ -1,32 +1,8 @@
-#include "dsp/load/config.h"
+#include "dsp/load/config/config.h"
 
-#include "dsp/design/commands.h"
-#include "dsp/load/commands.h"
-
-#include <stdio.h>
-#include <string.h>
-
-static bool is_design_command(BfSpan name)
-{
-    char word[32];
-    snprintf(word, sizeof word, "%.*s", bf_span_shown(name), name.begin);
-    return bf_is_design_command(word);
-}
-
-// The words of a line as strings, in the loader's memory, or null.
-static const char** split(BfLoader* loader, BfSpan line, size_t* count)
-{
-    const size_t length = bf_span_length(line);
-    const char** list = bf_loader_take(loader, length / 2 + 1, sizeof *list);
-    char* text = list ? bf_loader_take(loader, length + 1, 1) : NULL;
-    BfWords words = {.rest = line};
-    for (*count = 0; text && !bf_words_at_end(&words);) {
-        const BfSpan word = bf_words_next(&words);
-        list[(*count)++] = memcpy(text, word.begin, bf_span_length(word));
-        text += bf_span_length(word) + 1;
-    }
-    return text ? list : NULL;
-}
+#include "dsp/load/config/designs.h"
+#include "dsp/load/config/impulses.h"
+#include "dsp/load/mix.h"
 
 static BfStatus add_designed(BfConfig* config, const BfResponse* designed)
 {
@@ -66,20 +42,14 @@ static bool shares_a_path(const BfMatrix* matrix, const BfResponse* designed)
 
 static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
 {
-    size_t count = 0;
-    const char** words = split(config->loader, line, &count);
-    if (!words) {
-        return config->loader->refusal;
-    }
     BfResponse* designed = NULL;
     BfError warning = {0};
-    BfStatus status =
-        bf_design_command(words, count, target, &designed, &warning, config->loader->error);
+    BfStatus status = bf_design_command(line, target, &designed, &warning, config->loader->error);
     if (status == BF_OK && *warning.message) {
         bf_warn(config->loader, "%s: line %u: %s", config->name, config->matrix->line,
                 warning.message);
     }
-    if (status == BF_OK && bf_is_graphic_eq(words[0]) && shares_a_path(config->matrix, designed)) {
+    if (status == BF_OK && bf_is_graphic_eq(line) && shares_a_path(config->matrix, designed)) {
         bf_warn(config->loader,
                 "%s: line %u: the curve is added to its path's other entries, where Equalizer APO "
                 "would put it after them",
@@ -100,13 +70,12 @@ static BfStatus run_lines(BfConfig* config, BfSpan text, const BfDesignTarget* t
         if (bf_words_at_end(&words) || bf_span_begins(line, "//") || bf_span_begins(line, ";")) {
             continue;
         }
-        const BfSpan name = bf_words_next(&words);
-        if (is_design_command(name) != (target != NULL)) {
+        if (bf_is_design_command(line) != (target != NULL)) {
             continue;
         }
         config->matrix->line = lines.number;
         const BfStatus status =
-            target ? run_design(config, line, *target) : bf_config_run(config, name, &words);
+            target ? run_design(config, line, *target) : bf_config_run(config, &words);
         if (status != BF_OK) {
             return BF_FAIL(error, status, "line %u: %s", lines.number, error->message);
         }
@@ -174,15 +143,15 @@ static BfStatus settle_inputs(const BfConfig* config)
     return BF_OK;
 }
 
-BfStatus bf_config_read(BfLoader* loader, const char* name, bool is_file, BfSpan text,
-                        BfMatrix* matrix)
+static BfStatus read_config(BfLoader* loader, const char* name, bool is_file, BfSpan text,
+                            BfMatrix* matrix)
 {
     BfConfig config = {.loader = loader, .name = name, .matrix = matrix};
-    BfStatus status = bf_library_open(loader, is_file ? name : NULL, &config.library);
+    BfStatus status = bf_finder_open(loader, is_file ? name : NULL, &config.finder);
     status = status != BF_OK ? status
                              : bf_loader_add_source(loader, name, is_file ? "config" : "preset");
     status = status != BF_OK ? status : run_lines(&config, text, NULL);
-    bf_library_close(&config.library);
+    bf_finder_close(&config.finder);
     if (status != BF_OK) {
         return status;
     }
@@ -201,4 +170,12 @@ BfStatus bf_config_read(BfLoader* loader, const char* name, bool is_file, BfSpan
     }
     check_copies(&config);
     return settle_inputs(&config);
+}
+
+BfStatus bf_config_build(BfLoader* loader, const char* name, bool is_file, BfSpan text,
+                         BfResponse** response)
+{
+    BfMatrix matrix = {0};
+    const BfStatus status = read_config(loader, name, is_file, text, &matrix);
+    return status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
 }

@@ -1,5 +1,5 @@
 // One channel of little-endian samples with no header.
-#include "dsp/load/sound.h"
+#include "dsp/load/formats/formats.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -69,8 +69,10 @@ static BfStatus read_samples(BfLoader* loader, const BfFile* file, BfRawFormat f
     return BF_OK;
 }
 
-BfStatus bf_sound_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat format, BfSound* sound)
+static BfStatus read_raw(BfLoader* loader, const BfContent* content, BfSound* sound)
 {
+    const BfFile* file = &content->file;
+    const BfRawFormat format = content->raw_format;
     const size_t width = width_of(format);
     snprintf(sound->format, sizeof sound->format, "raw %s", bf_raw_format_name(format));
     if (file->size % width) {
@@ -81,3 +83,10 @@ BfStatus bf_sound_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat for
     const BfStatus status = bf_sound_allocate(loader, 1, file->size / width, sound);
     return status != BF_OK ? status : read_samples(loader, file, format, sound);
 }
+
+static bool is_raw(const BfContent* content)
+{
+    return content->raw_format != BF_RAW_UNKNOWN;
+}
+
+const BfFormat bf_format_raw = {is_raw, .read = read_raw};

@@ -1,4 +1,4 @@
-#include "dsp/load/commands.h"
+#include "dsp/load/config/impulses.h"
 
 #include "dsp/load/layout.h"
 
@@ -69,7 +69,7 @@ static BfStatus take_sound(BfConfig* config, BfWords* words, const BfSound** sou
     bf_words_name(words, "the file name", true, &name);
     BfStatus status = bf_words_finish(words);
     status =
-        status != BF_OK ? status : bf_library_get(&config->library, name.text, name.written, sound);
+        status != BF_OK ? status : bf_finder_get(&config->finder, name.text, name.written, sound);
     if (status == BF_OK && !config->matrix->frame_rate) {
         config->matrix->frame_rate = (*sound)->rate;
     }
@@ -116,7 +116,7 @@ static BfStatus run_cd(BfConfig* config, BfWords* words)
     }
     const BfStatus status = bf_words_finish(words);
     return status != BF_OK ? status
-                           : bf_library_change_folder(&config->library, name.text, name.written);
+                           : bf_finder_change_folder(&config->finder, name.text, name.written);
 }
 
 static BfStatus run_read(BfConfig* config, BfWords* words)
@@ -244,17 +244,17 @@ static BfStatus run_output_name(BfConfig* config, BfWords* words)
 
 static BfStatus run_client(BfConfig* config, BfWords* words)
 {
-    keep_name(words, "the client's name", &config->loader->loaded->jack_client);
+    keep_name(words, "the client's name", &config->loader->loaded->client_name);
     return bf_words_finish(words);
 }
 
 static BfStatus run_server(BfConfig* config, BfWords* words)
 {
-    keep_name(words, "the server's name", &config->loader->loaded->jack_server);
+    keep_name(words, "the server's name", &config->loader->loaded->server_name);
     return bf_words_finish(words);
 }
 
-BfStatus bf_config_run(BfConfig* config, BfSpan name, BfWords* words)
+BfStatus bf_config_run(BfConfig* config, BfWords* words)
 {
     static const struct {
         const char* name;
@@ -272,6 +272,7 @@ BfStatus bf_config_run(BfConfig* config, BfSpan name, BfWords* words)
         {"/jack/client", run_client},
         {"/jack/server", run_server},
     };
+    const BfSpan name = bf_words_next(words);
     for (size_t c = 0; c < sizeof commands / sizeof *commands; ++c) {
         if (bf_span_is(name, commands[c].name)) {
             return commands[c].run(config, words);

@@ -1,4 +1,4 @@
-#include "dsp/load/resample.h"
+#include "dsp/filter/resample.h"
 
 #include <soxr.h>
 #include <stdlib.h>

@@ -1,0 +1,10 @@
+// jconvolver's config language, with mcfx's forms and the commands that design filters.
+#pragma once
+
+#include "dsp/load/loader.h"
+#include "dsp/load/text/span.h"
+
+// Builds the config's filter, and puts its sources and names into the report. `name` is the
+// config's path, or with `is_file` false only what messages call it.
+BfStatus bf_config_build(BfLoader* loader, const char* name, bool is_file, BfSpan text,
+                         BfResponse** response);

@@ -1,0 +1,113 @@
+#include "dsp/load/formats/formats.h"
+
+#include "dsp/load/text/encoding.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum {
+    HEAD_BYTES = 512,
+    LARGEST_CONFIG_MIB = 64,
+    CONFIG_HEAD_BYTES = 1 << 20, // enough of a huge text to tell a config by
+};
+
+// The first format whose probe accepts a file reads it.
+static const BfFormat* const formats[] = {
+    &bf_format_sound,       // by signature
+    &bf_format_config,      // text
+    &bf_format_table,       // any other text
+    &bf_format_raw,         // by the request or the extension
+    &bf_format_other_sound, // all the rest
+};
+
+static const BfFormat* find_format(const BfContent* content)
+{
+    const BfFormat* const* format = formats;
+    while (!(*format)->probe(content)) {
+        ++format;
+    }
+    return *format;
+}
+
+static bool has_extension(const char* path, const char* extension)
+{
+    const char* dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static BfRawFormat raw_format_of(const BfLoader* loader, const char* path)
+{
+    if (loader->request->raw_format) {
+        return loader->request->raw_format;
+    }
+    if (has_extension(path, ".dbl")) {
+        return BF_RAW_F64LE;
+    }
+    return has_extension(path, ".pcm") ? BF_RAW_F32LE : BF_RAW_UNKNOWN;
+}
+
+static BfStatus decode_text(BfLoader* loader, BfContent* content)
+{
+    const BfFile* file = &content->file;
+    if (file->size > (uint64_t)LARGEST_CONFIG_MIB << 20) {
+        const BfStatus status = bf_text_read(loader, file, CONFIG_HEAD_BYTES, &content->text);
+        if (status != BF_OK) {
+            return status;
+        }
+        if (find_format(content)->build) {
+            return BF_FAIL(loader->error, BF_OVER_LIMIT, "the config is over the limit of %d MiB",
+                           LARGEST_CONFIG_MIB);
+        }
+    }
+    return bf_text_read(loader, file, file->size, &content->text);
+}
+
+// Fills in all but the file. `head` has room for HEAD_BYTES.
+static BfStatus look_inside(BfLoader* loader, char* head, BfContent* content)
+{
+    const BfFile* file = &content->file;
+    const size_t size = file->size < HEAD_BYTES ? file->size : HEAD_BYTES;
+    content->head = (BfSpan){head, head + size};
+    content->raw_format = raw_format_of(loader, file->path);
+    content->is_named_raw = has_extension(file->path, ".raw") || has_extension(file->path, ".bin");
+    const BfStatus status = bf_file_read(file, 0, head, size, loader->error);
+    if (status != BF_OK) {
+        return status;
+    }
+    // Some signatures begin a header of text, which binary data follows.
+    const BfFormat* format = find_format(content);
+    const bool has_signature = format != &bf_format_raw && format != &bf_format_other_sound;
+    const bool may_be_raw = content->raw_format || content->is_named_raw;
+    return !has_signature && bf_looks_like_text((const uint8_t*)head, size, may_be_raw)
+               ? decode_text(loader, content)
+               : BF_OK;
+}
+
+static BfStatus read_open_file(BfLoader* loader, BfFile file, BfSound* sound, BfResponse** response,
+                               bool* has_routing)
+{
+    char head[HEAD_BYTES];
+    BfContent content = {.file = file};
+    BfStatus status = look_inside(loader, head, &content);
+    if (status != BF_OK) {
+        return status;
+    }
+    const BfFormat* format = find_format(&content);
+    *has_routing = format->build != NULL;
+    if (*has_routing) {
+        return response ? format->build(loader, &content, response) : BF_OK;
+    }
+    status = format->read(loader, &content, sound);
+    return status != BF_OK ? status : bf_sound_finish(loader, sound);
+}
+
+BfStatus bf_format_read(BfLoader* loader, BfSound* sound, BfResponse** response, bool* has_routing)
+{
+    BfFile file;
+    BfStatus status = bf_file_open(sound->path, &file, loader->error);
+    if (status == BF_OK) {
+        status = read_open_file(loader, file, sound, response, has_routing);
+        bf_file_close(&file);
+    }
+    return bf_loader_blame(loader, status, sound->path);
+}
