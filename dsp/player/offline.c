@@ -74,7 +74,7 @@ void bf_offline_destroy(BfOffline* pass)
 double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame)
 {
     const BfResponse* response = pass->request.response;
-    const BfWindow* window = &pass->window;
+    const BfInputWindow* window = &pass->window;
     const int64_t at = (int64_t)(frame + response->latency - window->first);
     const double wet =
         bf_direct_sample(response, (const float* const*)window->planes, window->frames, output, at);

@@ -33,7 +33,7 @@ typedef struct {
     BfOfflineRequest request;
     size_t chunk_frames; // at most
     uint64_t tail;       // frames by which the output is longer than the input
-    BfWindow window;
+    BfInputWindow window;
 
     BfMixer mixer;
     float** planes;

@@ -1,0 +1,83 @@
+"""Checks what no compiler does: includes point one way, a type name has one meaning, and a status
+is compared with BF_OK. Run it from the top of the tree, with the C files to check."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# A folder may include itself, the folders beside it here, and all that those may include.
+USES: dict[str, list[str]] = {
+    "dsp/base": [],
+    "dsp/filter": ["dsp/base"],
+    "dsp/design": ["dsp/filter"],
+    "dsp/load": ["dsp/design"],
+    "dsp/plan": ["dsp/filter"],
+    "dsp/cpu": ["dsp/plan"],
+    "kernels": [],
+    "dsp/opencl": ["dsp/plan", "kernels"],
+    "dsp/engine": ["dsp/cpu"],
+    "dsp/device": ["dsp/engine", "dsp/opencl"],
+    "dsp/player": ["dsp/device", "dsp/load"],
+    "helper": ["dsp/device"],
+    "picture": ["dsp/filter"],
+    "cli": ["dsp/player", "picture"],
+    "plugin": ["dsp/player", "picture"],
+    "plugin/logic": ["plugin"],
+    "plugin/lv2": ["plugin/logic"],
+    "plugin/editor": ["plugin"],
+}
+UNRULED = ("tests/", "bench/")
+
+INCLUDE = re.compile(r'^#include "(\S+/\S+)"', re.MULTILINE)
+TYPE = re.compile(r"^(?:\} |typedef [^;{]*?\b)((?:Bf|Cli)\w+)(?:;|\(|\)\()", re.MULTILINE)
+BARE_STATUS = re.compile(
+    r"!(?:\w+(?:\.|->))*status\b(?![.\-_])"
+    r"|(?:\b(?:if|while) \(|&& |\|\| )(?:\w+(?:\.|->))*status(?:\)| &&| \|\|)"
+    r"|= status \?"
+)
+
+
+def folder_of(path: str) -> str | None:
+    return max((name for name in USES if path.startswith(name + "/")), key=len, default=None)
+
+
+def allowed(folder: str) -> set[str]:
+    """A cycle in USES ends in a RecursionError."""
+    return {folder}.union(*map(allowed, USES[folder]))
+
+
+def wrong_includes(path: str, text: str) -> Iterator[str]:
+    folder = folder_of(path)
+    if folder is None:
+        yield f"{path}: its folder is not in {sys.argv[0]}"
+        return
+    for header in INCLUDE.findall(text):
+        if folder_of(header) not in allowed(folder):
+            yield f"{path}: {folder} may not include {header}"
+
+
+def faults(paths: list[str]) -> Iterator[str]:
+    homes: dict[str, str] = {}
+    for path in paths:
+        text = Path(path).read_text(encoding="utf-8")
+        for number, line in enumerate(text.splitlines(), 1):
+            if BARE_STATUS.search(line):
+                yield f"{path}:{number}: compare a status with BF_OK"
+        if path.startswith(UNRULED):
+            continue
+        yield from wrong_includes(path, text)
+        for name in TYPE.findall(text):
+            if homes.setdefault(name, path) != path:
+                yield f"{path}: {name} is also a type in {homes[name]}"
+
+
+def main() -> int:
+    found = list(faults(sys.argv[1:]))
+    for fault in found:
+        print(fault, file=sys.stderr)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
