@@ -39,7 +39,8 @@ BARE_STATUS = re.compile(
 
 
 def folder_of(path: str) -> str | None:
-    return max((name for name in USES if path.startswith(name + "/")), key=len, default=None)
+    holders = sorted(name for name in USES if path.startswith(name + "/"))
+    return holders[-1] if holders else None
 
 
 def allowed(folder: str) -> set[str]:
