@@ -58,6 +58,17 @@ static BfStatus add_stage(Pump* pump, const BfOrder* order, const BfEnclosed* en
     return status;
 }
 
+static BfStatus add_set(const Pump* pump, const BfQuestion* question, const BfEnclosed* enclosed,
+                        BfError* error)
+{
+    Stage* stage = pump_find(pump, question->order.id);
+    if (!stage) {
+        return BF_FAIL(error, BF_DEVICE_FAILED, "the OpenCL helper has lost a stage");
+    }
+    const BfStatus status = check_enclosed(enclosed, 1, error);
+    return status == BF_OK ? stage_load(stage, question, enclosed->descriptors[0], error) : status;
+}
+
 static BfStatus answer_to(Pump* pump, const BfQuestion* question, const BfEnclosed* enclosed,
                           BfAnswer* answer)
 {
@@ -69,6 +80,8 @@ static BfStatus answer_to(Pump* pump, const BfQuestion* question, const BfEnclos
         return open_device(pump, question->index, enclosed, &answer->findings, &answer->error);
     case BF_ASK_STAGE:
         return add_stage(pump, &question->order, enclosed, &answer->error);
+    case BF_ASK_SET:
+        return add_set(pump, question, enclosed, &answer->error);
     case BF_ASK_NOTHING:
         break;
     }
@@ -125,6 +138,7 @@ int main(int argc, char** argv)
     for (bool wanted = follow_host(); wanted;) {
         struct pollfd socket = {BF_HELPER_SOCKET, POLLIN, 0};
         const bool asked = poll(&socket, 1, SWEEP_MILLISECONDS) > 0;
+        // Before the question, which may be for a set in the place of one that was dropped.
         if (pump.device) {
             pump_sweep(&pump);
         }

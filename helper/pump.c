@@ -152,9 +152,20 @@ BfStatus pump_start(Pump* pump, BfDevice* device, BfBoard* board, BfError* error
 
 void pump_add(Pump* pump, Stage* stage)
 {
+    stage->sibling = pump->all;
+    pump->all = stage;
     pthread_mutex_lock(&pump->lock);
     push(&pump->arriving, stage);
     pthread_mutex_unlock(&pump->lock);
+}
+
+Stage* pump_find(const Pump* pump, uint32_t id)
+{
+    Stage* stage = pump->all;
+    while (stage && stage->id != id) {
+        stage = stage->sibling;
+    }
+    return stage;
 }
 
 void pump_sweep(Pump* pump)
@@ -165,7 +176,15 @@ void pump_sweep(Pump* pump)
     pthread_mutex_unlock(&pump->lock);
     while (stage) {
         Stage* next = stage->next;
+        Stage** link = &pump->all;
+        while (*link != stage) {
+            link = &(*link)->sibling;
+        }
+        *link = stage->sibling;
         stage_free(stage);
         stage = next;
+    }
+    for (stage = pump->all; stage; stage = stage->sibling) {
+        stage_drop_sets(stage);
     }
 }

@@ -10,6 +10,7 @@
 typedef struct {
     BfDevice* device;
     BfBoard* board;
+    Stage* all;     // by `sibling`, for the thread that makes them
     Stage* running; // the thread's own
     pthread_mutex_t lock;
     Stage* arriving; // these two are under the lock
@@ -23,5 +24,8 @@ BfStatus pump_start(Pump* pump, BfDevice* device, BfBoard* board, BfError* error
 // The pump owns `stage` from here on.
 void pump_add(Pump* pump, Stage* stage);
 
-// Frees the stages that the host has closed.
+// Null if there is none.
+Stage* pump_find(const Pump* pump, uint32_t id);
+
+// Frees the stages that the host has closed, and the sets that it has dropped.
 void pump_sweep(Pump* pump);

@@ -7,23 +7,62 @@
 #include <math.h>
 #include <stdlib.h>
 
-static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int upload,
+// A response that lies in the host's upload.
+typedef struct {
+    BfShared shared;
+    BfResponse response;
+} Upload;
+
+// Call close_upload() even if this fails.
+static BfStatus open_upload(Upload* upload, int descriptor, const BfOrder* order, BfError* error)
+{
+    *upload = (Upload){0};
+    const BfStatus status = bf_shared_map(descriptor, &upload->shared, error);
+    return status == BF_OK ? bf_upload_unpack(upload->shared.data, order, &upload->response, error)
+                           : status;
+}
+
+static void close_upload(Upload* upload)
+{
+    free(upload->response.filters);
+    bf_shared_unmap(&upload->shared);
+}
+
+static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int descriptor,
                               BfError* error)
 {
-    BfShared shared;
-    BfStatus status = bf_shared_map(upload, &shared, error);
-    if (status != BF_OK) {
-        return status;
-    }
-    BfResponse response;
-    status = bf_upload_unpack(shared.data, order, &response, error);
+    Upload upload;
+    BfStatus status = open_upload(&upload, descriptor, order, error);
     if (status == BF_OK) {
-        status = device->make_executor(device, &response, &order->stage, &stage->ring.slots,
+        status = device->make_executor(device, &upload.response, &order->stage, &stage->ring.slots,
                                        &stage->executor, error);
-        free(response.filters);
     }
-    bf_shared_unmap(&shared);
+    close_upload(&upload);
     return status;
+}
+
+BfStatus stage_load(Stage* stage, const BfQuestion* question, int upload, BfError* error)
+{
+    Upload opened;
+    BfStatus status = open_upload(&opened, upload, &question->order, error);
+    if (status == BF_OK) {
+        status = stage->executor->load(stage->executor, question->index, &opened.response,
+                                       question->like, error);
+    }
+    close_upload(&opened);
+    return status;
+}
+
+void stage_drop_sets(Stage* stage)
+{
+    const uint32_t dropped = atomic_exchange(&stage->ring.counts->dropped, 0);
+    // Reading this puts the pump's last use of them before what follows, in this process too.
+    (void)atomic_load(&stage->ring.counts->finished);
+    for (uint32_t set = 0; set < BF_MAX_SETS; ++set) {
+        if (dropped & 1U << set) {
+            stage->executor->drop(stage->executor, set);
+        }
+    }
 }
 
 BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload, Stage** stage,
@@ -35,6 +74,7 @@ BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload,
     }
     BfStatus status = bf_shared_map(ring, &fresh->shared, error);
     if (status == BF_OK) {
+        fresh->id = order->id;
         fresh->ring = bf_ring_at(fresh->shared.data, order);
         status = make_executor(fresh, device, order, upload, error);
     }

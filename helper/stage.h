@@ -10,7 +10,9 @@
 
 typedef struct Stage Stage;
 struct Stage {
-    Stage* next;
+    Stage* next;    // in the pump's list that it is on now
+    Stage* sibling; // among all that have not been freed
+    uint32_t id;
     BfShared shared;
     BfRing ring;
     BfExecutor* executor;
@@ -23,6 +25,10 @@ BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload,
                    BfError* error);
 
 void stage_free(Stage* stage);
+
+// These two are for the thread that made the stage, while it runs. `question` is a BF_ASK_SET.
+BfStatus stage_load(Stage* stage, const BfQuestion* question, int upload, BfError* error);
+void stage_drop_sets(Stage* stage);
 
 // Gives the device the jobs that the host has submitted since the last call.
 void stage_send(Stage* stage);

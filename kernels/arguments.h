@@ -49,7 +49,14 @@ typedef struct {
     unsigned slices;
     unsigned windows; // of BF_BAND_STEPS, that cover the steps: a power of two
     unsigned filter_spectra;
-    unsigned history; // as in BfSlots
+    unsigned history; // as in BfJobNote
 } BfSums;
+
+// As in BfJobNote, for channels of `span` frames.
+typedef struct {
+    unsigned span;
+    unsigned fade_frames;
+    unsigned faded;
+} BfFade;
 
 #endif

@@ -221,3 +221,16 @@ KERNEL void overlap_add(global const float4* restrict sums, global float4* restr
         next_overlap[kept] = total;
     }
 }
+
+// Mixes the output of the set that a job fades from into that of the set it fades to, with the
+// weights of bf_fade_weight().
+KERNEL void fade(global float* restrict to, global const float* restrict from, BfFade at)
+{
+    const uint frame = (uint)get_global_id(0);
+    const uint done = at.faded + frame + 1;
+    if (frame < at.span && done < at.fade_frames) {
+        const uint index = (uint)get_global_id(1) * at.span + frame;
+        const float x = (float)done / (float)at.fade_frames;
+        to[index] += (1 - x * x * (3 - 2 * x)) * (from[index] - to[index]);
+    }
+}

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -17,11 +18,12 @@
 
 #define PAGE ((size_t)4096) // or a part of one
 #define HUGE_PAGE ((size_t)2 << 20)
+#define LEAST_TIGHT_BLOCK (4 * PAGE)
 
+// At the start of its own mapping.
 struct BfArenaBlock {
     BfArenaBlock* older;
-    void* mapping;
-    size_t mapped;
+    size_t size;
 };
 
 static size_t round_up(size_t size, size_t unit)
@@ -29,24 +31,48 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
+// `size` is whole pages, and the first `huge` bytes are to be on huge ones. The room to align in is
+// never accessible and is given back: where a host has called mlockall(), it would cost memory.
+static char* map(size_t size, size_t huge)
+{
+    const size_t room = huge ? HUGE_PAGE : 0;
+    char* mapping = mmap(NULL, size + room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) {
+        return NULL;
+    }
+    char* start = mapping;
+    if (huge) {
+        const size_t before = (0 - (uintptr_t)mapping) % HUGE_PAGE;
+        start += before;
+        munmap(mapping, before);
+        munmap(start + size, room - before);
+        madvise(start, huge, MADV_HUGEPAGE);
+        madvise(start + huge, size - huge, MADV_NOHUGEPAGE);
+    }
+    if (mprotect(start, size, PROT_READ | PROT_WRITE) != 0) {
+        munmap(start, size);
+        return NULL;
+    }
+    return start;
+}
+
 // A new block, whose room for at least `bytes` goes to `*room`.
 static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
 {
     // The end of a large piece goes on small pages if it would leave most of a huge one unused.
     const size_t needed = BF_CACHE_LINE + bytes;
-    const size_t huge = round_up(needed - (needed > HUGE_PAGE ? HUGE_PAGE / 2 : 0), HUGE_PAGE);
-    const size_t size = needed > huge ? needed : huge;
-    const size_t mapped = round_up(size, PAGE) + HUGE_PAGE; // to align in; the rest is untouched
-    char* mapping = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) {
+    const size_t huge =
+        arena->is_tight ? needed / HUGE_PAGE * HUGE_PAGE
+                        : round_up(needed - (needed > HUGE_PAGE ? HUGE_PAGE / 2 : 0), HUGE_PAGE);
+    const size_t least = huge ? huge : LEAST_TIGHT_BLOCK;
+    const size_t size = round_up(needed > least ? needed : least, (size_t)getpagesize());
+    char* start = map(size, huge);
+    if (!start) {
         return false;
     }
-    char* start = mapping + (0 - (uintptr_t)mapping) % HUGE_PAGE;
-    madvise(start, huge, MADV_HUGEPAGE);
-    madvise(start + huge, size - huge, MADV_NOHUGEPAGE);
-    *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, mapping, mapped};
+    *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, size};
     arena->blocks = (BfArenaBlock*)start;
-    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE};
+    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE, arena->is_tight};
     ASAN_POISON_MEMORY_REGION(room->next, room->left);
     return true;
 }
@@ -82,8 +108,8 @@ void bf_arena_free(BfArena* arena)
     *arena = (BfArena){0};
     while (next) {
         const BfArenaBlock block = *next;
-        ASAN_UNPOISON_MEMORY_REGION(block.mapping, block.mapped);
-        munmap(block.mapping, block.mapped);
+        ASAN_UNPOISON_MEMORY_REGION(next, block.size);
+        munmap(next, block.size);
         next = block.older;
     }
 }

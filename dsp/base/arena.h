@@ -2,6 +2,7 @@
 // pages: a callback starts with a cold TLB, and would otherwise miss it for every small buffer.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct BfArenaBlock BfArenaBlock;
@@ -11,6 +12,8 @@ typedef struct {
     BfArenaBlock* blocks;
     char* next;
     size_t left;
+    bool
+        is_tight; // takes little more than it is asked for, and so huge pages only for large pieces
 } BfArena;
 
 // `count` items of zeros, aligned to a cache line and already paged in. Null when out of memory.

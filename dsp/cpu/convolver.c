@@ -2,15 +2,23 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/cpu/gains.h"
-#include "dsp/cpu/tier.h"
+#include "dsp/cpu/set.h"
 #include "dsp/plan/costs.h"
 
+#include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
-    MAX_TIERS = 4,
     MAX_DELAY_PREFETCH = 32768, // bytes
 };
+
+// What is kept for each of the two sets of a fade.
+typedef struct {
+    float* sums;    // [output][step]: whole spectra
+    float* tails;   // [output][stretches + 1]: each stretch's last overlap; see tail_of()
+    float* earlier; // [output]: for a fresh set, the sum of the step before the job
+} Side;
 
 struct BfConvolver {
     const BfKernels* kernels;
@@ -21,18 +29,23 @@ struct BfConvolver {
     uint32_t steps;
     uint32_t depth;     // of the delay lines, in steps
     uint32_t stretches; // into which a job's steps are cut for the inverse
-    uint32_t tier_count;
+    uint32_t bands;     // see run_multiply()
     uint32_t delay_prefetch;
     bool interleaved; // see run_multiply()
-    float* delays;    // [tile][input][depth], so that the multiply reads one stream
-    float* sums;      // [output][step]: whole spectra
-    float* tails;     // [output][stretches + 1]: each stretch's last overlap; see tail_of()
-    BfTier tiers[MAX_TIERS];
-    // Channels with no product here are not transformed. Such an output keeps the zeros that its
-    // slots began with.
-    bool heard[BF_MAX_CHANNELS];
-    bool fed[BF_MAX_CHANNELS];
+    bool is_movable;
+    float* delays; // [tile][input][depth], so that the multiply reads one stream
+    Side sides[2];
+    float* ahead[BF_MAX_TIERS]; // [batch][tile][output]: the sums of each tier that looks ahead
+    size_t ahead_stride;        // from one step to the next
+    _Atomic(BfSet*) sets[BF_MAX_SETS];
+    bool heard[BF_MAX_CHANNELS]; // inputs that no set can have a product of are not transformed
+    BfStage stage;
 };
+
+static BfSet* set_at(const BfConvolver* convolver, uint32_t set)
+{
+    return atomic_load_explicit(&convolver->sets[set], memory_order_acquire);
+}
 
 static size_t delay_stride(const BfConvolver* convolver)
 {
@@ -45,16 +58,22 @@ static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t 
     return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
 }
 
-static float* sum_of(const BfConvolver* convolver, size_t output, size_t step)
+static size_t sum_stride(const BfConvolver* convolver)
 {
-    return convolver->sums + (output * convolver->steps + step) * (2 * convolver->block + BF_SKEW);
+    return 2 * convolver->block + BF_SKEW;
+}
+
+static float* sum_of(const BfConvolver* convolver, const Side* side, size_t output, size_t step)
+{
+    return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
 // A job's last tail is read during the next job, so that one has two places, used by turns.
-static float* tail_of(const BfConvolver* convolver, uint64_t job, size_t output, size_t stretch)
+static float* tail_of(const BfConvolver* convolver, const Side* side, uint64_t job, size_t output,
+                      size_t stretch)
 {
     const size_t place = stretch + (stretch + 1 == convolver->stretches ? job % 2 : 0);
-    return convolver->tails + (output * (convolver->stretches + 1) + place) * convolver->block;
+    return side->tails + (output * (convolver->stretches + 1) + place) * convolver->block;
 }
 
 static uint32_t first_step(const BfConvolver* convolver, uint32_t stretch)
@@ -77,33 +96,47 @@ static void run_forward(BfConvolver* convolver, const BfItems* items, float* scr
     }
 }
 
+// One set's products for a row of steps, and where their sums go.
+typedef struct {
+    const BfSet* set;
+    BfProducts products;
+    uint32_t steps;
+    uint32_t unready; // as in BfJobNote
+    float* sums;      // [output][steps]
+} Pass;
+
 // `turn` goes up by one with each job, and says which tiers look ahead now.
-static void multiply_tile(const BfConvolver* convolver, BfProducts* products, size_t tile,
-                          uint32_t output, uint64_t turn)
+static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile, uint32_t output,
+                          uint64_t turn)
 {
-    float* sum = sum_of(convolver, output, 0) + tile * BF_TILE_FLOATS;
-    const float* parts[MAX_TIERS];
+    const BfSet* set = pass->set;
+    BfProducts* products = &pass->products;
+    float* sum =
+        pass->sums + (size_t)output * pass->steps * sum_stride(convolver) + tile * BF_TILE_FLOATS;
+    const float* parts[BF_MAX_TIERS];
     uint32_t count = 0;
-    if (bf_tier_select(convolver->tiers, tile, output, products)) {
-        products->steps = convolver->steps;
-        products->step_stride = 2 * convolver->block + BF_SKEW;
+    if (bf_tier_select(set->tiers, tile, output, products)) {
+        products->steps = pass->steps;
+        products->step_stride = sum_stride(convolver);
         convolver->kernels->multiply(products, sum);
         parts[count++] = sum;
     }
-    for (const BfTier* tier = convolver->tiers + 1; tier < convolver->tiers + convolver->tier_count;
-         ++tier) {
+    for (uint32_t t = 1; t < set->tier_count; ++t) {
+        const BfTier* tier = &set->tiers[t];
         const uint32_t age = (uint32_t)turn & (tier->batch - 1);
         // Sums from before a reset are left out; done again, they would be zero.
         if (age > products->history || !bf_tier_select(tier, tile, output, products)) {
             continue;
         }
-        float* ahead = tier->ahead + (tile * convolver->slots->outputs + output) * BF_TILE_FLOATS;
-        if (age == 0) {
-            products->steps = tier->batch;
-            products->step_stride = tier->ahead_stride;
+        float* ahead = convolver->ahead[t] + age * convolver->ahead_stride +
+                       (tile * convolver->slots->outputs + output) * BF_TILE_FLOATS;
+        const bool is_in_turn = age + pass->unready < BF_MAX_BATCH;
+        if (age == 0 || !is_in_turn) {
+            products->steps = is_in_turn ? tier->batch : 1;
+            products->step_stride = convolver->ahead_stride;
             convolver->kernels->multiply(products, ahead);
         }
-        parts[count++] = ahead + age * tier->ahead_stride;
+        parts[count++] = ahead;
     }
     if (count == 0) {
         memset(sum, 0, BF_TILE_FLOATS * sizeof *sum);
@@ -114,27 +147,21 @@ static void multiply_tile(const BfConvolver* convolver, BfProducts* products, si
 
 // The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
 // In a callback stage the items go round the bands, so that each call's share has the same work.
-static void run_multiply(BfConvolver* convolver, const BfItems* items)
+static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* items)
 {
     const uint32_t outputs = convolver->slots->outputs;
-    const uint32_t bands = convolver->tiers[convolver->tier_count - 1].batch;
+    const uint32_t bands = convolver->bands;
     const int band_bits = __builtin_ctz(bands);
     const int tile_bits = __builtin_ctz(convolver->block / BF_TILE_BINS) - band_bits; // in a band
-    BfProducts products = {
-        .depth = convolver->depth,
-        .newest = delay_slot(convolver, items->job, 0),
-        .history = *bf_slots_history(convolver->slots, items->job),
-        .delay_prefetch = convolver->delay_prefetch,
-    };
     uint32_t row = items->first / outputs;
     uint32_t output = items->first % outputs;
     for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t tile =
             convolver->interleaved ? (row & (bands - 1)) << tile_bits | row >> band_bits : row;
         const size_t band = tile >> tile_bits;
-        if (convolver->fed[output]) {
-            products.delays = convolver->delays + tile * delay_stride(convolver);
-            multiply_tile(convolver, &products, tile, output, items->job + band);
+        if (pass->set->fed[output]) {
+            pass->products.delays = convolver->delays + tile * delay_stride(convolver);
+            multiply_tile(convolver, pass, tile, output, items->job + band);
         }
         if (++output == outputs) {
             output = 0;
@@ -143,41 +170,119 @@ static void run_multiply(BfConvolver* convolver, const BfItems* items)
     }
 }
 
+static void multiply_set(const BfConvolver* convolver, const BfItems* items, const BfJobNote* note,
+                         BfSetUse use)
+{
+    const Side* side = &convolver->sides[use.side];
+    Pass pass = {
+        .set = set_at(convolver, use.set),
+        .products = {.depth = convolver->depth,
+                     .newest = delay_slot(convolver, items->job, 0),
+                     .history = note->history,
+                     .delay_prefetch = convolver->delay_prefetch},
+        .steps = convolver->steps,
+        .unready = note->unready,
+        .sums = side->sums,
+    };
+    // The step before goes first, since it uses the tiers' sums as scratch.
+    if (use.is_fresh && note->history) {
+        Pass earlier = {pass.set, pass.products, 1, BF_MAX_BATCH, side->earlier};
+        earlier.products.newest = (pass.products.newest + 1) % convolver->depth;
+        --earlier.products.history;
+        run_pass(convolver, &earlier, items);
+    }
+    run_pass(convolver, &pass, items);
+}
+
+static void run_multiply(BfConvolver* convolver, const BfItems* items)
+{
+    const BfJobNote* note = bf_slots_note(convolver->slots, items->job);
+    if (note->fade_frames) {
+        multiply_set(convolver, items, note, note->from);
+    }
+    multiply_set(convolver, items, note, note->to);
+}
+
+// The overlap from the job before, or null for silence. This may spoil a block of `scratch`.
+static const float* overlap_before(const BfConvolver* convolver, uint64_t job, BfSetUse use,
+                                   size_t output, float* scratch)
+{
+    if (bf_slots_note(convolver->slots, job)->history == 0) {
+        return NULL;
+    }
+    const Side* side = &convolver->sides[use.side];
+    float* tail = tail_of(convolver, side, job - 1, output, convolver->stretches - 1);
+    if (use.is_fresh) {
+        convolver->kernels->inverse(&convolver->twiddles,
+                                    side->earlier + output * sum_stride(convolver), NULL, scratch,
+                                    tail);
+    }
+    return tail;
+}
+
+// One step of one set's output. In a still stage, an output with no products keeps the zeros that
+// its slots began with.
+static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uint32_t item,
+                   uint32_t step, float* to)
+{
+    const uint32_t output = item / convolver->stretches;
+    const uint32_t stretch = item % convolver->stretches;
+    if (!set_at(convolver, use.set)->fed[output]) {
+        if (convolver->is_movable) {
+            memset(to, 0, convolver->block * sizeof *to);
+        }
+        return;
+    }
+    const Side* side = &convolver->sides[use.side];
+    float* tail = tail_of(convolver, side, job, output, stretch);
+    const float* overlap = step == 0 ? overlap_before(convolver, job, use, output, to)
+                           : step == first_step(convolver, stretch) ? NULL
+                                                                    : tail;
+    convolver->kernels->inverse(&convolver->twiddles, sum_of(convolver, side, output, step),
+                                overlap, to, tail);
+}
+
+// Where the two are equal, nothing changes.
+static void fade(float* restrict to, const float* restrict from, const BfJobNote* note,
+                 uint32_t first, uint32_t frames)
+{
+    for (uint32_t t = 0; t < frames && note->faded + first + t < note->fade_frames; ++t) {
+        to[t] += (1 - bf_fade_weight(note, first + t)) * (from[t] - to[t]);
+    }
+}
+
 static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
     const uint64_t job = items->job;
-    const size_t block = convolver->block;
-    const bool has_history = *bf_slots_history(convolver->slots, job) > 0;
+    const uint32_t block = convolver->block;
+    const BfJobNote* note = bf_slots_note(convolver->slots, job);
     float* samples = bf_slots_output(convolver->slots, job);
     for (uint32_t item = items->first; item < items->end; ++item) {
-        const uint32_t output = item / convolver->stretches;
+        const size_t output = item / convolver->stretches;
         const uint32_t stretch = item % convolver->stretches;
-        if (!convolver->fed[output]) {
-            continue;
-        }
-        float* tail = tail_of(convolver, job, output, stretch);
-        const float* overlap = stretch == 0 && has_history
-                                   ? tail_of(convolver, job - 1, output, convolver->stretches - 1)
-                                   : NULL;
         const uint32_t end = first_step(convolver, stretch + 1);
         for (uint32_t step = first_step(convolver, stretch); step < end; ++step) {
-            float* to = samples + ((size_t)output * convolver->steps + step) * block;
-            convolver->kernels->inverse(&convolver->twiddles, sum_of(convolver, output, step),
-                                        overlap, items->discard ? scratch : to, tail);
-            overlap = tail;
+            float* to = samples + (output * convolver->steps + step) * block;
+            invert(convolver, job, note->to, item, step, to);
+            if (note->fade_frames) {
+                invert(convolver, job, note->from, item, step, scratch);
+                fade(to, scratch, note, step * block, block);
+            }
         }
     }
 }
 
+// Only a still stage has more than one stretch.
 static void run_overlap(BfConvolver* convolver, const BfItems* items)
 {
     float* samples = bf_slots_output(convolver->slots, items->job);
-    for (uint32_t item = items->first; !items->discard && item < items->end; ++item) {
+    for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t output = item / (convolver->stretches - 1);
         const uint32_t stretch = item % (convolver->stretches - 1);
         const size_t step = first_step(convolver, stretch + 1);
         float* to = samples + (output * convolver->steps + step) * convolver->block;
-        const float* const sources[] = {to, tail_of(convolver, items->job, output, stretch)};
+        const float* const sources[] = {
+            to, tail_of(convolver, convolver->sides, items->job, output, stretch)};
         convolver->kernels->mix(to, sources, 2, convolver->block);
     }
 }
@@ -185,7 +290,7 @@ static void run_overlap(BfConvolver* convolver, const BfItems* items)
 void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
     if (convolver->gains) {
-        if (items->first < items->end && !items->discard) {
+        if (items->first < items->end) {
             bf_gains_run(convolver->gains, convolver->slots, items->job);
         }
         return;
@@ -209,7 +314,7 @@ void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scrat
 void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch)
 {
     for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
-        const BfItems items = {job, phase, 0, bf_convolver_items(convolver, phase), false};
+        const BfItems items = {job, phase, 0, bf_convolver_items(convolver, phase)};
         bf_convolver_run(convolver, &items, scratch);
     }
 }
@@ -237,9 +342,12 @@ double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
 {
     const double steps = convolver->steps;
     double products = 0;
-    for (uint32_t t = 0; t < convolver->tier_count; ++t) {
-        products += (double)convolver->tiers[t].products / convolver->slots->outputs;
+    const BfSet* set = set_at(convolver, 0);
+    for (uint32_t t = 0; set && t < set->tier_count; ++t) {
+        products += (double)set->tiers[t].products / convolver->slots->outputs;
     }
+    // The first set may be far shorter than later ones.
+    products = convolver->is_movable ? fmax(products, convolver->stage.partitions) : products;
     switch (phase) {
     case BF_JOB_FORWARD:
         return bf_fft_time(convolver->block);
@@ -253,38 +361,60 @@ double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
     return 0;
 }
 
-static bool add_tiers(BfConvolver* convolver, const BfCpuSetup* setup)
+// A movable stage may start any set afresh, and so does the CPU when it takes over from a device.
+static bool starts_afresh(const BfStage* stage)
 {
-    const uint32_t outputs = setup->slots->outputs;
-    for (uint32_t batch = 1; batch <= BF_MAX_BATCH; batch *= 2) {
-        if (!((setup->stage->tiers | 1) & batch)) {
-            continue;
-        }
-        BfTier* tier = &convolver->tiers[convolver->tier_count++];
-        if (!bf_tier_init(tier, setup->response, setup->stage, batch, setup->kernels,
-                          &convolver->twiddles, setup->arena)) {
-            return false;
-        }
-        for (uint32_t r = 0; r < tier->first_run[outputs]; ++r) {
-            convolver->heard[tier->runs[r].input] = true;
-        }
-        for (uint32_t o = 0; o < outputs; ++o) {
-            convolver->fed[o] |= tier->first_run[o] < tier->first_run[o + 1];
-        }
-    }
-    return true;
+    return stage->is_movable || stage->place == BF_PLACE_DEVICE;
+}
+
+static bool allocate_side(BfConvolver* convolver, Side* side, BfArena* arena)
+{
+    const size_t outputs = convolver->slots->outputs;
+    const size_t spectra = outputs * sum_stride(convolver);
+    side->sums = bf_arena_floats(arena, convolver->steps * spectra);
+    side->tails = bf_arena_floats(arena, outputs * (convolver->stretches + 1) * convolver->block);
+    side->earlier = bf_arena_floats(arena, starts_afresh(&convolver->stage) ? spectra : 0);
+    return side->sums && side->tails && side->earlier;
 }
 
 static bool allocate(BfConvolver* convolver, BfArena* arena)
 {
     const size_t block = convolver->block;
-    const size_t outputs = convolver->slots->outputs;
     convolver->delays = bf_arena_floats(arena, block / BF_TILE_BINS * delay_stride(convolver));
-    convolver->sums = bf_arena_floats(arena, outputs * convolver->steps * (2 * block + BF_SKEW));
-    convolver->tails = bf_arena_floats(arena, outputs * (convolver->stretches + 1) * block);
-    return convolver->delays && convolver->sums && convolver->tails &&
-           bf_twiddles_init(&convolver->twiddles, convolver->block, convolver->kernels->lanes,
-                            arena);
+    bool has_memory =
+        convolver->delays && allocate_side(convolver, &convolver->sides[0], arena) &&
+        (!convolver->is_movable || allocate_side(convolver, &convolver->sides[1], arena));
+    convolver->ahead_stride = 2 * block * convolver->slots->outputs + BF_SKEW;
+    float** ahead = convolver->ahead + 1;
+    for (uint32_t batch = 2; has_memory && batch <= BF_MAX_BATCH; batch *= 2) {
+        if (convolver->stage.tiers & batch) {
+            *ahead = bf_arena_floats(arena, batch * convolver->ahead_stride);
+            has_memory = *ahead++ != NULL;
+        }
+    }
+    return has_memory && bf_twiddles_init(&convolver->twiddles, convolver->block,
+                                          convolver->kernels->lanes, arena);
+}
+
+static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* response,
+                    uint32_t like, BfArena* arena)
+{
+    BfSet* set = bf_set_new(&(BfSetSetup){response, &convolver->stage, convolver->kernels,
+                                          &convolver->twiddles, arena,
+                                          like == BF_NO_SET ? NULL : set_at(convolver, like)});
+    atomic_store_explicit(&convolver->sets[index], set, memory_order_release);
+    return set != NULL;
+}
+
+static void find_heard_inputs(BfConvolver* convolver)
+{
+    memset(convolver->heard, convolver->is_movable, sizeof convolver->heard);
+    const BfSet* set = set_at(convolver, 0);
+    for (const BfTier* tier = set->tiers; tier < set->tiers + set->tier_count; ++tier) {
+        for (uint32_t r = 0; r < tier->first_run[convolver->slots->outputs]; ++r) {
+            convolver->heard[tier->runs[r].input] = true;
+        }
+    }
 }
 
 BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
@@ -296,15 +426,19 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
     const BfStage* stage = setup->stage;
     const uint32_t outputs = setup->slots->outputs;
     // Few outputs are split over time as well, so that every thread finds an inverse to do.
-    const uint32_t wanted = threads > 1 ? (2 * threads + outputs - 1) / outputs : 1;
+    const uint32_t wanted =
+        threads > 1 && !stage->is_movable ? (2 * threads + outputs - 1) / outputs : 1;
     *self = (BfConvolver){
         .kernels = setup->kernels,
         .slots = setup->slots,
         .block = stage->block,
         .steps = stage->steps,
-        .depth = stage->partitions + stage->steps - 1,
+        .depth = stage->partitions + stage->steps - 1 + starts_afresh(stage),
         .stretches = wanted < stage->steps ? wanted : stage->steps,
+        .bands = bf_largest_batch(stage),
         .interleaved = stage->place == BF_PLACE_CALLBACK,
+        .is_movable = stage->is_movable,
+        .stage = *stage,
     };
     if (bf_stage_is_gains(setup->response, stage)) {
         self->gains = bf_gains_new(setup->response, setup->arena);
@@ -314,5 +448,28 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
     const size_t tile_bytes = delay_stride(self) * sizeof(float);
     self->delay_prefetch =
         tile_bytes <= MAX_DELAY_PREFETCH && stage->block > BF_MIN_BLOCK ? (uint32_t)tile_bytes : 0;
-    return allocate(self, setup->arena) && add_tiers(self, setup) ? self : NULL;
+    if (!allocate(self, setup->arena) ||
+        !add_set(self, 0, setup->response, BF_NO_SET, setup->arena)) {
+        return NULL;
+    }
+    find_heard_inputs(self);
+    return self;
+}
+
+BfStatus bf_convolver_load(BfConvolver* convolver, uint32_t set, const BfResponse* response,
+                           uint32_t like, BfError* error)
+{
+    return add_set(convolver, set, response, like, NULL) ? BF_OK : BF_FAIL_MEMORY(error);
+}
+
+void bf_convolver_drop(BfConvolver* convolver, uint32_t set)
+{
+    bf_set_free(atomic_exchange(&convolver->sets[set], NULL));
+}
+
+void bf_convolver_free(BfConvolver* convolver)
+{
+    for (uint32_t set = 0; convolver && set < BF_MAX_SETS; ++set) {
+        bf_convolver_drop(convolver, set);
+    }
 }

@@ -1,5 +1,5 @@
-// One stage's arithmetic on the CPU: its spectra, delay lines and overlap. It knows nothing of
-// threads or time. A job is four phases in turn; a phase is items that may be done in any order,
+// One stage's arithmetic on the CPU: its sets of spectra, delay lines and overlap. It knows nothing
+// of threads or time. A job is four phases in turn; a phase is items that may be done in any order,
 // or at once.
 #pragma once
 
@@ -23,11 +23,19 @@ typedef struct {
     const BfStage* stage;
     const BfSlots* slots;
     const BfKernels* kernels;
-    BfArena* arena; // owns all that is made
+    BfArena* arena;
 } BfCpuSetup;
 
-// Transforms the filters. `threads` is how many may share a job. Null when out of memory.
+// Transforms the filters, as set 0. `threads` is how many may share a job. Null when out of memory.
 BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads);
+
+// Frees what the arena does not own, so call it before that goes. Accepts null.
+void bf_convolver_free(BfConvolver* convolver);
+
+// As `load` and `drop` of BfExecutor.
+BfStatus bf_convolver_load(BfConvolver* convolver, uint32_t set, const BfResponse* response,
+                           uint32_t like, BfError* error);
+void bf_convolver_drop(BfConvolver* convolver, uint32_t set);
 
 uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase);
 
@@ -39,7 +47,6 @@ typedef struct {
     BfJobPhase phase;
     uint32_t first;
     uint32_t end;
-    bool discard; // keep the overlap, but leave the output slot alone
 } BfItems;
 
 // `scratch` is this thread's own, twice the block long. The latest job may be done again, with

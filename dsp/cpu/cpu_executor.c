@@ -27,8 +27,7 @@ typedef struct {
     uint32_t source; // among theirs
     uint32_t units;  // in a job
     uint32_t replay;
-    uint32_t batch;        // the largest of the tiers
-    uint64_t first_wanted; // jobs before this one are only replayed
+    uint64_t first_wanted; // jobs before this one only refill the delay lines
     Phase phases[BF_JOB_PHASES + 1];
 } CpuExecutor;
 
@@ -38,11 +37,8 @@ static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_
     const Phase* of = &self->phases[phase];
     const uint32_t first = (unit - of->first_unit) * of->unit_items;
     const uint32_t end = first + of->unit_items < of->items ? first + of->unit_items : of->items;
-    // A take-over needs the overlap of the job before the first wanted, the sums that earlier jobs
-    // made ahead for that one, and only the spectra of the rest.
-    if (phase == BF_JOB_FORWARD || job + self->batch >= self->first_wanted) {
-        const BfItems items = {job, phase, first, end, job < self->first_wanted};
-        bf_convolver_run(self->convolver, &items, scratch);
+    if (phase == BF_JOB_FORWARD || job >= self->first_wanted) {
+        bf_convolver_run(self->convolver, &(BfItems){job, phase, first, end}, scratch);
     }
 }
 
@@ -113,7 +109,7 @@ void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part, 
 
 uint32_t bf_cpu_executor_replay(const BfStage* stage)
 {
-    return bf_largest_batch(stage) + (stage->partitions + stage->steps - 2) / stage->steps;
+    return (stage->partitions + stage->steps - 1) / stage->steps;
 }
 
 void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t submitted)
@@ -140,7 +136,8 @@ static void cut_into_units(CpuExecutor* self)
     self->phases[BF_JOB_PHASES].first_unit = self->units;
 }
 
-BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers, BfPace pace)
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver, BfWorkers* workers,
+                                BfPace pace)
 {
     CpuExecutor* self = bf_arena_take(setup->arena, 1, sizeof *self);
     if (!self) {
@@ -151,11 +148,7 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfWorkers* workers, BfP
     self->workers = workers;
     self->shared = setup->stage->place != BF_PLACE_CALLBACK;
     self->replay = bf_cpu_executor_replay(setup->stage);
-    self->batch = bf_largest_batch(setup->stage);
-    self->convolver = bf_convolver_new(setup, self->shared ? bf_workers_count(workers) + 1 : 1);
-    if (!self->convolver) {
-        return NULL;
-    }
+    self->convolver = convolver;
     cut_into_units(self);
     if (self->shared) {
         self->source = bf_workers_add(workers, run_unit, self, pace);

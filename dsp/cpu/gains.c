@@ -15,7 +15,7 @@ struct BfGains {
 
 bool bf_stage_is_gains(const BfResponse* response, const BfStage* stage)
 {
-    return stage->first_tap == 0 && bf_response_length(response) == 1;
+    return !stage->is_movable && stage->first_tap == 0 && bf_response_length(response) == 1;
 }
 
 BfGains* bf_gains_new(const BfResponse* response, BfArena* arena)

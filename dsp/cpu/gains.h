@@ -7,7 +7,7 @@
 
 typedef struct BfGains BfGains;
 
-// True if the stage has nothing but the response's one tap.
+// True if the stage has nothing but the response's one tap, and always will.
 bool bf_stage_is_gains(const BfResponse* response, const BfStage* stage);
 
 // Null when out of memory.

@@ -262,12 +262,14 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
     Build build = {
         .response = response,
         .request = request,
-        .dimensions = bf_dimensions_of(response),
+        .dimensions = bf_dimensions_to_move(response, request->reach),
         .plan_request.block = request->block,
         .plan_request.latency = request->latency,
         .plan_request.frames = request->frames,
         .plan_request.threads = request->threads ? request->threads : bf_core_count(),
-        .options = {.worker_priority = request->worker_priority, .stagger = request->stagger},
+        .options = {.worker_priority = request->worker_priority,
+                    .stagger = request->stagger,
+                    .has_retired = request->has_retired},
     };
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
     snprintf(build.choice.device, sizeof build.choice.device, "CPU (%s)", bf_kernels_best()->name);

@@ -27,8 +27,10 @@ typedef struct {
     // True: never fail for the device's sake. Use the CPU until the device is ready, and keep the
     // CPU on standby after.
     bool cpu_fallback;
-    int worker_priority; // as in BfEngineOptions
-    uint32_t stagger;    // as in BfEngineOptions
+    int worker_priority;      // as in BfEngineOptions
+    uint32_t stagger;         // as in BfEngineOptions
+    atomic_bool* has_retired; // as in BfEngineOptions
+    uint32_t reach;           // as for bf_dimensions_to_move()
 } BfBuildRequest;
 
 // What was chosen.

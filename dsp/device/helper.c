@@ -123,7 +123,7 @@ static bool await(const BfHelper* helper, short events)
 static BfStatus ask(BfHelper* helper, const BfQuestion* question, const BfEnclosed* enclosed,
                     BfAnswer* answer, BfError* error)
 {
-    const bool compiles = question->ask == BF_ASK_OPEN || question->ask == BF_ASK_STAGE;
+    const bool compiles = question->ask != BF_ASK_NOTHING && question->ask != BF_ASK_LIST;
     const uint32_t patience = helper->patience * (compiles ? COMPILING : 1);
 
     pthread_mutex_lock(&helper->asking);
@@ -207,6 +207,14 @@ BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, i
     BfAnswer answer;
     const BfQuestion question = {.ask = BF_ASK_STAGE, .order = *order};
     return ask(helper, &question, &(BfEnclosed){{ring, upload}, 2}, &answer, error);
+}
+
+BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
+                           int upload, BfError* error)
+{
+    BfAnswer answer;
+    const BfQuestion question = {BF_ASK_SET, set, like, *order};
+    return ask(helper, &question, &(BfEnclosed){{upload}, 1}, &answer, error);
 }
 
 void bf_helper_watch(BfHelper* helper)

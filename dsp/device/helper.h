@@ -20,6 +20,7 @@ typedef struct {
     uint32_t patience;       // milliseconds that it may be silent
     pthread_mutex_t asking;  // held from a question to its answer
     pthread_mutex_t ending;  // held while it is killed and reaped
+    _Atomic uint32_t stages; // that have been given an id
     _Atomic uint64_t doubts; // the last bf_now() at which an engine gave up waiting for it
 
     // After bf_helper_open().
@@ -45,11 +46,13 @@ void bf_helper_release(BfHelper* helper);
 // cause. Any thread; only the first call counts.
 void bf_helper_end(BfHelper* helper, const char* cause);
 
-// These three end a helper that does not answer in time.
+// These four end a helper that does not answer in time.
 BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error);
 BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* error);
 BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, int upload,
                              BfError* error);
+BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
+                           int upload, BfError* error);
 
 // Returns once an open helper has ended, and ends it if it or its device hangs.
 void bf_helper_watch(BfHelper* helper);

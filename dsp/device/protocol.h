@@ -16,7 +16,7 @@
 
 // The helper's only argument. A host can outlive an upgrade, so raise the last number with any
 // change to this file, to ring.c or to upload.c.
-#define BF_PROTOCOL "--serve=" BF_VERSION "/1"
+#define BF_PROTOCOL "--serve=" BF_VERSION "/2"
 
 #define BF_HELPER_SOCKET 3 // its descriptor in the helper
 #define BF_EXIT_WRONG_PROTOCOL 64
@@ -29,10 +29,12 @@ typedef enum {
     BF_ASK_LIST,
     BF_ASK_OPEN,  // once; comes with the board
     BF_ASK_STAGE, // comes with the ring and the upload
+    BF_ASK_SET,   // comes with an upload, which has no taps if the set is like another
 } BfAsk;
 
 // A stage's dimensions, from which both sides lay out its ring and its upload.
 typedef struct {
+    uint32_t id;   // of the stage, among all of the host's
     BfStage stage; // `first_tap` counts from the upload's first tap
     uint32_t rate;
     uint32_t inputs;
@@ -44,7 +46,8 @@ typedef struct {
 
 typedef struct {
     BfAsk ask;
-    uint32_t index; // to open
+    uint32_t index; // of the device to open, or of the set to load
+    uint32_t like;  // as for `load` of BfExecutor
     BfOrder order;
 } BfQuestion;
 

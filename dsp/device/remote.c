@@ -23,6 +23,7 @@ typedef struct {
     BfExecutor executor;
     Device* device;
     const BfSlots* slots;
+    BfOrder order;
     BfShared shared;
     BfRing ring;
 } Executor;
@@ -38,7 +39,7 @@ static void submit(BfExecutor* executor, uint64_t job)
     const BfRing* ring = &self->ring;
     memcpy(bf_slots_input(&ring->slots, job), bf_slots_input(self->slots, job),
            slot_bytes(self->slots, self->slots->inputs));
-    *bf_slots_history(&ring->slots, job) = *bf_slots_history(self->slots, job);
+    *bf_slots_note(&ring->slots, job) = *bf_slots_note(self->slots, job);
     bf_ring_times(ring, job)->submitted = bf_now();
     ring->counts->submitted = job + 1;
     bf_helper_ring(self->device->helper);
@@ -87,20 +88,51 @@ static void free_executor(BfExecutor* executor)
     free(self);
 }
 
+// Packs the taps that `order->stage` covers, and completes the order. The caller closes
+// `descriptor`.
+static BfStatus pack(const BfResponse* response, BfOrder* order, int* descriptor, BfError* error)
+{
+    BfShared upload;
+    const BfStatus status =
+        bf_shared_new(bf_upload_size(response, &order->stage), &upload, descriptor, error);
+    if (status == BF_OK) {
+        order->stage = bf_upload_pack(upload.data, response, &order->stage);
+        order->filter_count = response->filter_count;
+        order->path_count = response->path_count;
+        bf_shared_unmap(&upload);
+    }
+    return status;
+}
+
+static BfStatus load(BfExecutor* executor, uint32_t set, const BfResponse* response, uint32_t like,
+                     BfError* error)
+{
+    const Executor* self = (Executor*)executor;
+    BfOrder order = self->order;
+    order.stage.partitions = like == BF_NO_SET ? order.stage.partitions : 0;
+    int upload = -1;
+    BfStatus status = pack(response, &order, &upload, error);
+    if (status == BF_OK) {
+        status = bf_helper_add_set(self->device->helper, &order, set, like, upload, error);
+        close(upload);
+    }
+    return status;
+}
+
+static void drop(BfExecutor* executor, uint32_t set)
+{
+    ((Executor*)executor)->ring.counts->dropped |= 1U << set;
+}
+
 static BfStatus send_stage(BfHelper* helper, const BfResponse* response, BfOrder order, int ring,
                            BfError* error)
 {
-    BfShared upload;
-    int descriptor = -1;
-    BfStatus status =
-        bf_shared_new(bf_upload_size(response, &order.stage), &upload, &descriptor, error);
-    if (status != BF_OK) {
-        return status;
+    int upload = -1;
+    BfStatus status = pack(response, &order, &upload, error);
+    if (status == BF_OK) {
+        status = bf_helper_add_stage(helper, &order, ring, upload, error);
+        close(upload);
     }
-    order.stage = bf_upload_pack(upload.data, response, &order.stage);
-    bf_shared_unmap(&upload);
-    status = bf_helper_add_stage(helper, &order, ring, descriptor, error);
-    close(descriptor);
     return status;
 }
 
@@ -111,24 +143,26 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
     if (!self) {
         return BF_FAIL_MEMORY(error);
     }
-    self->executor = (BfExecutor){
-        .submit = submit, .collect = collect, .abandon = abandon, .free = free_executor};
+    self->executor = (BfExecutor){.submit = submit,
+                                  .collect = collect,
+                                  .abandon = abandon,
+                                  .load = load,
+                                  .drop = drop,
+                                  .free = free_executor};
     self->device = (Device*)device;
     self->slots = slots;
-
-    const BfOrder order = {
+    self->order = (BfOrder){
+        .id = ++self->device->helper->stages,
         .stage = *stage,
         .rate = response->rate,
         .inputs = slots->inputs,
         .outputs = slots->outputs,
         .slots = slots->output_slots,
-        .filter_count = response->filter_count,
-        .path_count = response->path_count,
     };
     int ring = -1;
-    BfStatus status = bf_shared_new(bf_ring_size(&order), &self->shared, &ring, error);
+    BfStatus status = bf_shared_new(bf_ring_size(&self->order), &self->shared, &ring, error);
     if (status == BF_OK) {
-        status = send_stage(self->device->helper, response, order, ring, error);
+        status = send_stage(self->device->helper, response, self->order, ring, error);
         close(ring);
     }
     if (status != BF_OK) {
@@ -136,7 +170,7 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
         free(self);
         return status;
     }
-    self->ring = bf_ring_at(self->shared.data, &order);
+    self->ring = bf_ring_at(self->shared.data, &self->order);
     ++self->device->references;
     *executor = &self->executor;
     return BF_OK;

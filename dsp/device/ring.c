@@ -5,7 +5,7 @@
 // Offsets in bytes. The counts come first.
 typedef struct {
     size_t times;
-    size_t history;
+    size_t notes;
     size_t input;
     size_t output;
     size_t end;
@@ -22,8 +22,8 @@ static Layout layout_of(const BfOrder* order)
     const size_t channel = slots * order->stage.steps * order->stage.block * sizeof(float);
     Layout layout;
     layout.times = after(0, sizeof(BfRingCounts));
-    layout.history = after(layout.times, slots * sizeof(BfJobTimes));
-    layout.input = after(layout.history, slots * sizeof(uint32_t));
+    layout.notes = after(layout.times, slots * sizeof(BfJobTimes));
+    layout.input = after(layout.notes, slots * sizeof(BfJobNote));
     layout.output = after(layout.input, order->inputs * channel);
     layout.end = after(layout.output, order->outputs * channel);
     return layout;
@@ -46,7 +46,7 @@ BfRing bf_ring_at(void* memory, const BfOrder* order)
         .output_slots = order->slots,
         .input = (float*)(bytes + layout.input),
         .output = (float*)(bytes + layout.output),
-        .history = (uint32_t*)(bytes + layout.history),
+        .notes = (BfJobNote*)(bytes + layout.notes),
     };
     return (BfRing){memory, (BfJobTimes*)(bytes + layout.times), slots};
 }

@@ -13,6 +13,7 @@ typedef struct {
     _Atomic uint64_t submitted; // jobs, by the host
     _Atomic uint64_t finished;  // jobs, by the helper
     _Atomic uint32_t closed;    // the host has let go
+    _Atomic uint32_t dropped;   // a bit for each set that the helper is to drop
 } BfRingCounts;
 
 typedef struct {

@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE engine.c lane.c)
+target_sources(binfold_dsp PRIVATE bank.c engine.c lane.c switch.c)

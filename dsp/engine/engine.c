@@ -3,27 +3,10 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
-#include "dsp/engine/lane.h"
+#include "dsp/engine/state.h"
 
 #include <sched.h>
 #include <string.h>
-
-struct BfEngine {
-    uint32_t inputs;
-    uint32_t outputs;
-    uint32_t lane_count;
-    uint32_t nominal_block;
-    // Once `quiet` frames reach `ring_out`, every buffer holds zeros and the clocks may stop.
-    uint64_t quiet;
-    uint64_t ring_out;
-    // Frames that the stopped clocks must make up, for blocks to start where calls start.
-    uint32_t owed;
-    uint32_t length;
-    _Atomic uint64_t bad_samples;
-    BfLaneContext context;
-    BfLane lanes[BF_MAX_STAGES];
-    BfPlan plan;
-};
 
 // The part of a call that lies between two block boundaries.
 typedef struct {
@@ -136,6 +119,10 @@ bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* cons
         run(engine, NULL, NULL, engine->owed);
         engine->owed = 0;
     }
+    // So that a switch made during the silence is whole from the first sound.
+    for (uint32_t l = 0; bf_engine_is_silent(engine) && l < engine->lane_count; ++l) {
+        bf_lane_forget(&engine->lanes[l]);
+    }
     run(engine, inputs, outputs, frames);
     for (uint32_t l = 0; l < engine->lane_count && !engine->context.broken; ++l) {
         bf_lane_tend(&engine->lanes[l], engine->nominal_block);
@@ -200,19 +187,6 @@ const char* bf_engine_device_failure(const BfEngine* engine)
     return atomic_load(&engine->context.has_failure) ? engine->context.failure.message : NULL;
 }
 
-// A whole number of calls, different for each engine and for each of its stages. Device stages
-// stay in step instead, so that the helper can batch them.
-static uint32_t head_start(const BfPlan* plan, uint32_t index, uint32_t stagger)
-{
-    const BfStage* first = &plan->stages[0];
-    uint32_t grid = first->place == BF_PLACE_HEAD ? first->block : BF_MIN_BLOCK;
-    while (grid < plan->block) {
-        grid *= 2;
-    }
-    const bool in_step = plan->block == 0 || plan->stages[index].place == BF_PLACE_DEVICE;
-    return in_step ? 0 : (5 * stagger + 3 * index) % (BF_MAX_BLOCK / BF_MIN_BLOCK) * grid;
-}
-
 static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngineOptions* options,
                       BfError* error)
 {
@@ -233,6 +207,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     BfLaneContext* context = &engine->context;
     context->kernels = options->kernels ? options->kernels : bf_kernels_best();
     context->freewheel = plan->block == 0;
+    context->has_retired = options->has_retired;
     context->workers = bf_workers_new(plan->workers, 2 * largest, &context->arena);
     if (!context->workers) {
         return BF_FAIL_MEMORY(error);
@@ -242,7 +217,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     BfStatus status = BF_OK;
     for (uint32_t s = 0; s < plan->stage_count && status == BF_OK; ++s) {
         const BfLaneSetup setup = {response, plan, options->device, options->standby,
-                                   head_start(plan, s, options->stagger)};
+                                   bf_plan_head_start(plan, s, options->stagger)};
         status = bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s],
                               &setup, error);
     }
@@ -267,7 +242,7 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     self->inputs = response->inputs;
     self->outputs = response->outputs;
     self->nominal_block = plan->block ? plan->block : 1;
-    self->length = bf_response_length(response);
+    self->length = plan->reach ? plan->reach : bf_response_length(response);
     self->plan = *plan;
 
     const BfFloatMode mode = bf_flush_denormals();

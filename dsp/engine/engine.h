@@ -8,6 +8,7 @@
 #include "dsp/plan/executor.h"
 #include "dsp/plan/plan.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +26,7 @@ typedef struct {
     // Engines with different values do their large partitions in different calls.
     uint32_t stagger;
     const BfKernels* kernels; // null for the fastest that this processor has
+    atomic_bool* has_retired; // raised when bf_engine_collect() has something to free; or null
 } BfEngineOptions;
 
 // Counts are since the engine was made.
@@ -71,6 +73,24 @@ BF_REALTIME const BfPlan* bf_engine_plan(const BfEngine* engine);
 BF_REALTIME BfEngineStats bf_engine_stats(const BfEngine* engine);
 // Why the device was first given up, or null.
 BF_REALTIME const char* bf_engine_device_failure(const BfEngine* engine);
+
+// --- A movable engine's bank. Any thread but the audio thread, one at a time, while that runs.
+
+// Switches from `before`, which is the response that the engine was made with or last switched to,
+// to `after`, which has the same channels and sounds for no longer than the plan's reach. Only
+// stages whose taps differ are transformed, and neither response is kept. A failure changes
+// nothing.
+//
+// Each stage that differs begins to fade with the next job that it submits, and the head with its
+// next block. The fade takes `fade_frames` of its output, by bf_fade_weight(). A stage that is in a
+// fade finishes it first, and one whose unplayed jobs hold four replaced sets plays one out; it
+// then goes to the newest response. One that has had no sound since a reset, or since the engine
+// fell silent, switches with no fade.
+BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfResponse* after,
+                          uint32_t fade_frames, BfError* error);
+
+// Frees the spectra that no job needs any more.
+void bf_engine_collect(BfEngine* engine);
 
 // How many cores this process may use: the default for BfPlanRequest.threads.
 uint32_t bf_core_count(void);

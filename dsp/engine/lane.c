@@ -22,12 +22,28 @@ static void count(_Atomic uint64_t* counter)
     atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
 }
 
-static void give_up_device(BfLane* lane, BfJobState state)
+// The CPU has kept no overlap, and made no sum ahead.
+static void start_afresh(BfLane* lane)
 {
-    static const BfError overdue = {.message = "the device did not finish its work in time"};
+    uint8_t unready = BF_MAX_BATCH;
+    for (uint64_t job = lane->collected; job < lane->submitted; ++job) {
+        BfJobNote* note = bf_slots_note(&lane->slots, job);
+        unready = unready ? unready - 1 : 0;
+        note->unready = note->unready > unready ? note->unready : unready;
+        if (job == lane->collected) {
+            note->to.is_fresh = note->from.is_fresh = true;
+        }
+    }
+    BfJobNote* latest = &lane->bank.note;
+    latest->unready = latest->unready > unready ? latest->unready : unready;
+}
+
+// Only while a job is submitted and not collected.
+static void give_up_device(BfLane* lane, const BfError* cause)
+{
     BfLaneContext* context = lane->context;
     if (!atomic_load(&context->has_failure)) {
-        context->failure = state == BF_JOB_FAILED ? lane->device->failure : overdue;
+        context->failure = *cause;
         atomic_store(&context->has_failure, true);
     }
     atomic_store(&lane->on_device, false);
@@ -38,6 +54,7 @@ static void give_up_device(BfLane* lane, BfJobState state)
         context->broken = true;
         return;
     }
+    start_afresh(lane);
     bf_cpu_executor_take_over(lane->cpu, lane->collected, lane->submitted);
     lane->place = BF_PLACE_THREADS;
     atomic_fetch_add(&context->failovers, 1);
@@ -61,7 +78,8 @@ static bool collect_from_device(BfLane* lane, bool wait)
         atomic_store_explicit(&lane->round_trip, lane->device->round_trip, memory_order_relaxed);
         count(&lane->context->device_jobs);
     } else if (state == BF_JOB_FAILED || now >= deadline) {
-        give_up_device(lane, state);
+        static const BfError overdue = {.message = "the device did not finish its work in time"};
+        give_up_device(lane, state == BF_JOB_FAILED ? &lane->device->failure : &overdue);
     }
     return state == BF_JOB_DONE;
 }
@@ -89,6 +107,9 @@ void bf_lane_collect_due(BfLane* lane)
             collect_next(lane, true);
         }
     }
+    if (lane->bank.leaving && bf_bank_retire(&lane->bank, job + 1) && lane->context->has_retired) {
+        atomic_store(lane->context->has_retired, true);
+    }
     lane->output = job >= lane->first_job ? bf_slots_output(&lane->slots, job) : NULL;
 }
 
@@ -99,11 +120,16 @@ static void clear_input(BfLane* lane, uint32_t first, uint32_t end)
     }
 }
 
-static void note_history(BfLane* lane)
+// Writes the note of the job that is being filled. Returns the offer that it takes, or null.
+static const BfOffer* note_job(BfLane* lane)
 {
     const uint64_t steps = (lane->submitted - lane->first_job) * lane->stage.steps;
-    *bf_slots_history(&lane->slots, lane->submitted) =
+    const uint32_t history =
         steps < lane->stage.partitions ? (uint32_t)steps : lane->stage.partitions;
+    const BfOffer* taken =
+        bf_bank_begin_job(&lane->bank, lane->submitted, lane->slots.span, history);
+    *bf_slots_note(&lane->slots, lane->submitted) = lane->bank.note;
+    return taken;
 }
 
 const float* bf_lane_output(BfLane* lane, uint32_t frames)
@@ -112,9 +138,9 @@ const float* bf_lane_output(BfLane* lane, uint32_t frames)
     if (lane->place == BF_PLACE_HEAD) {
         if (lane->filled == 0) {
             clear_input(lane, frames, lane->slots.span);
+            note_job(lane);
         }
-        note_history(lane);
-        bf_convolver_run_job(lane->head, lane->submitted, lane->context->scratch);
+        bf_convolver_run_job(lane->convolver, lane->submitted, lane->context->scratch);
     }
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
 }
@@ -134,6 +160,19 @@ void bf_lane_prefetch(const BfLane* lane)
     }
 }
 
+static void submit(BfLane* lane)
+{
+    const BfOffer* taken = note_job(lane);
+    const uint64_t job = lane->submitted++;
+    if (lane->place != BF_PLACE_DEVICE) {
+        lane->cpu->submit(lane->cpu, job);
+    } else if (taken && !taken->is_on_device) {
+        give_up_device(lane, lane->refusal);
+    } else {
+        lane->device->submit(lane->device, job);
+    }
+}
+
 void bf_lane_advance(BfLane* lane, uint32_t frames)
 {
     lane->unplayed -= frames;
@@ -144,12 +183,12 @@ void bf_lane_advance(BfLane* lane, uint32_t frames)
     if (lane->place == BF_PLACE_DEVICE && lane->collected == lane->submitted) {
         lane->waiting_since = bf_now();
     }
-    if (lane->place != BF_PLACE_HEAD) {
-        note_history(lane);
-        BfExecutor* executor = lane->place == BF_PLACE_DEVICE ? lane->device : lane->cpu;
-        executor->submit(executor, lane->submitted);
+    if (lane->place == BF_PLACE_HEAD) {
+        ++lane->submitted;
+    } else {
+        submit(lane);
     }
-    lane->input = bf_slots_input(&lane->slots, ++lane->submitted);
+    lane->input = bf_slots_input(&lane->slots, lane->submitted);
     lane->filled = 0;
 }
 
@@ -165,13 +204,20 @@ void bf_lane_tend(BfLane* lane, uint32_t nominal_block)
 }
 
 // Jobs in flight go on, and are collected as ever, but not played.
-void bf_lane_reset(BfLane* lane)
+void bf_lane_forget(BfLane* lane)
 {
-    clear_input(lane, 0, lane->filled);
     lane->first_job = lane->submitted;
     if (lane->place != BF_PLACE_HEAD) {
         lane->output = NULL;
+    } else if (lane->filled) {
+        note_job(lane);
     }
+}
+
+void bf_lane_reset(BfLane* lane)
+{
+    clear_input(lane, 0, lane->filled);
+    bf_lane_forget(lane);
 }
 
 static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t delay, bool replay)
@@ -186,8 +232,8 @@ static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t de
     slots->input = bf_arena_floats(arena, (size_t)slots->input_slots * slots->inputs * slots->span);
     slots->output =
         bf_arena_floats(arena, (size_t)slots->output_slots * slots->outputs * slots->span);
-    slots->history = bf_arena_take(arena, slots->input_slots, sizeof *slots->history);
-    return slots->input && slots->output && slots->history;
+    slots->notes = bf_arena_take(arena, slots->input_slots, sizeof *slots->notes);
+    return slots->input && slots->output && slots->notes;
 }
 
 static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
@@ -199,23 +245,32 @@ static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
                     bf_plan_slack(plan, &lane->stage) * BF_SECOND / plan->rate};
 }
 
-static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
+static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
 {
     BfLaneContext* context = lane->context;
     const BfCpuSetup cpu = {setup->response, &lane->stage, &lane->slots, context->kernels,
                             &context->arena};
-    if (lane->place == BF_PLACE_HEAD) {
-        lane->head = bf_convolver_new(&cpu, 1);
-        return lane->head ? BF_OK : BF_FAIL_MEMORY(error);
+    const bool is_shared = lane->place == BF_PLACE_THREADS || lane->place == BF_PLACE_DEVICE;
+    lane->convolver = bf_convolver_new(&cpu, is_shared ? setup->plan->workers + 1 : 1);
+    if (!lane->convolver || lane->place == BF_PLACE_HEAD) {
+        return lane->convolver != NULL;
     }
-    if (lane->place != BF_PLACE_DEVICE || setup->standby) {
-        lane->cpu = bf_cpu_executor_new(&cpu, context->workers, pace_of(lane, setup->plan));
-        if (!lane->cpu) {
-            return BF_FAIL_MEMORY(error);
-        }
+    lane->cpu =
+        bf_cpu_executor_new(&cpu, lane->convolver, context->workers, pace_of(lane, setup->plan));
+    return lane->cpu != NULL;
+}
+
+static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
+{
+    if ((lane->place != BF_PLACE_DEVICE || setup->standby) && !make_cpu_side(lane, setup)) {
+        return BF_FAIL_MEMORY(error);
     }
     if (lane->place != BF_PLACE_DEVICE) {
         return BF_OK;
+    }
+    lane->refusal = bf_arena_take(&lane->context->arena, 1, sizeof *lane->refusal);
+    if (!lane->refusal) {
+        return BF_FAIL_MEMORY(error);
     }
     return setup->device->make_executor(setup->device, setup->response, &lane->stage, &lane->slots,
                                         &lane->device, error);
@@ -230,13 +285,14 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
     lane->context = context;
     lane->stage = *stage;
     lane->place = stage->place;
+    bf_bank_init(&lane->bank);
     if (!allocate_slots(lane, setup->response, delay, on_device && setup->standby)) {
         return BF_FAIL_MEMORY(error);
     }
     const uint32_t span = lane->slots.span;
     const uint32_t slack = bf_plan_slack(plan, stage);
     lane->input = lane->slots.input;
-    lane->filled = delay ? setup->head_start % span : 0;
+    lane->filled = setup->head_start;
     lane->unplayed = delay - lane->filled;
     lane->window = slack && slack < span ? slack : span;
     // The other half is for the CPU to catch up in.
@@ -250,4 +306,5 @@ void bf_lane_destroy(BfLane* lane)
     if (lane->device) {
         lane->device->free(lane->device);
     }
+    bf_convolver_free(lane->convolver);
 }

@@ -6,6 +6,7 @@
 
 #include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
+#include "dsp/engine/bank.h"
 #include "dsp/plan/executor.h"
 
 #include <stdatomic.h>
@@ -21,8 +22,9 @@ typedef struct {
     _Atomic uint32_t failovers;
     _Atomic uint64_t late;
     _Atomic uint64_t device_jobs;
-    BfArena arena;   // owns the engine, and all of it that is on the CPU
-    BfError failure; // fixed once `has_failure` is set
+    atomic_bool* has_retired; // as in BfEngineOptions
+    BfArena arena;            // owns the engine, and all of it that is on the CPU
+    BfError failure;          // fixed once `has_failure` is set
 } BfLaneContext;
 
 typedef struct {
@@ -37,16 +39,19 @@ typedef struct {
     uint64_t played;
     uint64_t first_job; // since the last reset
     BfLaneContext* context;
-    BfConvolver* head; // the head has this,
-    BfExecutor* cpu;   // and any other stage has this, or `device`, or both
+    BfConvolver* convolver; // null on a device with no standby
+    BfExecutor* cpu;        // which runs it, in any stage but the head
     BfSlots slots;
     BfStage stage;
+    BfBank bank;
 
     BfExecutor* device;
     uint64_t patience;      // nanoseconds that the device may take over a job
     uint64_t waiting_since; // for the device's oldest job
     _Atomic bool on_device;
     _Atomic uint64_t round_trip;
+    BfError* refusal; // why the device could not load a set; fixed once such a set is offered
+    bool is_refused;  // for the thread that switches
 } BfLane;
 
 typedef struct {
@@ -96,3 +101,6 @@ BF_REALTIME void bf_lane_advance(BfLane* lane, uint32_t frames);
 BF_REALTIME void bf_lane_tend(BfLane* lane, uint32_t nominal_block);
 
 BF_REALTIME void bf_lane_reset(BfLane* lane);
+
+// The same, where all the input that the lane holds is silence already.
+BF_REALTIME void bf_lane_forget(BfLane* lane);

@@ -117,3 +117,23 @@ uint32_t bf_response_length(const BfResponse* response)
     }
     return longest;
 }
+
+uint32_t bf_filter_sounding_length(BfFilter filter)
+{
+    uint32_t length = filter.length;
+    while (length && filter.taps[length - 1] == 0.0F) {
+        --length;
+    }
+    return length;
+}
+
+uint32_t bf_response_sounding_length(const BfResponse* response)
+{
+    uint32_t longest = 0;
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const BfFilter filter = response->filters[response->paths[p].filter];
+        const uint32_t length = filter.length > longest ? bf_filter_sounding_length(filter) : 0;
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}

@@ -51,3 +51,7 @@ BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)
 
 // Taps in the longest path; 0 with no paths.
 uint32_t bf_response_length(const BfResponse* response);
+
+// Taps up to the last that is not zero: in a filter, and in the longest path.
+uint32_t bf_filter_sounding_length(BfFilter filter);
+uint32_t bf_response_sounding_length(const BfResponse* response);

@@ -11,6 +11,7 @@ static const char* const kernel_names[BF_KERNEL_COUNT] = {
     [BF_KERNEL_MULTIPLY_STEP] = "multiply_step",
     [BF_KERNEL_MULTIPLY_STEPS] = "multiply_steps",
     [BF_KERNEL_OVERLAP_ADD] = "overlap_add",
+    [BF_KERNEL_FADE] = "fade",
     [BF_KERNEL_CLEAR] = "clear",
     [BF_KERNEL_COPY] = "copy",
 };

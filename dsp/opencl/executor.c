@@ -60,7 +60,7 @@ static void hand_over(BfCommands* commands, cl_command_queue from, cl_command_qu
 }
 
 static void enqueue(Executor* self, const BfQueues* queues, Flight* flight, uint64_t job,
-                    uint32_t history)
+                    const BfJobNote* note)
 {
     BfCommands* commands = &self->commands;
     commands->queue = queues->compute;
@@ -70,7 +70,7 @@ static void enqueue(Executor* self, const BfQueues* queues, Flight* flight, uint
                                            NULL),
                       "sending audio");
     hand_over(commands, queues->upload, queues->compute);
-    bf_cl_stage_run(&self->stage, commands, job, history, flight->input, flight->output);
+    bf_cl_stage_run(&self->stage, commands, job, note, flight->input, flight->output);
     hand_over(commands, queues->compute, queues->download);
     if (commands->code == CL_SUCCESS) {
         bf_commands_check(commands,
@@ -91,7 +91,7 @@ static void submit(BfExecutor* executor, uint64_t job)
     Flight* flight = &self->flights[job % self->slots.output_slots];
     flight->submitted = bf_now();
     memcpy(flight->host_input.data, bf_slots_input(&self->slots, job), self->input_bytes);
-    enqueue(self, self->queues, flight, job, *bf_slots_history(&self->slots, job));
+    enqueue(self, self->queues, flight, job, bf_slots_note(&self->slots, job));
     bf_commands_check(commands, bf_queue_pool_send(&commands->device->pool, self->queues),
                       "queueing audio");
 }
@@ -141,6 +141,22 @@ static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
     return state;
 }
 
+static BfStatus load(BfExecutor* executor, uint32_t set, const BfResponse* response, uint32_t like,
+                     BfError* error)
+{
+    Executor* self = (Executor*)executor;
+    BfCommands commands;
+    bf_commands_init(&commands, self->commands.device);
+    const BfStatus status = bf_cl_stage_load(&self->stage, &commands, set, response, like, error);
+    bf_commands_destroy(&commands);
+    return status;
+}
+
+static void drop(BfExecutor* executor, uint32_t set)
+{
+    bf_cl_stage_drop(&((Executor*)executor)->stage, set);
+}
+
 static void free_executor(BfExecutor* executor)
 {
     Executor* self = (Executor*)executor;
@@ -177,13 +193,14 @@ static void allocate_flights(Executor* self)
 }
 
 // A job of silence makes the driver finish compiling and allocating, and leaves all state zero.
-static void warm_up(Executor* self, uint32_t history)
+static void warm_up(Executor* self, const BfStage* stage)
 {
+    const BfJobNote note = {stage->partitions, .fade_frames = stage->is_movable, .from.side = 1};
     cl_command_queue queue = self->commands.own_queue;
     const BfQueues alone = {.upload = queue, .compute = queue, .download = queue};
     Flight* flight = &self->flights[0];
     if (self->commands.code == CL_SUCCESS) {
-        enqueue(self, &alone, flight, 0, history);
+        enqueue(self, &alone, flight, 0, &note);
     }
     if (bf_commands_finish(&self->commands)) {
         bf_commands_check(&self->commands, clWaitForEvents(1, &flight->done), "working");
@@ -211,7 +228,8 @@ BfStatus bf_cl_make_executor(BfDevice* device, const BfResponse* response, const
     if (!self) {
         return BF_FAIL_MEMORY(error);
     }
-    self->base = (BfExecutor){.submit = submit, .collect = collect, .free = free_executor};
+    self->base = (BfExecutor){
+        .submit = submit, .collect = collect, .load = load, .drop = drop, .free = free_executor};
     self->slots = *slots;
     self->input_bytes = (size_t)slots->inputs * slots->span * sizeof(float);
     self->output_bytes = (size_t)slots->outputs * slots->span * sizeof(float);
@@ -220,7 +238,7 @@ BfStatus bf_cl_make_executor(BfDevice* device, const BfResponse* response, const
     BfStatus status = bf_cl_stage_init(&self->stage, &self->commands, response, stage, error);
     if (status == BF_OK) {
         allocate_flights(self);
-        warm_up(self, stage->partitions);
+        warm_up(self, stage);
         join_queues(self);
         status = bf_commands_status(&self->commands, error);
     }

@@ -21,15 +21,15 @@ BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uin
                   .output_slots = 1,
                   .input = bf_floats_new(input_floats),
                   .output = bf_floats_new(span * shape.outputs),
-                  .history = calloc(jobs, sizeof(uint32_t))},
+                  .notes = calloc(jobs, sizeof(BfJobNote))},
     };
-    if (!probe->slots.input || !probe->slots.output || !probe->slots.history) {
+    if (!probe->slots.input || !probe->slots.output || !probe->slots.notes) {
         return BF_FAIL_MEMORY(error);
     }
     uint32_t state = 2;
     bf_fill_noise(probe->slots.input, input_floats, &state);
     for (uint32_t job = 0; job < jobs; ++job) {
-        probe->slots.history[job] = probe->stage.partitions;
+        probe->slots.notes[job].history = probe->stage.partitions;
     }
     const BfStatus status = bf_noise_response(shape, &probe->response, error);
     return status == BF_OK ? device->make_executor(device, probe->response, &probe->stage,
@@ -45,7 +45,7 @@ void bf_probe_destroy(BfProbe* probe)
     bf_response_free(probe->response);
     free(probe->slots.input);
     free(probe->slots.output);
-    free(probe->slots.history);
+    free(probe->slots.notes);
 }
 
 BfStatus bf_probe_run(BfProbe* probe, BfError* error)

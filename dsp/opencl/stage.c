@@ -1,234 +1,199 @@
 #include "dsp/opencl/stage.h"
 
-#include "dsp/opencl/schedule.h"
-
 #include <stdlib.h>
 
-#define STRIP_BYTES (BF_STRIP_BINS * sizeof(cl_float2))
-#define STRIP_ITEMS (BF_STRIP_BINS / 2) // of the multiply, which takes bins in pairs
-#define MEGABYTE 1e6
-
-// A GPU's compute unit hides the wait for memory behind this many work-items.
-#define ITEMS_PER_UNIT 1024U
-
-// Filters go up in pieces of this many taps, each too short to hold up a stage that is playing.
-#define UPLOAD_TAPS (1U << 18)
-
-static uint32_t larger(uint32_t a, uint32_t b)
+static uint64_t larger(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
 }
 
-static uint32_t smaller(uint32_t a, uint32_t b)
+// The most spectra that a set of the stage will have.
+static BfStatus count_spectra(const BfResponse* response, const BfStage* stage, uint64_t* count,
+                              BfError* error)
 {
-    return a < b ? a : b;
+    if (stage->is_movable) {
+        const uint64_t paths = (uint64_t)response->inputs * response->outputs;
+        *count = larger(response->filter_count, paths) * stage->partitions;
+        return BF_OK;
+    }
+    BfPieces pieces;
+    const BfStatus status = bf_pieces_init(&pieces, response, stage, error);
+    *count = pieces.count;
+    bf_pieces_destroy(&pieces);
+    return status;
 }
 
-static uint32_t windows_for(uint32_t steps)
+static void cut_into_shards(BfClLayout* layout, uint64_t spectra, const BfClDevice* device)
 {
-    uint32_t windows = 1;
-    while (windows * BF_BAND_STEPS < steps) {
-        windows *= 2;
+    spectra = larger(spectra, (uint64_t)layout->inputs * layout->slots);
+    const uint64_t fitting = larger(device->largest_buffer / (spectra * BF_STRIP_BYTES), 1);
+    while (bf_shard_strips(layout) > fitting) {
+        layout->shards *= 2;
     }
-    return windows;
-}
-
-static BfStatus check_room(const BfClStage* self, const BfClDevice* device, BfError* error)
-{
-    const BfSums shape = self->shape;
-    const uint64_t spectra = shape.filter_spectra + (uint64_t)self->inputs * self->slots +
-                             ((uint64_t)(shape.slices + 1) * shape.steps + 2) * shape.outputs;
-    const uint64_t bytes = spectra * shape.block * sizeof(cl_float2);
-    if (bytes > device->info.memory) {
-        return BF_FAIL(error, BF_OVER_LIMIT, "the filter needs %.0f MB on %s, which has %.0f MB",
-                       (double)bytes / MEGABYTE, device->info.name,
-                       (double)device->info.memory / MEGABYTE);
-    }
-    return BF_OK;
-}
-
-static BfStatus upload_schedule(BfClStage* self, BfCommands* commands, const BfRuns* runs,
-                                BfError* error)
-{
-    BfSums* shape = &self->shape;
-    const uint32_t task_items = shape->block / BF_STRIP_BINS * shape->windows * STRIP_ITEMS;
-    const uint32_t wanted_items = commands->device->info.compute_units * ITEMS_PER_UNIT;
-    BfSchedule schedule;
-    const BfStatus status =
-        bf_schedule_init(&schedule, runs, shape->outputs, shape->steps == 1 ? BF_BAND_OUTPUTS : 1,
-                         (wanted_items + task_items - 1) / task_items, error);
-    if (status != BF_OK) {
-        return status;
-    }
-    self->bands = schedule.bands;
-    shape->slices = schedule.slices;
-    self->terms =
-        bf_commands_buffer(commands, (schedule.term_count + 1) * sizeof(BfProduct), schedule.terms);
-    self->first_term = bf_commands_buffer(
-        commands, (schedule.bands * schedule.slices + 1) * sizeof(uint32_t), schedule.first_term);
-    bf_schedule_destroy(&schedule);
-    return BF_OK;
 }
 
 static BfStatus allocate(BfClStage* self, BfCommands* commands, BfError* error)
 {
-    const BfSums shape = self->shape;
-    const uint64_t filter_bytes = larger(shape.filter_spectra, 1) * (uint64_t)STRIP_BYTES;
-    const uint64_t delay_bytes = (uint64_t)self->inputs * self->slots * STRIP_BYTES;
-    const uint64_t fitting = commands->device->largest_buffer /
-                             (filter_bytes > delay_bytes ? filter_bytes : delay_bytes);
-    const uint32_t strips = shape.block / BF_STRIP_BINS;
-    uint32_t count = 1;
-    while (count < strips && strips / count > fitting) {
-        count *= 2;
-    }
-    self->shards = calloc(count, sizeof *self->shards);
-    if (!self->shards) {
+    const BfClLayout* layout = &self->layout;
+    const BfStage* stage = &layout->stage;
+    self->delay_lines = calloc(layout->shards, sizeof(cl_mem));
+    if (!self->delay_lines) {
         return BF_FAIL_MEMORY(error);
     }
-    self->shard_count = count;
-    for (uint32_t s = 0; s < count; ++s) {
-        BfShard* shard = &self->shards[s];
-        shard->strips = strips / count;
-        shard->first_strip = s * shard->strips;
-        shard->filters = bf_commands_buffer(commands, shard->strips * filter_bytes, NULL);
-        shard->delay_line = bf_commands_buffer(commands, shard->strips * delay_bytes, NULL);
+    const uint64_t strips = (uint64_t)bf_shard_strips(layout) * layout->inputs * layout->slots;
+    for (uint32_t shard = 0; shard < layout->shards; ++shard) {
+        self->delay_lines[shard] = bf_commands_buffer(commands, strips * BF_STRIP_BYTES, NULL);
     }
-
-    const uint64_t step_bytes = (uint64_t)shape.outputs * shape.block * sizeof(cl_float2);
-    self->sums = bf_commands_buffer(commands, step_bytes * shape.steps * shape.slices, NULL);
-    self->spectra = bf_commands_buffer(commands, step_bytes * shape.steps, NULL);
-    self->overlaps[0] = bf_commands_buffer(commands, step_bytes, NULL);
-    self->overlaps[1] = bf_commands_buffer(commands, step_bytes, NULL);
-    self->batch =
-        bf_batch_new(commands, shape.block, larger(self->inputs, shape.outputs) * shape.steps);
-    return BF_OK;
-}
-
-static BfRings in_shard(BfRings rings, const BfShard* shard)
-{
-    rings.first_strip = shard->first_strip;
-    rings.strips = shard->strips;
-    return rings;
-}
-
-static void transform_filters(const BfClStage* self, BfCommands* commands,
-                              const BfResponse* response, const BfStage* stage, const BfRuns* runs)
-{
-    const uint32_t most = larger(smaller(UPLOAD_TAPS / stage->block, runs->piece_count), 1);
-    const size_t piece_bytes = stage->block * sizeof(float);
-    const BfStaging taps = bf_commands_staging(commands, (size_t)most * stage->block);
-    cl_mem samples = bf_commands_buffer(commands, most * piece_bytes, NULL);
-    BfBatch batch = bf_batch_new(commands, stage->block, most);
-
-    for (uint32_t s = 0; s < runs->piece_count && commands->code == CL_SUCCESS; s += most) {
-        batch.count = smaller(most, runs->piece_count - s);
-        for (size_t k = 0; k < batch.count; ++k) {
-            bf_piece_taps(response, stage, runs->pieces[s + k], taps.data + k * stage->block);
-        }
-        bf_commands_write(commands, samples, batch.count * piece_bytes, taps.data);
-        bf_forward_begin(commands, batch, samples);
-        const BfRings rings = {.rings = 1, .slots = runs->piece_count, .head = s, .steps = most};
-        for (const BfShard* at = self->shards; at < self->shards + self->shard_count; ++at) {
-            bf_forward_finish(commands, batch, samples, at->filters, in_shard(rings, at));
-        }
+    const uint64_t step_bytes = (uint64_t)layout->outputs * stage->block * sizeof(cl_float2);
+    self->spectra = bf_commands_buffer(commands, step_bytes * stage->steps, NULL);
+    for (uint32_t side = 0; side <= stage->is_movable; ++side) {
+        self->overlaps[side][0] = bf_commands_buffer(commands, step_bytes, NULL);
+        self->overlaps[side][1] = bf_commands_buffer(commands, step_bytes, NULL);
     }
-    bf_commands_finish(commands);
-    bf_buffer_free(batch.between);
-    bf_buffer_free(samples);
-    bf_commands_free_staging(commands, taps);
+    if (stage->is_movable) {
+        self->fading = bf_commands_buffer(commands, step_bytes * stage->steps / 2, NULL);
+    }
+    const uint32_t channels = (uint32_t)larger(layout->inputs, layout->outputs);
+    self->batch = bf_batch_new(commands, stage->block, channels * stage->steps);
+    return bf_commands_status(commands, error);
 }
 
 BfStatus bf_cl_stage_init(BfClStage* self, BfCommands* commands, const BfResponse* response,
                           const BfStage* stage, BfError* error)
 {
-    *self = (BfClStage){
-        .shape = {.block = stage->block,
-                  .outputs = response->outputs,
-                  .steps = stage->steps,
-                  .windows = windows_for(stage->steps)},
-        .inputs = response->inputs,
-        .slots = larger(stage->partitions, 1) + stage->steps - 1,
-    };
-    BfRuns runs;
-    BfStatus status = bf_runs_init(&runs, response, stage, error);
-    self->shape.filter_spectra = runs.piece_count;
-    status = status == BF_OK ? upload_schedule(self, commands, &runs, error) : status;
-    status = status == BF_OK ? check_room(self, commands->device, error) : status;
-    status = status == BF_OK ? allocate(self, commands, error) : status;
+    // A fresh set needs the step before the job's first as well.
+    const uint32_t slots =
+        (uint32_t)larger(stage->partitions, 1) + stage->steps - 1 + stage->is_movable;
+    *self = (BfClStage){.layout = {*stage, response->inputs, response->outputs, slots, 1}};
+    uint64_t spectra = 0;
+    BfStatus status = count_spectra(response, stage, &spectra, error);
     if (status == BF_OK) {
-        transform_filters(self, commands, response, stage, &runs);
-        status = bf_commands_status(commands, error);
+        cut_into_shards(&self->layout, spectra, commands->device);
+        status = bf_cl_stage_load(self, commands, 0, response, BF_NO_SET, error);
     }
-    bf_runs_destroy(&runs);
-    return status;
+    return status == BF_OK ? allocate(self, commands, error) : status;
 }
 
 void bf_cl_stage_destroy(BfClStage* self)
 {
-    for (uint32_t s = 0; s < self->shard_count; ++s) {
-        bf_buffer_free(self->shards[s].filters);
-        bf_buffer_free(self->shards[s].delay_line);
+    for (uint32_t set = 0; set < BF_MAX_SETS; ++set) {
+        bf_cl_stage_drop(self, set);
     }
-    free(self->shards);
+    for (uint32_t shard = 0; self->delay_lines && shard < self->layout.shards; ++shard) {
+        bf_buffer_free(self->delay_lines[shard]);
+    }
+    free(self->delay_lines);
     bf_buffer_free(self->batch.between);
-    bf_buffer_free(self->terms);
-    bf_buffer_free(self->first_term);
-    bf_buffer_free(self->sums);
     bf_buffer_free(self->spectra);
-    bf_buffer_free(self->overlaps[0]);
-    bf_buffer_free(self->overlaps[1]);
-}
-
-static void multiply(const BfClStage* self, BfCommands* commands, const BfShard* shard,
-                     BfRings rings, BfSums shape)
-{
-    const BfArgument arguments[] = {
-        BF_BUFFER_ARGUMENT(shard->delay_line),
-        BF_BUFFER_ARGUMENT(shard->filters),
-        BF_BUFFER_ARGUMENT(self->sums),
-        BF_BUFFER_ARGUMENT(self->terms),
-        BF_BUFFER_ARGUMENT(self->first_term),
-        BF_VALUE_ARGUMENT(rings),
-        BF_VALUE_ARGUMENT(shape),
-        {0},
-    };
-    const size_t items = (size_t)shape.slices * shard->strips * shape.windows * STRIP_ITEMS;
-    bf_commands_launch(commands,
-                       shape.steps == 1 ? BF_KERNEL_MULTIPLY_STEP : BF_KERNEL_MULTIPLY_STEPS, items,
-                       self->bands, arguments);
-}
-
-void bf_cl_stage_run(const BfClStage* self, BfCommands* commands, uint64_t job, uint32_t history,
-                     cl_mem input, cl_mem output)
-{
-    BfSums shape = self->shape;
-    shape.history = smaller(history, self->slots);
-    const BfRings rings = {
-        .rings = self->inputs,
-        .slots = self->slots,
-        .head = (uint32_t)(job * shape.steps % self->slots),
-        .steps = shape.steps,
-    };
-    BfBatch batch = self->batch;
-
-    batch.count = self->inputs * shape.steps;
-    bf_forward_begin(commands, batch, input);
-    for (const BfShard* at = self->shards; at < self->shards + self->shard_count; ++at) {
-        bf_forward_finish(commands, batch, input, at->delay_line, in_shard(rings, at));
-        multiply(self, commands, at, in_shard(rings, at), shape);
+    bf_buffer_free(self->fading);
+    for (uint32_t side = 0; side < 2; ++side) {
+        bf_buffer_free(self->overlaps[side][0]);
+        bf_buffer_free(self->overlaps[side][1]);
     }
+}
 
-    batch.count = shape.outputs * shape.steps;
+BfStatus bf_cl_stage_load(BfClStage* self, BfCommands* commands, uint32_t set,
+                          const BfResponse* response, uint32_t like, BfError* error)
+{
+    BfClSet* made = NULL;
+    const BfStatus status =
+        bf_cl_set_new(&self->layout, commands, response,
+                      like == BF_NO_SET ? NULL : self->sets[like], &made, error);
+    self->sets[set] = made;
+    return status;
+}
+
+void bf_cl_stage_drop(BfClStage* self, uint32_t set)
+{
+    bf_cl_set_free(&self->layout, atomic_exchange(&self->sets[set], NULL));
+}
+
+// Leaves the steps' spectra in `self->spectra` with their overlaps added, and the last in `kept`.
+static void sum_steps(const BfClStage* self, BfCommands* commands, const BfClSet* set,
+                      BfRings rings, BfSums shape, cl_mem overlap, cl_mem kept)
+{
+    const BfClLayout* layout = &self->layout;
+    const BfKernel kernel =
+        layout->stage.steps == 1 ? BF_KERNEL_MULTIPLY_STEP : BF_KERNEL_MULTIPLY_STEPS;
+    for (uint32_t shard = 0; shard < layout->shards; ++shard) {
+        rings = bf_in_shard(rings, layout, shard);
+        const BfArgument arguments[] = {
+            BF_BUFFER_ARGUMENT(self->delay_lines[shard]),
+            BF_BUFFER_ARGUMENT(set->spectra->shards[shard]),
+            BF_BUFFER_ARGUMENT(set->sums),
+            BF_BUFFER_ARGUMENT(set->terms),
+            BF_BUFFER_ARGUMENT(set->first_term),
+            BF_VALUE_ARGUMENT(rings),
+            BF_VALUE_ARGUMENT(shape),
+            {0},
+        };
+        const size_t items = (size_t)shape.slices * rings.strips * shape.windows * BF_STRIP_ITEMS;
+        bf_commands_launch(commands, kernel, items, set->bands, arguments);
+    }
     const BfArgument arguments[] = {
-        BF_BUFFER_ARGUMENT(self->sums),
-        BF_BUFFER_ARGUMENT(self->spectra),
-        BF_BUFFER_ARGUMENT(self->overlaps[job % 2]),
-        BF_BUFFER_ARGUMENT(self->overlaps[1 - job % 2]),
-        BF_VALUE_ARGUMENT(shape),
-        {0},
+        BF_BUFFER_ARGUMENT(set->sums), BF_BUFFER_ARGUMENT(self->spectra),
+        BF_BUFFER_ARGUMENT(overlap),   BF_BUFFER_ARGUMENT(kept),
+        BF_VALUE_ARGUMENT(shape),      {0},
     };
     bf_commands_launch(commands, BF_KERNEL_OVERLAP_ADD, (size_t)shape.steps * shape.block / 2,
                        shape.outputs, arguments);
+}
+
+static BfRings rings_of(const BfClLayout* layout, uint64_t job)
+{
+    return (BfRings){
+        .rings = layout->inputs,
+        .slots = layout->slots,
+        .head = (uint32_t)(job * layout->stage.steps % layout->slots),
+        .steps = layout->stage.steps,
+    };
+}
+
+static void run_set(const BfClStage* self, BfCommands* commands, uint64_t job, uint32_t history,
+                    BfSetUse use, cl_mem output)
+{
+    const BfClSet* set = self->sets[use.set];
+    const BfRings rings = rings_of(&self->layout, job);
+    cl_mem overlap = self->overlaps[use.side][job % 2];
+    cl_mem spare = self->overlaps[use.side][1 - job % 2];
+    BfSums shape = set->shape;
+    shape.history = history < rings.slots ? history : rings.slots;
+    if (use.is_fresh && history) {
+        BfRings earlier = rings;
+        earlier.head = (rings.head + rings.slots - 1) % rings.slots;
+        BfSums one_step = shape;
+        earlier.steps = one_step.steps = one_step.windows = 1;
+        --one_step.history;
+        sum_steps(self, commands, set, earlier, one_step, spare, overlap);
+    }
+    sum_steps(self, commands, set, rings, shape, overlap, spare);
+    BfBatch batch = self->batch;
+    batch.count = shape.outputs * shape.steps;
     bf_inverse(commands, batch, self->spectra, output);
+}
+
+void bf_cl_stage_run(const BfClStage* self, BfCommands* commands, uint64_t job,
+                     const BfJobNote* note, cl_mem input, cl_mem output)
+{
+    const BfClLayout* layout = &self->layout;
+    BfBatch batch = self->batch;
+    batch.count = layout->inputs * layout->stage.steps;
+    bf_forward_begin(commands, batch, input);
+    for (uint32_t shard = 0; shard < layout->shards; ++shard) {
+        bf_forward_finish(commands, batch, input, self->delay_lines[shard],
+                          bf_in_shard(rings_of(layout, job), layout, shard));
+    }
+    run_set(self, commands, job, note->history, note->to, output);
+    if (note->fade_frames) {
+        run_set(self, commands, job, note->history, note->from, self->fading);
+        const BfFade fade = {layout->stage.steps * layout->stage.block, note->fade_frames,
+                             note->faded};
+        const BfArgument arguments[] = {
+            BF_BUFFER_ARGUMENT(output),
+            BF_BUFFER_ARGUMENT(self->fading),
+            BF_VALUE_ARGUMENT(fade),
+            {0},
+        };
+        bf_commands_launch(commands, BF_KERNEL_FADE, fade.span, layout->outputs, arguments);
+    }
 }

@@ -13,7 +13,10 @@ BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request)
     }
     BfPlan plan =
         request->block ? bf_plan_live(dimensions, request) : bf_plan_offline(dimensions, request);
+    plan.reach = dimensions->reach;
+    plan.memory = dimensions->idle_taps * 2 * sizeof(float);
     for (uint32_t s = 0; s < plan.stage_count; ++s) {
+        plan.stages[s].is_movable = plan.reach > 0;
         plan.memory += (uint64_t)bf_stage_bytes(dimensions, &plan.stages[s], plan.latency);
     }
     const uint64_t scratch = 2 * sizeof(float) * plan.stages[plan.stage_count - 1].block;
@@ -62,6 +65,23 @@ uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage)
     }
     // Where jobs end with calls, even a job with nothing to spare is not due until the next call.
     return spare - spare % call + (span % call == 0 ? call : 0);
+}
+
+// A whole number of calls, different for each stage. Device stages stay in step instead, so that
+// the helper can batch them.
+uint32_t bf_plan_head_start(const BfPlan* plan, uint32_t index, uint32_t stagger)
+{
+    const BfStage* stage = &plan->stages[index];
+    if (plan->block == 0 || stage->place == BF_PLACE_DEVICE || stage->place == BF_PLACE_HEAD) {
+        return 0;
+    }
+    const BfStage* first = &plan->stages[0];
+    uint32_t grid = first->place == BF_PLACE_HEAD ? first->block : BF_MIN_BLOCK;
+    while (grid < plan->block) {
+        grid *= 2;
+    }
+    return (5 * stagger + 3 * index) % (BF_MAX_BLOCK / BF_MIN_BLOCK) * grid %
+           (stage->steps * stage->block);
 }
 
 const char* bf_place_name(BfPlace place)

@@ -30,8 +30,9 @@ typedef struct {
     int32_t first_tap; // the head's is minus the latency; taps outside the filter are zeros
     BfPlace place;
     // For the CPU, when a job is one step: the sum of any of 2, 4 and 8. Each is a tier of later
-    // partitions whose products are done that many steps at a time (dsp/cpu/tier.h).
+    // partitions whose products are done that many steps at a time (dsp/cpu/set.h).
     uint32_t tiers;
+    bool is_movable; // it can switch to another set of spectra
 } BfStage;
 
 // Stages cover the taps without overlap. Each but the head has
@@ -46,6 +47,7 @@ typedef struct {
     double load;          // estimated CPU seconds for a second of audio, on all threads
     double callback_load; // the part of that which only the calling thread can do
     double time;          // estimated wall seconds for a second of audio when run flat out
+    uint32_t reach;       // as in BfDimensions
     uint64_t memory;      // estimated bytes of spectra and buffers in this process
 } BfPlan;
 
@@ -61,6 +63,8 @@ typedef struct {
     uint32_t filters_past[BF_OCTAVES];
     uint32_t paths;
     uint32_t filters;
+    uint32_t reach;     // the most taps that a movable engine can switch to; 0 for a still one
+    uint64_t idle_taps; // in filters that a movable engine holds though no path uses them now
 } BfDimensions;
 
 // Measured on the device, in seconds.
@@ -83,6 +87,11 @@ typedef struct {
 
 BfDimensions bf_dimensions_of(const BfResponse* response);
 
+// For an engine that starts with `response`, and can switch to any other of up to `reach` taps. The
+// reach is at least the longest filter. With less than 2 there is no history to keep, and the
+// engine is still.
+BfDimensions bf_dimensions_to_move(const BfResponse* response, uint32_t reach);
+
 // The cheapest plan by the cost model. Unless the device is preferred, it may go unused.
 BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request);
 
@@ -99,6 +108,10 @@ uint32_t bf_largest_batch(const BfStage* stage);
 
 // Frames between the call that submits a stage's job and the call that needs its result.
 uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage);
+
+// Frames of silence that the first job of stage `index` begins with. Engines with different values
+// of `stagger` do their large partitions in different calls.
+uint32_t bf_plan_head_start(const BfPlan* plan, uint32_t index, uint32_t stagger);
 
 // "head", "callback", "threads" or "device".
 const char* bf_place_name(BfPlace place);

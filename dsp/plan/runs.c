@@ -5,23 +5,27 @@
 
 #define UNSEEN UINT32_MAX
 
-// The part of a partition that lies inside its filter.
+// The part of a stretch of taps that lies inside a filter.
 typedef struct {
     const float* taps;
-    uint32_t offset; // into the partition
+    uint32_t offset; // into the stretch
     uint32_t count;
 } Overlap;
 
-static Overlap overlap_of(const BfResponse* response, const BfStage* stage, BfPiece piece)
+static Overlap overlap_between(BfFilter filter, int64_t start, int64_t end)
 {
-    const BfFilter filter = response->filters[piece.filter];
-    const int64_t start = stage->first_tap + (int64_t)piece.partition * stage->block;
     const int64_t first = start > 0 ? start : 0;
-    const int64_t end = start + stage->block < filter.length ? start + stage->block : filter.length;
+    end = end < filter.length ? end : filter.length;
     if (first >= end) {
         return (Overlap){filter.taps, 0, 0};
     }
     return (Overlap){filter.taps + first, (uint32_t)(first - start), (uint32_t)(end - first)};
+}
+
+static Overlap overlap_of(const BfResponse* response, const BfStage* stage, BfPiece piece)
+{
+    const int64_t start = stage->first_tap + (int64_t)piece.partition * stage->block;
+    return overlap_between(response->filters[piece.filter], start, start + stage->block);
 }
 
 void bf_piece_taps(const BfResponse* response, const BfStage* stage, BfPiece piece, float* taps)
@@ -53,67 +57,97 @@ static uint32_t partitions_reached(const BfStage* stage, BfFilter filter)
     return reached < stage->partitions ? (uint32_t)reached : stage->partitions;
 }
 
-static void add_pieces(BfRuns* runs, const BfResponse* response, const BfStage* stage,
+static void add_pieces(BfPieces* pieces, const BfResponse* response, const BfStage* stage,
                        uint32_t filter)
 {
+    if (pieces->first_piece[filter] != UNSEEN) {
+        return;
+    }
+    pieces->first_piece[filter] = pieces->count;
     const uint32_t reached = partitions_reached(stage, response->filters[filter]);
     for (BfPiece piece = {filter, 0}; piece.partition < reached; ++piece.partition) {
         if (!is_silent(overlap_of(response, stage, piece))) {
-            runs->pieces[runs->piece_count++] = piece;
+            pieces->pieces[pieces->count++] = piece;
         }
     }
 }
 
-static void add_runs(BfRuns* runs, BfPath path, uint32_t first_piece)
-{
-    BfRun* run = NULL;
-    for (uint32_t s = first_piece; s < runs->piece_count && runs->pieces[s].filter == path.filter;
-         ++s) {
-        const uint32_t partition = runs->pieces[s].partition;
-        if (!run || run->count == BF_MAX_RUN || run->partition + run->count != partition) {
-            run = &runs->runs[runs->run_count++];
-            *run = (BfRun){path.input, partition, 0, s};
-        }
-        ++run->count;
-        ++runs->products;
-    }
-}
-
-BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfStage* stage,
-                      BfError* error)
+BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfStage* stage,
+                        BfError* error)
 {
     size_t most = 1;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        most += partitions_reached(stage, response->filters[f]);
+    }
+    const size_t index_bytes = ((size_t)response->filter_count + 1) * sizeof(uint32_t);
+    *pieces = (BfPieces){calloc(most, sizeof(BfPiece)), malloc(index_bytes), 0};
+    if (!pieces->pieces || !pieces->first_piece) {
+        bf_pieces_destroy(pieces);
+        return BF_FAIL_MEMORY(error);
+    }
+    memset(pieces->first_piece, 0xff, index_bytes);
+    for (uint32_t o = 0; o < response->outputs; ++o) {
+        for (uint32_t p = 0; p < response->path_count; ++p) {
+            if (response->paths[p].output == o) {
+                add_pieces(pieces, response, stage, response->paths[p].filter);
+            }
+        }
+    }
+    for (uint32_t f = 0; stage->is_movable && f < response->filter_count; ++f) {
+        add_pieces(pieces, response, stage, f);
+    }
+    return BF_OK;
+}
+
+void bf_pieces_destroy(BfPieces* pieces)
+{
+    free(pieces->pieces);
+    free(pieces->first_piece);
+    *pieces = (BfPieces){0};
+}
+
+// Only counts them while `runs->runs` is null.
+static void add_runs(BfRuns* runs, BfPath path, const BfPieces* pieces)
+{
+    BfRun run = {0};
+    for (uint32_t s = pieces->first_piece[path.filter];
+         s < pieces->count && pieces->pieces[s].filter == path.filter; ++s) {
+        const uint32_t partition = pieces->pieces[s].partition;
+        if (!run.count || run.count == BF_MAX_RUN || run.partition + run.count != partition) {
+            run = (BfRun){path.input, partition, 0, s};
+            ++runs->run_count;
+        }
+        ++run.count;
+        ++runs->products;
+        if (runs->runs) {
+            runs->runs[runs->run_count - 1] = run;
+        }
+    }
+}
+
+BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfPieces* pieces,
+                      BfError* error)
+{
+    BfRuns counted = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        most += partitions_reached(stage, response->filters[response->paths[p].filter]);
+        add_runs(&counted, response->paths[p], pieces);
     }
     *runs = (BfRuns){
-        .runs = malloc(most * sizeof(BfRun)),
+        .runs = malloc(((size_t)counted.run_count + 1) * sizeof(BfRun)),
         .first_run = calloc(response->outputs + 1, sizeof(uint32_t)),
-        .pieces = calloc(most, sizeof(BfPiece)),
     };
-    uint32_t* first_piece = malloc((response->filter_count + 1) * sizeof *first_piece);
-    if (!runs->runs || !runs->first_run || !runs->pieces || !first_piece) {
-        free(first_piece);
+    if (!runs->runs || !runs->first_run) {
         bf_runs_destroy(runs);
         return BF_FAIL_MEMORY(error);
     }
-    memset(first_piece, 0xff, (response->filter_count + 1) * sizeof *first_piece);
-
     for (uint32_t o = 0; o < response->outputs; ++o) {
         for (uint32_t p = 0; p < response->path_count; ++p) {
-            const BfPath path = response->paths[p];
-            if (path.output != o) {
-                continue;
+            if (response->paths[p].output == o) {
+                add_runs(runs, response->paths[p], pieces);
             }
-            if (first_piece[path.filter] == UNSEEN) {
-                first_piece[path.filter] = runs->piece_count;
-                add_pieces(runs, response, stage, path.filter);
-            }
-            add_runs(runs, path, first_piece[path.filter]);
         }
         runs->first_run[o + 1] = runs->run_count;
     }
-    free(first_piece);
     return BF_OK;
 }
 
@@ -121,6 +155,36 @@ void bf_runs_destroy(BfRuns* runs)
 {
     free(runs->runs);
     free(runs->first_run);
-    free(runs->pieces);
     *runs = (BfRuns){0};
+}
+
+static bool have_same_taps(const BfStage* stage, BfFilter a, BfFilter b)
+{
+    const int64_t end = stage->first_tap + (int64_t)stage->partitions * stage->block;
+    const Overlap in_a = overlap_between(a, stage->first_tap, end);
+    const Overlap in_b = overlap_between(b, stage->first_tap, end);
+    const Overlap longer = in_a.count > in_b.count ? in_a : in_b;
+    const uint32_t common = in_a.count > in_b.count ? in_b.count : in_a.count;
+    if (common && in_a.taps != in_b.taps &&
+        memcmp(in_a.taps, in_b.taps, common * sizeof(float)) != 0) {
+        return false;
+    }
+    return longer.count == common ||
+           is_silent((Overlap){longer.taps + common, .count = longer.count - common});
+}
+
+BfChange bf_stage_change(const BfStage* stage, const BfResponse* before, const BfResponse* after)
+{
+    if (before->filter_count != after->filter_count) {
+        return BF_CHANGE_TAPS;
+    }
+    for (uint32_t f = 0; f < after->filter_count; ++f) {
+        if (!have_same_taps(stage, before->filters[f], after->filters[f])) {
+            return BF_CHANGE_TAPS;
+        }
+    }
+    const size_t bytes = after->path_count * sizeof(BfPath);
+    const bool has_same_paths = before->path_count == after->path_count &&
+                                (!bytes || memcmp(before->paths, after->paths, bytes) == 0);
+    return has_same_paths ? BF_CHANGE_NONE : BF_CHANGE_PATHS;
 }

@@ -27,20 +27,40 @@ typedef struct {
     uint32_t partition;
 } BfPiece;
 
+// The spectra that a stage holds. Each filter's lie together, in the order that the paths first use
+// them; a movable stage also has those that no path uses.
+typedef struct {
+    BfPiece* pieces;
+    uint32_t* first_piece; // for each filter
+    uint32_t count;
+} BfPieces;
+
 typedef struct {
     BfRun* runs;         // ordered by output
     uint32_t* first_run; // output o has runs first_run[o] up to first_run[o + 1]
-    BfPiece* pieces;     // one for each spectrum, in the order that the runs first use them
-    uint32_t piece_count;
     uint32_t run_count;
     uint64_t products; // the sum of all runs' counts
 } BfRuns;
 
-BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfStage* stage,
+BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfStage* stage,
+                        BfError* error);
+
+// Reads the paths of `response`, and no taps. `pieces` are those of its filters.
+BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfPieces* pieces,
                       BfError* error);
 
-// Accepts a zeroed or failed `runs`.
+// Both accept one that is zeroed or has failed.
+void bf_pieces_destroy(BfPieces* pieces);
 void bf_runs_destroy(BfRuns* runs);
+
+typedef enum {
+    BF_CHANGE_NONE,
+    BF_CHANGE_PATHS, // the same spectra serve
+    BF_CHANGE_TAPS,
+} BfChange;
+
+// What differs between two responses, as far as `stage` can tell.
+BfChange bf_stage_change(const BfStage* stage, const BfResponse* before, const BfResponse* after);
 
 // Writes the piece's `stage->block` taps, divided by the block: the inverse transform's scale.
 void bf_piece_taps(const BfResponse* response, const BfStage* stage, BfPiece piece, float* taps);

@@ -14,13 +14,14 @@ struct BfBuilder {
     BfBackend* backend;
     BfLoaded* loaded;
     // The last one offered, which the player cannot retire; null with no filter.
-    const BfEngine* engine;
+    BfEngine* engine;
     BfBuilderSettings settings;
     BfBuilderState state;
     BfChoice told; // what the user was last left believing
 
     // For bf_builder_wants_service().
     atomic_bool has_news;
+    atomic_bool has_retired_sets;
     _Atomic uint32_t seen_failovers;
     _Atomic uint64_t no_rebuild_before;
 };
@@ -90,6 +91,8 @@ static BfStatus build(BfBuilder* builder, const BfResponse* response,
         .cpu_fallback = true,
         .worker_priority = settings->worker_priority,
         .stagger = atomic_fetch_add(&next_stagger, 1),
+        .has_retired = &builder->has_retired_sets,
+        .reach = settings->reach,
     };
     bf_player_collect(builder->player);
     return bf_backend_build(builder->backend, response, &request, engine, choice, error);
@@ -164,6 +167,61 @@ BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSe
     return BF_OK;
 }
 
+bool bf_builder_can_move(const BfBuilder* builder, const BfResponse* response)
+{
+    const uint32_t reach = builder->state.plan.reach;
+    return builder->loaded && reach && response->latency == builder->loaded->response->latency &&
+           bf_response_sounding_length(response) <= reach;
+}
+
+static BfStatus switch_to(BfBuilder* builder, const BfResponse* response, uint32_t fade_frames,
+                          BfError* error)
+{
+    if (!bf_builder_can_move(builder, response)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "this filter needs an engine of its own");
+    }
+    return bf_engine_switch(builder->engine, builder->loaded->response, response, fade_frames,
+                            error);
+}
+
+BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_frames, BfError* error)
+{
+    const BfStatus status = switch_to(builder, loaded->response, fade_frames, error);
+    if (status != BF_OK) {
+        bf_loaded_free(loaded);
+        return status;
+    }
+    bf_loaded_free(builder->loaded);
+    builder->loaded = loaded;
+    return BF_OK;
+}
+
+BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path_count,
+                          uint32_t fade_frames, BfError* error)
+{
+    if (!builder->loaded) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "there is no filter to route");
+    }
+    BfResponse* playing = builder->loaded->response;
+    BfResponse routed = *playing;
+    routed.paths = NULL;
+    routed.path_count = 0;
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < path_count && status == BF_OK; ++p) {
+        status = bf_response_add_path(&routed, paths[p], error);
+    }
+    if (status == BF_OK) {
+        status = switch_to(builder, &routed, fade_frames, error);
+    }
+    if (status != BF_OK) {
+        free(routed.paths);
+        return status;
+    }
+    free(playing->paths);
+    *playing = routed;
+    return BF_OK;
+}
+
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 {
     const BfStatus status = bf_player_offer(builder->player, NULL, NULL, how, error);
@@ -182,7 +240,8 @@ BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings
     const BfBuilderSettings* now = &builder->settings;
     const bool is_same = settings->backend == now->backend && settings->block == now->block &&
                          settings->latency == now->latency && settings->threads == now->threads &&
-                         settings->worker_priority == now->worker_priority;
+                         settings->worker_priority == now->worker_priority &&
+                         settings->reach == now->reach;
     if (!builder->loaded || is_same) {
         return BF_OK;
     }
@@ -198,6 +257,7 @@ static bool wants_rebuild(const BfBuilder* builder)
 bool bf_builder_wants_service(const BfBuilder* builder)
 {
     return bf_player_has_retired(builder->player) || atomic_load(&builder->has_news) ||
+           atomic_load(&builder->has_retired_sets) ||
            bf_player_status(builder->player).stats.failovers !=
                atomic_load(&builder->seen_failovers) ||
            wants_rebuild(builder);
@@ -254,6 +314,9 @@ static bool tell_of_choice(BfBuilder* builder, BfNews* news)
 bool bf_builder_service(BfBuilder* builder, BfNews* news)
 {
     bf_player_collect(builder->player);
+    if (atomic_exchange(&builder->has_retired_sets, false) && builder->engine) {
+        bf_engine_collect(builder->engine);
+    }
     if (tell_of_failover(builder, news) || tell_of_choice(builder, news)) {
         return true;
     }

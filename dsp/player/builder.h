@@ -23,6 +23,7 @@ typedef struct {
     uint32_t latency;
     uint32_t threads;
     int worker_priority;
+    uint32_t reach;
 } BfBuilderSettings;
 
 // The newest engine that was built, which the player may not have taken yet.
@@ -52,6 +53,19 @@ BF_REALTIME BfPlayer* bf_builder_player(const BfBuilder* builder);
 BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSettings* settings,
                          BfHandOver how, BfError* error);
 
+// Whether bf_builder_move() can take `response`: the engine is movable and reaches far enough, and
+// the latency stays.
+bool bf_builder_can_move(const BfBuilder* builder, const BfResponse* response);
+
+// Switches the engine that plays to `loaded`, which hears all past input: see bf_engine_switch().
+// The builder owns `loaded` from here on, even on failure, which changes nothing.
+BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_frames,
+                         BfError* error);
+
+// The same for other paths through the filters that are loaded. Nothing is transformed.
+BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path_count,
+                          uint32_t fade_frames, BfError* error);
+
 // Drops the filter: the wet path is silent until the next bf_builder_play().
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error);
 
@@ -62,9 +76,9 @@ BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings
 // True when bf_builder_service() has work to do. Any thread, at any time.
 BF_REALTIME bool bf_builder_wants_service(const BfBuilder* builder);
 
-// Frees engines that have rung out, and moves to a device that has become ready or is due another
-// try. Returns true with something to tell the user, once: that the device took over, failed or
-// cannot be had, or that the load is too much. Call it until it returns false.
+// Frees engines and spectra that are done with, and moves to a device that has become ready or is
+// due another try. Returns true with something to tell the user, once: that the device took over,
+// failed or cannot be had, or that the load is too much. Call it until it returns false.
 bool bf_builder_service(BfBuilder* builder, BfNews* news);
 
 // Both are null with no filter. What is loaded lasts until the filter is replaced or dropped; the

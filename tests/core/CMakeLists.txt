@@ -1,9 +1,13 @@
-add_library(binfold_properties STATIC properties.c)
+add_library(binfold_properties STATIC properties.c switching.c)
 target_link_libraries(binfold_properties PUBLIC binfold_testing)
+
+add_library(binfold_fake_executor STATIC fake_executor.c)
+target_link_libraries(binfold_fake_executor PUBLIC binfold_dsp)
 
 binfold_add_suite(exact SOURCES test_exact.c LIBRARIES binfold_properties)
 binfold_add_suite(engine SOURCES test_engine.c LIBRARIES binfold_properties binfold_failing_memory)
-binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_properties)
+binfold_add_suite(bank SOURCES test_bank.c LIBRARIES binfold_properties binfold_failing_memory)
+binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_properties binfold_fake_executor)
 binfold_add_suite(plan SOURCES test_plan.c)
 binfold_add_suite(workers SOURCES test_workers.c)
 binfold_add_suite(arena SOURCES test_arena.c)

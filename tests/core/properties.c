@@ -8,9 +8,15 @@
 BfPlan plan_for(const Subject* subject, const BfResponse* response, uint32_t block,
                 uint32_t latency)
 {
+    return movable_plan_for(subject, response, block, latency, 0);
+}
+
+BfPlan movable_plan_for(const Subject* subject, const BfResponse* response, uint32_t block,
+                        uint32_t latency, uint32_t reach)
+{
     // Fixed costs, so that the plan does not depend on how busy the machine is.
     static const BfDeviceCosts costs = {2e-4, 5e-5, 1e-10, 1e-10, 1e-11};
-    const BfDimensions dimensions = bf_dimensions_of(response);
+    const BfDimensions dimensions = bf_dimensions_to_move(response, reach);
     const BfPlanRequest request = {
         block, latency, 100000, 3, subject->device ? &costs : NULL, subject->device != NULL};
     return bf_plan(&dimensions, &request);
@@ -18,8 +24,10 @@ BfPlan plan_for(const Subject* subject, const BfResponse* response, uint32_t blo
 
 BfEngine* engine_for(const Subject* subject, const BfResponse* response, const BfPlan* plan)
 {
-    const BfEngineOptions options = {
-        .device = subject->device, .stagger = response->path_count, .kernels = subject->kernels};
+    const BfEngineOptions options = {.device = subject->device,
+                                     .standby = subject->standby,
+                                     .stagger = response->path_count,
+                                     .kernels = subject->kernels};
     BfEngine* engine = NULL;
     BfError error;
     assert_ok(bf_engine_new(response, plan, &options, &engine, &error), error);

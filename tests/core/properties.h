@@ -7,6 +7,7 @@
 typedef struct {
     BfDevice* device;         // null for the CPU
     const BfKernels* kernels; // null for the best
+    bool standby;             // as in BfEngineOptions
 } Subject;
 
 typedef enum {
@@ -21,6 +22,10 @@ typedef enum {
 // The plan for `block` (0 is offline) that gives the subject's device all that it can take.
 BfPlan plan_for(const Subject* subject, const BfResponse* response, uint32_t block,
                 uint32_t latency);
+
+// The same with a reach, as for bf_dimensions_to_move().
+BfPlan movable_plan_for(const Subject* subject, const BfResponse* response, uint32_t block,
+                        uint32_t latency, uint32_t reach);
 
 BfEngine* engine_for(const Subject* subject, const BfResponse* response, const BfPlan* plan);
 

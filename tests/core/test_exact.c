@@ -32,7 +32,7 @@ END_TEST
 START_TEST(every_instruction_set)
 {
     for (uint32_t level = 0; bf_kernels_at(level); ++level) {
-        check_matrix(&(Subject){NULL, bf_kernels_at(level)}, _i);
+        check_matrix(&(Subject){.kernels = bf_kernels_at(level)}, _i);
     }
 }
 END_TEST

@@ -107,10 +107,10 @@ START_TEST(memory_is_not_underestimated_for_mixed_lengths)
         bf_plan(&dimensions, &(BfPlanRequest){.block = _i ? 256 : 0, 65536, .threads = 2});
     uint64_t bytes = 0;
     for (uint32_t s = 0; s < plan.stage_count; ++s) {
-        BfRuns runs;
-        ck_assert_int_eq(bf_runs_init(&runs, response, &plan.stages[s], NULL), BF_OK);
-        bytes += 2 * sizeof(float) * runs.piece_count * plan.stages[s].block;
-        bf_runs_destroy(&runs);
+        BfPieces pieces;
+        ck_assert_int_eq(bf_pieces_init(&pieces, response, &plan.stages[s], NULL), BF_OK);
+        bytes += 2 * sizeof(float) * pieces.count * plan.stages[s].block;
+        bf_pieces_destroy(&pieces);
     }
     ck_assert_uint_ge(plan.memory, bytes);
     bf_response_free(response);
@@ -136,15 +136,18 @@ START_TEST(zeros_are_skipped_and_filters_shared)
     ck_assert(dimensions.lead == 70 && dimensions.length == 701 && dimensions.paths == 2 &&
               dimensions.filters == 1);
 
-    BfRuns runs;
+    BfPieces pieces;
     ck_assert_int_eq(
-        bf_runs_init(&runs, response, &(BfStage){64, 16, 1, 0, .place = BF_PLACE_HEAD}, NULL),
+        bf_pieces_init(&pieces, response, &(BfStage){64, 16, 1, 0, .place = BF_PLACE_HEAD}, NULL),
         BF_OK);
+    BfRuns runs;
+    ck_assert_int_eq(bf_runs_init(&runs, response, &pieces, NULL), BF_OK);
     const BfRun expected[] = {{0, 1, 2, 0}, {0, 10, 1, 2}, {1, 1, 2, 0}, {1, 10, 1, 2}};
-    ck_assert_uint_eq(runs.piece_count, 3);
+    ck_assert_uint_eq(pieces.count, 3);
     ck_assert_uint_eq(runs.run_count, 4);
     ck_assert(memcmp(runs.runs, expected, sizeof expected) == 0);
     bf_runs_destroy(&runs);
+    bf_pieces_destroy(&pieces);
     bf_response_free(response);
 }
 END_TEST

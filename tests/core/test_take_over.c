@@ -2,12 +2,10 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
-#include "dsp/base/memory.h"
-#include "dsp/cpu/convolver.h"
-#include "tests/core/properties.h"
+#include "tests/core/fake_executor.h"
+#include "tests/core/switching.h"
 #include "tests/support/suite.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // A device that is right until one job, and from then on answers `fault`.
@@ -16,27 +14,24 @@ typedef struct {
     uint64_t good_jobs;
     BfJobState fault;
     uint32_t abandoned;
+    uint64_t good_loads; // of sets, before one fails
 } FaultyDevice;
 
-typedef struct {
-    BfExecutor executor;
-    FaultyDevice* device;
-    BfConvolver* convolver;
-    float* scratch;
-    BfArena arena;
-} FaultyExecutor;
+static FaultyDevice* device_of(BfExecutor* executor)
+{
+    return (FaultyDevice*)((FakeExecutor*)executor)->device;
+}
 
 static void submit(BfExecutor* executor, uint64_t job)
 {
-    FaultyExecutor* self = (FaultyExecutor*)executor;
-    if (job < self->device->good_jobs) {
-        bf_convolver_run_job(self->convolver, job, self->scratch);
+    if (job < device_of(executor)->good_jobs) {
+        fake_executor_run(executor, job);
     }
 }
 
 static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 {
-    const FaultyDevice* device = ((FaultyExecutor*)executor)->device;
+    const FaultyDevice* device = device_of(executor);
     if (job < device->good_jobs) {
         return BF_JOB_DONE;
     }
@@ -50,36 +45,35 @@ static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 
 static void abandon(BfExecutor* executor)
 {
-    ++((FaultyExecutor*)executor)->device->abandoned;
+    ++device_of(executor)->abandoned;
 }
 
-static void free_executor(BfExecutor* executor)
+static BfStatus load(BfExecutor* executor, uint32_t set, const BfResponse* response, uint32_t like,
+                     BfError* error)
 {
-    FaultyExecutor* self = (FaultyExecutor*)executor;
-    bf_arena_free(&self->arena);
-    free(self->scratch);
-    free(self);
+    if (device_of(executor)->good_loads-- == 0) {
+        return BF_FAIL(error, BF_DEVICE_FAILED, "it is full");
+    }
+    return fake_executor_load(executor, set, response, like, error);
 }
 
 static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
                               const BfSlots* slots, BfExecutor** executor, BfError* error)
 {
-    FaultyExecutor* self = malloc(sizeof *self);
-    ck_assert_ptr_nonnull(self);
-    *self = (FaultyExecutor){
-        {.submit = submit, .collect = collect, .abandon = abandon, .free = free_executor},
-        (FaultyDevice*)device,
-        .scratch = bf_floats_new(2 * stage->block),
-    };
-    *executor = &self->executor;
-    self->convolver =
-        bf_convolver_new(&(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena}, 1);
-    return self->convolver ? BF_OK : BF_FAIL_MEMORY(error);
+    BfExecutor* made = *executor = fake_executor_new(device, response, stage, slots);
+    if (!made) {
+        return BF_FAIL_MEMORY(error);
+    }
+    made->submit = submit;
+    made->collect = collect;
+    made->abandon = abandon;
+    made->load = load;
+    return BF_OK;
 }
 
 static FaultyDevice faulty_device(uint64_t good_jobs, BfJobState fault)
 {
-    return (FaultyDevice){{.make_executor = make_executor}, good_jobs, fault, 0};
+    return (FaultyDevice){{.make_executor = make_executor}, good_jobs, fault, 0, UINT64_MAX};
 }
 
 START_TEST(no_sample_is_wrong)
@@ -97,8 +91,9 @@ START_TEST(no_sample_is_wrong)
             (BfPlan){48000, 0, 2048, 1, 1, .stages = {{256, 32, 4, 0, .place = BF_PLACE_DEVICE}}};
     }
     if (_i % 8 == 6) {
-        plan = (BfPlan){48000, 64, 1024,
-                        1,     1,  .stages = {{256, 32, 1, 0, BF_PLACE_DEVICE, 2 + 4 + 8}}};
+        plan =
+            (BfPlan){48000, 64, 1024,
+                     1,     1,  .stages = {{256, 32, 1, 0, BF_PLACE_DEVICE, .tiers = 2 + 4 + 8}}};
     }
     BfEngine* engine = NULL;
     BfError error;
@@ -121,6 +116,20 @@ START_TEST(no_sample_is_wrong)
     signal_free(&output);
     bf_engine_free(engine);
     bf_response_free(response);
+}
+END_TEST
+
+// The device fails at a job, or cannot load a set.
+START_TEST(no_sample_is_wrong_while_filters_switch)
+{
+    Random random = random_new((uint64_t)_i);
+    FaultyDevice faulty = faulty_device(random_below(&random, 8), BF_JOB_FAILED);
+    if (_i >= 2 * SWITCHING_CASES) {
+        faulty.good_jobs = UINT64_MAX;
+        faulty.good_loads = random_below(&random, 3);
+    }
+    const Subject subject = {.device = &faulty.device, .standby = true};
+    ck_assert_uint_gt(check_switching(&subject, _i, NULL).failovers, 0);
 }
 END_TEST
 
@@ -147,5 +156,6 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, no_sample_is_wrong, 0, 20);
+    tcase_add_loop_test(tests, no_sample_is_wrong_while_filters_switch, 0, 2 * SWITCHING_CASES + 6);
     tcase_add_test(tests, with_no_standby_a_failure_gives_silence);
 }

@@ -5,13 +5,13 @@ target_link_libraries(remote_rig PUBLIC remote_control binfold_testing)
 # The helper with no driver behind it. Tests that lie beside it find it before the real one.
 set(beside_stand_in RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-in)
 add_executable(stand_in_helper stand_in.c)
-target_link_libraries(stand_in_helper PRIVATE binfold_helper remote_control)
+target_link_libraries(stand_in_helper PRIVATE binfold_helper binfold_fake_executor remote_control)
 set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${beside_stand_in})
 
 binfold_add_suite(remote_helper SOURCES test_helper.c
                   LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
 binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
-binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig)
+binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
 target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:$<BOOL:${BINFOLD_SANITIZE}>,10,100>)
 foreach(test remote_helper remote_backend remote_kill)
   set_target_properties(test_${test} PROPERTIES ${beside_stand_in})
@@ -25,7 +25,7 @@ if(BINFOLD_SANITIZE)
   return()
 endif()
 
-binfold_add_suite(remote_kill_opencl SOURCES test_kill.c LIBRARIES remote_rig)
+binfold_add_suite(remote_kill_opencl SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
 target_compile_definitions(test_remote_kill_opencl PRIVATE DEFAULT_ROUNDS=10)
 add_dependencies(test_remote_kill_opencl binfold-opencl)
 

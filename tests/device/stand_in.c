@@ -1,31 +1,21 @@
 // dsp/opencl/opencl.h with no OpenCL. The helper that is linked with it starts in a millisecond and
 // claims the same costs every time, so tests can end hundreds and foresee what `auto` chooses.
-#include "dsp/base/memory.h"
-#include "dsp/cpu/convolver.h"
 #include "dsp/opencl/opencl.h"
+#include "tests/core/fake_executor.h"
 #include "tests/device/control.h"
 
 #include <poll.h>
-#include <stdlib.h>
-
-typedef struct {
-    BfExecutor executor;
-    BfConvolver* convolver;
-    float* scratch;
-    BfArena arena;
-} Executor;
 
 static Control* control;
 static bool batch_has_work;
 
 static void submit(BfExecutor* executor, uint64_t job)
 {
-    const Executor* self = (Executor*)executor;
     control_abort_on(control, "abort");
     if (control_says(control, "slow")) {
         poll(NULL, 0, 300);
     }
-    bf_convolver_run_job(self->convolver, job, self->scratch);
+    fake_executor_run(executor, job);
     batch_has_work = true;
 }
 
@@ -37,32 +27,26 @@ static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 
 static void free_executor(BfExecutor* executor)
 {
-    Executor* self = (Executor*)executor;
-    bf_arena_free(&self->arena);
-    free(self->scratch);
-    free(self);
+    fake_executor_free(executor);
     --control->stages;
 }
 
 static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
                               const BfSlots* slots, BfExecutor** executor, BfError* error)
 {
-    (void)device;
     control_hang_on(control, "hang-in-build");
     if (control_says(control, "no-memory")) {
         return BF_FAIL(error, BF_DEVICE_FAILED, "Stand-in is out of memory");
     }
-    Executor* self = calloc(1, sizeof *self);
-    if (!self) {
+    BfExecutor* made = *executor = fake_executor_new(device, response, stage, slots);
+    if (!made) {
         return BF_FAIL_MEMORY(error);
     }
     ++control->stages;
-    self->executor = (BfExecutor){.submit = submit, .collect = collect, .free = free_executor};
-    self->scratch = bf_floats_new(2 * (size_t)stage->block);
-    *executor = &self->executor;
-    self->convolver =
-        bf_convolver_new(&(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena}, 1);
-    return self->convolver ? BF_OK : BF_FAIL_MEMORY(error);
+    made->submit = submit;
+    made->collect = collect;
+    made->free = free_executor;
+    return BF_OK;
 }
 
 void bf_opencl_list(BfOpenclList* list)

@@ -1,4 +1,5 @@
 // Kills and stops the helper at random moments in mid-signal. BINFOLD_KILL_ROUNDS sets how often.
+#include "tests/core/switching.h"
 #include "tests/device/rig.h"
 
 #include <pthread.h>
@@ -66,8 +67,28 @@ START_TEST(no_sample_is_wrong_and_nothing_is_left)
 }
 END_TEST
 
+static void kill_helper(void)
+{
+    kill(own_helper(), SIGKILL);
+}
+
+// The first engine has the helper to its end, and so shows that sets arrive there.
+START_TEST(a_helper_killed_in_mid_fade_costs_no_sample)
+{
+    BfRemote* remote = open_any();
+    const Subject subject = {.device = &remote->device, .standby = true};
+    const BfEngineStats whole = check_switching(&subject, _i, NULL);
+    ck_assert(whole.device_jobs > 0 && whole.failovers == 0);
+    ck_assert_uint_gt(check_switching(&subject, _i, kill_helper).failovers, 0);
+    bf_remote_close(remote);
+    assert_nothing_left();
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, rig_set_up, rig_tear_down);
     tcase_add_loop_test(tests, no_sample_is_wrong_and_nothing_is_left, 0, 2);
+    tcase_add_loop_test(tests, a_helper_killed_in_mid_fade_costs_no_sample, 0,
+                        DEFAULT_ROUNDS / 10 + 2);
 }

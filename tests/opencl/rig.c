@@ -32,7 +32,7 @@ void rig_start(Rig* rig, BfDevice* device, const BfResponse* response, uint32_t 
                   .output_slots = RIG_SLOTS,
                   .input = bf_floats_new(RIG_SLOTS * span * response->inputs),
                   .output = bf_floats_new(RIG_SLOTS * span * response->outputs),
-                  .history = calloc(RIG_SLOTS, sizeof(uint32_t))},
+                  .notes = calloc(RIG_SLOTS, sizeof(BfJobNote))},
         .input = signal_noise(&random, response->inputs, span * jobs),
         .output = signal_silent(response->outputs, span * jobs),
     };
@@ -50,7 +50,7 @@ void rig_submit(Rig* rig, uint32_t job)
                span * sizeof(float));
     }
     const uint32_t heard = (job < rig->reset ? job : job - rig->reset) * rig->stage.steps;
-    *bf_slots_history(&rig->slots, job) =
+    bf_slots_note(&rig->slots, job)->history =
         heard < rig->stage.partitions ? heard : rig->stage.partitions;
     rig->executor->submit(rig->executor, job);
 }
@@ -84,7 +84,7 @@ void rig_free(Rig* rig)
     rig->executor->free(rig->executor);
     free(rig->slots.input);
     free(rig->slots.output);
-    free(rig->slots.history);
+    free(rig->slots.notes);
     signal_free(&rig->input);
     signal_free(&rig->output);
 }

@@ -1,6 +1,6 @@
 // The engine's properties, with every stage that can be there on the OpenCL device.
 
-#include "tests/core/properties.h"
+#include "tests/core/switching.h"
 #include "tests/opencl/rig.h"
 #include "tests/support/suite.h"
 
@@ -38,6 +38,17 @@ START_TEST(a_reset_forgets_all_input)
 }
 END_TEST
 
+static void check_switches(const Subject* subject, int index)
+{
+    ck_assert_uint_gt(check_switching(subject, index, NULL).device_jobs, 0);
+}
+
+START_TEST(switches_are_exact)
+{
+    check_all(check_switches, SWITCHING_CASES);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     if (!skip_if(IS_UNDER_TSAN, "lengths and seams", "slow, with the same threads")) {
@@ -46,4 +57,5 @@ void add_tests(TCase* tests)
     }
     tcase_add_test(tests, sparse_matrices_are_exact);
     tcase_add_test(tests, a_reset_forgets_all_input);
+    tcase_add_test(tests, switches_are_exact);
 }

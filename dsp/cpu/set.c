@@ -1,0 +1,130 @@
+#include "dsp/cpu/set.h"
+
+#include "dsp/base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    // Bytes ahead: past the products that are read again for each step, if there are several.
+    NEAR_PREFETCH = 1024,
+    FAR_PREFETCH = 8192,
+    // Floats in spectra that are worth giving back when a movable stage has left them.
+    LARGE_SPECTRA = 1 << 19,
+};
+
+struct BfSpectra {
+    uint32_t users;
+    BfPieces pieces[BF_MAX_TIERS];
+    float* filters[BF_MAX_TIERS];
+    BfArena own;
+};
+
+static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const BfSetSetup* setup)
+{
+    const size_t block = setup->stage->block;
+    BfStage part = *setup->stage;
+    part.first_tap += (int32_t)((batch - 1) * block);
+    part.partitions = bf_tier_partitions(setup->stage, batch);
+    BfPieces* pieces = &spectra->pieces[tier];
+    if (bf_pieces_init(pieces, setup->response, &part, NULL) != BF_OK) {
+        return false;
+    }
+    const size_t floats = 2 * block * pieces->count;
+    const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
+    float* filters = bf_arena_floats(stays ? setup->arena : &spectra->own, floats);
+    float* taps = bf_floats_new(3 * block);
+    const bool has_memory = filters && taps;
+    for (size_t s = 0; has_memory && s < pieces->count; ++s) {
+        bf_piece_taps(setup->response, &part, pieces->pieces[s], taps);
+        setup->kernels->forward(setup->twiddles, taps, taps + block, filters + s * BF_TILE_FLOATS,
+                                (size_t)pieces->count * BF_TILE_FLOATS);
+    }
+    free(taps);
+    spectra->filters[tier] = filters;
+    return has_memory;
+}
+
+static bool keep_runs(BfTier* tier, const BfRuns* runs, uint32_t outputs, BfArena* arena)
+{
+    tier->runs = bf_arena_take(arena, runs->run_count, sizeof *tier->runs);
+    tier->first_run = bf_arena_take(arena, outputs + 1, sizeof *tier->first_run);
+    if (!tier->runs || !tier->first_run) {
+        return false;
+    }
+    memcpy(tier->first_run, runs->first_run, (outputs + 1) * sizeof *tier->first_run);
+    for (uint32_t r = 0; r < runs->run_count; ++r) {
+        tier->runs[r] = runs->runs[r];
+        tier->runs[r].partition += tier->batch - 1;
+    }
+    return true;
+}
+
+static bool add_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
+{
+    const uint32_t index = set->tier_count++;
+    const BfPieces* pieces = &set->spectra->pieces[index];
+    BfRuns runs;
+    if ((!setup->like && !transform(set->spectra, index, batch, setup)) ||
+        bf_runs_init(&runs, setup->response, pieces, NULL) != BF_OK) {
+        return false;
+    }
+    const size_t bytes = 2 * sizeof(float) * setup->stage->block * pieces->count;
+    const uint32_t lead = batch * setup->stage->steps > 1 ? FAR_PREFETCH : NEAR_PREFETCH;
+    BfTier* tier = &set->tiers[index];
+    *tier = (BfTier){
+        .filters = set->spectra->filters[index],
+        .tile_stride = (size_t)pieces->count * BF_TILE_FLOATS,
+        .products = runs.products,
+        .batch = batch,
+        .prefetch = bytes / batch > 4 * lead ? lead : 0,
+    };
+    const uint32_t outputs = setup->response->outputs;
+    for (uint32_t o = 0; o < outputs; ++o) {
+        set->fed[o] |= runs.first_run[o] < runs.first_run[o + 1];
+    }
+    const bool has_memory =
+        keep_runs(tier, &runs, outputs, setup->arena ? setup->arena : &set->own);
+    bf_runs_destroy(&runs);
+    return has_memory;
+}
+
+BfSet* bf_set_new(const BfSetSetup* setup)
+{
+    BfArena own = {.is_tight = true};
+    BfSet* set = bf_arena_take(setup->arena ? setup->arena : &own, 1, sizeof *set);
+    if (!set) {
+        return NULL;
+    }
+    set->own = own;
+    set->spectra = setup->like ? setup->like->spectra : calloc(1, sizeof *set->spectra);
+    bool has_memory = set->spectra != NULL;
+    if (has_memory) {
+        ++set->spectra->users;
+        set->spectra->own.is_tight = true;
+    }
+    for (uint32_t batch = 1; has_memory && batch <= BF_MAX_BATCH; batch *= 2) {
+        has_memory = !((setup->stage->tiers | 1) & batch) || add_tier(set, batch, setup);
+    }
+    if (!has_memory) {
+        bf_set_free(set);
+        return NULL;
+    }
+    return set;
+}
+
+void bf_set_free(BfSet* set)
+{
+    if (!set) {
+        return;
+    }
+    BfSpectra* spectra = set->spectra;
+    if (spectra && --spectra->users == 0) {
+        for (uint32_t t = 0; t < BF_MAX_TIERS; ++t) {
+            bf_pieces_destroy(&spectra->pieces[t]);
+        }
+        bf_arena_free(&spectra->own);
+        free(spectra);
+    }
+    bf_arena_free(&set->own);
+}
