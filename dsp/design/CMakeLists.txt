@@ -1,2 +1,2 @@
-target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c
-  linkwitz_riley.c room.c shaping.c sinc.c taps.c)
+target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c linkwitz_riley.c room.c section.c
+  shaping.c sinc.c taps.c tone.c)

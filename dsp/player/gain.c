@@ -1,16 +1,24 @@
 #include "dsp/player/gain.h"
 
+#include <math.h>
 #include <string.h>
 
 // Samples are tested as integers, and frames are counted in signed ones, because comparisons of
 // floats and conversions from unsigned keep a loop from being vectorised.
 #define MAGNITUDE_BITS INT32_C(0x7fffffff)
 #define INFINITY_BITS INT32_C(0x7f800000)
+#define ONE_BITS INT32_C(0x3f800000)
 
-static int32_t finite_bits(float sample)
+static int32_t to_bits(float sample)
 {
     int32_t bits = 0;
     memcpy(&bits, &sample, sizeof bits);
+    return bits;
+}
+
+static int32_t finite_bits(float sample)
+{
+    const int32_t bits = to_bits(sample);
     return bits & -(int32_t)((bits & MAGNITUDE_BITS) < INFINITY_BITS);
 }
 
@@ -56,4 +64,40 @@ float bf_peak(const float* samples, uint32_t frames)
         peak = magnitude > peak ? magnitude : peak;
     }
     return from_bits(peak);
+}
+
+uint32_t bf_count_clips(const float* samples, uint32_t frames)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < frames; ++i) {
+        count += (finite_bits(samples[i]) & MAGNITUDE_BITS) > ONE_BITS;
+    }
+    return count;
+}
+
+size_t bf_make_finite(float* samples, size_t frames)
+{
+    // One more than the highest exponent carries into the sign.
+    uint32_t carries = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < frames; ++i) {
+        carries |= (uint32_t)(to_bits(samples[i]) & INFINITY_BITS) + (1U << 23);
+    }
+    size_t count = 0;
+    for (size_t i = 0; carries >> 31 && i < frames; ++i) {
+        count += isfinite(samples[i]) ? 0U : 1U;
+        samples[i] = from_bits(finite_bits(samples[i]));
+    }
+    return count;
+}
+
+bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames)
+{
+    int32_t seen = frames ? to_bits(planes[0][0]) : 0;
+    for (uint32_t c = 0; !(seen & MAGNITUDE_BITS) && c < channels; ++c) {
+        for (uint32_t i = 0; i < frames; ++i) {
+            seen |= to_bits(planes[c][i]);
+        }
+    }
+    return !(seen & MAGNITUDE_BITS);
 }

@@ -36,6 +36,9 @@ void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t fra
 
 void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status)
 {
+    PUT(meter->overflows, status->overflows);
+    PUT(meter->limited, status->limited);
+    PUT(meter->lowest_gain, status->lowest_gain);
     PUT(meter->latency, status->latency);
     PUT(meter->engines, status->engines);
     PUT(meter->swaps, status->swaps);
@@ -55,6 +58,10 @@ BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter)
         .latency = GET(meter->latency),
         .engines = GET(meter->engines),
         .swaps = GET(meter->swaps),
+        .overflows = GET(meter->overflows),
+        .limited = GET(meter->limited),
+        .lowest_gain = GET(meter->lowest_gain),
+        .clips = GET(meter->clips),
         .load = GET(meter->load),
         .stats.late = GET(meter->late),
         .stats.bad_samples = GET(meter->bad_samples),
@@ -67,13 +74,30 @@ BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter)
     };
 }
 
-void bf_meter_raise_peaks(_Atomic float* peaks, const float* const* buffers, uint32_t channels,
-                          uint32_t frames)
+static float raise_peak(_Atomic float* held, const float* samples, uint32_t frames)
 {
-    for (uint32_t c = 0; c < channels; ++c) {
-        const float peak = buffers[c] ? bf_peak(buffers[c], frames) : 0;
-        if (peak > GET(peaks[c])) {
-            PUT(peaks[c], peak);
+    const float peak = samples ? bf_peak(samples, frames) : 0;
+    if (peak > GET(*held)) {
+        PUT(*held, peak);
+    }
+    return peak;
+}
+
+void bf_meter_inputs(BfPlayerMeter* meter, const float* const* inputs, uint32_t count,
+                     uint32_t frames)
+{
+    for (uint32_t i = 0; i < count; ++i) {
+        raise_peak(&meter->input_peaks[i], inputs[i], frames);
+    }
+}
+
+void bf_meter_outputs(BfPlayerMeter* meter, float* const* outputs, uint32_t count, uint32_t frames)
+{
+    for (uint32_t o = 0; o < count; ++o) {
+        if (raise_peak(&meter->output_peaks[o], outputs[o], frames) > 1) {
+            const uint32_t clips = bf_count_clips(outputs[o], frames);
+            PUT(meter->output_clips[o], GET(meter->output_clips[o]) + clips);
+            PUT(meter->clips, GET(meter->clips) + clips);
         }
     }
 }

@@ -23,6 +23,10 @@ typedef struct {
     _Atomic uint32_t latency;
     _Atomic uint32_t engines;
     _Atomic uint64_t swaps;
+    _Atomic uint64_t overflows;
+    _Atomic uint64_t limited;
+    _Atomic float lowest_gain;
+    _Atomic uint64_t clips;
     _Atomic float load;
     _Atomic uint64_t late;
     _Atomic uint64_t bad_samples;
@@ -35,6 +39,7 @@ typedef struct {
 
     _Atomic float input_peaks[BF_MAX_CHANNELS];
     _Atomic float output_peaks[BF_MAX_CHANNELS];
+    _Atomic uint64_t output_clips[BF_MAX_CHANNELS];
 } BfPlayerMeter;
 
 // Adds the counts in `more` to those in `sum`.
@@ -44,11 +49,13 @@ BF_REALTIME void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more);
 BF_REALTIME void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
                                       uint64_t worker_time, uint32_t rate);
 
-// All but the load.
+// All but the load and the clips.
 BF_REALTIME void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status);
 
 BF_REALTIME BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter);
 
-// Raises each of `peaks` to that of its buffer, which may be null.
-BF_REALTIME void bf_meter_raise_peaks(_Atomic float* peaks, const float* const* buffers,
-                                      uint32_t channels, uint32_t frames);
+// Raise the peaks, and count the outputs' clips. An input may be null.
+BF_REALTIME void bf_meter_inputs(BfPlayerMeter* meter, const float* const* inputs, uint32_t count,
+                                 uint32_t frames);
+BF_REALTIME void bf_meter_outputs(BfPlayerMeter* meter, float* const* outputs, uint32_t count,
+                                  uint32_t frames);

@@ -1,4 +1,5 @@
 // The player as other threads see it. process.c is the audio thread's side.
+#include "dsp/player/delay.h"
 #include "dsp/player/state.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
         return NULL;
     }
     memset(player, 0, sizeof *player);
-    if (bf_voice_new(inputs, outputs, NULL, NULL, &player->current, NULL) != BF_OK) {
+    if (bf_voice_new(inputs, outputs, NULL, NULL, false, &player->current, NULL) != BF_OK) {
         free(player);
         return NULL;
     }
@@ -20,10 +21,14 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
     player->inputs = inputs;
     player->outputs = outputs;
     player->fade_frames = rate * BF_FADE_MS / 1000;
-    player->levels.wet = 1;
+    player->wet.target = 1;
+    player->live = bf_live_in_range(&(BfLiveSettings){0}, rate);
+    player->ceiling = bf_ceiling_new(rate);
+    player->newest = player->current;
     player->is_fresh = true;
     player->is_changed = true;
-    atomic_init(&player->wanted_levels, player->levels);
+    atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));
+    atomic_init(&player->meter.lowest_gain, 1);
     pthread_mutex_init(&player->lock, NULL);
     return player;
 }
@@ -40,6 +45,7 @@ void bf_player_free(BfPlayer* player)
     bf_voice_free(player->current);
     bf_voice_free(player->waiting);
     bf_voice_free(atomic_load(&player->offered));
+    bf_trims_free(atomic_load(&player->wanted_trims));
     pthread_mutex_destroy(&player->lock);
     free(player);
 }
@@ -80,6 +86,51 @@ void bf_player_set_metering(BfPlayer* player, bool metering)
     request(player, &player->wants_metering, metering);
 }
 
+void bf_player_set_ceiling(BfPlayer* player, float level)
+{
+    level = level > 0 ? level : 0;
+    if (atomic_exchange(&player->wanted_ceiling, level) != level) {
+        atomic_store(&player->has_mail, true);
+    }
+}
+
+BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfError* error)
+{
+    if (output >= player->outputs) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "there is no output %llu: the last is %u",
+                       output + 1ULL, player->outputs);
+    }
+    if (!isfinite(trim.gain)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "a gain of %g makes no sense", trim.gain);
+    }
+    if (!(trim.delay_ms >= 0 && trim.delay_ms <= BF_MAX_DELAY_MS)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "a delay of %g ms is out of range: it must be from 0 to %g ms",
+                       trim.delay_ms, BF_MAX_DELAY_MS);
+    }
+    pthread_mutex_lock(&player->lock);
+    BfTrims* trims = atomic_load(&player->wanted_trims);
+    trims = trims ? trims : bf_trims_new(player->rate, player->outputs);
+    if (trims) {
+        const float gain = trim.invert ? -trim.gain : trim.gain;
+        bf_trims_request(trims, output, trim.mute ? 0 : gain, trim.delay_ms);
+        atomic_store(&player->wanted_trims, trims);
+        atomic_store(&player->has_mail, true);
+    }
+    pthread_mutex_unlock(&player->lock);
+    return trims ? BF_OK : BF_FAIL_MEMORY(error);
+}
+
+void bf_player_set_normalize(BfPlayer* player, bool is_normalized)
+{
+    atomic_store(&player->is_normalized, is_normalized);
+}
+
+uint64_t bf_player_output_clips(const BfPlayer* player, uint32_t output)
+{
+    return atomic_load(&player->meter.output_clips[output]);
+}
+
 float bf_player_take_input_peak(BfPlayer* player, uint32_t input)
 {
     return atomic_exchange(&player->meter.input_peaks[input], 0.0F);
@@ -95,9 +146,25 @@ BfPlayerStatus bf_player_status(const BfPlayer* player)
     return bf_meter_read(&player->meter);
 }
 
+static bool wants_pages(const BfPlayer* player)
+{
+    return atomic_load(&player->has_predelay) && !atomic_load(&player->is_paged_in);
+}
+
 bool bf_player_has_retired(const BfPlayer* player)
 {
-    return atomic_load(&player->retired) != NULL;
+    return atomic_load(&player->retired) != NULL || wants_pages(player);
+}
+
+// Under the lock. Older voices will soon be gone.
+static void page_in_newest(BfPlayer* player)
+{
+    if (wants_pages(player)) {
+        if (player->newest->live) {
+            bf_live_page_in(player->newest->live);
+        }
+        atomic_store(&player->is_paged_in, true);
+    }
 }
 
 // Returns the offer that `voice` replaced, if the audio thread had not taken it. Under the lock
@@ -105,6 +172,9 @@ bool bf_player_has_retired(const BfPlayer* player)
 static BfVoice* replace_offer(BfPlayer* player, BfVoice* voice, BfHandOver how)
 {
     pthread_mutex_lock(&player->lock);
+    player->newest = voice;
+    atomic_store(&player->is_paged_in, false);
+    page_in_newest(player);
     BfVoice* replaced = atomic_load(&player->offered);
     do {
         voice->how = replaced && replaced->how > how ? replaced->how : how;
@@ -127,17 +197,28 @@ BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* r
                        player->outputs, player->rate);
     }
     BfVoice* voice = NULL;
-    const BfStatus status =
-        bf_voice_new(player->inputs, player->outputs, engine, response, &voice, error);
+    const BfStatus status = bf_voice_new(player->inputs, player->outputs, engine, response,
+                                         atomic_load(&player->is_normalized), &voice, error);
     if (status == BF_OK) {
         bf_voice_free(replace_offer(player, voice, how));
     }
     return status;
 }
 
+BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfError* error)
+{
+    pthread_mutex_lock(&player->lock);
+    const BfStatus status =
+        bf_voice_follow(player->newest, response, atomic_load(&player->is_normalized), error);
+    atomic_store(&player->has_mail, true);
+    pthread_mutex_unlock(&player->lock);
+    return status;
+}
+
 void bf_player_collect(BfPlayer* player)
 {
     pthread_mutex_lock(&player->lock);
+    page_in_newest(player);
     BfVoice* voice = atomic_exchange(&player->retired, NULL);
     pthread_mutex_unlock(&player->lock);
     while (voice) {

@@ -1,4 +1,7 @@
-// What a live front end's audio thread calls: swaps engines, mixes dry and wet, and bypasses.
+// What a live front end's audio thread calls. It swaps engines, and takes the sound this way:
+//
+//   engine -> live stage -> mix with the dry signal, or bypass -> trims -> ceiling -> meters
+//
 // It has no thread of its own. builder.h is its other half, which loads and builds.
 #pragma once
 
@@ -6,12 +9,13 @@
 #include "dsp/base/status.h"
 #include "dsp/engine/engine.h"
 #include "dsp/filter/response.h"
+#include "dsp/player/gain.h"
+#include "dsp/player/live.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define BF_FADE_MS 20U    // a change of engine, of gain or of bypass
 #define BF_MAX_RINGING 4U // replaced engines that ring out at once; fewer if they are heavy
 #define BF_GRACE_MS 250U  // past its latency, a replaced engine is heard for at least this long
 
@@ -23,8 +27,9 @@ typedef enum {
     // The same filter under another plan. The input fades over and the old engine rings out, so
     // the sum stays exact. While too many ring, it waits for one to end.
     BF_HAND_OVER_SAME,
-    // Another filter: the same fade, but while too many ring, the oldest is faded out once it has
-    // had its grace. Neither kind fades if no frame has passed since a reset, or after silence.
+    // Another filter: the same fade, but while too many ring, the one with the least sound left is
+    // faded out once it has had its grace. Neither kind fades if no frame has passed since a reset,
+    // or after silence.
     BF_HAND_OVER_FADE,
     // The next frame is fully filtered and all tails are dropped. It clicks if sound is playing.
     BF_HAND_OVER_AT_ONCE,
@@ -38,11 +43,24 @@ typedef struct {
     bool bypass;
 } BfMix;
 
+// For one output, after the mix. The delay is not latency.
+typedef struct {
+    float gain; // linear
+    bool mute;
+    bool invert;
+    float delay_ms; // up to a second, to the nearest frame
+} BfTrim;
+
 typedef struct {
     uint32_t latency; // frames: the plan's and the response's, of the engine that takes the input
     uint32_t engines; // running now: 1 when settled, 0 with no filter
     uint64_t swaps;   // offers that have taken over
     float load;       // of one core, the callback and the workers together, over about a second
+    // Samples that were not finite, and were sent as 0. A filter that overflows loses its tail.
+    uint64_t overflows;
+    uint64_t limited;  // frames that would have passed the ceiling
+    float lowest_gain; // that the ceiling has applied; 1 if it never acted
+    uint64_t clips;    // samples over full scale, on all outputs, while metering
     // Counts are over all engines since the player was made. The share, the round trip and the
     // slack are those of the engine that takes the input.
     BfEngineStats stats;
@@ -64,8 +82,12 @@ void bf_player_free(BfPlayer* player);
 BF_REALTIME bool bf_player_process(BfPlayer* player, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 
-// Forgets all past input. Gains that are set and engines that are offered before the next frame
-// apply at once, with no fade.
+// Moves the wet sound, tails included, to these settings, smoothly and with nothing to build. In
+// silence they apply at once. Setting what is already set costs little.
+BF_REALTIME void bf_player_set_live(BfPlayer* player, const BfLiveSettings* settings);
+
+// Forgets all past input. What is set, and engines that are offered, before the next frame apply at
+// once, with no fade.
 BF_REALTIME void bf_player_reset(BfPlayer* player);
 
 // --- Any thread, at any time. Setting a value that is already set costs almost nothing.
@@ -73,22 +95,37 @@ BF_REALTIME void bf_player_reset(BfPlayer* player);
 // Gains move to their new values over BF_FADE_MS and are then exact. One that is not finite is 0.
 BF_REALTIME void bf_player_set_mix(BfPlayer* player, BfMix mix);
 
+// No output passes `level`, which is linear: see ceiling.h. 0 is off, as at the start.
+BF_REALTIME void bf_player_set_ceiling(BfPlayer* player, float level);
+
 // See bf_engine_set_freewheel().
 BF_REALTIME void bf_player_set_freewheel(BfPlayer* player, bool freewheel);
 
-// Peaks cost a pass over the audio, so they are measured only when asked for.
+// Peaks and clips cost a pass over the audio, so they are measured only when asked for.
 BF_REALTIME void bf_player_set_metering(BfPlayer* player, bool metering);
 
 // The largest magnitude on a channel since this was last called for it.
 BF_REALTIME float bf_player_take_input_peak(BfPlayer* player, uint32_t input);
 BF_REALTIME float bf_player_take_output_peak(BfPlayer* player, uint32_t output);
 
+// This output's part of BfPlayerStatus.clips.
+BF_REALTIME uint64_t bf_player_output_clips(const BfPlayer* player, uint32_t output);
+
 BF_REALTIME BfPlayerStatus bf_player_status(const BfPlayer* player);
 
-// True when bf_player_collect() has something to free.
+// True when bf_player_collect() has something to do.
 BF_REALTIME bool bf_player_has_retired(const BfPlayer* player);
 
 // --- Any thread but the audio thread, at any time. A builder calls these for its player.
+
+// Moves an output to `trim` without a click. Outputs start at gain 1. Fails, and changes nothing,
+// on an output that is not there or a value out of range.
+BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfError* error);
+
+// Says whether the responses that are offered or followed from now on were normalised without the
+// live cuts. If so, the player makes up the energy that those take, for which it has to measure
+// each response: see correction.h.
+void bf_player_set_normalize(BfPlayer* player, bool is_normalized);
 
 // Hands over `engine`, which was built from `response`; with both null, the wet path falls silent.
 // The newest offer wins. The player owns the engine from here on, even on failure, and frees it
@@ -96,5 +133,8 @@ BF_REALTIME bool bf_player_has_retired(const BfPlayer* player);
 BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* response,
                          BfHandOver how, BfError* error);
 
-// Frees the engines that have rung out.
+// Says that the engine that was last offered, which is not null, now plays `response`.
+BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfError* error);
+
+// Frees the engines that have rung out, and pages in the pre-delay's memory once it is used.
 void bf_player_collect(BfPlayer* player);

@@ -10,37 +10,20 @@
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
 
-static BfSlope level_slope(float target, float step, uint32_t left)
-{
-    return left ? (BfSlope){target - step * (float)left, step} : (BfSlope){target, 0};
-}
-
-static BfMixSlopes gains_now(const BfPlayer* player)
-{
-    return (BfMixSlopes){
-        level_slope(player->levels.wet, player->level_steps.wet, player->levels_left),
-        level_slope(player->levels.dry, player->level_steps.dry, player->levels_left),
-    };
-}
-
-static void move_levels(BfPlayer* player, BfWetDry wanted)
-{
-    if (wanted.wet == player->levels.wet && wanted.dry == player->levels.dry) {
-        return;
-    }
-    const BfMixSlopes now = gains_now(player);
-    player->levels = wanted;
-    player->level_steps.wet = (wanted.wet - now.wet.start) / (float)player->fade_frames;
-    player->level_steps.dry = (wanted.dry - now.dry.start) / (float)player->fade_frames;
-    player->levels_left = player->is_fresh ? 0 : player->fade_frames;
-}
-
 static void read_mail(BfPlayer* player)
 {
     atomic_store(&player->has_mail, false);
     player->direct = NULL;
     player->is_metering = atomic_load(&player->wants_metering);
-    move_levels(player, atomic_load(&player->wanted_levels));
+    const BfWetDry levels = atomic_load(&player->wanted_levels);
+    bf_ramp_to(&player->wet, levels.wet, player->fade_frames);
+    bf_ramp_to(&player->dry, levels.dry, player->fade_frames);
+    player->ceiling.level = atomic_load(&player->wanted_ceiling);
+    player->trims = atomic_load(&player->wanted_trims);
+    if (player->trims) {
+        bf_trims_take_requests(player->trims);
+    }
+    bf_swap_pass_on_live(player);
     if (player->is_freewheeling != atomic_load(&player->wants_freewheel)) {
         player->is_freewheeling = !player->is_freewheeling;
         bf_swap_pass_on_freewheel(player);
@@ -48,27 +31,14 @@ static void read_mail(BfPlayer* player)
     bf_swap_take_offer(player);
 }
 
-static uint32_t up_to(uint32_t frames, uint32_t left)
-{
-    return left && left < frames ? left : frames;
-}
-
 static uint32_t piece_length(const BfPlayer* player, size_t frames)
 {
     uint32_t length = frames < player->current->span ? (uint32_t)frames : player->current->span;
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
-        length = up_to(length, player->ringing[r]->span);
+        length = bf_up_to(length, player->ringing[r]->span);
     }
-    return up_to(up_to(up_to(length, player->levels_left), player->fade_left), player->cut_left);
-}
-
-// The position of a fade-out that has `left` frames to go; with none left, exactly 0.
-static BfSlope falling(const BfPlayer* player, uint32_t left)
-{
-    if (!left) {
-        return (BfSlope){0, 0};
-    }
-    return (BfSlope){(float)left / (float)player->fade_frames, -1 / (float)player->fade_frames};
+    length = bf_up_to(bf_up_to(length, player->wet.left), player->dry.left);
+    return bf_up_to(bf_up_to(length, player->fade_left), player->cut_left);
 }
 
 static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t frames,
@@ -77,11 +47,12 @@ static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t fra
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         BfVoice* voice = player->ringing[r];
         const uint32_t left = r + 1 == player->ringing_count ? player->fade_left : 0;
-        bf_voice_run(voice, inputs, voice->scratch, frames, falling(player, left), gains);
-    }
-    for (uint32_t o = 0; player->cut_left && o < player->outputs; ++o) {
-        float* tail = player->ringing[0]->scratch[o];
-        bf_gain_fade(tail, tail, frames, falling(player, player->cut_left));
+        player->overflows += bf_voice_run(voice, inputs, voice->scratch, frames,
+                                          bf_slope_falling(left, player->fade_frames), gains);
+        for (uint32_t o = 0; voice == player->cut && o < player->outputs; ++o) {
+            bf_gain_fade(voice->scratch[o], voice->scratch[o], frames,
+                         bf_slope_falling(player->cut_left, player->fade_frames));
+        }
     }
 }
 
@@ -94,30 +65,53 @@ static void add_tails(const BfPlayer* player, float* const* outputs, uint32_t fr
     }
 }
 
+// What was set before the first frame applies at once.
+static void start_afresh(BfPlayer* player)
+{
+    player->wet.left = player->dry.left = 0;
+    if (player->trims) {
+        bf_trims_reset(player->trims);
+    }
+    bf_ceiling_reset(&player->ceiling);
+    player->is_fresh = false;
+}
+
+// Gains and sums can overflow too, but leave nothing behind that would have to be forgotten.
+static void finish_outputs(BfPlayer* player, float* const* outputs, uint32_t frames)
+{
+    if (player->trims) {
+        bf_trims_run(player->trims, outputs, frames);
+    }
+    for (uint32_t o = 0; o < player->outputs; ++o) {
+        player->overflows += bf_make_finite(outputs[o], frames);
+    }
+    bf_ceiling_run(&player->ceiling, outputs, player->outputs, frames);
+    if (player->is_metering) {
+        bf_meter_outputs(&player->meter, outputs, player->outputs, frames);
+    }
+}
+
 // The current voice runs last, because its output may overwrite the input.
 static void run_piece(BfPlayer* player, const float* const* inputs, float* const* outputs,
                       uint32_t frames)
 {
-    const BfMixSlopes gains = gains_now(player);
-    const BfSlope old = falling(player, player->fade_left);
+    const BfMixSlopes gains = {bf_ramp_slope(&player->wet), bf_ramp_slope(&player->dry)};
+    const BfSlope fade =
+        bf_slope_opposite(bf_slope_falling(player->fade_left, player->fade_frames));
     if (player->is_metering) {
-        bf_meter_raise_peaks(player->meter.input_peaks, inputs, player->inputs, frames);
+        bf_meter_inputs(&player->meter, inputs, player->inputs, frames);
     }
     if (player->ringing_count) {
         run_tails(player, inputs, frames, &gains);
     }
-    bf_voice_run(player->current, inputs, outputs, frames, (BfSlope){1 - old.start, -old.step},
-                 &gains);
+    player->overflows += bf_voice_run(player->current, inputs, outputs, frames, fade, &gains);
     if (player->ringing_count) {
         add_tails(player, outputs, frames);
         bf_swap_advance(player, frames);
     }
-    if (player->is_metering) {
-        bf_meter_raise_peaks(player->meter.output_peaks, (const float* const*)outputs,
-                             player->outputs, frames);
-    }
-    player->levels_left -= player->levels_left ? frames : 0;
-    player->is_fresh = false;
+    finish_outputs(player, outputs, frames);
+    bf_ramp_advance(&player->wet, frames);
+    bf_ramp_advance(&player->dry, frames);
 }
 
 static void run_later_piece(BfPlayer* player, const float* const* inputs, float* const* outputs,
@@ -136,9 +130,20 @@ static void run_later_piece(BfPlayer* player, const float* const* inputs, float*
 
 static bool is_settled(const BfPlayer* player)
 {
+    const BfVoice* voice = player->current;
     return !player->is_fresh && !player->is_metering && !player->waiting &&
-           !player->ringing_count && !player->levels_left && !player->current->latency &&
-           player->levels.wet == 1 && player->levels.dry == 0;
+           !player->ringing_count && !voice->latency &&
+           bf_slope_is(bf_ramp_slope(&player->wet), 1) &&
+           bf_slope_is(bf_ramp_slope(&player->dry), 0) && voice->engine &&
+           bf_live_is_off(voice->live) && player->ceiling.level == 0 && player->ceiling.gain == 1 &&
+           (!player->trims || bf_trims_are_off(player->trims));
+}
+
+static void run_directly(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                         size_t frames)
+{
+    bf_engine_process(player->direct, inputs, outputs, frames);
+    player->overflows += bf_voice_contain(player->current, outputs, frames);
 }
 
 static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* const* outputs,
@@ -149,6 +154,9 @@ static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* c
     // swaps too, so that a host can learn the latency from it.
     if (player->waiting) {
         bf_swap_try(player);
+    }
+    if (player->is_fresh && frames) {
+        start_afresh(player);
     }
     for (size_t done = 0, length = 0; done < frames; done += length) {
         length = piece_length(player, frames - done);
@@ -169,6 +177,9 @@ static BfPlayerStatus take_stock(const BfPlayer* player)
         .latency = player->current->latency,
         .engines = engine != NULL,
         .swaps = player->swaps,
+        .overflows = player->overflows,
+        .limited = player->ceiling.limited,
+        .lowest_gain = player->ceiling.lowest,
         .stats = engine ? bf_engine_stats(engine) : (BfEngineStats){0},
     };
     bf_meter_count(&status.stats, &player->meter.retired);
@@ -217,7 +228,7 @@ __attribute__((noinline)) static bool process_fully(BfPlayer* player, const floa
         read_mail(player);
     }
     if (player->direct) {
-        bf_engine_process(player->direct, inputs, outputs, frames);
+        run_directly(player, inputs, outputs, frames);
     } else {
         run_in_pieces(player, inputs, outputs, frames);
     }
@@ -239,17 +250,30 @@ bool bf_player_process(BfPlayer* player, const float* const* inputs, float* cons
     if (player->direct && player->untimed && !is_status_due(player) &&
         !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         --player->untimed;
-        bf_engine_process(player->direct, inputs, outputs, frames);
+        run_directly(player, inputs, outputs, frames);
         return false;
     }
     return process_fully(player, inputs, outputs, frames);
+}
+
+void bf_player_set_live(BfPlayer* player, const BfLiveSettings* settings)
+{
+    const BfLiveSettings live = bf_live_in_range(settings, player->rate);
+    if (bf_live_are_equal(&live, &player->live)) {
+        return;
+    }
+    player->live = live;
+    player->direct = NULL;
+    bf_swap_pass_on_live(player);
+    if (live.predelay_ms > 0) {
+        atomic_store(&player->has_predelay, true);
+    }
 }
 
 void bf_player_reset(BfPlayer* player)
 {
     bf_swap_drop_tails(player);
     bf_voice_reset(player->current);
-    player->levels_left = 0;
     player->is_fresh = true;
     player->direct = NULL;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "dsp/base/memory.h"
+#include "dsp/player/ceiling.h"
 #include "dsp/player/meter.h"
 #include "dsp/player/player.h"
+#include "dsp/player/trims.h"
 #include "dsp/player/voice.h"
 
 #include <pthread.h>
@@ -17,7 +19,7 @@ typedef struct {
 } BfWetDry;
 
 struct BfPlayer {
-    // The first cache line is all that a settled call touches.
+    // The first cache line is what a settled call reads.
     alignas(BF_CACHE_LINE) BfEngine* direct; // not null: a call is this engine's and nothing more
     atomic_bool has_mail;                    // something under "requests" has changed
     bool is_fresh;                           // no frame has passed since a reset
@@ -32,11 +34,11 @@ struct BfPlayer {
     BfVoice* waiting; // for a fade to end, or for room among the ringing
 
     // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
-    BfWetDry levels;
-    BfWetDry level_steps;
-    uint32_t levels_left; // of the move to `levels`
-    uint32_t fade_left;   // of the input's fade from the newest ringing voice to the current one
-    uint32_t cut_left;    // of the fade-out of the oldest ringing voice
+    BfRamp wet;
+    BfRamp dry;
+    uint32_t fade_left; // of the input's fade from the newest ringing voice to the current one
+    uint32_t cut_left;  // of the fade-out of `cut`
+    const BfVoice* cut; // the ringing voice that is making room
     uint32_t fade_frames;
     uint32_t inputs;
     uint32_t outputs;
@@ -44,14 +46,24 @@ struct BfPlayer {
     BfHandOver urgency;               // of `waiting`
     BfVoice* ringing[BF_MAX_RINGING]; // oldest first
     uint64_t swaps;
+    uint64_t overflows;
+    BfLiveSettings live; // in range
+    BfTrims* trims;      // null until one is set
+    BfCeiling ceiling;
 
     // Requests, from any thread.
     _Atomic(BfVoice*) offered;
     _Atomic BfWetDry wanted_levels;
     atomic_bool wants_freewheel;
     atomic_bool wants_metering;
+    _Atomic float wanted_ceiling;
+    _Atomic(BfTrims*) wanted_trims;
+    atomic_bool has_predelay; // it has been on, so its memory is wanted
+    atomic_bool is_paged_in;  // that memory
 
     _Atomic(BfVoice*) retired; // a stack, which the audio thread pushes on
     pthread_mutex_t lock;      // among those who offer and collect; never the audio thread
+    BfVoice* newest;           // under the lock: the last that was offered, which cannot retire
+    atomic_bool is_normalized;
     BfPlayerMeter meter;
 };

@@ -17,13 +17,14 @@ static void retire(BfPlayer* player, BfVoice* voice)
 
 static void retire_ringing(BfPlayer* player, uint32_t index)
 {
+    if (player->ringing[index] == player->cut) {
+        player->cut = NULL;
+        player->cut_left = 0;
+    }
     retire(player, player->ringing[index]);
     --player->ringing_count;
     for (uint32_t r = index; r < player->ringing_count; ++r) {
         player->ringing[r] = player->ringing[r + 1];
-    }
-    if (index == 0) {
-        player->cut_left = 0;
     }
 }
 
@@ -47,6 +48,14 @@ void bf_swap_pass_on_freewheel(const BfPlayer* player)
     tell_freewheel(player->current, player->is_freewheeling);
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         tell_freewheel(player->ringing[r], player->is_freewheeling);
+    }
+}
+
+void bf_swap_pass_on_live(const BfPlayer* player)
+{
+    bf_voice_set_live(player->current, &player->live);
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        bf_voice_set_live(player->ringing[r], &player->live);
     }
 }
 
@@ -74,13 +83,28 @@ static bool has_room(const BfPlayer* player)
     return !player->ringing_count || (player->ringing_count < BF_MAX_RINGING && load <= MOST_LOAD);
 }
 
+// The oldest, among equals.
+static const BfVoice* faintest(const BfPlayer* player)
+{
+    const BfVoice* found = player->ringing[0];
+    for (uint32_t r = 1; r < player->ringing_count; ++r) {
+        if (bf_voice_sound_left(player->ringing[r]) < bf_voice_sound_left(found)) {
+            found = player->ringing[r];
+        }
+    }
+    return found;
+}
+
 // The grace lets short filters, such as cabinets and equalisers, always end by themselves, and
 // keeps a run of quick changes from cutting each filter off before its delay has passed.
 static void make_room(BfPlayer* player)
 {
-    const BfVoice* oldest = player->ringing[0];
-    const uint64_t grace = oldest->latency + (uint64_t)player->rate * BF_GRACE_MS / 1000;
-    if (player->urgency == BF_HAND_OVER_FADE && !player->cut_left && oldest->rung >= grace) {
+    if (player->urgency != BF_HAND_OVER_FADE || player->cut) {
+        return;
+    }
+    const BfVoice* voice = faintest(player);
+    if (voice->rung >= voice->latency + (uint64_t)player->rate * BF_GRACE_MS / 1000) {
+        player->cut = voice;
         player->cut_left = player->fade_frames;
     }
 }
@@ -90,6 +114,7 @@ static void install(BfPlayer* player)
     player->current = player->waiting;
     player->waiting = NULL;
     tell_freewheel(player->current, player->is_freewheeling);
+    bf_voice_set_live(player->current, &player->live);
     ++player->swaps;
     player->is_changed = true;
 }
@@ -123,12 +148,10 @@ void bf_swap_advance(BfPlayer* player, uint32_t frames)
     }
     if (player->cut_left) {
         player->cut_left -= frames;
-        if (!player->cut_left) {
-            retire_ringing(player, 0);
-        }
     }
     for (uint32_t r = player->ringing_count; r-- > 0;) {
-        if (bf_voice_has_rung_out(player->ringing[r])) {
+        const BfVoice* voice = player->ringing[r];
+        if ((voice == player->cut && !player->cut_left) || bf_voice_has_rung_out(voice)) {
             retire_ringing(player, r);
         }
     }

@@ -18,3 +18,6 @@ BF_REALTIME void bf_swap_drop_tails(BfPlayer* player);
 
 // Tells the running engines `player->is_freewheeling`.
 BF_REALTIME void bf_swap_pass_on_freewheel(const BfPlayer* player);
+
+// Tells the running voices `player->live`.
+BF_REALTIME void bf_swap_pass_on_live(const BfPlayer* player);

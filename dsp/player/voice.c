@@ -2,7 +2,9 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
+#include "dsp/filter/levels.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +26,7 @@ static void take_measurements(BfVoice* voice, const BfResponse* response)
 {
     const BfPlan* plan = bf_engine_plan(voice->engine);
     voice->latency = plan->latency + response->latency;
-    voice->tail = (uint64_t)plan->latency + larger(bf_response_length(response), response->latency);
+    voice->longest = bf_response_length(response);
     voice->span = smaller(larger(plan->block, MIN_SPAN), MAX_SPAN);
     voice->load = plan->load / (plan->workers + 1);
 }
@@ -44,7 +46,8 @@ static BfStatus make_buffers(BfVoice* voice, BfError* error)
 }
 
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
-                      const BfResponse* response, BfVoice** voice, BfError* error)
+                      const BfResponse* response, bool is_normalized, BfVoice** voice,
+                      BfError* error)
 {
     *voice = NULL;
     BfVoice* made = calloc(1, sizeof *made + larger(inputs, outputs) * sizeof(float*));
@@ -56,10 +59,18 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
     made->inputs = inputs;
     made->outputs = outputs;
     made->span = MIN_SPAN;
+    BfStatus status = BF_OK;
     if (engine) {
         take_measurements(made, response);
+        made->live = bf_live_new(response->rate, outputs);
+        status = bf_profile_new(response, is_normalized, &made->profile, error);
+        if (status == BF_OK && !made->live) {
+            status = BF_FAIL_MEMORY(error);
+        }
     }
-    const BfStatus status = make_buffers(made, error);
+    if (status == BF_OK) {
+        status = make_buffers(made, error);
+    }
     if (status != BF_OK) {
         bf_voice_free(made);
         return status;
@@ -72,24 +83,84 @@ void bf_voice_free(BfVoice* voice)
 {
     if (voice) {
         bf_engine_free(voice->engine);
+        bf_live_free(voice->live);
+        bf_profile_free(voice->profile);
+        bf_profile_free(atomic_load(&voice->offered_profile));
+        bf_profile_free(atomic_load(&voice->spent_profiles));
         bf_mixer_destroy(&voice->mixer);
         free(voice->scratch[0]);
         free(voice);
     }
 }
 
-// A wet signal that is off is cleared, since an infinity times 0 is not 0.
-static void run_wet(const BfVoice* voice, const float* const* inputs, float* const* outputs,
-                    uint32_t frames, BfSlope gain)
+BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_normalized,
+                         BfError* error)
+{
+    BfProfile* profile = NULL;
+    const BfStatus status = bf_profile_new(response, is_normalized, &profile, error);
+    if (status == BF_OK) {
+        bf_profile_free(atomic_exchange(&voice->offered_profile, profile));
+        bf_profile_free(atomic_exchange(&voice->spent_profiles, NULL));
+    }
+    return status;
+}
+
+void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings)
+{
+    if (!voice->engine) {
+        return;
+    }
+    if (bf_live_is_off(voice->live)) {
+        (bf_engine_is_silent(voice->engine) ? bf_live_reset : bf_live_wake)(voice->live);
+    }
+    BfProfile* spent = voice->profile;
+    BfProfile* offered = atomic_exchange(&voice->offered_profile, NULL);
+    voice->profile = offered ? offered : spent;
+    voice->longest = larger(voice->longest, voice->profile->length);
+    bf_live_set(voice->live, settings, voice->profile->correction);
+    if (offered) {
+        spent->next = atomic_load(&voice->spent_profiles);
+        while (!atomic_compare_exchange_weak(&voice->spent_profiles, &spent->next, spent)) {
+        }
+    }
+}
+
+static void forget_wet(BfVoice* voice)
 {
     if (voice->engine) {
-        bf_engine_process(voice->engine, inputs, outputs, frames);
+        bf_engine_reset(voice->engine);
+        bf_live_reset(voice->live);
     }
-    if (!voice->engine || bf_slope_is(gain, 0)) {
+}
+
+uint64_t bf_voice_contain(BfVoice* voice, float* const* wet, size_t frames)
+{
+    uint64_t count = 0;
+    for (uint32_t o = 0; o < voice->outputs; ++o) {
+        count += bf_make_finite(wet[o], frames);
+    }
+    if (count) {
+        forget_wet(voice);
+    }
+    return count;
+}
+
+static uint64_t run_wet(BfVoice* voice, const float* const* inputs, float* const* outputs,
+                        uint32_t frames)
+{
+    if (!voice->engine) {
         for (uint32_t o = 0; o < voice->outputs; ++o) {
             memset(outputs[o], 0, frames * sizeof(float));
         }
+        return 0;
     }
+    bf_engine_process(voice->engine, inputs, outputs, frames);
+    uint64_t overflows = bf_voice_contain(voice, outputs, frames);
+    if (!bf_live_is_off(voice->live)) {
+        bf_live_run(voice->live, outputs, frames);
+        overflows += bf_voice_contain(voice, outputs, frames);
+    }
+    return overflows;
 }
 
 static void fade_inputs(const BfVoice* voice, const float* const* inputs, const float** faded,
@@ -104,8 +175,8 @@ static void fade_inputs(const BfVoice* voice, const float* const* inputs, const 
     }
 }
 
-void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                  uint32_t frames, BfSlope fade, const BfMixSlopes* gains)
+uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
+                      uint32_t frames, BfSlope fade, const BfMixSlopes* gains)
 {
     const float* faded[BF_MAX_CHANNELS];
     if (!bf_slope_is(fade, 1)) {
@@ -114,21 +185,42 @@ void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outp
         voice->rung += bf_slope_is(fade, 0) ? frames : 0;
     }
     bf_mixer_keep(&voice->mixer, inputs, frames, gains->dry);
-    run_wet(voice, inputs, outputs, frames, gains->wet);
+    const uint64_t overflows = run_wet(voice, inputs, outputs, frames);
+    for (uint32_t o = 0; (fade.step < 0 || voice->rung) && o < voice->outputs; ++o) {
+        voice->heard += bf_filter_energy(&(BfFilter){outputs[o], frames});
+    }
     bf_mixer_mix(&voice->mixer, outputs, frames, gains);
+    return overflows;
 }
 
 void bf_voice_reset(BfVoice* voice)
 {
-    if (voice->engine) {
-        bf_engine_reset(voice->engine);
-    }
+    forget_wet(voice);
     bf_mixer_reset(&voice->mixer);
 }
 
 bool bf_voice_has_rung_out(const BfVoice* voice)
 {
     // While the input is still fading, `rung` is 0.
-    return voice->rung > voice->latency &&
-           (voice->rung >= voice->tail || bf_engine_is_silent(voice->engine));
+    if (!voice->engine || voice->rung <= voice->latency) {
+        return voice->rung > voice->latency;
+    }
+    const uint64_t tail = (uint64_t)bf_engine_plan(voice->engine)->latency + voice->longest;
+    return (voice->rung >= tail || bf_engine_is_silent(voice->engine)) &&
+           (bf_live_is_off(voice->live) || bf_live_is_at_rest(voice->live));
+}
+
+// The taps that have passed since the input ended gave `heard`, and the rest will give their share.
+// If none with any energy has passed, there is no telling.
+double bf_voice_sound_left(const BfVoice* voice)
+{
+    if (!voice->engine) {
+        return 0;
+    }
+    const uint64_t delay =
+        (uint64_t)bf_engine_plan(voice->engine)->latency + bf_live_delay(voice->live);
+    const double to_come =
+        bf_profile_energy_after(voice->profile, voice->rung > delay ? voice->rung - delay : 0);
+    const double passed = bf_profile_energy_after(voice->profile, 0) - to_come;
+    return passed > 0 ? voice->heard * to_come / passed : INFINITY;
 }

@@ -1,24 +1,34 @@
-// An engine together with the mixer that keeps the dry signal in line with it.
+// An engine together with its live stage, and the mixer that keeps the dry signal in line with it.
 //
 // A voice is linear in its input, dry path and all. So when the input fades from one voice to the
 // next and the old one rings out, neither a new filter nor a new latency can click.
 #pragma once
 
+#include "dsp/player/live.h"
 #include "dsp/player/mixer.h"
 #include "dsp/player/player.h"
+#include "dsp/player/profile.h"
+
+#include <stdatomic.h>
 
 typedef struct BfVoice BfVoice;
 struct BfVoice {
-    BfEngine* engine; // null: the wet path is silent
+    BfEngine* engine; // null: the wet path is silent, and there is no live stage or profile
+    BfLive* live;
     uint32_t inputs;
     uint32_t outputs;
     uint32_t latency;
     uint32_t span; // the most frames in one bf_voice_run()
     BfMixer mixer;
 
-    uint64_t tail; // frames of output that can follow the last input
-    uint64_t rung; // frames since the last input
-    double load;   // the plan's estimate, as a share of the threads that it runs on
+    BfProfile* profile;
+    _Atomic(BfProfile*) offered_profile;
+    _Atomic(BfProfile*) spent_profiles; // a stack, which the audio thread pushes on
+
+    uint32_t longest; // taps that the engine has played
+    double heard;     // energy of the wet sound since the input began to fade out
+    uint64_t rung;    // frames since the last input
+    double load;      // the plan's estimate, as a share of the threads that it runs on
     BfHandOver how;
     BfVoice* next; // among the retired
 
@@ -27,17 +37,33 @@ struct BfVoice {
 
 // Owns `engine`, even on failure. With no engine there is no `response` either.
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
-                      const BfResponse* response, BfVoice** voice, BfError* error);
+                      const BfResponse* response, bool is_normalized, BfVoice** voice,
+                      BfError* error);
 
 // Accepts null.
 void bf_voice_free(BfVoice* voice);
 
+// Tells a voice with an engine, which may be running, that this now plays `response`.
+BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_normalized,
+                         BfError* error);
+
+// Takes up `settings`, which are in range, and what bf_voice_follow() has left.
+BF_REALTIME void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings);
+
+// Puts 0 for what is not finite in the wet signal, and returns how many such samples there were.
+// If any, it forgets the past input, which would bring more for the whole length of the filter.
+BF_REALTIME uint64_t bf_voice_contain(BfVoice* voice, float* const* wet, size_t frames);
+
 // Writes wet plus dry over `outputs`, which may alias the inputs. `fade` is the position of the
-// input's fade: exactly 1 takes the input as it is, and exactly 0 takes none.
-BF_REALTIME void bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                              uint32_t frames, BfSlope fade, const BfMixSlopes* gains);
+// input's fade: exactly 1 takes the input as it is, and exactly 0 takes none. Returns what
+// bf_voice_contain() did.
+BF_REALTIME uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
+                                  uint32_t frames, BfSlope fade, const BfMixSlopes* gains);
 
 BF_REALTIME void bf_voice_reset(BfVoice* voice);
 
 // For a voice that takes no more input: true once it has nothing left to give.
 BF_REALTIME bool bf_voice_has_rung_out(const BfVoice* voice);
+
+// For such a voice: a guess at the energy that it has still to give.
+BF_REALTIME double bf_voice_sound_left(const BfVoice* voice);

@@ -1,5 +1,6 @@
 #include "tests/player/rig.h"
 
+#include "dsp/filter/levels.h"
 #include "tests/support/realtime_guard.h"
 #include "tests/support/suite.h"
 
@@ -75,6 +76,14 @@ void rig_finish(Rig* rig)
     rig_run(rig, rig->input.frames - rig->at);
 }
 
+void rig_set_live(const Rig* rig, BfLiveSettings settings)
+{
+    realtime_guard_enter();
+    bf_player_set_live(rig->player, &settings);
+    realtime_guard_leave();
+    assert_realtime_safe();
+}
+
 BfEngine* engine_for(const BfResponse* response, uint32_t block, uint32_t latency)
 {
     const BfDimensions dimensions = bf_dimensions_of(response);
@@ -126,6 +135,12 @@ double roughness(const Signal* signal)
         peak = fmax(peak, fabsf(x[t]));
     }
     return bend / (peak * SINE_STEP * SINE_STEP);
+}
+
+double level_db(const Signal* signal, size_t from, size_t to)
+{
+    const BfFilter stretch = {signal->data[0] + from, (uint32_t)(to - from)};
+    return bf_power_db(bf_filter_energy(&stretch) / stretch.length);
 }
 
 float largest_deviation(const Rig* rig, size_t from, size_t to, float gain, uint32_t delay)

@@ -27,6 +27,9 @@ void rig_free(Rig* rig);
 void rig_run(Rig* rig, size_t frames);
 void rig_finish(Rig* rig);
 
+// Under the guard too.
+void rig_set_live(const Rig* rig, BfLiveSettings settings);
+
 BfEngine* engine_for(const BfResponse* response, uint32_t block, uint32_t latency);
 
 // An engine for 64-frame calls, with no latency.
@@ -44,6 +47,9 @@ Signal signal_sine(size_t frames);
 // A smooth change of level or phase stays near 1, and a step of 1% of the peak gives 15.
 double roughness(const Signal* signal);
 #define SMOOTH 2.0
+
+// The mean power of frames [from, to) on channel 0.
+double level_db(const Signal* signal, size_t from, size_t to);
 
 // The largest difference of frames [from, to) on channel 0 from the input, delayed and scaled.
 float largest_deviation(const Rig* rig, size_t from, size_t to, float gain, uint32_t delay);

@@ -1,4 +1,5 @@
 // Changing engines: exact for the same filter, smooth for any other, and bounded.
+#include "dsp/design/taps.h"
 #include "tests/player/rig.h"
 #include "tests/support/suite.h"
 
@@ -136,6 +137,30 @@ START_TEST(a_new_filter_does_not_wait_for_long_tails)
     rig_free(&rig);
     bf_response_free(crowded);
     bf_response_free(response);
+}
+END_TEST
+
+// Each engine is given one impulse. All tails are heard to the end, but for the faint one.
+START_TEST(the_engine_with_the_least_sound_left_makes_room)
+{
+    Random random = random_new(0);
+    BfResponse* loud = dense_response(&random, 1, 1, 2 * RATE);
+    BfResponse* faint = dense_response(&random, 1, 1, 2 * RATE);
+    bf_scale_filters(faint, 1e-4);
+    Rig rig = rig_new(NULL, signal_silent(1, RATE), 1, 64);
+    for (uint32_t engine = 0; engine <= BF_MAX_RINGING; ++engine) {
+        rig_offer(&rig, engine == (uint32_t)_i ? faint : loud, BF_HAND_OVER_FADE);
+        rig.input.data[0][rig.at + FADE] = 1;
+        rig_run(&rig, 2 * FADE);
+    }
+    rig_offer(&rig, loud, BF_HAND_OVER_FADE);
+    rig_finish(&rig);
+    ck_assert_uint_eq(bf_player_status(rig.player).swaps, BF_MAX_RINGING + 2);
+    rig.input.data[0][(size_t)(2 * _i + 1) * FADE] = 0;
+    ck_assert_double_lt(residual_db(loud, &rig.input, &rig.output, 0), -80);
+    rig_free(&rig);
+    bf_response_free(loud);
+    bf_response_free(faint);
 }
 END_TEST
 
@@ -297,6 +322,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, changes_of_plan_stay_exact_however_fast_they_come);
     tcase_add_loop_test(tests, five_hundred_rapid_swaps_leave_no_click_and_no_load, 0, 2);
     tcase_add_loop_test(tests, a_new_filter_does_not_wait_for_long_tails, 0, 2);
+    tcase_add_loop_test(tests, the_engine_with_the_least_sound_left_makes_room, 0, BF_MAX_RINGING);
     tcase_add_test(tests, only_one_heavy_engine_rings);
     tcase_add_test(tests, freewheel_reaches_every_engine);
     tcase_add_test(tests, at_once_is_whole_from_its_first_frame);

@@ -28,6 +28,12 @@ static void* meddle(void* data)
         bf_player_set_freewheel(player, turn % 2);
         bf_player_set_metering(player, turn % 5 == 0);
         bf_player_set_mix(player, (BfMix){.wet = 1});
+        bf_player_set_ceiling(player, turn % 2 ? 1e6F : 0);
+        BfError error;
+        assert_ok(bf_player_set_trim(player, 1, (BfTrim){.gain = 1, .delay_ms = 1e-6F}, &error),
+                  error);
+        bf_player_set_normalize(player, turn % 16 == 0);
+        assert_ok(bf_player_follow(player, shared->response, &error), error);
         bf_player_take_output_peak(player, 0);
         ck_assert_uint_le(bf_player_status(player).engines, BF_MAX_RINGING + 1);
         bf_player_collect(player);
@@ -50,6 +56,7 @@ START_TEST(offers_from_many_threads_leave_the_sum_exact)
     }
     for (int stretch = 0; stretch < STRETCHES; ++stretch) {
         const uint32_t offers = atomic_load_explicit(&shared.offers, memory_order_relaxed);
+        rig_set_live(&rig, (BfLiveSettings){.predelay_ms = stretch % 2 * 1e-6});
         rig_run(&rig, STRETCH);
         while (atomic_load_explicit(&shared.offers, memory_order_relaxed) == offers) {
             sched_yield();

@@ -1,0 +1,204 @@
+#include "dsp/player/correction.h"
+
+#include "dsp/base/limits.h"
+#include "dsp/filter/dft.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Bands are even on the scale of log(bf_warp()). These two make the sum good to 1e-6 even where the
+// steepest cut falls fastest. A first and a last band take all that lies MARGIN past any corner.
+#define BANDS_PER_UNIT 16.0
+#define NODES 8U // in a band: Chebyshev's
+#define MARGIN 0.75
+
+// How long the lowest cut rings. A transform with less room than that would wrap it around.
+#define RING_SECONDS 1.5
+#define MOST_GAIN 1e5
+#define BATCH 256U // nodes at a time on the audio thread
+
+struct BfCorrection {
+    uint32_t rate;
+    uint32_t outputs;
+    uint32_t node_count;
+    double energy; // of the loudest output, uncut
+    double rows[]; // each node's bf_warp(), and then its weight for each output
+};
+
+static double lowest_edge(uint32_t rate)
+{
+    return log(bf_warp(BF_LOWEST_TONE_HZ, rate)) - MARGIN;
+}
+
+static uint32_t count_bands(uint32_t rate)
+{
+    const double highest = log(bf_warp(BF_HIGHEST_TONE * rate, rate)) + MARGIN;
+    return (uint32_t)ceil((highest - lowest_edge(rate)) * BANDS_PER_UNIT) + 2;
+}
+
+// Where a band starts, as a share of the rate.
+static double edge_of(const BfCorrection* correction, uint32_t band)
+{
+    if (band == 0 || band * NODES == correction->node_count) {
+        return band ? 0.5 : 0;
+    }
+    return atan(exp(lowest_edge(correction->rate) + (band - 1) / BANDS_PER_UNIT)) / M_PI;
+}
+
+// Chebyshev's polynomial of this degree at a node. With degree 1, the node's place from -1 to 1.
+static double chebyshev_at(uint32_t degree, uint32_t node)
+{
+    return cos(degree * M_PI * (node + 0.5) / NODES);
+}
+
+static void place_nodes(BfCorrection* correction)
+{
+    for (uint32_t n = 0; n < correction->node_count; ++n) {
+        const double from = edge_of(correction, n / NODES);
+        const double to = edge_of(correction, n / NODES + 1);
+        correction->rows[n] = bf_warp(from + (to - from) * (1 + chebyshev_at(1, n % NODES)) / 2, 1);
+    }
+}
+
+// For each band, the sums of the bins' power times each of Chebyshev's polynomials.
+static void take_moments(const BfCorrection* correction, const BfDft* dft, double* moments)
+{
+    const size_t last = dft->size / 2;
+    size_t k = 0;
+    for (uint32_t band = 0; band * NODES < correction->node_count; ++band) {
+        const double from = edge_of(correction, band) * (double)dft->size;
+        const double to = edge_of(correction, band + 1) * (double)dft->size;
+        const double stretch = 2 / (to - from);
+        double sums[NODES] = {0};
+        for (; k <= (size_t)to; ++k) {
+            const double x = ((double)k - from) * stretch - 1;
+            // The two bins at the ends have no mirror image.
+            double term = bf_complex_power(dft->bins[k]) * (k == 0 || k == last ? 1 : 2);
+            double before = term * x;
+            for (uint32_t degree = 0; degree < NODES; ++degree) {
+                sums[degree] += term;
+                const double next = 2 * x * term - before;
+                before = term;
+                term = next;
+            }
+        }
+        for (uint32_t degree = 0; degree < NODES; ++degree) {
+            moments[band * NODES + degree] = sums[degree] / (double)dft->size;
+        }
+    }
+}
+
+// Adds each filter's moments to the row of every output that it reaches.
+static BfStatus add_moments(BfCorrection* correction, const BfResponse* response, BfError* error)
+{
+    const uint32_t count = correction->node_count;
+    BfDft* dft = NULL;
+    const size_t room = (size_t)(RING_SECONDS * response->rate);
+    const BfStatus status = bf_dft_new(bf_response_length(response) + room, &dft, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    double* moments = correction->rows; // free until the nodes are placed
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        bool is_taken = false;
+        for (const BfPath* p = response->paths; p < response->paths + response->path_count; ++p) {
+            if (p->filter != f) {
+                continue;
+            }
+            if (!is_taken) {
+                bf_dft_forward_taps(dft, response->filters[f].taps, response->filters[f].length);
+                take_moments(correction, dft, moments);
+                is_taken = true;
+            }
+            for (uint32_t n = 0; n < count; ++n) {
+                correction->rows[(size_t)(1 + p->output) * count + n] += moments[n];
+            }
+        }
+    }
+    bf_dft_free(dft);
+    return BF_OK;
+}
+
+static void turn_moments_to_weights(BfCorrection* correction)
+{
+    double shares[NODES][NODES];
+    for (uint32_t n = 0; n < NODES * NODES; ++n) {
+        const uint32_t degree = n % NODES;
+        shares[n / NODES][degree] = (degree ? 2 : 1) * chebyshev_at(degree, n / NODES) / NODES;
+    }
+    for (uint32_t o = 0; o < correction->outputs; ++o) {
+        double* row = correction->rows + (size_t)(1 + o) * correction->node_count;
+        double energy = 0;
+        for (double* band = row; band < row + correction->node_count; band += NODES) {
+            double weights[NODES] = {0};
+            for (uint32_t n = 0; n < NODES * NODES; ++n) {
+                weights[n / NODES] += shares[n / NODES][n % NODES] * band[n % NODES];
+            }
+            energy += band[0];
+            memcpy(band, weights, sizeof weights);
+        }
+        correction->energy = fmax(correction->energy, energy);
+    }
+}
+
+BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction, BfError* error)
+{
+    *correction = NULL;
+    const uint32_t count = count_bands(response->rate) * NODES;
+    BfCorrection* made =
+        calloc(1, sizeof *made + (size_t)(1 + response->outputs) * count * sizeof(double));
+    if (!made) {
+        return BF_FAIL_MEMORY(error);
+    }
+    made->rate = response->rate;
+    made->outputs = response->outputs;
+    made->node_count = count;
+    const BfStatus status = add_moments(made, response, error);
+    if (status != BF_OK) {
+        free(made);
+        return status;
+    }
+    turn_moments_to_weights(made);
+    place_nodes(made);
+    *correction = made;
+    return BF_OK;
+}
+
+// `count` is a multiple of NODES. Separate sums let it be vectorised.
+static double weigh(const double* weights, const double* powers, uint32_t count)
+{
+    double sums[NODES] = {0};
+    for (size_t band = 0; band < count; band += NODES) {
+        for (size_t n = 0; n < NODES; ++n) {
+            sums[n] += weights[band + n] * powers[band + n];
+        }
+    }
+    double sum = 0;
+    for (uint32_t n = 0; n < NODES; ++n) {
+        sum += sums[n];
+    }
+    return sum;
+}
+
+double bf_correction_gain(const BfCorrection* correction, BfCuts cuts)
+{
+    if (cuts.high_hz > 0 && cuts.low_hz > cuts.high_hz) {
+        cuts.low_hz = cuts.high_hz = sqrt(cuts.low_hz * cuts.high_hz);
+    }
+    const uint32_t all = correction->node_count;
+    double energies[BF_MAX_CHANNELS] = {0};
+    for (uint32_t first = 0; first < all; first += BATCH) {
+        const uint32_t count = all - first < BATCH ? all - first : BATCH;
+        double powers[BATCH];
+        bf_cut_powers(&cuts, correction->rate, correction->rows + first, count, powers);
+        for (uint32_t o = 0; o < correction->outputs; ++o) {
+            energies[o] += weigh(correction->rows + (size_t)(1 + o) * all + first, powers, count);
+        }
+    }
+    double loudest = correction->energy / (MOST_GAIN * MOST_GAIN);
+    for (uint32_t o = 0; o < correction->outputs; ++o) {
+        loudest = fmax(loudest, energies[o]);
+    }
+    return loudest > 0 ? sqrt(correction->energy / loudest) : 1;
+}

@@ -1,0 +1,18 @@
+// The gain that gives a filter's loudest output the same energy with the live cuts as without.
+//
+// That energy is the filter's power spectrum times the cuts', summed over all bins. The cuts' is
+// smooth, so within a narrow band it is a polynomial through its values at a few nodes, and the
+// sum over the band is a weighted sum of those values. The weights depend on the filter alone.
+#pragma once
+
+#include "dsp/design/tone.h"
+#include "dsp/filter/response.h"
+
+typedef struct BfCorrection BfCorrection;
+
+// Takes one long transform of each filter. Release with free().
+BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction, BfError* error);
+
+// For cuts between BF_LOWEST_TONE_HZ and BF_HIGHEST_TONE, in some microseconds. It is 1 for a
+// silent filter, and at most 100 dB. Cuts that cross count as if they met, so the sound dies away.
+BF_REALTIME double bf_correction_gain(const BfCorrection* correction, BfCuts cuts);

@@ -1,0 +1,69 @@
+#include "dsp/player/profile.h"
+
+#include "dsp/filter/levels.h"
+
+#include <stdlib.h>
+
+static uint32_t frames_per_point(const BfProfile* profile)
+{
+    return profile->length / BF_PROFILE_POINTS + 1;
+}
+
+// Filters count once however many paths share them, which is near enough for a guess, and cheap.
+static void trace_energy(BfProfile* profile, const BfResponse* response)
+{
+    const uint32_t step = frames_per_point(profile);
+    for (uint32_t point = BF_PROFILE_POINTS; point-- > 0;) {
+        double energy = profile->energy_after[point + 1];
+        for (uint32_t f = 0; f < response->filter_count; ++f) {
+            const BfFilter* filter = &response->filters[f];
+            if (filter->length > point * step) {
+                const uint32_t rest = filter->length - point * step;
+                energy += bf_filter_energy(
+                    &(BfFilter){filter->taps + (size_t)point * step, rest < step ? rest : step});
+            }
+        }
+        profile->energy_after[point] = energy;
+    }
+}
+
+BfStatus bf_profile_new(const BfResponse* response, bool is_normalized, BfProfile** profile,
+                        BfError* error)
+{
+    *profile = NULL;
+    BfProfile* made = calloc(1, sizeof *made);
+    if (!made) {
+        return BF_FAIL_MEMORY(error);
+    }
+    made->length = bf_response_length(response);
+    trace_energy(made, response);
+    const BfStatus status =
+        is_normalized ? bf_correction_new(response, &made->correction, error) : BF_OK;
+    if (status != BF_OK) {
+        free(made);
+        return status;
+    }
+    *profile = made;
+    return BF_OK;
+}
+
+void bf_profile_free(BfProfile* profile)
+{
+    while (profile) {
+        BfProfile* next = profile->next;
+        free(profile->correction);
+        free(profile);
+        profile = next;
+    }
+}
+
+double bf_profile_energy_after(const BfProfile* profile, uint64_t frame)
+{
+    const uint32_t step = frames_per_point(profile);
+    const uint64_t point = frame / step;
+    if (point >= BF_PROFILE_POINTS) {
+        return 0;
+    }
+    const double* energy = &profile->energy_after[point];
+    return energy[0] + (energy[1] - energy[0]) * (double)(frame % step) / step;
+}
