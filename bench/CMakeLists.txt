@@ -17,6 +17,6 @@ if(BINFOLD_BENCH)
   target_link_libraries(bench-live-zita PRIVATE binfold_workload zita-convolver)
 endif()
 
-foreach(part fft vkfft takeover)
+foreach(part fft stage vkfft takeover)
   add_subdirectory(${part})
 endforeach()
