@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/message.h"
+#include "dsp/base/descriptors.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -62,6 +63,7 @@ static int dispatch(const char* name, CliArguments arguments)
 
 int main(int argc, char** argv)
 {
+    bf_fill_standard_descriptors();
     setlocale(LC_CTYPE, "C.UTF-8"); // for wcwidth(): all that the program prints is UTF-8
     // One write for each line keeps the messages of parallel jobs apart.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);

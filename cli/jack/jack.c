@@ -5,7 +5,6 @@
 #include "cli/message.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
@@ -44,19 +43,6 @@ static const CliGroup groups[] = {
     {"Engine", cli_backend_options, SETTING(backend)},
     {0},
 };
-
-// A standard descriptor that was closed would be given to the next file opened, such as the
-// server's socket, which would then be read for commands or written with messages.
-static void fill_standard_descriptors(void)
-{
-    int descriptor = -1;
-    do {
-        descriptor = open("/dev/null", O_RDWR);
-    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
-    if (descriptor >= 0) {
-        close(descriptor);
-    }
-}
 
 // Left alone, glibc learns to keep large buffers in the heap, and never gives back what a burst of
 // swaps took.
@@ -125,7 +111,6 @@ static BfStatus serve(CliJackSession* session, CliJackConsole* console, int sign
 
 static BfStatus play(CliJackSession* session, BfError* error)
 {
-    fill_standard_descriptors();
     return_large_buffers_when_freed();
     const int signals = open_signals();
     if (signals < 0) {

@@ -1,6 +1,7 @@
 // How library code fails: a status for the program and a sentence for the person.
 #pragma once
 
+#include <stdarg.h>
 #include <stdint.h>
 
 typedef enum {
@@ -33,7 +34,10 @@ typedef struct {
 
 // Formats the message, with no remedy. `error` may be null, and an argument may be
 // `error->message` itself.
+// One that is too long loses its middle, so that a long path never pushes the cause out.
 void bf_error_set(BfError* error, const char* format, ...) __attribute__((format(printf, 2, 3)));
+void bf_error_set_list(BfError* error, const char* format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 // Sets the message and yields `status`: `return BF_FAIL(error, BF_BAD_FILE, "%s: empty", path);`
 // It is a macro so that the static analyser sees which status comes back.

@@ -1,5 +1,6 @@
 #include "dsp/device/process.h"
 
+#include "dsp/base/descriptors.h"
 #include "dsp/device/protocol.h"
 
 #include <errno.h>
@@ -111,6 +112,7 @@ BfStatus bf_process_spawn(pid_t* process, int* socket, BfError* error)
     if (status != BF_OK) {
         return status;
     }
+    bf_fill_standard_descriptors();
     int ends[2];
     int cause = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) ? errno : 0;
     if (!cause) {

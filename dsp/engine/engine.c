@@ -136,7 +136,12 @@ bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* cons
 void bf_engine_reset(BfEngine* engine)
 {
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
-        bf_lane_reset(&engine->lanes[l]);
+        BfLane* lane = &engine->lanes[l];
+        bf_lane_reset(lane);
+        if (engine->plan.block == 0) {
+            lane->unplayed += lane->filled;
+            lane->filled = 0;
+        }
     }
     engine->quiet = engine->ring_out;
 }

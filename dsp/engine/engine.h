@@ -57,6 +57,7 @@ BF_REALTIME bool bf_engine_process(BfEngine* engine, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 
 // Forgets all past input, without waiting for anything. Not at the same time as a process call.
+// An offline plan starts its blocks anew too, and so gives the very samples of a new engine.
 BF_REALTIME void bf_engine_reset(BfEngine* engine);
 
 // Says that calls are not paced by a clock: waiting is not counted as lateness, and a device gets

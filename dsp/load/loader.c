@@ -83,7 +83,7 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     }
     BfError note = {.message = "further notes and warnings are left out"};
     if (loaded->note_count + 1 < MOST_NOTES) {
-        vsnprintf(note.message, sizeof note.message, format, arguments);
+        bf_error_set_list(&note, format, arguments);
         bf_loader_add_remedy(loader, remedy, &note);
     }
     if (!loaded->notes) {

@@ -1,5 +1,6 @@
 #include "plugin/editor/window.h"
 
+#include "dsp/base/descriptors.h"
 #include "plugin/editor/drop.h"
 
 #include <X11/Xlib.h>
@@ -124,6 +125,7 @@ bool bf_window_set_scale(BfWindow* window, double scale)
 
 static BfStatus create(BfWindow* window, const BfWindowRequest* request, BfError* error)
 {
+    bf_fill_standard_descriptors();
     Display* display = window->display = XOpenDisplay(NULL);
     if (!display) {
         return BF_FAIL(error, BF_SYSTEM_FAILED,

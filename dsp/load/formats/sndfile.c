@@ -1,11 +1,11 @@
 // Sound files, through libsndfile.
 #include "dsp/load/formats/formats.h"
+#include "dsp/load/formats/sndfile_lock.h"
 #include "dsp/load/sound_header.h"
 #include "dsp/load/text/encoding.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,14 +14,11 @@ enum {
     BLOCK_SAMPLES = 8192,
 };
 
-// libsndfile keeps the reason why an open failed in a global.
-static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
-
 static SNDFILE* open_sound(const BfFile* file, SF_INFO* info, bool* recognised, BfError* error)
 {
     // Some versions close the descriptor on failure even when told not to, so it gets its own.
     const int descriptor = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
-    pthread_mutex_lock(&opening);
+    bf_sndfile_lock();
     SNDFILE* handle = sf_open_fd(descriptor, SFM_READ, info, SF_TRUE);
     *recognised = handle || sf_error(NULL) != SF_ERR_UNRECOGNISED_FORMAT;
     if (!handle) {
@@ -30,7 +27,7 @@ static SNDFILE* open_sound(const BfFile* file, SF_INFO* info, bool* recognised, 
         bf_error_set(error, "the sound file is damaged or of a kind that cannot be read (%.*s)",
                      (int)(length - (length && reason[length - 1] == '.')), reason);
     }
-    pthread_mutex_unlock(&opening);
+    bf_sndfile_unlock();
     return handle;
 }
 
