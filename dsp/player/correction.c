@@ -1,7 +1,7 @@
 #include "dsp/player/correction.h"
 
 #include "dsp/base/limits.h"
-#include "dsp/filter/dft.h"
+#include "dsp/filter/energies.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,8 +13,6 @@
 #define NODES 8U // in a band: Chebyshev's
 #define MARGIN 0.75
 
-// How long the lowest cut rings. A transform with less room than that would wrap it around.
-#define RING_SECONDS 1.5
 #define MOST_GAIN 1e5
 #define BATCH 256U // nodes at a time on the audio thread
 
@@ -61,30 +59,24 @@ static void place_nodes(BfCorrection* correction)
     }
 }
 
-// For each band, the sums of the bins' power times each of Chebyshev's polynomials.
-static void take_moments(const BfCorrection* correction, const BfDft* dft, double* moments)
+// Adds to each band's moments: the sums of its energies times each of Chebyshev's polynomials.
+static void add_row(const BfCorrection* correction, BfEnergyRow row, double* moments)
 {
-    const size_t last = dft->size / 2;
     size_t k = 0;
+    double to = 0;
     for (uint32_t band = 0; band * NODES < correction->node_count; ++band) {
-        const double from = edge_of(correction, band) * (double)dft->size;
-        const double to = edge_of(correction, band + 1) * (double)dft->size;
-        const double stretch = 2 / (to - from);
-        double sums[NODES] = {0};
-        for (; k <= (size_t)to; ++k) {
-            const double x = ((double)k - from) * stretch - 1;
-            // The two bins at the ends have no mirror image.
-            double term = bf_complex_power(dft->bins[k]) * (k == 0 || k == last ? 1 : 2);
+        const double from = to;
+        to = edge_of(correction, band + 1) / row.spacing;
+        for (; k < row.count && k <= (size_t)to; ++k) {
+            const double x = 2 * ((double)k - from) / (to - from) - 1;
+            double term = row.values[k];
             double before = term * x;
             for (uint32_t degree = 0; degree < NODES; ++degree) {
-                sums[degree] += term;
+                moments[band * NODES + degree] += term;
                 const double next = 2 * x * term - before;
                 before = term;
                 term = next;
             }
-        }
-        for (uint32_t degree = 0; degree < NODES; ++degree) {
-            moments[band * NODES + degree] = sums[degree] / (double)dft->size;
         }
     }
 }
@@ -93,31 +85,31 @@ static void take_moments(const BfCorrection* correction, const BfDft* dft, doubl
 static BfStatus add_moments(BfCorrection* correction, const BfResponse* response, BfError* error)
 {
     const uint32_t count = correction->node_count;
-    BfDft* dft = NULL;
-    const size_t room = (size_t)(RING_SECONDS * response->rate);
-    const BfStatus status = bf_dft_new(bf_response_length(response) + room, &dft, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BfEnergies energies;
+    const BfStatus status =
+        bf_energies_init(&energies, bf_response_length(response), response->rate, error);
     double* moments = correction->rows; // free until the nodes are placed
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
+    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
         bool is_taken = false;
-        for (const BfPath* p = response->paths; p < response->paths + response->path_count; ++p) {
-            if (p->filter != f) {
+        for (uint32_t p = 0; p < response->path_count; ++p) {
+            if (response->paths[p].filter != f) {
                 continue;
             }
             if (!is_taken) {
-                bf_dft_forward_taps(dft, response->filters[f].taps, response->filters[f].length);
-                take_moments(correction, dft, moments);
+                bf_energies_take(&energies, &response->filters[f]);
+                memset(moments, 0, count * sizeof *moments);
+                add_row(correction, energies.bass, moments);
+                add_row(correction, energies.rest, moments);
                 is_taken = true;
             }
+            double* row = correction->rows + (size_t)(1 + response->paths[p].output) * count;
             for (uint32_t n = 0; n < count; ++n) {
-                correction->rows[(size_t)(1 + p->output) * count + n] += moments[n];
+                row[n] += moments[n];
             }
         }
     }
-    bf_dft_free(dft);
-    return BF_OK;
+    bf_energies_destroy(&energies);
+    return status;
 }
 
 static void turn_moments_to_weights(BfCorrection* correction)

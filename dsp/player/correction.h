@@ -10,7 +10,7 @@
 
 typedef struct BfCorrection BfCorrection;
 
-// Takes one long transform of each filter. Release with free().
+// Takes some milliseconds for 10 s of taps. Release with free().
 BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction, BfError* error);
 
 // For cuts between BF_LOWEST_TONE_HZ and BF_HIGHEST_TONE, in some microseconds. It is 1 for a

@@ -1,6 +1,7 @@
 // The live stage at rest: it gives what the same settings give in the taps.
 #include "dsp/design/bands.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/dft.h"
 #include "dsp/filter/levels.h"
 #include "tests/player/rig.h"
 #include "tests/support/suite.h"
@@ -89,28 +90,49 @@ START_TEST(cuts_and_predelay_match_the_taps)
 }
 END_TEST
 
-// Colours that make each output the loudest under some cut, on filters long enough to have detail.
-START_TEST(the_correction_follows_the_loudest_output)
+// The energy of the loudest output through the cuts, summed over the bins of one long transform.
+static double energy_through(const BfResponse* response, const BfCuts* cuts)
 {
-    Random random = random_new((uint64_t)_i);
-    BfResponse* response = dense_response(&random, 2, 2, 40000);
+    BfSection sections[BF_MAX_CUT_SECTIONS];
+    const size_t count = bf_cut_sections(cuts, RATE, sections);
+    BfDft* dft = NULL;
+    BfError error;
+    assert_ok(bf_dft_new(bf_response_length(response) + 3 * RATE / 2, &dft, &error), error);
+    double energies[2] = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfFilter* filter = &response->filters[response->paths[p].filter];
-        for (uint32_t t = 1; response->paths[p].output && t < filter->length; ++t) {
-            filter->taps[t] = 0.95F * filter->taps[t - 1] + 0.3F * filter->taps[t];
+        bf_dft_forward_taps(dft, filter->taps, filter->length);
+        for (size_t k = 0; k < dft->bin_count; ++k) {
+            const double warped = tan(M_PI * (double)k / (double)dft->size);
+            energies[response->paths[p].output] +=
+                bf_complex_power(dft->bins[k]) * bf_sections_power(sections, count, warped) *
+                (k % (dft->size / 2) ? 2 : 1) / (double)dft->size;
         }
+    }
+    bf_dft_free(dft);
+    return fmax(energies[0], energies[1]);
+}
+
+// One output is white and the other dark, so that each is the loudest under some cuts. Those from
+// 250 to 750 Hz lie where the two parts of the measurement meet.
+START_TEST(the_correction_is_exact_for_the_loudest_output)
+{
+    static const BfCuts all[] = {
+        {10, 0, 120},    {10, 20, 120}, {0, 20, 120},    {330, 400, 120},  {0, 500, 120},
+        {450, 700, 120}, {700, 0, 48},  {23520, 0, 120}, {20, 23500, 120}, {10, 30, 6},
+        {9000, 0, 6},    {0, 10, 12},   {400, 9000, 24},
+    };
+    Random random = random_new((uint64_t)_i);
+    BfResponse* response = dense_response(&random, 1, 2, _i % 3 ? 50000 : 100);
+    const BfFilter* dark = &response->filters[1];
+    for (uint32_t t = 1; t < dark->length; ++t) {
+        dark->taps[t] = 0.99F * dark->taps[t - 1] + 0.1F * dark->taps[t];
     }
     BfCorrection* correction = NULL;
     BfError error;
     assert_ok(bf_correction_new(response, &correction, &error), error);
-    const double low = 10 * pow(1000, random_below(&random, 1000) / 1000.0);
-    const BfCuts cuts = {_i % 3 ? low : 0, _i % 3 < 2 ? 2 * low : 0, _i < 6 ? 120 : 12};
-    const double before = bf_response_energy(response);
-    cut_taps(response, BF_HIGHPASS, cuts.low_hz, cuts.slope);
-    cut_taps(response, BF_LOWPASS, cuts.high_hz, cuts.slope);
-    const double gain = sqrt(before / bf_response_energy(response));
-    ck_assert_double_lt(fabs(bf_correction_gain(correction, cuts) / gain - 1),
-                        pow(10, SAME_DB / 20));
+    const double gain = sqrt(bf_response_energy(response) / energy_through(response, &all[_i]));
+    ck_assert_double_lt(fabs(bf_correction_gain(correction, all[_i]) / gain - 1), 3e-7);
     free(correction);
     bf_response_free(response);
 }
@@ -260,7 +282,7 @@ void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
                         2 * sizeof resting / sizeof *resting);
-    tcase_add_loop_test(tests, the_correction_follows_the_loudest_output, 0, 9);
+    tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0, 13);
     tcase_add_test(tests, a_new_plan_leaves_the_sum_exact);
     tcase_add_test(tests, a_tail_keeps_its_own_correction);
     tcase_add_test(tests, the_correction_follows_a_moved_filter);
