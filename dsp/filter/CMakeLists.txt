@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE dft.c direct.c energies.c levels.c resample.c response.c spectrum.c)
+target_sources(binfold_dsp PRIVATE dft.c direct.c energies.c levels.c loudness.c resample.c response.c spectrum.c)
