@@ -10,7 +10,6 @@
 
 // The loader knows the rate, and so the real limits. These only keep nonsense out.
 #define MOST_HZ (BF_MAX_RATE / 2.0)
-#define MOST_MS (1000.0 * BF_MAX_TAPS / BF_MIN_RATE)
 #define MOST_DB 200.0
 
 static BfStatus set_layout(const CliOption* option, const char* text, void* field, BfError* error)
@@ -24,15 +23,6 @@ static BfStatus set_raw_format(const CliOption* option, const char* text, void* 
 {
     (void)option;
     return bf_raw_format_parse(text, field, error);
-}
-
-// A second one would look as if it followed the first.
-static BfStatus set_preset(const CliOption* option, const char* text, void* field, BfError* error)
-{
-    if (*(const char**)field) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "only one can be given");
-    }
-    return cli_set_text(option, text, field, error);
 }
 
 static BfStatus set_filter_latency(const CliOption* option, const char* text, void* field,
@@ -53,7 +43,7 @@ const CliOption cli_filter_options[] = {
      "an impulse response: a sound, text or raw file, or a jconvolver config; the channels of "
      "several lie side by side",
      cli_set_list, FILTER(files), 0, 0},
-    {"--preset", "NAME", "a built-in filter from `binfold presets`", set_preset,
+    {"--preset", "NAME", "a built-in filter from `binfold presets`", cli_set_once,
      FILTER(request.preset), 0, 0},
     {"--lowcut", "HZ", "remove what is below this frequency", cli_set_number, SHAPING(lowcut_hz), 1,
      MOST_HZ},
@@ -72,11 +62,11 @@ const CliOption cli_shaping_options[] = {
      FILTER(request.file_rate), BF_MIN_RATE, BF_MAX_RATE},
     {"--phase", "minimum|linear", "of --lowcut and --highcut (default minimum)", cli_set_choice,
      SHAPING(phase), 0, 0},
-    {"--predelay", "MS", "delay the filter", cli_set_number, SHAPING(predelay_ms), 0, MOST_MS},
+    {"--predelay", "MS", "delay the filter", cli_set_number, SHAPING(predelay_ms), 0, CLI_MOST_MS},
     {"--trim-start", "MS", "drop the filter's beginning", cli_set_number, SHAPING(trim_start_ms), 0,
-     MOST_MS},
+     CLI_MOST_MS},
     {"--length", "MS", "shorten the filter, with a fade", cli_set_number, SHAPING(length_ms), 0.001,
-     MOST_MS},
+     CLI_MOST_MS},
     {"--normalize", NULL, "scale to unit energy, with one gain for all paths", cli_set_flag,
      SHAPING(normalize), 0, 0},
     {"--filter-latency", "FRAMES|peak", "count this much of the file's own delay as latency",
@@ -134,7 +124,7 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "--layout, --ir-format and --ir-rate are for a file: give --ir FILE too");
     }
-    return BF_OK;
+    return cli_sound_check(filter, error);
 }
 
 BfStatus cli_backend_check(const CliBackend* backend, BfError* error)
@@ -158,6 +148,9 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
     };
     BfLoadRequest request = filter->request;
     request.remedies = remedies;
+    if (!filter->has_blend) {
+        request.shaping.second.blend_percent = 50;
+    }
     request.files = filter->files.items;
     request.file_count = filter->files.count;
     return request;
@@ -171,6 +164,9 @@ void cli_say_notes(const BfLoaded* loaded, bool quiet)
         } else if (!quiet) {
             cli_say("%s", loaded->notes[i].text);
         }
+    }
+    if (!quiet) {
+        cli_say_shaped(&loaded->shaped);
     }
     if (bf_dimensions_of(loaded->response).length == 0) {
         cli_warn("the filter is silent: it has no tap but zeros");

@@ -8,22 +8,27 @@
 #include <math.h>
 #include <stdint.h>
 
+#define CLI_MOST_MS (1000.0 * BF_MAX_TAPS / BF_MIN_RATE)
+
 // FILTER. All zeros is no option given.
 typedef struct {
     CliList files;
     BfLoadRequest request; // but for the files
+    bool has_blend;
 } CliFilter;
 
 extern const CliOption cli_filter_options[];  // where it comes from, and how to read it
 extern const CliOption cli_shaping_options[]; // what is done to it
+extern const CliOption cli_sound_options[];   // and to a reverb or a cabinet
 extern const CliOption cli_inputs_options[];  // --inputs, for commands that have no audio to ask
 extern const CliOption cli_rate_options[];    // --rate, likewise
 
-// The two groups of FILTER, for a command whose settings have a CliFilter at `offset`.
+// The groups of FILTER, for a command whose settings have a CliFilter at `offset`.
 // clang-format off
 #define CLI_FILTER_GROUPS(offset) \
     {"FILTER, one or more of", cli_filter_options, (offset)}, \
-    {"Reading and shaping the filter", cli_shaping_options, (offset)}
+    {"Reading and shaping the filter", cli_shaping_options, (offset)}, \
+    {"Reverbs and cabinets", cli_sound_options, (offset)}
 // clang-format on
 
 // Fails unless the options name a file, a preset or a cut, and on one that would have no effect.
@@ -34,6 +39,10 @@ BfLoadRequest cli_filter_request(const CliFilter* filter);
 
 // Says the loader's warnings on standard error, and unless `quiet` its choices too.
 void cli_say_notes(const BfLoaded* loaded, bool quiet);
+
+// The parts of cli_filter_check() and cli_say_notes() for cli_sound_options.
+BfStatus cli_sound_check(const CliFilter* filter, BfError* error);
+void cli_say_shaped(const BfShaped* shaped);
 
 typedef struct {
     BfBackendKind kind;

@@ -45,6 +45,7 @@ typedef struct {
 
 CliSetter cli_set_flag;     // bool
 CliSetter cli_set_text;     // const char*, never empty
+CliSetter cli_set_once;     // the same, where a second would look as if it followed the first
 CliSetter cli_set_list;     // CliList
 CliSetter cli_set_count;    // uint32_t, from `least` to `most`
 CliSetter cli_set_number;   // double, from `least` to `most`

@@ -81,7 +81,10 @@ static void add_levels(CliJson* json, const CliFacts* facts)
     cli_json_number(json, "gain_db", facts->energy_db);
     cli_json_number(json, "highest_gain_db", facts->highest.db);
     cli_json_number(json, "highest_gain_hz", facts->highest.hz);
-    cli_json_number(json, "normalize_gain_db", cli_decibels(facts->loaded->normalize_gain));
+    cli_json_number(json, "normalize_gain_db", cli_decibels(facts->loaded->shaped.normalize_gain));
+    cli_json_number(json, "match_gain_db", cli_decibels(facts->loaded->shaped.match_gain));
+    cli_json_number(json, "aligned_ms", facts->loaded->shaped.aligned_ms);
+    cli_json_bool(json, "aligned_inverted", facts->loaded->shaped.is_flipped);
     cli_json_number(json, "decay_seconds", facts->decay_seconds > 0 ? facts->decay_seconds : NAN);
 }
 

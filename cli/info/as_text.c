@@ -85,9 +85,18 @@ static void print_levels(const CliFacts* facts)
              milliseconds(response, facts->peak.frame), path.input + 1, path.output + 1);
     cli_line(stdout, "Gain      %+.1f dB for white noise; on one path at most %+.1f dB, at %.0f Hz",
              facts->energy_db, facts->highest.db, facts->highest.hz);
-    if (facts->loaded->normalize_gain != 1) {
+    if (facts->loaded->shaped.normalize_gain != 1) {
         cli_line(stdout, "          that includes %+.1f dB from --normalize",
-                 cli_decibels(facts->loaded->normalize_gain));
+                 cli_decibels(facts->loaded->shaped.normalize_gain));
+    }
+    const BfShaped* shaped = &facts->loaded->shaped;
+    if (shaped->match_gain != 1) {
+        cli_line(stdout, "          that includes %+.1f dB from --match",
+                 cli_decibels(shaped->match_gain));
+    }
+    if (shaped->aligned_ms != 0 || shaped->is_flipped) {
+        cli_line(stdout, "Aligned   the second filter by %+.3f ms%s", shaped->aligned_ms,
+                 shaped->is_flipped ? ", and inverted it" : "");
     }
     if (facts->decay_seconds > 0) {
         cli_line(stdout, "Decay     %.3g s to fall by 60 dB", facts->decay_seconds);

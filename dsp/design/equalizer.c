@@ -1,5 +1,6 @@
 #include "dsp/design/equalizer.h"
 
+#include "dsp/design/minimum_phase.h"
 #include "dsp/design/taps.h"
 #include "dsp/filter/dft.h"
 
@@ -29,17 +30,6 @@ typedef struct {
     size_t bin;
 } Miss;
 
-// A minimum-phase filter is the one whose cepstrum is causal: fold the negative times over.
-static void add_minimum_phase(BfDft* dft)
-{
-    bf_dft_inverse(dft);
-    for (size_t t = 1; t < dft->size / 2; ++t) {
-        dft->samples[t] *= 2;
-        dft->samples[dft->size - t] = 0;
-    }
-    bf_dft_forward(dft);
-}
-
 static void find_ideal(Design* design, const BfCurve* gain_db, uint32_t rate)
 {
     BfDft* dft = design->dft;
@@ -48,7 +38,7 @@ static void find_ideal(Design* design, const BfCurve* gain_db, uint32_t rate)
         dft->bins[k] = (BfComplex){db * NEPERS_PER_DB, 0};
     }
     if (!design->is_two_sided) {
-        add_minimum_phase(dft);
+        bf_add_minimum_phase(dft);
     }
     for (size_t k = 0; k < dft->bin_count; ++k) {
         const double gain = exp(dft->bins[k].re);

@@ -1,13 +1,18 @@
 #include "dsp/design/shaping.h"
 
+#include "dsp/base/limits.h"
 #include "dsp/design/bands.h"
+#include "dsp/design/edits.h"
+#include "dsp/design/sources.h"
 #include "dsp/design/taps.h"
 #include "dsp/filter/levels.h"
+#include "dsp/filter/loudness.h"
 
 #include <math.h>
-#include <string.h>
 
-#define FADED_SHARE 0.1
+// Too small to hear, and large enough that a control which moves the loudness only a little leaves
+// the taps that it does not touch as they were.
+#define MATCH_STEP_DB 0.1
 
 static double to_ms(double frames, uint32_t rate)
 {
@@ -20,15 +25,32 @@ static BfStatus check_request(const BfShaping* shaping, BfError* error)
         const char* name;
         double value;
         const char* unit;
+        double least; // 0 is always allowed
+        double most;
     } amounts[] = {
-        {"low cut", shaping->lowcut_hz, "Hz"},     {"high cut", shaping->highcut_hz, "Hz"},
-        {"pre-delay", shaping->predelay_ms, "ms"}, {"trim", shaping->trim_start_ms, "ms"},
-        {"length", shaping->length_ms, "ms"},
+        {"low cut", shaping->lowcut_hz, " Hz", 0, INFINITY},
+        {"high cut", shaping->highcut_hz, " Hz", 0, INFINITY},
+        {"pre-delay", shaping->predelay_ms, " ms", 0, INFINITY},
+        {"trim", shaping->trim_start_ms, " ms", 0, INFINITY},
+        {"length", shaping->length_ms, " ms", 0, INFINITY},
+        {"fade-in", shaping->fade_in_ms, " ms", 0, INFINITY},
+        {"stretch", shaping->stretch_percent, "%", BF_LEAST_STRETCH_PERCENT,
+         BF_MOST_STRETCH_PERCENT},
+        {"decay", shaping->decay_percent, "%", BF_LEAST_DECAY_PERCENT, BF_MOST_DECAY_PERCENT},
+        {"high decay", shaping->high_decay_percent, "%", BF_LEAST_DECAY_PERCENT,
+         BF_MOST_DECAY_PERCENT},
+        {"pan", shaping->pan, "%", -100, 100},
+        {"second pan", shaping->second.pan, "%", -100, 100},
+        {"blend", shaping->second.blend_percent, "%", 0, 100},
+        {"second delay", shaping->second.delay_ms, " ms", -BF_MOST_SECOND_DELAY_MS,
+         BF_MOST_SECOND_DELAY_MS},
     };
     for (size_t a = 0; a < sizeof amounts / sizeof *amounts; ++a) {
-        if (!isfinite(amounts[a].value) || amounts[a].value < 0) {
-            return BF_FAIL(error, BF_BAD_ARGUMENT, "a %s of %g %s makes no sense", amounts[a].name,
-                           amounts[a].value, amounts[a].unit);
+        const double value = amounts[a].value;
+        if (!isfinite(value) ||
+            (value != 0 && (value < amounts[a].least || value > amounts[a].most))) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT, "a %s of %g%s makes no sense", amounts[a].name,
+                           value, amounts[a].unit);
         }
     }
     if (shaping->highcut_hz > 0 && shaping->lowcut_hz >= shaping->highcut_hz) {
@@ -49,46 +71,25 @@ static BfStatus trim_start(BfResponse* response, double frames, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT, "trimming %g ms leaves nothing of a filter of %g ms",
                        to_ms(frames, response->rate), to_ms(longest, response->rate));
     }
-    const uint32_t dropped = (uint32_t)frames;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        if (filter->length > dropped) {
-            filter->length -= dropped;
-            memmove(filter->taps, filter->taps + dropped, filter->length * sizeof *filter->taps);
-        } else if (filter->length > 0) {
-            filter->length = 1;
-            filter->taps[0] = 0;
-        }
-    }
+    bf_drop_start(response, (uint32_t)frames);
     return BF_OK;
 }
 
-// All filters fade over the same frames, so that their balance holds to the end.
-static void shorten(BfResponse* response, double frames)
+// `dropped` frames went before the stretch, and `trimmed` after it.
+static BfStatus declare_latency(BfResponse* response, const BfShaping* shaping,
+                                uint32_t source_rate, double dropped, double trimmed,
+                                BfError* error)
 {
-    if (response->latency + frames >= bf_response_length(response)) {
-        return;
-    }
-    const uint32_t end = response->latency + (uint32_t)frames;
-    const uint32_t faded = (uint32_t)(frames * FADED_SHARE);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        filter->length = filter->length < end ? filter->length : end;
-        for (uint32_t t = end - faded; t < filter->length; ++t) {
-            filter->taps[t] *= (float)bf_fade_out(1 - (end - t) / (faded + 1.0));
-        }
-    }
-}
-
-static BfStatus declare_latency(BfResponse* response, uint32_t declared, uint32_t source_rate,
-                                double trimmed, BfError* error)
-{
+    const uint32_t declared = shaping->filter_latency;
     if (declared == BF_LATENCY_AT_PEAK) {
         response->latency = bf_response_peak(response).frame;
         return BF_OK;
     }
-    const double frames = round((double)declared * response->rate / source_rate) - trimmed;
-    if (frames <= 0) {
+    const double resampled =
+        (double)declared * response->rate / (source_rate ? source_rate : response->rate);
+    const double frames =
+        round((resampled - dropped) * bf_factor_of(shaping->stretch_percent)) - trimmed;
+    if (frames <= 0 || shaping->minimum_phase || shaping->reverse) {
         return BF_OK;
     }
     if (response->latency + frames >= bf_response_length(response)) {
@@ -97,6 +98,50 @@ static BfStatus declare_latency(BfResponse* response, uint32_t declared, uint32_
     }
     response->latency += (uint32_t)frames;
     return BF_OK;
+}
+
+// Everything that moves taps in time, but the pre-delay.
+static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
+                        const BfShapingContext* context, BfShaped* shaped, BfError* error)
+{
+    BfJoined joined;
+    BfStatus status = bf_join_sources(response, context, shaping, &joined, shaped, error);
+    if (joined.response) {
+        const BfResponse unshaped = *response;
+        *response = *joined.response;
+        *joined.response = unshaped;
+        bf_response_free(joined.response);
+        if (!isfinite(bf_response_energy(response))) {
+            return BF_FAIL(error, BF_OVER_LIMIT, "the filter's taps are too large to be shaped");
+        }
+    }
+    const uint32_t rate = response->rate;
+    const double trimmed = bf_ms_to_frames(shaping->trim_start_ms, rate);
+    status = status != BF_OK ? status : trim_start(response, trimmed, error);
+    if (status == BF_OK && shaping->length_ms > 0) {
+        bf_shorten(response, fmax(1, bf_ms_to_frames(shaping->length_ms, rate)));
+    }
+    if (status == BF_OK && shaping->reverse) {
+        status = bf_reverse(response, error);
+    }
+    if (status == BF_OK && shaping->fade_in_ms > 0) {
+        bf_fade_in(response, bf_ms_to_frames(shaping->fade_in_ms, rate));
+    }
+    return status != BF_OK ? status
+                           : declare_latency(response, shaping, context->source_rate,
+                                             joined.dropped, trimmed, error);
+}
+
+// A silent filter has no gain that would do, and is left as it is.
+static BfStatus match(BfResponse* response, double* gain, BfError* error)
+{
+    double lu = 0;
+    const BfStatus status = bf_response_loudness(response, &lu, error);
+    if (status == BF_OK && lu > BF_SILENCE_DB) {
+        *gain = pow(10, round(-lu / MATCH_STEP_DB) * MATCH_STEP_DB / 20);
+        bf_scale_filters(response, *gain);
+    }
+    return status;
 }
 
 // Designs one cut, and joins it in series to those in `cuts`, which has at most one filter.
@@ -151,31 +196,29 @@ static double normalize(BfResponse* response)
     return gain;
 }
 
-BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping, uint32_t source_rate,
-                          double* normalize_gain, BfError* error)
+BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
+                          const BfShapingContext* context, BfShaped* shaped, BfError* error)
 {
-    *normalize_gain = 1;
+    *shaped = (BfShaped){.normalize_gain = 1, .match_gain = 1};
     const uint32_t rate = response->rate;
-    const double trimmed = bf_ms_to_frames(shaping->trim_start_ms, rate);
     BfStatus status = check_request(shaping, error);
     if (status == BF_OK) {
-        status = trim_start(response, trimmed, error);
+        status = arrange(response, shaping, context, shaped, error);
     }
-    if (status == BF_OK && shaping->length_ms > 0) {
-        shorten(response, fmax(1, bf_ms_to_frames(shaping->length_ms, rate)));
+    if (status == BF_OK && shaping->match) {
+        status = match(response, &shaped->match_gain, error);
     }
-    if (status == BF_OK) {
-        status = declare_latency(response, shaping->filter_latency,
-                                 source_rate ? source_rate : rate, trimmed, error);
-    }
+    const double uncut = bf_response_length(response);
     if (status == BF_OK) {
         status = cut(response, shaping, error);
     }
     if (status == BF_OK) {
         status = bf_delay_filters(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
     }
-    if (status == BF_OK && shaping->normalize) {
-        *normalize_gain = normalize(response);
+    if (status == BF_OK && shaping->normalize && !shaping->match) {
+        shaped->normalize_gain = normalize(response);
     }
+    shaped->reach =
+        (uint32_t)fmin(shaped->reach + (bf_response_length(response) - uncut), BF_MAX_TAPS);
     return status;
 }

@@ -1,1 +1,2 @@
-target_sources(binfold_dsp PRIVATE dft.c direct.c energies.c levels.c loudness.c resample.c response.c spectrum.c)
+target_sources(binfold_dsp PRIVATE character.c dft.c direct.c energies.c levels.c loudness.c
+  resample.c response.c spectrum.c)

@@ -47,8 +47,9 @@ static double weight_at(const BfBiquad sections[2], double hz)
     const double im = sin(angle);
     double weight = 1 / hz;
     for (const BfBiquad* s = sections; s < sections + 2; ++s) {
-        weight *= bf_complex_power((BfComplex){s->b1 + (s->b0 + s->b2) * re, (s->b0 - s->b2) * im}) /
-                  bf_complex_power((BfComplex){s->a1 + (1 + s->a2) * re, (1 - s->a2) * im});
+        weight *=
+            bf_complex_power((BfComplex){s->b1 + (s->b0 + s->b2) * re, (s->b0 - s->b2) * im}) /
+            bf_complex_power((BfComplex){s->a1 + (1 + s->a2) * re, (1 - s->a2) * im});
     }
     return weight;
 }

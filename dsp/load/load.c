@@ -146,6 +146,25 @@ static BfStatus load_response(BfLoader* loader, BfResponse** response, uint32_t*
     return load_sounds(loader, &(BfSound){.channels = 1, .frames = 1, .taps = &taps}, 1, response);
 }
 
+// The layout in the report stays that of the first filter.
+static BfStatus load_second(BfLoader* loader)
+{
+    const BfLoadRequest* request = loader->request;
+    BfLoaded* loaded = loader->loaded;
+    const BfLayout layout = loaded->layout;
+    BfLoadRequest second = *request;
+    second.files = &request->second_file;
+    second.file_count = 1;
+    second.rate = loaded->response->rate;
+    second.inputs = loaded->response->inputs;
+    second.layout = (BfLayout){0};
+    loader->request = &second;
+    const BfStatus status = load_files(loader, &loaded->second);
+    loader->request = request;
+    loaded->layout = layout;
+    return status;
+}
+
 static void note_rates(BfLoader* loader)
 {
     const BfLoaded* loaded = loader->loaded;
@@ -174,6 +193,9 @@ static BfStatus load(BfLoader* loader)
     const bool is_at_peak = shaping.filter_latency == BF_LATENCY_AT_PEAK;
     status = status != BF_OK ? status
                              : load_response(loader, &loaded->response, &shaping.filter_latency);
+    if (status == BF_OK && loader->request->second_file) {
+        status = load_second(loader);
+    }
     bf_loader_release(loader);
     if (status != BF_OK) {
         return status;
@@ -183,8 +205,16 @@ static BfStatus load(BfLoader* loader)
         return BF_FAIL_MEMORY(loader->error);
     }
     loaded->source_length = bf_response_length(loaded->response);
-    return bf_apply_shaping(loaded->response, &shaping, is_at_peak ? 0 : bf_source_rate(loaded),
-                            &loaded->normalize_gain, loader->error);
+    if (loader->request->defers_shaping) {
+        loaded->shaped = (BfShaped){.normalize_gain = 1, .match_gain = 1};
+        return BF_OK;
+    }
+    const BfShapingContext context = {loaded->second, is_at_peak ? 0 : bf_source_rate(loaded),
+                                      NULL};
+    status = bf_apply_shaping(loaded->response, &shaping, &context, &loaded->shaped, loader->error);
+    bf_response_free(loaded->second);
+    loaded->second = NULL;
+    return status;
 }
 
 BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error)

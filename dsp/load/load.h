@@ -45,8 +45,10 @@ typedef struct {
     uint32_t outputs;
     BfLayout layout;
     BfRawFormat raw_format;
-    uint32_t file_rate; // for files that do not say; 0 assumes the engine's
+    uint32_t file_rate;      // for files that do not say; 0 assumes the engine's
+    const char* second_file; // or null: a filter to blend in, laid out as its channels suggest
     BfShaping shaping;
+    bool defers_shaping; // leaves both filters as they were read, for bf_reshape()
     // Null, or the front end's words for each BfRemedy, any of which may be null. They follow the
     // message or the note that has the remedy, after a semicolon.
     const char* const* remedies;
@@ -76,8 +78,10 @@ typedef struct {
 // Strings that come from files are arbitrary bytes: escape them wherever they are shown.
 typedef struct {
     BfResponse* response;
-    BfLayout layout;        // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
-    double normalize_gain;  // linear; 1 unless normalized
+    BfResponse* second;    // only while shaping is deferred; else null
+    BfShapingCache* cache; // of bf_reshape()
+    BfLayout layout;       // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
+    BfShaped shaped;
     uint32_t source_length; // taps at the engine's rate before shaping
     BfSource* sources;
     size_t source_count;
@@ -93,10 +97,9 @@ typedef struct {
 // not matter. On failure `*loaded` is null and the message names the file, the line and the cause.
 BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error);
 
-// What bf_load() would give with `shaping`, from what it gave with none, and without reading the
-// files again. `plain` is left as it is.
-BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped,
-                    BfError* error);
+// What bf_load() would give with `shaping`, from what it gave with shaping deferred, and without
+// reading the files again. Only the cache of `plain` changes, so that the next call is quick.
+BfStatus bf_reshape(BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped, BfError* error);
 
 // Frees the response too. Accepts null.
 void bf_loaded_free(BfLoaded* loaded);

@@ -35,6 +35,8 @@ void bf_loaded_free(BfLoaded* loaded)
     free(loaded->client_name);
     free(loaded->server_name);
     bf_response_free(loaded->response);
+    bf_response_free(loaded->second);
+    bf_shaping_cache_free(loaded->cache);
     free(loaded);
 }
 
@@ -89,8 +91,7 @@ static bool copy_report(const BfLoaded* from, BfLoaded* to)
     return !failed;
 }
 
-BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped,
-                    BfError* error)
+BfStatus bf_reshape(BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped, BfError* error)
 {
     *shaped = NULL;
     BfLoaded* copy = calloc(1, sizeof *copy);
@@ -100,8 +101,8 @@ BfStatus bf_reshape(const BfLoaded* plain, const BfShaping* shaping, BfLoaded** 
     }
     BfStatus status = bf_response_copy(plain->response, &copy->response, error);
     if (status == BF_OK) {
-        status = bf_apply_shaping(copy->response, shaping, bf_source_rate(copy),
-                                  &copy->normalize_gain, error);
+        const BfShapingContext context = {plain->second, bf_source_rate(copy), &plain->cache};
+        status = bf_apply_shaping(copy->response, shaping, &context, &copy->shaped, error);
     }
     if (status != BF_OK) {
         bf_loaded_free(copy);

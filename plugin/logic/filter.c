@@ -59,7 +59,7 @@ static BfBuilderSettings engine_settings(const BfFilterState* filter)
     return bf_settings_engine(&filter->wanted, filter->setup.block, filter->setup.worker_priority);
 }
 
-static BfStatus shape_and_play(BfFilterState* filter, const BfLoaded* unshaped, BfHandOver how,
+static BfStatus shape_and_play(BfFilterState* filter, BfLoaded* unshaped, BfHandOver how,
                                BfError* error)
 {
     const BfShaping shaping = bf_settings_shaping(&filter->wanted, filter->setup.rate);

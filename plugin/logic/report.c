@@ -37,8 +37,8 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BfLoaded* loaded)
     } else if (loaded->source_count > 0) {
         add_line(notes, "%s", loaded->sources[0].format);
     }
-    if (loaded->normalize_gain != 1) {
-        add_line(notes, "Normalized by %+.1f dB", 20 * log10(loaded->normalize_gain));
+    if (loaded->shaped.normalize_gain != 1) {
+        add_line(notes, "Normalized by %+.1f dB", 20 * log10(loaded->shaped.normalize_gain));
     }
     bool has_warning = false;
     for (size_t i = 0; i < loaded->note_count; ++i) {

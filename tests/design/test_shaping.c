@@ -26,9 +26,9 @@ static BfResponse* lone_tap(uint32_t frame, uint32_t length)
 static double shape(BfResponse* response, BfShaping shaping)
 {
     BfError error;
-    double gain = 0;
-    assert_ok(bf_apply_shaping(response, &shaping, 0, &gain, &error), error);
-    return gain;
+    BfShaped shaped;
+    assert_ok(bf_apply_shaping(response, &shaping, &(BfShapingContext){0}, &shaped, &error), error);
+    return shaped.normalize_gain;
 }
 
 static void assert_same_taps(const float* actual, const float* wanted, size_t count)
@@ -108,10 +108,11 @@ START_TEST(declared_latency_follows_the_rate_the_trim_and_the_peak)
         BfResponse* response = lone_tap(600, 1000);
         response->latency = 7;
         BfError error;
-        double gain = 0;
-        assert_ok(
-            bf_apply_shaping(response, &cases[c].shaping, cases[c].source_rate, &gain, &error),
-            error);
+        BfShaped shaped;
+        assert_ok(bf_apply_shaping(response, &cases[c].shaping,
+                                   &(BfShapingContext){.source_rate = cases[c].source_rate},
+                                   &shaped, &error),
+                  error);
         ck_assert_uint_eq(response->latency, cases[c].latency);
         bf_response_free(response);
     }
@@ -202,8 +203,10 @@ START_TEST(impossible_shaping_is_refused_with_its_cause)
 {
     BfResponse* response = lone_tap(0, 480);
     BfError error;
-    double gain = 0;
-    ck_assert_int_ne(bf_apply_shaping(response, &refusals[_i].shaping, 0, &gain, &error), BF_OK);
+    BfShaped shaped;
+    ck_assert_int_ne(
+        bf_apply_shaping(response, &refusals[_i].shaping, &(BfShapingContext){0}, &shaped, &error),
+        BF_OK);
     ck_assert_msg(strstr(error.message, refusals[_i].cause), "%s", error.message);
     bf_response_free(response);
 }
@@ -214,9 +217,10 @@ START_TEST(a_trim_cannot_leave_only_latency)
     BfResponse* response = lone_tap(240, 480);
     response->latency = 240;
     BfError error;
-    double gain = 0;
+    BfShaped shaped;
     const BfShaping shaping = {.trim_start_ms = 5};
-    ck_assert_int_eq(bf_apply_shaping(response, &shaping, 0, &gain, &error), BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_apply_shaping(response, &shaping, &(BfShapingContext){0}, &shaped, &error),
+                     BF_BAD_ARGUMENT);
     bf_response_free(response);
 }
 END_TEST
@@ -228,9 +232,10 @@ START_TEST(a_cut_that_overshoots_the_largest_float_is_refused)
         response->filters->taps[t] = FLT_MAX;
     }
     BfError error;
-    double gain = 0;
+    BfShaped shaped;
     const BfShaping shaping = {.highcut_hz = 1000};
-    ck_assert_int_eq(bf_apply_shaping(response, &shaping, 0, &gain, &error), BF_OVER_LIMIT);
+    ck_assert_int_eq(bf_apply_shaping(response, &shaping, &(BfShapingContext){0}, &shaped, &error),
+                     BF_OVER_LIMIT);
     bf_response_free(response);
 }
 END_TEST

@@ -172,7 +172,7 @@ START_TEST(reshaping_equals_loading_with_the_shaping)
     bf_loaded_free(plain);
     const BfFilter* expected = filter_on(direct, 1, 1);
     assert_taps(shaped, 1, 1, expected->taps, expected->length);
-    ck_assert_double_eq(shaped->normalize_gain, direct->normalize_gain);
+    ck_assert_double_eq(shaped->shaped.normalize_gain, direct->shaped.normalize_gain);
     ck_assert_ptr_nonnull(note_with(shaped, "resampled from 44100 to 48000 Hz"));
     bf_loaded_free(direct);
     bf_loaded_free(shaped);

@@ -1,0 +1,127 @@
+#include "dsp/design/edits.h"
+
+#include "dsp/base/memory.h"
+#include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FADED_SHARE 0.1
+#define ONSET_SHARE 0.01    // -40 dB
+#define ONSET_MARGIN_MS 0.2 // keeps the foot of the attack
+
+static uint32_t first_at_level(const BfFilter* filter, double level, uint32_t otherwise)
+{
+    for (uint32_t t = 0; t < filter->length && t < otherwise; ++t) {
+        if (fabsf(filter->taps[t]) >= level) {
+            return t;
+        }
+    }
+    return otherwise;
+}
+
+uint32_t bf_filter_onset(const BfFilter* filter, double share)
+{
+    float peak = 0;
+    for (uint32_t t = 0; t < filter->length; ++t) {
+        peak = fabsf(filter->taps[t]) > peak ? fabsf(filter->taps[t]) : peak;
+    }
+    return first_at_level(filter, share * peak, filter->length);
+}
+
+uint32_t bf_response_onset(const BfResponse* response, double share)
+{
+    const BfPeak peak = bf_response_peak(response);
+    uint32_t onset = peak.frame;
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const BfFilter* filter = &response->filters[response->paths[p].filter];
+        onset = first_at_level(filter, share * fabsf(peak.value), onset);
+    }
+    return onset;
+}
+
+void bf_drop_start(BfResponse* response, uint32_t frames)
+{
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        if (filter->length > frames) {
+            filter->length -= frames;
+            memmove(filter->taps, filter->taps + frames, filter->length * sizeof *filter->taps);
+        } else if (filter->length > 0) {
+            filter->length = 1;
+            filter->taps[0] = 0;
+        }
+    }
+}
+
+uint32_t bf_drop_to_onset(BfResponse* response)
+{
+    const double kept = response->latency + bf_ms_to_frames(ONSET_MARGIN_MS, response->rate);
+    const uint32_t frames = (uint32_t)fmax(0, bf_response_onset(response, ONSET_SHARE) - kept);
+    bf_drop_start(response, frames);
+    return frames;
+}
+
+void bf_drop_trailing_zeros(BfResponse* response)
+{
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        while (filter->length > 1 && filter->taps[filter->length - 1] == 0) {
+            --filter->length;
+        }
+    }
+}
+
+void bf_end_filter(BfFilter* filter, uint32_t end, uint32_t faded)
+{
+    filter->length = filter->length < end ? filter->length : end;
+    for (uint32_t t = end - faded; t < filter->length; ++t) {
+        filter->taps[t] *= (float)bf_fade_out(1 - (end - t) / (faded + 1.0));
+    }
+}
+
+// All filters fade over the same frames, so that their balance holds to the end.
+void bf_shorten(BfResponse* response, double frames)
+{
+    if (response->latency + frames >= bf_response_length(response)) {
+        return;
+    }
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        bf_end_filter(&response->filters[f], response->latency + (uint32_t)frames,
+                      (uint32_t)(frames * FADED_SHARE));
+    }
+}
+
+void bf_fade_in(BfResponse* response, double frames)
+{
+    const double end = response->latency + frames;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        const BfFilter filter = response->filters[f];
+        for (uint32_t t = 0; t < filter.length && t < end; ++t) {
+            filter.taps[t] *= (float)bf_fade_out(1 - t / end);
+        }
+    }
+}
+
+BfStatus bf_reverse(BfResponse* response, BfError* error)
+{
+    bf_drop_trailing_zeros(response);
+    const uint32_t length = bf_response_length(response);
+    const BfStatus status = bf_memory_check(
+        (uint64_t)length * response->filter_count * sizeof(float), "the filter", error);
+    for (uint32_t f = 0; status == BF_OK && length > 0 && f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        float* taps = calloc(length, sizeof *taps);
+        if (!taps) {
+            return BF_FAIL_MEMORY(error);
+        }
+        for (uint32_t t = 0; t < filter->length && t < length; ++t) {
+            taps[length - 1 - t] = filter->taps[t];
+        }
+        free(filter->taps);
+        *filter = (BfFilter){taps, length};
+    }
+    return status;
+}
