@@ -1,5 +1,8 @@
 #include "dsp/base/thread.h"
 
+#include "dsp/base/limits.h"
+
+#include <sched.h>
 #include <signal.h>
 
 int bf_thread_start(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*),
@@ -12,4 +15,11 @@ int bf_thread_start(pthread_t* thread, const pthread_attr_t* attributes, void* (
     const int failure = pthread_create(thread, attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
+}
+
+uint32_t bf_core_count(void)
+{
+    cpu_set_t cores;
+    const int count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+    return count < (int)BF_MAX_THREADS ? (uint32_t)count : BF_MAX_THREADS;
 }

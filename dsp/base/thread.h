@@ -1,8 +1,12 @@
-// Starting a thread inside someone else's process.
+// Threads inside someone else's process.
 #pragma once
 
 #include <pthread.h>
+#include <stdint.h>
 
 // As pthread_create(), with every signal blocked: the host's handlers run on the host's threads.
 int bf_thread_start(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*),
                     void* argument);
+
+// How many cores this process may use, up to BF_MAX_THREADS.
+uint32_t bf_core_count(void);

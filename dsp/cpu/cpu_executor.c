@@ -72,11 +72,12 @@ static BfWork run_unit(void* source, float* scratch)
 
 static void work_until(CpuExecutor* self, uint64_t done)
 {
+    BfBell* bell = bf_workers_caller_bell(self->workers);
     while (atomic_load(&self->done) < done) {
-        const uint32_t mark = bf_workers_mark(self->workers);
+        const uint32_t mark = bf_bell_mark(bell);
         if (atomic_load(&self->done) < done &&
             run_unit(self, bf_workers_caller_scratch(self->workers)) != BF_WORK_DID_SOME) {
-            bf_workers_wait(self->workers, mark);
+            bf_bell_wait(bell, mark);
         }
     }
 }
@@ -86,7 +87,8 @@ static void submit(BfExecutor* executor, uint64_t job)
     CpuExecutor* self = (CpuExecutor*)executor;
     atomic_store_explicit(&self->submitted, (job + 1) * self->units, memory_order_release);
     if (self->shared) {
-        bf_workers_announce(self->workers, self->source);
+        const uint64_t done = atomic_load(&self->done) / self->units;
+        bf_workers_announce(self->workers, self->source, job > done ? job - done : 0);
     }
 }
 
@@ -120,7 +122,7 @@ void bf_cpu_executor_take_over(BfExecutor* executor, uint64_t missing, uint64_t 
     atomic_store(&self->done, start * self->units);
     atomic_store(&self->claimed, start * self->units);
     atomic_store(&self->submitted, submitted * self->units);
-    bf_workers_notify(self->workers);
+    bf_workers_announce(self->workers, self->source, submitted - start);
 }
 
 static void cut_into_units(CpuExecutor* self)

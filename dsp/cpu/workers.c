@@ -1,195 +1,133 @@
 #include "dsp/cpu/workers.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/base/futex.h"
-#include "dsp/base/limits.h"
 #include "dsp/base/thread.h"
+#include "dsp/cpu/pool.h"
 #include "dsp/plan/plan.h"
 
 #include <limits.h>
-#include <pthread.h>
+#include <math.h>
 #include <string.h>
+#include <time.h>
 
 enum {
-    SPIN_TIME = 30000, // nanoseconds: about what falling asleep and being woken would cost
     STACK_SIZE = 1 << 20,
     ALARM_SLACK = 20000000, // nanoseconds; with less, a callback's jitter would defeat the alarm
 };
 
-typedef struct {
-    BfWorkFunction* work;
-    void* source;
-    BfPace pace;            // zeros if its jobs get no alarm
-    _Atomic uint64_t alarm; // for its next job
-} Source;
-
-typedef struct {
-    BfWorkers* workers;
-    float* scratch;
-    pthread_t thread;
-} Worker;
-
 struct BfWorkers {
-    float* scratch; // the caller's, then each worker's
-    uint32_t count;
-    uint32_t started;
-    uint32_t source_count;
-    _Atomic uint32_t news;
-    _Atomic uint32_t sleepers;
-    _Atomic bool stopping;
+    BfBell bell;    // the caller's
+    float* scratch; // the caller's
     _Atomic uint64_t time;
-    _Atomic uint64_t alarm; // at which a sleeping worker wakes by itself
-    Source sources[BF_MAX_STAGES];
-    Worker workers[BF_MAX_THREADS];
+    BfDemand demand;
+    uint32_t source_count;
+    uint32_t seated; // of the sources
+    bool is_member;
+    BfWorkers* next; // among the members
+    BfWorkSource sources[BF_MAX_STAGES];
 };
 
-uint32_t bf_workers_mark(const BfWorkers* workers)
-{
-    return atomic_load(&workers->news);
-}
-
-static void relax(void)
-{
-#if defined(__SSE2__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
-static bool spin(const BfWorkers* workers, uint32_t mark)
-{
-    const uint64_t deadline = bf_now() + SPIN_TIME;
-    while (bf_workers_mark(workers) == mark) {
-        if (bf_now() > deadline) {
-            return false;
-        }
-        relax();
-    }
-    return true;
-}
-
-static void sleep_until(BfWorkers* workers, uint32_t mark, uint64_t deadline)
-{
-    atomic_fetch_add(&workers->sleepers, 1);
-    bf_futex_wait(&workers->news, mark, deadline);
-    atomic_fetch_sub(&workers->sleepers, 1);
-}
-
-void bf_workers_wait(BfWorkers* workers, uint32_t mark)
-{
-    if (!spin(workers, mark)) {
-        sleep_until(workers, mark, BF_FOREVER);
-    }
-}
-
-static void wake(BfWorkers* workers)
-{
-    if (atomic_load(&workers->sleepers)) {
-        bf_futex_wake(&workers->news, INT_MAX);
-    }
-}
+// What only those who join and leave touch.
+static struct {
+    pthread_mutex_t lock;
+    BfWorkers* members;
+    uint32_t threads;
+    uint32_t scratch_floats;
+    BfArena scratch; // smaller ones too, which a thread may still be using
+} roll = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void bf_workers_notify(BfWorkers* workers)
 {
-    atomic_fetch_add(&workers->news, 1);
-    wake(workers);
+    bf_bell_ring(&workers->bell, 1);
+    if (workers->is_member) {
+        // A thread that counts itself as blocked after this look has yet to find the news changed.
+        bf_bell_ring(&bf_pool.bell, 0);
+        if (workers->demand.threads > 1 || atomic_load(&bf_pool.blocked)) {
+            bf_bell_ring(&bf_pool.bell, INT_MAX);
+        }
+    }
 }
 
-// A worker that sets its alarm after it is read here also finds the news changed, and stays up.
-bool bf_workers_announce(BfWorkers* workers, uint32_t source)
+bool bf_workers_announce(BfWorkers* workers, uint32_t source, uint64_t backlog)
 {
-    Source* from = &workers->sources[source];
-    const BfPace pace = from->pace;
-    const uint64_t now = pace.slack ? bf_now() : 0;
-    if (pace.slack) {
-        atomic_store(&from->alarm, now + pace.period + pace.slack / 16);
+    if (!workers->is_member) {
+        return false;
     }
-    atomic_fetch_add(&workers->news, 1);
-    const bool must_wake = !pace.slack || atomic_load(&workers->alarm) > now + pace.slack / 8;
-    if (must_wake) {
-        wake(workers);
-    }
-    return must_wake;
-}
-
-// An alarm that has rung for nothing is not set again, so silence costs no wake-ups.
-static void rest(BfWorkers* workers, uint32_t mark)
-{
+    const uint32_t seat = workers->sources[source].seat;
+    const BfPace pace = workers->sources[source].pace;
     const uint64_t now = bf_now();
-    uint64_t first = BF_FOREVER;
-    for (uint32_t s = 0; s < workers->source_count; ++s) {
-        const uint64_t alarm = atomic_load(&workers->sources[s].alarm);
-        first = alarm > now && alarm < first ? alarm : first;
-    }
-    atomic_store(&workers->alarm, first);
-    sleep_until(workers, mark, first);
-    atomic_store(&workers->alarm, BF_FOREVER);
-}
+    const uint64_t waited = backlog * pace.period;
+    const uint64_t deadline = now + (waited < pace.slack ? pace.slack - waited : 0);
+    const bool is_unchanged = deadline == atomic_load(&bf_pool.deadlines[seat]);
+    atomic_store(&bf_pool.deadlines[seat], deadline + is_unchanged);
 
-static BfWork work_once(const Worker* worker)
-{
-    const BfWorkers* workers = worker->workers;
-    BfWork best = BF_WORK_NONE;
-    for (uint32_t s = 0; s < workers->source_count && best != BF_WORK_DID_SOME; ++s) {
-        const BfWork work = workers->sources[s].work(workers->sources[s].source, worker->scratch);
-        best = work > best ? work : best;
-    }
-    return best;
-}
-
-static void* run_worker(void* argument)
-{
-    const Worker* worker = argument;
-    BfWorkers* workers = worker->workers;
-    bf_flush_denormals();
-    pthread_setname_np(pthread_self(), "binfold worker");
-    uint64_t counted = bf_now();
-    for (;;) {
-        const uint32_t mark = bf_workers_mark(workers);
-        if (atomic_load(&workers->stopping)) {
-            return NULL;
-        }
-        const BfWork work = work_once(worker);
-        if (work == BF_WORK_DID_SOME) {
-            const uint64_t now = bf_now();
-            atomic_fetch_add_explicit(&workers->time, now - counted, memory_order_relaxed);
-            counted = now;
-        } else {
-            if (work == BF_WORK_BLOCKED) {
-                bf_workers_wait(workers, mark);
-            } else {
-                rest(workers, mark);
-            }
-            counted = bf_now();
+    // Work that needs several threads has no slack to give away.
+    const bool is_light = workers->demand.threads == 1;
+    if (is_light && pace.slack >= ALARM_SLACK) {
+        atomic_store(&bf_pool.alarms[seat], now + pace.period + pace.slack / 16);
+        // A thread that sets its alarm after it is read here also finds the news changed.
+        bf_bell_ring(&bf_pool.bell, 0);
+        if (atomic_load(&bf_pool.alarm) <= now + pace.slack / 8) {
+            return false;
         }
     }
+    bf_bell_ring(&bf_pool.bell, is_light ? 1 : INT_MAX);
+    return true;
 }
 
-// A negative priority inherits the policy, which is the last resort: the thread that builds an
-// engine may have any.
-static int start_worker(Worker* worker, int priority)
+// What the members need together. A thread is given up to half of a core's work by the cost model.
+static BfDemand total_demand(void)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    if (priority >= 0) {
-        const struct sched_param parameters = {.sched_priority = priority};
-        pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
-        pthread_attr_setschedpolicy(&attributes, priority ? SCHED_FIFO : SCHED_OTHER);
-        pthread_attr_setschedparam(&attributes, &parameters);
+    BfDemand total = {0};
+    uint32_t asked = 0;
+    for (const BfWorkers* member = roll.members; member; member = member->next) {
+        const BfDemand* demand = &member->demand;
+        asked += demand->threads;
+        total.threads = demand->threads > total.threads ? demand->threads : total.threads;
+        total.priority = demand->priority > total.priority ? demand->priority : total.priority;
+        total.load += demand->load;
     }
-    const int failure = bf_thread_start(&worker->thread, &attributes, run_worker, worker);
-    pthread_attr_destroy(&attributes);
-    return failure;
+    const double for_load = fmin(fmin(ceil(2 * total.load), asked), bf_core_count());
+    total.threads = (uint32_t)fmin(fmax(total.threads, for_load), BF_MAX_THREADS);
+    return total;
 }
 
-BfStatus bf_workers_start(BfWorkers* workers, int priority, BfError* error)
+static void set_priority(int priority)
 {
-    for (; workers->source_count && workers->started < workers->count; ++workers->started) {
-        Worker* worker = &workers->workers[workers->started];
-        const int inherit = -1;
-        const int failure = start_worker(worker, priority) ? start_worker(worker, inherit) : 0;
+    if (atomic_exchange(&bf_pool.priority, priority) != priority) {
+        bf_bell_ring(&bf_pool.bell, INT_MAX);
+    }
+}
+
+static BfStatus give_scratch(uint32_t threads, uint32_t floats, BfError* error)
+{
+    const bool has_grown = floats > roll.scratch_floats;
+    floats = has_grown ? floats : roll.scratch_floats;
+    roll.scratch.is_tight = true;
+    for (uint32_t t = has_grown ? 0 : roll.threads; t < threads || t < roll.threads; ++t) {
+        float* scratch = bf_arena_floats(&roll.scratch, floats);
+        if (!scratch) {
+            return BF_FAIL_MEMORY(error);
+        }
+        atomic_store(&bf_pool.threads[t].scratch, scratch);
+    }
+    roll.scratch_floats = floats;
+    return BF_OK;
+}
+
+static BfStatus start_threads(uint32_t threads, BfError* error)
+{
+    if (roll.threads == 0) {
+        atomic_store(&bf_pool.stopping, false);
+        atomic_store(&bf_pool.alarm, BF_FOREVER);
+    }
+    for (; roll.threads < threads; ++roll.threads) {
+        BfPoolThread* thread = &bf_pool.threads[roll.threads];
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, STACK_SIZE);
+        const int failure = bf_thread_start(&thread->thread, &attributes, bf_pool_run, thread);
+        pthread_attr_destroy(&attributes);
         if (failure) {
             return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot start a worker thread: %s",
                            strerror(failure));
@@ -198,54 +136,121 @@ BfStatus bf_workers_start(BfWorkers* workers, int priority, BfError* error)
     return BF_OK;
 }
 
-BfWorkers* bf_workers_new(uint32_t count, uint32_t scratch_floats, BfArena* arena)
+static BfStatus seat_sources(BfWorkers* workers, BfError* error)
+{
+    for (uint32_t seat = 0; workers->seated < workers->source_count; ++seat) {
+        if (seat == BF_POOL_SEATS) {
+            return BF_FAIL(error, BF_OVER_LIMIT, "too many filters are running in this process");
+        }
+        if (!atomic_load(&bf_pool.sources[seat])) {
+            BfWorkSource* source = &workers->sources[workers->seated++];
+            source->seat = seat;
+            atomic_store(&bf_pool.deadlines[seat], BF_FOREVER);
+            atomic_store(&bf_pool.sources[seat], source);
+            if (seat >= atomic_load(&bf_pool.seats)) {
+                atomic_store(&bf_pool.seats, seat + 1);
+            }
+        }
+    }
+    return BF_OK;
+}
+
+BfStatus bf_workers_start(BfWorkers* workers, BfError* error)
+{
+    if (!workers->source_count || !workers->demand.threads) {
+        return BF_OK;
+    }
+    pthread_mutex_lock(&roll.lock);
+    workers->is_member = true;
+    workers->next = roll.members;
+    roll.members = workers;
+    const BfDemand total = total_demand();
+    set_priority(total.priority);
+    BfStatus status = give_scratch(total.threads, workers->demand.scratch_floats, error);
+    status = status == BF_OK ? start_threads(total.threads, error) : status;
+    status = status == BF_OK ? seat_sources(workers, error) : status;
+    pthread_mutex_unlock(&roll.lock);
+    return status;
+}
+
+static void unseat(const BfWorkSource* source)
+{
+    atomic_store(&bf_pool.sources[source->seat], NULL);
+    atomic_store(&bf_pool.alarms[source->seat], 0);
+    for (uint32_t t = 0; t < roll.threads; ++t) {
+        while (atomic_load(&bf_pool.threads[t].visiting) == source) {
+            nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+        }
+    }
+    uint32_t seats = atomic_load(&bf_pool.seats);
+    while (seats && !atomic_load(&bf_pool.sources[seats - 1])) {
+        atomic_store(&bf_pool.seats, --seats);
+    }
+}
+
+static void end_threads(void)
+{
+    atomic_store(&bf_pool.stopping, true);
+    bf_bell_ring(&bf_pool.bell, INT_MAX);
+    while (roll.threads) {
+        pthread_join(bf_pool.threads[--roll.threads].thread, NULL);
+    }
+    bf_arena_free(&roll.scratch);
+    roll.scratch_floats = 0;
+}
+
+void bf_workers_stop(BfWorkers* workers)
+{
+    if (!workers || !workers->is_member) {
+        return;
+    }
+    pthread_mutex_lock(&roll.lock);
+    for (uint32_t s = 0; s < workers->seated; ++s) {
+        unseat(&workers->sources[s]);
+    }
+    BfWorkers** link = &roll.members;
+    while (*link != workers) {
+        link = &(*link)->next;
+    }
+    *link = workers->next;
+    if (roll.members) {
+        set_priority(total_demand().priority);
+    } else {
+        end_threads();
+    }
+    pthread_mutex_unlock(&roll.lock);
+}
+
+BfWorkers* bf_workers_new(BfDemand demand, BfArena* arena)
 {
     BfWorkers* workers = bf_arena_take(arena, 1, sizeof *workers);
     if (!workers) {
         return NULL;
     }
-    workers->count = count < BF_MAX_THREADS ? count : BF_MAX_THREADS;
-    workers->alarm = BF_FOREVER;
-    workers->scratch = bf_arena_floats(arena, (size_t)(workers->count + 1) * scratch_floats);
-    if (!workers->scratch) {
-        return NULL;
-    }
-    for (size_t w = 0; w < workers->count; ++w) {
-        workers->workers[w].workers = workers;
-        workers->workers[w].scratch = workers->scratch + (w + 1) * scratch_floats;
-    }
-    return workers;
+    workers->demand = demand;
+    workers->scratch = bf_arena_floats(arena, demand.scratch_floats);
+    return workers->scratch ? workers : NULL;
 }
 
 uint32_t bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source, BfPace pace)
 {
-    // Work that needs several threads has no slack to give away.
-    const bool has_alarm = workers->count == 1 && pace.slack >= ALARM_SLACK;
-    workers->sources[workers->source_count] =
-        (Source){work, source, .pace = has_alarm ? pace : (BfPace){0}};
+    workers->sources[workers->source_count] = (BfWorkSource){work, source, &workers->time, pace, 0};
     return workers->source_count++;
 }
 
-void bf_workers_stop(BfWorkers* workers)
+void bf_workers_set_promoter(int (*promote)(int priority))
 {
-    if (!workers) {
-        return;
-    }
-    atomic_store(&workers->stopping, true);
-    bf_workers_notify(workers);
-    for (uint32_t w = 0; w < workers->started; ++w) {
-        pthread_join(workers->workers[w].thread, NULL);
-    }
-}
-
-uint32_t bf_workers_count(const BfWorkers* workers)
-{
-    return workers->count;
+    atomic_store(&bf_pool.promote, promote);
 }
 
 float* bf_workers_caller_scratch(const BfWorkers* workers)
 {
     return workers->scratch;
+}
+
+BfBell* bf_workers_caller_bell(BfWorkers* workers)
+{
+    return &workers->bell;
 }
 
 uint64_t bf_workers_time(const BfWorkers* workers)

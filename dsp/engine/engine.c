@@ -1,11 +1,9 @@
 #include "dsp/engine/engine.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/engine/state.h"
 
-#include <sched.h>
 #include <string.h>
 
 // The part of a call that lies between two block boundaries.
@@ -213,7 +211,10 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     context->kernels = options->kernels ? options->kernels : bf_kernels_best();
     context->freewheel = plan->block == 0;
     context->has_retired = options->has_retired;
-    context->workers = bf_workers_new(plan->workers, 2 * largest, &context->arena);
+    const BfDemand demand = {plan->workers, 2 * largest,
+                             plan->block ? plan->load - plan->callback_load : 0,
+                             options->worker_priority};
+    context->workers = bf_workers_new(demand, &context->arena);
     if (!context->workers) {
         return BF_FAIL_MEMORY(error);
     }
@@ -226,8 +227,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
         status = bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s],
                               &setup, error);
     }
-    return status == BF_OK ? bf_workers_start(context->workers, options->worker_priority, error)
-                           : status;
+    return status == BF_OK ? bf_workers_start(context->workers, error) : status;
 }
 
 BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
@@ -271,11 +271,4 @@ void bf_engine_free(BfEngine* engine)
         bf_lane_destroy(&engine->lanes[l]);
     }
     bf_arena_free(&engine->context.arena);
-}
-
-uint32_t bf_core_count(void)
-{
-    cpu_set_t cores;
-    const int count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
-    return count < (int)BF_MAX_THREADS ? (uint32_t)count : BF_MAX_THREADS;
 }

@@ -3,6 +3,7 @@
 
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
+#include "dsp/base/thread.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/filter/response.h"
 #include "dsp/plan/executor.h"
@@ -41,12 +42,12 @@ typedef struct {
     float slack;          // seconds, of that stage; or 0
 } BfEngineStats;
 
-// Precomputes all spectra and starts the workers; keeps neither `response` nor `plan`.
+// Precomputes all spectra and joins the pool of threads; keeps neither `response` nor `plan`.
 // Refuses a plan that is over the memory budget.
 BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
                        const BfEngineOptions* options, BfEngine** engine, BfError* error);
 
-// Joins the workers, so not on the audio thread. Accepts null.
+// Waits for the workers, so not on the audio thread. Accepts null.
 void bf_engine_free(BfEngine* engine);
 
 // Writes the convolution, delayed by the plan's latency, over `outputs`. `frames` is any number,
@@ -92,6 +93,3 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
 
 // Frees the spectra that no job needs any more.
 void bf_engine_collect(BfEngine* engine);
-
-// How many cores this process may use: the default for BfPlanRequest.threads.
-uint32_t bf_core_count(void);

@@ -169,9 +169,10 @@ static void begin_job(Model* model, const Story* story)
     }
 }
 
-// The stage's taps of one filter, at one frame of one output.
-static double stage_sample(const Story* story, const BfStage* stage, int filter, uint32_t output,
-                           int64_t frame)
+// The stage's taps of one filter, at one frame of one output. Under a sanitizer this would be
+// nearly all of a test's time.
+__attribute__((no_sanitize("address", "thread", "undefined"))) static double
+stage_sample(const Story* story, const BfStage* stage, int filter, uint32_t output, int64_t frame)
 {
     const BfResponse* response = story->filters[filter];
     const int64_t at = frame - story->plan.latency;

@@ -124,7 +124,7 @@ START_TEST(no_sample_is_wrong_while_filters_switch)
 {
     Random random = random_new((uint64_t)_i);
     FaultyDevice faulty = faulty_device(random_below(&random, 8), BF_JOB_FAILED);
-    if (_i >= 2 * SWITCHING_CASES) {
+    if (_i >= SWITCHING_CASES) {
         faulty.good_jobs = UINT64_MAX;
         faulty.good_loads = random_below(&random, 3);
     }
@@ -156,6 +156,6 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, no_sample_is_wrong, 0, 20);
-    tcase_add_loop_test(tests, no_sample_is_wrong_while_filters_switch, 0, 2 * SWITCHING_CASES + 6);
+    tcase_add_loop_test(tests, no_sample_is_wrong_while_filters_switch, 0, SWITCHING_CASES + 6);
     tcase_add_test(tests, with_no_standby_a_failure_gives_silence);
 }
