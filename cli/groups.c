@@ -111,9 +111,16 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
 {
     const BfLoadRequest* request = &filter->request;
     const bool has_cut = request->shaping.lowcut_hz > 0 || request->shaping.highcut_hz > 0;
-    if (!filter->files.count && !request->preset && !has_cut) {
+    const BfTone* tone = &request->shaping.tone;
+    const bool has_tone =
+        tone->low_shelf.db != 0 || tone->high_shelf.db != 0 || tone->widening != 0;
+    if (!filter->files.count && !request->preset && !has_cut && !has_tone) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "no filter: give --ir FILE, --preset NAME, --lowcut HZ or --highcut HZ");
+    }
+    if (request->shaping.slope && !has_cut) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "--slope is for --lowcut and --highcut; a file or a preset has its own");
     }
     if (request->shaping.phase == BF_PHASE_LINEAR && !has_cut) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,

@@ -20,6 +20,7 @@ typedef struct {
 extern const CliOption cli_filter_options[];  // where it comes from, and how to read it
 extern const CliOption cli_shaping_options[]; // what is done to it
 extern const CliOption cli_sound_options[];   // and to a reverb or a cabinet
+extern const CliOption cli_tone_options[];    // --slope, the shelves, --width
 extern const CliOption cli_inputs_options[];  // --inputs, for commands that have no audio to ask
 extern const CliOption cli_rate_options[];    // --rate, likewise
 
@@ -28,6 +29,7 @@ extern const CliOption cli_rate_options[];    // --rate, likewise
 #define CLI_FILTER_GROUPS(offset) \
     {"FILTER, one or more of", cli_filter_options, (offset)}, \
     {"Reading and shaping the filter", cli_shaping_options, (offset)}, \
+    {"Tone", cli_tone_options, (offset)}, \
     {"Reverbs and cabinets", cli_sound_options, (offset)}
 // clang-format on
 

@@ -1,5 +1,6 @@
 target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c linkwitz_riley.c room.c section.c
-  sinc.c taps.c tone.c)
+  sinc.c taps.c tone.c
+  tone_taps.c)
 
 # What is done to any filter once it is read.
 target_sources(binfold_dsp PRIVATE shaping.c sources.c blend.c decay.c edits.c envelope.c

@@ -31,6 +31,9 @@ typedef struct {
     double width_hz; // linear phase: from pass band to stop band; 0 for the edge's frequency
 } BfBands;
 
+// Fails unless `hz` is from BF_LOWEST_EDGE_HZ to under half the rate.
+BfStatus bf_check_edge(double hz, uint32_t rate, BfError* error);
+
 // Appends the filters to `response`, and adds their delay to its latency. Refuses edges that do not
 // rise from BF_LOWEST_EDGE_HZ to under half the rate.
 BfStatus bf_design_bands(const BfBands* bands, BfResponse* response, BfError* error);

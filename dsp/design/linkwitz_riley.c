@@ -2,6 +2,7 @@
 // is written down bin by bin and transformed to taps, which end where they no longer matter.
 #include "dsp/design/bands.h"
 
+#include "dsp/design/section.h"
 #include "dsp/design/taps.h"
 #include "dsp/filter/dft.h"
 
@@ -129,7 +130,7 @@ BfStatus bf_design_linkwitz_riley(const BfBands* bands, BfResponse* response, Bf
 {
     Design design = {bands, .order = (bands->slope ? bands->slope : DEFAULT_SLOPE) / BF_SLOPE_STEP};
     for (unsigned k = 0; k < design.order / 2; ++k) {
-        design.damping[k] = 2 * sin(M_PI * (2 * k + 1) / (2 * design.order));
+        design.damping[k] = bf_butterworth_damping(design.order, k);
     }
     for (size_t e = 0; e < bands->edge_count; ++e) {
         design.edges[e] = tan(M_PI * bands->edges_hz[e] / response->rate);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // The dropped taps' magnitudes sum to less than this.
-#define DROPPED_GAIN 2e-6
+#define DROPPED_GAIN 2e-7
 // An impulse is followed until about this much is left, which later sections may still amplify.
 #define FOLLOWED_GAIN 1e-10
 

@@ -49,6 +49,6 @@ BF_REALTIME BfRecursion bf_section_recursion(const BfSection* section);
 // The power gain of sections in series, at the frequency whose bf_warp() is `warped`.
 double bf_sections_power(const BfSection* sections, size_t count, double warped);
 
-// Appends one filter: the sections in series, ended where no frequency moves by more than -114 dB.
+// Appends one filter: the sections in series, ended where no frequency moves by more than -134 dB.
 BfStatus bf_design_sections(const BfSection* sections, size_t count, BfResponse* response,
                             BfError* error);

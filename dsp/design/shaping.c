@@ -5,6 +5,7 @@
 #include "dsp/design/edits.h"
 #include "dsp/design/sources.h"
 #include "dsp/design/taps.h"
+#include "dsp/design/tone_taps.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/loudness.h"
 
@@ -168,6 +169,16 @@ static BfStatus add_cut(BfResponse* cuts, BfBandKind kind, double hz, BfPhase ph
 // The two cuts are joined first, so that the long filters are gone through once.
 static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* error)
 {
+    if (shaping->slope && shaping->slope != BF_STEEPEST_CUT) {
+        if (shaping->phase == BF_PHASE_LINEAR) {
+            return BF_FAIL(
+                error, BF_BAD_ARGUMENT,
+                "a linear-phase cut is always steep: a slope of %u dB needs minimum phase",
+                shaping->slope);
+        }
+        const BfCuts gentle = {shaping->lowcut_hz, shaping->highcut_hz, shaping->slope};
+        return bf_apply_cuts(response, &gentle, error);
+    }
     BfResponse* cuts = NULL;
     BfStatus status = bf_response_new(response->rate, 1, 1, &cuts, error);
     if (status == BF_OK && shaping->lowcut_hz > 0) {
@@ -217,6 +228,9 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
     }
     if (status == BF_OK && shaping->normalize && !shaping->match) {
         shaped->normalize_gain = normalize(response);
+    }
+    if (status == BF_OK) {
+        status = bf_apply_tone(response, &shaping->tone, error);
     }
     shaped->reach =
         (uint32_t)fmin(shaped->reach + (bf_response_length(response) - uncut), BF_MAX_TAPS);

@@ -5,6 +5,7 @@
 #include "dsp/design/decay.h"
 #include "dsp/design/phase.h"
 #include "dsp/design/stretch.h"
+#include "dsp/design/tone.h"
 #include "dsp/filter/response.h"
 
 #include <stdbool.h>
@@ -48,6 +49,8 @@ typedef struct {
     double length_ms;
     bool normalize;
     uint32_t filter_latency; // the file's own delay in its own frames, or BF_LATENCY_AT_PEAK
+    unsigned slope;          // of minimum-phase cuts: see BfCuts
+    BfTone tone;
 } BfShaping;
 
 // The results of the slow steps, for one response and one second filter.
@@ -89,11 +92,12 @@ typedef struct {
 //   fade_in_ms      fades in from the start, until that much after `response->latency`.
 //   filter_latency  adds to `response->latency`, less what was trimmed.
 //   match           scales all paths so that pink noise keeps its loudness, to the nearest 0.1 dB.
-//   the cuts        are -6 dB at their frequency and over 100 dB down an octave beyond. They
-//                   lengthen the filter, and in linear phase add to `response->latency`.
+//   the cuts        are -6 dB at their frequency and, with no `slope`, over 100 dB down an octave
+//                   beyond. They lengthen the filter, and in linear phase add to its latency.
 //   predelay_ms     puts zeros in front. It is not latency.
 //   normalize       scales all paths by one gain that gives the loudest output unit energy. It
 //                   gives way to `match`.
+//   tone            see tone.h.
 //
 // Fails with BF_BAD_ARGUMENT on a value out of its range, a trim or a latency past the end, a cut
 // outside 1 Hz to just under half the rate, cuts that cross, or channels that cannot be blended or

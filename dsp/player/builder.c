@@ -193,7 +193,7 @@ BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_fra
     }
     bf_loaded_free(builder->loaded);
     builder->loaded = loaded;
-    return BF_OK;
+    return bf_player_follow(builder->player, loaded->response, error);
 }
 
 BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path_count,
@@ -256,7 +256,7 @@ static bool wants_rebuild(const BfBuilder* builder)
 
 bool bf_builder_wants_service(const BfBuilder* builder)
 {
-    return bf_player_has_retired(builder->player) || atomic_load(&builder->has_news) ||
+    return bf_player_wants_collecting(builder->player) || atomic_load(&builder->has_news) ||
            atomic_load(&builder->has_retired_sets) ||
            bf_player_status(builder->player).stats.failovers !=
                atomic_load(&builder->seen_failovers) ||

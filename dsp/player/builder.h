@@ -58,7 +58,8 @@ BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSe
 bool bf_builder_can_move(const BfBuilder* builder, const BfResponse* response);
 
 // Switches the engine that plays to `loaded`, which hears all past input: see bf_engine_switch().
-// The builder owns `loaded` from here on, even on failure, which changes nothing.
+// The builder owns `loaded` from here on, even on failure, which changes nothing, unless only
+// bf_player_follow() failed: then it plays, with the last filter's correction for the live cuts.
 BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_frames,
                          BfError* error);
 

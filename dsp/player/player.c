@@ -151,7 +151,7 @@ static bool wants_pages(const BfPlayer* player)
     return atomic_load(&player->has_predelay) && !atomic_load(&player->is_paged_in);
 }
 
-bool bf_player_has_retired(const BfPlayer* player)
+bool bf_player_wants_collecting(const BfPlayer* player)
 {
     return atomic_load(&player->retired) != NULL || wants_pages(player);
 }

@@ -114,7 +114,7 @@ BF_REALTIME uint64_t bf_player_output_clips(const BfPlayer* player, uint32_t out
 BF_REALTIME BfPlayerStatus bf_player_status(const BfPlayer* player);
 
 // True when bf_player_collect() has something to do.
-BF_REALTIME bool bf_player_has_retired(const BfPlayer* player);
+BF_REALTIME bool bf_player_wants_collecting(const BfPlayer* player);
 
 // --- Any thread but the audio thread, at any time. A builder calls these for its player.
 

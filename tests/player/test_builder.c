@@ -1,4 +1,5 @@
 // The builder on the CPU. Its dealings with a device are tested through the JACK client.
+#include "dsp/design/taps.h"
 #include "dsp/player/builder.h"
 #include "tests/player/rig.h"
 #include "tests/support/realtime_guard.h"
@@ -51,6 +52,35 @@ static void assert_exact(void)
     const BfResponse* response = bf_builder_loaded(builder)->response;
     ck_assert_double_lt(residual_db(response, &rig.input, &rig.output, 0), EXACT_DB);
 }
+
+// Through a high cut at 1 kHz, two equal taps keep twice the share of their energy that one does.
+START_TEST(a_move_brings_its_own_correction)
+{
+    BfBuilderSettings movable = on_cpu;
+    movable.reach = 64;
+    BfLoaded* loaded[2];
+    for (int l = 0; l < 2; ++l) {
+        loaded[l] = calloc(1, sizeof *loaded[l]);
+        ck_assert_ptr_nonnull(loaded[l]);
+        loaded[l]->response = tap_response(1, 1);
+    }
+    loaded[1]->response->filters[0].taps[0] = 1;
+    bf_scale_filters(loaded[1]->response, M_SQRT1_2);
+    Rig tone = rig_new(rig.player, signal_sine(RATE), 1, 64);
+    bf_player_set_normalize(tone.player, true);
+    rig_set_live(&tone, (BfLiveSettings){.cuts.high_hz = 1000});
+    BfError error;
+    assert_ok(bf_builder_play(builder, loaded[0], &movable, BF_HAND_OVER_FADE, &error), error);
+    rig_run(&tone, RATE / 2);
+    assert_ok(bf_builder_move(builder, loaded[1], FADE, &error), error);
+    rig_finish(&tone);
+    ck_assert_double_eq_tol(level_db(&tone.output, RATE * 3 / 4, RATE),
+                            level_db(&tone.output, RATE / 4, RATE / 2), 0.05);
+    ck_assert_double_lt(roughness(&tone.output), SMOOTH);
+    tone.player = NULL;
+    rig_free(&tone);
+}
+END_TEST
 
 START_TEST(replanning_keeps_the_filter)
 {
@@ -130,6 +160,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_move_brings_its_own_correction);
     tcase_add_test(tests, replanning_keeps_the_filter);
     tcase_add_test(tests, reloading_an_unchanged_filter_never_cuts_a_tail);
     tcase_add_test(tests, a_failure_keeps_the_old_filter);

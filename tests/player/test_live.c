@@ -196,31 +196,6 @@ START_TEST(a_tail_keeps_its_own_correction)
 }
 END_TEST
 
-// The engine stays as it is, so the level shows which response the correction is for.
-START_TEST(the_correction_follows_a_moved_filter)
-{
-    BfResponse* flat = tap_response(1, 1);
-    BfResponse* dull = tap_response(1, 1);
-    dull->filters[0].taps[0] = 1;
-    Rig rig = rig_new(NULL, signal_sine(RATE), 1, 64);
-    bf_player_set_normalize(rig.player, true);
-    rig_set_live(&rig, (BfLiveSettings){.cuts = {0, 1000, 0}});
-    rig_offer(&rig, flat, BF_HAND_OVER_FADE);
-    rig_run(&rig, RATE / 2);
-    BfError error;
-    assert_ok(bf_player_follow(rig.player, flat, &error), error);
-    assert_ok(bf_player_follow(rig.player, dull, &error), error);
-    rig_finish(&rig);
-    const double change =
-        level_db(&rig.output, RATE * 3 / 4, RATE) - level_db(&rig.output, RATE / 4, RATE / 2);
-    ck_assert_double_eq_tol(change, -3, 0.05);
-    ck_assert_double_lt(roughness(&rig.output), SMOOTH);
-    rig_free(&rig);
-    bf_response_free(flat);
-    bf_response_free(dull);
-}
-END_TEST
-
 START_TEST(silence_ends_in_zeros_and_passes_no_denormal)
 {
     BfResponse* response = tap_response(1, 0);
@@ -266,12 +241,12 @@ START_TEST(a_predelay_takes_memory_only_once_it_is_used)
     const long before = resident_kib();
     BfError error;
     assert_ok(bf_player_offer(player, engine, response, BF_HAND_OVER_FADE, &error), error);
-    ck_assert(!bf_player_has_retired(player));
+    ck_assert(!bf_player_wants_collecting(player));
     ck_assert_int_lt(resident_kib() - before, 300);
     bf_player_set_live(player, &(BfLiveSettings){.predelay_ms = 1});
-    ck_assert(bf_player_has_retired(player));
+    ck_assert(bf_player_wants_collecting(player));
     bf_player_collect(player);
-    ck_assert(!bf_player_has_retired(player));
+    ck_assert(!bf_player_wants_collecting(player));
     ck_assert_int_ge(resident_kib() - before, 1500);
     bf_player_free(player);
     bf_response_free(response);
@@ -280,12 +255,13 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
-                        2 * sizeof resting / sizeof *resting);
-    tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0, 13);
+    if (!skip_if(IS_UNDER_TSAN, "the tables of cuts", "their sums run on one thread")) {
+        tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
+                            2 * sizeof resting / sizeof *resting);
+        tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0, 13);
+    }
     tcase_add_test(tests, a_new_plan_leaves_the_sum_exact);
     tcase_add_test(tests, a_tail_keeps_its_own_correction);
-    tcase_add_test(tests, the_correction_follows_a_moved_filter);
     tcase_add_test(tests, silence_ends_in_zeros_and_passes_no_denormal);
     if (!skip_if(IS_SANITIZED, "the pre-delay's memory", "a sanitizer takes memory of its own")) {
         tcase_add_test(tests, a_predelay_takes_memory_only_once_it_is_used);

@@ -209,11 +209,13 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-    const int count = sizeof drags / sizeof *drags;
-    tcase_add_loop_test(tests, a_drag_keeps_a_long_tail_within_a_decibel, 0, IS_SANITIZED ? 1 : 8);
-    tcase_add_loop_test(tests, a_drag_makes_no_click, 0, 2 * count);
-    tcase_add_loop_test(tests, a_jump_there_and_back_makes_no_click, 1, PLACES);
-    tcase_add_loop_test(tests, a_storm_of_jumps_makes_no_click, 0, 6);
+    if (!skip_if(IS_UNDER_TSAN, "the tables of moves", "the live stage runs on one thread")) {
+        tcase_add_loop_test(tests, a_drag_keeps_a_long_tail_within_a_decibel, 0,
+                            IS_SANITIZED ? 1 : 8);
+        tcase_add_loop_test(tests, a_drag_makes_no_click, 0, 2 * sizeof drags / sizeof *drags);
+        tcase_add_loop_test(tests, a_jump_there_and_back_makes_no_click, 1, PLACES);
+    }
+    tcase_add_loop_test(tests, a_storm_of_jumps_makes_no_click, 0, IS_SANITIZED ? 2 : 6);
     tcase_add_test(tests, the_length_of_calls_does_not_matter);
     tcase_add_loop_test(tests, opening_corrected_cuts_makes_no_burst, 0, 2);
 }

@@ -291,11 +291,11 @@ START_TEST(an_engine_is_retired_once_it_has_rung_out)
     bf_player_collect(rig.player);
     rig_offer(&rig, response, BF_HAND_OVER_FADE);
     rig_run(&rig, FADE + 4900);
-    ck_assert(!bf_player_has_retired(rig.player));
+    ck_assert(!bf_player_wants_collecting(rig.player));
     rig_run(&rig, 200);
-    ck_assert(bf_player_has_retired(rig.player));
+    ck_assert(bf_player_wants_collecting(rig.player));
     bf_player_collect(rig.player);
-    ck_assert(!bf_player_has_retired(rig.player));
+    ck_assert(!bf_player_wants_collecting(rig.player));
     rig_free(&rig);
     bf_response_free(response);
 }

@@ -28,12 +28,6 @@ static void* meddle(void* data)
         bf_player_set_freewheel(player, turn % 2);
         bf_player_set_metering(player, turn % 5 == 0);
         bf_player_set_mix(player, (BfMix){.wet = 1});
-        bf_player_set_ceiling(player, turn % 2 ? 1e6F : 0);
-        BfError error;
-        assert_ok(bf_player_set_trim(player, 1, (BfTrim){.gain = 1, .delay_ms = 1e-6F}, &error),
-                  error);
-        bf_player_set_normalize(player, turn % 16 == 0);
-        assert_ok(bf_player_follow(player, shared->response, &error), error);
         bf_player_take_output_peak(player, 0);
         ck_assert_uint_le(bf_player_status(player).engines, BF_MAX_RINGING + 1);
         bf_player_collect(player);
@@ -41,6 +35,16 @@ static void* meddle(void* data)
         sched_yield();
     }
     return NULL;
+}
+
+// The order is relaxed, so that the wait hides no race.
+static void run_past_a_turn(Rig* rig, Shared* shared)
+{
+    const uint32_t offers = atomic_load_explicit(&shared->offers, memory_order_relaxed);
+    rig_run(rig, STRETCH);
+    while (atomic_load_explicit(&shared->offers, memory_order_relaxed) == offers) {
+        sched_yield();
+    }
 }
 
 START_TEST(offers_from_many_threads_leave_the_sum_exact)
@@ -55,12 +59,7 @@ START_TEST(offers_from_many_threads_leave_the_sum_exact)
         ck_assert_int_eq(pthread_create(&threads[t], NULL, meddle, &shared), 0);
     }
     for (int stretch = 0; stretch < STRETCHES; ++stretch) {
-        const uint32_t offers = atomic_load_explicit(&shared.offers, memory_order_relaxed);
-        rig_set_live(&rig, (BfLiveSettings){.predelay_ms = stretch % 2 * 1e-6});
-        rig_run(&rig, STRETCH);
-        while (atomic_load_explicit(&shared.offers, memory_order_relaxed) == offers) {
-            sched_yield();
-        }
+        run_past_a_turn(&rig, &shared);
     }
     atomic_store(&shared.is_over, true);
     for (int t = 0; t < MEDDLERS; ++t) {
@@ -73,7 +72,52 @@ START_TEST(offers_from_many_threads_leave_the_sum_exact)
 }
 END_TEST
 
+static void* retune(void* data)
+{
+    Shared* shared = data;
+    BfPlayer* player = shared->rig->player;
+    BfError error;
+    while (!atomic_load(&shared->is_over)) {
+        const uint32_t turn = atomic_load(&shared->offers);
+        if (turn % 8 == 0) {
+            rig_offer(shared->rig, shared->response, BF_HAND_OVER_FADE);
+        }
+        bf_player_set_normalize(player, turn % 4 == 1);
+        assert_ok(bf_player_follow(player, shared->response, &error), error);
+        const BfTrim trim = {.gain = 1, .delay_ms = (float)(turn % 3)};
+        assert_ok(bf_player_set_trim(player, 0, trim, &error), error);
+        bf_player_set_ceiling(player, turn % 2 ? 100 : 0);
+        bf_player_collect(player);
+        atomic_fetch_add(&shared->offers, 1);
+        sched_yield();
+    }
+    return NULL;
+}
+
+START_TEST(the_live_stage_and_the_trims_can_be_set_while_they_run)
+{
+    BfResponse* response = tap_response(1, 0);
+    Rig rig = rig_new(NULL, signal_sine(STRETCHES * STRETCH), 1, 0);
+    rig_offer(&rig, response, BF_HAND_OVER_AT_ONCE);
+    Shared shared = {.rig = &rig, .response = response};
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, retune, &shared), 0);
+    for (int stretch = 0; stretch < STRETCHES; ++stretch) {
+        rig_set_live(
+            &rig, (BfLiveSettings){.predelay_ms = stretch / 50.0, .cuts = {0, 5000 + stretch, 12}});
+        run_past_a_turn(&rig, &shared);
+    }
+    atomic_store(&shared.is_over, true);
+    pthread_join(thread, NULL);
+    ck_assert_double_lt(roughness(&rig.output), SMOOTH);
+    ck_assert_double_gt(level_db(&rig.output, 0, rig.at), -12);
+    rig_free(&rig);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_test(tests, offers_from_many_threads_leave_the_sum_exact);
+    tcase_add_test(tests, the_live_stage_and_the_trims_can_be_set_while_they_run);
 }
