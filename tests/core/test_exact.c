@@ -71,9 +71,9 @@ START_TEST(looking_ahead_changes_nothing)
                          256,
                          .workers = 2,
                          3,
-                         {{256, 9, 1, 0, BF_PLACE_HEAD, tiers},
-                          {512, 8, 1, 2304, BF_PLACE_CALLBACK, tiers},
-                          {1024, 14, 1, 6400, BF_PLACE_THREADS, tiers}}};
+                         {{256, 9, 1, 0, BF_PLACE_HEAD, .tiers = tiers},
+                          {512, 8, 1, 2304, BF_PLACE_CALLBACK, .tiers = tiers},
+                          {1024, 14, 1, 6400, BF_PLACE_THREADS, .tiers = tiers}}};
     check_plan_after_resets(&cpu, response, &plan, &random);
     bf_response_free(response);
 }
