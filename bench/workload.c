@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
 enum {
     CHECKED_SAMPLES = 256
@@ -104,12 +104,27 @@ double workload_residual_db(const Workload* workload)
     return 10 * log10(error_energy / exact_energy);
 }
 
+double cpu_seconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / BF_SECOND;
+}
+
 Times times_now(void)
 {
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    return (Times){.wall = (double)bf_now() / BF_SECOND,
-                   .cpu = (double)cpu.tv_sec + (double)cpu.tv_nsec / BF_SECOND};
+    return (Times){(double)bf_now() / BF_SECOND, cpu_seconds(CLOCK_PROCESS_CPUTIME_ID)};
+}
+
+double process_status(const char* field)
+{
+    char line[256] = "";
+    FILE* file = fopen("/proc/self/status", "re");
+    while (strncmp(line, field, strlen(field)) != 0) {
+        bench_require(file && fgets(line, sizeof line, file), "cannot read /proc/self/status");
+    }
+    fclose(file);
+    return strtod(line + strlen(field), NULL);
 }
 
 void workload_report_times(const Workload* workload, Times start, Times end, CliJson* json)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
     BENCH_RATE = 48000,
@@ -52,6 +53,10 @@ typedef struct {
 } Times;
 
 Times times_now(void);
+double cpu_seconds(clockid_t clock);
+
+// The number after `field`, such as "VmRSS:", in /proc/self/status.
+double process_status(const char* field);
 
 // Adds the CPU and wall time since `start`, in percent of the timed audio's length.
 void workload_report_times(const Workload* workload, Times start, Times end, CliJson* json);

@@ -2,6 +2,7 @@
 
 import collections
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,10 @@ from setting import RATE, Setting
 
 X42 = "http://gareus.org/oss/lv2/zeroconvolv"
 LSP = "http://lsp-plug.in/plugins/lv2/impulse_responses_stereo"
-NO_PLUGIN = "no plugin"
 PLUGINS = {
     OURS: ["urn:binfold:stereo", "backend=1", "patch=urn:binfold:ir"],
     "x42": [f"{X42}#CfgStereo", "buffered=0", f"state={X42}#ir"],
     "LSP": [LSP, "dry=0", "cs_l=1", "cs_r=2", f"patch={LSP}/ports#ifn0"],
-    NO_PLUGIN: ["none"],
 }
 CPU = "% of a core"
 
@@ -23,26 +22,33 @@ CPU = "% of a core"
 PACED_FRAMES = 1 << 18
 
 
-def paced(setting: Setting, name: str, taps: int, required: float, goal: float) -> list[Figure]:
+Project = collections.namedtuple("Project", "instances taps block frames", defaults=[PACED_FRAMES])
+
+
+def host(setting: Setting, plugin: str, project: Project, *more: str) -> dict[str, Any]:
+    uri, *controls = PLUGINS[plugin]
+    program = setting.program("bench-paced")
+    [report] = setting.reports([program, uri, setting.scratch, *project, *more, *controls])
+    return report
+
+
+def paced(setting: Setting, project: Project, required: float, goal: float) -> list[Figure]:
     callbacks: dict[str, list[float]] = collections.defaultdict(list)
     is_realtime = []
 
     def trial(plugin: str) -> tuple[float, float | None]:
-        uri, *controls = PLUGINS[plugin]
-        host = [setting.program("bench-paced"), uri, setting.scratch / "paced.wav"]
-        [report] = setting.reports([*host, taps, 64, PACED_FRAMES, *controls])
+        report = host(setting, plugin, project)
         callbacks[plugin] += report["callback_microseconds"]
         is_realtime.append(report["realtime"])
-        return report["cpu_percent"], report.get("residual_db")
+        return report["cpu_percent"], report["residual_db"]
 
     cpu = setting.in_turn(PLUGINS, trial)
-    pacing = cpu.pop(NO_PLUGIN)
-    race = Race(f"Plugin, 64 frames, {name}", CPU, required, goal, cpu, (NO_PLUGIN, pacing))
-    ours, peer = (cpu[plugin].median - pacing.median for plugin in (OURS, race.best_peer))
-    policy = "at SCHED_FIFO" if all(is_realtime) else "without real-time rights"
-    race.remark = f"run {policy}; less the host, {ours:.2f}% against {peer:.2f}%"
+    name = f"{project.taps // RATE} s" if project.taps >= RATE else f"{project.taps:,} taps"
+    who = "Plugin" if project.instances == 1 else f"{project.instances} plugins"
+    race = Race(f"{who}, {project.block} frames, {name}", CPU, required, goal, cpu)
+    race.remark = "run at SCHED_FIFO" if all(is_realtime) else "run without real-time rights"
     figures: list[Figure] = [race]
-    if taps >= RATE:
+    if project.taps >= RATE and project.instances == 1:
         # All runs are pooled, as one alone has only four callbacks past this percentile.
         tails = {
             plugin: Series([float(np.percentile(callbacks[plugin], 99.9))], series.residual_db)
@@ -50,6 +56,19 @@ def paced(setting: Setting, name: str, taps: int, required: float, goal: float) 
         }
         figures.append(Race(f"99.9th-percentile callback, {name}", "µs", 1, 2, tails))
     return figures
+
+
+def instances(setting: Setting) -> list[Figure]:
+    few, many = (Project(count, 3 * RATE, 128, 1 << 13) for count in (4, 32))
+    with_few, unlocked = (host(setting, OURS, project) for project in (few, many))
+    locked = host(setting, OURS, many, "lock")
+    more_threads = Series([unlocked["threads"] - with_few["threads"]], unlocked["residual_db"])
+    counts = f"{with_few['threads']} to {unlocked['threads']} in the process"
+    before, after = (Series([run["mebibytes"]], run["residual_db"]) for run in (unlocked, locked))
+    return [
+        Bound("Threads, from 4 plugins to 32", " more", 2, more_threads, counts),
+        growth("Memory of 32 plugins, 3 s, when the host locks it", 1.25, before, after, " MiB"),
+    ]
 
 
 Size = collections.namedtuple("Size", "inputs outputs routing taps block frames")

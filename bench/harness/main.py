@@ -13,23 +13,26 @@ from collections.abc import Callable
 import plot
 import render_rows
 from figures import Figure, Race
-from live_rows import Size, fft, matrix, paced, scaling
+from live_rows import Project, Size, fft, instances, matrix, paced, scaling
 from setting import RATE, Setting
 
 BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
 
 ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
-    "plugin-2048": lambda s: paced(s, "2,048 taps", 2048, required=2, goal=4),
-    "plugin-3s": lambda s: paced(s, "3 s", 3 * RATE, required=2, goal=4),
-    "plugin-10s": lambda s: paced(s, "10 s", 10 * RATE, required=2.5, goal=5),
+    "project-2048": lambda s: paced(s, Project(24, 2048, 128), required=4, goal=6),
+    "project-3s": lambda s: paced(s, Project(24, 3 * RATE, 128), required=3.5, goal=6),
+    "plugin-2048": lambda s: paced(s, Project(1, 2048, 64), required=3, goal=6),
+    "plugin-3s": lambda s: paced(s, Project(1, 3 * RATE, 64), required=3.5, goal=6),
+    "plugin-10s": lambda s: paced(s, Project(1, 10 * RATE, 64), required=5.5, goal=8),
+    "instances": instances,
     "true-stereo": lambda s: matrix(
         s, "True stereo", Size(2, 2, "full", 10 * RATE, 64, 1 << 21), required=2, goal=4
     ),
     "16x16": lambda s: matrix(
-        s, "16x16", Size(16, 16, "full", RATE, 128, 1 << 18), required=2, goal=4
+        s, "16x16", Size(16, 16, "full", RATE, 128, 1 << 18), required=3, goal=6
     ),
     "64x64": lambda s: matrix(
-        s, "64x64", Size(64, 64, "full", RATE, 256, 1 << 16), required=2.5, goal=4
+        s, "64x64", Size(64, 64, "full", RATE, 256, 1 << 16), required=4.5, goal=6
     ),
     "render": render_rows.speed,
     "fft": fft,

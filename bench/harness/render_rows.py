@@ -124,7 +124,7 @@ def speed(setting: Setting) -> list[Figure]:
     names = [OURS, "ffmpeg afir", "BruteFIR", "cp"]
     times = setting.in_turn(names, lambda name: timed_render(setting, name, 10 * MINUTE))
     floor = ("cp", times.pop("cp"))
-    return [Race("Render 10 minutes of stereo, 10 s", "s of wall time", 4, 7, times, floor)]
+    return [Race("Render 10 minutes of stereo, 10 s", "s of wall time", 7, 10, times, floor)]
 
 
 def peak_megabytes(setting: Setting, minutes: int) -> Series:

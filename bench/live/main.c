@@ -2,18 +2,7 @@
 #include "bench/live/convolver.h"
 #include "bench/workload.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static double resident_bytes(void)
-{
-    char line[256] = "";
-    FILE* file = fopen("/proc/self/statm", "re");
-    bench_require(file && fgets(line, sizeof line, file), "cannot read /proc/self/statm");
-    fclose(file);
-    return strtod(line + strcspn(line, " "), NULL) * (double)sysconf(_SC_PAGESIZE);
-}
 
 static void process(const Workload* workload, size_t from, size_t to)
 {
@@ -32,13 +21,13 @@ int main(int argc, char** argv)
                                .block = bench_count(argv[5]),
                                .timed_frames = bench_count(argv[6])};
     Workload workload = workload_new(size);
-    const double bytes_before = resident_bytes();
+    const double bytes_before = 1024 * process_status("VmRSS:");
     convolver_start(workload.response, workload.block);
     process(&workload, 0, workload.lead);
     const Times start = times_now();
     process(&workload, workload.lead, workload.frames);
     const Times end = times_now();
-    const double bytes = resident_bytes() - bytes_before;
+    const double bytes = 1024 * process_status("VmRSS:") - bytes_before;
     convolver_stop();
 
     CliJson json = {.stream = stdout};

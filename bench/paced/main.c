@@ -1,56 +1,68 @@
-// Runs a stereo plugin at the pace of a sound card, and prints what that cost as JSON.
-// With "none" for the URI it runs no plugin, which shows the cost of the host alone.
+// Runs instances of a stereo plugin at the pace of a sound card, and prints what they cost as JSON:
+// the time inside their calls and in their threads. The host's own sleeping and waking is left out.
 #include "bench/paced/plugin.h"
 #include "bench/workload.h"
 #include "dsp/base/clock.h"
 #include "dsp/base/planes.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 enum {
     CHANNELS = 2,
-    FIXED_ARGUMENTS = 6,
+    FIXED_ARGUMENTS = 7,
+    MOST_INSTANCES = 64,
     SETTLE_FRAMES = BENCH_RATE / 4, // for a plugin to fade its filter in, or its threads to rest
-    LOAD_SECONDS = 20,
+    LOAD_SECONDS = 60,
 };
 
 typedef struct {
     Workload workload;
-    Plugin* plugin; // or null
-    uint64_t due;   // of the next block
+    uint32_t count;
+    Plugin* plugins[MOST_INSTANCES];
+    uint64_t due; // of the next block
 } Host;
 
-static void write_filter(const BfResponse* response, const char* path)
+// Each instance has a file of its own, with the workload's filter at this gain.
+static float gain_of(uint32_t instance)
+{
+    return 1 - (float)instance / (2 * MOST_INSTANCES);
+}
+
+static void write_filter(const BfResponse* response, float gain, const char* path)
 {
     const uint32_t length = bf_response_length(response);
-    float* taps[CHANNELS] = {response->filters[0].taps, response->filters[1].taps};
     float* samples = calloc((size_t)length * CHANNELS, sizeof *samples);
     SF_INFO info = {
         .samplerate = BENCH_RATE, .channels = CHANNELS, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
     SNDFILE* file = sf_open(path, SFM_WRITE, &info);
     bench_require(samples && file, "cannot write the filter");
-    bf_interleave(taps, 0, samples, CHANNELS, length);
+    for (size_t s = 0; samples && s < (size_t)length * CHANNELS; ++s) {
+        samples[s] = gain * response->filters[s % CHANNELS].taps[s / CHANNELS];
+    }
     bench_require(sf_writef_float(file, samples, length) == length && !sf_close(file),
                   "cannot write the filter");
     free(samples);
 }
 
 // One of state=KEY, patch=KEY and SYMBOL=VALUE.
-static void apply_setting(Plugin* plugin, char* setting, const char* filter_path)
+static void apply_setting(Plugin* plugin, const char* setting, const char* filter_path)
 {
-    char* value = strchr(setting, '=');
-    bench_require(value, "a setting is NAME=VALUE");
-    *value++ = '\0';
-    if (strcmp(setting, "state") == 0) {
-        plugin_restore_path(plugin, value, filter_path);
-    } else if (strcmp(setting, "patch") == 0) {
-        plugin_send_path(plugin, value, filter_path);
+    const char* equals = strchr(setting, '=');
+    bench_require(equals, "a setting is NAME=VALUE");
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)(equals - setting), setting);
+    if (strcmp(name, "state") == 0) {
+        plugin_restore_path(plugin, equals + 1, filter_path);
+    } else if (strcmp(name, "patch") == 0) {
+        plugin_send_path(plugin, equals + 1, filter_path);
     } else {
-        plugin_set_control(plugin, setting, strtof(value, NULL));
+        plugin_set_control(plugin, name, strtof(equals + 1, NULL));
     }
 }
 
@@ -64,28 +76,30 @@ static void wait_for_period(Host* host)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL);
 }
 
-// Returns the nanoseconds that the callback took.
-static uint64_t run_block(Host* host, size_t at)
+// Keeps the output of the instance `heard`. Returns the nanoseconds that all their calls took.
+static uint64_t run_block(Host* host, size_t at, uint32_t heard)
 {
-    const size_t bytes = host->workload.block * sizeof(float);
-    if (!host->plugin) {
-        // The host's own share of a call: the copies and the clock.
+    const Workload* workload = &host->workload;
+    for (uint32_t p = 0; p < host->count; ++p) {
         for (uint32_t c = 0; c < CHANNELS; ++c) {
-            memcpy(host->workload.outputs[c] + at, host->workload.inputs[c] + at, bytes);
+            memcpy(plugin_input(host->plugins[p], c), workload->inputs[c] + at,
+                   workload->block * sizeof(float));
         }
-        const uint64_t start = bf_now();
-        return bf_now() - start;
-    }
-    for (uint32_t c = 0; c < CHANNELS; ++c) {
-        memcpy(plugin_input(host->plugin, c), host->workload.inputs[c] + at, bytes);
     }
     const uint64_t start = bf_now();
-    plugin_run(host->plugin);
+    for (uint32_t p = 0; p < host->count; ++p) {
+        plugin_run(host->plugins[p]);
+    }
     const uint64_t took = bf_now() - start;
     for (uint32_t c = 0; c < CHANNELS; ++c) {
-        memcpy(host->workload.outputs[c] + at, plugin_output(host->plugin, c), bytes);
+        const float* output = plugin_output(host->plugins[heard], c);
+        for (uint32_t t = 0; t < workload->block; ++t) {
+            workload->outputs[c][at + t] = output[t] / gain_of(heard);
+        }
     }
-    plugin_work(host->plugin);
+    for (uint32_t p = 0; p < host->count; ++p) {
+        plugin_work(host->plugins[p]);
+    }
     return took;
 }
 
@@ -103,26 +117,45 @@ static bool is_filtering(const Workload* workload)
     return output > 1e-4 * input && both * both < 0.5 * input * output;
 }
 
-// Leaves the plugin with its filter playing and the workload's lead behind it.
+static void add_instance(Host* host, const char* uri, const char* folder, char* const* settings)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/paced-%u.wav", folder, host->count);
+    write_filter(host->workload.response, gain_of(host->count), path);
+    Plugin* plugin = host->plugins[host->count++] = plugin_new(uri, host->workload.block);
+    for (; *settings; ++settings) {
+        apply_setting(plugin, *settings, path);
+    }
+    plugin_activate(plugin);
+    plugin_run(plugin);
+}
+
+// Leaves every instance with its filter playing and the workload's lead behind it.
 static void warm_up(Host* host)
 {
     const Workload* workload = &host->workload;
     const uint64_t deadline = bf_now() + LOAD_SECONDS * BF_SECOND;
-    do {
+    for (uint32_t ready = 0; ready < host->count; ready += is_filtering(workload)) {
         bench_require(bf_now() < deadline, "the plugin does not load the filter");
         wait_for_period(host);
-        run_block(host, 0);
-    } while (!is_filtering(workload));
+        run_block(host, 0, ready);
+    }
     for (size_t at = 0; at < SETTLE_FRAMES; at += workload->block) {
         wait_for_period(host);
-        run_block(host, 0);
+        run_block(host, 0, 0);
     }
     for (size_t at = 0; at < workload->lead; at += workload->block) {
         if (workload->lead - at < SETTLE_FRAMES) {
             wait_for_period(host);
         }
-        run_block(host, at);
+        run_block(host, at, 0);
     }
+}
+
+// CPU seconds of all threads but this one.
+static double others_time(void)
+{
+    return cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void measure(Host* host, CliJson* json)
@@ -134,15 +167,21 @@ static void measure(Host* host, CliJson* json)
     const struct sched_param priority = {.sched_priority = BENCH_PRIORITY};
     cli_json_bool(json, "realtime", !pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority));
 
-    const Times start = times_now();
+    double in_threads = -others_time();
+    double in_calls = 0;
     for (size_t call = 0; call < calls; ++call) {
         wait_for_period(host);
-        microseconds[0][call] =
-            (float)run_block(host, workload->lead + call * workload->block) / 1000;
+        const uint64_t took = run_block(host, workload->lead + call * workload->block,
+                                        (uint32_t)(call % host->count));
+        microseconds[0][call] = (float)took / 1000;
+        in_calls += (double)took / BF_SECOND;
     }
-    workload_report_times(workload, start, times_now(), json);
+    in_threads += others_time();
     pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
 
+    const double percent = 100.0 * BENCH_RATE / (double)(calls * workload->block);
+    cli_json_number(json, "cpu_percent", percent * (in_calls + in_threads));
+    cli_json_number(json, "threads_percent", percent * in_threads);
     cli_json_begin_array(json, "callback_microseconds");
     for (size_t call = 0; call < calls; ++call) {
         cli_json_number(json, NULL, microseconds[0][call]);
@@ -153,33 +192,35 @@ static void measure(Host* host, CliJson* json)
 
 int main(int argc, char** argv)
 {
-    bench_require(argc >= FIXED_ARGUMENTS, "takes URI|none SCRATCH.wav TAPS BLOCK FRAMES "
+    bench_require(argc >= FIXED_ARGUMENTS, "takes URI FOLDER INSTANCES TAPS BLOCK FRAMES [lock] "
                                            "[state=KEY] [patch=KEY] [SYMBOL=VALUE]...");
+    char* const* settings = argv + FIXED_ARGUMENTS;
+    if (*settings && strcmp(*settings, "lock") == 0) {
+        bench_require(mlockall(MCL_CURRENT | MCL_FUTURE) == 0, "cannot lock memory");
+        ++settings;
+    }
+    const uint32_t instances = bench_count(argv[3]);
+    bench_require(instances <= MOST_INSTANCES, "too many instances");
     Host host = {.workload = workload_new((WorkloadSize){.inputs = CHANNELS,
                                                          .outputs = CHANNELS,
                                                          .is_parallel = true,
-                                                         .taps = bench_count(argv[3]),
-                                                         .block = bench_count(argv[4]),
-                                                         .timed_frames = bench_count(argv[5])})};
-    if (strcmp(argv[1], "none") != 0) {
-        write_filter(host.workload.response, argv[2]);
-        host.plugin = plugin_new(argv[1], host.workload.block);
-        for (int i = FIXED_ARGUMENTS; i < argc; ++i) {
-            apply_setting(host.plugin, argv[i], argv[2]);
-        }
-        plugin_activate(host.plugin);
-        warm_up(&host);
-    }
+                                                         .taps = bench_count(argv[4]),
+                                                         .block = bench_count(argv[5]),
+                                                         .timed_frames = bench_count(argv[6])})};
+    do {
+        add_instance(&host, argv[1], argv[2], settings);
+    } while (host.count < instances);
+    warm_up(&host);
 
     CliJson json = {.stream = stdout};
     cli_json_begin_object(&json, NULL);
     measure(&host, &json);
-    if (host.plugin) {
-        cli_json_number(&json, "residual_db", workload_residual_db(&host.workload));
-    }
+    cli_json_number(&json, "threads", process_status("Threads:"));
+    cli_json_number(&json, "mebibytes", process_status("VmRSS:") / 1024);
+    cli_json_number(&json, "residual_db", workload_residual_db(&host.workload));
     cli_json_end_object(&json);
-    if (host.plugin) {
-        plugin_free(host.plugin);
+    while (host.count) {
+        plugin_free(host.plugins[--host.count]);
     }
     workload_free(&host.workload);
     return 0;

@@ -22,7 +22,7 @@ enum {
     MOST_URIS = 1024,
     MOST_PORTS = 256,
     MOST_MESSAGES = 64,
-    MESSAGE_WORDS = 1024,
+    MESSAGE_WORDS = 256,
     SEQUENCE_BYTES = 1 << 20, // LSP asks for over half of this
     OPTION_COUNT = 6,
     FEATURE_COUNT = 5,
@@ -39,8 +39,11 @@ typedef union {
     uint64_t words[SEQUENCE_BYTES / sizeof(uint64_t)];
 } Events;
 
+// Reading every installed plugin takes long, so all instances share one world.
+static LilvWorld* world;
+static uint32_t instances;
+
 struct Plugin {
-    LilvWorld* world;
     const LilvPlugin* description;
     LilvInstance* instance;
     const LV2_Worker_Interface* worker;
@@ -62,9 +65,11 @@ struct Plugin {
     Queue responses;
     float controls[MOST_PORTS];
     float** audio; // the inputs, then the outputs
-    Events events_in;
-    Events events_out;
 };
+
+// Instances run one after another, so these serve all, as in a real host.
+static Events events_in;
+static Events events_out;
 
 static LV2_URID map_uri(LV2_URID_Map_Handle handle, const char* uri)
 {
@@ -136,7 +141,7 @@ static void make_features(Plugin* plugin)
 
 static bool port_is(const Plugin* plugin, uint32_t index, const char* class_uri)
 {
-    LilvNode* node = lilv_new_uri(plugin->world, class_uri);
+    LilvNode* node = lilv_new_uri(world, class_uri);
     const LilvPort* port = lilv_plugin_get_port_by_index(plugin->description, index);
     const bool is = lilv_port_is_a(plugin->description, port, node);
     lilv_node_free(node);
@@ -157,7 +162,7 @@ static void connect_ports(Plugin* plugin)
             bench_require((is_input ? inputs : outputs) < CHANNELS, "the plugin is not stereo");
             buffer = is_input ? plugin_input(plugin, inputs++) : plugin_output(plugin, outputs++);
         } else if (port_is(plugin, i, LV2_ATOM__AtomPort)) {
-            buffer = is_input ? &plugin->events_in : &plugin->events_out;
+            buffer = is_input ? &events_in : &events_out;
         }
         lilv_instance_connect_port(plugin->instance, i, buffer);
     }
@@ -165,8 +170,7 @@ static void connect_ports(Plugin* plugin)
 
 static void clear_events(Plugin* plugin)
 {
-    plugin->events_in.sequence.atom =
-        (LV2_Atom){sizeof(LV2_Atom_Sequence_Body), plugin->forge.Sequence};
+    events_in.sequence.atom = (LV2_Atom){sizeof(LV2_Atom_Sequence_Body), plugin->forge.Sequence};
 }
 
 Plugin* plugin_new(const char* uri, uint32_t block)
@@ -175,11 +179,14 @@ Plugin* plugin_new(const char* uri, uint32_t block)
     bench_require(plugin, "out of memory");
     plugin->block = block;
     plugin->audio = bf_planes_new(2 * CHANNELS, block);
-    plugin->world = lilv_world_new();
-    bench_require(plugin->audio && plugin->world, "out of memory");
-    lilv_world_load_all(plugin->world);
-    LilvNode* name = lilv_new_uri(plugin->world, uri);
-    plugin->description = lilv_plugins_get_by_uri(lilv_world_get_all_plugins(plugin->world), name);
+    bench_require(plugin->audio, "out of memory");
+    if (instances++ == 0) {
+        world = lilv_world_new();
+        bench_require(world, "out of memory");
+        lilv_world_load_all(world);
+    }
+    LilvNode* name = lilv_new_uri(world, uri);
+    plugin->description = lilv_plugins_get_by_uri(lilv_world_get_all_plugins(world), name);
     lilv_node_free(name);
     bench_require(plugin->description, "the plugin is not installed");
 
@@ -188,7 +195,6 @@ Plugin* plugin_new(const char* uri, uint32_t block)
         lilv_plugin_instantiate(plugin->description, BENCH_RATE, plugin->feature_list);
     bench_require(plugin->instance, "the plugin does not start");
     plugin->worker = lilv_instance_get_extension_data(plugin->instance, LV2_WORKER__interface);
-    bench_require(plugin->worker, "the plugin has no worker");
     connect_ports(plugin);
     clear_events(plugin);
     return plugin;
@@ -198,7 +204,9 @@ void plugin_free(Plugin* plugin)
 {
     lilv_instance_deactivate(plugin->instance);
     lilv_instance_free(plugin->instance);
-    lilv_world_free(plugin->world);
+    if (--instances == 0) {
+        lilv_world_free(world);
+    }
     for (size_t i = 0; i < MOST_URIS; ++i) {
         free(plugin->uris[i]);
     }
@@ -208,7 +216,7 @@ void plugin_free(Plugin* plugin)
 
 void plugin_set_control(Plugin* plugin, const char* symbol, float value)
 {
-    LilvNode* name = lilv_new_string(plugin->world, symbol);
+    LilvNode* name = lilv_new_string(world, symbol);
     const LilvPort* port = lilv_plugin_get_port_by_symbol(plugin->description, name);
     lilv_node_free(name);
     bench_require(port, "the plugin has no such port");
@@ -244,7 +252,7 @@ void plugin_send_path(Plugin* plugin, const char* key, const char* path)
     LV2_Atom_Forge* forge = &plugin->forge;
     LV2_Atom_Forge_Frame sequence;
     LV2_Atom_Forge_Frame object;
-    lv2_atom_forge_set_buffer(forge, (uint8_t*)plugin->events_in.words, SEQUENCE_BYTES);
+    lv2_atom_forge_set_buffer(forge, (uint8_t*)events_in.words, SEQUENCE_BYTES);
     lv2_atom_forge_sequence_head(forge, &sequence, 0);
     lv2_atom_forge_frame_time(forge, 0);
     lv2_atom_forge_object(forge, &object, 0, map_uri(plugin, LV2_PATCH__Set));
@@ -273,15 +281,14 @@ float* plugin_output(Plugin* plugin, uint32_t channel)
 void plugin_run(Plugin* plugin)
 {
     LV2_Handle handle = lilv_instance_get_handle(plugin->instance);
-    plugin->events_out.sequence.atom =
-        (LV2_Atom){SEQUENCE_BYTES - sizeof(LV2_Atom), plugin->forge.Chunk};
+    events_out.sequence.atom = (LV2_Atom){SEQUENCE_BYTES - sizeof(LV2_Atom), plugin->forge.Chunk};
     lilv_instance_run(plugin->instance, plugin->block);
     Queue* responses = &plugin->responses;
     for (uint32_t i = 0; i < responses->count; ++i) {
         plugin->worker->work_response(handle, responses->sizes[i], responses->bodies[i]);
     }
     responses->count = 0;
-    if (plugin->worker->end_run) {
+    if (plugin->worker && plugin->worker->end_run) {
         plugin->worker->end_run(handle);
     }
     clear_events(plugin);

@@ -11,7 +11,8 @@ void plugin_free(Plugin* plugin);
 
 void plugin_set_control(Plugin* plugin, const char* symbol, float value);
 
-// The two ways to give it a file under `key`: as saved state, and as a patch:Set.
+// The two ways to give it a file under `key`: as saved state, and as a patch:Set, which goes
+// to the next plugin that runs.
 void plugin_restore_path(Plugin* plugin, const char* key, const char* path);
 void plugin_send_path(Plugin* plugin, const char* key, const char* path);
 
