@@ -9,7 +9,7 @@ include(table.cmake)
 
 # All that the plugin and its editor share.
 add_library(binfold_protocol STATIC
-  parameters.c protocol.c ${CMAKE_CURRENT_BINARY_DIR}/generated/plugin/table.c)
+  parameters.c protocol.c settings.c ${CMAKE_CURRENT_BINARY_DIR}/generated/plugin/table.c)
 target_include_directories(binfold_protocol PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(binfold_protocol PUBLIC PkgConfig::LV2 m)
 
@@ -17,9 +17,9 @@ add_subdirectory(editor)
 
 # logic/ decides, and includes nothing of LV2. lv2/ binds it to a host.
 add_library(binfold_lv2 MODULE
-  logic/filter.c logic/instance.c logic/origin.c logic/report.c logic/settings.c logic/threads.c
-  logic/worker.c
-  lv2/messenger.c lv2/plugin.c lv2/state.c)
+  logic/controls.c logic/filter.c logic/instance.c logic/origin.c logic/reading.c logic/report.c
+  logic/threads.c logic/worker.c
+  lv2/messenger.c lv2/plugin.c lv2/state.c lv2/store.c)
 target_link_libraries(binfold_lv2 PRIVATE binfold_protocol binfold_picture_data binfold_dsp)
 target_link_options(binfold_lv2 PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lv2/exports.map

@@ -3,6 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+static float nearest_option(const BfOption* options, float value)
+{
+    float nearest = options->value;
+    for (; options->name; ++options) {
+        if (fabsf(options->value - value) < fabsf(nearest - value)) {
+            nearest = options->value;
+        }
+    }
+    return nearest;
+}
+
 float bf_parameter_clamp(BfParameter parameter, float value)
 {
     const BfParameterInfo* info = &bf_parameters[parameter];
@@ -10,7 +21,14 @@ float bf_parameter_clamp(BfParameter parameter, float value)
     if (isnan(value) || (parameter == BF_PARAM_HIGHCUT && value <= 0)) {
         return info->initial;
     }
+    if (info->scale == BF_SCALE_TOGGLE) {
+        return value > 0 ? 1 : 0;
+    }
     value = fminf(fmaxf(value, info->minimum), info->maximum);
+    // Not for every choice: Buffer takes any number of frames.
+    if (parameter == BF_PARAM_SLOPE) {
+        return nearest_option(info->options, value);
+    }
     return info->scale >= BF_SCALE_INTEGER ? roundf(value) : value;
 }
 

@@ -9,13 +9,16 @@
 #include <stdint.h>
 
 // What a change of a parameter brings about, from the least work to the most. Those from
-// BF_EFFECT_ENGINE on are *settings*: the worker acts on them, and the state has a copy.
+// BF_EFFECT_LIVE on are *settings*, of which the state has a copy. Hosts may automate MIX, LIVE
+// and MOVING; the others may need a new engine, so they wait until their control rests.
 typedef enum {
     BF_EFFECT_OUTPUT,  // nothing: the plugin writes it
-    BF_EFFECT_MIX,     // the audio thread acts on it
+    BF_EFFECT_MIX,     // the player's mix follows at once
+    BF_EFFECT_LIVE,    // its live stage does
     BF_EFFECT_ENGINE,  // the same taps get another engine
-    BF_EFFECT_SHAPING, // the taps are shaped again
-    BF_EFFECT_READING, // the file is read again
+    BF_EFFECT_MOVING,  // the taps are shaped again, and the engine moves to them
+    BF_EFFECT_SHAPING, // likewise, but the latency is apt to change
+    BF_EFFECT_READING, // the files are read again
 } BfEffect;
 
 typedef enum {
@@ -58,12 +61,13 @@ typedef struct {
 
 extern const BfParameterInfo bf_parameters[BF_PARAM_COUNT];
 
-// The value that the plugin acts on: within range, rounded if the parameter counts, never NaN.
+// The value that the plugin acts on: within range, never NaN, and rounded if the parameter
+// counts. A toggle is on at any value above 0.
 BF_REALTIME float bf_parameter_clamp(BfParameter parameter, float value);
 
 BF_REALTIME static inline bool bf_is_setting(BfParameter parameter)
 {
-    return bf_parameters[parameter].effect >= BF_EFFECT_ENGINE;
+    return bf_parameters[parameter].effect >= BF_EFFECT_LIVE;
 }
 
 // The values of BF_PARAM_STATUS.
@@ -86,7 +90,20 @@ typedef enum {
 #define BF_TEXT_SIZE 4096U // with the NUL
 #define BF_WARNING_PREFIX "Warning: "
 
+// What an editor shows that is neither a parameter nor a text.
 typedef struct {
+    uint32_t rate;
+    uint32_t latency; // as the output, which some hosts keep from an editor
+    float match_db;   // these four are 0 while their control is off
+    float normalize_db;
+    float aligned_ms;
+    uint32_t is_flipped; // Align has turned the second file over
+    uint32_t character;  // the BfCharacter of the first file or the preset
+    uint32_t inspected;  // that of BF_TEXT_INSPECT
+} BfFacts;
+
+typedef struct {
+    const char* symbol;
     const char* uri;
     bool is_path;
 } BfTextInfo;

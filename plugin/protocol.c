@@ -14,6 +14,7 @@ void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
     }
     protocol->watch = map->map(map->handle, BF_URI("Watch"));
     protocol->picture = map->map(map->handle, BF_URI("Picture"));
+    protocol->facts = map->map(map->handle, BF_URI("Facts"));
     protocol->levels = map->map(map->handle, BF_URI("Levels"));
     protocol->event_transfer = map->map(map->handle, LV2_ATOM__eventTransfer);
     protocol->patch_get = map->map(map->handle, LV2_PATCH__Get);

@@ -3,14 +3,19 @@
 // To the plugin, on the `control` port:
 //   patch:Set of `ir`      load this file (an atom:Path); an empty one unloads
 //   patch:Set of `preset`  load this built-in preset (an atom:String); an empty one unloads
-//   patch:Get              send every text again, and the picture if an editor is watching
-//   Watch                  an object with no properties: an editor is open. It lapses after
+//   patch:Set of `second`  load this file as the second; an empty one unloads it
+//   patch:Set of `inspect` read this file without playing it. The answer is the same message, after
+//                          Facts that say what it is, so that Match can be set before it is heard.
+//   patch:Get              send every text again, and the picture and facts if an editor is
+//   watching Watch                  an object with no properties: an editor is open. It lapses
+//   after
 //                          BF_WATCH_SECONDS of audio, so an editor repeats it every second, and
 //                          any number of editors may come and go without a word.
 //
 // From the plugin, on the `notify` port:
 //   patch:Set of a text    when it changes, and when asked
 //   Picture                while watched, for each new filter: an atom whose body is a BfPicture
+//   Facts                  while watched, when they change: its body is a BfFacts
 //   Levels                 while watched, BF_LEVELS_HZ times a second: its body is a BfLevels
 //
 // The texts are listed in parameters.cmake. Numbers (latency, load and so on) are output ports.
@@ -42,6 +47,7 @@ typedef struct {
     LV2_URID texts[BF_TEXT_COUNT];
     LV2_URID watch;
     LV2_URID picture;
+    LV2_URID facts;
     LV2_URID levels;
     LV2_URID event_transfer;
     LV2_URID patch_get;

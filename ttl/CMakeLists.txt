@@ -33,8 +33,10 @@ function(add_preset path variant)
   set(MANIFEST "${MANIFEST}" PARENT_SCOPE)
 endfunction()
 
+# Of two bundles a host takes the higher version, and appended ports must raise the minor one.
 # To a host, an odd or zero minor version or an odd micro version marks a development build.
-math(EXPR minor_version "2 * (100 * ${PROJECT_VERSION_MAJOR} + ${PROJECT_VERSION_MINOR})")
+math(EXPR minor_version
+  "2 * (100 * ${PROJECT_VERSION_MAJOR} + ${PROJECT_VERSION_MINOR} + ${port_revision})")
 math(EXPR micro_version "2 * ${PROJECT_VERSION_PATCH}")
 
 file(GLOB preset_paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.conf)
@@ -57,7 +59,9 @@ foreach(variant ${variants})
     # Hosts tell an editor of every control port unasked.
     string(APPEND NOTIFICATIONS "\n<urn:binfold:editor> ui:portNotification [\n"
       "    ui:plugin <urn:binfold:${variant}> ; lv2:symbol \"notify\" ;\n"
-      "    ui:notifyType atom:Object ; ui:protocol atom:eventTransfer\n] .\n")
+      "    ui:notifyType atom:Object , <urn:binfold:Picture> , <urn:binfold:Facts> ,\n"
+      "        <urn:binfold:Levels> ;\n"
+      "    ui:protocol atom:eventTransfer\n] .\n")
   endif()
   foreach(path ${preset_paths})
     add_preset(${path} ${variant})

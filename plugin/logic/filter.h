@@ -1,49 +1,62 @@
-// The filter that one instance plays: which file, how it is shaped, and what went wrong.
+// The filter that one instance plays: which files, how they are shaped, and what went wrong.
 // Not for the audio thread, and one thread at a time: worker.h sees to both.
 #pragma once
 
 #include "dsp/player/builder.h"
 #include "picture/data.h"
 #include "plugin/logic/origin.h"
-#include "plugin/logic/settings.h"
+#include "plugin/logic/reading.h"
 #include "plugin/logic/setup.h"
 #include "plugin/parameters.h"
+#include "plugin/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#define BF_OVERFLOW_WARNING                                                                        \
+    "the sound grew too large for a number, and silence was sent in its place; lower the input "   \
+    "or Wet, or turn on Match"
+
+// What a project saves of an instance, beside its controls.
+typedef struct {
+    BfOrigin origins[BF_FILE_COUNT]; // what plays, or what is named and cannot be played
+    BfSettings settings;             // the newest, which may have failed
+    bool is_refused;                 // a state was not understood, so the origins must not play
+} BfProject;
+
+// When a change comes.
+typedef enum {
+    BF_MOMENT_RESTING, // a failure leaves the old filter playing
+    BF_MOMENT_MOVING,  // likewise, and a change of latency is put off
+    BF_MOMENT_OPENING, // before a project's first frame, so a failure leaves silence
+} BfMoment;
+
 typedef struct {
     BfSetup setup;
     BfBuilder* builder;
-    BfLoaded* unshaped; // kept so that a control never reads the file again; null if none plays
-    uint32_t serial;    // changes with the taps that play
-    BfOrigin origin;    // what plays, or what a project names and cannot be played
-    BfOrigin target;    // where the links of `origin` led when it was taken on
-    bool is_refused;    // a state could not be understood, so `origin` must not play
+    BfProject project;
+    BfReading reading;  // kept so that a control never reads the files again; empty if none plays
     BfSettings played;  // what the taps that play were made with
-    BfSettings wanted;  // the newest, which may have failed
-    BfError error;      // empty unless the last change failed
+    bool is_put_off;    // the project's settings wait for BF_MOMENT_RESTING
+    uint32_t reach;     // of the engine
+    uint32_t serial;    // changes with the taps that play
+    uint64_t overflows; // the player's count when last seen
+    bool has_overflown; // since the taps last changed
+    BfFailure failure;  // of the last change
 } BfFilterState;
 
-// Plays `origin`, if it is not null, with `settings`. What fails leaves the old filter playing,
-// unless `is_opening`: what a project opens with has no old filter to fall back on.
-// Returns true if the new origin plays.
-bool bf_filter_change(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
-                      bool is_opening);
+// Plays `settings`, with each of `choices` that is not null in place of the origin of its role.
+// Those are cleared. Returns true if they were taken on.
+bool bf_filter_change(BfFilterState* filter, BfOrigin* const* choices, const BfSettings* settings,
+                      BfMoment moment);
 
-// Takes on a saved state. If that cannot be played, the origin is kept and the wet path is silent.
-void bf_filter_restore(BfFilterState* filter, const BfOrigin* origin, const BfSettings* settings,
-                       BfHandOver how);
+// Takes on a saved state. If that cannot be played, or is refused for `refusal`, the wet path is
+// silent, and the origins are kept to be saved again. It clears those of `project`, unless
+// `keeps_origins` says that the state names none.
+void bf_filter_restore(BfFilterState* filter, BfProject* project, bool keeps_origins,
+                       const BfError* refusal, BfHandOver how);
 
-// For a saved state that is not understood. The wet path is silent until a filter is chosen or
-// restored, and the origin is kept only to be saved again.
-void bf_filter_refuse(BfFilterState* filter, const BfOrigin* origin, const BfError* error,
-                      BfHandOver how);
-
-// If the origin is a link that has gone, replaces it with that link's target.
-void bf_filter_mend_origin(BfFilterState* filter);
-
-// Frees old engines, and follows the device and changes to the setup.
+// Frees old engines, and follows the device, overflows and changes to the setup.
 void bf_filter_tend(BfFilterState* filter);
 
 // If OpenCL was asked for and is still starting, waits until it plays or has failed.

@@ -26,12 +26,13 @@ bool bf_instance_init(BfInstance* instance, const BfSetup* setup)
         .phase = BF_INSTANCE_NEW,
         .player = bf_worker_player(worker),
         .reports = bf_worker_reports(worker),
-        .settings = bf_settings_initial(),
+        .controls = {setup->rate, bf_settings_initial(), bf_settings_initial(), 0, 0, 0},
         .setup = *setup,
         .worker = worker,
     };
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_PARAM_COUNT; ++parameter) {
         instance->spare[parameter] = bf_parameters[parameter].initial;
+        instance->values[parameter] = instance->spare[parameter];
         bf_instance_connect(instance, parameter, NULL);
     }
     return true;
@@ -44,7 +45,7 @@ void bf_instance_clear(BfInstance* instance)
 
 void bf_instance_connect(BfInstance* instance, BfParameter parameter, float* value)
 {
-    instance->controls[parameter] = value ? value : &instance->spare[parameter];
+    instance->ports[parameter] = value ? value : &instance->spare[parameter];
 }
 
 void bf_instance_activate(BfInstance* instance)
@@ -77,7 +78,7 @@ void bf_instance_follow_host(BfInstance* instance, uint32_t block, int audio_pri
 
 void bf_instance_choose(BfInstance* instance, BfText kind, const char* name)
 {
-    bf_worker_ask_origin(instance->worker, kind == BF_TEXT_PRESET, name);
+    bf_worker_ask_file(instance->worker, kind, name);
     expect_change(instance);
 }
 
@@ -97,6 +98,11 @@ static bool is_loading(const BfInstance* instance)
     return instance->values[BF_PARAM_STATUS] == BF_FILTER_LOADING;
 }
 
+static bool is_freewheeling(const BfInstance* instance)
+{
+    return input_of(instance, BF_PARAM_FREEWHEEL) > 0;
+}
+
 static bool is_starting(const BfInstance* instance)
 {
     return instance->phase == BF_INSTANCE_NEW || instance->phase == BF_INSTANCE_ACTIVATED;
@@ -109,7 +115,7 @@ static int realtime_priority(void)
     return sched_getparam(0, &parameters) == 0 ? parameters.sched_priority : 0;
 }
 
-// Compares bits, so that a NaN equals itself.
+// Compares bits, which is cheaper than comparing floats.
 static bool inputs_differ(const BfInstance* instance, BfParameter first, BfParameter end)
 {
     uint32_t difference = 0;
@@ -117,70 +123,84 @@ static bool inputs_differ(const BfInstance* instance, BfParameter first, BfParam
     for (BfParameter parameter = first; parameter < end; ++parameter) {
         uint32_t now;
         uint32_t before;
-        memcpy(&now, instance->controls[parameter], sizeof now);
+        memcpy(&now, instance->ports[parameter], sizeof now);
         memcpy(&before, &instance->values[parameter], sizeof before);
         difference |= now ^ before;
     }
     return difference != 0;
 }
 
-static void read_mix(BfInstance* instance, bool is_opening)
+// Returns true if the port has moved. One that is NaN says nothing, and its last value holds.
+static bool read_port(BfInstance* instance, BfParameter parameter)
 {
-    const bool was_freewheeling = input_of(instance, BF_PARAM_FREEWHEEL) > 0;
-    bool has_moved = instance->phase == BF_INSTANCE_NEW;
+    const float value = *instance->ports[parameter];
+    if (isnan(value) || !inputs_differ(instance, parameter, parameter + 1)) {
+        return false;
+    }
+    instance->values[parameter] = value;
+    return true;
+}
+
+// Unless `takes_all`, a setting whose port has not moved stays, as that of a preset must.
+static void read_ports(BfInstance* instance, bool takes_all)
+{
+    bool mix_has_moved = false;
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
+        const bool has_moved = read_port(instance, parameter);
         if (!bf_is_setting(parameter)) {
-            has_moved |= inputs_differ(instance, parameter, parameter + 1);
-            instance->values[parameter] = *instance->controls[parameter];
+            mix_has_moved |= has_moved;
+        } else if (has_moved || takes_all) {
+            bf_controls_set(&instance->controls, parameter, input_of(instance, parameter));
         }
     }
-    if (!has_moved) {
-        return;
-    }
-    if (is_opening) {
-        bf_player_reset(instance->player); // so that a project's gains need no ramp
-    }
-    bf_player_set_mix(instance->player, (BfMix){
-                                            .wet = gain_of(instance, BF_PARAM_WET),
-                                            .dry = gain_of(instance, BF_PARAM_DRY),
-                                            .bypass = input_of(instance, BF_PARAM_ENABLED) == 0,
-                                        });
-    const bool is_freewheeling = input_of(instance, BF_PARAM_FREEWHEEL) > 0;
-    bf_player_set_freewheel(instance->player, is_freewheeling);
-    if (is_freewheeling && !was_freewheeling) {
-        bf_worker_ask_device(instance->worker);
+    if (mix_has_moved) {
+        bf_player_set_mix(instance->player, (BfMix){
+                                                .wet = gain_of(instance, BF_PARAM_WET),
+                                                .dry = gain_of(instance, BF_PARAM_DRY),
+                                                .bypass = input_of(instance, BF_PARAM_ENABLED) == 0,
+                                            });
+        bf_player_set_freewheel(instance->player, is_freewheeling(instance));
     }
 }
 
-// While a preset is recalled, a control that has not moved keeps the preset's value.
-static void read_settings(BfInstance* instance, bool must_ask)
+// The live cuts leave only once linear ones play, so that nothing passes uncut in between.
+static void set_live_stage(BfInstance* instance)
 {
-    BfSettings settings = instance->settings;
-    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
-        if (bf_is_setting(parameter) && (instance->phase != BF_INSTANCE_RECALLING ||
-                                         inputs_differ(instance, parameter, parameter + 1))) {
-            instance->values[parameter] = *instance->controls[parameter];
-            settings.values[parameter] = input_of(instance, parameter);
-        }
+    BfSettings settings = instance->controls.wanted;
+    if (!instance->report->has_cuts) {
+        settings.values[BF_PARAM_PHASE] = 0;
     }
-    if (must_ask || bf_settings_compare(&instance->settings, &settings) >= BF_EFFECT_ENGINE) {
-        instance->settings = settings;
-        bf_worker_ask_settings(instance->worker, &settings);
+    const BfLiveSettings live = bf_settings_live(settings.values, instance->setup.rate);
+    bf_player_set_live(instance->player, &live);
+}
+
+static void ask_worker(BfInstance* instance, bool is_opening, bool must_ask)
+{
+    BfControls* controls = &instance->controls;
+    const BfEffect effect = bf_controls_take_due(controls);
+    const bool rests = controls->until_rest == 0;
+    if (must_ask || effect > BF_EFFECT_LIVE ||
+        (rests && instance->report->is_put_off && !bf_worker_is_busy(instance->worker))) {
+        bf_worker_ask_settings(instance->worker, &controls->asked);
+    } else if (effect == BF_EFFECT_LIVE) {
+        bf_worker_note_settings(instance->worker, &controls->asked);
     }
+    bf_worker_submit(instance->worker, is_opening ? BF_MOMENT_OPENING
+                                       : rests    ? BF_MOMENT_RESTING
+                                                  : BF_MOMENT_MOVING);
 }
 
 // Whether audio must wait for the filter that is being built. On stage it never does: the old
 // filter plays on. But a project's first frame has no old filter, and a render has no deadline.
 static bool must_wait(BfInstance* instance, bool is_opening, uint32_t frames)
 {
-    if (is_opening || input_of(instance, BF_PARAM_FREEWHEEL) > 0 ||
+    if (is_opening || is_freewheeling(instance) ||
         (is_starting(instance) && realtime_priority() == 0)) {
         return true;
     }
     const uint64_t now = bf_now();
-    if (!is_loading(instance)) {
+    if (instance->loading_frames == 0) {
         instance->loading_since = now;
-        instance->loading_frames = 0;
     }
     const double ahead = (double)instance->loading_frames / instance->setup.rate -
                          (double)(now - instance->loading_since) / BF_SECOND;
@@ -194,7 +214,7 @@ static bool take_restore(BfInstance* instance)
 {
     const BfReport* report = instance->report;
     instance->restores = report->restores;
-    instance->settings = report->settings;
+    bf_controls_reset(&instance->controls, &report->restored);
     if (is_starting(instance)) {
         return true;
     }
@@ -203,18 +223,18 @@ static bool take_restore(BfInstance* instance)
     return !report->restored_live;
 }
 
-static BfInstancePhase next_phase(BfInstance* instance, uint32_t frames)
+// Returns true if the recall of a preset has just ended.
+static bool follow_recall(BfInstance* instance, uint32_t frames)
 {
-    if (instance->phase == BF_INSTANCE_RECALLING) {
-        if (instance->recall_frames <= frames) {
-            return BF_INSTANCE_CHANGING; // for one more reading of the controls
-        }
-        instance->recall_frames -= frames;
-        return BF_INSTANCE_RECALLING;
+    if (instance->phase != BF_INSTANCE_RECALLING) {
+        return false;
     }
-    return is_loading(instance) || instance->report->restores != instance->restores
-               ? BF_INSTANCE_CHANGING
-               : BF_INSTANCE_STEADY;
+    if (instance->recall_frames == 0) {
+        instance->phase = BF_INSTANCE_CHANGING;
+        return true;
+    }
+    instance->recall_frames -= frames < instance->recall_frames ? frames : instance->recall_frames;
+    return false;
 }
 
 // For a call in which something has changed.
@@ -225,22 +245,40 @@ static void follow_changes(BfInstance* instance, uint32_t frames)
     const bool is_restored = instance->report->restores != instance->restores;
     const bool is_opening =
         is_restored ? take_restore(instance) : instance->phase == BF_INSTANCE_NEW;
+    if (is_opening) {
+        bf_player_reset(instance->player); // so that a project's controls need no ramp
+    }
     if (is_starting(instance)) {
         bf_instance_follow_host(instance, 0, realtime_priority());
     }
-    read_mix(instance, is_opening);
+    const bool was_freewheeling = is_freewheeling(instance);
+    read_ports(instance, follow_recall(instance, frames) || is_opening || is_starting(instance));
+    const bool begins_export = is_freewheeling(instance) && !was_freewheeling;
+    if (begins_export) {
+        bf_worker_ask_device(worker);
+    }
+    if (is_opening || is_starting(instance) || begins_export || bf_worker_has_file(worker)) {
+        bf_controls_hurry(&instance->controls);
+    }
     // A request from before the restore may still be served after it, so another must follow.
-    read_settings(instance, is_restored && is_loading(instance));
-    bf_worker_submit(worker, is_opening);
+    ask_worker(instance, is_opening, is_restored && is_loading(instance));
     if (bf_worker_is_busy(worker) && must_wait(instance, is_opening, frames)) {
         bf_worker_wait(worker);
     }
 
     const bool is_busy = bf_worker_is_busy(worker);
-    instance->report = bf_worker_take_report(worker);
-    instance->values[BF_PARAM_STATUS] =
-        (float)(is_busy ? BF_FILTER_LOADING : instance->report->status);
-    instance->phase = next_phase(instance, frames);
+    instance->loading_frames = is_busy ? instance->loading_frames : 0;
+    const BfReport* report = instance->report = bf_worker_take_report(worker);
+    set_live_stage(instance);
+    const bool is_pending =
+        is_busy || report->is_put_off || bf_controls_are_held(&instance->controls);
+    instance->values[BF_PARAM_STATUS] = (float)(is_pending ? BF_FILTER_LOADING : report->status);
+    bf_controls_advance(&instance->controls, frames);
+    if (instance->phase != BF_INSTANCE_RECALLING) {
+        const bool is_steady = !is_pending && report->restores == instance->restores &&
+                               bf_controls_are_idle(&instance->controls);
+        instance->phase = is_steady ? BF_INSTANCE_STEADY : BF_INSTANCE_CHANGING;
+    }
 }
 
 static void watch_period(BfInstance* instance, uint32_t frames)
@@ -252,6 +290,16 @@ static void watch_period(BfInstance* instance, uint32_t frames)
     }
 }
 
+// Over about a second, like the player's.
+static float measure_building(BfInstance* instance)
+{
+    const float seconds = (float)instance->unlooked_frames / (float)instance->setup.rate;
+    const float spent = (float)bf_worker_take_time(instance->worker) / BF_SECOND;
+    instance->unlooked_frames = 0;
+    instance->building_load = (instance->building_load + spent) / (1 + seconds);
+    return instance->building_load;
+}
+
 // About ten times a second.
 static void look_around(BfInstance* instance, uint32_t frames)
 {
@@ -260,7 +308,7 @@ static void look_around(BfInstance* instance, uint32_t frames)
         instance->report->is_gpu ? BF_DEVICE_KIND_GPU : BF_DEVICE_KIND_OTHER;
     float* values = instance->values;
     values[BF_PARAM_LATENCY] = (float)status.latency;
-    values[BF_PARAM_LOAD] = 100 * status.load;
+    values[BF_PARAM_LOAD] = fminf(100 * (status.load + measure_building(instance)), 100);
     values[BF_PARAM_LATE] = (float)status.stats.late;
     values[BF_PARAM_DEVICE] = (float)(status.stats.device_share > 0 ? device : BF_DEVICE_KIND_CPU);
     values[BF_PARAM_DEVICE_SHARE] = 100 * status.stats.device_share;
@@ -269,7 +317,8 @@ static void look_around(BfInstance* instance, uint32_t frames)
     values[BF_PARAM_FAILOVERS] = (float)status.stats.failovers;
 
     watch_period(instance, frames);
-    bf_worker_tend(instance->worker);
+    bf_worker_tend(instance->worker, status.overflows != instance->overflows);
+    instance->overflows = status.overflows;
 }
 
 bool bf_instance_run(BfInstance* instance, const float* const* inputs, float* const* outputs,
@@ -281,13 +330,14 @@ bool bf_instance_run(BfInstance* instance, const float* const* inputs, float* co
     if (has_changes) {
         follow_changes(instance, frames);
     }
+    instance->unlooked_frames += frames;
     if (bf_player_process(instance->player, inputs, outputs, frames)) {
         look_around(instance, frames);
     }
     // A host may move or clear an output between calls, so each call writes them all.
 #pragma GCC unroll 16
     for (BfParameter parameter = BF_FIRST_OUTPUT; parameter < BF_PARAM_COUNT; ++parameter) {
-        *instance->controls[parameter] = instance->values[parameter];
+        *instance->ports[parameter] = instance->values[parameter];
     }
     return has_changes;
 }

@@ -4,7 +4,7 @@
 
 #include "dsp/base/realtime.h"
 #include "dsp/player/player.h"
-#include "plugin/logic/settings.h"
+#include "plugin/logic/controls.h"
 #include "plugin/logic/worker.h"
 #include "plugin/parameters.h"
 
@@ -17,7 +17,7 @@ typedef enum {
     BF_INSTANCE_NEW,       // it has never run: the controls are a project's, and are waited for
     BF_INSTANCE_ACTIVATED, // it has not run since it was activated again
     BF_INSTANCE_RECALLING, // a preset was chosen on stage, and the host may still set its controls
-    BF_INSTANCE_CHANGING,  // a request is on its way, or its result is not taken in yet
+    BF_INSTANCE_CHANGING,  // a control has not rested, or the worker has not finished
     BF_INSTANCE_STEADY,    // a call only looks for changes
 } BfInstancePhase;
 
@@ -26,17 +26,21 @@ typedef struct {
     BfInstancePhase phase;
     BfPlayer* player;
     const BfExchange* reports;
-    float* controls[BF_PARAM_COUNT]; // one that is not connected points into `spare`
-    float values[BF_PARAM_COUNT];    // inputs as last read, and outputs as they are to be written
+    uint64_t unlooked_frames;     // since the last look at the player's status
+    float* ports[BF_PARAM_COUNT]; // one that is not connected points into `spare`
+    float values[BF_PARAM_COUNT]; // inputs as last read, and outputs as they are to be written
 
-    BfSettings settings;     // as last asked of the worker
+    BfControls controls;
     const BfReport* report;  // the newest
     uint32_t restores;       // as in that report
     uint32_t recall_frames;  // left of BF_INSTANCE_RECALLING
     uint64_t loading_since;  // bf_now()
     uint64_t loading_frames; // run since then
 
-    uint32_t last_frames; // a call's length at the last look, and for how many looks it has held
+    // As of the last look at the player's status.
+    uint64_t overflows;
+    float building_load;  // the worker's, of one core
+    uint32_t last_frames; // a call's length, and for how many looks it has held
     uint32_t steady_looks;
 
     BfSetup setup; // with the block and the priority that the engine is planned for
@@ -60,7 +64,7 @@ BF_REALTIME void bf_instance_activate(BfInstance* instance);
 // Either may be 0, for no change.
 BF_REALTIME void bf_instance_follow_host(BfInstance* instance, uint32_t block, int audio_priority);
 
-// Asks for a file or a preset, together with the controls of the next call.
+// As bf_worker_ask_file(), together with the controls of the next call.
 BF_REALTIME void bf_instance_choose(BfInstance* instance, BfText kind, const char* name);
 
 // The buffers are as for bf_player_process(). Returns true if `report` may have changed.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plugin/logic/filter.h"
-#include "plugin/logic/settings.h"
 #include "plugin/parameters.h"
+#include "plugin/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,13 +12,19 @@
 typedef struct {
     BfFilterStatus status;
     bool is_gpu;         // if a device plays at all
+    bool has_cuts;       // the taps that play were made for linear phase, so the cuts are in them
+    bool is_put_off;     // see BfFilterState
     bool restored_live;  // the last restore came while the host played on
     uint32_t restores;   // states that were restored
     uint32_t edits;      // files and presets that a message chose
-    BfSettings settings; // the newest that the worker has acted on
+    BfSettings restored; // the settings of the last of those states
+    BfFacts facts;       // but for the latency
     uint32_t revisions[BF_TEXT_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
 } BfReport;
 
-// Brings all but the restores and the edits up to date. A text that changes gets a new revision.
+// Brings all that comes from the filter up to date. A text that changes gets a new revision.
 void bf_report_update(BfReport* report, const BfFilterState* filter);
+
+// Like an assignment, but it touches no text that has the same revision.
+void bf_report_copy(BfReport* to, const BfReport* from);

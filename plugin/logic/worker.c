@@ -8,19 +8,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The files that can be asked for: one for each BfFileRole, and one to inspect.
 enum {
-    GATHERED_SETTINGS = 1,
-    GATHERED_ORIGIN = 2,
-    GATHERED_DEVICE = 4,
-    GATHERED_PLAN = 8,
+    INSPECTED = BF_FILE_COUNT,
+    FILE_REQUESTS
 };
+
+// Bits; the lowest are for the files.
+enum {
+    GATHERED_FILES = (1 << FILE_REQUESTS) - 1,
+    GATHERED_SETTINGS = 1 << FILE_REQUESTS,
+    GATHERED_DEVICE = GATHERED_SETTINGS << 1,
+    GATHERED_PLAN = GATHERED_SETTINGS << 2,
+};
+
+typedef struct {
+    BfExchange exchange;
+    struct {
+        bool is_preset;
+        char name[BF_TEXT_SIZE];
+    } slots[BF_EXCHANGE_SLOTS];
+} FileRequests;
 
 struct BfWorker {
     BfExchange report_exchange;
     BfExchange picture_exchange;
     BfExchange settings_exchange;
-    BfExchange origin_exchange;
-
     uint32_t gathered; // the audio thread's own
 
     // From the audio thread.
@@ -28,10 +41,11 @@ struct BfWorker {
     _Atomic uint32_t served; // how many of them are done
     _Atomic uint32_t block;
     _Atomic int worker_priority;
-    _Atomic bool is_opening;
+    _Atomic BfMoment moment;
     _Atomic bool wants_device;
     _Atomic bool is_watched;
 
+    _Atomic uint64_t time;
     BfThreadsClient client;
 
     // Under the mutex, as is the far end of each exchange.
@@ -41,7 +55,7 @@ struct BfWorker {
     BfReport report;
 
     BfSettings settings[BF_EXCHANGE_SLOTS];
-    BfOrigin origins[BF_EXCHANGE_SLOTS];
+    FileRequests files[FILE_REQUESTS];
     BfReport reports[BF_EXCHANGE_SLOTS];
     BfPicture pictures[BF_EXCHANGE_SLOTS];
 };
@@ -49,7 +63,7 @@ struct BfWorker {
 static void publish_report(BfWorker* worker)
 {
     bf_report_update(&worker->report, &worker->filter);
-    worker->reports[worker->report_exchange.writing] = worker->report;
+    bf_report_copy(&worker->reports[worker->report_exchange.writing], &worker->report);
     bf_exchange_publish(&worker->report_exchange);
 }
 
@@ -68,22 +82,42 @@ static void take_plan(BfWorker* worker)
     worker->filter.setup.worker_priority = atomic_load(&worker->worker_priority);
 }
 
+// Fills `origin`, which is all zeros, and returns it if there is a request.
+static BfOrigin* take_file(FileRequests* requests, BfOrigin* origin)
+{
+    if (!bf_exchange_take(&requests->exchange)) {
+        return NULL;
+    }
+    const uint32_t slot = requests->exchange.reading;
+    memcpy(origin->file.path, requests->slots[slot].name, BF_TEXT_SIZE);
+    origin->is_preset = requests->slots[slot].is_preset && origin->file.path[0];
+    return origin;
+}
+
 static void take_changes(BfWorker* worker)
 {
-    const bool has_origin = bf_exchange_take(&worker->origin_exchange);
-    const bool has_settings = bf_exchange_take(&worker->settings_exchange);
-    if (!has_origin && !has_settings) {
-        return;
+    BfFilterState* filter = &worker->filter;
+    BfReport* report = &worker->report;
+    BfOrigin origins[FILE_REQUESTS] = {0};
+    BfOrigin* choices[FILE_REQUESTS];
+    for (int file = 0; file < FILE_REQUESTS; ++file) {
+        choices[file] = take_file(&worker->files[file], &origins[file]);
     }
-    const BfOrigin* origin = has_origin ? &worker->origins[worker->origin_exchange.reading] : NULL;
-    const BfSettings settings =
-        has_settings ? worker->settings[worker->settings_exchange.reading] : worker->filter.wanted;
-    if (bf_filter_change(&worker->filter, origin, &settings, atomic_load(&worker->is_opening))) {
-        ++worker->report.edits;
-    } else if (origin) {
+    const BfSettings settings = bf_exchange_take(&worker->settings_exchange)
+                                    ? worker->settings[worker->settings_exchange.reading]
+                                    : filter->project.settings;
+    if (bf_filter_change(filter, choices, &settings, atomic_load(&worker->moment))) {
+        ++report->edits;
+    } else if (choices[BF_FILE_FIRST] || choices[BF_FILE_SECOND]) {
         // The host's file button shows what was chosen until it is told otherwise.
-        ++worker->report.revisions[BF_TEXT_IR];
-        ++worker->report.revisions[BF_TEXT_ERROR];
+        ++report->revisions[choices[BF_FILE_FIRST] ? BF_TEXT_IR : BF_TEXT_SECOND];
+        ++report->revisions[BF_TEXT_ERROR];
+    }
+    if (choices[INSPECTED]) {
+        const char* path = choices[INSPECTED]->file.path;
+        report->facts.inspected = bf_inspect_file(path, &settings, &filter->setup);
+        memcpy(report->texts[BF_TEXT_INSPECT], path, BF_TEXT_SIZE);
+        ++report->revisions[BF_TEXT_INSPECT];
     }
 }
 
@@ -103,60 +137,62 @@ static void serve_locked(BfWorker* worker)
     bf_futex_wake(&worker->served, 1);
 }
 
+static uint64_t thread_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * BF_SECOND + (uint64_t)time.tv_nsec;
+}
+
 static void serve(void* context)
 {
     BfWorker* worker = context;
+    const uint64_t start = thread_time();
     pthread_mutex_lock(&worker->mutex);
     serve_locked(worker);
     pthread_mutex_unlock(&worker->mutex);
+    atomic_fetch_add(&worker->time, thread_time() - start);
 }
 
-static void copy_out(BfWorker* worker, BfSnapshot* snapshot)
-{
-    bf_filter_mend_origin(&worker->filter);
-    snapshot->is_lost = worker->filter.is_refused && !worker->filter.origin.name[0];
-    snapshot->origin = worker->filter.origin;
-    snapshot->settings = worker->filter.wanted;
-}
-
-void bf_worker_save(BfWorker* worker, BfSnapshot* snapshot)
+const BfProject* bf_worker_hold(BfWorker* worker, bool finishes)
 {
     pthread_mutex_lock(&worker->mutex);
-    serve_locked(worker);
-    copy_out(worker, snapshot);
+    if (finishes) {
+        serve_locked(worker);
+    }
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        bf_origin_update(&worker->filter.project.origins[role]);
+    }
+    return &worker->filter.project;
+}
+
+void bf_worker_release(BfWorker* worker)
+{
     pthread_mutex_unlock(&worker->mutex);
 }
 
-void bf_worker_peek(BfWorker* worker, BfSnapshot* snapshot)
+void bf_worker_restore(BfWorker* worker, BfProject* project, bool keeps_origins,
+                       const BfError* refusal, bool is_live)
 {
-    pthread_mutex_lock(&worker->mutex);
-    copy_out(worker, snapshot);
-    pthread_mutex_unlock(&worker->mutex);
-}
-
-void bf_worker_restore(BfWorker* worker, const BfSnapshot* snapshot, const BfError* refusal,
-                       bool is_live)
-{
-    const BfHandOver how = is_live ? BF_HAND_OVER_FADE : BF_HAND_OVER_AT_ONCE;
     pthread_mutex_lock(&worker->mutex);
     // The state is newer than any request that waits. The audio thread asks again for its
     // settings if the report shows others.
-    bf_exchange_take(&worker->origin_exchange);
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        bf_exchange_take(&worker->files[role].exchange);
+    }
     bf_exchange_take(&worker->settings_exchange);
     take_plan(worker);
-    if (refusal) {
-        bf_filter_refuse(&worker->filter, &snapshot->origin, refusal, how);
-    } else {
-        bf_filter_restore(&worker->filter, &snapshot->origin, &snapshot->settings, how);
-    }
+    bf_filter_restore(&worker->filter, project, keeps_origins, refusal,
+                      is_live ? BF_HAND_OVER_FADE : BF_HAND_OVER_AT_ONCE);
     ++worker->report.restores;
     worker->report.restored_live = is_live;
+    worker->report.restored = project->settings;
     publish_report(worker);
     publish_picture(worker);
     pthread_mutex_unlock(&worker->mutex);
 }
 
-static void release(BfWorker* worker)
+static void destroy(BfWorker* worker)
 {
     bf_filter_clear(&worker->filter);
     pthread_mutex_destroy(&worker->mutex);
@@ -173,10 +209,12 @@ BfWorker* bf_worker_new(const BfSetup* setup)
     bf_exchange_init(&worker->report_exchange);
     bf_exchange_init(&worker->picture_exchange);
     bf_exchange_init(&worker->settings_exchange);
-    bf_exchange_init(&worker->origin_exchange);
     // Pages in what the audio thread will write; a plain memset() of fresh zeros is optimised out.
     explicit_bzero(worker->settings, sizeof worker->settings);
-    explicit_bzero(worker->origins, sizeof worker->origins);
+    explicit_bzero(worker->files, sizeof worker->files);
+    for (int file = 0; file < FILE_REQUESTS; ++file) {
+        bf_exchange_init(&worker->files[file].exchange);
+    }
     atomic_init(&worker->block, setup->block);
     atomic_init(&worker->worker_priority, setup->worker_priority);
     worker->client = (BfThreadsClient){.serve = serve, .context = worker};
@@ -186,11 +224,11 @@ BfWorker* bf_worker_new(const BfSetup* setup)
     filter->builder =
         bf_builder_new(setup->rate, setup->variant->inputs, setup->variant->outputs, BF_ANY_DEVICE);
     if (!filter->builder || !bf_threads_join(&worker->client)) {
-        release(worker);
+        destroy(worker);
         return NULL;
     }
-    const BfSettings settings = bf_settings_initial();
-    bf_filter_restore(filter, &(BfOrigin){0}, &settings, BF_HAND_OVER_AT_ONCE);
+    bf_filter_restore(filter, &(BfProject){.settings = bf_settings_initial()}, true, NULL,
+                      BF_HAND_OVER_AT_ONCE);
     publish_report(worker);
     return worker;
 }
@@ -199,7 +237,7 @@ void bf_worker_free(BfWorker* worker)
 {
     if (worker) {
         bf_threads_leave(&worker->client);
-        release(worker);
+        destroy(worker);
     }
 }
 
@@ -219,12 +257,29 @@ void bf_worker_ask_settings(BfWorker* worker, const BfSettings* settings)
     worker->gathered |= GATHERED_SETTINGS;
 }
 
-void bf_worker_ask_origin(BfWorker* worker, bool is_preset, const char* name)
+void bf_worker_note_settings(BfWorker* worker, const BfSettings* settings)
 {
-    BfOrigin* origin = &worker->origins[worker->origin_exchange.writing];
-    origin->is_preset = is_preset;
-    memcpy(origin->name, name, strlen(name) + 1);
-    worker->gathered |= GATHERED_ORIGIN;
+    worker->settings[worker->settings_exchange.writing] = *settings;
+    bf_exchange_publish(&worker->settings_exchange);
+}
+
+void bf_worker_ask_file(BfWorker* worker, BfText kind, const char* name)
+{
+    const int file = kind == BF_TEXT_IR || kind == BF_TEXT_PRESET ? BF_FILE_FIRST
+                     : kind == BF_TEXT_SECOND                     ? BF_FILE_SECOND
+                     : kind == BF_TEXT_INSPECT                    ? INSPECTED
+                                                                  : FILE_REQUESTS;
+    if (file < FILE_REQUESTS) {
+        FileRequests* requests = &worker->files[file];
+        requests->slots[requests->exchange.writing].is_preset = kind == BF_TEXT_PRESET;
+        memcpy(requests->slots[requests->exchange.writing].name, name, strlen(name) + 1);
+        worker->gathered |= 1U << file;
+    }
+}
+
+bool bf_worker_has_file(const BfWorker* worker)
+{
+    return worker->gathered & GATHERED_FILES;
 }
 
 void bf_worker_ask_device(BfWorker* worker)
@@ -232,18 +287,20 @@ void bf_worker_ask_device(BfWorker* worker)
     worker->gathered |= GATHERED_DEVICE;
 }
 
-// The worker takes the origin first, so it never has one without the settings that came with it.
-void bf_worker_submit(BfWorker* worker, bool is_opening)
+// The worker takes the files first, so it never has one without the settings that came with it.
+void bf_worker_submit(BfWorker* worker, BfMoment moment)
 {
     if (!worker->gathered) {
         return;
     }
-    atomic_store(&worker->is_opening, is_opening);
+    atomic_store(&worker->moment, moment);
     if (worker->gathered & GATHERED_SETTINGS) {
         bf_exchange_publish(&worker->settings_exchange);
     }
-    if (worker->gathered & GATHERED_ORIGIN) {
-        bf_exchange_publish(&worker->origin_exchange);
+    for (int file = 0; file < FILE_REQUESTS; ++file) {
+        if (worker->gathered & 1U << file) {
+            bf_exchange_publish(&worker->files[file].exchange);
+        }
     }
     if (worker->gathered & GATHERED_DEVICE) {
         atomic_store(&worker->wants_device, true);
@@ -280,11 +337,16 @@ void bf_worker_set_watched(BfWorker* worker, bool is_watched)
     }
 }
 
-void bf_worker_tend(BfWorker* worker)
+void bf_worker_tend(BfWorker* worker, bool has_overflown)
 {
-    if (bf_builder_wants_service(worker->filter.builder)) {
+    if (has_overflown || bf_builder_wants_service(worker->filter.builder)) {
         bf_threads_call(&worker->client);
     }
+}
+
+uint64_t bf_worker_take_time(BfWorker* worker)
+{
+    return atomic_exchange(&worker->time, 0);
 }
 
 const BfReport* bf_worker_take_report(BfWorker* worker)

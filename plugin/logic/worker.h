@@ -30,13 +30,18 @@ const BfExchange* bf_worker_reports(const BfWorker* worker);
 
 // Requests, which are gathered until they are submitted.
 BF_REALTIME void bf_worker_ask_settings(BfWorker* worker, const BfSettings* settings);
-BF_REALTIME void bf_worker_ask_origin(BfWorker* worker, bool is_preset, const char* name);
+// `kind` is BF_TEXT_IR, BF_TEXT_PRESET, BF_TEXT_SECOND or BF_TEXT_INSPECT; others are ignored.
+BF_REALTIME void bf_worker_ask_file(BfWorker* worker, BfText kind, const char* name);
 BF_REALTIME void bf_worker_ask_plan(BfWorker* worker, uint32_t block, int worker_priority);
 BF_REALTIME void bf_worker_ask_device(BfWorker* worker); // see bf_filter_await_device()
 
-// Starts on the gathered requests. `is_opening` says that a project opens with them: see
-// bf_filter_change(). Those must be waited for.
-BF_REALTIME void bf_worker_submit(BfWorker* worker, bool is_opening);
+BF_REALTIME bool bf_worker_has_file(const BfWorker* worker); // among those gathered
+
+// Starts on the gathered requests. Those of BF_MOMENT_OPENING must be waited for.
+BF_REALTIME void bf_worker_submit(BfWorker* worker, BfMoment moment);
+
+// For settings that differ from the last in the live stage alone. They are only kept to be saved.
+BF_REALTIME void bf_worker_note_settings(BfWorker* worker, const BfSettings* settings);
 
 // Busy until all that was submitted is done and reported.
 BF_REALTIME bool bf_worker_is_busy(const BfWorker* worker);
@@ -44,7 +49,10 @@ BF_REALTIME void bf_worker_wait(BfWorker* worker);
 
 // Chores, which start at once, do not change the sound, and are not waited for.
 BF_REALTIME void bf_worker_set_watched(BfWorker* worker, bool is_watched); // for pictures
-BF_REALTIME void bf_worker_tend(BfWorker* worker); // if the builder wants service
+BF_REALTIME void bf_worker_tend(BfWorker* worker, bool has_overflown);     // if there is a need
+
+// The CPU time that it has taken since the last call, in nanoseconds.
+BF_REALTIME uint64_t bf_worker_take_time(BfWorker* worker);
 
 // The newest report, which lasts until the next call.
 BF_REALTIME const BfReport* bf_worker_take_report(BfWorker* worker);
@@ -54,20 +62,12 @@ BF_REALTIME const BfPicture* bf_worker_take_picture(BfWorker* worker);
 
 // --- Any other thread
 
-// What a project saves of an instance, beside its controls.
-typedef struct {
-    BfOrigin origin;
-    BfSettings settings;
-    bool is_lost; // a state was refused and left no origin, which is not the same as no filter
-} BfSnapshot;
+// The project, with its files' places up to date. It stays as it is until the release.
+// `finishes` first does what was submitted, so that a file chosen a moment ago is not lost.
+const BfProject* bf_worker_hold(BfWorker* worker, bool finishes);
+void bf_worker_release(BfWorker* worker);
 
-// Finishes what was submitted first, so that a file which was chosen a moment ago is not lost.
-void bf_worker_save(BfWorker* worker, BfSnapshot* snapshot);
-
-// Returns once the player has the filter. `is_live` fades it in, as when a preset is chosen on
-// stage; otherwise the very next frame is filtered. With a `refusal`, see bf_filter_refuse().
-void bf_worker_restore(BfWorker* worker, const BfSnapshot* snapshot, const BfError* refusal,
-                       bool is_live);
-
-// The values to keep for keys that a state lacks. Unlike saving, it builds nothing.
-void bf_worker_peek(BfWorker* worker, BfSnapshot* snapshot);
+// See bf_filter_restore(). Returns once the player has the filter. `is_live` fades it in, as when
+// a preset is chosen on stage; otherwise the very next frame is filtered.
+void bf_worker_restore(BfWorker* worker, BfProject* project, bool keeps_origins,
+                       const BfError* refusal, bool is_live);

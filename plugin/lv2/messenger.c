@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-// The messages that can be owed, after one for each text.
+// The messages that can be owed, in the order in which they are sent.
 enum {
-    STATE_CHANGED = BF_TEXT_COUNT,
+    FACTS,
+    FIRST_TEXT,
+    STATE_CHANGED = FIRST_TEXT + BF_TEXT_COUNT,
     LEVELS,
     PICTURE,
     MESSAGE_COUNT,
@@ -33,10 +35,10 @@ static void receive_one(BfMessenger* messenger, const LV2_Atom* atom)
     if (type == protocol->watch) {
         set_watched(messenger, true);
     } else if (type == protocol->patch_get) {
-        messenger->owed |= (1U << BF_TEXT_COUNT) - 1;
+        messenger->owed |= ((1U << BF_TEXT_COUNT) - 1) << FIRST_TEXT;
+        owe(messenger, FACTS);
         owe(messenger, PICTURE);
-    } else if (bf_read_text(protocol, atom, &text, name) &&
-               (text == BF_TEXT_IR || text == BF_TEXT_PRESET)) {
+    } else if (bf_read_text(protocol, atom, &text, name)) {
         bf_instance_choose(messenger->instance, text, name);
     }
 }
@@ -64,7 +66,7 @@ void bf_messenger_notice(BfMessenger* messenger)
     for (unsigned text = 0; text < BF_TEXT_COUNT; ++text) {
         if (messenger->revisions[text] != report->revisions[text]) {
             messenger->revisions[text] = report->revisions[text];
-            owe(messenger, text);
+            owe(messenger, FIRST_TEXT + text);
         }
     }
     if (messenger->edits != report->edits) {
@@ -106,6 +108,9 @@ static uint32_t write_message(const BfMessenger* messenger, unsigned message, ui
     switch (message) {
     case STATE_CHANGED:
         return bf_write_bare(protocol, protocol->state_changed, atom, capacity);
+    case FACTS:
+        return write_plain(protocol->facts, &messenger->facts, sizeof messenger->facts, atom,
+                           capacity);
     case LEVELS: {
         const BfLevels levels = take_levels(messenger);
         return write_plain(protocol->levels, &levels, sizeof levels, atom, capacity);
@@ -114,7 +119,8 @@ static uint32_t write_message(const BfMessenger* messenger, unsigned message, ui
         return write_plain(protocol->picture, messenger->picture,
                            bf_picture_size(messenger->picture), atom, capacity);
     default:
-        return bf_write_text(protocol, message, messenger->instance->report->texts[message], atom,
+        return bf_write_text(protocol, message - FIRST_TEXT,
+                             messenger->instance->report->texts[message - FIRST_TEXT], atom,
                              capacity);
     }
 }
@@ -147,6 +153,13 @@ static void serve_editors(BfMessenger* messenger, uint32_t frames)
         messenger->picture = picture;
         owe(messenger, PICTURE);
     }
+    BfFacts facts = messenger->instance->report->facts;
+    facts.latency = (uint32_t)messenger->instance->values[BF_PARAM_LATENCY];
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding
+    if (memcmp(&facts, &messenger->facts, sizeof facts) != 0) {
+        messenger->facts = facts;
+        owe(messenger, FACTS);
+    }
     const uint32_t interval = messenger->instance->setup.rate / BF_LEVELS_HZ;
     messenger->metered_frames += frames;
     if (messenger->metered_frames >= interval) {
@@ -165,6 +178,9 @@ bool bf_messenger_send(BfMessenger* messenger, LV2_Atom_Sequence* notify, uint32
 {
     if (messenger->watch_frames > 0) {
         serve_editors(messenger, frames);
+    }
+    if (messenger->watch_frames == 0) {
+        messenger->owed &= ~(1U << FACTS);
     }
     if (messenger->watch_frames == 0 || !messenger->picture) {
         messenger->owed &= ~(1U << PICTURE);

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t watch_frames;    // until the last editor's Watch lapses
     uint32_t metered_frames;  // since the last Levels
     const BfPicture* picture; // the newest, or null
+    BfFacts facts;            // as last owed
     uint32_t edits;           // these two as in the last report
     uint32_t revisions[BF_TEXT_COUNT];
 } BfMessenger;

@@ -1,80 +1,65 @@
-// What a project saves beside the ports. Version 1 has these keys, all of them optional:
-//
-//   urn:binfold:stateVersion    atom:Int
-//   urn:binfold:ir              atom:Path
-//   urn:binfold:preset          atom:String, instead of a file
-//   urn:binfold:setting#SYMBOL  atom:Float, for each setting: see BfEffect
+// What a project saves beside the ports; docs/plugin.md lists the keys. All are optional.
 //
 // The settings repeat the ports, because a host shows those only to run(). With them restore() can
 // build the right filter, and the first run() has nothing to wait for.
+//
+// Some hosts never remove a key, so each save says how many files it has, and the rest are stale.
 #include "plugin/lv2/binding.h"
+#include "plugin/lv2/store.h"
 
 #include <lv2/core/lv2_util.h>
 #include <lv2/worker/worker.h>
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define STATE_VERSION 1
-#define STATE_LOST 0 // in place of the version: see BfSnapshot.is_lost
-#define FLAGS (LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE)
+// In place of the version, when a state was refused and left no name: that is not "no filter".
+#define STATE_LOST 0
 
-typedef struct {
-    LV2_State_Retrieve_Function retrieve;
-    LV2_State_Handle handle;
-} Store;
-
-typedef struct {
-    const void* body; // null if there is no such key
-    size_t size;
-    LV2_URID type;
-} Value;
-
-static LV2_URID version_key(const BfBinding* binding)
+static BfStore open_store(const BfBinding* binding, LV2_State_Handle handle,
+                          const LV2_Feature* const* features)
 {
-    return binding->map->map(binding->map->handle, BF_URI("stateVersion"));
+    return (BfStore){.map = binding->map,
+                     .protocol = &binding->messenger.protocol,
+                     .features = features,
+                     .handle = handle};
 }
 
-static bool is_saved(const BfBinding* binding, BfParameter parameter)
+// 0 for a parameter that is not saved.
+static LV2_URID setting_key(const BfBinding* binding, const BfStore* store, BfParameter parameter)
 {
-    return bf_is_setting(parameter) &&
-           bf_variant_index(binding->instance.setup.variant, parameter) != BF_NO_INDEX;
+    const bool is_saved =
+        bf_is_setting(parameter) &&
+        bf_variant_index(binding->instance.setup.variant, parameter) != BF_NO_INDEX;
+    return is_saved ? bf_store_key(store, "setting#%s", bf_parameters[parameter].symbol) : 0;
 }
 
-static LV2_URID setting_key(const BfBinding* binding, BfParameter parameter)
+static bool is_lost(const BfProject* project)
 {
-    char uri[64];
-    snprintf(uri, sizeof uri, BF_URI("setting#%s"), bf_parameters[parameter].symbol);
-    return binding->map->map(binding->map->handle, uri);
+    return project->is_refused && !project->origins[BF_FILE_FIRST].file.path[0];
 }
 
-// Turns a path into the form that a project keeps, or back. It stays as it is if the host does
-// not map it. False if the result is too long.
-static bool map_path(char path[BF_TEXT_SIZE], const LV2_Feature* const* features, bool to_project)
+// A host takes each atom:Path into the project, and into an archive. It leaves a string alone.
+static void save_files(BfStore* store, const char* role, const BfOrigin* origin)
 {
-    const LV2_State_Map_Path* map = lv2_features_data(features, LV2_STATE__mapPath);
-    const LV2_State_Free_Path* release = lv2_features_data(features, LV2_STATE__freePath);
-    if (!map) {
-        return true;
+    const bool has_file = !origin->is_preset && origin->file.path[0];
+    bf_store_int(store, bf_store_key(store, "%s#files", role),
+                 has_file ? 1 + (int32_t)origin->part_count : 0);
+    if (!has_file) {
+        return;
     }
-    char* mapped = (to_project ? map->abstract_path : map->absolute_path)(map->handle, path);
-    if (!mapped) {
-        return true;
+    bf_store_path(store, bf_store_key(store, "%s", role), origin->file.path);
+    bf_store_string(store, bf_store_key(store, "%s#location", role), origin->file.location);
+    for (size_t p = 0; p < origin->part_count; ++p) {
+        const BfPart* part = &origin->parts[p];
+        bf_store_path(store, bf_store_key(store, "%s#part%zu", role, p + 1), part->place.path);
+        bf_store_string(store, bf_store_key(store, "%s#name%zu", role, p + 1), part->name);
+        bf_store_string(store, bf_store_key(store, "%s#location%zu", role, p + 1),
+                        part->place.location);
     }
-    const bool fits = strlen(mapped) < BF_TEXT_SIZE;
-    if (fits && *mapped) {
-        memcpy(path, mapped, strlen(mapped) + 1);
-    }
-    if (release) {
-        release->free_path(release->handle, mapped);
-    } else {
-        free(mapped);
-    }
-    return fits;
 }
 
-static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
+static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function function,
                              LV2_State_Handle handle, uint32_t flags,
                              const LV2_Feature* const* features)
 {
@@ -83,83 +68,88 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function store,
     if (!binding->map) {
         return LV2_STATE_ERR_NO_FEATURE;
     }
-    const BfProtocol* protocol = &binding->messenger.protocol;
-    const LV2_Atom_Forge* types = &protocol->forge;
-    BfSnapshot snapshot;
-    bf_worker_save(binding->instance.worker, &snapshot);
-
-    const int32_t version = snapshot.is_lost ? STATE_LOST : STATE_VERSION;
-    LV2_State_Status status =
-        store(handle, version_key(binding), &version, sizeof version, types->Int, FLAGS);
-    char* name = snapshot.origin.name;
-    if (status == LV2_STATE_SUCCESS && *name) {
-        const bool is_preset = snapshot.origin.is_preset;
-        if (!is_preset) {
-            map_path(name, features, true);
-        }
-        status = store(handle, protocol->texts[is_preset ? BF_TEXT_PRESET : BF_TEXT_IR], name,
-                       strlen(name) + 1, is_preset ? types->String : types->Path, FLAGS);
+    BfStore store = open_store(binding, handle, features);
+    store.store = function;
+    const BfProject* project = bf_worker_hold(binding->instance.worker, true);
+    bf_store_int(&store, bf_store_key(&store, "stateVersion"),
+                 is_lost(project) ? STATE_LOST : STATE_VERSION);
+    const BfOrigin* first = &project->origins[BF_FILE_FIRST];
+    bf_store_string(&store, bf_store_key(&store, "preset"),
+                    first->is_preset ? first->file.path : "");
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        save_files(&store, bf_file_symbol(role), &project->origins[role]);
     }
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
-        if (status == LV2_STATE_SUCCESS && is_saved(binding, parameter)) {
-            status =
-                store(handle, setting_key(binding, parameter), &snapshot.settings.values[parameter],
-                      sizeof(float), types->Float, FLAGS);
+        const LV2_URID key = setting_key(binding, &store, parameter);
+        if (key) {
+            bf_store_float(&store, key, project->settings.values[parameter]);
         }
     }
-    return status;
+    bf_worker_release(binding->instance.worker);
+    return store.status;
 }
 
-static Value look_up(Store store, LV2_URID key)
+// Returns true if the state has a file in this role.
+static bool restore_files(BfStore* store, const char* role, BfOrigin* origin)
 {
-    Value value = {0};
-    uint32_t flags = 0;
-    value.body = store.retrieve(store.handle, key, &value.size, &value.type, &flags);
-    return value;
-}
-
-// Leaves `number` alone unless the value is one of `type`, whose size is 4.
-static void read_number(Value value, LV2_URID type, void* number)
-{
-    if (value.body && value.type == type && value.size == sizeof(int32_t)) {
-        memcpy(number, value.body, value.size);
+    double count = 1;
+    bf_retrieve_number(store, bf_store_key(store, "%s#files", role), &count);
+    if (!(count >= 1) ||
+        !bf_retrieve_path(store, bf_store_key(store, "%s", role), origin->file.path)) {
+        return false;
     }
+    bf_retrieve_string(store, bf_store_key(store, "%s#location", role), origin->file.location);
+    for (size_t p = 1; (double)p < count; ++p) {
+        BfPart read = {0};
+        if (!bf_retrieve_path(store, bf_store_key(store, "%s#part%zu", role, p), read.place.path)) {
+            break;
+        }
+        bf_retrieve_string(store, bf_store_key(store, "%s#name%zu", role, p), read.name);
+        bf_retrieve_string(store, bf_store_key(store, "%s#location%zu", role, p),
+                           read.place.location);
+        BfPart* part = bf_origin_add_part(origin);
+        if (!part) {
+            store->status = LV2_STATE_ERR_NO_SPACE;
+            break;
+        }
+        *part = read;
+    }
+    return true;
 }
 
-static BfStatus read_origin(const BfBinding* binding, Store store,
-                            const LV2_Feature* const* features, BfSnapshot* snapshot,
+// Returns true if the state names anything.
+static bool restore_origins(BfStore* store, BfOrigin* origins)
+{
+    BfOrigin* first = &origins[BF_FILE_FIRST];
+    bool has_name = restore_files(store, bf_file_symbol(BF_FILE_FIRST), first);
+    if (!has_name) {
+        has_name = bf_retrieve_string(store, bf_store_key(store, "preset"), first->file.path);
+        first->is_preset = first->file.path[0];
+    }
+    return restore_files(store, bf_file_symbol(BF_FILE_SECOND), &origins[BF_FILE_SECOND]) ||
+           has_name;
+}
+
+static BfStatus check_state(const BfStore* store, const BfProject* project, double version,
                             BfError* error)
 {
-    BfOrigin* origin = &snapshot->origin;
-    const BfProtocol* protocol = &binding->messenger.protocol;
-    const Value version = look_up(store, version_key(binding));
-    const Value file = look_up(store, protocol->texts[BF_TEXT_IR]);
-    const Value name = file.body ? file : look_up(store, protocol->texts[BF_TEXT_PRESET]);
-
-    // With neither a name nor a version it is a preset of port values alone, which keeps the file.
-    if (name.body || version.body) {
-        *origin = (BfOrigin){.is_preset = !file.body};
-    }
-    if (name.body && (!bf_read_string(protocol, name.type, name.body, name.size, origin->name) ||
-                      (file.body && origin->name[0] && !map_path(origin->name, features, false)))) {
+    if (store->status != LV2_STATE_SUCCESS) {
         return BF_FAIL(error, BF_BAD_FILE, "the project's name for the filter is damaged");
     }
-    int32_t number = snapshot->is_lost ? STATE_LOST : STATE_VERSION;
-    read_number(version, protocol->forge.Int, &number);
-    if (number == STATE_LOST && !name.body) {
+    if (version == STATE_LOST && !project->origins[BF_FILE_FIRST].file.path[0]) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "the project was saved while its filter could not be read; choose it again");
     }
-    if (number > STATE_VERSION) {
+    if (version > STATE_VERSION) {
         return BF_FAIL(error, BF_BAD_FILE,
-                       "the project was saved by a newer binfold, with state version %d; "
+                       "the project was saved by a newer binfold, with state version %.0f; "
                        "this is binfold " BF_VERSION,
-                       number);
+                       version);
     }
     return BF_OK;
 }
 
-static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function retrieve,
+static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function function,
                                 LV2_State_Handle handle, uint32_t flags,
                                 const LV2_Feature* const* features)
 {
@@ -168,23 +158,31 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function r
     if (!binding->map) {
         return LV2_STATE_ERR_NO_FEATURE;
     }
-    const Store store = {retrieve, handle};
-    BfSnapshot snapshot;
-    bf_worker_peek(binding->instance.worker, &snapshot);
+    BfStore store = open_store(binding, handle, features);
+    store.retrieve = function;
+    const BfProject* before = bf_worker_hold(binding->instance.worker, false);
+    BfProject project = {.settings = before->settings};
+    double version = is_lost(before) ? STATE_LOST : STATE_VERSION;
+    bf_worker_release(binding->instance.worker);
+
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
-        if (is_saved(binding, parameter)) {
-            float* value = &snapshot.settings.values[parameter];
-            read_number(look_up(store, setting_key(binding, parameter)),
-                        binding->messenger.protocol.forge.Float, value);
-            *value = bf_parameter_clamp(parameter, *value);
+        const LV2_URID key = setting_key(binding, &store, parameter);
+        double value = 0;
+        if (key && bf_retrieve_number(&store, key, &value)) {
+            project.settings.values[parameter] = bf_parameter_clamp(parameter, (float)value);
         }
     }
+    // With neither a name nor a version it is a preset of port values alone, which keeps the files.
+    const bool has_version =
+        bf_retrieve_number(&store, bf_store_key(&store, "stateVersion"), &version);
+    const bool keeps_origins = !restore_origins(&store, project.origins) && !has_version;
     BfError error;
-    const bool is_valid = read_origin(binding, store, features, &snapshot, &error) == BF_OK;
+    const bool is_valid = check_state(&store, &project, version, &error) == BF_OK;
 
-    // A host passes its worker to restore() only when it does not pause run() for it.
+    // A host passes a worker to restore() only when it does not pause run() for it.
     const bool is_live = lv2_features_data(features, LV2_WORKER__schedule) != NULL;
-    bf_worker_restore(binding->instance.worker, &snapshot, is_valid ? NULL : &error, is_live);
+    bf_worker_restore(binding->instance.worker, &project, keeps_origins, is_valid ? NULL : &error,
+                      is_live);
 
     // A missing file is no failure: some hosts would drop the plugin, and the path with it.
     return is_valid ? LV2_STATE_SUCCESS : LV2_STATE_ERR_BAD_TYPE;

@@ -171,7 +171,7 @@ END_TEST
 START_TEST(every_input_port_has_a_control)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
-        bool has_control = parameter == BF_PARAM_FREEWHEEL;
+        bool has_control = parameter == BF_PARAM_FREEWHEEL || parameter >= BF_PARAM_MATCH;
         for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
             has_control |= bf_widgets[widget].parameter == parameter;
         }

@@ -52,7 +52,7 @@ START_TEST(the_curve_on_screen_is_the_measured_response)
     host->controls[BF_PARAM_START] = 1000.0F / HOST_RATE;
     host->controls[BF_PARAM_LOWCUT] = 120;
     host->controls[BF_PARAM_HIGHCUT] = 9000;
-    host->controls[BF_PARAM_PHASE] = (float)_i;
+    host->controls[BF_PARAM_PHASE] = 1;
     host->controls[BF_PARAM_NORMALIZE] = (float)_i;
     host->controls[BF_PARAM_WET] = -4.5F;
     rig_load(rig, "tilt.txt");

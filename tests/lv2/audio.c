@@ -58,7 +58,7 @@ START_TEST(cuts_that_only_the_ports_know_apply_from_the_first_frame)
     Host* host = host_open(BF_URI_STEREO, (HostKind)_i);
     host->controls[BF_PARAM_LOWCUT] = 2000;
     BfLoaded* loaded = load_for(host, NULL, (BfLoadRequest){.shaping.lowcut_hz = 2000});
-    assert_plays(host, loaded->response);
+    assert_plays_live(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);
 }
@@ -69,6 +69,7 @@ START_TEST(cuts_that_cannot_be_made_let_nothing_through)
     Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     host->controls[BF_PARAM_LOWCUT] = 2000;
     host->controls[BF_PARAM_HIGHCUT] = 1000;
+    host->controls[BF_PARAM_PHASE] = 1;
     ck_assert_float_eq(peak_for_noise(host), 0);
     assert_status(host, BF_FILTER_MISSING);
     assert_mentions(host->heard.texts[BF_TEXT_ERROR], "cut");
@@ -108,7 +109,9 @@ START_TEST(each_control_means_what_it_says_from_the_first_frame)
     host_restore(host, "project", false);
     host->controls[meanings[_i].port] = meanings[_i].value;
     BfLoaded* loaded = load_for(host, "a.wav", meanings[_i].request);
-    assert_plays(host, loaded->response);
+    const BfShaping* shaping = &meanings[_i].request.shaping;
+    ck_assert_double_lt(play_noise(host, loaded->response, 0, 12000),
+                        shaping->lowcut_hz + shaping->highcut_hz > 0 ? LIVE_DB : EXACT_DB);
     ck_assert_float_eq(host->controls[BF_PARAM_LATENCY], (float)loaded->response->latency);
     bf_loaded_free(loaded);
     host_close(host);

@@ -8,6 +8,9 @@
 
 #include <check.h>
 
+// What the live stage must reach against the same cuts and shelves in the taps.
+#define LIVE_DB (-110.0)
+
 // A checked fixture: makes that folder, and removes it.
 void enter_folder(void);
 void remove_folder(void);
@@ -42,6 +45,9 @@ float peak_for_noise(Host* host);
 
 #define assert_plays(host, response)                                                               \
     ck_assert_double_lt(play_noise((host), (response), 0, 12000), EXACT_DB)
+
+#define assert_plays_live(host, response)                                                          \
+    ck_assert_double_lt(play_noise((host), (response), 0, 12000), LIVE_DB)
 
 #define assert_status(host, status)                                                                \
     ck_assert_int_eq((int)(host)->controls[BF_PARAM_STATUS], (status))

@@ -123,6 +123,9 @@ Host* host_open(const char* uri, HostKind kind)
     find_plugin(host, uri);
     instantiate(host);
 
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
+        host->controls[parameter] = bf_parameters[parameter].initial; // for those it has no port of
+    }
     float* defaults = calloc(host->variant->port_count, sizeof *defaults);
     ck_assert(defaults && lilv_plugin_get_num_ports(host->plugin) == host->variant->port_count);
     lilv_plugin_get_port_ranges_float(host->plugin, NULL, NULL, defaults);
@@ -201,6 +204,8 @@ static void hear(Host* host, const LV2_Atom* atom)
     } else if (atom->type == host->protocol.picture) {
         ck_assert(bf_picture_read(&heard->picture, atom + 1, atom->size));
         ++heard->pictures;
+    } else if (atom->type == host->protocol.facts && atom->size == sizeof heard->facts) {
+        memcpy(&heard->facts, atom + 1, sizeof heard->facts);
     } else if (atom->type == host->protocol.levels && atom->size == sizeof heard->levels) {
         memcpy(&heard->levels, atom + 1, sizeof heard->levels);
         ++heard->meterings;
@@ -280,7 +285,7 @@ void host_settle(Host* host)
     while (host->controls[BF_PARAM_STATUS] == BF_FILTER_LOADING) {
         ck_assert_msg(bf_now() < deadline, "the plugin is still loading");
         usleep(1000);
-        host_idle(host, 1);
+        host_idle(host, HOST_BLOCK);
     }
 }
 

@@ -37,6 +37,7 @@ typedef struct {
     unsigned meterings;
     BfPicture picture;
     BfLevels levels;
+    BfFacts facts;
 } Heard;
 
 typedef struct {

@@ -209,7 +209,7 @@ START_TEST(a_bare_get_is_answered_even_through_a_small_buffer)
     BfResponse* response = NULL;
     Host* host = open_playing(HOST_LIVE, &response);
     host->heard = (Heard){0};
-    host->notify_capacity = _i ? 320 : host->notify_capacity;
+    host->notify_capacity = _i ? 400 : host->notify_capacity;
     host_send_bare(host, host->protocol.patch_get);
     host_idle(host, _i ? BF_TEXT_COUNT * HOST_BLOCK : 1);
     for (BfText text = 0; text < BF_TEXT_COUNT; ++text) {

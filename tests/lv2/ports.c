@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// Saved projects hold these indices and symbols. The lists may never change.
+// Saved projects hold these indices and symbols. A list may only grow at its end.
 static const char* const controls =
     "0:control 1:notify 2:enabled 3:freewheel 4:wet 5:dry 6:predelay 7:start 8:length 9:lowcut "
     "10:highcut 11:phase 12:normalize 13:layout 14:filter_latency 15:raw_format 16:file_rate "
@@ -13,9 +13,20 @@ static const char* const controls =
     "25:device_share 26:round_trip 27:slack 28:failovers ";
 
 static const char* const released[][2] = {
-    {"urn:binfold:mono", "29:in_1 30:out_1 "},
-    {"urn:binfold:mono-to-stereo", "29:in_1 30:out_1 31:out_2 "},
-    {"urn:binfold:stereo", "29:in_1 30:in_2 31:out_1 32:out_2 "},
+    {"urn:binfold:mono",
+     "29:in_1 30:out_1 31:match 32:slope 33:low_shelf 34:low_shelf_hz 35:high_shelf "
+     "36:high_shelf_hz 37:decay 38:high_decay 39:stretch 40:fade_in 41:reverse 42:trim_onset "
+     "43:minimum_phase 44:blend 45:second_invert 46:second_delay 47:align "},
+    {"urn:binfold:mono-to-stereo",
+     "29:in_1 30:out_1 31:out_2 32:match 33:slope 34:low_shelf 35:low_shelf_hz 36:high_shelf "
+     "37:high_shelf_hz 38:width 39:decay 40:high_decay 41:stretch 42:fade_in 43:reverse "
+     "44:trim_onset 45:minimum_phase 46:whole_set 47:blend 48:pan 49:second_pan 50:second_invert "
+     "51:second_delay 52:align "},
+    {"urn:binfold:stereo",
+     "29:in_1 30:in_2 31:out_1 32:out_2 33:match 34:slope 35:low_shelf 36:low_shelf_hz "
+     "37:high_shelf 38:high_shelf_hz 39:width 40:decay 41:high_decay 42:stretch 43:fade_in "
+     "44:reverse 45:trim_onset 46:minimum_phase 47:whole_set 48:sum_inputs 49:blend 50:pan "
+     "51:second_pan 52:second_invert 53:second_delay 54:align "},
 };
 
 static const LilvPort* port_at(const Host* host, uint32_t index)
@@ -114,7 +125,8 @@ END_TEST
 
 void add_port_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, indices_and_symbols_are_frozen, 0, BF_VARIANT_COUNT);
+    tcase_add_loop_test(tests, indices_and_symbols_are_frozen, 0,
+                        sizeof released / sizeof *released);
     tcase_add_test(tests, the_turtle_and_the_code_agree);
     tcase_add_test(tests, any_value_on_any_control_is_survived);
     tcase_add_test(tests, a_rate_past_the_limits_is_refused);

@@ -196,7 +196,7 @@ START_TEST(a_state_holds_enough_to_build_the_filter_before_the_first_call)
                  (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 2}, .shaping.lowcut_hz = 1234.567F});
     host_restore(host, "project", false);
     ck_assert_int_eq(unlink("a.wav"), 0);
-    assert_plays(host, loaded->response);
+    assert_plays_live(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);
 }
