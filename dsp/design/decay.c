@@ -12,10 +12,10 @@
 #include <string.h>
 
 #define HIGH_FROM_HZ 1000.0
-#define HIGH_OCTAVES 2.0   // until the highs' factor counts in full
-#define FADED_SHARE 0.05   // of the new length
-#define LEAST_GAIN 1e-7    // a shortened band ends here, far above the denormals
-#define GRAINS_RANGE 23.0  // grains go on until the envelope has fallen by 100 dB
+#define HIGH_OCTAVES 2.0 // until the highs' factor counts in full
+#define FADED_SHARE 0.05 // of the new length
+
+#define GRAINS_RANGE (8 * M_LN10) // grains go on to 80 dB under the envelope's first knot
 #define RAMPS_IN_WINDOW 32 // gains are straight between so many points in an envelope's window
 // Neighbouring octaves overlap. As grains from different places they sum to 3/4 of their power.
 #define GRAIN_POWER (4.0 / 3)
@@ -45,21 +45,14 @@ static double wanted_level(const Band* band, double frame)
     return bf_envelope_at(band->envelope, start + (frame - start) / band->factor);
 }
 
+// Less the gain of 1 that the band already has in the taps.
 static double gain_in_place(const Band* band, double frame)
 {
     const BfEnvelope* envelope = band->envelope;
-    if (!envelope->knot_count || frame <= envelope->start) {
-        return 1;
-    }
-    if (band->factor >= 1 && frame >= envelope->end) {
-        return 1;
-    }
     const double power = exp(wanted_level(band, frame) - bf_envelope_at(envelope, frame));
-    if (band->factor < 1) {
-        return sqrt(power);
-    }
-    const double share = bf_fade_out(1 - (envelope->end - frame) / (grain_length(envelope) / 2));
-    return sqrt(1 + share * (power - 1));
+    const double left = (envelope->end - frame) / (grain_length(envelope) / 2);
+    const double share = band->factor < 1 ? 1 : bf_fade_out(1 - left);
+    return sqrt(1 + share * (power - 1)) - 1;
 }
 
 // Grains overlap by half, and the powers of two neighbours sum to what is lacking.
@@ -84,7 +77,7 @@ static void add_piece(BfResponse* response, const Band* band, Piece piece)
 {
     const uint32_t ramp =
         (uint32_t)fmax(BF_ENVELOPE_STEP, band->envelope->window / RAMPS_IN_WINDOW);
-    double gain = piece.shift ? 0 : 1;
+    double gain = 0;
     for (uint32_t first = piece.first, end = 0; first < piece.end; first = end) {
         end = first + ramp < piece.end ? first + ramp : piece.end;
         const double next =
@@ -98,9 +91,7 @@ static void add_piece(BfResponse* response, const Band* band, Piece piece)
                          (float)gain, (float)((next - gain) / (end - first)));
             }
         }
-        if (!piece.shift && next < LEAST_GAIN) {
-            return;
-        }
+
         gain = next;
     }
 }
@@ -120,21 +111,37 @@ static void add_grains(BfResponse* response, const Band* band, uint32_t length)
     }
 }
 
-// Makes room for the longer or shorter tail, with the direct sound and then zeros.
-static BfStatus clear_tail(BfFilter* filter, uint32_t start, double growth, BfError* error)
+static void change_band(BfResponse* response, const Band* band, uint32_t length)
 {
-    const double length = start + ceil((filter->length - start) * growth);
+    const BfEnvelope* envelope = band->envelope;
+    if (!envelope->knot_count || band->factor == 1) {
+        return;
+    }
+    const uint32_t end = band->factor < 1 ? length : (uint32_t)envelope->end;
+    add_piece(response, band, (Piece){(uint32_t)envelope->start, end, 0});
+    if (band->factor > 1) {
+        add_grains(response, band, length);
+    }
+}
+
+// What follows `start` becomes `growth` times as long, by zeros or by a cut.
+static BfStatus resize(BfFilter* filter, uint32_t start, double growth, BfError* error)
+{
+    const double tail = fmax(0, (double)filter->length - start);
+    const double length = filter->length - tail + ceil(tail * growth);
     const BfStatus status = bf_check_length(length, error);
     if (status != BF_OK) {
         return status;
     }
-    float* taps = calloc((size_t)length, sizeof *taps);
-    if (!taps) {
-        return BF_FAIL_MEMORY(error);
+    if (length > filter->length) {
+        float* taps = realloc(filter->taps, (size_t)length * sizeof *taps);
+        if (!taps) {
+            return BF_FAIL_MEMORY(error);
+        }
+        memset(taps + filter->length, 0, ((size_t)length - filter->length) * sizeof *taps);
+        filter->taps = taps;
     }
-    memcpy(taps, filter->taps, start * sizeof *taps);
-    free(filter->taps);
-    *filter = (BfFilter){taps, (uint32_t)length};
+    filter->length = (uint32_t)length;
     return BF_OK;
 }
 
@@ -147,27 +154,21 @@ BfStatus bf_change_decay(BfResponse* response, const BfOctaves* octaves, double 
     uint32_t length = 0;
     for (uint32_t f = 0; f < response->filter_count; ++f) {
         BfFilter* filter = &response->filters[f];
-        const BfStatus status = filter->length > octaves->start
-                                    ? clear_tail(filter, octaves->start, growth, error)
-                                    : BF_OK;
+        const BfStatus status = resize(filter, octaves->start, growth, error);
         if (status != BF_OK) {
             return status;
         }
         length = filter->length > length ? filter->length : length;
     }
     for (size_t b = 0; b < BF_OCTAVE_COUNT; ++b) {
-        const double height =
-            log2(ldexp(BF_LOWEST_OCTAVE_HZ, (int)b) / HIGH_FROM_HZ) / HIGH_OCTAVES;
+        const double height = log2(bf_octave_hz[b] / HIGH_FROM_HZ) / HIGH_OCTAVES;
         Band band = {octaves->bands[b], &octaves->envelopes[b],
                      factor * pow(high_factor, fmin(fmax(height, 0), 1))};
         // A band of nothing but noise is shortened with the rest, and never raised.
         if (!band.envelope->knot_count && band.factor < 1) {
             band.envelope = &octaves->whole;
         }
-        add_piece(response, &band, (Piece){octaves->start, length, 0});
-        if (band.envelope->knot_count && band.factor > 1) {
-            add_grains(response, &band, length);
-        }
+        change_band(response, &band, length);
     }
     for (uint32_t f = 0; f < response->filter_count; ++f) {
         BfFilter* filter = &response->filters[f];

@@ -13,14 +13,15 @@
 #define DIRECT_MS 2.5
 #define RINGING_SECONDS 0.1 // of the lowest band, which must not wrap around onto the tail
 
+const double bf_octave_hz[BF_OCTAVE_COUNT] = {125,  250,  500,  1000,  2000, 2800,
+                                              4000, 5600, 8000, 11200, 16000};
+
 // Each band falls to nothing at its neighbours' centres.
 static double band_gain(size_t band, double hz)
 {
-    const double centre = ldexp(BF_LOWEST_OCTAVE_HZ, (int)band);
-    if (hz < centre ? band == 0 : band == BF_OCTAVE_COUNT - 1) {
-        return 1;
-    }
-    return hz > centre / 2 && hz < centre * 2 ? bf_fade_out(fabs(log2(hz / centre))) : 0;
+    const double centre = bf_octave_hz[band];
+    const size_t next = hz < centre ? band - 1 : band + 1;
+    return next < BF_OCTAVE_COUNT ? bf_fade_out((hz - centre) / (bf_octave_hz[next] - centre)) : 1;
 }
 
 static void split_filter(BfOctaves* octaves, const BfResponse* response, uint32_t f, BfDft* dft,

@@ -4,9 +4,11 @@
 #include "dsp/design/envelope.h"
 #include "dsp/filter/response.h"
 
-// The lowest is 125 Hz and all below it, the highest 16 kHz and all above.
-#define BF_OCTAVE_COUNT 8U
-#define BF_LOWEST_OCTAVE_HZ 125.0
+#define BF_OCTAVE_COUNT 11U
+
+// The bands' centres. The outer bands take in all beyond them. In the treble, where air makes the
+// decay change fastest with frequency, they are half octaves.
+extern const double bf_octave_hz[BF_OCTAVE_COUNT];
 
 // An envelope is that of all filters together, from just after the direct sound.
 typedef struct {
@@ -16,7 +18,7 @@ typedef struct {
     uint32_t start; // the frame after the direct sound
 } BfOctaves;
 
-// Takes eight times the response's memory, and a tenth of a second for 10 s of stereo.
+// Takes the response's memory, and a transform of the whole of it, for each band.
 BfStatus bf_octaves_new(const BfResponse* response, BfOctaves** octaves, BfError* error);
 
 // Accepts null.

@@ -13,4 +13,5 @@ binfold_add_pytest(cli_bad_input test_bad_input.py LABELS asan)
 binfold_add_pytest(cli_reports test_reports.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_tone test_tone.py)
+binfold_add_pytest(cli_sound test_sound.py)
 binfold_add_pytest(cli_field test_field.py)

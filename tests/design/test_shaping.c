@@ -1,6 +1,6 @@
 #include "dsp/design/shaping.h"
 #include "dsp/filter/levels.h"
-#include "tests/design/measure.h"
+#include "tests/design/shaped.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
 
@@ -15,13 +15,6 @@ static BfResponse* noise_response(uint32_t length)
     return dense_response(&random, 1, 2, length);
 }
 
-static BfResponse* lone_tap(uint32_t frame, uint32_t length)
-{
-    BfResponse* response = empty_response(1, 1);
-    add_silent_path(response, 0, 0, length)[frame] = 1;
-    return response;
-}
-
 // Returns the gain of normalizing.
 static double shape(BfResponse* response, BfShaping shaping)
 {
@@ -29,11 +22,6 @@ static double shape(BfResponse* response, BfShaping shaping)
     BfShaped shaped;
     assert_ok(bf_apply_shaping(response, &shaping, &(BfShapingContext){0}, &shaped, &error), error);
     return shaped.normalize_gain;
-}
-
-static void assert_same_taps(const float* actual, const float* wanted, size_t count)
-{
-    ck_assert(memcmp(actual, wanted, count * sizeof *actual) == 0);
 }
 
 START_TEST(no_shaping_and_a_length_past_the_end_change_nothing)
@@ -189,6 +177,10 @@ static const struct {
     const char* cause;
 } refusals[] = {
     {{.predelay_ms = -1}, "a pre-delay of -1 ms"},
+    {{.decay_percent = 5}, "a decay of 5%"},
+    {{.stretch_percent = 201}, "a stretch of 201%"},
+    {{.second.delay_ms = -21}, "a second delay of -21 ms"},
+    {{.pan = NAN}, "a pan of"},
     {{.length_ms = NAN}, "a length of"},
     {{.predelay_ms = 1e300}, "over the limit"},
     {{.predelay_ms = 349520}, "over the limit"},
