@@ -1,6 +1,7 @@
 #include "dsp/player/cascade.h"
 
 #include <math.h>
+#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 #define DEAD 1e-12
@@ -39,13 +40,14 @@ typedef enum {
 // Takes frame `t` through the first half and the frame before it through the second. `signal` holds
 // their inputs, and gets their outputs.
 INLINE void step(const BfCascade* restrict cascade, BfCascadeState* restrict state, BfQuad* signal,
-                 uint32_t t, bool is_moving, Halves halves)
+                 uint32_t t, uint32_t rows, bool is_moving, Halves halves)
 {
     const double early = cascade->left > t ? cascade->left - t : 0;
     const double late = cascade->left >= t ? early + 1 : 0;
     const BfQuad left = {early, early, late, late};
     BfQuad x = *signal;
-    for (uint32_t r = 0; r < cascade->row_count; ++r) {
+#pragma GCC unroll 5
+    for (uint32_t r = 0; r < rows; ++r) {
 #define NOW(name)                                                                                  \
     (is_moving ? cascade->rows[r].name + left * cascade->slopes[r].name : cascade->rows[r].name)
         const BfQuad s1 = state->rows[r][0];
@@ -69,30 +71,41 @@ INLINE void step(const BfCascade* restrict cascade, BfCascadeState* restrict sta
     *signal = x;
 }
 
-INLINE void run_frames(const BfCascade* cascade, BfCascadeState* state, float* first, float* second,
-                       uint32_t frames, bool is_moving)
+// With a constant number of rows, the copy of the state stays in registers.
+INLINE void run_frames(const BfCascade* cascade, BfCascadeState* kept, float* first, float* second,
+                       uint32_t frames, uint32_t rows, bool is_moving)
 {
+    BfCascadeState state;
+    memcpy(state.rows, kept->rows, rows * sizeof *state.rows);
     BfQuad x = {first[0], second[0], 0, 0};
-    step(cascade, state, &x, 0, is_moving, FIRST_HALF);
+    step(cascade, &state, &x, 0, rows, is_moving, FIRST_HALF);
     for (uint32_t t = 1; t < frames; ++t) {
         x = (BfQuad){first[t], second[t], x[0], x[1]};
-        step(cascade, state, &x, t, is_moving, BOTH_HALVES);
+        step(cascade, &state, &x, t, rows, is_moving, BOTH_HALVES);
         first[t - 1] = (float)x[2];
         second[t - 1] = (float)x[3];
     }
     x = (BfQuad){0, 0, x[0], x[1]};
-    step(cascade, state, &x, frames, is_moving, SECOND_HALF);
+    step(cascade, &state, &x, frames, rows, is_moving, SECOND_HALF);
     first[frames - 1] = (float)x[2];
     second[frames - 1] = (float)x[3];
+    memcpy(kept->rows, state.rows, rows * sizeof *state.rows);
 }
 
 INLINE void run(const BfCascade* cascade, BfCascadeState* state, float* first, float* second,
                 uint32_t frames)
 {
+    const uint32_t rows = cascade->row_count;
     if (cascade->left) {
-        run_frames(cascade, state, first, second, frames, true);
+        run_frames(cascade, state, first, second, frames, rows, true);
+    } else if (rows == 1) {
+        run_frames(cascade, state, first, second, frames, 1, false);
+    } else if (rows == 2) {
+        run_frames(cascade, state, first, second, frames, 2, false);
+    } else if (rows == 5) {
+        run_frames(cascade, state, first, second, frames, 5, false);
     } else {
-        run_frames(cascade, state, first, second, frames, false);
+        run_frames(cascade, state, first, second, frames, rows, false);
     }
 }
 

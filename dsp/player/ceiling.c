@@ -43,9 +43,11 @@ static void follow(BfCeiling* ceiling, double level, double peak)
 void bf_ceiling_run(BfCeiling* ceiling, float* const* planes, uint32_t channels, uint32_t frames)
 {
     const float level = ceiling->level > 0 ? ceiling->level : INFINITY;
+    if (ceiling->level > 0) {
+        bf_make_finite(planes, channels, frames);
+    }
     bool is_acting = ceiling->gain < 1;
     for (uint32_t c = 0; ceiling->level > 0 && c < channels; ++c) {
-        bf_make_finite(planes[c], frames);
         is_acting |= bf_peak(planes[c], frames) > level;
     }
     for (uint32_t t = 0; is_acting && t < frames; ++t) {

@@ -80,7 +80,7 @@ BF_REALTIME float bf_peak(const float* samples, uint32_t frames);
 BF_REALTIME uint32_t bf_count_clips(const float* samples, uint32_t frames);
 
 // Puts 0 for each NaN and infinity, and returns their number.
-BF_REALTIME size_t bf_make_finite(float* samples, size_t frames);
+BF_REALTIME size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames);
 
 // True if every sample is zero.
 BF_REALTIME bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames);

@@ -1,6 +1,6 @@
 // The player on the audio thread. A call takes the shortest of three ways:
 //
-//   settled and untimed   straight to the engine, on the host's buffers
+//   settled and untimed   straight to the engine, on the host's buffers, and a look for overflow
 //   settled and timed     the same between two clock readings, and now and then a new status
 //   anything else         in pieces, none of which spans the end of a fade or of a gain's move
 #include "dsp/base/clock.h"
@@ -82,9 +82,7 @@ static void finish_outputs(BfPlayer* player, float* const* outputs, uint32_t fra
     if (player->trims) {
         bf_trims_run(player->trims, outputs, frames);
     }
-    for (uint32_t o = 0; o < player->outputs; ++o) {
-        player->overflows += bf_make_finite(outputs[o], frames);
-    }
+    player->overflows += bf_make_finite(outputs, player->outputs, frames);
     bf_ceiling_run(&player->ceiling, outputs, player->outputs, frames);
     if (player->is_metering) {
         bf_meter_outputs(&player->meter, outputs, player->outputs, frames);
@@ -143,7 +141,11 @@ static void run_directly(BfPlayer* player, const float* const* inputs, float* co
                          size_t frames)
 {
     bf_engine_process(player->direct, inputs, outputs, frames);
-    player->overflows += bf_voice_contain(player->current, outputs, frames);
+    const size_t overflows = bf_make_finite(outputs, player->outputs, frames);
+    if (overflows) {
+        player->overflows += overflows;
+        bf_voice_forget_wet(player->current);
+    }
 }
 
 static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* const* outputs,

@@ -19,7 +19,7 @@ typedef struct {
 } BfWetDry;
 
 struct BfPlayer {
-    // The first cache line is what a settled call reads.
+    // The first cache line is all that a settled call touches.
     alignas(BF_CACHE_LINE) BfEngine* direct; // not null: a call is this engine's and nothing more
     atomic_bool has_mail;                    // something under "requests" has changed
     bool is_fresh;                           // no frame has passed since a reset
@@ -30,18 +30,18 @@ struct BfPlayer {
     uint32_t rate;
     uint64_t frames; // since the load was last worked out
     BfTimedCalls timed;
-    BfVoice* current; // takes the input
-    BfVoice* waiting; // for a fade to end, or for room among the ringing
+    uint32_t inputs;
+    uint32_t outputs;
 
     // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
+    BfVoice* current; // takes the input
+    BfVoice* waiting; // for a fade to end, or for room among the ringing
     BfRamp wet;
     BfRamp dry;
     uint32_t fade_left; // of the input's fade from the newest ringing voice to the current one
     uint32_t cut_left;  // of the fade-out of `cut`
     const BfVoice* cut; // the ringing voice that is making room
     uint32_t fade_frames;
-    uint32_t inputs;
-    uint32_t outputs;
     uint32_t ringing_count;
     BfHandOver urgency;               // of `waiting`
     BfVoice* ringing[BF_MAX_RINGING]; // oldest first

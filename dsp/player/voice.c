@@ -125,7 +125,7 @@ void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings)
     }
 }
 
-static void forget_wet(BfVoice* voice)
+void bf_voice_forget_wet(BfVoice* voice)
 {
     if (voice->engine) {
         bf_engine_reset(voice->engine);
@@ -133,14 +133,11 @@ static void forget_wet(BfVoice* voice)
     }
 }
 
-uint64_t bf_voice_contain(BfVoice* voice, float* const* wet, size_t frames)
+static uint64_t contain(BfVoice* voice, float* const* wet, size_t frames)
 {
-    uint64_t count = 0;
-    for (uint32_t o = 0; o < voice->outputs; ++o) {
-        count += bf_make_finite(wet[o], frames);
-    }
+    const uint64_t count = bf_make_finite(wet, voice->outputs, frames);
     if (count) {
-        forget_wet(voice);
+        bf_voice_forget_wet(voice);
     }
     return count;
 }
@@ -155,10 +152,10 @@ static uint64_t run_wet(BfVoice* voice, const float* const* inputs, float* const
         return 0;
     }
     bf_engine_process(voice->engine, inputs, outputs, frames);
-    uint64_t overflows = bf_voice_contain(voice, outputs, frames);
+    uint64_t overflows = contain(voice, outputs, frames);
     if (!bf_live_is_off(voice->live)) {
         bf_live_run(voice->live, outputs, frames);
-        overflows += bf_voice_contain(voice, outputs, frames);
+        overflows += contain(voice, outputs, frames);
     }
     return overflows;
 }
@@ -195,7 +192,7 @@ uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* 
 
 void bf_voice_reset(BfVoice* voice)
 {
-    forget_wet(voice);
+    bf_voice_forget_wet(voice);
     bf_mixer_reset(&voice->mixer);
 }
 

@@ -50,13 +50,12 @@ BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_nor
 // Takes up `settings`, which are in range, and what bf_voice_follow() has left.
 BF_REALTIME void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings);
 
-// Puts 0 for what is not finite in the wet signal, and returns how many such samples there were.
-// If any, it forgets the past input, which would bring more for the whole length of the filter.
-BF_REALTIME uint64_t bf_voice_contain(BfVoice* voice, float* const* wet, size_t frames);
+// After an overflow, which the past input would bring again for the whole length of the filter.
+BF_REALTIME void bf_voice_forget_wet(BfVoice* voice);
 
 // Writes wet plus dry over `outputs`, which may alias the inputs. `fade` is the position of the
-// input's fade: exactly 1 takes the input as it is, and exactly 0 takes none. Returns what
-// bf_voice_contain() did.
+// input's fade: exactly 1 takes the input as it is, and exactly 0 takes none. Returns how many
+// wet samples overflowed, and were taken as 0.
 BF_REALTIME uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
                                   uint32_t frames, BfSlope fade, const BfMixSlopes* gains);
 
