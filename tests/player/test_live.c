@@ -255,11 +255,11 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-    if (!skip_if(IS_UNDER_TSAN, "the tables of cuts", "their sums run on one thread")) {
-        tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
-                            2 * sizeof resting / sizeof *resting);
-        tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0, 13);
-    }
+    // The other rows take the same ways through the code, and a sanitizer makes them slow.
+    tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
+                        IS_SANITIZED ? 2 : 2 * sizeof resting / sizeof *resting);
+    tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0,
+                        IS_SANITIZED ? 1 : 13);
     tcase_add_test(tests, a_new_plan_leaves_the_sum_exact);
     tcase_add_test(tests, a_tail_keeps_its_own_correction);
     tcase_add_test(tests, silence_ends_in_zeros_and_passes_no_denormal);

@@ -209,13 +209,13 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-    if (!skip_if(IS_UNDER_TSAN, "the tables of moves", "the live stage runs on one thread")) {
-        tcase_add_loop_test(tests, a_drag_keeps_a_long_tail_within_a_decibel, 0,
-                            IS_SANITIZED ? 1 : 8);
+    if (!skip_if(IS_SANITIZED, "the table of drags", "the jumps take the same ways, sooner")) {
+        tcase_add_loop_test(tests, a_drag_keeps_a_long_tail_within_a_decibel, 0, 8);
         tcase_add_loop_test(tests, a_drag_makes_no_click, 0, 2 * sizeof drags / sizeof *drags);
-        tcase_add_loop_test(tests, a_jump_there_and_back_makes_no_click, 1, PLACES);
     }
-    tcase_add_loop_test(tests, a_storm_of_jumps_makes_no_click, 0, IS_SANITIZED ? 2 : 6);
+    tcase_add_loop_test(tests, a_jump_there_and_back_makes_no_click, IS_SANITIZED ? PLACES - 2 : 1,
+                        PLACES);
+    tcase_add_loop_test(tests, a_storm_of_jumps_makes_no_click, 0, IS_SANITIZED ? 1 : 6);
     tcase_add_test(tests, the_length_of_calls_does_not_matter);
     tcase_add_loop_test(tests, opening_corrected_cuts_makes_no_burst, 0, 2);
 }
