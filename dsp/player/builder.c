@@ -12,6 +12,7 @@
 struct BfBuilder {
     BfPlayer* player;
     BfBackend* backend;
+    BfBackend* spare_backend; // apart, since a backend's state is about the filter that plays
     BfLoaded* loaded;
     // The last one offered, which the player cannot retire; null with no filter.
     BfEngine* engine;
@@ -22,6 +23,7 @@ struct BfBuilder {
     // For bf_builder_wants_service().
     atomic_bool has_news;
     atomic_bool has_retired_sets;
+    atomic_bool is_unplaced; // a spare's engine plays, and the device has not been considered
     _Atomic uint32_t seen_failovers;
     _Atomic uint64_t no_rebuild_before;
 };
@@ -37,7 +39,8 @@ BfBuilder* bf_builder_new(uint32_t rate, uint32_t inputs, uint32_t outputs, int 
     }
     builder->player = bf_player_new(rate, inputs, outputs);
     builder->backend = bf_backend_new(device);
-    if (!builder->player || !builder->backend) {
+    builder->spare_backend = bf_backend_new(BF_ANY_DEVICE);
+    if (!builder->player || !builder->backend || !builder->spare_backend) {
         bf_builder_free(builder);
         return NULL;
     }
@@ -50,6 +53,7 @@ void bf_builder_free(BfBuilder* builder)
     if (builder) {
         bf_player_free(builder->player);
         bf_backend_free(builder->backend);
+        bf_backend_free(builder->spare_backend);
         bf_loaded_free(builder->loaded);
         free(builder);
     }
@@ -79,11 +83,9 @@ static void note_choice(BfBuilder* builder, const BfChoice* choice)
     atomic_store(&builder->has_news, is_news);
 }
 
-static BfStatus build(BfBuilder* builder, const BfResponse* response,
-                      const BfBuilderSettings* settings, BfEngine** engine, BfChoice* choice,
-                      BfError* error)
+static BfBuildRequest request_for(BfBuilder* builder, const BfBuilderSettings* settings)
 {
-    const BfBuildRequest request = {
+    return (BfBuildRequest){
         .kind = settings->backend,
         .block = settings->block,
         .latency = settings->latency,
@@ -94,6 +96,14 @@ static BfStatus build(BfBuilder* builder, const BfResponse* response,
         .has_retired = &builder->has_retired_sets,
         .reach = settings->reach,
     };
+}
+
+static BfStatus build(BfBuilder* builder, const BfResponse* response,
+                      const BfBuilderSettings* settings, BfEngine** engine, BfChoice* choice,
+                      BfError* error)
+{
+    const BfBuildRequest request = request_for(builder, settings);
+    atomic_store(&builder->is_unplaced, false);
     bf_player_collect(builder->player);
     return bf_backend_build(builder->backend, response, &request, engine, choice, error);
 }
@@ -222,6 +232,60 @@ BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path
     return BF_OK;
 }
 
+static bool is_same_settings(const BfBuilderSettings* a, const BfBuilderSettings* b)
+{
+    return a->backend == b->backend && a->block == b->block && a->latency == b->latency &&
+           a->threads == b->threads && a->worker_priority == b->worker_priority &&
+           a->reach == b->reach;
+}
+
+void bf_spare_drop_engine(BfSpare* spare)
+{
+    bf_engine_free(spare->engine);
+    spare->engine = NULL;
+}
+
+void bf_spare_clear(BfSpare* spare)
+{
+    bf_spare_drop_engine(spare);
+    bf_loaded_free(spare->loaded);
+    spare->loaded = NULL;
+}
+
+BfStatus bf_builder_prepare(BfBuilder* builder, BfSpare* spare, const BfBuilderSettings* settings,
+                            BfError* error)
+{
+    if (spare->engine && is_same_settings(&spare->settings, settings)) {
+        return BF_OK;
+    }
+    bf_spare_drop_engine(spare);
+    spare->settings = *settings;
+    BfBuildRequest request = request_for(builder, settings);
+    request.kind = BF_BACKEND_CPU;
+    return bf_backend_build(builder->spare_backend, spare->loaded->response, &request,
+                            &spare->engine, &spare->choice, error);
+}
+
+BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, const BfBuilderSettings* settings,
+                           BfError* error)
+{
+    BfStatus status = bf_builder_prepare(builder, spare, settings, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    BfLoaded* loaded = spare->loaded;
+    status =
+        offer(builder, spare->engine, loaded->response, &spare->choice, BF_HAND_OVER_FADE, error);
+    spare->engine = NULL;
+    if (status == BF_OK) {
+        spare->loaded = builder->loaded;
+        builder->loaded = loaded;
+        builder->settings = *settings;
+        atomic_store(&builder->is_unplaced, settings->backend != BF_BACKEND_CPU);
+    }
+    return status;
+}
+
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 {
     const BfStatus status = bf_player_offer(builder->player, NULL, NULL, how, error);
@@ -237,12 +301,7 @@ BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 
 BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings, BfError* error)
 {
-    const BfBuilderSettings* now = &builder->settings;
-    const bool is_same = settings->backend == now->backend && settings->block == now->block &&
-                         settings->latency == now->latency && settings->threads == now->threads &&
-                         settings->worker_priority == now->worker_priority &&
-                         settings->reach == now->reach;
-    if (!builder->loaded || is_same) {
+    if (!builder->loaded || is_same_settings(settings, &builder->settings)) {
         return BF_OK;
     }
     return build_and_offer(builder, builder->loaded->response, settings, BF_HAND_OVER_SAME, error);
@@ -250,7 +309,7 @@ BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings
 
 static bool wants_rebuild(const BfBuilder* builder)
 {
-    return bf_backend_wants_rebuild(builder->backend) &&
+    return (bf_backend_wants_rebuild(builder->backend) || atomic_load(&builder->is_unplaced)) &&
            bf_now() >= atomic_load(&builder->no_rebuild_before);
 }
 

@@ -67,6 +67,27 @@ BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_fra
 BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path_count,
                           uint32_t fade_frames, BfError* error);
 
+// A filter that is kept ready to play. Start with zeros and `loaded`, which it owns.
+typedef struct {
+    BfLoaded* loaded;
+    BfEngine* engine; // on the CPU, or null. It must be dropped before its builder is freed
+    BfChoice choice;
+    BfBuilderSettings settings;
+} BfSpare;
+
+// Builds the spare's engine, unless it has one for these settings.
+BfStatus bf_builder_prepare(BfBuilder* builder, BfSpare* spare, const BfBuilderSettings* settings,
+                            BfError* error);
+
+// Fades to the spare's filter, with nothing to build if it is prepared, and leaves the filter that
+// played in `spare`, unprepared. bf_builder_service() then moves to a device, if one is wanted. A
+// failure changes nothing that plays.
+BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, const BfBuilderSettings* settings,
+                           BfError* error);
+
+void bf_spare_drop_engine(BfSpare* spare);
+void bf_spare_clear(BfSpare* spare);
+
 // Drops the filter: the wet path is silent until the next bf_builder_play().
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error);
 

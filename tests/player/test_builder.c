@@ -157,12 +157,39 @@ START_TEST(service_is_wanted_only_until_it_is_given)
 }
 END_TEST
 
+START_TEST(a_spare_plays_with_nothing_to_build_and_trades_places)
+{
+    play(tap_response(0.5F, 0));
+    const BfLoaded* first = bf_builder_loaded(builder);
+    BfSpare spare = {.loaded = calloc(1, sizeof *spare.loaded)};
+    ck_assert_ptr_nonnull(spare.loaded);
+    spare.loaded->response = tap_response(-1, 0);
+    BfError error;
+    assert_ok(bf_builder_prepare(builder, &spare, &on_cpu, &error), error);
+    rig_run(&rig, 2 * FADE);
+
+    // An engine that was built only now would have this tap.
+    spare.loaded->response->filters[0].taps[0] = 0.25F;
+    assert_ok(bf_builder_switch(builder, &spare, &on_cpu, &error), error);
+    ck_assert(spare.loaded == first && !spare.engine);
+    rig_run(&rig, 2 * FADE);
+    assert_ok(bf_builder_switch(builder, &spare, &on_cpu, &error), error);
+    rig_run(&rig, 2 * FADE);
+    bf_spare_clear(&spare);
+
+    ck_assert_float_lt(largest_deviation(&rig, 0, 2 * FADE, 0.5F, 0), ROUNDING);
+    ck_assert_float_lt(largest_deviation(&rig, 3 * FADE, 4 * FADE, -1, 0), ROUNDING);
+    ck_assert_float_lt(largest_deviation(&rig, 5 * FADE, 6 * FADE, 0.5F, 0), ROUNDING);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_move_brings_its_own_correction);
     tcase_add_test(tests, replanning_keeps_the_filter);
     tcase_add_test(tests, reloading_an_unchanged_filter_never_cuts_a_tail);
+    tcase_add_test(tests, a_spare_plays_with_nothing_to_build_and_trades_places);
     tcase_add_test(tests, a_failure_keeps_the_old_filter);
     tcase_add_test(tests, silence_outlasts_a_replan);
     tcase_add_test(tests, service_is_wanted_only_until_it_is_given);
