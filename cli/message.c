@@ -5,12 +5,13 @@
 
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
 
 enum {
-    LONGEST_LINE = 8192,
+    LONGEST_STATUS = 8192,
     DEFAULT_COLUMNS = 80,
 };
 
@@ -30,15 +31,16 @@ void cli_clear_status(void)
 __attribute__((format(printf, 3, 0))) static void write_line(FILE* stream, const char* prefix,
                                                              const char* format, va_list values)
 {
-    char text[LONGEST_LINE];
-    vsnprintf(text, sizeof text, format, values);
+    char* text = NULL;
+    const bool is_made = vasprintf(&text, format, values) >= 0;
     cli_clear_status();
     flockfile(stream);
     fputs(prefix, stream);
-    cli_write_escaped(stream, text);
+    cli_write_escaped(stream, is_made ? text : "out of memory");
     fputc('\n', stream);
     fflush(stream);
     funlockfile(stream);
+    free(is_made ? text : NULL);
 }
 
 void cli_line(FILE* stream, const char* format, ...)
@@ -95,7 +97,7 @@ void cli_show_status(const char* format, ...)
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size)) {
         return;
     }
-    char text[LONGEST_LINE];
+    char text[LONGEST_STATUS];
     va_list values;
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 
+import batch_rows
 import plot
 import render_rows
 from figures import Figure, Race
@@ -35,6 +36,8 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
         s, "64x64", Size(64, 64, "full", RATE, 256, 1 << 16), required=4.5, goal=6
     ),
     "render": render_rows.speed,
+    "batch": batch_rows.speed,
+    "batch-scaling": batch_rows.scaling,
     "fft": fft,
     "scaling": scaling,
     "footprint": render_rows.footprint,

@@ -9,6 +9,7 @@
 // Only lossy containers have an encoding of their own.
 static const CliFileFormat containers[] = {
     {SF_FORMAT_WAV, 0, "wav", NULL},
+    {SF_FORMAT_WAV, 0, "amb", NULL},
     {SF_FORMAT_RF64, 0, "rf64", NULL},
     {SF_FORMAT_W64, 0, "w64", NULL},
     {SF_FORMAT_AIFF, 0, "aiff", NULL},

@@ -1,11 +1,12 @@
 #include "cli/audio/input.h"
 
+#include "cli/audio/channel_map.h"
 #include "cli/audio/container.h"
 #include "cli/audio/samples.h"
-#include "cli/audio/speakers.h"
 #include "cli/audio/spool.h"
 #include "cli/message.h"
 #include "dsp/base/limits.h"
+#include "dsp/load/formats/sndfile_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,6 +40,23 @@ static bool is_placeholder(uint32_t bytes)
     return (bytes >= 0x7FFF0000U && bytes <= 0x80000000U) || bytes >= 0xFFFF0000U;
 }
 
+// Some versions of libsndfile close the descriptor on failure even when told not to, so it gets
+// its own.
+static BfStatus open_sound(const CliInput* input, SF_INFO* info, SNDFILE** sound, BfError* error)
+{
+    const int file = fcntl(input->file, F_DUPFD_CLOEXEC, 0);
+    if (file < 0) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: %s", input->name, strerror(errno));
+    }
+    bf_sndfile_lock();
+    *sound = sf_open_fd(file, SFM_READ, info, true);
+    const BfStatus status = *sound ? BF_OK
+                                   : BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s",
+                                             input->name, sf_strerror(NULL));
+    bf_sndfile_unlock();
+    return status;
+}
+
 // libsndfile would stop at a wrong size, so from the first sample on the data is read as raw.
 static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, BfError* error)
 {
@@ -47,9 +65,9 @@ static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, 
                   (is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
     sf_count_t start = is_regular ? lseek(input->file, 0, SEEK_CUR) : 0;
     lseek(input->file, 0, SEEK_SET);
-    input->samples = sf_open_fd(input->file, SFM_READ, &info, false);
-    if (!input->samples) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, sf_strerror(NULL));
+    const BfStatus status = open_sound(input, &info, &input->samples, error);
+    if (status != BF_OK) {
+        return status;
     }
     if (is_regular) {
         sf_command(input->samples, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
@@ -100,18 +118,17 @@ static BfStatus read_header(CliInput* input, BfError* error)
         return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, fault);
     }
     SF_INFO info = {0};
-    input->header = input->samples = sf_open_fd(input->file, SFM_READ, &info, false);
-    if (!input->header) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s", input->name,
-                       sf_strerror(NULL));
+    const BfStatus opened = open_sound(input, &info, &input->header, error);
+    if (opened != BF_OK) {
+        return opened;
     }
+    input->samples = input->header;
     if (!is_regular && !cli_can_stream(info.format)) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: this format cannot be read from a pipe; WAV can",
                        input->name);
     }
     input->rate = (uint32_t)info.samplerate;
     input->channels = (uint32_t)info.channels;
-    input->is_ogg = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
     if (input->rate < BF_MIN_RATE || input->rate > BF_MAX_RATE) {
         return BF_FAIL(error, BF_OVER_LIMIT,
                        "%s: its rate is %u Hz, and the limits are %u to %u Hz", input->name,
@@ -121,24 +138,52 @@ static BfStatus read_header(CliInput* input, BfError* error)
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: has %u channels, and the limit is %u",
                        input->name, input->channels, BF_MAX_CHANNELS);
     }
+    if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
+        input->flac = cli_flac_read_metadata(input->file);
+    }
+    cli_read_channel_map(input, &info, is_regular);
     return find_length(input, &info, &status, error);
 }
 
-BfStatus cli_input_open(CliInput* input, const char* path, BfError* error)
+// Takes `file` over.
+static BfStatus start(CliInput* input, const char* name, int file, BfError* error)
 {
-    const bool is_standard = strcmp(path, "-") == 0;
-    *input = (CliInput){.name = is_standard ? "standard input" : path};
-    input->file = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                              : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (input->file < 0) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, strerror(errno));
-    }
-    BfStatus status = cli_spool(&input->file, input->name, error);
-    status = status != BF_OK ? status : read_header(input, error);
+    *input = (CliInput){.name = name, .file = file, .start = lseek(file, 0, SEEK_CUR)};
+    const BfStatus status = read_header(input, error);
     if (!input->header) {
-        close(input->file);
+        close(file);
     }
     return status;
+}
+
+BfStatus cli_input_open(CliInput* input, const char* path, bool will_rewind, BfError* error)
+{
+    const char* name = strcmp(path, "-") == 0 ? "standard input" : path;
+    *input = (CliInput){.name = name};
+    int file = cli_open_for_reading(path);
+    if (file < 0) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", name, strerror(errno));
+    }
+    if (will_rewind || cli_needs_spooling(file)) {
+        const BfStatus status = cli_spool(&file, name, error);
+        if (status != BF_OK) {
+            close(file);
+            return status;
+        }
+    }
+    return start(input, name, file, error);
+}
+
+BfStatus cli_input_rewind(CliInput* input, BfError* error)
+{
+    const int file = fcntl(input->file, F_DUPFD_CLOEXEC, 0);
+    cli_input_close(input);
+    if (file < 0 || lseek(file, input->start, SEEK_SET) < 0) {
+        bf_error_set(error, "%s: cannot be read twice: %s", input->name, strerror(errno));
+        close(file);
+        return BF_BAD_FILE;
+    }
+    return start(input, input->name, file, error);
 }
 
 CliInput cli_input_noise(uint32_t rate, uint32_t channels, uint64_t frames)
@@ -172,9 +217,7 @@ BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError
         }
         *frames = (size_t)count;
         input->bad_samples += cli_scrub(samples, *frames * input->channels);
-        if (input->is_ogg) {
-            cli_order_from_ogg(samples, input->channels, *frames);
-        }
+        cli_order_from_file(&input->order, samples, input->channels, *frames);
     } else {
         *frames = read_noise(input, samples, wanted);
     }
@@ -194,6 +237,11 @@ void cli_input_warn(const CliInput* input)
         cli_warn("%s: is cut short, and ends after %" PRIu64 " frames", input->name,
                  input->frames_read);
     }
+    if (input->has_strange_map) {
+        cli_warn("%s: its channel map is not one of WAV's speakers, so the channels stay in the "
+                 "file's order and get no map",
+                 input->name);
+    }
     if (input->bad_samples) {
         cli_warn("%s: %" PRIu64 " %s NaN or infinite, and read as 0", input->name,
                  input->bad_samples, input->bad_samples == 1 ? "sample was" : "samples were");
@@ -209,5 +257,9 @@ void cli_input_close(CliInput* input)
         sf_close(input->header);
         close(input->file);
     }
+    if (input->flac) {
+        FLAC__metadata_chain_delete(input->flac);
+    }
     input->header = input->samples = NULL;
+    input->flac = NULL;
 }

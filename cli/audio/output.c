@@ -1,10 +1,9 @@
 #include "cli/audio/output.h"
 
+#include "cli/audio/channel_map.h"
 #include "cli/audio/samples.h"
-#include "cli/audio/speakers.h"
-#include "dsp/base/limits.h"
+#include "dsp/load/formats/sndfile_lock.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,43 +19,46 @@ enum {
 // What a container with 32-bit sizes holds.
 #define MOST_SHORT_BYTES ((uint64_t)UINT32_MAX - HEADER_ROOM)
 
-// libsndfile writes through these, so that writes are buffered and every failure is seen.
+static void put_word(unsigned char* bytes, uint64_t word)
+{
+    for (int i = 0; i < 4; ++i) {
+        bytes[i] = (unsigned char)(word >> 8 * i);
+    }
+}
+
+// libsndfile writes through these.
 
 static sf_count_t stream_size(void* output)
 {
-    return ((CliOutput*)output)->size;
+    return ((CliOutput*)output)->sink.size;
 }
 
 static sf_count_t stream_tell(void* output)
 {
-    return ((CliOutput*)output)->position;
+    return ((CliOutput*)output)->sink.position;
 }
 
-static void note_failure(CliOutput* output)
+static sf_count_t stream_seek(sf_count_t offset, int whence, void* output)
 {
-    output->failure = output->failure ? output->failure : errno ? errno : EIO;
-}
-
-static sf_count_t stream_seek(sf_count_t offset, int whence, void* context)
-{
-    CliOutput* output = context;
-    offset += whence == SEEK_CUR ? output->position : whence == SEEK_END ? output->size : 0;
-    if (offset != output->position && fseeko(output->target.stream, offset, SEEK_SET)) {
-        note_failure(output);
-    }
-    output->position = offset;
+    CliSink* sink = &((CliOutput*)output)->sink;
+    offset += whence == SEEK_CUR ? sink->position : whence == SEEK_END ? sink->size : 0;
+    cli_sink_seek(sink, offset);
     return offset;
 }
 
 static sf_count_t stream_write(const void* bytes, sf_count_t count, void* context)
 {
     CliOutput* output = context;
-    if (!output->failure &&
-        fwrite(bytes, 1, (size_t)count, output->target.stream) != (size_t)count) {
-        note_failure(output);
+    const bool is_header = output->sets_mask && output->sink.position == 0;
+    size_t done = is_header ? cli_find_mask(bytes, (size_t)count) : 0;
+    if (done) {
+        unsigned char mask[4];
+        put_word(mask, output->request.speakers.mask);
+        cli_sink_write(&output->sink, bytes, done);
+        cli_sink_write(&output->sink, mask, sizeof mask);
+        done += sizeof mask;
     }
-    output->position += count;
-    output->size = output->position > output->size ? output->position : output->size;
+    cli_sink_write(&output->sink, (const char*)bytes + done, (size_t)count - done);
     return count;
 }
 
@@ -66,14 +68,13 @@ static uint64_t data_bytes(const CliOutputRequest* request, uint64_t frames)
 }
 
 // Whatever the output's container has no place for is left out.
-static void describe(SNDFILE* file, const CliOutputRequest* request)
+static void describe(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers, SNDFILE* source)
 {
     // Keeping a PEAK chunk costs more than the convolution. Turning it off twice turns it on.
     double peak = 0;
     if (sf_command(file, SFC_GET_SIGNAL_MAX, &peak, sizeof peak)) {
         sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     }
-    SNDFILE* source = request->input->header;
     for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
         const char* text = sf_get_string(source, tag);
         if (text && *text) {
@@ -85,28 +86,17 @@ static void describe(SNDFILE* file, const CliOutputRequest* request)
         // libsndfile refuses a struct as large as the one that it fills.
         sf_command(file, SFC_SET_BROADCAST_INFO, &broadcast, (int)sizeof broadcast - 1);
     }
-    int speakers[BF_MAX_CHANNELS];
-    const int size = (int)(request->channels * sizeof *speakers);
-    if (request->channels == request->input->channels &&
-        sf_command(source, SFC_GET_CHANNEL_MAP_INFO, speakers, size)) {
-        sf_command(file, SFC_SET_CHANNEL_MAP_INFO, speakers, size);
-    }
+    cli_write_channel_map(file, info, speakers);
 }
 
-static SF_INFO info_for(const CliOutputRequest* request, int container)
+static SF_INFO info_for(const CliOutputRequest* request, uint32_t rate, int container)
 {
-    const bool is_extensible = container == SF_FORMAT_WAV && request->channels > 2;
-    return (SF_INFO){.samplerate = (int)request->input->rate,
+    const bool is_extensible =
+        container == SF_FORMAT_WAV && cli_needs_mask(request->speakers, request->channels);
+    return (SF_INFO){.samplerate = (int)rate,
                      .channels = (int)request->channels,
                      .format =
                          (is_extensible ? SF_FORMAT_WAVEX : container) | request->format.encoding};
-}
-
-static void put_size(unsigned char* bytes, uint64_t size)
-{
-    for (int i = 0; i < 4; ++i) {
-        bytes[i] = (unsigned char)(size >> 8 * i);
-    }
 }
 
 static bool fits_plain_wav(const CliOutputRequest* request)
@@ -116,92 +106,130 @@ static bool fits_plain_wav(const CliOutputRequest* request)
 
 // libsndfile will not stream WAV. So it writes an empty file in memory, and that header goes out
 // with the sizes to come, or with the largest that there are, which readers take for "unknown".
-static void write_stream_header(CliOutput* output)
+static void write_stream_header(CliOutput* output, const CliInput* input)
 {
     const CliOutputRequest* request = &output->request;
-    SF_INFO info = info_for(request, SF_FORMAT_WAV);
+    SF_INFO info = info_for(request, input->rate, SF_FORMAT_WAV);
     const int memory = memfd_create("header", MFD_CLOEXEC);
+    bf_sndfile_lock();
     SNDFILE* empty = memory < 0 ? NULL : sf_open_fd(memory, SFM_WRITE, &info, false);
+    bf_sndfile_unlock();
     unsigned char* header = malloc(HEADER_ROOM);
     ssize_t size = 0;
     if (empty) {
-        describe(empty, request);
+        describe(empty, &info, request->speakers, input->header);
         sf_close(empty);
         size = header ? pread(memory, header, HEADER_ROOM, 0) : 0;
     }
     if (size > 8) {
-        const bool is_known = request->input->frames_are_sure && fits_plain_wav(request);
+        const bool is_known = request->frames_are_sure && fits_plain_wav(request);
         const uint64_t data = data_bytes(request, request->frames);
-        put_size(header + 4, is_known ? (uint64_t)size - 8 + data : UINT32_MAX);
-        put_size(header + size - 4, is_known ? data : UINT32_MAX);
+        put_word(header + 4, is_known ? (uint64_t)size - 8 + data : UINT32_MAX);
+        put_word(header + size - 4, is_known ? data : UINT32_MAX);
         stream_write(header, size, output);
-        output->position = output->size = 0;
+        output->sink.position = output->sink.size = 0;
+        output->sets_mask = false;
     } else {
-        note_failure(output);
+        cli_sink_fail(&output->sink);
     }
     free(header);
     close(memory);
 }
 
-static BfStatus check_written(const CliOutput* output, BfError* error)
+// A message gives the cause alone.
+static BfStatus start_encoder(CliOutput* output, const CliInput* input, int container,
+                              BfError* error)
 {
-    if (output->failure) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", output->target.name,
-                       strerror(output->failure));
+    const CliOutputRequest* request = &output->request;
+    SF_INFO info = info_for(request, input->rate, container);
+    if (!sf_format_check(&info)) {
+        return BF_FAIL(error, BF_BAD_FILE, "it holds fewer channels; .wav has room");
     }
-    return BF_OK;
+    if (container == SF_FORMAT_FLAC) {
+        const CliFlacRequest flac = {
+            .rate = input->rate,
+            .channels = request->channels,
+            .bits = 8 * cli_sample_bytes(request->format.encoding),
+            .mask = request->speakers.mask,
+            .frames = request->frames,
+            .metadata = input->flac,
+            .tags = input->header,
+        };
+        return cli_flac_open(&output->flac, &flac, &output->sink, error);
+    }
+    SF_VIRTUAL_IO stream = {stream_size, stream_seek, NULL, stream_write, stream_tell};
+    bf_sndfile_lock();
+    output->file = sf_open_virtual(&stream, SFM_WRITE, &info, output);
+    const BfStatus status =
+        output->file ? BF_OK : BF_FAIL(error, BF_BAD_FILE, "%s", sf_strerror(NULL));
+    bf_sndfile_unlock();
+    if (status == BF_OK) {
+        if (container == SF_FORMAT_RF64 && request->format.container == SF_FORMAT_WAV) {
+            sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+        }
+        describe(output->file, &info, request->speakers, input->header);
+    }
+    return status;
 }
 
-static BfStatus start_file(CliOutput* output, BfError* error)
+static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* error)
 {
     const CliOutputRequest* request = &output->request;
     const int asked = request->format.container;
+    output->sets_mask = (asked == SF_FORMAT_WAV || asked == SF_FORMAT_RF64) &&
+                        cli_needs_mask(request->speakers, request->channels);
     int container = asked;
-    if (!output->target.is_seekable) {
+    if (!output->sink.target.is_seekable) {
         container = SF_FORMAT_RAW | SF_ENDIAN_LITTLE;
         if (asked == SF_FORMAT_WAV) {
-            write_stream_header(output);
+            write_stream_header(output, input);
         } else if (asked != container) {
             return BF_FAIL(error, BF_BAD_FILE, "%s: a pipe or a device takes only .wav or .raw",
-                           output->target.name);
+                           output->sink.target.name);
         }
     } else if (asked == SF_FORMAT_WAV && !fits_plain_wav(request)) {
         container = SF_FORMAT_RF64;
+    } else if (asked == SF_FORMAT_OGG) {
+        cli_ogg_speakers(request->channels, &output->order);
     }
-
-    SF_VIRTUAL_IO stream = {stream_size, stream_seek, NULL, stream_write, stream_tell};
-    SF_INFO info = info_for(request, container);
-    const bool is_possible = sf_format_check(&info);
-    output->file = is_possible ? sf_open_virtual(&stream, SFM_WRITE, &info, output) : NULL;
-    if (!output->file) {
-        return BF_FAIL(error, BF_BAD_FILE, "%s: cannot write %u channels at %u Hz as .%s: %s",
-                       output->target.name, request->channels, request->input->rate,
-                       request->format.extension,
-                       is_possible ? sf_strerror(NULL) : "it holds fewer channels; .wav has room");
+    const BfStatus status = start_encoder(output, input, container, error);
+    if (status != BF_OK) {
+        return BF_FAIL(error, status, "%s: cannot write %u channels at %u Hz as .%s: %s",
+                       output->sink.target.name, request->channels, input->rate,
+                       request->format.extension, error->message);
     }
-    if (container == SF_FORMAT_RF64 && asked == SF_FORMAT_WAV) {
-        sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-    }
-    describe(output->file, request);
-    return check_written(output, error);
+    return cli_sink_check(&output->sink, error);
 }
 
 static BfStatus check_size(const CliOutput* output, uint64_t frames, BfError* error)
 {
     const int container = output->request.format.container;
-    const bool is_short =
-        container == SF_FORMAT_AIFF || (container == SF_FORMAT_WAV && output->target.is_seekable &&
-                                        fits_plain_wav(&output->request));
+    const bool is_short = container == SF_FORMAT_AIFF ||
+                          (container == SF_FORMAT_WAV && output->sink.target.is_seekable &&
+                           fits_plain_wav(&output->request));
     if (is_short && data_bytes(&output->request, frames) > MOST_SHORT_BYTES) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: would pass 4 GiB; use .rf64, .w64 or .caf",
-                       output->target.name);
+                       output->sink.target.name);
     }
     return BF_OK;
 }
 
-BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfError* error)
+static bool is_b_format_count(uint32_t channels)
 {
-    *output = (CliOutput){.request = *request};
+    return channels <= 9 || channels == 11 || channels == 16;
+}
+
+BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, const CliInput* input,
+                         BfError* error)
+{
+    *output = (CliOutput){.request = *request, .input_name = input->name};
+    if (strcmp(request->format.extension, "amb") == 0) {
+        if (!is_b_format_count(request->channels)) {
+            return BF_FAIL(error, BF_BAD_FILE, "%s: B-format never has %u channels", request->path,
+                           request->channels);
+        }
+        output->request.speakers = (CliSpeakers){.is_b_format = true};
+    }
     const int encoding = request->format.encoding;
     if (encoding == SF_FORMAT_PCM_16 || encoding == SF_FORMAT_PCM_24 ||
         encoding == SF_FORMAT_PCM_32) {
@@ -210,18 +238,47 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfE
             return BF_FAIL_MEMORY(error);
         }
     }
-    BfStatus status = cli_target_open(&output->target, request->path, error);
-    if (status == BF_OK && isatty(fileno(output->target.stream))) {
+    BfStatus status = cli_target_open(&output->sink.target, request->path, error);
+    if (status == BF_OK && isatty(fileno(output->sink.target.stream))) {
         status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s: is a terminal, which takes no sound",
-                         output->target.name);
+                         output->sink.target.name);
     }
-    if (status == BF_OK && request->input->frames_are_sure) {
+    if (status == BF_OK && request->frames_are_sure) {
         status = check_size(output, request->frames, error);
         if (status == BF_OK && request->format.container != SF_FORMAT_FLAC) {
-            cli_target_reserve(&output->target, data_bytes(request, request->frames) + HEADER_ROOM);
+            cli_target_reserve(&output->sink.target,
+                               data_bytes(request, request->frames) + HEADER_ROOM);
         }
     }
-    return status != BF_OK ? status : start_file(output, error);
+    return status != BF_OK ? status : start_file(output, input, error);
+}
+
+// `cause` is the encoder's, or null. The system's comes first.
+static BfStatus check_encoder(const CliOutput* output, const char* cause, BfError* error)
+{
+    if (cause && !output->sink.failure) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", output->sink.target.name,
+                       cause);
+    }
+    return cli_sink_check(&output->sink, error);
+}
+
+// Returns a failure's cause, or null.
+static const char* encode(CliOutput* output, const float* samples, size_t frames)
+{
+    const CliOutputRequest* request = &output->request;
+    if (output->words) {
+        cli_quantize(samples, output->words, frames * request->channels,
+                     8 * cli_sample_bytes(request->format.encoding),
+                     output->frames * request->channels);
+    }
+    if (!output->file) {
+        return cli_flac_write(&output->flac, output->words, frames);
+    }
+    const sf_count_t count = (sf_count_t)frames;
+    const sf_count_t written = output->words ? sf_writef_int(output->file, output->words, count)
+                                             : sf_writef_float(output->file, samples, count);
+    return written == count ? NULL : sf_strerror(output->file);
 }
 
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error)
@@ -231,42 +288,35 @@ BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfEr
     output->peak = cli_raise_peak(output->peak, samples, count);
     if (!isfinite(output->peak)) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: the result is too loud for 32-bit floats",
-                       request->input->name);
+                       output->input_name);
     }
     if (check_size(output, output->frames + frames, error) != BF_OK) {
         return BF_OVER_LIMIT;
     }
-    if (request->format.container == SF_FORMAT_OGG) {
-        cli_order_for_ogg(samples, request->channels, frames);
+    // Lossy encoders abort or fall silent on sound that is far past full scale.
+    const bool is_lossy = !cli_sample_bytes(request->format.encoding);
+    if (output->peak > 1 && (output->words || is_lossy)) {
+        output->clipped += cli_clip(samples, count);
     }
-    sf_count_t written = 0;
-    if (output->words) {
-        output->clipped += output->peak > 1 ? cli_count_clipped(samples, count) : 0;
-        cli_quantize(samples, output->words, count, 8 * cli_sample_bytes(request->format.encoding),
-                     output->frames * request->channels);
-        written = sf_writef_int(output->file, output->words, (sf_count_t)frames);
-    } else {
-        written = sf_writef_float(output->file, samples, (sf_count_t)frames);
-    }
+    cli_order_for_file(&output->order, samples, request->channels, frames);
+    const char* cause = encode(output, samples, frames);
     output->frames += frames;
-    if (!output->failure && written != (sf_count_t)frames) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", output->target.name,
-                       sf_strerror(output->file));
-    }
-    return check_written(output, error);
+    return check_encoder(output, cause, error);
 }
 
 BfStatus cli_output_finish(CliOutput* output, BfError* error)
 {
-    const int closed = sf_close(output->file);
-    output->file = NULL;
-    if (closed && !output->failure) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", output->target.name,
-                       sf_error_number(closed));
+    const char* cause = NULL;
+    if (output->file) {
+        const int closed = sf_close(output->file);
+        cause = closed ? sf_error_number(closed) : NULL;
+        output->file = NULL;
+    } else {
+        cause = cli_flac_finish(&output->flac);
     }
     stream_seek(0, SEEK_END, output);
-    const BfStatus status = check_written(output, error);
-    return status != BF_OK ? status : cli_target_commit(&output->target, error);
+    const BfStatus status = check_encoder(output, cause, error);
+    return status != BF_OK ? status : cli_target_commit(&output->sink.target, error);
 }
 
 void cli_output_close(CliOutput* output)
@@ -274,7 +324,8 @@ void cli_output_close(CliOutput* output)
     if (output->file) {
         sf_close(output->file);
     }
-    cli_target_discard(&output->target);
+    cli_flac_close(&output->flac);
+    cli_target_discard(&output->sink.target);
     free(output->words);
     output->file = NULL;
     output->words = NULL;

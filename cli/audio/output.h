@@ -3,7 +3,7 @@
 
 #include "cli/audio/container.h"
 #include "cli/audio/input.h"
-#include "cli/audio/target.h"
+#include "cli/audio/sink.h"
 
 #include <sndfile.h>
 #include <stddef.h>
@@ -13,9 +13,10 @@ typedef struct {
     const char* path; // may be "-"; must outlive the output
     CliFileFormat format;
     uint32_t channels;
-    uint64_t frames;       // expected, or 0; as sure as the input's
-    size_t most_frames;    // in one write
-    const CliInput* input; // gives the rate and the tags
+    CliSpeakers speakers;
+    uint64_t frames; // expected, or 0
+    bool frames_are_sure;
+    size_t most_frames; // in one write
 } CliOutputRequest;
 
 // It must not move while it is open.
@@ -25,17 +26,20 @@ typedef struct {
     uint64_t clipped; // samples
 
     CliOutputRequest request;
-    CliTarget target;
+    const char* input_name;
+    CliSink sink;
     SNDFILE* file;
-    int32_t* words;      // for integer formats
-    sf_count_t position; // in bytes
-    sf_count_t size;
-    int failure; // the first errno of a write; libsndfile loses some
+    CliFlacWriter flac; // in place of `file`
+    CliOrder order;
+    bool sets_mask; // in each header that libsndfile writes
+    int32_t* words; // for integer formats
 } CliOutput;
 
-BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, BfError* error);
+// `input` gives the rate and the tags. Only its name must outlive this call.
+BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, const CliInput* input,
+                         BfError* error);
 
-// `samples` are interleaved, and may be reordered.
+// `samples` are interleaved, and may be changed.
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error);
 
 // Puts the file in place.

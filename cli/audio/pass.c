@@ -39,32 +39,33 @@ BfStatus cli_pass_check(const CliPassOptions* options, BfError* error)
     return status != BF_OK ? status : cli_filter_check(&options->filter, error);
 }
 
-static BfStatus build_engine(CliPass* pass, BfBackend* backend, const BfResponse* response,
-                             BfError* error)
+BfStatus cli_engine_build(CliEngine* engine, const CliPassOptions* options, BfBackend* backend,
+                          const BfResponse* response, uint64_t frames, uint32_t threads,
+                          BfError* error)
 {
-    const CliPassOptions* options = pass->options;
+    *engine = (CliEngine){0};
     if (is_direct(options)) {
-        pass->choice = (BfChoice){.device = "direct sum", .reason = "--backend direct"};
+        engine->choice = (BfChoice){.device = "direct sum", .reason = "--backend direct"};
         return BF_OK;
     }
     const BfBuildRequest request = {
         .kind = options->backend.kind,
         .block = options->block,
         .latency = options->backend.latency,
-        .frames = pass->input->frames,
-        .threads = options->backend.threads,
+        .frames = frames,
+        .threads = threads,
     };
     const BfStatus status =
-        bf_backend_build(backend, response, &request, &pass->engine, &pass->choice, error);
+        bf_backend_build(backend, response, &request, &engine->engine, &engine->choice, error);
     if (status != BF_OK) {
         return status;
     }
     const bool wants_device =
         request.kind == BF_BACKEND_OPENCL || options->backend.device != BF_ANY_DEVICE;
-    if (pass->choice.is_warning) {
-        cli_warn("%s", pass->choice.reason);
-    } else if (wants_device && !pass->choice.on_device) {
-        cli_warn("the device is not used: %s", pass->choice.reason);
+    if (engine->choice.is_warning) {
+        cli_warn("%s", engine->choice.reason);
+    } else if (wants_device && !engine->choice.on_device) {
+        cli_warn("the device is not used: %s", engine->choice.reason);
     }
     return BF_OK;
 }
@@ -74,83 +75,92 @@ static BfStatus read_input(void* input, float* samples, size_t* frames, BfError*
     return cli_input_read(input, samples, frames, error);
 }
 
-BfStatus cli_pass_init(CliPass* pass, const CliPassOptions* options, BfBackend* backend,
-                       const BfResponse* response, CliInput* input, bool is_checked, BfError* error)
+BfStatus cli_pass_init(CliPass* pass, const CliPassRequest* request, BfError* error)
 {
+    const CliPassOptions* options = request->options;
+    const CliInput* input = request->input;
     *pass = (CliPass){
-        .options = options,
-        .input = input,
+        .request = *request,
         .next_progress = options->quiet ? BF_FOREVER : bf_now() + PROGRESS_INTERVAL,
     };
-    if (input->channels != response->inputs) {
+    if (input->channels != request->response->inputs) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: has %u channel%s, and the filter takes %u",
-                       input->name, input->channels, bf_plural(input->channels), response->inputs);
+                       input->name, input->channels, bf_plural(input->channels),
+                       request->response->inputs);
     }
-    BfStatus status = build_engine(pass, backend, response, error);
-    if (status != BF_OK) {
-        return status;
-    }
-    const BfOfflineRequest request = {
-        .response = response,
-        .engine = pass->engine,
-        .read = read_input,
-        .source = input,
-        .wet = cli_gain(options->mix.wet),
-        .dry = cli_gain(options->mix.dry),
+    const BfOfflineRequest offline = {
+        .response = request->response,
+        .engine = request->engine->engine,
+        .read = request->read ? request->read : read_input,
+        .source = request->read ? request->source : request->input,
+        .wet = cli_gain(options->mix.wet + request->gain_db),
+        .dry = cli_gain(options->mix.dry + request->gain_db),
+        .ceiling = request->ceiling,
         .block = options->block,
         .no_tail = options->no_tail,
-        .is_checked = is_checked,
+        .is_checked = request->is_checked,
     };
-    status = bf_offline_init(&pass->offline, &request, error);
-    pass->frames = input->frames ? input->frames + pass->offline.tail : 0;
+    const BfStatus status = bf_offline_init(&pass->offline, &offline, error);
+    pass->frames = request->frames ? request->frames + pass->offline.tail : 0;
     return status;
 }
 
 void cli_pass_destroy(CliPass* pass)
 {
-    cli_clear_status();
     bf_offline_destroy(&pass->offline);
-    bf_engine_free(pass->engine);
     *pass = (CliPass){0};
 }
 
-void cli_pass_warn(const CliPass* pass)
+CliPassFacts cli_pass_facts(const CliPass* pass)
 {
-    cli_input_warn(pass->input);
-    const char* cause = pass->engine ? bf_engine_device_failure(pass->engine) : NULL;
-    if (cause) {
-        cli_warn("%s: the CPU took over from %s: %s", pass->input->name, pass->choice.device,
-                 cause);
+    const BfEngine* engine = pass->request.engine->engine;
+    CliPassFacts facts = {.backend = "direct",
+                          .choice = pass->request.engine->choice,
+                          .outputs = pass->request.response->outputs};
+    if (engine) {
+        const char* cause = bf_engine_device_failure(engine);
+        bf_error_set(&facts.take_over, "%s", cause ? cause : "");
+        facts.backend = facts.choice.on_device ? "opencl" : "cpu";
+        facts.device_jobs = bf_engine_stats(engine).device_jobs;
+    }
+    return facts;
+}
+
+void cli_pass_warn(const CliPassFacts* facts, const CliInput* input)
+{
+    cli_input_warn(input);
+    if (facts->take_over.message[0]) {
+        cli_warn("%s: the CPU took over from %s: %s", input->name, facts->choice.device,
+                 facts->take_over.message);
     }
 }
 
-void cli_pass_describe(const CliPass* pass, CliJson* json)
+void cli_pass_describe(const CliPassFacts* facts, const CliInput* input, CliJson* json)
 {
-    const BfResponse* response = pass->offline.request.response;
-    const char* backend = !pass->engine ? "direct" : pass->choice.on_device ? "opencl" : "cpu";
-    cli_json_string(json, "backend", backend);
-    cli_json_string(json, "device", pass->choice.device);
-    cli_json_string(json, "reason", pass->choice.reason);
-    cli_json_count(json, "device_jobs",
-                   pass->engine ? bf_engine_stats(pass->engine).device_jobs : 0);
-    cli_json_count(json, "rate", response->rate);
-    cli_json_count(json, "inputs", response->inputs);
-    cli_json_count(json, "outputs", response->outputs);
-    cli_json_count(json, "input_frames", pass->input->frames_read);
-    cli_json_count(json, "bad_samples", pass->input->bad_samples);
+    cli_json_string(json, "backend", facts->backend);
+    cli_json_string(json, "device", facts->choice.device);
+    cli_json_string(json, "reason", facts->choice.reason);
+    cli_json_count(json, "device_jobs", facts->device_jobs);
+    cli_json_count(json, "rate", input->rate);
+    cli_json_count(json, "inputs", input->channels);
+    cli_json_count(json, "outputs", facts->outputs);
+    cli_json_count(json, "input_frames", input->frames_read);
+    cli_json_count(json, "bad_samples", input->bad_samples);
 }
 
 static void show_progress(CliPass* pass, uint64_t done)
 {
     const uint64_t now = bf_now();
-    if (now < pass->next_progress) {
+    if (now < pass->next_progress || (pass->request.is_watched && !*pass->request.is_watched)) {
         return;
     }
     pass->next_progress = now + PROGRESS_INTERVAL;
     if (pass->frames && done <= pass->frames) {
-        cli_show_status("%3u%%  %s", (unsigned)(100 * done / pass->frames), pass->input->name);
+        cli_show_status("%3u%%  %s", (unsigned)(100 * done / pass->frames),
+                        pass->request.input->name);
     } else {
-        cli_show_status("%.0f s  %s", (double)done / pass->input->rate, pass->input->name);
+        cli_show_status("%.0f s  %s", (double)done / pass->request.input->rate,
+                        pass->request.input->name);
     }
 }
 
@@ -159,7 +169,8 @@ BfStatus cli_pass_next(CliPass* pass, BfChunk* chunk, BfError* error)
     const BfStatus status = bf_offline_next(&pass->offline, chunk, error);
     if (status == BF_DEVICE_FAILED) {
         return BF_FAIL(error, status, "%s: %s failed: %s; --backend cpu needs no device",
-                       pass->input->name, pass->choice.device, error->message);
+                       pass->request.input->name, pass->request.engine->choice.device,
+                       error->message);
     }
     if (status == BF_OK) {
         show_progress(pass, chunk->first + chunk->frames);

@@ -52,26 +52,23 @@ float cli_raise_peak(float peak, const float* samples, size_t count)
     return peak;
 }
 
-size_t cli_count_clipped(const float* samples, size_t count)
+size_t cli_clip(float* samples, size_t count)
 {
     uint32_t clipped = 0;
     for (size_t i = 0; i < count; ++i) {
-        clipped += fabsf(samples[i]) > 1;
+        const bool is_over = fabsf(samples[i]) > 1;
+        clipped += is_over;
+        samples[i] = is_over ? copysignf(1, samples[i]) : samples[i];
     }
     return clipped;
 }
 
-// Clips a sample, adds `noise` in steps, and rounds to one of 2^bits steps, for up to 24 bits.
-// It avoids rintf() and comparisons of floats, which the compiler may not vectorise.
+// Adds `noise` in steps, and rounds to one of 2^bits steps, for up to 24 bits. It avoids rintf()
+// and comparisons of floats, which the compiler may not vectorise.
 static int32_t round_to_bits(float sample, float noise, unsigned bits)
 {
-    const int32_t magnitude = magnitude_bits(sample);
-    const int32_t limited = magnitude < magnitude_bits(1) ? magnitude : magnitude_bits(1);
-    float clipped = 0;
-    memcpy(&clipped, &limited, sizeof clipped);
-
     const int32_t full_scale = 1 << (bits - 1);
-    const float scaled = copysignf(clipped, sample) * (float)full_scale + noise;
+    const float scaled = sample * (float)full_scale + noise;
     const float whole = copysignf(0x1p23F, scaled); // from here up, a float has no fraction
     const float rounded = scaled + whole;
     int32_t steps = (int32_t)(rounded - whole);
@@ -94,9 +91,7 @@ void cli_quantize(const float* samples, int32_t* words, size_t count, unsigned b
     } else {
         for (size_t i = 0; i < count; ++i) {
             const double scaled = rint(samples[i] * 0x1p31);
-            words[i] = scaled > INT32_MAX   ? INT32_MAX
-                       : scaled < INT32_MIN ? INT32_MIN
-                                            : (int32_t)scaled;
+            words[i] = scaled > INT32_MAX ? INT32_MAX : (int32_t)scaled;
         }
     }
 }

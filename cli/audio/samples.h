@@ -10,11 +10,11 @@ size_t cli_scrub(float* samples, size_t count);
 // The largest of `peak` and the samples' magnitudes; not finite if a sample is not.
 float cli_raise_peak(float peak, const float* samples, size_t count);
 
-// How many samples lie past full scale.
-size_t cli_count_clipped(const float* samples, size_t count);
+// Holds finite samples to full scale, and returns how many were past it.
+size_t cli_clip(float* samples, size_t count);
 
-// Rounds and clips finite samples to 16, 24 or 32 bits, at the top of each word. 16 bits get
-// triangular dither, which depends only on a sample's number, counted from `first`.
+// Rounds samples that are within full scale to 16, 24 or 32 bits, at the top of each word. 16 bits
+// get triangular dither, which depends only on a sample's number, counted from `first`.
 void cli_quantize(const float* samples, int32_t* words, size_t count, unsigned bits,
                   uint64_t first);
 

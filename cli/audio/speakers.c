@@ -1,45 +1,99 @@
 #include "cli/audio/speakers.h"
 
-#include <stdbool.h>
+#include "dsp/base/limits.h"
+
 #include <string.h>
 
 enum {
-    LEAST_SPEAKERS = 3,
-    MOST_SPEAKERS = 8, // Ogg gives more channels than these no meaning
+    MOST_OGG_SPEAKERS = 8
 };
 
-// For each count of channels, where WAV has each of Ogg's.
-static const uint8_t wav_places[MOST_SPEAKERS + 1][MOST_SPEAKERS] = {
-    [3] = {0, 2, 1},                // FL FC FR
-    [4] = {0, 1, 2, 3},             // FL FR RL RR
-    [5] = {0, 2, 1, 3, 4},          // FL FC FR RL RR
-    [6] = {0, 2, 1, 4, 5, 3},       // FL FC FR RL RR LFE
-    [7] = {0, 2, 1, 5, 6, 4, 3},    // FL FC FR SL SR RC LFE
-    [8] = {0, 2, 1, 6, 7, 4, 5, 3}, // FL FC FR SL SR RL RR LFE
-};
-
-static void reorder(float* samples, uint32_t channels, size_t frames, bool is_from_ogg)
+uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* order)
 {
-    if (channels < LEAST_SPEAKERS || channels > MOST_SPEAKERS) {
-        return;
+    *order = (CliOrder){0};
+    uint32_t mask = 0;
+    uint32_t count = 0;
+    for (; count < most && speakers[count] != CLI_NO_SPEAKER; ++count) {
+        if (speakers[count] > CLI_SPEAKER_COUNT || mask & CLI_SPEAKER_BIT(speakers[count])) {
+            return 0;
+        }
+        mask |= CLI_SPEAKER_BIT(speakers[count]);
     }
-    for (size_t f = 0; f < frames; ++f) {
+    for (uint32_t c = 0; c < count; ++c) {
+        order->places[c] = (uint8_t)__builtin_popcount(mask & (CLI_SPEAKER_BIT(speakers[c]) - 1));
+        order->count = order->places[c] != c ? count : order->count;
+    }
+    return mask;
+}
+
+uint32_t cli_ogg_speakers(uint32_t channels, CliOrder* order)
+{
+    static const uint8_t speakers[MOST_OGG_SPEAKERS + 1][MOST_OGG_SPEAKERS] = {
+        [3] = {CLI_FL, CLI_FC, CLI_FR},
+        [4] = {CLI_FL, CLI_FR, CLI_BL, CLI_BR},
+        [5] = {CLI_FL, CLI_FC, CLI_FR, CLI_BL, CLI_BR},
+        [6] = {CLI_FL, CLI_FC, CLI_FR, CLI_BL, CLI_BR, CLI_LFE},
+        [7] = {CLI_FL, CLI_FC, CLI_FR, CLI_SL, CLI_SR, CLI_BC, CLI_LFE},
+        [8] = {CLI_FL, CLI_FC, CLI_FR, CLI_SL, CLI_SR, CLI_BL, CLI_BR, CLI_LFE},
+    };
+    return cli_sort_speakers(speakers[channels <= MOST_OGG_SPEAKERS ? channels : 0], channels,
+                             order);
+}
+
+static void reorder(const CliOrder* order, float* samples, uint32_t channels, size_t frames,
+                    bool is_from_file)
+{
+    for (size_t f = 0; order->count && f < frames; ++f) {
         float* frame = samples + f * channels;
-        float old[MOST_SPEAKERS];
-        memcpy(old, frame, channels * sizeof *old);
-        for (uint32_t ogg = 0; ogg < channels; ++ogg) {
-            const uint32_t wav = wav_places[channels][ogg];
-            frame[is_from_ogg ? wav : ogg] = old[is_from_ogg ? ogg : wav];
+        float old[CLI_SPEAKER_COUNT];
+        memcpy(old, frame, order->count * sizeof *old);
+        for (uint32_t c = 0; c < order->count; ++c) {
+            const uint32_t place = order->places[c];
+            frame[is_from_file ? place : c] = old[is_from_file ? c : place];
         }
     }
 }
 
-void cli_order_from_ogg(float* samples, uint32_t channels, size_t frames)
+void cli_order_from_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames)
 {
-    reorder(samples, channels, frames, true);
+    reorder(order, samples, channels, frames, true);
 }
 
-void cli_order_for_ogg(float* samples, uint32_t channels, size_t frames)
+void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames)
 {
-    reorder(samples, channels, frames, false);
+    reorder(order, samples, channels, frames, false);
+}
+
+bool cli_keeps_channels(const BfResponse* response)
+{
+    bool has_own_input[BF_MAX_CHANNELS] = {0};
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const BfPath path = response->paths[p];
+        has_own_input[path.output] |= path.input == path.output;
+    }
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        if (!has_own_input[response->paths[p].output]) {
+            return false;
+        }
+    }
+    return response->inputs == response->outputs;
+}
+
+static bool crosses_channels(const BfResponse* response)
+{
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        if (response->paths[p].input != response->paths[p].output) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Speakers that bleed into each other, as in a reverb or under bass management, are still those
+// speakers. But a matrix on B-format is as likely to be a decoder.
+CliSpeakers cli_speakers_after(CliSpeakers inputs, const BfResponse* response)
+{
+    const bool is_true =
+        cli_keeps_channels(response) && !(inputs.is_b_format && crosses_channels(response));
+    return is_true ? inputs : (CliSpeakers){0};
 }

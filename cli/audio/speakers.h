@@ -1,10 +1,63 @@
-// Ogg keeps surround channels in an order of its own, which libsndfile passes on as it is. All else
-// here, the HeSuVi layout included, has them in WAV's order.
+// What the channels of a sound mean. Between reading and writing they are always in WAV's order.
 #pragma once
 
+#include "dsp/filter/response.h"
+
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-// These reorder interleaved frames in place.
-void cli_order_from_ogg(float* samples, uint32_t channels, size_t frames);
-void cli_order_for_ogg(float* samples, uint32_t channels, size_t frames);
+// In WAV's order: speaker n is bit n - 1 of a mask. CAF's first labels are the same numbers.
+typedef enum {
+    CLI_NO_SPEAKER,
+    CLI_FL,
+    CLI_FR,
+    CLI_FC,
+    CLI_LFE,
+    CLI_BL,
+    CLI_BR,
+    CLI_FLC,
+    CLI_FRC,
+    CLI_BC,
+    CLI_SL,
+    CLI_SR,
+    CLI_TC,
+    CLI_TFL,
+    CLI_TFC,
+    CLI_TFR,
+    CLI_TBL,
+    CLI_TBC,
+    CLI_TBR,
+    CLI_SPEAKER_COUNT = CLI_TBR,
+} CliSpeaker;
+
+#define CLI_SPEAKER_BIT(speaker) (1U << ((speaker)-1))
+
+// All zeros where nothing is known.
+typedef struct {
+    uint32_t mask;    // WAV's. Channels past its bits have no speaker
+    bool is_b_format; // ambisonics, as in an .amb file
+} CliSpeakers;
+
+// Where each of a file's first `count` channels stands in WAV's order. All zeros moves none.
+typedef struct {
+    uint32_t count;
+    uint8_t places[CLI_SPEAKER_COUNT];
+} CliOrder;
+
+// The mask and the order of a file's speakers, which CLI_NO_SPEAKER or `most` ends. The mask is 0
+// if one is unknown or is there twice.
+uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* order);
+
+// Ogg gives each count of channels up to 8 its speakers, in an order of its own.
+uint32_t cli_ogg_speakers(uint32_t channels, CliOrder* order);
+
+// These move the channels of interleaved frames in place.
+void cli_order_from_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
+void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
+
+// Whether each output is still the input of its number: it is fed by that input, or by none.
+bool cli_keeps_channels(const BfResponse* response);
+
+// What is known to be true of the outputs.
+CliSpeakers cli_speakers_after(CliSpeakers inputs, const BfResponse* response);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -22,12 +23,24 @@ bool cli_can_stream(int format)
            container == SF_FORMAT_OGG;
 }
 
-// Looks at a pipe's first bytes, and leaves them in it. What is not a pipe needs nothing.
-static bool needs_spooling(int file)
+int cli_open_for_reading(const char* path)
+{
+    return strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+}
+
+static bool is_pipe(int file)
+{
+    struct stat status;
+    return fstat(file, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+// Looks at the first bytes, and leaves them in the pipe.
+bool cli_needs_spooling(int file)
 {
     unsigned char magic[MAGIC_BYTES];
     int copy[2];
-    if (pipe2(copy, O_CLOEXEC)) {
+    if (!is_pipe(file) || pipe2(copy, O_CLOEXEC)) {
         return false;
     }
     const bool is_seen = tee(file, copy[1], MAGIC_BYTES, 0) == MAGIC_BYTES &&
@@ -38,22 +51,35 @@ static bool needs_spooling(int file)
                        !memcmp(magic, "caff", 4) || !memcmp(magic, "ID3", 3));
 }
 
+const char* cli_temporary_folder(void)
+{
+    const char* folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+int cli_temporary_file(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/binfold-XXXXXX", cli_temporary_folder());
+    const int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0) {
+        unlink(path);
+    }
+    return file;
+}
+
 BfStatus cli_spool(int* file, const char* name, BfError* error)
 {
-    if (!needs_spooling(*file)) {
+    if (!is_pipe(*file)) {
         return BF_OK;
     }
-    const char* folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : P_tmpdir;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/binfold-XXXXXX", folder);
-    const int copy = mkostemp(path, O_CLOEXEC);
-    ssize_t moved = copy < 0 || unlink(path) ? -1 : 1;
+    const int copy = cli_temporary_file();
+    ssize_t moved = copy < 0 ? -1 : 1;
     while (moved > 0) {
         moved = splice(*file, NULL, copy, NULL, COPY_BYTES, 0);
     }
     if (moved < 0 || lseek(copy, 0, SEEK_SET)) {
-        bf_error_set(error, "%s: this format needs a temporary copy, in %s: %s", name, folder,
+        bf_error_set(error, "%s: needs a temporary copy, in %s: %s", name, cli_temporary_folder(),
                      strerror(errno));
         close(copy);
         return BF_SYSTEM_FAILED;

@@ -1,57 +1,24 @@
 #include "cli/audio/target.h"
 
-#include "dsp/base/clock.h"
 #include "dsp/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
-#include <stdatomic.h>
+#include <linux/limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
     NEW_FILE_MODE = 0666,
     PROC_PATH_SIZE = 32,
+    MOST_LINKS = 40, // in a row, as for the kernel
+    // libsndfile converts in pieces of 8 KiB, and a system call for each would double the time.
+    BUFFER_BYTES = 1 << 16,
 };
-
-// The draft is the file's name until it is renamed. A signal handler must reach it.
-static char draft[PATH_MAX];
-static atomic_bool draft_may_exist;
-
-// libsndfile converts in pieces of 8 KiB, and a system call for each would double the time.
-static char stream_buffer[1 << 16];
-
-static void remove_draft(void)
-{
-    if (atomic_load(&draft_may_exist)) {
-        unlink(draft);
-        atomic_store(&draft_may_exist, false);
-    }
-}
-
-static void end_by_signal(int number)
-{
-    remove_draft();
-    raise(number);
-}
-
-static void catch_signals(void)
-{
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
-    const struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; ++i) {
-        struct sigaction before;
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) {
-            sigaction(fatal[i], &action, NULL);
-        }
-    }
-    signal(SIGXFSZ, SIG_IGN); // so that the write fails, with a cause
-}
 
 bool cli_is_standard_output(const char* path)
 {
@@ -69,34 +36,81 @@ bool cli_is_stream(const char* path)
     return cli_is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+char* cli_follow_links(const char* path)
+{
+    char* current = strdup(path);
+    for (int links = 0; current && links < MOST_LINKS; ++links) {
+        char next[PATH_MAX];
+        const ssize_t length = readlink(current, next, sizeof next);
+        if (length <= 0) {
+            break;
+        }
+        char* link = current;
+        if (asprintf(&current, "%.*s%.*s", next[0] == '/' ? 0 : bf_folder_length(link), link,
+                     (int)length, next) < 0) {
+            current = NULL;
+        }
+        free(link);
+    }
+    return current;
+}
+
 static int open_as_it_is(CliTarget* target, const char* path)
 {
     const int file = cli_is_standard_output(path) ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                                   : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (file >= 0 && (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+        close(file);
+        errno = EBADF;
+        return -1;
+    }
     struct stat status;
     target->is_seekable = file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
                           status.st_size == 0 && !(fcntl(file, F_GETFL) & O_APPEND);
     return file;
 }
 
+static int create(const char* name, int mode)
+{
+    return open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+}
+
 // A file with no name leaves nothing even after SIGKILL, but not every file system has them, and
 // it takes /proc to name one.
 static int open_draft(CliTarget* target)
 {
-    const int folder = bf_folder_length(target->path);
-    snprintf(draft, sizeof draft, "%.*s.", folder, target->path);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", bf_folder_length(target->path), target->path);
     const int file = access("/proc/self/fd", X_OK)
                          ? -1
-                         : open(draft, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
-    target->is_unnamed = file >= 0;
-    if (snprintf(draft, sizeof draft, "%.*s.binfold-%x-%" PRIx64, folder, target->path,
-                 (unsigned)getpid(), bf_now()) >= (int)sizeof draft) {
-        close(file);
-        errno = ENAMETOOLONG;
-        return -1;
+                         : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+    return file >= 0 ? file : cli_draft_make(&target->draft, target->path, create, NEW_FILE_MODE);
+}
+
+// Access lists are among them. One that the folder handed down gives way to the earlier file's.
+static void copy_attributes(const char* path, int file)
+{
+    fremovexattr(file, "system.posix_acl_access");
+    char* names = malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX);
+    const ssize_t size = names ? listxattr(path, names, XATTR_LIST_MAX) : 0;
+    for (ssize_t at = 0; at < size; at += (ssize_t)strlen(names + at) + 1) {
+        char* value = names + XATTR_LIST_MAX;
+        const ssize_t length = getxattr(path, names + at, value, XATTR_SIZE_MAX);
+        if (length >= 0) {
+            fsetxattr(file, names + at, value, (size_t)length, 0);
+        }
     }
-    atomic_store(&draft_may_exist, true);
-    return file >= 0 ? file : open(draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+    free(names);
+}
+
+// Each of these is kept where it is allowed. The group may be where the owner is not.
+static void inherit(int file, const char* path, const struct stat* earlier)
+{
+    copy_attributes(path, file);
+    fchmod(file, earlier->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    if (fchown(file, earlier->st_uid, earlier->st_gid)) {
+        (void)!fchown(file, (uid_t)-1, earlier->st_gid);
+    }
 }
 
 static int open_beside(CliTarget* target, const char* path)
@@ -106,11 +120,10 @@ static int open_beside(CliTarget* target, const char* path)
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT) {
         return -1;
     }
-    // A symbolic link stays one, and what it points to is replaced.
-    target->path = exists ? realpath(path, NULL) : strdup(path);
+    target->path = cli_follow_links(path);
     const int file = target->path ? open_draft(target) : -1;
     if (file >= 0 && exists) {
-        fchmod(file, earlier.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+        inherit(file, path, &earlier);
     }
     target->is_seekable = true;
     return file;
@@ -126,17 +139,17 @@ static BfStatus fail(CliTarget* target, BfError* error)
 BfStatus cli_target_open(CliTarget* target, const char* path, BfError* error)
 {
     *target = (CliTarget){.name = strcmp(path, "-") == 0 ? "standard output" : path};
-    catch_signals();
     const int file = cli_is_stream(path) ? open_as_it_is(target, path) : open_beside(target, path);
     if (file < 0) {
         return fail(target, error);
     }
-    target->stream = fdopen(file, "w");
+    target->buffer = malloc(BUFFER_BYTES);
+    target->stream = target->buffer ? fdopen(file, "w") : NULL;
     if (!target->stream) {
         close(file);
         return fail(target, error);
     }
-    setvbuf(target->stream, stream_buffer, _IOFBF, sizeof stream_buffer);
+    setvbuf(target->stream, target->buffer, _IOFBF, BUFFER_BYTES);
     return BF_OK;
 }
 
@@ -156,26 +169,26 @@ static bool release_spare_blocks(int file)
     return fstat(file, &status) == 0 && ftruncate(file, status.st_size) == 0;
 }
 
-static bool name_draft(int file)
+static int give_name(const char* name, int file)
 {
     char link[PROC_PATH_SIZE];
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    return linkat(AT_FDCWD, link, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0;
+    return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
 }
 
 BfStatus cli_target_commit(CliTarget* target, BfError* error)
 {
     FILE* stream = target->stream;
+    const bool is_unnamed = target->path && !target->draft;
     if (fflush(stream) || ferror(stream) ||
         (target->is_reserved && !release_spare_blocks(fileno(stream))) ||
-        (target->is_unnamed && !name_draft(fileno(stream)))) {
+        (is_unnamed && cli_draft_make(&target->draft, target->path, give_name, fileno(stream)))) {
         return fail(target, error);
     }
     target->stream = NULL;
-    if (fclose(stream) || (target->path && rename(draft, target->path))) {
+    if (fclose(stream) || (target->path && !cli_draft_rename(target->draft, target->path))) {
         return fail(target, error);
     }
-    atomic_store(&draft_may_exist, false);
     cli_target_discard(target);
     return BF_OK;
 }
@@ -185,7 +198,8 @@ void cli_target_discard(CliTarget* target)
     if (target->stream) {
         fclose(target->stream);
     }
-    remove_draft();
+    cli_draft_end(target->draft);
+    free(target->buffer);
     free(target->path);
     *target = (CliTarget){.name = target->name};
 }

@@ -1,8 +1,9 @@
 // An output file that appears whole or not at all. It is written beside its place and then renamed,
 // so an error, a full disk or a signal leaves any earlier file as it was, and no litter.
-// "-", a pipe or a device is written as it is. One target may be open at a time.
+// "-", a pipe or a device is written as it is. A thread may have one target open.
 #pragma once
 
+#include "cli/audio/draft.h"
 #include "dsp/base/status.h"
 
 #include <stdbool.h>
@@ -14,7 +15,8 @@ typedef struct {
     const char* name; // for messages
     bool is_seekable; // a file of our own, from its first byte
     char* path;       // what it will replace, or null if it is written as it is
-    bool is_unnamed;
+    CliDraft* draft;  // null while the file has no name
+    char* buffer;
     bool is_reserved;
 } CliTarget;
 
@@ -24,7 +26,12 @@ bool cli_is_standard_output(const char* path);
 // True if `path` would be written as it is.
 bool cli_is_stream(const char* path);
 
-// `path` must outlive the target.
+// The name that writing to `path` would create or replace. A symbolic link stays one, even if it
+// leads to no file yet. Null when out of memory. Release with free().
+char* cli_follow_links(const char* path);
+
+// The new file gets an earlier one's mode, owner, group and extended attributes. `path` must
+// outlive the target.
 BfStatus cli_target_open(CliTarget* target, const char* path, BfError* error);
 
 // A hint that about `bytes` will be written.

@@ -1,1 +1,2 @@
-target_sources(binfold PRIVATE command.c jobs.c render.c)
+target_sources(binfold PRIVATE
+  batch.c cache.c clashes.c command.c jobs.c lines.c names.c registry.c render.c report.c)

@@ -1,19 +1,45 @@
 #include "cli/command.h"
 #include "cli/message.h"
-#include "cli/render/render.h"
+#include "cli/render/batch.h"
+#include "cli/render/names.h"
 
-typedef struct {
-    CliPassOptions pass;
-    const char* folder;
-    CliSampleFormat format;
-} Settings;
+#include <signal.h>
+#include <string.h>
+
+#define OPTION(member) offsetof(CliRenderOptions, member)
+
+enum {
+    DEFAULT_CACHE_MEBIBYTES = 512
+};
 
 static const CliOption output_options[] = {
-    {"--out-dir", "DIR", "render each IN to a file of the same name in this folder", cli_set_text,
-     offsetof(Settings, folder), 0, 0},
     {"--format", CLI_SAMPLE_FORMAT_CHOICES,
      "default f32 where the container can hold it, else s24; s16 is dithered", cli_set_choice,
-     offsetof(Settings, format), 0, 0},
+     OPTION(format), 0, 0},
+    {"--ceiling", "DBFS", "no sample above this leaves: a limiter holds it down (default off)",
+     cli_set_decibels, OPTION(ceiling_dbfs), -120, 24},
+    {"--keep-loudness", NULL,
+     "make each output as loud as its input, by BS.1770; a gapless batch gets one gain",
+     cli_set_flag, OPTION(keeps_loudness), 0, 0},
+    {0},
+};
+
+static const CliOption batch_options[] = {
+    {"--out-dir", "DIR", "render each IN to a file of the same name in this folder", cli_set_text,
+     OPTION(folder), 0, 0},
+    {"--keep-folders", NULL, "under --out-dir, keep the folders in each input's path", cli_set_flag,
+     OPTION(keeps_folders), 0, 0},
+    {"--batch", "FILE",
+     "render a list: lines of input, output and filter file, separated by tabs; - is standard "
+     "input",
+     cli_set_text, OPTION(list), 0, 0},
+    {"--gapless", NULL,
+     "the inputs are one signal: each output but the last keeps its input's length", cli_set_flag,
+     OPTION(is_gapless), 0, 0},
+    {"--skip-existing", NULL, "leave outputs that are already there, so that a stopped run goes on",
+     cli_set_flag, OPTION(skips_existing), 0, 0},
+    {"--cache", "MIB", "memory for filters and their spectra between files (default 512)",
+     cli_set_count, OPTION(cache_mebibytes), 0, 1 << 24},
     {0},
 };
 
@@ -26,58 +52,50 @@ static const CliOption direct_options[] = {
 };
 
 static const CliGroup groups[] = {
-    CLI_FILTER_GROUPS(offsetof(Settings, pass.filter)),
+    CLI_FILTER_GROUPS(OPTION(pass.filter)),
     {"Output", output_options, 0},
-    {NULL, cli_mix_options, offsetof(Settings, pass.mix)},
-    {NULL, cli_pass_options, offsetof(Settings, pass)},
-    {"Engine", direct_options, offsetof(Settings, pass.backend)},
-    {NULL, cli_backend_options, offsetof(Settings, pass.backend)},
-    {NULL, cli_block_options, offsetof(Settings, pass.block)},
+    {NULL, cli_mix_options, OPTION(pass.mix)},
+    {NULL, cli_pass_options, OPTION(pass)},
+    {"Many files", batch_options, 0},
+    {"Engine", direct_options, OPTION(pass.backend)},
+    {NULL, cli_backend_options, OPTION(pass.backend)},
+    {NULL, cli_block_options, OPTION(pass.block)},
     {0},
 };
 
-static int render_all(const Settings* settings, const CliJobs* jobs)
+static BfStatus check(const CliRenderOptions* options, BfError* error)
 {
-    BfError error;
-    CliRenderer renderer = {.options = &settings->pass,
-                            .format = settings->format,
-                            .backend = bf_backend_new(settings->pass.backend.device)};
-    if (!renderer.backend) {
-        return cli_exit_status(BF_FAIL_MEMORY(&error), &error);
+    if (options->keeps_folders && !options->folder) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "--keep-folders is for --out-dir: give that too");
     }
-    int exit_status = CLI_DONE;
-    size_t failures = 0;
-    for (size_t i = 0; i < jobs->count && !renderer.must_stop; ++i) {
-        const BfStatus status = cli_render(&renderer, &jobs->items[i], &error);
-        if (status != BF_OK) {
-            exit_status = cli_exit_status(status, &error);
-            ++failures;
-        }
+    if (options->is_gapless && !options->folder && !options->list) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "--gapless is for --out-dir or --batch: give one");
     }
-    if (failures && jobs->count > 1 && !renderer.must_stop) {
-        cli_say("%zu of %zu files failed", failures, jobs->count);
-        exit_status = CLI_FAILED;
+    CliPassOptions pass = options->pass;
+    if (options->list && !pass.filter.files.count) {
+        pass.filter.files.count = 1; // each line may bring its own
     }
-    bf_loaded_free(renderer.loaded);
-    bf_backend_free(renderer.backend);
-    return exit_status;
+    return cli_pass_check(&pass, error);
 }
 
 static int run(CliArguments arguments)
 {
-    Settings settings = {.pass = {.backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS},
-                         .format = CLI_DEFAULT_FORMAT};
+    signal(SIGXFSZ, SIG_IGN); // so that a write past the limit fails, with a cause
+    CliRenderOptions options = {.pass = {.backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS},
+                                .format = CLI_DEFAULT_FORMAT,
+                                .ceiling_dbfs = -INFINITY,
+                                .cache_mebibytes = DEFAULT_CACHE_MEBIBYTES};
     BfError error;
     CliJobs jobs = {0};
-    BfStatus status = cli_parse(groups, &settings, &arguments, SIZE_MAX, &error);
-    status = status != BF_OK ? status : cli_jobs_init(&jobs, arguments, settings.folder, &error);
-    status = status != BF_OK ? status : cli_pass_check(&settings.pass, &error);
-    if (status == BF_OK && settings.folder) {
-        status = cli_make_folder(settings.folder, &error);
+    BfStatus status = cli_parse(groups, &options, &arguments, SIZE_MAX, &error);
+    status = status != BF_OK ? status : cli_jobs_open(&jobs, &options, arguments, &error);
+    status = status != BF_OK ? status : check(&options, &error);
+    if (status == BF_OK && options.folder) {
+        status = cli_make_folder(options.folder, (int)strlen(options.folder), &error);
     }
     const int exit_status =
-        status != BF_OK ? cli_exit_status(status, &error) : render_all(&settings, &jobs);
-    cli_jobs_destroy(&jobs);
+        status != BF_OK ? cli_exit_status(status, &error) : cli_run_jobs(&options, &jobs);
+    cli_jobs_close(&jobs);
     return exit_status;
 }
 
@@ -85,14 +103,16 @@ const CliCommand cli_render_command = {
     .name = "render",
     .summary = "put sound files through a filter",
     .usage = "IN OUT FILTER [options]\n"
-             "--out-dir DIR IN... FILTER [options]",
+             "--out-dir DIR IN... FILTER [options]\n"
+             "--batch FILE [FILTER] [options]",
     .description =
         "Writes IN through the filter to OUT, with the whole tail and no added delay or gain. The "
         "filter is resampled to the rate of IN. The extension of OUT picks the container. Either "
         "may be \"-\", and standard output gets WAV.\n"
         "\n"
         "  binfold render voice.wav wet.flac --preset hall --wet -12 --dry 0\n"
-        "  binfold render --out-dir corrected *.flac --ir left.wav --ir right.wav",
+        "  binfold render --out-dir corrected --gapless *.flac --ir correction.wav\n"
+        "  binfold render --batch clips.tsv --skip-existing",
     .groups = groups,
     .run = run,
 };

@@ -1,160 +1,226 @@
 #include "cli/render/jobs.h"
 
-#include "cli/audio/container.h"
-#include "dsp/base/path.h"
+#include "cli/audio/spool.h"
+#include "cli/render/clashes.h"
+#include "cli/render/names.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-// A file, under whichever of its names. The inode is 0 for what is not a regular file.
-typedef struct {
-    dev_t device;
-    ino_t inode;
-} FileId;
-
-static FileId file_id(const char* path, int standard_file)
+// `output` may be null or empty.
+static BfStatus name_job(const CliRenderOptions* options, CliJob* job, const char* input,
+                         const char* output)
 {
-    struct stat status;
-    const int failed = strcmp(path, "-") == 0 ? fstat(standard_file, &status) : stat(path, &status);
-    return failed || !S_ISREG(status.st_mode) ? (FileId){0}
-                                              : (FileId){status.st_dev, status.st_ino};
-}
-
-static int compare_ids(const void* left, const void* right)
-{
-    const FileId* a = left;
-    const FileId* b = right;
-    return a->device != b->device ? (a->device > b->device) - (a->device < b->device)
-                                  : (a->inode > b->inode) - (a->inode < b->inode);
-}
-
-static int compare_outputs(const void* left, const void* right)
-{
-    return strcmp(((const CliJob*)left)->output, ((const CliJob*)right)->output);
-}
-
-static BfStatus check_inputs_are_spared(const CliJobs* jobs, BfError* error)
-{
-    FileId* inputs = calloc(jobs->count, sizeof *inputs);
-    if (!inputs) {
+    BfError* error = &job->error;
+    const bool has_output = output && output[0];
+    job->input = strdup(input);
+    if (!job->input) {
         return BF_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < jobs->count; ++i) {
-        inputs[i] = file_id(jobs->items[i].input, STDIN_FILENO);
+    if (options->list && (!input[0] || (!has_output && !options->folder))) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "no %s: a line is the input, the output and the filter, with tabs between",
+                       input[0] ? "output" : "input");
     }
-    qsort(inputs, jobs->count, sizeof *inputs, compare_ids);
-    BfStatus status = BF_OK;
-    for (size_t i = 0; status == BF_OK && i < jobs->count; ++i) {
-        const FileId output = file_id(jobs->items[i].output, STDOUT_FILENO);
-        if (output.inode && bsearch(&output, inputs, jobs->count, sizeof *inputs, compare_ids)) {
-            status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also an input",
-                             jobs->items[i].output);
-        }
+    if (options->list && (!strcmp(input, "-") || (has_output && !strcmp(output, "-")))) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "a list takes files, and no \"-\"");
     }
-    free(inputs);
-    return status;
+    if (options->folder && strcmp(input, "-") == 0) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "standard input has no name for --out-dir");
+    }
+    job->output = has_output || !options->folder
+                      ? cli_name_under(options->folder, output)
+                      : cli_name_after(options->folder, input, options->keeps_folders);
+    return job->output ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
-static BfStatus check_outputs_differ(const CliJobs* jobs, BfError* error)
+static BfStatus parse_line(CliJobs* jobs, CliJob* job)
 {
-    CliJob* sorted = calloc(jobs->count, sizeof *sorted);
-    if (!sorted) {
-        return BF_FAIL_MEMORY(error);
+    if (jobs->lines.fault) {
+        return BF_FAIL(&job->error, BF_BAD_ARGUMENT, "%s", jobs->lines.fault);
     }
-    memcpy(sorted, jobs->items, jobs->count * sizeof *sorted);
-    qsort(sorted, jobs->count, sizeof *sorted, compare_outputs);
-    BfStatus status = BF_OK;
-    for (size_t i = 1; status == BF_OK && i < jobs->count; ++i) {
-        if (compare_outputs(&sorted[i - 1], &sorted[i]) == 0) {
-            status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s and %s would both be written to %s",
-                             sorted[i - 1].input, sorted[i].input, sorted[i].output);
-        }
+    char* rest = jobs->lines.text;
+    const char* input = strsep(&rest, "\t");
+    const char* output = strsep(&rest, "\t");
+    job->filters = rest ? strdup(rest) : NULL;
+    if (rest && !job->filters) {
+        return BF_FAIL_MEMORY(&job->error);
     }
-    free(sorted);
-    return status;
+    return name_job(jobs->options, job, input, output);
 }
 
-// The input's own name, with .wav added unless binfold writes its format. Null when out of memory.
-static char* name_in_folder(const char* folder, const char* input)
+static BfStatus read_job(CliJobs* jobs, CliJob* job, BfError* error)
 {
-    const char* name = bf_base_name(input);
-    char* path = NULL;
-    return asprintf(&path, "%s%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name,
-                    cli_has_sound_extension(name) ? "" : ".wav") < 0
-               ? NULL
-               : path;
-}
-
-BfStatus cli_jobs_init(CliJobs* jobs, CliArguments operands, const char* folder, BfError* error)
-{
-    *jobs = (CliJobs){0};
-    if (folder ? operands.count == 0 : operands.count != 2) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "render takes IN OUT, or --out-dir DIR IN...");
-    }
-    const size_t count = folder ? operands.count : 1;
-    jobs->items = calloc(count, sizeof *jobs->items);
-    if (!jobs->items) {
-        return BF_FAIL_MEMORY(error);
-    }
-    jobs->count = count;
-    for (size_t i = 0; i < count; ++i) {
-        CliJob* job = &jobs->items[i];
-        job->input = operands.words[i];
-        if (folder && strcmp(job->input, "-") == 0) {
-            return BF_FAIL(error, BF_BAD_ARGUMENT, "standard input has no name for --out-dir");
+    *job = (CliJob){0};
+    if (jobs->options->list) {
+        bool has_line = false;
+        const BfStatus status = cli_lines_next(&jobs->lines, &has_line, error);
+        if (status == BF_OK && has_line) {
+            job->number = jobs->lines.line;
+            job->status = parse_line(jobs, job);
         }
-        job->output = folder ? name_in_folder(folder, job->input) : strdup(operands.words[1]);
-        if (!job->output) {
-            return BF_FAIL_MEMORY(error);
-        }
+        return status;
     }
-    const BfStatus status = check_outputs_differ(jobs, error);
-    return status != BF_OK ? status : check_inputs_are_spared(jobs, error);
-}
-
-void cli_jobs_destroy(CliJobs* jobs)
-{
-    for (size_t i = 0; i < jobs->count; ++i) {
-        free(jobs->items[i].output);
-    }
-    free(jobs->items);
-    *jobs = (CliJobs){0};
-}
-
-BfStatus cli_check_filter_is_spared(const char* output, const BfLoaded* loaded, BfError* error)
-{
-    const FileId id = file_id(output, STDOUT_FILENO);
-    for (size_t i = 0; id.inode && i < loaded->source_count; ++i) {
-        const FileId source = file_id(loaded->sources[i].path, -1);
-        if (compare_ids(&id, &source) == 0) {
-            return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
-                           output);
-        }
+    char** words = jobs->operands.words;
+    const char* folder = jobs->options->folder;
+    if (jobs->operands_taken < (folder ? jobs->operands.count : 1)) {
+        job->number = ++jobs->operands_taken;
+        job->status =
+            name_job(jobs->options, job, words[job->number - 1], folder ? NULL : words[1]);
     }
     return BF_OK;
 }
 
-BfStatus cli_make_folder(const char* path, BfError* error)
+static void rewind_jobs(CliJobs* jobs)
 {
-    char* partial = strdup(path);
-    if (!partial) {
-        return BF_FAIL_MEMORY(error);
+    jobs->operands_taken = 0;
+    if (jobs->options->list) {
+        cli_lines_rewind(&jobs->lines);
     }
-    for (char* slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(partial, ACCESSPERMS);
-        *slash = '/';
+}
+
+// Notes the job's input and filter files, unless an earlier line writes one of them.
+static BfStatus claim_reading(CliJobs* jobs, CliJob* job)
+{
+    char* files = NULL;
+    if (asprintf(&files, "%s\t%s", job->input, job->filters ? job->filters : "") < 0) {
+        return BF_FAIL_MEMORY(&job->error);
     }
-    free(partial);
-    const int cause = mkdir(path, ACCESSPERMS) ? errno : 0;
-    struct stat status;
-    if (stat(path, &status) || !S_ISDIR(status.st_mode)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot make the folder: %s", path,
-                       strerror(cause));
+    BfStatus status = BF_OK;
+    char* rest = files;
+    for (const char* path = NULL; (path = strsep(&rest, "\t"));) {
+        const uint64_t writer = path[0] ? cli_writer_of(&jobs->registry, path) : 0;
+        if (writer) {
+            status = BF_FAIL(&job->error, BF_BAD_ARGUMENT, "%s: is the output of line %" PRIu64,
+                             path, writer);
+        }
+        cli_note_read(&jobs->registry, path, job->number);
+    }
+    free(files);
+    return status;
+}
+
+static BfStatus claim_output(CliJobs* jobs, CliJob* job)
+{
+    const uint64_t reader = cli_reader_of(&jobs->registry, job->output);
+    const uint64_t writer = cli_writer_of(&jobs->registry, job->output);
+    BfError* error = &job->error;
+    if (!reader && !writer) {
+        cli_note_written(&jobs->registry, job->output, job->number);
+        return BF_OK;
+    }
+    if (jobs->options->list) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also %s by line %" PRIu64,
+                       job->output, reader ? "read" : "written", reader ? reader : writer);
+    }
+    if (reader) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also an input", job->output);
+    }
+    return BF_FAIL(error, BF_BAD_ARGUMENT, "two inputs would both be written to %s: %s and %s",
+                   job->output, jobs->operands.words[writer - 1], job->input);
+}
+
+static BfStatus check_registry(const CliJobs* jobs, BfError* error)
+{
+    if (jobs->registry.failure) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot keep a record of the files, in %s: %s",
+                       jobs->options->list ? cli_temporary_folder() : "memory",
+                       strerror(jobs->registry.failure));
     }
     return BF_OK;
+}
+
+// Counts the jobs and notes all that they read, so that none overwrites a later one's input.
+static BfStatus look_ahead(CliJobs* jobs, BfError* error)
+{
+    for (;; ++jobs->count) {
+        CliJob job;
+        const BfStatus status = read_job(jobs, &job, error);
+        if (!job.number) {
+            rewind_jobs(jobs);
+            return status;
+        }
+        if (!jobs->options->list && job.input) {
+            cli_note_read(&jobs->registry, job.input, job.number);
+        } else if (job.input) {
+            claim_reading(jobs, &job);
+        }
+        cli_job_destroy(&job);
+    }
+}
+
+static BfStatus check_operands(CliJobs* jobs, BfError* error)
+{
+    BfStatus status = BF_OK;
+    for (uint64_t i = 0; status == BF_OK && i < jobs->count; ++i) {
+        CliJob job;
+        read_job(jobs, &job, error);
+        status = job.status != BF_OK ? job.status : claim_output(jobs, &job);
+        *error = job.error;
+        cli_job_destroy(&job);
+    }
+    rewind_jobs(jobs);
+    return status;
+}
+
+BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArguments operands,
+                       BfError* error)
+{
+    *jobs = (CliJobs){0};
+    if (options->list     ? operands.count != 0
+        : options->folder ? operands.count == 0
+                          : operands.count != 2) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "render takes IN OUT, or --out-dir DIR IN..., or --batch FILE");
+    }
+    const int file = options->list ? cli_temporary_file() : memfd_create("files", MFD_CLOEXEC);
+    *jobs = (CliJobs){.options = options,
+                      .operands = operands,
+                      .registry = {.file = file, .failure = file < 0 ? errno : 0}};
+    BfStatus status = BF_OK;
+    if (options->list) {
+        status = cli_lines_open(&jobs->lines, options->list, options->is_gapless, error);
+    }
+    if (status == BF_OK && (!options->list || jobs->lines.can_rewind)) {
+        status = look_ahead(jobs, error);
+    }
+    if (status == BF_OK && !options->list) {
+        status = check_operands(jobs, error);
+    }
+    return status != BF_OK ? status : check_registry(jobs, error);
+}
+
+BfStatus cli_jobs_next(CliJobs* jobs, CliJob* job, BfError* error)
+{
+    BfStatus status = read_job(jobs, job, error);
+    if (job->number && jobs->options->list) {
+        job->status = job->status != BF_OK ? job->status : claim_reading(jobs, job);
+        job->status = job->status != BF_OK ? job->status : claim_output(jobs, job);
+        status = check_registry(jobs, error);
+    }
+    if (status != BF_OK) {
+        cli_job_destroy(job);
+    }
+    return status;
+}
+
+void cli_job_destroy(CliJob* job)
+{
+    free(job->input);
+    free(job->output);
+    free(job->filters);
+    *job = (CliJob){0};
+}
+
+void cli_jobs_close(CliJobs* jobs)
+{
+    cli_lines_close(&jobs->lines);
+    if (jobs->options) {
+        close(jobs->registry.file);
+    }
+    *jobs = (CliJobs){0};
 }

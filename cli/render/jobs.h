@@ -1,28 +1,38 @@
-// Which file is rendered to which, and the clashes that are refused before any is written.
+// Which file is rendered to which: the operands, or the lines of a list, one job at a time.
 #pragma once
 
-#include "cli/options.h"
-#include "dsp/load/load.h"
+#include "cli/render/lines.h"
+#include "cli/render/options.h"
+#include "cli/render/registry.h"
 
 typedef struct {
-    const char* input;
-    char* output;
+    uint64_t number; // of the line, or of the operand
+    char* input;
+    char* output;  // null if the line gives none
+    char* filters; // the line's files, with tabs between them; or null
+    // What is wrong with the line, or later with its render.
+    BfStatus status;
+    BfError error;
 } CliJob;
 
 typedef struct {
-    CliJob* items;
-    size_t count;
+    uint64_t count; // 0 for a list from a pipe, which is not read ahead
+    CliLines lines; // zeroed for operands
+
+    const CliRenderOptions* options;
+    CliArguments operands;
+    size_t operands_taken;
+    CliRegistry registry;
 } CliJobs;
 
-// The operands are IN OUT, or with a `folder`, IN... Fails with BF_BAD_ARGUMENT if an output is
-// also an input, or if two would be one file.
-BfStatus cli_jobs_init(CliJobs* jobs, CliArguments operands, const char* folder, BfError* error);
+// The operands are IN OUT, IN... with --out-dir, or none with --batch. A clash among operands fails
+// here, before anything is written, and one in a list fails its own job.
+BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArguments operands,
+                       BfError* error);
 
-// Accepts zeroed or failed jobs.
-void cli_jobs_destroy(CliJobs* jobs);
+// At the end `job->number` is 0. A failure is the list's, and a bad line only sets `job->status`.
+BfStatus cli_jobs_next(CliJobs* jobs, CliJob* job, BfError* error);
 
-// Fails if the output is a file that the filter was read from.
-BfStatus cli_check_filter_is_spared(const char* output, const BfLoaded* loaded, BfError* error);
-
-// Makes the folder, and those above it, where they are missing.
-BfStatus cli_make_folder(const char* path, BfError* error);
+// These accept what is zeroed or has failed.
+void cli_job_destroy(CliJob* job);
+void cli_jobs_close(CliJobs* jobs);

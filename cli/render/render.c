@@ -1,21 +1,141 @@
 #include "cli/render/render.h"
 
+#include "cli/audio/channel_map.h"
+#include "cli/audio/loudness.h"
 #include "cli/audio/output.h"
-#include "cli/json.h"
-#include "cli/message.h"
+#include "cli/render/clashes.h"
+#include "cli/render/names.h"
 #include "dsp/base/clock.h"
+#include "dsp/base/path.h"
 
-#include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
+enum {
+    // Files of like length share a plan, so that they can share an engine.
+    SHORTEST_PLAN_SECONDS = 4,
+    PLAN_RATIO = 8,
+};
+
+// The output follows the input by the latency, so `reading` may be any number of tracks ahead.
 typedef struct {
-    const CliJob* job;
-    uint64_t start;
-    CliFileFormat format;
-    CliInput input;
+    const CliRenderer* renderer;
+    const CliRenderOptions* options;
+    CliTrack* first;
+    CliTrack* last;
+    CliTrack* reading; // its input is open
+    CliTrack* writing;
+    CliTrack* culprit; // of a failure; null for `writing`
+    uint64_t frames;   // of all inputs, or 0
+    uint64_t since;    // when the work on `writing` began
+    double gain_db;
+    CliLoudness* input_meter; // while the loudness is measured
+    CliLease lease;
     CliPass pass;
     CliOutput output;
 } Render;
+
+static bool is_there(const char* output)
+{
+    struct stat status;
+    // An empty file is what a power cut leaves.
+    return stat(output, &status) == 0 && status.st_size > 0 && !cli_is_stream(output);
+}
+
+static BfStatus check_it_joins(const CliTrack* first, const CliInput* input, BfError* error)
+{
+    const CliInput* model = &first->input;
+    if (input->rate != model->rate || input->channels != model->channels) {
+        return BF_FAIL(
+            error, BF_BAD_FILE,
+            "%s: --gapless needs the first input's %u channel%s at %u Hz, not %u at %u Hz",
+            input->name, model->channels, bf_plural(model->channels), model->rate, input->channels,
+            input->rate);
+    }
+    if (input->speakers.mask != model->speakers.mask ||
+        input->speakers.is_b_format != model->speakers.is_b_format) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: --gapless needs the first input's channel map",
+                       input->name);
+    }
+    return BF_OK;
+}
+
+// `input` is the track's own, or one that is only looked at.
+static BfStatus open_input(const Render* render, const CliTrack* track, CliInput* input,
+                           BfError* error)
+{
+    const bool is_alone = render->first == render->last;
+    struct stat about;
+    if (!is_alone && stat(track->job.input, &about) == 0 && S_ISFIFO(about.st_mode)) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: --gapless takes files, and no pipe",
+                       track->job.input);
+    }
+    const BfStatus status =
+        cli_input_open(input, track->job.input, render->options->keeps_loudness, error);
+    return status != BF_OK ? status : check_it_joins(render->first, input, error);
+}
+
+static BfStatus start_reading(Render* render, CliTrack* track, BfError* error)
+{
+    cli_input_close(&render->reading->input);
+    render->reading = track;
+    render->pass.request.input = &track->input;
+    return open_input(render, track, &track->input, error);
+}
+
+static BfStatus read_tracks(void* context, float* samples, size_t* frames, BfError* error)
+{
+    Render* render = context;
+    for (size_t done = 0;;) {
+        CliInput* input = &render->reading->input;
+        size_t count = *frames - done;
+        BfStatus status = cli_input_read(input, samples + done * input->channels, &count, error);
+        done += count;
+        if (status == BF_OK && (done == *frames || render->reading == render->last)) {
+            *frames = done;
+            break;
+        }
+        status = status != BF_OK ? status : start_reading(render, render->reading + 1, error);
+        if (status != BF_OK) {
+            render->culprit = render->reading;
+            return status;
+        }
+    }
+    if (render->input_meter) {
+        cli_loudness_add(render->input_meter, samples, *frames);
+    }
+    return BF_OK;
+}
+
+static bool is_same_text(const char* a, const char* b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+// All that can be known to fail is found before a track is written. Leaves the first input open.
+static BfStatus open_tracks(Render* render, BfError* error)
+{
+    bool has_length = true;
+    for (CliTrack* track = render->first; track <= render->last; ++track) {
+        render->culprit = track;
+        BfStatus status =
+            cli_choose_format(track->job.output, render->options->format, &track->format, error);
+        if (status == BF_OK && !is_same_text(track->job.filters, render->first->job.filters)) {
+            status = BF_FAIL(error, BF_BAD_ARGUMENT, "--gapless needs the first line's filter");
+        }
+        status = status != BF_OK ? status : open_input(render, track, &track->input, error);
+        if (track != render->first) {
+            cli_input_close(&track->input);
+        }
+        if (status != BF_OK) {
+            return status;
+        }
+        has_length &= track->input.frames != 0;
+        render->frames = has_length ? render->frames + track->input.frames : 0;
+    }
+    render->culprit = NULL;
+    return BF_OK;
+}
 
 // True if the filter fails in the same way when there is no audio for it to fit.
 static bool filter_is_at_fault(const CliFilter* filter, const BfError* failure)
@@ -28,125 +148,227 @@ static bool filter_is_at_fault(const CliFilter* filter, const BfError* failure)
     return status != BF_OK && strcmp(error.message, failure->message) == 0;
 }
 
-static BfStatus load_filter(CliRenderer* renderer, const CliInput* input, BfError* error)
+static BfStatus lease_filter(Render* render, BfError* error)
 {
-    const BfResponse* last = renderer->loaded ? renderer->loaded->response : NULL;
-    if (last && last->rate == input->rate && last->inputs == input->channels) {
+    CliTrack* first = render->first;
+    const CliFilter* filter = &render->options->pass.filter;
+    if (!first->job.filters && cli_filter_check(filter, error) != BF_OK) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "the line has no filter, and the command has none");
+    }
+    BfStatus status = cli_lease_filter(render->renderer->cache, first->job.filters, &first->input,
+                                       &render->lease, error);
+    if (status != BF_OK) {
+        first->must_stop = !first->job.filters && filter_is_at_fault(filter, error);
+        if (!first->must_stop) {
+            return BF_FAIL(error, BF_BAD_FILE, "%s: %s", first->input.name, error->message);
+        }
+    }
+    for (CliTrack* track = first; status == BF_OK && track <= render->last; ++track) {
+        status = cli_check_filter_is_spared(track->job.output, render->lease.loaded, error);
+        render->culprit = status != BF_OK ? track : NULL;
+    }
+    return status;
+}
+
+static BfStatus lease_engine(Render* render, BfError* error)
+{
+    const CliRenderer* renderer = render->renderer;
+    uint64_t frames = render->frames;
+    if (frames && (render->options->list || render->options->folder)) {
+        frames = (uint64_t)SHORTEST_PLAN_SECONDS * render->first->input.rate;
+        while (2 * frames < render->frames) {
+            frames *= PLAN_RATIO;
+        }
+    }
+    const BfStatus status = cli_lease_engine(renderer->cache, renderer->backend, frames,
+                                             renderer->threads, &render->lease, error);
+    render->first->must_stop = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
+    return status;
+}
+
+static BfStatus start_pass(Render* render, BfError* error)
+{
+    const bool has_ceiling = isfinite(render->options->ceiling_dbfs) && !render->input_meter;
+    const CliPassRequest request = {
+        .options = &render->options->pass,
+        .response = render->lease.loaded->response,
+        .engine = render->lease.engine,
+        .input = &render->first->input,
+        .read = read_tracks,
+        .source = render,
+        .frames = render->frames,
+        .gain_db = render->gain_db,
+        .ceiling = has_ceiling ? bf_ceiling_level(render->options->ceiling_dbfs) : 0,
+        .is_watched = &render->first->is_watched,
+    };
+    return cli_pass_init(&render->pass, &request, error);
+}
+
+static CliSpeakers output_speakers(const Render* render)
+{
+    return cli_speakers_after(render->first->input.speakers, render->lease.loaded->response);
+}
+
+// A whole pass that writes nothing. Afterwards all is as it was before it.
+static BfStatus measure_gain(Render* render, BfError* error)
+{
+    CliInput* input = &render->first->input;
+    CliLoudness* output_meter = cli_loudness_new(
+        input->rate, render->lease.loaded->response->outputs, output_speakers(render));
+    render->input_meter = cli_loudness_new(input->rate, input->channels, input->speakers);
+    BfStatus status = start_pass(render, error);
+    if (!output_meter || !render->input_meter) {
+        status = BF_FAIL_MEMORY(error);
+    }
+    for (BfChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
+        status = cli_pass_next(&render->pass, &chunk, error);
+        cli_loudness_add(output_meter, chunk.samples, status == BF_OK ? chunk.frames : 0);
+    }
+    if (status == BF_OK) {
+        render->gain_db = cli_decibels(cli_loudness_gain(render->input_meter, output_meter));
+        status = render->first == render->last ? cli_input_rewind(input, error)
+                                               : start_reading(render, render->first, error);
+    }
+    if (render->lease.engine->engine) {
+        bf_engine_reset(render->lease.engine->engine);
+    }
+    cli_pass_destroy(&render->pass);
+    free(output_meter);
+    free(render->input_meter);
+    render->input_meter = NULL;
+    return status;
+}
+
+static BfStatus open_output(Render* render, const CliInput* input, BfError* error)
+{
+    CliTrack* track = render->writing;
+    const BfResponse* response = render->lease.loaded->response;
+    const uint64_t tail = track == render->last ? render->pass.offline.tail : 0;
+    const CliOutputRequest request = {
+        .path = track->job.output,
+        .format = track->format,
+        .channels = response->outputs,
+        .speakers = output_speakers(render),
+        .frames = input->frames ? input->frames + tail : 0,
+        .frames_are_sure = input->frames_are_sure,
+        .most_frames = render->pass.offline.chunk_frames,
+    };
+    // Channels with no map that only pass through may well be the usual speakers.
+    const bool is_known =
+        request.speakers.mask || input->speakers.is_b_format || !cli_keeps_channels(response);
+    track->is_mislabelled = track->format.container == SF_FORMAT_OGG && is_known &&
+                            !cli_suits_ogg(request.speakers.mask, request.channels);
+    BfStatus status = BF_OK;
+    if (render->options->list || render->options->keeps_folders) {
+        status = cli_make_folder(request.path, bf_folder_length(request.path), error);
+    }
+    return status != BF_OK ? status : cli_output_open(&render->output, &request, input, error);
+}
+
+// An input that has been read to its end is opened once more, for its tags.
+static BfStatus start_writing(Render* render, CliTrack* track, BfError* error)
+{
+    render->writing = track;
+    if (track->is_skipped) {
         return BF_OK;
     }
-    bf_loaded_free(renderer->loaded);
-    const CliPassOptions* options = renderer->options;
-    BfLoadRequest request = cli_filter_request(&options->filter);
-    request.rate = input->rate;
-    request.inputs = input->channels;
-    const BfStatus status = bf_load(&request, &renderer->loaded, error);
-    if (status != BF_OK) {
-        renderer->must_stop = filter_is_at_fault(&options->filter, error);
-        if (renderer->must_stop) {
-            return status;
-        }
-        return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, error->message);
+    if (track == render->reading) {
+        return open_output(render, &track->input, error);
     }
-    cli_say_notes(renderer->loaded, options->quiet);
-    return BF_OK;
+    CliInput input = {0};
+    BfStatus status = open_input(render, track, &input, error);
+    status = status != BF_OK ? status : open_output(render, &input, error);
+    cli_input_close(&input);
+    return status;
 }
 
-static BfStatus prepare(CliRenderer* renderer, Render* render, BfError* error)
+static BfStatus finish_writing(Render* render, BfError* error)
 {
-    const CliJob* job = render->job;
-    BfStatus status = cli_choose_format(job->output, renderer->format, &render->format, error);
-    status = status != BF_OK ? status : cli_input_open(&render->input, job->input, error);
-    status = status != BF_OK ? status : load_filter(renderer, &render->input, error);
-    status =
-        status != BF_OK ? status : cli_check_filter_is_spared(job->output, renderer->loaded, error);
-    if (status != BF_OK) {
-        return status;
+    CliTrack* track = render->writing;
+    const BfStatus status = track->is_skipped ? BF_OK : cli_output_finish(&render->output, error);
+    track->is_written = status == BF_OK && !track->is_skipped;
+    track->facts = cli_pass_facts(&render->pass);
+    track->peak = render->output.peak;
+    track->clipped = render->output.clipped;
+    track->limited = render->pass.offline.ceiling.limited;
+    render->pass.offline.ceiling.limited = 0;
+    track->gain_db = render->gain_db;
+    track->seconds = bf_seconds_since(render->since);
+    render->since = bf_now();
+    cli_output_close(&render->output);
+    return status;
+}
+
+// Each track but the last gets as many frames as it gave.
+static BfStatus write_chunk(Render* render, BfChunk chunk, BfError* error)
+{
+    BfStatus status = BF_OK;
+    while (status == BF_OK && chunk.frames) {
+        CliTrack* track = render->writing;
+        const uint64_t room =
+            track < render->reading ? track->input.frames_read - track->frames : UINT64_MAX;
+        const size_t count = room < chunk.frames ? (size_t)room : chunk.frames;
+        if (!count) {
+            status = finish_writing(render, error);
+            status = status != BF_OK ? status : start_writing(render, track + 1, error);
+        } else if (!track->is_skipped) {
+            status = cli_output_write(&render->output, chunk.samples, count, error);
+        }
+        track->frames += count;
+        chunk.samples += count * render->lease.loaded->response->outputs;
+        chunk.frames -= count;
     }
-    const BfResponse* response = renderer->loaded->response;
-    status = cli_pass_init(&render->pass, renderer->options, renderer->backend, response,
-                           &render->input, false, error);
-    if (status != BF_OK) {
-        renderer->must_stop = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
-        return status;
+    return status;
+}
+
+static BfStatus run(Render* render, BfError* error)
+{
+    BfStatus status = open_tracks(render, error);
+    status = status != BF_OK ? status : lease_filter(render, error);
+    status = status != BF_OK ? status : lease_engine(render, error);
+    if (status == BF_OK && render->options->keeps_loudness) {
+        status = measure_gain(render, error);
     }
-    const CliOutputRequest request = {
-        .path = job->output,
-        .format = render->format,
-        .channels = response->outputs,
-        .frames = render->pass.frames,
-        .most_frames = render->pass.offline.chunk_frames,
-        .input = &render->input,
+    status = status != BF_OK ? status : start_pass(render, error);
+    status = status != BF_OK ? status : start_writing(render, render->first, error);
+    for (BfChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
+        status = cli_pass_next(&render->pass, &chunk, error);
+        status = status != BF_OK ? status : write_chunk(render, chunk, error);
+    }
+    return status != BF_OK ? status : finish_writing(render, error);
+}
+
+void cli_render(const CliRenderer* renderer, CliTrack* tracks, size_t count)
+{
+    bool has_work = false;
+    for (size_t i = 0; i < count; ++i) {
+        if (tracks[i].job.status != BF_OK) {
+            return;
+        }
+        tracks[i].is_skipped = renderer->options->skips_existing && is_there(tracks[i].job.output);
+        has_work |= !tracks[i].is_skipped;
+    }
+    if (!has_work) {
+        return;
+    }
+    Render render = {
+        .renderer = renderer,
+        .options = renderer->options,
+        .first = tracks,
+        .last = tracks + count - 1,
+        .reading = tracks,
+        .writing = tracks,
+        .since = bf_now(),
     };
-    return cli_output_open(&render->output, &request, error);
-}
-
-static BfStatus stream(Render* render, BfError* error)
-{
-    for (;;) {
-        BfChunk chunk;
-        BfStatus status = cli_pass_next(&render->pass, &chunk, error);
-        if (status != BF_OK || !chunk.frames) {
-            return status != BF_OK ? status : cli_output_finish(&render->output, error);
-        }
-        status = cli_output_write(&render->output, chunk.samples, chunk.frames, error);
-        if (status != BF_OK) {
-            return status;
-        }
-    }
-}
-
-static CliJson begin_json(const CliJob* job, const char* failure)
-{
-    CliJson json = {.stream = cli_is_standard_output(job->output) ? stderr : stdout};
-    cli_json_begin_object(&json, NULL);
-    cli_json_string(&json, "input", job->input);
-    cli_json_string(&json, "output", job->output);
-    cli_json_string(&json, "error", failure);
-    return json;
-}
-
-static void report(const CliRenderer* renderer, const Render* render)
-{
-    const CliOutput* output = &render->output;
-    const double seconds = bf_seconds_since(render->start);
-    const double length = (double)output->frames / render->input.rate;
-    const double peak = cli_decibels(output->peak);
-    cli_pass_warn(&render->pass);
-    if (output->clipped) {
-        cli_warn("%s: %" PRIu64 " sample%s clipped, with a peak of %+.2f dBFS; lower --wet and "
-                 "--dry, or write floats",
-                 output->target.name, output->clipped, bf_plural(output->clipped), peak);
-    }
-    if (renderer->options->json) {
-        CliJson json = begin_json(render->job, NULL);
-        cli_pass_describe(&render->pass, &json);
-        cli_json_count(&json, "frames", output->frames);
-        cli_json_string(&json, "format", render->format.name);
-        cli_json_number(&json, "peak_db", peak);
-        cli_json_count(&json, "clipped_samples", output->clipped);
-        cli_json_number(&json, "wall_seconds", seconds);
-        cli_json_number(&json, "speed", length / seconds);
-        cli_json_end_object(&json);
-    } else if (!renderer->options->quiet) {
-        cli_line(stderr, "%s: %.1f s on %s, %.*fx real time, peak %+.1f dBFS", output->target.name,
-                 length, render->pass.choice.device, length < 10 * seconds ? 2 : 0,
-                 length / seconds, peak);
-    }
-}
-
-BfStatus cli_render(CliRenderer* renderer, const CliJob* job, BfError* error)
-{
-    Render render = {.job = job, .start = bf_now()};
-    BfStatus status = prepare(renderer, &render, error);
-    status = status != BF_OK ? status : stream(&render, error);
-    if (status == BF_OK) {
-        report(renderer, &render);
-    } else if (renderer->options->json) {
-        CliJson json = begin_json(job, error->message);
-        cli_json_end_object(&json);
+    BfError error;
+    const BfStatus status = run(&render, &error);
+    if (status != BF_OK) {
+        CliJob* job = &(render.culprit ? render.culprit : render.writing)->job;
+        job->status = status;
+        job->error = error;
     }
     cli_output_close(&render.output);
     cli_pass_destroy(&render.pass);
-    cli_input_close(&render.input);
-    return status;
+    cli_lease_end(renderer->cache, &render.lease);
+    cli_input_close(&render.reading->input);
 }

@@ -13,6 +13,7 @@ typedef struct {
     CliInput input;
     BfLoaded* loaded;
     BfBackend* backend;
+    CliEngine engine;
     CliPass pass;
 } Trial;
 
@@ -45,7 +46,7 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
     }
     BfStatus status = BF_OK;
     if (path) {
-        status = cli_input_open(&trial->input, path, error);
+        status = cli_input_open(&trial->input, path, false, error);
         request.rate = trial->input.rate;
         request.inputs = trial->input.channels;
     }
@@ -64,8 +65,17 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
     if (!trial->backend) {
         return BF_FAIL_MEMORY(error);
     }
-    return cli_pass_init(&trial->pass, settings, trial->backend, response, &trial->input, true,
-                         error);
+    const CliPassRequest pass = {
+        .options = settings,
+        .response = response,
+        .engine = &trial->engine,
+        .input = &trial->input,
+        .frames = trial->input.frames,
+        .is_checked = true,
+    };
+    status = cli_engine_build(&trial->engine, settings, trial->backend, response, pass.frames,
+                              settings->backend.threads, error);
+    return status != BF_OK ? status : cli_pass_init(&trial->pass, &pass, error);
 }
 
 static void print_json(const Trial* trial, const char* path, const CliComparison* result)
@@ -74,7 +84,8 @@ static void print_json(const Trial* trial, const char* path, const CliComparison
     cli_json_begin_object(&json, NULL);
     cli_json_string(&json, "input", path);
     cli_json_bool(&json, "agrees", result->agrees);
-    cli_pass_describe(&trial->pass, &json);
+    const CliPassFacts facts = cli_pass_facts(&trial->pass);
+    cli_pass_describe(&facts, &trial->input, &json);
     cli_json_count(&json, "samples", result->samples);
     cli_json_count(&json, "checked_samples", result->checked);
     cli_json_number(&json, "residual_db", result->residual_db);
@@ -90,7 +101,7 @@ static void print_json(const Trial* trial, const char* path, const CliComparison
 
 static void print_text(const Trial* trial, const CliComparison* result)
 {
-    cli_line(stdout, "%s on %s %s the direct sum", trial->input.name, trial->pass.choice.device,
+    cli_line(stdout, "%s on %s %s the direct sum", trial->input.name, trial->engine.choice.device,
              result->agrees ? "agrees with" : "differs from");
     cli_line(stdout, "  residual  %.1f dB (limit %.0f dB)", result->residual_db,
              CLI_RESIDUAL_LIMIT_DB);
@@ -124,7 +135,9 @@ static int run(CliArguments arguments)
     status =
         status != BF_OK ? status : cli_compare(&trial.pass, settings.every_sample, &result, &error);
     if (status == BF_OK) {
-        cli_pass_warn(&trial.pass);
+        const CliPassFacts facts = cli_pass_facts(&trial.pass);
+        cli_clear_status();
+        cli_pass_warn(&facts, &trial.input);
         if (settings.pass.json) {
             print_json(&trial, path, &result);
         } else if (!settings.pass.quiet || !result.agrees) {
@@ -132,6 +145,7 @@ static int run(CliArguments arguments)
         }
     }
     cli_pass_destroy(&trial.pass);
+    bf_engine_free(trial.engine.engine);
     bf_backend_free(trial.backend);
     bf_loaded_free(trial.loaded);
     cli_input_close(&trial.input);

@@ -47,7 +47,8 @@ static double affordable_checks(const BfResponse* response)
 static uint64_t next_gap(Checker* checker, uint64_t frame)
 {
     const CliPass* pass = checker->pass;
-    const uint64_t assumed = (uint64_t)ASSUMED_SECONDS * pass->input->rate + pass->offline.tail;
+    const uint64_t assumed =
+        (uint64_t)ASSUMED_SECONDS * pass->request.input->rate + pass->offline.tail;
     const double length = fmax((double)(pass->frames ? pass->frames : assumed), (double)frame);
     const double mean = length / checker->checks;
     const double fraction = cli_random(checker->draws++) * 0x1p-32;
@@ -71,7 +72,7 @@ static void check_sample(Checker* checker, float sample, uint32_t output, uint64
 
 static void check_chunk(Checker* checker, const BfChunk* chunk)
 {
-    const BfResponse* response = checker->pass->offline.request.response;
+    const BfResponse* response = checker->pass->request.response;
     for (uint32_t input = 0; input < response->inputs; ++input) {
         size_t frames = chunk->frames;
         const float* samples =
@@ -92,7 +93,7 @@ static void check_chunk(Checker* checker, const BfChunk* chunk)
 // The energy that the checked samples would have if the input were white noise.
 static double white_energy(const Checker* checker)
 {
-    const BfResponse* response = checker->pass->offline.request.response;
+    const BfResponse* response = checker->pass->request.response;
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfFilter filter = response->filters[response->paths[p].filter];
@@ -113,8 +114,8 @@ BfStatus cli_compare(CliPass* pass, bool every_sample, CliComparison* comparison
     *comparison = (CliComparison){0};
     Checker checker = {.pass = pass,
                        .result = comparison,
-                       .checks = every_sample ? INFINITY
-                                              : affordable_checks(pass->offline.request.response)};
+                       .checks =
+                           every_sample ? INFINITY : affordable_checks(pass->request.response)};
     BfChunk chunk;
     do {
         const BfStatus status = cli_pass_next(pass, &chunk, error);

@@ -38,8 +38,10 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
         .request = *request,
         .chunk_frames = chunk_frames(channels, request->block),
         .tail = has_tail ? length - response->latency - 1 : 0,
+        .ceiling = bf_ceiling_new(response->rate),
         .delay = response->latency,
     };
+    pass->ceiling.level = request->ceiling;
     pass->planes = bf_planes_new(channels, pass->chunk_frames);
     pass->samples = bf_floats_new(channels * pass->chunk_frames);
     if (!pass->planes || !pass->samples) {
@@ -154,12 +156,14 @@ BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error)
     frames -= early;
     *chunk = (BfChunk){pass->samples, frames, pass->frames_fed - frames - pass->delay};
     const uint32_t outputs = pass->request.response->outputs;
-    for (uint32_t output = 0; !pass->request.engine && output < outputs; ++output) {
-        for (size_t i = 0; i < frames; ++i) {
-            pass->planes[output][early + i] =
-                (float)bf_offline_exact(pass, output, chunk->first + i);
+    float* result[BF_MAX_CHANNELS];
+    for (uint32_t output = 0; output < outputs; ++output) {
+        result[output] = pass->planes[output] + early;
+        for (size_t i = 0; !pass->request.engine && i < frames; ++i) {
+            result[output][i] = (float)bf_offline_exact(pass, output, chunk->first + i);
         }
     }
+    bf_ceiling_run(&pass->ceiling, result, outputs, (uint32_t)frames);
     bf_interleave(pass->planes, early, pass->samples, outputs, frames);
     return BF_OK;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dsp/engine/engine.h"
+#include "dsp/player/ceiling.h"
 #include "dsp/player/mixer.h"
 #include "dsp/player/window.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     void* source;
     double wet; // linear
     double dry;
+    float ceiling;   // linear; 0 is off. bf_offline_exact() knows nothing of it
     uint32_t block;  // the length of the engine's calls; 0 for any
     bool no_tail;    // stop at the input's length
     bool is_checked; // keep the input, for bf_offline_exact() and in `window`
@@ -34,6 +36,7 @@ typedef struct {
     size_t chunk_frames; // at most
     uint64_t tail;       // frames by which the output is longer than the input
     BfInputWindow window;
+    BfCeiling ceiling;
 
     BfMixer mixer;
     float** planes;

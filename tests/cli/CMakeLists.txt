@@ -15,3 +15,4 @@ binfold_add_pytest(cli_reports test_reports.py LABELS asan
 binfold_add_pytest(cli_tone test_tone.py)
 binfold_add_pytest(cli_sound test_sound.py)
 binfold_add_pytest(cli_field test_field.py)
+binfold_add_pytest(cli_nothing_lost test_nothing_lost.py)

@@ -36,10 +36,16 @@ static BfStatus compare(CliComparison* result, BfError* error)
     CliInput input = cli_input_noise(response->rate, 1, 40000);
     const CliPassOptions options = {.backend.kind = BF_BACKEND_CPU, .mix = CLI_MIX_DEFAULTS};
     BfBackend* backend = bf_backend_new(BF_ANY_DEVICE);
+    CliEngine engine;
+    assert_ok(cli_engine_build(&engine, &options, backend, response, input.frames, 0, error),
+              *error);
+    const CliPassRequest request = {
+        &options, response, &engine, &input, .frames = input.frames, .is_checked = true};
     CliPass pass;
-    assert_ok(cli_pass_init(&pass, &options, backend, response, &input, true, error), *error);
+    assert_ok(cli_pass_init(&pass, &request, error), *error);
     const BfStatus status = cli_compare(&pass, false, result, error);
     cli_pass_destroy(&pass);
+    bf_engine_free(engine.engine);
     bf_backend_free(backend);
     bf_response_free(response);
     return status;

@@ -221,3 +221,16 @@ def test_speakers_keep_their_places_through_ogg(in_wav, in_ogg):
     assert speakers("out.ogg") == in_ogg.split()
     run("render", "out.ogg", "out.wav", *UNCHANGED)
     assert speakers("out.wav") == names
+
+
+@pytest.mark.parametrize("backend", ["cpu", "direct"])
+def test_the_ceiling_holds_a_peak_down_and_leaves_the_rest(backend):
+    audio = noise(2 * RATE, 2) / 2
+    audio[1000, 1] = 3
+    write("in.wav", audio)
+    words = ("--ir", "one.wav", "--backend", backend, "--ceiling", -6)
+    assert report("render", "in.wav", "out.wav", *words)["limited_frames"] == 1
+    result = read("out.wav")
+    assert 0.49 < np.abs(result).max() <= 10 ** (-6 / 20)
+    for part in (slice(1000), slice(-1000, None)):
+        assert_exact(result[part], audio[part])

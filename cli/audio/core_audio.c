@@ -1,0 +1,168 @@
+#include "cli/audio/core_audio.h"
+
+#include <endian.h>
+#include <string.h>
+
+// The upper half of a layout's tag. The lower is its count of channels.
+enum {
+    BY_LABELS = 0,
+    BY_MASK = 1,
+    B_FORMAT = 107,
+    DISCRETE = 147,
+    UNKNOWN = 0xFFFF,
+};
+
+enum {
+    REAR_LEFT_LABEL = 33,
+    REAR_RIGHT_LABEL = 34,
+    FIRST_DISCRETE_LABEL = 400,
+    MOST_NAMED_SPEAKERS = 8,
+};
+
+// Big-endian.
+typedef struct {
+    uint32_t tag;
+    uint32_t mask;
+    uint32_t count;
+    struct {
+        uint32_t label;
+        uint32_t flags_and_position[4];
+    } channels[CLI_SPEAKER_COUNT];
+} Layout;
+
+#define FRONT CLI_FL, CLI_FR
+#define ACROSS CLI_FL, CLI_FC, CLI_FR
+#define CENTRE_FIRST CLI_FC, CLI_FL, CLI_FR
+#define INNER CLI_FLC, CLI_FRC
+#define SIDE CLI_SL, CLI_SR
+#define BACK CLI_BL, CLI_BR
+
+static const struct {
+    uint8_t tag;
+    uint8_t speakers[MOST_NAMED_SPEAKERS];
+} named[] = {
+    {108, {FRONT, BACK}},
+    {109, {FRONT, BACK, CLI_FC}},
+    {110, {FRONT, BACK, CLI_FC, CLI_BC}},
+    {111, {FRONT, BACK, CLI_FC, CLI_BC, SIDE}},
+    {113, {FRONT, CLI_FC}},
+    {114, {CENTRE_FIRST}},
+    {115, {FRONT, CLI_FC, CLI_BC}},
+    {116, {CENTRE_FIRST, CLI_BC}},
+    {117, {FRONT, CLI_FC, SIDE}},
+    {118, {FRONT, SIDE, CLI_FC}},
+    {119, {ACROSS, SIDE}},
+    {120, {CENTRE_FIRST, SIDE}},
+    {121, {FRONT, CLI_FC, CLI_LFE, SIDE}},
+    {122, {FRONT, SIDE, CLI_FC, CLI_LFE}},
+    {123, {ACROSS, SIDE, CLI_LFE}},
+    {124, {CENTRE_FIRST, SIDE, CLI_LFE}},
+    {125, {FRONT, CLI_FC, CLI_LFE, SIDE, CLI_BC}},
+    {126, {FRONT, CLI_FC, CLI_LFE, SIDE, INNER}},
+    {127, {CLI_FC, INNER, FRONT, SIDE, CLI_LFE}},
+    {128, {FRONT, CLI_FC, CLI_LFE, SIDE, BACK}},
+    {129, {FRONT, SIDE, CLI_FC, CLI_LFE, INNER}},
+    {131, {FRONT, CLI_BC}},
+    {132, {FRONT, SIDE}},
+    {133, {FRONT, CLI_LFE}},
+    {134, {FRONT, CLI_LFE, CLI_BC}},
+    {135, {FRONT, CLI_LFE, SIDE}},
+    {136, {FRONT, CLI_FC, CLI_LFE}},
+    {137, {FRONT, CLI_FC, CLI_LFE, CLI_BC}},
+    {138, {FRONT, SIDE, CLI_LFE}},
+    {139, {FRONT, SIDE, CLI_FC, CLI_BC}},
+    {140, {FRONT, SIDE, CLI_FC, BACK}},
+    {141, {CENTRE_FIRST, SIDE, CLI_BC}},
+    {142, {CENTRE_FIRST, SIDE, CLI_BC, CLI_LFE}},
+    {143, {CENTRE_FIRST, SIDE, BACK}},
+    {144, {CENTRE_FIRST, SIDE, BACK, CLI_BC}},
+    {148, {FRONT, SIDE, CLI_FC, INNER}},
+    {149, {CLI_FC, CLI_LFE}},
+    {150, {ACROSS}},
+    {151, {ACROSS, CLI_BC}},
+    {152, {ACROSS, CLI_LFE}},
+    {153, {FRONT, CLI_BC, CLI_LFE}},
+    {154, {ACROSS, CLI_BC, CLI_LFE}},
+    {155, {ACROSS, SIDE, CLI_BC}},
+    {156, {ACROSS, SIDE, BACK}},
+    {157, {ACROSS, SIDE, CLI_LFE, CLI_BC}},
+    {160, {ACROSS, SIDE, CLI_LFE, BACK}},
+    {183, {CENTRE_FIRST, SIDE, BACK, CLI_LFE}},
+};
+
+static SF_CHUNK_INFO chunk_for(const SF_INFO* info, Layout* layout, size_t size)
+{
+    SF_CHUNK_INFO chunk = {.id_size = 4, .datalen = (unsigned)size, .data = layout};
+    const bool is_caf = (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_CAF;
+    memcpy(chunk.id, is_caf ? "chan" : "CHAN", chunk.id_size);
+    return chunk;
+}
+
+static uint32_t sort_named(uint32_t tag, CliOrder* order)
+{
+    for (size_t i = 0; i < sizeof named / sizeof *named; ++i) {
+        if (named[i].tag == tag) {
+            return cli_sort_speakers(named[i].speakers, MOST_NAMED_SPEAKERS, order);
+        }
+    }
+    return 0;
+}
+
+// Apple's surround pair is WAV's back pair, unless there is a rear pair behind it.
+static uint32_t sort_labelled(const Layout* layout, uint32_t channels, CliOrder* order)
+{
+    const uint32_t count = channels <= CLI_SPEAKER_COUNT ? channels : 0;
+    bool has_rear = false;
+    for (uint32_t c = 0; c < count; ++c) {
+        has_rear |= be32toh(layout->channels[c].label) == REAR_LEFT_LABEL;
+    }
+    uint8_t speakers[CLI_SPEAKER_COUNT] = {0};
+    for (uint32_t c = 0; c < count; ++c) {
+        uint32_t label = be32toh(layout->channels[c].label);
+        if (label == REAR_LEFT_LABEL || label == REAR_RIGHT_LABEL) {
+            label -= REAR_LEFT_LABEL - CLI_BL;
+        } else if (has_rear && (label == CLI_BL || label == CLI_BR)) {
+            label += CLI_SL - CLI_BL;
+        }
+        speakers[c] = label <= CLI_SPEAKER_COUNT ? (uint8_t)label : CLI_NO_SPEAKER;
+    }
+    return cli_sort_speakers(speakers, count, order);
+}
+
+bool cli_core_audio_read(SNDFILE* file, const SF_INFO* info, CliSpeakers* speakers, CliOrder* order)
+{
+    Layout layout = {0};
+    SF_CHUNK_INFO chunk = chunk_for(info, &layout, sizeof layout);
+    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
+    if (!found || sf_get_chunk_data(found, &chunk) != SF_ERR_NO_ERROR) {
+        return true;
+    }
+    const uint32_t tag = be32toh(layout.tag) >> 16;
+    const uint32_t first_label = be32toh(layout.channels[0].label);
+    if (tag == B_FORMAT || tag == DISCRETE || tag == UNKNOWN ||
+        (tag == BY_LABELS && (!first_label || first_label >= FIRST_DISCRETE_LABEL))) {
+        speakers->is_b_format = tag == B_FORMAT;
+        return true;
+    }
+    const uint32_t mask = tag == BY_MASK ? be32toh(layout.mask) & ((1U << CLI_SPEAKER_COUNT) - 1)
+                          : tag == BY_LABELS
+                              ? sort_labelled(&layout, (uint32_t)info->channels, order)
+                              : sort_named(tag, order);
+    if (__builtin_popcount(mask) != info->channels) {
+        *order = (CliOrder){0};
+        return info->channels <= 2; // the many kinds of mono and stereo need no order
+    }
+    speakers->mask = mask;
+    return true;
+}
+
+void cli_core_audio_write(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers)
+{
+    const bool is_b_format = speakers.is_b_format && info->channels == 4;
+    if (is_b_format || __builtin_popcount(speakers.mask) == info->channels) {
+        Layout layout = {.tag = htobe32(is_b_format ? B_FORMAT << 16 | 4 : BY_MASK << 16),
+                         .mask = htobe32(speakers.mask)};
+        const SF_CHUNK_INFO chunk = chunk_for(info, &layout, offsetof(Layout, channels));
+        sf_set_chunk(file, &chunk);
+    }
+}

@@ -1,0 +1,310 @@
+#include "cli/render/cache.h"
+
+#include "cli/audio/samples.h"
+#include "dsp/base/memory.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// What an engine takes beyond its plan's estimate.
+#define ENGINE_OVERHEAD ((uint64_t)1 << 20)
+// Counted for each filter however short it is, which also bounds the search for one.
+#define FILTER_OVERHEAD ((uint64_t)1 << 16)
+
+struct CliCachedEngine {
+    CliEngine built;
+    uint64_t frames; // that it is planned for
+    uint64_t bytes;
+    CliCachedEngine* next; // among the idle
+};
+
+struct CliCachedFilter {
+    uint32_t rate;
+    uint32_t channels;
+    uint32_t speakers;
+    BfLoaded* loaded; // null while it is loading, and after that has failed
+    bool is_loading;
+    uint32_t users;
+    uint64_t bytes; // its idle engines included
+    CliCachedEngine* idle;
+    CliCachedFilter* next;
+    char files[]; // empty for those of --ir
+};
+
+struct CliCache {
+    const CliPassOptions* options;
+    bool says_choices;
+    uint64_t most_bytes;      // of filters and idle engines
+    uint64_t most_busy_bytes; // of engines in use, unless there is only one
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    CliCachedFilter* filters;
+    uint64_t bytes;
+    uint64_t busy_bytes;
+    uint32_t draws;
+};
+
+CliCache* cli_cache_new(const CliRenderOptions* options)
+{
+    CliCache* cache = malloc(sizeof *cache);
+    const uint64_t asked = (uint64_t)options->cache_mebibytes << 20;
+    const uint64_t half = options->list || options->folder ? bf_memory_budget() / 2 : 0;
+    if (cache) {
+        *cache = (CliCache){
+            .options = &options->pass,
+            .says_choices = !options->pass.quiet,
+            .most_bytes = asked < half ? asked : half,
+            .most_busy_bytes = half,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+            .changed = PTHREAD_COND_INITIALIZER,
+        };
+    }
+    return cache;
+}
+
+static void free_engine(CliCachedEngine* engine)
+{
+    if (engine) {
+        bf_engine_free(engine->built.engine);
+        free(engine);
+    }
+}
+
+static void free_filters(CliCachedFilter* filter)
+{
+    for (CliCachedFilter* next = NULL; filter; filter = next) {
+        next = filter->next;
+        while (filter->idle) {
+            CliCachedEngine* engine = filter->idle;
+            filter->idle = engine->next;
+            free_engine(engine);
+        }
+        bf_loaded_free(filter->loaded);
+        free(filter);
+    }
+}
+
+void cli_cache_free(CliCache* cache)
+{
+    if (cache) {
+        free_filters(cache->filters);
+        free(cache);
+    }
+}
+
+// Takes out unused filters until the rest fit, and returns them. They are drawn at random, because
+// a list often goes round its filters in turn, and then the oldest is the very next.
+static CliCachedFilter* evict(CliCache* cache, const CliCachedFilter* spared)
+{
+    CliCachedFilter* evicted = NULL;
+    while (cache->bytes > cache->most_bytes) {
+        CliCachedFilter** victim = NULL;
+        uint32_t seen = 0;
+        for (CliCachedFilter** at = &cache->filters; *at; at = &(*at)->next) {
+            if (!(*at)->users && *at != spared && cli_random(cache->draws++) % ++seen == 0) {
+                victim = at;
+            }
+        }
+        if (!victim) {
+            break;
+        }
+        CliCachedFilter* filter = *victim;
+        *victim = filter->next;
+        cache->bytes -= filter->bytes;
+        filter->next = evicted;
+        evicted = filter;
+    }
+    return evicted;
+}
+
+static void count_bytes(CliCache* cache, CliCachedFilter* filter, uint64_t bytes)
+{
+    filter->bytes += bytes;
+    cache->bytes += bytes;
+}
+
+static CliCachedFilter* find_or_add(CliCache* cache, const char* files, const CliInput* input)
+{
+    for (CliCachedFilter* filter = cache->filters; filter; filter = filter->next) {
+        if (filter->rate == input->rate && filter->channels == input->channels &&
+            filter->speakers == input->speakers.mask && strcmp(filter->files, files) == 0) {
+            return filter;
+        }
+    }
+    const size_t size = strlen(files) + 1;
+    CliCachedFilter* filter = malloc(sizeof *filter + size);
+    if (filter) {
+        *filter = (CliCachedFilter){input->rate, input->channels, input->speakers.mask,
+                                    .next = cache->filters};
+        memcpy(filter->files, files, size);
+        cache->filters = filter;
+        count_bytes(cache, filter, FILTER_OVERHEAD);
+    }
+    return filter;
+}
+
+static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, BfLoaded** loaded,
+                     BfError* error)
+{
+    BfLoadRequest request = cli_filter_request(&cache->options->filter);
+    request.rate = filter->rate;
+    request.inputs = filter->channels;
+    char* names = strdup(filter->files);
+    if (!names) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const char* files[BF_MAX_CHANNELS];
+    size_t count = 0;
+    for (char *rest = NULL, *name = strtok_r(names, "\t", &rest); name;
+         name = strtok_r(NULL, "\t", &rest)) {
+        if (count == BF_MAX_CHANNELS) {
+            free(names);
+            return BF_FAIL(error, BF_OVER_LIMIT, "more than %u filter files", BF_MAX_CHANNELS);
+        }
+        files[count++] = name;
+    }
+    if (count) {
+        request.files = files;
+        request.file_count = count;
+    }
+    const BfStatus status = bf_load(&request, loaded, error);
+    free(names);
+    if (status == BF_OK) {
+        // The choices made for hundreds of a list's filters would bury what matters.
+        cli_say_notes(*loaded, !cache->says_choices || count);
+    }
+    return status;
+}
+
+static uint64_t tap_bytes(const BfResponse* response)
+{
+    uint64_t taps = 0;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        taps += response->filters[f].length;
+    }
+    return taps * sizeof(float);
+}
+
+BfStatus cli_lease_filter(CliCache* cache, const char* files, const CliInput* input,
+                          CliLease* lease, BfError* error)
+{
+    pthread_mutex_lock(&cache->lock);
+    CliCachedFilter* filter = find_or_add(cache, files ? files : "", input);
+    *lease = (CliLease){.cached_filter = filter};
+    if (!filter) {
+        pthread_mutex_unlock(&cache->lock);
+        return BF_FAIL_MEMORY(error);
+    }
+    ++filter->users;
+    while (filter->is_loading) {
+        pthread_cond_wait(&cache->changed, &cache->lock);
+    }
+    lease->loaded = filter->loaded;
+    filter->is_loading = !filter->loaded;
+    CliCachedFilter* evicted = evict(cache, NULL);
+    pthread_mutex_unlock(&cache->lock);
+    free_filters(evicted);
+    if (lease->loaded) {
+        return BF_OK;
+    }
+    BfLoaded* loaded = NULL;
+    const BfStatus status = load(cache, filter, &loaded, error);
+    pthread_mutex_lock(&cache->lock);
+    lease->loaded = filter->loaded = loaded;
+    filter->is_loading = false;
+    count_bytes(cache, filter, loaded ? tap_bytes(loaded->response) : 0);
+    pthread_cond_broadcast(&cache->changed);
+    pthread_mutex_unlock(&cache->lock);
+    return status;
+}
+
+static CliCachedEngine* take_idle(CliCache* cache, CliCachedFilter* filter, uint64_t frames)
+{
+    pthread_mutex_lock(&cache->lock);
+    CliCachedEngine** at = &filter->idle;
+    while (*at && (*at)->frames != frames) {
+        at = &(*at)->next;
+    }
+    CliCachedEngine* engine = *at;
+    if (engine) {
+        *at = engine->next;
+        filter->bytes -= engine->bytes;
+        cache->bytes -= engine->bytes;
+        cache->busy_bytes += engine->bytes;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return engine;
+}
+
+static void wait_for_memory(CliCache* cache, uint64_t bytes)
+{
+    pthread_mutex_lock(&cache->lock);
+    while (cache->busy_bytes && cache->busy_bytes + bytes > cache->most_busy_bytes) {
+        pthread_cond_wait(&cache->changed, &cache->lock);
+    }
+    cache->busy_bytes += bytes;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+BfStatus cli_lease_engine(CliCache* cache, BfBackend* backend, uint64_t frames, uint32_t threads,
+                          CliLease* lease, BfError* error)
+{
+    CliCachedEngine* engine = take_idle(cache, lease->cached_filter, frames);
+    const bool is_new = !engine;
+    engine = is_new ? calloc(1, sizeof *engine) : engine;
+    if (!engine) {
+        return BF_FAIL_MEMORY(error);
+    }
+    lease->cached_engine = engine;
+    lease->engine = &engine->built;
+    if (!is_new) {
+        bf_engine_reset(engine->built.engine);
+        return BF_OK;
+    }
+    const BfResponse* response = lease->loaded->response;
+    if (cache->most_busy_bytes) {
+        const BfDimensions dimensions = bf_dimensions_of(response);
+        const BfPlanRequest request = {.frames = frames, .threads = threads};
+        engine->bytes = bf_plan(&dimensions, &request).memory + ENGINE_OVERHEAD;
+        wait_for_memory(cache, engine->bytes);
+    }
+    engine->frames = frames;
+    return cli_engine_build(&engine->built, cache->options, backend, response, frames, threads,
+                            error);
+}
+
+// A device may be gone by the next file, and a live plan's blocks would not start anew.
+static bool is_worth_keeping(const CliCache* cache, const CliLease* lease)
+{
+    const CliCachedEngine* engine = lease->cached_engine;
+    return engine && engine->built.engine && !engine->built.choice.on_device &&
+           !cache->options->block &&
+           lease->cached_filter->bytes + engine->bytes <= cache->most_bytes;
+}
+
+void cli_lease_end(CliCache* cache, CliLease* lease)
+{
+    CliCachedFilter* filter = lease->cached_filter;
+    CliCachedEngine* engine = lease->cached_engine;
+    if (!filter) {
+        return;
+    }
+    pthread_mutex_lock(&cache->lock);
+    cache->busy_bytes -= engine ? engine->bytes : 0;
+    if (is_worth_keeping(cache, lease)) {
+        engine->next = filter->idle;
+        filter->idle = engine;
+        count_bytes(cache, filter, engine->bytes);
+        engine = NULL;
+    }
+    free_engine(engine); // before another is built in its place
+    --filter->users;
+    // The last filter stays even if it is over the bound, since the next file may well have it.
+    CliCachedFilter* evicted = evict(cache, filter);
+    pthread_cond_broadcast(&cache->changed);
+    pthread_mutex_unlock(&cache->lock);
+    free_filters(evicted);
+    *lease = (CliLease){0};
+}

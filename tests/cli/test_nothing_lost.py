@@ -1,0 +1,143 @@
+"""What a render must not cost: a file's owner, a link, a sample, or the cause of a failure."""
+
+import json
+import os
+import pathlib
+import re
+import select
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile
+
+from commands import FILTER, RATE, assert_exact, command, parallel, read, render, run, write
+
+
+@pytest.fixture(autouse=True)
+def files(in_scratch_folder, audio, taps):
+    pass
+
+
+def test_a_replaced_file_keeps_its_owner_and_group():
+    groups = [4321] if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    if not groups:
+        pytest.skip("this user has no second group")
+    owner = (1234 if os.geteuid() == 0 else os.geteuid(), min(groups))
+    write("out.wav", [0.0])
+    os.chown("out.wav", *owner)
+    assert len(render(*FILTER)) > 1
+    assert (os.stat("out.wav").st_uid, os.stat("out.wav").st_gid) == owner
+
+
+def test_a_replaced_file_keeps_its_extended_attributes():
+    attributes = {"user.rating": b"\0\5", "user.empty": b""}
+    write("out.wav", [0.0])
+    try:
+        for name, value in attributes.items():
+            os.setxattr("out.wav", name, value)
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+    assert len(render(*FILTER)) > 1
+    assert {name: os.getxattr("out.wav", name) for name in attributes} == attributes
+
+
+def test_a_dangling_link_is_followed(audio, taps):
+    os.mkdir("folder")
+    os.symlink("folder/next.wav", "out.wav")
+    os.symlink("real.wav", "folder/next.wav")
+    render(*FILTER)
+    assert os.path.islink("out.wav") and os.path.islink("folder/next.wav")
+    assert_exact(read("folder/real.wav"), parallel(audio, taps))
+
+
+@pytest.mark.parametrize("link, exists", [(os.symlink, False), (os.symlink, True), (os.link, True)])
+def test_two_outputs_that_are_one_file_are_refused(audio, link, exists):
+    write("other.wav", audio)
+    os.mkdir("x")
+    if exists:
+        pathlib.Path("x/in.wav").write_text("earlier")
+    link(os.path.abspath("x/in.wav"), "x/other.wav")
+    said = run("render", "--out-dir", "x", "in.wav", "other.wav", *FILTER, status=2).said
+    assert "would both be written to x/other.wav: in.wav and other.wav" in said
+    assert [p.read_text() for p in pathlib.Path("x").glob("in.wav")] == ["earlier"] * exists
+
+
+def run_without(descriptors, *words, **options):
+    def close():
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+    return subprocess.run(command(*words), preexec_fn=close, timeout=100, **options)
+
+
+@pytest.mark.parametrize("closed", [(0, 1, 2), (2,), (1, 2)], ids=str)
+def test_a_device_works_with_standard_descriptors_closed(audio, taps, closed):
+    words = ("render", "in.wav", "out.wav", "--ir", "ir.wav", "--backend", "opencl")
+    assert run_without(closed, *words).returncode == 0
+    assert_exact(read("out.wav"), parallel(audio, taps))
+
+
+def test_no_message_lands_in_a_copied_pipe(audio):
+    audio = write("in.flac", audio, subtype="PCM_24")
+    write("ir.wav", [1.0], RATE)
+    words = ("render", "-", "out.wav", *FILTER, "--layout", "parallel", "--ir-rate", 8000)
+    assert run_without((1, 2), *words, input=pathlib.Path("in.flac").read_bytes()).returncode == 0
+    assert_exact(read("out.wav"), audio)
+
+
+@pytest.mark.parametrize("words", [["-"], ["/dev/stdout"], ["out.wav", "--json"]], ids=str)
+def test_what_cannot_reach_a_closed_standard_output_is_a_failure(words):
+    done = run_without((1,), "render", "in.wav", *words, *FILTER, stderr=subprocess.PIPE)
+    assert done.returncode == 1 and re.search(rb"(standard output|/dev/stdout): c", done.stderr)
+
+
+@pytest.mark.parametrize("name", ["out.ogg", "out.opus", "out.mp3"])
+def test_very_loud_sound_is_clipped_for_a_lossy_encoder(name):
+    if name != "out.ogg" and "MP3" not in soundfile.available_formats():
+        pytest.skip("libsndfile is older than 1.1")
+    tone = write("in.wav", np.sin(np.arange(1, 30000) * 0.05))
+    write("ir.wav", [1.0])
+    assert "samples clipped" in run("render", "in.wav", name, *FILTER, "--wet", 180).said
+    assert np.mean(read(name)[: len(tone)] * np.sign(tone)) == pytest.approx(1, abs=0.1)
+
+
+def test_a_killed_helper_fails_the_file_that_it_held(audio, taps):
+    os.mkfifo("held.wav")
+    words = command("render", "--batch", "-", "--ir", "ir.wav", "--backend", "opencl", "--json")
+    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    sound = pathlib.Path("in.wav").read_bytes()
+    with subprocess.Popen(words, bufsize=0, **pipes) as batch:
+        batch.stdin.write(b"held.wav\ta.wav\nin.wav\tb.wav\n")
+        with open("held.wav", "wb", buffering=0) as held:
+            held.write(sound[:200000])  # more than a pipe holds, so the engine is built
+            tasks = pathlib.Path(f"/proc/{batch.pid}/task").glob("*/children")
+            [helper] = [os.pidfd_open(int(n)) for task in tasks for n in task.read_text().split()]
+            signal.pidfd_send_signal(helper, signal.SIGKILL)
+            assert select.select([helper], [], [], 100)[0]
+            os.close(helper)
+            try:
+                held.write(sound[200000:])
+            except BrokenPipeError:
+                pass
+        printed, said = batch.communicate()
+    first, second = map(json.loads, printed.splitlines())
+    assert first["error"].startswith("held.wav: ") and b"line 1: held.wav: " in said
+    assert batch.returncode == 1 and not os.path.exists("a.wav")
+    assert second["error"] is None
+    assert_exact(read("b.wav"), parallel(audio, taps))
+
+
+def test_a_batch_with_no_device_names_the_file_where_it_stopped():
+    words = ("render", "--out-dir", "x", "in.wav", "--ir", "ir.wav", "--backend", "opencl")
+    assert "binfold: in.wav: " in run(*words, "--device", 9, "--quiet", status=1).said
+
+
+@pytest.mark.parametrize("place", range(2))
+@pytest.mark.parametrize("depth, cause", [(12, "No such file"), (60, "File name too long")])
+def test_a_long_path_leaves_room_for_the_cause(place, depth, cause):
+    names = ["in.wav", "out.wav", "ir.wav"]
+    names[place] = ("é" * 100 + "/") * depth + "x.wav"
+    done = run("render", *names[:2], "--ir", names[2], "--backend", "cpu", "--quiet", status=1)
+    assert "x.wav: " in done.said and cause in done.said and "\\x" not in done.said
