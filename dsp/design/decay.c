@@ -12,9 +12,8 @@
 #include <string.h>
 
 #define HIGH_FROM_HZ 1000.0
-#define HIGH_OCTAVES 2.0 // until the highs' factor counts in full
-#define FADED_SHARE 0.05 // of the new length
-
+#define HIGH_OCTAVES 2.0          // until the highs' factor counts in full
+#define FADED_SHARE 0.05          // of the new length
 #define GRAINS_RANGE (8 * M_LN10) // grains go on to 80 dB under the envelope's first knot
 #define RAMPS_IN_WINDOW 32 // gains are straight between so many points in an envelope's window
 // Neighbouring octaves overlap. As grains from different places they sum to 3/4 of their power.

@@ -1,4 +1,5 @@
-// A response split into octave bands that sum to it again, with the envelope of each.
+// A response split into bands of an octave or half of one, which sum to it again, with the envelope
+// of each.
 #pragma once
 
 #include "dsp/design/envelope.h"

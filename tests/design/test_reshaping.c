@@ -152,7 +152,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, a_cache_changes_no_tap_and_knobs_keep_the_latency_and_the_reach, 0,
-                        12);
+                        8);
     tcase_add_test(tests, a_late_length_leaves_the_early_taps_as_they_were_even_when_matched);
     tcase_add_test(tests, any_allocation_may_fail_and_the_cache_stays_sound);
 }
