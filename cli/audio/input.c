@@ -18,6 +18,10 @@
 // A header that claims more than this is one that does not know.
 #define MOST_FRAMES (INT64_C(1) << 40)
 
+enum {
+    SHORTS_AT_ONCE = 32768
+};
+
 static bool is_wav(const SF_INFO* info)
 {
     const int container = info->format & SF_FORMAT_TYPEMASK;
@@ -84,6 +88,7 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     const bool is_regular = S_ISREG(status->st_mode);
     const uint64_t frame_bytes =
         (uint64_t)cli_sample_bytes(info->format & SF_FORMAT_SUBMASK) * input->channels;
+    input->has_16_bits = (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_PCM_16;
     input->is_lossy = !frame_bytes;
     input->frames = info->frames > 0 && info->frames < MOST_FRAMES ? (uint64_t)info->frames : 0;
     input->frames_are_sure =
@@ -206,17 +211,39 @@ static size_t read_noise(const CliInput* input, float* samples, size_t frames)
     return frames;
 }
 
+// Left to itself, libsndfile converts 16 bits one by one, with a system call for each 8 KiB.
+static sf_count_t read_shorts(const CliInput* input, float* samples, size_t frames)
+{
+    short words[SHORTS_AT_ONCE];
+    const size_t most = SHORTS_AT_ONCE / input->channels;
+    size_t done = 0;
+    for (size_t count = most; count == most && done < frames && !sf_error(input->samples);
+         done += count) {
+        const size_t wanted = frames - done < most ? frames - done : most;
+        const sf_count_t got = sf_readf_short(input->samples, words, (sf_count_t)wanted);
+        count = got > 0 ? (size_t)got : 0;
+        float* to = samples + done * input->channels;
+        for (size_t i = 0; i < count * input->channels; ++i) {
+            to[i] = (float)words[i] * 0x1p-15F;
+        }
+    }
+    return (sf_count_t)done;
+}
+
 BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError* error)
 {
     const size_t wanted = *frames;
     if (input->samples) {
-        const sf_count_t count = sf_readf_float(input->samples, samples, (sf_count_t)wanted);
+        const sf_count_t count = input->has_16_bits
+                                     ? read_shorts(input, samples, wanted)
+                                     : sf_readf_float(input->samples, samples, (sf_count_t)wanted);
         if (count < 0 || sf_error(input->samples)) {
             return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read past frame %" PRIu64 ": %s",
                            input->name, input->frames_read, sf_strerror(input->samples));
         }
         *frames = (size_t)count;
-        input->bad_samples += cli_scrub(samples, *frames * input->channels);
+        input->bad_samples +=
+            input->has_16_bits ? 0 : cli_scrub(samples, *frames * input->channels);
         cli_order_from_file(&input->order, samples, input->channels, *frames);
     } else {
         *frames = read_noise(input, samples, wanted);

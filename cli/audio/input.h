@@ -29,6 +29,7 @@ typedef struct {
     int file;
     off_t start; // of the sound in the file
     bool is_lossy;
+    bool has_16_bits;
     CliOrder order;
 } CliInput;
 

@@ -179,14 +179,17 @@ static int give_name(const char* name, int file)
 BfStatus cli_target_commit(CliTarget* target, BfError* error)
 {
     FILE* stream = target->stream;
-    const bool is_unnamed = target->path && !target->draft;
     if (fflush(stream) || ferror(stream) ||
-        (target->is_reserved && !release_spare_blocks(fileno(stream))) ||
-        (is_unnamed && cli_draft_make(&target->draft, target->path, give_name, fileno(stream)))) {
+        (target->is_reserved && !release_spare_blocks(fileno(stream)))) {
+        return fail(target, error);
+    }
+    // A link cannot replace a file, so then it takes a draft's name and a rename.
+    if (target->path && !target->draft && give_name(target->path, fileno(stream)) &&
+        cli_draft_make(&target->draft, target->path, give_name, fileno(stream))) {
         return fail(target, error);
     }
     target->stream = NULL;
-    if (fclose(stream) || (target->path && !cli_draft_rename(target->draft, target->path))) {
+    if (fclose(stream) || (target->draft && !cli_draft_rename(target->draft, target->path))) {
         return fail(target, error);
     }
     cli_target_discard(target);

@@ -11,6 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define THE_COMMAND UINT64_MAX // as the reader of --ir
+
 // `output` may be null or empty.
 static BfStatus name_job(const CliRenderOptions* options, CliJob* job, const char* input,
                          const char* output)
@@ -113,6 +115,10 @@ static BfStatus claim_output(CliJobs* jobs, CliJob* job)
         cli_note_written(&jobs->registry, job->output, job->number);
         return BF_OK;
     }
+    if (reader == THE_COMMAND) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
+                       job->output);
+    }
     if (jobs->options->list) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also %s by line %" PRIu64,
                        job->output, reader ? "read" : "written", reader ? reader : writer);
@@ -183,6 +189,9 @@ BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArgume
                       .registry = {.file = file, .failure = file < 0 ? errno : 0}};
     BfStatus status = BF_OK;
     if (options->list) {
+        for (size_t f = 0; f < options->pass.filter.files.count; ++f) {
+            cli_note_read(&jobs->registry, options->pass.filter.files.items[f], THE_COMMAND);
+        }
         status = cli_lines_open(&jobs->lines, options->list, options->is_gapless, error);
     }
     if (status == BF_OK && (!options->list || jobs->lines.can_rewind)) {

@@ -124,6 +124,11 @@ def test_a_bad_line_fails_alone_and_is_named(audio, taps, line, message):
         assert_exact(read(name), parallel(audio, taps))
 
 
+def test_a_line_with_its_own_filter_spares_that_of_the_command(audio, taps):
+    said = run(*listed(["in.wav", "ir.wav", "in.wav"]), *FILTER, status=1).said
+    assert "line 1: ir.wav: the output is also a file of the filter" in said
+
+
 def test_a_clash_is_found_among_many_lines():
     lines = [("missing.wav", f"{n}.wav", "ir.wav") for n in [*range(3000), 7, 2999]]
     said = run(*listed(*lines), status=1).said

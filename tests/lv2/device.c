@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LATENCY 32768U
 
@@ -83,9 +84,29 @@ START_TEST(with_no_driver_the_cpu_plays_and_the_user_is_told)
 }
 END_TEST
 
+START_TEST(a_host_with_closed_standard_descriptors_may_still_print)
+{
+    close_range(STDIN_FILENO, STDERR_FILENO, 0);
+    BfResponse* response = NULL;
+    Host* host = open_on_opencl(&response);
+    host->controls[BF_PARAM_FREEWHEEL] = 1;
+    ck_assert_double_lt(play_noise(host, response, LATENCY, 80000), EXACT_DB);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; ++descriptor) {
+        dprintf(descriptor, "a line from the host\n");
+    }
+    host_reactivate(host);
+    ck_assert_double_lt(play_noise(host, response, LATENCY, 150000), EXACT_DB);
+    ck_assert_float_ne(host->controls[BF_PARAM_DEVICE], BF_DEVICE_KIND_CPU);
+    ck_assert_float_eq(host->controls[BF_PARAM_FAILOVERS], 0);
+    host_close(host);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
     tcase_add_test(tests, the_outputs_follow_the_device_and_its_death);
     tcase_add_test(tests, with_no_driver_the_cpu_plays_and_the_user_is_told);
+    tcase_add_test(tests, a_host_with_closed_standard_descriptors_may_still_print);
 }
