@@ -25,6 +25,23 @@ static BfStatus set_raw_format(const CliOption* option, const char* text, void* 
     return bf_raw_format_parse(text, field, error);
 }
 
+// The order of the options is that of the series.
+static BfStatus set_file(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    CliFilter* filter = field;
+    if (filter->then.count) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "it must come before --then");
+    }
+    return cli_set_list(option, text, &filter->files, error);
+}
+
+static BfStatus set_then(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    CliFilter* filter = field;
+    filter->request.then_before_preset += !filter->request.preset;
+    return cli_set_list(option, text, &filter->then, error);
+}
+
 static BfStatus set_filter_latency(const CliOption* option, const char* text, void* field,
                                    BfError* error)
 {
@@ -40,11 +57,13 @@ static BfStatus set_filter_latency(const CliOption* option, const char* text, vo
 
 const CliOption cli_filter_options[] = {
     {"--ir", "FILE",
-     "an impulse response: a sound, text or raw file, or a jconvolver config; the channels of "
-     "several lie side by side",
-     cli_set_list, FILTER(files), 0, 0},
+     "an impulse response: a sound, text or raw file, an EQ or a config; the channels of "
+     "several lie side by side; {rate} in its name is the sample rate",
+     set_file, 0, 0, 0},
     {"--preset", "NAME", "a built-in filter from `binfold presets`", cli_set_once,
      FILTER(request.preset), 0, 0},
+    {"--then", "FILE", "another filter, in series after what precedes it; may be repeated",
+     set_then, 0, 0, 0},
     {"--lowcut", "HZ", "remove what is below this frequency", cli_set_number, SHAPING(lowcut_hz), 1,
      MOST_HZ},
     {"--highcut", "HZ", "remove what is above this frequency", cli_set_number, SHAPING(highcut_hz),
@@ -54,10 +73,13 @@ const CliOption cli_filter_options[] = {
 
 const CliOption cli_shaping_options[] = {
     {"--layout", "NAME",
-     "parallel, split, true-stereo, hesuvi or packed:N; by default the channel counts decide",
+     "parallel, split, true-stereo, hesuvi, binaural, drivers, b-format, list, rows or packed:N; "
+     "by default the file and the channel counts decide",
      set_layout, FILTER(request.layout), 0, 0},
-    {"--ir-format", "NAME", "for a raw file: f32le, f64le, s16le, s24le or s32le", set_raw_format,
-     FILTER(request.raw_format), 0, 0},
+    {"--ir-format", "NAME",
+     "for a raw file: f32le, f64le, s16le, s24le, s24le4, s32le or curve; the last is for a text "
+     "of Hz and dB",
+     set_raw_format, FILTER(request.raw_format), 0, 0},
     {"--ir-rate", "HZ", "the sample rate of a file that does not give its own", cli_set_count,
      FILTER(request.file_rate), BF_MIN_RATE, BF_MAX_RATE},
     {"--phase", "minimum|linear", "of --lowcut and --highcut (default minimum)", cli_set_choice,
@@ -127,7 +149,8 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
                        "--phase is for --lowcut and --highcut; a file or a preset has its own");
     }
     if (!filter->files.count &&
-        (request->layout.kind != BF_LAYOUT_AUTO || request->raw_format || request->file_rate)) {
+        (request->layout.kind != BF_LAYOUT_AUTO ||
+         (!filter->then.count && (request->raw_format || request->file_rate)))) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "--layout, --ir-format and --ir-rate are for a file: give --ir FILE too");
     }
@@ -147,11 +170,15 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
 {
     static const char* const remedies[BF_REMEDY_COUNT] = {
         [BF_REMEDY_RAW_FORMAT] =
-            "name the format with --ir-format f32le, f64le, s16le, s24le or s32le",
+            "name the format with --ir-format f32le, f64le, s16le, s24le, s24le4 or s32le",
         [BF_REMEDY_FILE_RATE] = "--ir-rate sets another",
         [BF_REMEDY_LAYOUT] = "--layout chooses one",
-        [BF_REMEDY_LEVEL] = "--normalize scales the filter down",
+        [BF_REMEDY_LEVEL] = "--match or --normalize scales it down",
         [BF_REMEDY_PRESET] = "`binfold presets` lists them",
+        [BF_REMEDY_CURVE] = "--ir-format curve uses it as an EQ curve",
+        [BF_REMEDY_LIST] = "--layout list reads all values as one filter",
+        [BF_REMEDY_ROWS] = "--layout rows reads each row or block as a channel, list all as one "
+                           "filter, and any other layout each column",
     };
     BfLoadRequest request = filter->request;
     request.remedies = remedies;
@@ -160,6 +187,8 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
     }
     request.files = filter->files.items;
     request.file_count = filter->files.count;
+    request.then = filter->then.items;
+    request.then_count = filter->then.count;
     return request;
 }
 

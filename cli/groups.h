@@ -13,6 +13,7 @@
 // FILTER. All zeros is no option given.
 typedef struct {
     CliList files;
+    CliList then;
     BfLoadRequest request; // but for the files
     bool has_blend;
 } CliFilter;

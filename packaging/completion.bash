@@ -6,8 +6,8 @@ _binfold_values() {
     local program=$1 option=$2 value=$3
     case $option in
     --preset) "$program" presets | cut -d ' ' -f 1 ;;
-    --layout) echo parallel split true-stereo hesuvi packed: ;;
-    --ir-format) echo f32le f64le s16le s24le s32le ;;
+    --layout) echo parallel split true-stereo hesuvi binaural drivers b-format list rows packed: ;;
+    --ir-format) echo f32le f64le s16le s24le s24le4 s32le curve ;;
     --wet | --dry) echo off ;;
     # Of choices such as FRAMES|peak, those in capitals stand for numbers.
     *) [[ $value == *'|'* ]] && tr '|' '\n' <<<"$value" | grep -v '^[[:upper:]]' ;;

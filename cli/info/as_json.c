@@ -88,6 +88,19 @@ static void add_levels(CliJson* json, const CliFacts* facts)
     cli_json_number(json, "decay_seconds", facts->decay_seconds > 0 ? facts->decay_seconds : NAN);
 }
 
+static void add_headroom(CliJson* json, const CliFacts* facts)
+{
+    cli_json_begin_array(json, "headroom");
+    for (uint32_t o = 0; o < facts->loaded->response->outputs; ++o) {
+        cli_json_begin_object(json, NULL);
+        cli_json_count(json, "output", o + 1);
+        cli_json_number(json, "tone_db", facts->headroom[o].tone_db);
+        cli_json_number(json, "worst_db", facts->headroom[o].worst_db);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
 static void add_plan(CliJson* json, const char* key, const CliPlanned* planned,
                      uint32_t filter_latency)
 {
@@ -128,6 +141,7 @@ void cli_print_facts_as_json(const CliFacts* facts)
     add_routing(&json, facts->loaded);
     cli_json_count(&json, "taps", facts->length);
     add_levels(&json, facts);
+    add_headroom(&json, facts);
     cli_json_count(&json, "filter_latency_frames", response->latency);
     add_plan(&json, "live", &facts->live, response->latency);
     add_plan(&json, "offline", &facts->offline, response->latency);

@@ -72,6 +72,19 @@ static void print_routing(const BfLoaded* loaded)
     print_rest(response->path_count);
 }
 
+static void print_headroom(const CliFacts* facts)
+{
+    const BfLoaded* loaded = facts->loaded;
+    for (uint32_t o = 0; o < loaded->response->outputs && o < MOST_ROWS; ++o) {
+        char output[512];
+        name_port(output, sizeof output, loaded->output_names, o);
+        cli_line(stdout, "%-10soutput %s needs %.1f dB for any tone, %.1f dB for any signal at all",
+                 o ? "" : "Headroom", output, fmax(0, facts->headroom[o].tone_db),
+                 fmax(0, facts->headroom[o].worst_db));
+    }
+    print_rest(loaded->response->outputs);
+}
+
 static void print_levels(const CliFacts* facts)
 {
     const BfResponse* response = facts->loaded->response;
@@ -98,6 +111,7 @@ static void print_levels(const CliFacts* facts)
         cli_line(stdout, "Aligned   the second filter by %+.3f ms%s", shaped->aligned_ms,
                  shaped->is_flipped ? ", and inverted it" : "");
     }
+    print_headroom(facts);
     if (facts->decay_seconds > 0) {
         cli_line(stdout, "Decay     %.3g s to fall by 60 dB", facts->decay_seconds);
     } else {

@@ -98,6 +98,7 @@ static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFact
     };
     const CliBackend* backend = &settings->backend;
     BfStatus status = bf_response_highest_gain(response, &facts->highest, error);
+    status = status != BF_OK ? status : bf_response_headroom(response, facts->headroom, error);
     status = status != BF_OK ? status
                              : make_plan(backend, response, settings->block, &facts->live, error);
     return status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
@@ -146,10 +147,11 @@ const CliCommand cli_info_command = {
     .name = "info",
     .summary = "show what a filter is, and how it would run",
     .usage = "FILTER [--rate HZ] [--json] [--plot FILE.png|svg] [options]",
-    .description = "Shows what was read, its routing, length, peak, gain, decay time and latency, "
-                   "and the live and offline plans with their memory.\n"
-                   "\n"
-                   "  binfold info --preset hall --rate 96000 --plot hall.png",
+    .description =
+        "Shows what was read, its routing, length, peak, gain, headroom, decay time and latency, "
+        "and the live and offline plans with their memory.\n"
+        "\n"
+        "  binfold info --preset hall --rate 96000 --plot hall.png",
     .groups = groups,
     .run = run,
 };

@@ -1,7 +1,9 @@
 // What `binfold info` finds out, and its two ways of printing that.
 #pragma once
 
+#include "dsp/base/limits.h"
 #include "dsp/device/backend.h"
+#include "dsp/filter/headroom.h"
 #include "dsp/filter/spectrum.h"
 #include "dsp/load/load.h"
 
@@ -16,7 +18,8 @@ typedef struct {
     BfPeak peak;
     double energy_db;
     BfHighestGain highest;
-    double decay_seconds; // 0 unless the filter is a reverb
+    BfHeadroom headroom[BF_MAX_CHANNELS]; // for each output
+    double decay_seconds;                 // 0 unless the filter is a reverb
     CliPlanned live;
     CliPlanned offline;
 } CliFacts;

@@ -24,6 +24,9 @@ typedef enum {
     BF_REMEDY_LAYOUT,     // name a layout
     BF_REMEDY_LEVEL,      // scale a loud filter down
     BF_REMEDY_PRESET,     // look up the presets' names
+    BF_REMEDY_CURVE,      // say that a table of frequencies and levels is an EQ curve
+    BF_REMEDY_LIST,       // say that a text is one list of taps
+    BF_REMEDY_ROWS,       // say that each row or block of a text is a channel
     BF_REMEDY_COUNT,
 } BfRemedy;
 

@@ -1,4 +1,4 @@
-target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c linkwitz_riley.c room.c section.c
+target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c exact_delay.c linkwitz_riley.c parametric.c room.c section.c
   sinc.c taps.c tone.c
   tone_taps.c)
 

@@ -11,17 +11,6 @@
 #define ATTENUATION_DB 115.0
 #define KAISER_BETA (0.1102 * (ATTENUATION_DB - 8.7))
 
-static double bessel_i0(double x)
-{
-    double sum = 1;
-    double term = 1;
-    for (int k = 1; term > 1e-12 * sum; ++k) {
-        term *= x * x / (4.0 * k * k);
-        sum += term;
-    }
-    return sum;
-}
-
 // The transition is narrowed where it would reach 0 Hz, half the rate or the next transition.
 static double transition_hz(const BfBands* bands, size_t edge, uint32_t rate)
 {
@@ -44,11 +33,11 @@ static void add_lowpass(float* centre, const BfBands* bands, size_t edge, uint32
 {
     const double side = reach(bands, edge, rate);
     const double cutoff = 2 * bands->edges_hz[edge] / rate;
-    const double scale = gain / bessel_i0(KAISER_BETA);
+    const double scale = gain / bf_bessel_i0(KAISER_BETA);
     centre[0] += (float)(gain * cutoff);
     for (ptrdiff_t t = 1; t <= (ptrdiff_t)side; ++t) {
         const double x = (double)t;
-        const double window = bessel_i0(KAISER_BETA * sqrt(1 - x * x / (side * side)));
+        const double window = bf_bessel_i0(KAISER_BETA * sqrt(1 - x * x / (side * side)));
         centre[t] += (float)(scale * window * sin(M_PI * cutoff * x) / (M_PI * x));
         centre[-t] = centre[t];
     }

@@ -65,6 +65,17 @@ double bf_fade_out(double position)
     return position < 1 ? 0.5 + 0.5 * cos(M_PI * position) : 0;
 }
 
+double bf_bessel_i0(double x)
+{
+    double sum = 1;
+    double term = 1;
+    for (int k = 1; term > 1e-12 * sum; ++k) {
+        term *= x * x / (4.0 * k * k);
+        sum += term;
+    }
+    return sum;
+}
+
 void bf_scale_filters(BfResponse* response, double gain)
 {
     for (uint32_t f = 0; f < response->filter_count; ++f) {

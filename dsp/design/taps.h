@@ -24,6 +24,9 @@ BfStatus bf_append_samples(BfResponse* response, const double* samples, size_t l
 // Half a cosine, from 1 at `position` 0 to 0 at 1, and constant outside.
 double bf_fade_out(double position);
 
+// The function that a Kaiser window is made of.
+double bf_bessel_i0(double x);
+
 // Multiplies every filter by `gain`.
 void bf_scale_filters(BfResponse* response, double gain);
 

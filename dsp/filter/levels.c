@@ -57,9 +57,13 @@ double bf_response_energy(const BfResponse* response)
 {
     double outputs[BF_MAX_CHANNELS] = {0};
     double loudest = 0;
+    double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        outputs[path.output] += bf_filter_energy(&response->filters[path.filter]);
+        if (p == 0 || path.filter != response->paths[p - 1].filter) {
+            energy = bf_filter_energy(&response->filters[path.filter]);
+        }
+        outputs[path.output] += energy;
         loudest = fmax(loudest, outputs[path.output]);
     }
     return loudest;

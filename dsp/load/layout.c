@@ -1,8 +1,13 @@
 #include "dsp/load/layout.h"
 
-#include "dsp/base/limits.h"
+#include "dsp/load/speakers.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+enum {
+    EAR_PAIRS = 16, // channels for the two ears of 7.1
+};
 
 // The files' channels side by side, and the matrix that they are going into.
 typedef struct {
@@ -12,15 +17,11 @@ typedef struct {
     uint32_t channels;
     uint32_t inputs;  // as asked for; 0 lets the filter say
     uint32_t outputs; // a plugin's, or 0
+    BfLayout layout;
 } Routing;
 
-// The left and the right ear's channel for FL FR FC LFE RL RR SL SR.
-static const uint8_t hesuvi_14[8][2] = {{0, 1}, {8, 7},   {6, 13}, {6, 13},
-                                        {4, 5}, {12, 11}, {2, 3},  {10, 9}};
-static const uint8_t hesuvi_7[8][2] = {{0, 1}, {1, 0}, {6, 6}, {6, 6},
-                                       {4, 5}, {5, 4}, {2, 3}, {3, 2}};
-
-static BfStatus route(const Routing* routing, uint32_t input, uint32_t output, uint32_t channel)
+static BfStatus route_with_gain(const Routing* routing, uint32_t input, uint32_t output,
+                                uint32_t channel, double gain)
 {
     const BfSound* sound = routing->sounds;
     for (; channel >= sound->channels; ++sound) {
@@ -28,18 +29,32 @@ static BfStatus route(const Routing* routing, uint32_t input, uint32_t output, u
     }
     const BfTerm term = {.rate = sound->rate,
                          .length = (uint32_t)sound->frames,
-                         .gain = 1,
+                         .gain = gain,
                          .taps = sound->taps[channel]};
     return bf_matrix_add(routing->loader, routing->matrix, input, output, term);
 }
 
+static BfStatus route(const Routing* routing, uint32_t input, uint32_t output, uint32_t channel)
+{
+    return route_with_gain(routing, input, output, channel, 1);
+}
+
+// Whether the inputs can be told as speakers.
+static bool is_surround(const Routing* routing)
+{
+    const uint32_t inputs = routing->inputs;
+    return routing->outputs ? inputs <= 8
+                            : !inputs || inputs == 2 || inputs == 6 || inputs == 8 ||
+                                  bf_has_speakers(routing->loader->request);
+}
+
 // A plugin's inputs are fixed, and it may leave channels over.
-static bool fits(const Routing* routing, BfLayout layout)
+static bool fits(const Routing* routing, BfLayoutKind kind)
 {
     const uint32_t channels = routing->channels;
     const uint32_t inputs = routing->inputs;
     const bool is_plugin = routing->outputs != 0;
-    switch (layout.kind) {
+    switch (kind) {
     case BF_LAYOUT_PARALLEL:
         return channels == 1 || !inputs || channels == inputs || (is_plugin && channels > inputs);
     case BF_LAYOUT_SPLIT:
@@ -47,14 +62,20 @@ static bool fits(const Routing* routing, BfLayout layout)
     case BF_LAYOUT_TRUE_STEREO:
         return is_plugin ? channels >= 4 : channels == 4 && (!inputs || inputs == 2);
     case BF_LAYOUT_HESUVI:
-        return (channels == 14 || channels == 7) &&
-               (is_plugin ? inputs <= 8 : !inputs || inputs == 2 || inputs == 6 || inputs == 8);
+        return (channels == 14 || channels == 7) && is_surround(routing);
+    case BF_LAYOUT_BINAURAL:
+        return channels % 2 == 0 && (!inputs || channels == 2 * inputs || is_plugin ||
+                                     (channels == EAR_PAIRS && is_surround(routing)));
+    case BF_LAYOUT_DRIVERS:
+        return is_plugin || channels % (inputs ? inputs : 2) == 0;
+    case BF_LAYOUT_B_FORMAT:
+        return channels >= 3 && (inputs <= 2 || is_plugin);
     default:
-        return !inputs || inputs == layout.packed_inputs || is_plugin;
+        return !inputs || inputs == routing->layout.packed_inputs || is_plugin;
     }
 }
 
-static BfLayoutKind choose(const Routing* routing)
+static BfLayoutKind choose_by_counts(const Routing* routing)
 {
     const uint32_t channels = routing->channels;
     const uint32_t inputs = routing->inputs || channels == 1 ? routing->inputs : 2;
@@ -70,33 +91,24 @@ static BfLayoutKind choose(const Routing* routing)
     if (channels == 4 && inputs == 2) {
         return BF_LAYOUT_TRUE_STEREO;
     }
-    if (fits(routing, (BfLayout){.kind = BF_LAYOUT_HESUVI})) {
+    if (fits(routing, BF_LAYOUT_HESUVI)) {
         return BF_LAYOUT_HESUVI;
     }
-    return BF_LAYOUT_PARALLEL;
+    return channels == EAR_PAIRS && routing->inputs && is_surround(routing) ? BF_LAYOUT_BINAURAL
+                                                                            : BF_LAYOUT_PARALLEL;
 }
 
-static BfStatus refuse(const Routing* routing, BfLayoutKind asked)
+// What a lone file says of itself, where that is of use. B-format is decoded only for stereo, and
+// in a plugin with too few outputs for it: elsewhere its channels are wanted as they are.
+static BfLayout stated_layout(const Routing* routing)
 {
-    static const char* const needs[] = {
-        [BF_LAYOUT_PARALLEL] = "parallel takes 1 channel, or one for each input",
-        [BF_LAYOUT_SPLIT] = "split takes 1 input",
-        [BF_LAYOUT_TRUE_STEREO] = "true-stereo takes 4 channels and 2 inputs",
-        [BF_LAYOUT_HESUVI] = "hesuvi takes 14 or 7 channels and 2, 6 or 8 inputs",
-        [BF_LAYOUT_PACKED] = "packed:N takes N inputs",
-    };
-    BfError* error = routing->loader->error;
-    const uint32_t inputs = routing->inputs ? routing->inputs : 2;
-    bf_error_set(error, "a filter of %u channel%s on %u input%s", routing->channels,
-                 bf_plural(routing->channels), inputs, bf_plural(inputs));
-    if (asked != BF_LAYOUT_AUTO) {
-        return BF_REFUSE(routing->loader, BF_REMEDY_LAYOUT, "%s does not fit the layout: %s",
-                         error->message, needs[asked]);
-    }
-    return BF_REFUSE(routing->loader, BF_REMEDY_LAYOUT, "%s fits no layout: %s; %s; %s; %s; %s",
-                     error->message, needs[BF_LAYOUT_PARALLEL], needs[BF_LAYOUT_SPLIT],
-                     needs[BF_LAYOUT_TRUE_STEREO], needs[BF_LAYOUT_HESUVI],
-                     needs[BF_LAYOUT_PACKED]);
+    const BfSound* sound = routing->sounds;
+    const bool is_decoded =
+        routing->outputs ? routing->outputs <= 2 : routing->inputs == 0 || routing->inputs == 2;
+    const bool applies = sound->channels == routing->channels &&
+                         (sound->layout.kind != BF_LAYOUT_B_FORMAT ||
+                          (is_decoded && (routing->inputs || sound->channels == 4)));
+    return applies ? sound->layout : (BfLayout){0};
 }
 
 static void note_leading(const Routing* routing, uint32_t used)
@@ -146,16 +158,92 @@ static BfStatus route_true_stereo(const Routing* routing)
     return status;
 }
 
-static BfStatus route_hesuvi(const Routing* routing)
+// The left or the right ear's channel for a speaker.
+static uint32_t ear_channel(const Routing* routing, BfSpeaker speaker, uint32_t ear)
 {
-    const uint8_t(*ears)[2] = routing->channels == 14 ? hesuvi_14 : hesuvi_7;
-    const uint32_t inputs = routing->inputs ? routing->inputs : 2;
-    routing->matrix->inputs = inputs;
+    // For FL FR FC LFE BL BR SL SR.
+    static const uint8_t hesuvi_14[8][2] = {{0, 1}, {8, 7},   {6, 13}, {6, 13},
+                                            {4, 5}, {12, 11}, {2, 3},  {10, 9}};
+    static const uint8_t hesuvi_7[8][2] = {{0, 1}, {1, 0}, {6, 6}, {6, 6},
+                                           {4, 5}, {5, 4}, {2, 3}, {3, 2}};
+    static const uint8_t places[BF_SPEAKER_OTHER] = {0, 1, 2, 3, 4, 5, 0, 1, 4, 6, 7};
+    const uint32_t place = places[speaker];
+    return routing->channels == EAR_PAIRS
+               ? 2 * place + ear
+               : (routing->channels == 14 ? hesuvi_14 : hesuvi_7)[place][ear];
+}
+
+static BfStatus route_speaker(const Routing* routing, uint32_t input, uint32_t ear)
+{
+    const BfSpeaker speaker =
+        routing->inputs == 1 ? BF_SPEAKER_FC : bf_speaker_of(routing->loader->request, input);
+    if (speaker == BF_SPEAKER_OTHER) {
+        return BF_FAIL(routing->loader->error, BF_BAD_FILE,
+                       "channel %u of the audio is for a speaker that 7.1 has no filters for",
+                       input + 1);
+    }
+    if (speaker != BF_SPEAKER_BC) {
+        return route(routing, input, ear, ear_channel(routing, speaker, ear));
+    }
+    bf_note(routing->loader, "the back centre goes through both back speakers' filters, 3 dB down");
+    const BfStatus status =
+        route_with_gain(routing, input, ear, ear_channel(routing, BF_SPEAKER_BL, ear), M_SQRT1_2);
+    return status != BF_OK ? status
+                           : route_with_gain(routing, input, ear,
+                                             ear_channel(routing, BF_SPEAKER_BR, ear), M_SQRT1_2);
+}
+
+static BfStatus route_speakers(const Routing* routing)
+{
+    routing->matrix->inputs = routing->inputs ? routing->inputs : 2;
     routing->matrix->outputs = 2;
-    ears += inputs == 1 ? 2 : 0; // one input is the centre
     BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < 2 * inputs && status == BF_OK; ++p) {
-        status = route(routing, p / 2, p % 2, ears[p / 2][p % 2]);
+    for (uint32_t p = 0; p < 2 * routing->matrix->inputs && status == BF_OK; ++p) {
+        status = route_speaker(routing, p / 2, p % 2);
+    }
+    return status;
+}
+
+static BfStatus route_binaural(const Routing* routing)
+{
+    if (routing->channels == EAR_PAIRS && routing->inputs && is_surround(routing)) {
+        return route_speakers(routing);
+    }
+    routing->matrix->inputs = routing->channels / 2;
+    routing->matrix->outputs = 2;
+    BfStatus status = BF_OK;
+    for (uint32_t c = 0; c < routing->channels && status == BF_OK; ++c) {
+        status = route(routing, c / 2, c % 2, c);
+    }
+    return status;
+}
+
+static BfStatus route_drivers(const Routing* routing)
+{
+    routing->matrix->inputs = routing->inputs ? routing->inputs : 2;
+    routing->matrix->outputs = routing->channels;
+    BfStatus status = BF_OK;
+    for (uint32_t c = 0; c < routing->channels && status == BF_OK; ++c) {
+        status = route(routing, c % routing->matrix->inputs, c, c);
+    }
+    return status;
+}
+
+// As two cardioid microphones would hear it, 60 degrees to each side; or one that hears all round.
+static BfStatus route_b_format(const Routing* routing)
+{
+    BfMatrix* matrix = routing->matrix;
+    matrix->inputs = routing->inputs == 1 ? 1 : 2;
+    matrix->outputs = routing->outputs == 1 ? 1 : 2;
+    if (matrix->outputs == 1) {
+        return route_with_gain(routing, 0, 0, 0, M_SQRT2);
+    }
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < 6 && status == BF_OK; ++p) {
+        const uint32_t output = p / 3;
+        const double angle = output ? -M_PI / 3 : M_PI / 3;
+        const double gains[] = {M_SQRT2, cos(angle), sin(angle)}; // W is recorded 3 dB down
+        status = route_with_gain(routing, output % matrix->inputs, output, p % 3, gains[p % 3] / 2);
     }
     return status;
 }
@@ -187,8 +275,9 @@ BfStatus bf_layout_unpack(BfLoader* loader, const BfSound* sound, BfPacking pack
     return status;
 }
 
-static BfStatus route_packed(const Routing* routing, uint32_t inputs)
+static BfStatus route_packed(const Routing* routing)
 {
+    const uint32_t inputs = routing->layout.packed_inputs;
     routing->matrix->inputs = inputs;
     routing->matrix->outputs = routing->channels;
     BfPacking packing = {.inputs = inputs};
@@ -206,14 +295,51 @@ static BfStatus route_packed(const Routing* routing, uint32_t inputs)
     return status;
 }
 
-static void note_choice(const Routing* routing, BfLayoutKind kind)
+static const struct {
+    BfStatus (*route)(const Routing* routing);
+    const char* needs;
+    const char* remark; // for the note on the choice
+} layouts[] = {
+    [BF_LAYOUT_PARALLEL] = {route_parallel, "parallel takes 1 channel, or one for each input", ""},
+    [BF_LAYOUT_SPLIT] = {route_split, "split takes 1 input", ""},
+    [BF_LAYOUT_TRUE_STEREO] =
+        {route_true_stereo, "true-stereo takes 4 channels and 2 inputs",
+         " (LL, LR, RL, RR); B-format and a crossover's drivers have other layouts"},
+    [BF_LAYOUT_HESUVI] = {route_speakers, "hesuvi takes 14 or 7 channels and 2, 6 or 8 inputs", ""},
+    [BF_LAYOUT_PACKED] = {route_packed, "packed:N takes N inputs", ""},
+    [BF_LAYOUT_BINAURAL] = {route_binaural, "binaural takes 2 channels for each input",
+                            " (the left and the right ear for each speaker)"},
+    [BF_LAYOUT_DRIVERS] = {route_drivers, "drivers takes as many channels for each input", ""},
+    [BF_LAYOUT_B_FORMAT] = {route_b_format, "b-format takes 3 or more channels and 1 or 2 inputs",
+                            " (W, X, Y), and decoded"},
+};
+
+static BfStatus refuse(const Routing* routing, bool is_asked, bool is_stated)
 {
-    if (kind == BF_LAYOUT_TRUE_STEREO) {
-        bf_note(routing->loader, "4 channels read as true-stereo (LL, LR, RL, RR); if they are "
-                                 "B-format, use one input with the split layout");
-    } else if (routing->channels > 1) {
-        bf_note(routing->loader, "%u channels read as %s", routing->channels, bf_layout_name(kind));
+    BfError* error = routing->loader->error;
+    const uint32_t inputs = routing->inputs ? routing->inputs : 2;
+    bf_error_set(error, "a filter of %u channel%s on %u input%s", routing->channels,
+                 bf_plural(routing->channels), inputs, bf_plural(inputs));
+    routing->loader->remedy = BF_REMEDY_LAYOUT;
+    if (is_stated && routing->layout.kind == BF_LAYOUT_PACKED) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s, where the file says that it is packed for %u",
+                       error->message, routing->layout.packed_inputs);
     }
+    if (is_asked || is_stated) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s does not fit the layout: %s", error->message,
+                       layouts[routing->layout.kind].needs);
+    }
+    bf_error_set(error, "%s fits no layout by itself", error->message);
+    for (size_t kind = BF_LAYOUT_PARALLEL; kind < sizeof layouts / sizeof *layouts; ++kind) {
+        bf_error_set(error, "%s%s %s", error->message, kind == BF_LAYOUT_PARALLEL ? ":" : ";",
+                     layouts[kind].needs);
+    }
+    return BF_BAD_FILE;
+}
+
+bool bf_layout_is_routing(BfLayoutKind kind)
+{
+    return kind != BF_LAYOUT_AUTO && kind < sizeof layouts / sizeof *layouts;
 }
 
 BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, BfMatrix* matrix)
@@ -228,30 +354,23 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
                        "%" PRIu64 " channels in all are over the limit of %u", channels,
                        BF_MAX_CHANNELS);
     }
-    const Routing routing = {loader,          matrix,          sounds, (uint32_t)channels,
-                             request->inputs, request->outputs};
-    BfLayout layout =
-        request->file_count ? request->layout : (BfLayout){.kind = BF_LAYOUT_PARALLEL};
-    if (layout.kind == BF_LAYOUT_AUTO) {
-        layout.kind = choose(&routing);
+    Routing routing = {loader,          matrix,           sounds,         (uint32_t)channels,
+                       request->inputs, request->outputs, request->layout};
+    // A unit tap has no file, and goes on every channel.
+    const bool is_asked = sounds->file.path && bf_layout_is_routing(request->layout.kind);
+    routing.layout = is_asked ? request->layout : stated_layout(&routing);
+    const bool is_stated = !is_asked && routing.layout.kind != BF_LAYOUT_AUTO;
+    if (!is_asked && !is_stated) {
+        routing.layout.kind = choose_by_counts(&routing);
     }
-    if (!fits(&routing, layout)) {
-        return refuse(&routing, request->layout.kind);
+    const BfLayoutKind kind = routing.layout.kind;
+    if (!fits(&routing, kind)) {
+        return refuse(&routing, is_asked, is_stated);
     }
-    if (request->layout.kind == BF_LAYOUT_AUTO) {
-        note_choice(&routing, layout.kind);
+    if (is_stated || (!is_asked && channels > 1)) {
+        bf_note(loader, "%u channel%s read as %s%s%s", routing.channels, bf_plural(channels),
+                bf_layout_name(kind), layouts[kind].remark, is_stated ? ", as the file says" : "");
     }
-    loader->loaded->layout = layout;
-    switch (layout.kind) {
-    case BF_LAYOUT_SPLIT:
-        return route_split(&routing);
-    case BF_LAYOUT_TRUE_STEREO:
-        return route_true_stereo(&routing);
-    case BF_LAYOUT_HESUVI:
-        return route_hesuvi(&routing);
-    case BF_LAYOUT_PACKED:
-        return route_packed(&routing, layout.packed_inputs);
-    default:
-        return route_parallel(&routing);
-    }
+    loader->loaded->layout = routing.layout;
+    return layouts[kind].route(&routing);
 }

@@ -4,8 +4,12 @@
 #include "dsp/load/matrix.h"
 #include "dsp/load/sound.h"
 
-// Routes the channels of `count` sounds, side by side, as the request says or the counts decide.
+// Routes the channels of `count` sounds, side by side, as the request or the file says, or
+// else as the counts decide.
 BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, BfMatrix* matrix);
+
+// Whether it names a routing, and does not leave that to the counts.
+bool bf_layout_is_routing(BfLayoutKind kind);
 
 typedef struct {
     uint32_t inputs;       // whose filters follow each other in each channel

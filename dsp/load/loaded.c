@@ -1,13 +1,16 @@
-// Copies and frees what bf_load() gives.
+// Copies, reshapes and frees what bf_load() gives.
 #include "dsp/base/limits.h"
 #include "dsp/design/shaping.h"
+#include "dsp/filter/headroom.h"
 #include "dsp/load/loader.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define LOUD_DB 19.5 // what prints as +20
+
 // Arrays of port names have room for the most ports there can be, whatever the response has.
-static void free_port_names(BfPortName* names)
+void bf_port_names_free(BfPortName* names)
 {
     for (size_t p = 0; names && p < BF_MAX_CHANNELS; ++p) {
         free(names[p].name);
@@ -30,8 +33,8 @@ void bf_loaded_free(BfLoaded* loaded)
     }
     free(loaded->sources);
     free(loaded->notes);
-    free_port_names(loaded->input_names);
-    free_port_names(loaded->output_names);
+    bf_port_names_free(loaded->input_names);
+    bf_port_names_free(loaded->output_names);
     free(loaded->client_name);
     free(loaded->server_name);
     bf_response_free(loaded->response);
@@ -79,16 +82,41 @@ static bool copy_report(const BfLoaded* from, BfLoaded* to)
         to->sources[to->source_count] = source;
     }
     to->notes = new_array_like(from->notes, from->note_count, sizeof *to->notes, &failed);
-    for (; to->notes && to->note_count < from->note_count; ++to->note_count) {
-        const BfNote note = from->notes[to->note_count];
-        to->notes[to->note_count] =
-            (BfNote){note.is_warning, note.remedy, copy_text(note.text, &failed)};
+    for (size_t n = 0; to->notes && n < from->note_count; ++n) {
+        const BfNote note = from->notes[n];
+        if (note.remedy != BF_REMEDY_LEVEL) { // the level is judged anew
+            to->notes[to->note_count++] =
+                (BfNote){note.is_warning, note.remedy, copy_text(note.text, &failed)};
+        }
     }
+    to->remedies = from->remedies;
     to->input_names = copy_port_names(from->input_names, &failed);
     to->output_names = copy_port_names(from->output_names, &failed);
     to->client_name = copy_text(from->client_name, &failed);
     to->server_name = copy_text(from->server_name, &failed);
     return !failed;
+}
+
+BfStatus bf_warn_of_loudness(BfLoaded* loaded, BfError* error)
+{
+    double db = 0;
+    const BfStatus status = bf_response_loud_gain(loaded->response, LOUD_DB, &db, error);
+    if (status != BF_OK || db < LOUD_DB) {
+        return status;
+    }
+    BfError warning;
+    bf_error_set(&warning, "%s%sthe filter is very loud, with a gain of up to %+.0f dB",
+                 loaded->source_count ? loaded->sources->path : "",
+                 loaded->source_count ? ": " : "", db);
+    bf_add_remedy(loaded->remedies, BF_REMEDY_LEVEL, &warning);
+    BfNote* notes = realloc(loaded->notes, (loaded->note_count + 1) * sizeof *notes);
+    loaded->notes = notes ? notes : loaded->notes;
+    char* text = notes ? strdup(warning.message) : NULL;
+    if (!text) {
+        return BF_FAIL_MEMORY(error);
+    }
+    notes[loaded->note_count++] = (BfNote){true, BF_REMEDY_LEVEL, text};
+    return BF_OK;
 }
 
 BfStatus bf_reshape(BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped, BfError* error)
@@ -104,6 +132,7 @@ BfStatus bf_reshape(BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped
         const BfShapingContext context = {plain->second, bf_source_rate(copy), &plain->cache};
         status = bf_apply_shaping(copy->response, shaping, &context, &copy->shaped, error);
     }
+    status = status != BF_OK ? status : bf_warn_of_loudness(copy, error);
     if (status != BF_OK) {
         bf_loaded_free(copy);
         return status;

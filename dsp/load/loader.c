@@ -17,14 +17,17 @@ struct BfLoaderBlock {
     max_align_t items[];
 };
 
+BfStatus bf_loader_afford(const BfLoader* loader, uint64_t bytes)
+{
+    const uint64_t total = loader->reserved + (bytes < UINT64_MAX / 2 ? bytes : UINT64_MAX / 2);
+    return total <= loader->budget ? BF_OK : bf_memory_check(total, "the filter", loader->error);
+}
+
 BfStatus bf_loader_reserve(BfLoader* loader, uint64_t bytes)
 {
-    const uint64_t room = UINT64_MAX / 2 - loader->reserved;
-    loader->reserved += bytes < room ? bytes : room;
-    if (loader->reserved <= loader->budget) {
-        return BF_OK;
-    }
-    return bf_memory_check(loader->reserved, "the filter", loader->error);
+    const BfStatus status = bf_loader_afford(loader, bytes);
+    loader->reserved += status == BF_OK ? bytes : 0;
+    return status;
 }
 
 void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size)
@@ -58,16 +61,26 @@ char* bf_loader_print(BfLoader* loader, const char* format, ...)
 
 void bf_loader_release(BfLoader* loader)
 {
-    while (loader->blocks) {
+    bf_loader_release_to(loader, (BfLoaderMark){0});
+}
+
+BfLoaderMark bf_loader_mark(const BfLoader* loader)
+{
+    return (BfLoaderMark){loader->blocks, loader->reserved};
+}
+
+void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark)
+{
+    loader->reserved = mark.reserved;
+    while (loader->blocks != mark.blocks) {
         BfLoaderBlock* next = loader->blocks->next;
         free(loader->blocks);
         loader->blocks = next;
     }
 }
 
-void bf_loader_add_remedy(const BfLoader* loader, BfRemedy remedy, BfError* error)
+void bf_add_remedy(const char* const* words, BfRemedy remedy, BfError* error)
 {
-    const char* const* words = loader->request->remedies;
     if (words && words[remedy]) {
         bf_error_set(error, "%s; %s", error->message, words[remedy]);
     }
@@ -84,7 +97,12 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     BfError note = {.message = "further notes and warnings are left out"};
     if (loaded->note_count + 1 < MOST_NOTES) {
         bf_error_set_list(&note, format, arguments);
-        bf_loader_add_remedy(loader, remedy, &note);
+        bf_add_remedy(loader->request->remedies, remedy, &note);
+    }
+    for (size_t n = 0; n < loaded->note_count; ++n) {
+        if (strcmp(loaded->notes[n].text, note.message) == 0) {
+            return; // as for a file that many lines name
+        }
     }
     if (!loaded->notes) {
         loaded->notes = calloc(MOST_NOTES, sizeof *loaded->notes);
@@ -149,7 +167,7 @@ uint32_t bf_source_rate(const BfLoaded* loaded)
 
 uint32_t bf_loader_rate(const BfLoader* loader)
 {
-    const uint32_t choices[] = {loader->request->rate, bf_source_rate(loader->loaded),
+    const uint32_t choices[] = {loader->rate, loader->request->rate, bf_source_rate(loader->loaded),
                                 loader->request->file_rate, USUAL_RATE};
     const uint32_t* rate = choices;
     while (!*rate) {
@@ -161,7 +179,7 @@ uint32_t bf_loader_rate(const BfLoader* loader)
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name)
 {
     if (status != BF_OK) {
-        bf_error_set(loader->error, "%.400s: %s", name, loader->error->message);
+        bf_error_set(loader->error, "%s: %s", name, loader->error->message);
     }
     return status;
 }

@@ -5,8 +5,20 @@
 
 typedef struct BfLoaderBlock BfLoaderBlock;
 
+// A config that is being read, and those that led to it.
+typedef struct BfNesting {
+    uint64_t identity[2]; // device and inode
+    const char* name;     // as the config before it has it, or the request
+    uint32_t depth;       // 0 for one of the request's files
+    const struct BfNesting* outer;
+} BfNesting;
+
 typedef struct {
-    const BfLoadRequest* request;
+    const BfLoadRequest* request; // of the step that is being loaded
+    bool follows;                 // that step comes after another filter
+    uint32_t rate;                // the engine's, once the first step has settled it
+    const BfNesting* nesting;     // or null
+    uint32_t config_count;        // of all that were begun
     BfLoaded* loaded;
     BfError* error;
     uint64_t budget;       // bytes
@@ -20,11 +32,23 @@ typedef struct {
 // Counts `bytes`, which the caller is about to allocate, against the budget.
 BfStatus bf_loader_reserve(BfLoader* loader, uint64_t bytes);
 
+// Whether `bytes` more would be within it.
+BfStatus bf_loader_afford(const BfLoader* loader, uint64_t bytes);
+
 // `count` zeroed items that live until bf_loader_release(). On null, return `loader->refusal`.
 void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size);
 char* bf_loader_print(BfLoader* loader, const char* format, ...)
     __attribute__((format(printf, 2, 3)));
 void bf_loader_release(BfLoader* loader);
+
+// A moment to go back to: what was taken since is freed, and no longer counts.
+typedef struct {
+    BfLoaderBlock* blocks;
+    uint64_t reserved;
+} BfLoaderMark;
+
+BfLoaderMark bf_loader_mark(const BfLoader* loader);
+void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark);
 
 // Adds a choice that was made, or a warning, to the report.
 void bf_note(BfLoader* loader, const char* format, ...) __attribute__((format(printf, 2, 3)));
@@ -38,8 +62,8 @@ void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* f
 #define BF_REFUSE(loader, way_out, ...)                                                            \
     ((loader)->remedy = (way_out), BF_FAIL((loader)->error, BF_BAD_FILE, __VA_ARGS__))
 
-// Gives `error` the remedy, and the front end's words for it.
-void bf_loader_add_remedy(const BfLoader* loader, BfRemedy remedy, BfError* error);
+// Gives `error` the remedy, and the request's `words` for it.
+void bf_add_remedy(const char* const* words, BfRemedy remedy, BfError* error);
 
 // Adds a source to the report, with copies of the strings, and no rate, channels or frames yet.
 BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format);
@@ -52,3 +76,10 @@ uint32_t bf_source_rate(const BfLoaded* loaded);
 
 // Puts `name` before the message of a failure, and passes the status on.
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name);
+
+// Accepts null.
+void bf_port_names_free(BfPortName* names);
+
+// Adds a warning if the shaped response is far above unity. It comes last, outside the limit on
+// notes.
+BfStatus bf_warn_of_loudness(BfLoaded* loaded, BfError* error);

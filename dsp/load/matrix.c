@@ -68,6 +68,45 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
     return BF_OK;
 }
 
+BfStatus bf_matrix_pass_unnamed(BfLoader* loader, BfMatrix* matrix, uint32_t outputs)
+{
+    bool is_named[BF_MAX_CHANNELS] = {0};
+    for (uint32_t i = 0; i < matrix->inputs; ++i) {
+        for (uint32_t o = 0; matrix->rows[i] && o < matrix->outputs; ++o) {
+            is_named[i] = true;
+            is_named[o] |= matrix->rows[i][o] != NULL;
+        }
+    }
+    BfTerm unit = bf_term_dirac(1, 0);
+    unit.rate = bf_loader_rate(loader);
+    BfStatus status = BF_OK;
+    for (uint32_t c = 0; c < matrix->inputs && c < outputs && status == BF_OK; ++c) {
+        if (!is_named[c]) {
+            matrix->outputs = c < matrix->outputs ? matrix->outputs : c + 1;
+            status = bf_matrix_add(loader, matrix, c, c, unit);
+        }
+    }
+    return status;
+}
+
+BfStatus bf_matrix_settle_inputs(BfLoader* loader, BfMatrix* matrix, const char* name,
+                                 bool is_declared)
+{
+    const uint32_t inputs = loader->request->inputs;
+    if (!inputs || inputs == matrix->inputs || loader->request->outputs) {
+        return BF_OK;
+    }
+    if (is_declared || inputs < matrix->inputs) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "the config takes %u input%s, but is given %u channel%s", matrix->inputs,
+                       bf_plural(matrix->inputs), inputs, bf_plural(inputs));
+    }
+    bf_warn(loader, "%s: the config uses only the first %u of the %u inputs", name, matrix->inputs,
+            inputs);
+    matrix->inputs = inputs;
+    return BF_OK;
+}
+
 const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response)
 {
     BfTerm* terms = bf_loader_take(loader, response->filter_count, sizeof *terms);
@@ -89,5 +128,5 @@ const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response)
 BfTerm bf_term_dirac(double gain, uint32_t delay)
 {
     static const float unit = 1;
-    return (BfTerm){.delay = delay, .length = 1, .gain = gain, .taps = &unit};
+    return (BfTerm){.role = BF_ROLE_ECHO, .delay = delay, .length = 1, .gain = gain, .taps = &unit};
 }

@@ -11,8 +11,16 @@ typedef enum {
     BF_TERM_COPY,    // all of another path
 } BfTermKind;
 
+// What it means when a designed term shares its path.
+typedef enum {
+    BF_ROLE_FILTER, // most likely, that it was meant to be in series
+    BF_ROLE_ECHO,   // one tap: the same, unless the other is one too
+    BF_ROLE_ADDED,  // nothing: a room, or something inverted, is meant to be added
+} BfRole;
+
 typedef struct {
     BfTermKind kind;
+    BfRole role;
     uint32_t rate;    // of the taps and the delay; 0 is the matrix's `frame_rate`
     uint32_t delay;   // frames
     uint32_t length;  // frames
@@ -49,6 +57,14 @@ const BfEntry* bf_matrix_entries(const BfMatrix* matrix, uint32_t input, uint32_
 
 // Gives the matrix a plugin's size, if the request is a plugin's, and says what that leaves out.
 BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix);
+
+// Lets each input that no path starts or ends at go to the output of its number, unchanged, if that
+// is among the first `outputs`. The matrix gains the outputs that this needs.
+BfStatus bf_matrix_pass_unnamed(BfLoader* loader, BfMatrix* matrix, uint32_t outputs);
+
+// Holds a config's inputs against the audio's. Unless it `is_declared`, it may have fewer.
+BfStatus bf_matrix_settle_inputs(BfLoader* loader, BfMatrix* matrix, const char* name,
+                                 bool is_declared);
 
 // A term for each filter of `response`, with a copy of its taps. On null, return `loader->refusal`.
 const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response);

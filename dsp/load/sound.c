@@ -33,6 +33,18 @@ BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames,
     return BF_OK;
 }
 
+void bf_sound_believe(BfSound* sound, const BfSoundHeader* header)
+{
+    sound->is_cut_short = header->is_cut_short || header->is_unfinished;
+    if (header->packed_inputs < 0) {
+        sound->layout.kind = BF_LAYOUT_PARALLEL;
+    } else if (header->packed_inputs) {
+        sound->layout = (BfLayout){BF_LAYOUT_PACKED, (uint32_t)header->packed_inputs};
+        const uint64_t most = (uint64_t)BF_MAX_TAPS * sound->layout.packed_inputs;
+        sound->most_frames = most > sound->most_frames ? most : sound->most_frames;
+    }
+}
+
 static BfStatus check_taps(BfLoader* loader, const BfSound* sound)
 {
     bool is_silent = true;
@@ -47,7 +59,7 @@ static BfStatus check_taps(BfLoader* loader, const BfSound* sound)
         }
     }
     if (is_silent) {
-        bf_warn(loader, "%s: every tap is zero", sound->path);
+        bf_warn(loader, "%s: every tap is zero", sound->file.path);
     }
     return BF_OK;
 }
@@ -68,18 +80,24 @@ static void share_equal_channels(BfSound* sound)
 
 BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
 {
+    if (sound->is_cut_short) {
+        bf_warn(loader,
+                "%s: the file is cut short, or was never finished; using the %" PRIu64
+                " frames that are there",
+                sound->file.path, sound->frames);
+    }
     const uint32_t given_rate = loader->request->file_rate;
     if (!sound->rate) {
-        sound->rate = given_rate;
+        sound->rate = sound->file.rate ? sound->file.rate : given_rate;
     } else if (given_rate && given_rate != sound->rate) {
         bf_warn(loader,
                 "%s: the file says that it is at %u Hz, so the given rate of %u Hz does not apply",
-                sound->path, sound->rate, given_rate);
+                sound->file.path, sound->rate, given_rate);
     }
     BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;
     status = status != BF_OK ? status : check_taps(loader, sound);
     if (status == BF_OK) {
-        status = bf_loader_add_source(loader, sound->path, sound->format);
+        status = bf_loader_add_source(loader, sound->file.path, sound->format);
     }
     if (status != BF_OK) {
         return status;
@@ -88,6 +106,7 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
     source->rate = sound->rate;
     source->channels = sound->channels;
     source->frames = sound->frames;
+    source->is_cut_short = sound->is_cut_short;
     share_equal_channels(sound);
     return BF_OK;
 }

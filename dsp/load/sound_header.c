@@ -1,10 +1,14 @@
 #include "dsp/load/sound_header.h"
 
+#include "dsp/base/limits.h"
+#include "dsp/base/number.h"
+
 #include <string.h>
 #include <unistd.h>
 
 enum {
     MOST_CHUNKS = 1024,
+    MOST_INFO = 64, // chunks in a list
 };
 
 // How a kind of file lays out its chunks. All sizes are in bytes.
@@ -71,6 +75,54 @@ static Chunk chunk_after(const Reader* reader, Chunk chunk)
     return chunk_at(reader, chunk.offset + bytes + -bytes % reader->container->alignment);
 }
 
+static void read_format(const Reader* reader, Chunk chunk, BfSoundHeader* header)
+{
+    enum {
+        INTEGER = 1,
+        FLOAT = 3,
+        EXTENSIBLE = 0xFFFE
+    };
+    const bool is_extensible = number_at(reader, chunk.offset, 2) == EXTENSIBLE;
+    const uint64_t tag = number_at(reader, chunk.offset + (is_extensible ? 24 : 0), 2);
+    const uint64_t bits = number_at(reader, chunk.offset + 14, 2);
+    header->channels = (uint32_t)number_at(reader, chunk.offset + 2, 2);
+    header->rate = (uint32_t)number_at(reader, chunk.offset + 4, 4);
+    header->sample_bytes =
+        header->channels ? (uint32_t)number_at(reader, chunk.offset + 12, 2) / header->channels : 0;
+    header->is_integer = tag == INTEGER;
+    header->is_float = tag == FLOAT;
+    const bool is_wide = header->is_integer && header->sample_bytes == 4;
+    header->is_padded = is_wide && bits == 24;
+    header->is_24_in_32 = is_wide && is_extensible && number_at(reader, chunk.offset + 18, 2) == 24;
+}
+
+// mcfx keeps its count where keywords belong.
+static void read_info(const Reader* reader, Chunk list, BfSoundHeader* header)
+{
+    Chunk chunk = chunk_at(reader, list.offset + 4);
+    for (int c = 0; c < MOST_INFO && *chunk.name && chunk.offset - list.offset < list.bytes;
+         ++c, chunk = chunk_after(reader, chunk)) {
+        char text[8] = "";
+        uint64_t count = 0;
+        if (strcmp(chunk.name, "IKEY") == 0 && chunk.bytes < sizeof text &&
+            pread(reader->descriptor, text, chunk.bytes, (off_t)chunk.offset) > 0) {
+            header->packed_inputs = strcmp(text, "-1") == 0                         ? -1
+                                    : bf_parse_count(text, BF_MAX_CHANNELS, &count) ? (int)count
+                                                                                    : 0;
+        }
+    }
+}
+
+// Samples are all but never four letters and a size that fits.
+static bool is_true_chunk(const Reader* reader, Chunk chunk)
+{
+    size_t letters = 0;
+    while (chunk.name[letters] >= ' ' && chunk.name[letters] <= '~') {
+        ++letters;
+    }
+    return letters == 4 && chunk.bytes <= reader->size - chunk.offset;
+}
+
 static BfSoundHeader read_chunks(const Reader* reader)
 {
     BfSoundHeader header = {0};
@@ -83,6 +135,14 @@ static BfSoundHeader read_chunks(const Reader* reader)
             chunk.bytes = long_count ? long_count : chunk.bytes;
             header.data_offset = chunk.offset;
             header.data_bytes = chunk.bytes;
+            header.is_unfinished = header.sample_bytes && !chunk.bytes &&
+                                   chunk.offset < reader->size &&
+                                   !is_true_chunk(reader, chunk_after(reader, chunk));
+        } else if (strcmp(chunk.name, "fmt ") == 0 && !reader->container->is_big_endian &&
+                   !header.channels) {
+            read_format(reader, chunk, &header);
+        } else if (strcmp(chunk.name, "LIST") == 0) {
+            read_info(reader, chunk, &header);
         }
     }
     return header;

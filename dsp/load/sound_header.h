@@ -8,6 +8,19 @@ typedef struct {
     uint64_t data_offset; // of the chunk of samples' content; 0 if none was found
     uint64_t data_bytes;  // as the header gives them
     bool is_cut_short;    // the file ends before they do
+    // Whoever wrote this WAV never came back to give their size: they run to the end of the file.
+    bool is_unfinished;
+
+    // Of a little-endian WAV's "fmt " chunk.
+    uint32_t rate;
+    uint32_t channels;
+    uint32_t sample_bytes;
+    bool is_integer;
+    bool is_float;
+    bool is_padded;   // it says 24 bits, gives them 4 bytes, and does not say which 3
+    bool is_24_in_32; // the same in the extensible form, where they belong in the top 3
+
+    int packed_inputs; // mcfx's count, or -1 for a diagonal; 0 if there is none
 } BfSoundHeader;
 
 // Knows WAV, RF64, W64, AIFF, CAF and AU, and gives zeros for any other file. `descriptor` is that

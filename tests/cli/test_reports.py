@@ -177,18 +177,18 @@ def test_a_curve_that_is_missed_gets_a_warning(line):
 
 
 def test_text_of_integer_samples_gets_a_warning():
-    assert not warnings_for("12.5\n-3\n")
+    assert not warnings_for("2.5\n-3\n")
     [warning] = warnings_for("1200\n-32768\n45\n")
-    assert "a tap of 32768 is a gain of +90 dB" in warning
+    assert "very loud, with a gain of up to +91 dB" in warning
 
 
 def test_equalizer_apo_s_lines_are_not_misread():
     curve = "GraphicEQ: 200 3; 2000 0"
     assert not warnings_for(f"{curve} in=1 out=1 gain=-3\n{curve} in=2 out=2")
     [warning] = warnings_for(f"{curve}\n{curve}")
-    assert "line 2: the curve is added" in warning
-    pathlib.Path("filter").write_text(f"Preamp: -3 dB\n{curve}")
-    assert "gain=DB" in run("info", "--ir", "filter", status=1).said
+    assert "line 2: this filter's sound is added" in warning
+    pathlib.Path("filter").write_text("Preamp: -3 dB\n/design/delay 0")
+    assert "/then FILE" in run("info", "--ir", "filter", status=1).said
 
 
 def test_a_preset_can_be_saved_and_used_as_a_file(audio):

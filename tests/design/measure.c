@@ -12,7 +12,10 @@ enum {
 
 BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** response, BfError* error)
 {
-    return bf_design_command(bf_span_of(line), target, response, NULL, error);
+    BfDesigned designed;
+    const BfStatus status = bf_design_command(bf_span_of(line), target, &designed, error);
+    *response = designed.response;
+    return status;
 }
 
 BfResponse* design(uint32_t rate, const char* format, ...)
@@ -24,7 +27,7 @@ BfResponse* design(uint32_t rate, const char* format, ...)
     va_end(values);
     BfError error;
     BfResponse* response = NULL;
-    assert_ok(try_design(line, (BfDesignTarget){rate, 1, 0}, &response, &error), error);
+    assert_ok(try_design(line, (BfDesignTarget){rate, 1, 0, NULL}, &response, &error), error);
     return response;
 }
 

@@ -92,5 +92,6 @@ def test_every_preset_completes():
 
 @pytest.mark.parametrize("option", ["--layout", "--ir-format"])
 def test_names_that_the_help_lists_in_words_complete(option):
-    described = re.search(rf"^  {option} NAME +(?:.*file: )?([^;\n]*)", HELP["info"], re.M)[1]
+    described = re.search(rf"^  {option} NAME +(?:.*file: )?([^;]*)", HELP["info"], re.M)[1]
+    described = " ".join(described.split())
     assert complete("info", option, "") == re.split(", | or ", described.replace(":N", ":"))

@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${locales}/de_DE/LC_NUMERIC
 add_custom_target(binfold_comma_locale DEPENDS ${locales}/de_DE/LC_NUMERIC)
 add_dependencies(binfold_test_files binfold_comma_locale)
 
-foreach(topic siblings sounds layouts text config resample properties)
+foreach(topic siblings sounds layouts text config series resample properties)
   binfold_add_suite(load_${topic} SOURCES test_${topic}.c LIBRARIES binfold_test_files
                     ENVIRONMENT LOCPATH=${locales})
 endforeach()

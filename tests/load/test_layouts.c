@@ -36,6 +36,11 @@ static const struct {
     {"true-stereo", 4, 1, 2, "01", "leading"},
     {"split", 2, 2, 2, "01 ..", "input 2 is not heard"},
     {"hesuvi", 14, 1, 2, "6d", NULL},
+    {"auto", 16, 2, 2, "01 23", "binaural"},
+    {"auto", 16, 8, 0, "01 23 45 67 89 ab cd ef", "binaural"},
+    {"binaural", 6, 0, 0, "01 23 45", NULL},
+    {"drivers", 6, 2, 0, "0.2.4. .1.3.5", NULL},
+    {"drivers", 4, 0, 0, "0.2. .1.3", NULL},
 };
 
 static void assert_routing(const BfLoaded* loaded, const char* routing)
@@ -65,6 +70,40 @@ START_TEST(channels_land_on_their_paths)
     assert_routing(loaded, routings[_i].routing);
     ck_assert(!routings[_i].note || note_with(loaded, routings[_i].note));
     bf_loaded_free(loaded);
+}
+END_TEST
+
+static const struct {
+    uint32_t channels;
+    uint32_t inputs;
+    uint32_t speakers;
+    const char* routing;
+} masks[] = {
+    {14, 6, 0x60F, "01 87 6d 6d 23 a9"}, {14, 6, 0x3F, "01 87 6d 6d 45 cb"},
+    {14, 4, 0x33, "01 87 45 cb"},        {14, 8, 0xFF, "01 87 6d 6d 45 cb 23 a9"},
+    {14, 6, 0x3, "01 87 6d 6d 45 cb"},   {16, 5, 0x607, "01 23 45 cd ef"},
+};
+
+START_TEST(the_audios_mask_picks_the_speakers)
+{
+    save_numbered("ir.wav", 48000, masks[_i].channels, 2);
+    BfLoaded* loaded = load_ok(
+        "ir.wav", (BfLoadRequest){.inputs = masks[_i].inputs, .speakers = masks[_i].speakers});
+    assert_routing(loaded, masks[_i].routing);
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(a_back_centre_takes_both_back_speakers_and_a_height_is_refused)
+{
+    save_numbered("ir.wav", 48000, 14, 1);
+    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.inputs = 6, .speakers = 0x707});
+    ck_assert_float_eq_tol(filter_on(loaded, 3, 0)->taps[0],
+                           0.70711F * (numbered_tap(4, 0) + numbered_tap(12, 0)), 1e-4F);
+    assert_taps(loaded, 4, 0, (float[]){numbered_tap(2, 0)}, 1);
+    bf_loaded_free(loaded);
+    assert_refused("ir.wav", (BfLoadRequest){.inputs = 4, .speakers = 0x5003}, BF_BAD_FILE,
+                   "channel 3 of the audio");
 }
 END_TEST
 
@@ -183,6 +222,8 @@ void add_tests(TCase* tests)
 {
     use_empty_folders(tests);
     tcase_add_loop_test(tests, channels_land_on_their_paths, 0, COUNT(routings));
+    tcase_add_loop_test(tests, the_audios_mask_picks_the_speakers, 0, COUNT(masks));
+    tcase_add_test(tests, a_back_centre_takes_both_back_speakers_and_a_height_is_refused);
     tcase_add_test(tests, paths_with_the_same_taps_share_a_filter);
     tcase_add_test(tests, packed_filters_follow_each_other);
     tcase_add_test(tests, several_files_lie_side_by_side);

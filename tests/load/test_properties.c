@@ -68,7 +68,10 @@ START_TEST(any_table_gives_its_taps)
         char text[TEXT_BYTES];
         const uint32_t rows = write_table(&random, taps, text);
         save_encoded(&random, "ir", text);
-        BfLoaded* loaded = load_ok("ir", (BfLoadRequest){0});
+        // Gaps may part channels, and commas may carry a list on, unless a layout says otherwise.
+        const bool is_plain = !strstr(text, "\n\n") && !strstr(text, "\n#") && !strstr(text, ",\n");
+        BfLoaded* loaded = load_ok(
+            "ir", (BfLoadRequest){.layout.kind = is_plain ? BF_LAYOUT_AUTO : BF_LAYOUT_PARALLEL});
         for (uint32_t c = 0; c < PORTS; ++c) {
             assert_taps(loaded, c, c, taps[c], rows);
         }

@@ -44,7 +44,7 @@ static bool may_be_thousands(BfSpan number)
     return bf_span_length(number) == 3 && !bf_span_is(before, "0") && !bf_span_is(before, "-0");
 }
 
-static double read_number(BfArguments* arguments, BfSpan word, BfQuantity quantity)
+double bf_read_number(BfArguments* arguments, BfSpan word, BfQuantity quantity)
 {
     BfWords* words = &arguments->values;
     const int shown = bf_span_shown(word);
@@ -68,7 +68,7 @@ static double read_number(BfArguments* arguments, BfSpan word, BfQuantity quanti
     return words->status == BF_OK ? value : quantity.least;
 }
 
-static void refuse_form(BfArguments* arguments, const char* form)
+void bf_arguments_refuse_form(BfArguments* arguments, const char* form)
 {
     bf_words_refuse(&arguments->values, "expected %s %s [NAME=VALUE...]", arguments->command, form);
 }
@@ -87,11 +87,11 @@ size_t bf_read_numbers(BfArguments* arguments, const char* form, size_t least, s
 {
     const size_t count = count_words(arguments->values);
     if (count < least || count > most) {
-        refuse_form(arguments, form);
+        bf_arguments_refuse_form(arguments, form);
         return 0;
     }
     for (size_t v = 0; v < count; ++v) {
-        numbers[v] = read_number(arguments, bf_words_next(&arguments->values), quantity);
+        numbers[v] = bf_read_number(arguments, bf_words_next(&arguments->values), quantity);
     }
     return count;
 }
@@ -110,8 +110,8 @@ static void add_point(BfArguments* arguments, BfCurve* curve, BfSpan hz, BfSpan 
                       BfQuantity quantity)
 {
     BfPoint* point = &curve->points[curve->count++];
-    point->hz = read_number(arguments, hz, point_frequency);
-    point->value = read_number(arguments, value, quantity);
+    point->hz = bf_read_number(arguments, hz, point_frequency);
+    point->value = bf_read_number(arguments, value, quantity);
     if (curve->count > 1 && point->hz <= point[-1].hz) {
         bf_words_refuse(&arguments->values, "frequencies must rise, but %g Hz follows %g Hz",
                         point->hz, point[-1].hz);
@@ -124,13 +124,13 @@ BfCurve bf_read_curve(BfArguments* arguments, const char* form, BfQuantity quant
     while (curve.points && !bf_words_at_end(&arguments->values)) {
         BfSpan word = bf_words_next(&arguments->values);
         if (!bf_span_has(word, ':')) {
-            refuse_form(arguments, form);
+            bf_arguments_refuse_form(arguments, form);
         }
         const BfSpan hz = bf_span_split(&word, ':');
         add_point(arguments, &curve, hz, word, quantity);
     }
     if (curve.count == 0) {
-        refuse_form(arguments, form);
+        bf_arguments_refuse_form(arguments, form);
     }
     return curve;
 }
@@ -179,8 +179,9 @@ static bool find_option(BfArguments* arguments, const char* name, BfSpan* value)
 double bf_read_option(BfArguments* arguments, BfQuantity quantity, double otherwise)
 {
     BfSpan value;
-    return find_option(arguments, quantity.name, &value) ? read_number(arguments, value, quantity)
-                                                         : otherwise;
+    return find_option(arguments, quantity.name, &value)
+               ? bf_read_number(arguments, value, quantity)
+               : otherwise;
 }
 
 bool bf_read_choice(BfArguments* arguments, const char* name, const char* usual, const char* other)

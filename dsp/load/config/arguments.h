@@ -27,6 +27,11 @@ BfArguments bf_arguments_start(const char* command, BfWords rest);
 // Fails on the first fault, or on an option that nothing asked for.
 BfStatus bf_arguments_finish(BfArguments* arguments);
 
+// Records that the values are not of this form.
+void bf_arguments_refuse_form(BfArguments* arguments, const char* form);
+
+double bf_read_number(BfArguments* arguments, BfSpan word, BfQuantity quantity);
+
 // Reads all the values into `numbers`, and returns their count. `form` shows them: "LOW HIGH".
 size_t bf_read_numbers(BfArguments* arguments, const char* form, size_t least, size_t most,
                        BfQuantity quantity, double* numbers);

@@ -1,181 +1,110 @@
 #include "dsp/load/config/config.h"
 
-#include "dsp/load/config/designs.h"
-#include "dsp/load/config/impulses.h"
+#include "dsp/load/chain.h"
+#include "dsp/load/config/section.h"
 #include "dsp/load/mix.h"
 
-static BfStatus add_designed(BfConfig* config, const BfResponse* designed)
+// The inputs of the config, as far as they are known before its lines are read; or 0.
+static uint32_t known_inputs(const BfConfig* config)
+{
+    return config->declared_inputs ? config->declared_inputs : config->loader->request->inputs;
+}
+
+// A section with no paths is no step.
+static BfStatus add_section(BfConfig* config, BfLines lines, BfSeries* series)
 {
     BfLoader* loader = config->loader;
     BfMatrix* matrix = config->matrix;
-    const BfTerm* terms = bf_terms_of_filters(loader, designed);
-    if (!terms) {
-        return loader->refusal;
+    *matrix = (BfMatrix){.frame_rate = matrix->frame_rate, .inputs = bf_series_width(series)};
+    if (!series->count && (loader->follows || config->declared_inputs)) {
+        matrix->inputs = known_inputs(config);
     }
-    if (!config->is_declared) {
-        matrix->inputs = designed->inputs > matrix->inputs ? designed->inputs : matrix->inputs;
-        matrix->outputs = designed->outputs > matrix->outputs ? designed->outputs : matrix->outputs;
+    config->has_fixed_inputs = matrix->inputs != 0;
+    config->has_fixed_outputs = config->is_last && config->declared_outputs;
+    matrix->outputs = config->has_fixed_outputs ? config->declared_outputs : 0;
+    BfStatus status = bf_section_read(config, lines);
+    if (status != BF_OK || !matrix->path_count) {
+        return status;
     }
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < designed->path_count && status == BF_OK; ++p) {
-        const BfPath path = designed->paths[p];
-        if (path.input >= matrix->inputs || path.output >= matrix->outputs) {
-            return BF_FAIL(loader->error, BF_BAD_FILE,
-                           "the path from input %u to output %u is outside the %u by %u of "
-                           "/convolver/new",
-                           path.input + 1, path.output + 1, matrix->inputs, matrix->outputs);
-        }
-        status = bf_matrix_add(loader, matrix, path.input, path.output, terms[path.filter]);
+    if (!config->is_first || (loader->follows && !config->declared_inputs)) {
+        const uint32_t given = known_inputs(config) ? known_inputs(config) : 2;
+        matrix->inputs =
+            config->has_fixed_inputs || matrix->inputs > given ? matrix->inputs : given;
+        status = bf_matrix_pass_unnamed(
+            loader, matrix, config->has_fixed_outputs ? matrix->outputs : BF_MAX_CHANNELS);
     }
-    return status;
+    if (status == BF_OK && !series->count) {
+        status = bf_matrix_settle_inputs(loader, matrix, config->name, config->declared_inputs);
+    }
+    BfResponse* step = NULL;
+    if (status == BF_OK) {
+        status = config->is_last && !series->count
+                     ? bf_mix_fitted(loader, matrix, &step)
+                     : bf_mix(loader, matrix, bf_loader_rate(loader), &step);
+    }
+    return bf_series_add(loader, series, status, step);
 }
 
-static bool shares_a_path(const BfMatrix* matrix, const BfResponse* designed)
+// "/then FILE" puts a whole filter in series.
+static BfStatus run_then(BfConfig* config, BfSpan line, BfSeries* series)
 {
-    for (uint32_t p = 0; p < designed->path_count; ++p) {
-        if (bf_matrix_entries(matrix, designed->paths[p].input, designed->paths[p].output)) {
-            return true;
-        }
+    BfWords words = {.rest = line, .error = config->loader->error};
+    bf_words_next(&words);
+    if (bf_words_at_end(&words)) {
+        return BF_OK;
     }
-    return false;
+    if (bf_span_begins(words.rest, "/design/") || bf_span_begins(words.rest, "/impulse/")) {
+        return BF_FAIL(words.error, BF_BAD_FILE,
+                       "the command that follows /then needs a line of its own");
+    }
+    BfName name;
+    bf_words_name(&words, "the file name", true, &name);
+    if (!bf_words_at_end(&words)) {
+        bf_words_refuse(&words, "only a file's name may follow /then");
+    }
+    BfLocation file;
+    const BfStatus status =
+        words.status != BF_OK ? words.status : bf_finder_locate(&config->finder, &name, &file);
+    return status != BF_OK ? status
+                           : bf_chain_follow(config->loader, series, known_inputs(config), &file);
 }
 
-static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
-{
-    BfResponse* designed = NULL;
-    BfError warning = {0};
-    BfStatus status = bf_design_command(line, target, &designed, &warning, config->loader->error);
-    if (status == BF_OK && *warning.message) {
-        bf_warn(config->loader, "%s: line %u: %s", config->name, config->matrix->line,
-                warning.message);
-    }
-    if (status == BF_OK && bf_is_graphic_eq(line) && shares_a_path(config->matrix, designed)) {
-        bf_warn(config->loader,
-                "%s: line %u: the curve is added to its path's other entries, where Equalizer APO "
-                "would put it after them",
-                config->name, config->matrix->line);
-    }
-    status = status != BF_OK ? status : add_designed(config, designed);
-    bf_response_free(designed);
-    return status;
-}
-
-// Runs the design commands if there is a `target`, and otherwise all the others.
-static BfStatus run_lines(BfConfig* config, BfSpan text, const BfDesignTarget* target)
+static BfStatus add_sections(BfConfig* config, BfSpan text, BfSeries* series)
 {
     BfError* error = config->loader->error;
     BfLines lines = {.rest = text};
-    for (BfSpan line; bf_lines_next(&lines, &line);) {
-        BfWords words = {.rest = line, .error = error};
-        if (bf_words_at_end(&words) || bf_span_begins(line, "//") || bf_span_begins(line, ";")) {
-            continue;
+    for (config->is_first = true;; config->is_first = false) {
+        BfLines section = lines;
+        BfSpan line;
+        config->is_last = true;
+        while (config->is_last && bf_lines_next(&lines, &line)) {
+            config->is_last = !bf_line_is_command(line, "/then");
         }
-        if (bf_is_design_command(line) != (target != NULL)) {
-            continue;
+        section.rest.end = config->is_last ? text.end : line.begin;
+        BfStatus status = add_section(config, section, series);
+        if (status != BF_OK || config->is_last) {
+            return status;
         }
-        config->matrix->line = lines.number;
-        const BfStatus status =
-            target ? run_design(config, line, *target) : bf_config_run(config, &words);
+        status = run_then(config, line, series);
         if (status != BF_OK) {
             return BF_FAIL(error, status, "line %u: %s", lines.number, error->message);
         }
     }
-    return BF_OK;
-}
-
-static BfDesignTarget design_target(const BfConfig* config)
-{
-    const BfLoadRequest* request = config->loader->request;
-    const BfMatrix* matrix = config->matrix;
-    const uint32_t rate = bf_loader_rate(config->loader);
-    if (config->is_declared) {
-        return (BfDesignTarget){rate, matrix->inputs, matrix->outputs};
-    }
-    const uint32_t own_inputs = matrix->inputs ? matrix->inputs : 2;
-    return (BfDesignTarget){rate, request->inputs ? request->inputs : own_inputs, request->outputs};
-}
-
-// Copies that are surely mistakes, or that jconvolver would read in another way.
-static void check_copies(const BfConfig* config)
-{
-    const BfMatrix* matrix = config->matrix;
-    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs; ++p) {
-        const BfEntry* newest = bf_matrix_entries(matrix, p / matrix->outputs, p % matrix->outputs);
-        for (const BfEntry* entry = newest; entry; entry = entry->next) {
-            const BfTerm* term = &entry->term;
-            if (term->kind != BF_TERM_COPY) {
-                continue;
-            }
-            if (!bf_matrix_entries(matrix, term->from_input, term->from_output)) {
-                bf_warn(config->loader,
-                        "%s: line %u: there is nothing to copy from input %u to "
-                        "output %u",
-                        config->name, entry->line, term->from_input + 1, term->from_output + 1);
-            } else if (newest->next) {
-                bf_warn(config->loader,
-                        "%s: line %u: the copy is added to its path's other "
-                        "entries, which jconvolver would drop",
-                        config->name, entry->line);
-            }
-        }
-    }
-}
-
-static BfStatus settle_inputs(const BfConfig* config)
-{
-    BfLoader* loader = config->loader;
-    BfMatrix* matrix = config->matrix;
-    const uint32_t inputs = loader->request->inputs;
-    if (!matrix->path_count) {
-        return BF_FAIL(loader->error, BF_BAD_FILE, "the config puts no taps on any path");
-    }
-    if (!inputs || inputs == matrix->inputs || loader->request->outputs) {
-        return BF_OK;
-    }
-    if (config->is_declared || inputs < matrix->inputs) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "the config takes %u input%s, but is given %u channel%s", matrix->inputs,
-                       bf_plural(matrix->inputs), inputs, bf_plural(inputs));
-    }
-    bf_warn(loader, "%s: the config uses only the first %u of the %u inputs", config->name,
-            matrix->inputs, inputs);
-    matrix->inputs = inputs;
-    return BF_OK;
-}
-
-static BfStatus read_config(BfLoader* loader, const char* name, bool is_file, BfSpan text,
-                            BfMatrix* matrix)
-{
-    BfConfig config = {.loader = loader, .name = name, .matrix = matrix};
-    BfStatus status = bf_finder_open(loader, is_file ? name : NULL, &config.finder);
-    status = status != BF_OK ? status
-                             : bf_loader_add_source(loader, name, is_file ? "config" : "preset");
-    status = status != BF_OK ? status : run_lines(&config, text, NULL);
-    bf_finder_close(&config.finder);
-    if (status != BF_OK) {
-        return status;
-    }
-    if (!matrix->frame_rate) {
-        matrix->frame_rate = loader->request->file_rate;
-    }
-    if (!matrix->frame_rate && config.counts_frames) {
-        bf_note(loader, "%s: no file gives a sample rate, so frames count at %u Hz", name,
-                bf_loader_rate(loader));
-    }
-    // Designs come last: the engine's rate may be that of a file on a later line.
-    const BfDesignTarget target = design_target(&config);
-    status = run_lines(&config, text, &target);
-    if (status != BF_OK) {
-        return status;
-    }
-    check_copies(&config);
-    return settle_inputs(&config);
 }
 
 BfStatus bf_config_build(BfLoader* loader, const char* name, bool is_file, BfSpan text,
                          BfResponse** response)
 {
     BfMatrix matrix = {0};
-    const BfStatus status = read_config(loader, name, is_file, text, &matrix);
-    return status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
+    BfSeries series = {0};
+    BfConfig config = {.loader = loader, .name = name, .matrix = &matrix};
+    BfStatus status = bf_finder_open(loader, is_file ? name : NULL, &config.finder);
+    status = status != BF_OK ? status
+                             : bf_loader_add_source(loader, name, is_file ? "config" : "preset");
+    status = status != BF_OK ? status : add_sections(&config, text, &series);
+    if (status == BF_OK && !series.count) {
+        status = BF_FAIL(loader->error, BF_BAD_FILE, "the config puts no taps on any path");
+    }
+    bf_finder_close(&config.finder);
+    return bf_series_finish(loader, &series, status, response);
 }

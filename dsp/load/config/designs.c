@@ -2,11 +2,10 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
-#include "dsp/design/bands.h"
-#include "dsp/design/equalizer.h"
+#include "dsp/design/exact_delay.h"
 #include "dsp/design/room.h"
 #include "dsp/design/taps.h"
-#include "dsp/load/config/arguments.h"
+#include "dsp/load/config/design_line.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,81 +17,7 @@
 // Of a stereo room's power at one output, the share from the other side's input.
 #define CROSSED_POWER 0.3
 
-// One line on its way to being a matrix.
-typedef struct {
-    BfArguments arguments;
-    BfDesignTarget target;
-    uint32_t in; // from 1; 0 where the line spreads itself over the target's channels
-    uint32_t out;
-    BfResponse* response;
-    BfError* warning;
-    BfError* error;
-} Line;
-
-typedef struct Command Command;
-struct Command {
-    const char* name;
-    const char* form;
-    BfStatus (*design)(Line* line, const Command* command);
-    BfBandKind kind;
-    size_t least_edges;
-    size_t most_edges;
-};
-
-static BfPhase read_phase(Line* line)
-{
-    const bool is_linear = bf_read_choice(&line->arguments, "phase", "minimum", "linear");
-    return is_linear ? BF_PHASE_LINEAR : BF_PHASE_MINIMUM;
-}
-
-// Ends the reading, and makes the matrix for a design of `bands` outputs to each input. A single
-// input that is spread goes to `mono_outputs` outputs, unless the target has a number of its own.
-static BfStatus start_matrix(Line* line, uint32_t bands, uint32_t mono_outputs)
-{
-    const BfStatus status = bf_arguments_finish(&line->arguments);
-    if (status != BF_OK) {
-        return status;
-    }
-    const BfDesignTarget target = line->target;
-    uint32_t outputs = target.inputs * bands;
-    if (line->in) {
-        outputs = line->out + bands - 1;
-    } else if (target.inputs == 1 && bands == 1) {
-        outputs = target.outputs ? target.outputs : mono_outputs;
-    }
-    return bf_response_new(target.rate, line->in ? line->in : target.inputs, outputs,
-                           &line->response, line->error);
-}
-
-// The path into each output. Outputs go band by band: all the lows, then all the highs. So a pair
-// of outputs feeds one stereo amplifier, and a plugin that takes the leading ones gets the lows.
-static BfPath path_into(const Line* line, uint32_t output, uint32_t bands)
-{
-    if (line->in) {
-        return (BfPath){line->in - 1, output, output - (line->out - 1)};
-    }
-    const uint32_t inputs = line->response->inputs;
-    return (BfPath){output % inputs, output, bands > 1 ? output / inputs : 0};
-}
-
-static uint32_t first_output(const Line* line)
-{
-    return line->in ? line->out - 1 : 0;
-}
-
-// Gives the matrix its paths, once it has a filter for each band.
-static BfStatus connect_filters(Line* line)
-{
-    BfResponse* response = line->response;
-    BfStatus status = BF_OK;
-    for (uint32_t o = first_output(line); o < response->outputs && status == BF_OK; ++o) {
-        const BfPath path = path_into(line, o, response->filter_count);
-        status = bf_response_add_path(response, path, line->error);
-    }
-    return status;
-}
-
-static BfStatus design_bands(Line* line, const Command* command)
+static BfStatus design_bands(BfDesignLine* line, const BfDesignCommand* command)
 {
     BfArguments* arguments = &line->arguments;
     const BfQuantity cutoff = {"a cutoff", BF_LOWEST_EDGE_HZ, BF_MAX_RATE / 2.0, " Hz"};
@@ -100,7 +25,11 @@ static BfStatus design_bands(Line* line, const Command* command)
     BfBands bands = {.kind = command->kind};
     bands.edge_count = bf_read_numbers(arguments, command->form, command->least_edges,
                                        command->most_edges, cutoff, bands.edges_hz);
-    bands.phase = read_phase(line);
+    const bool is_cut = command->kind == BF_LOWPASS || command->kind == BF_HIGHPASS;
+    if (is_cut && bf_read_choice(arguments, "type", "linkwitz-riley", "butterworth")) {
+        return bf_line_design_butterworth(line, command, bands.edges_hz[0]);
+    }
+    bands.phase = bf_line_phase(line);
     const double db_per_octave = bf_read_option(arguments, slope, 0);
     bands.slope = (unsigned)db_per_octave;
     bands.width_hz = bf_read_option(arguments, (BfQuantity){"width", 0.1, BF_MAX_RATE, " Hz"}, 0);
@@ -112,41 +41,23 @@ static BfStatus design_bands(Line* line, const Command* command)
                         "slope= goes with phase=minimum, width= with phase=linear");
     }
 
-    BfStatus status = start_matrix(line, (uint32_t)bf_bands_filter_count(&bands), 1);
+    BfStatus status = bf_line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
     if (status == BF_OK) {
         status = bf_design_bands(&bands, line->response, line->error);
     }
-    return status == BF_OK ? connect_filters(line) : status;
+    return status == BF_OK ? bf_line_connect(line) : status;
 }
 
-static BfStatus design_equalizer(Line* line, const Command* command)
-{
-    BfArguments* arguments = &line->arguments;
-    const BfQuantity gain = {"a gain", -200, 60, " dB"};
-    BfEqualizer equalizer = {
-        .gain_db = command->form ? bf_read_curve(arguments, command->form, gain)
-                                 : bf_read_graphic_eq(arguments, gain),
-    };
-    equalizer.phase = read_phase(line);
-    equalizer.length_ms = bf_read_option(arguments, (BfQuantity){"length", 1, 10000, " ms"}, 0);
-
-    BfStatus status = start_matrix(line, 1, 1);
-    if (status == BF_OK) {
-        status = bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
-    }
-    free(equalizer.gain_db.points);
-    return status == BF_OK ? connect_filters(line) : status;
-}
-
-static BfStatus design_delay(Line* line, const Command* command)
+static BfStatus design_delay(BfDesignLine* line, const BfDesignCommand* command)
 {
     double ms = 0;
     const BfQuantity delay = {"a delay", 0, LONGEST_MS, " ms"};
     bf_read_numbers(&line->arguments, command->form, 1, 1, delay, &ms);
 
-    const double frames = bf_ms_to_frames(ms, line->target.rate);
+    line->delay_ms += line->is_exact ? ms : 0;
+    const double frames = line->is_exact ? 0 : bf_ms_to_frames(ms, line->target.rate);
     float* taps = NULL;
-    BfStatus status = start_matrix(line, 1, 1);
+    BfStatus status = bf_line_start(line, 1, 1);
     if (status == BF_OK) {
         status = bf_append_filter(line->response, frames + 1, &taps, line->error);
     }
@@ -154,11 +65,11 @@ static BfStatus design_delay(Line* line, const Command* command)
         return status;
     }
     taps[(size_t)frames] = 1;
-    return connect_filters(line);
+    return bf_line_connect(line);
 }
 
-static BfStatus add_room_path(Line* line, const BfRoom* room, uint32_t input, uint32_t output,
-                              double power)
+static BfStatus add_room_path(BfDesignLine* line, const BfRoom* room, uint32_t input,
+                              uint32_t output, double power)
 {
     const BfPath path = {input, output, line->response->filter_count};
     const BfStatus status = bf_design_room(room, input, output, power, line->response, line->error);
@@ -166,15 +77,15 @@ static BfStatus add_room_path(Line* line, const BfRoom* room, uint32_t input, ui
 }
 
 // Every path has a filter of its own, and two inputs that are spread also reach the far output.
-static BfStatus add_room_paths(Line* line, const BfRoom* room)
+static BfStatus add_room_paths(BfDesignLine* line, const BfRoom* room)
 {
     const BfResponse* response = line->response;
     const bool is_stereo = !line->in && response->inputs == 2;
-    const uint64_t paths = is_stereo ? 4 : response->outputs - first_output(line);
+    const uint64_t paths = is_stereo ? 4 : response->outputs - bf_line_first_output(line);
     const uint64_t bytes = paths * (uint64_t)bf_room_length(room, response->rate) * sizeof(float);
     BfStatus status = bf_memory_check(bytes, "the room", line->error);
-    for (uint32_t o = first_output(line); o < response->outputs && status == BF_OK; ++o) {
-        const uint32_t input = path_into(line, o, 1).input;
+    for (uint32_t o = bf_line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
+        const uint32_t input = bf_line_path_into(line, o, 1).input;
         status = add_room_path(line, room, input, o, is_stereo ? 1 - CROSSED_POWER : 1);
         if (status == BF_OK && is_stereo) {
             status = add_room_path(line, room, 1 - input, o, CROSSED_POWER);
@@ -183,7 +94,7 @@ static BfStatus add_room_paths(Line* line, const BfRoom* room)
     return status;
 }
 
-static BfStatus design_room(Line* line, const Command* command)
+static BfStatus design_room(BfDesignLine* line, const BfDesignCommand* command)
 {
     BfArguments* arguments = &line->arguments;
     const BfQuantity decay = {"a decay time", 50, 100000, " ms"};
@@ -193,7 +104,7 @@ static BfStatus design_room(Line* line, const Command* command)
     room.tone_hz = bf_read_option(arguments, (BfQuantity){"tone", 200, 100000, " Hz"}, 10000);
     room.seed = (uint32_t)bf_read_option(arguments, (BfQuantity){"seed", 0, UINT32_MAX, NULL}, 1);
 
-    BfStatus status = start_matrix(line, 1, 2);
+    BfStatus status = bf_line_start(line, 1, 2);
     if (status == BF_OK) {
         status = add_room_paths(line, &room);
     }
@@ -201,33 +112,38 @@ static BfStatus design_room(Line* line, const Command* command)
     return status;
 }
 
-static const Command commands[] = {
-    {PREFIX "lowpass", "HZ", design_bands, BF_LOWPASS, 1, 1},
-    {PREFIX "highpass", "HZ", design_bands, BF_HIGHPASS, 1, 1},
-    {PREFIX "bandpass", "LOW_HZ HIGH_HZ", design_bands, BF_BANDPASS, 2, 2},
-    {PREFIX "bandstop", "LOW_HZ HIGH_HZ", design_bands, BF_BANDSTOP, 2, 2},
-    {PREFIX "crossover", "HZ... (at most 15)", design_bands, BF_CROSSOVER, 1, BF_MAX_EDGES},
-    {PREFIX "eq", "HZ:DB...", .design = design_equalizer},
+static const BfDesignCommand commands[] = {
+    {PREFIX "lowpass", "HZ", design_bands, BF_LOWPASS, .least_edges = 1, 1},
+    {PREFIX "highpass", "HZ", design_bands, BF_HIGHPASS, .least_edges = 1, 1},
+    {PREFIX "bandpass", "LOW_HZ HIGH_HZ", design_bands, BF_BANDPASS, .least_edges = 2, 2},
+    {PREFIX "bandstop", "LOW_HZ HIGH_HZ", design_bands, BF_BANDSTOP, .least_edges = 2, 2},
+    {PREFIX "crossover", "HZ... (at most 15)", design_bands, BF_CROSSOVER, .least_edges = 1,
+     BF_MAX_EDGES},
+    {PREFIX "peak", "HZ:DB:Q...", bf_line_design_parametric, .eq_kind = BF_EQ_PEAK},
+    {PREFIX "lowshelf", "HZ:DB[:Q]...", bf_line_design_parametric, .eq_kind = BF_EQ_LOW_SHELF},
+    {PREFIX "highshelf", "HZ:DB[:Q]...", bf_line_design_parametric, .eq_kind = BF_EQ_HIGH_SHELF},
+    {PREFIX "eq", "HZ:DB...", .design = bf_line_design_curve},
+    {PREFIX "curve", "FILE", .design = bf_line_design_curve_file},
     {PREFIX "room", "HZ:MS...", .design = design_room},
     {PREFIX "delay", "MS", .design = design_delay},
 };
 
-static const Command graphic_eq = {GRAPHIC_EQ, .design = design_equalizer};
+static const BfDesignCommand graphic_eq = {GRAPHIC_EQ, .design = bf_line_design_curve};
 
-bool bf_is_graphic_eq(BfSpan line)
+static bool is_graphic_eq(BfSpan line)
 {
     return bf_span_begins(line, GRAPHIC_EQ);
 }
 
 bool bf_is_design_command(BfSpan line)
 {
-    return bf_span_begins(line, PREFIX) || bf_is_graphic_eq(line);
+    return bf_span_begins(line, PREFIX) || is_graphic_eq(line);
 }
 
 // Takes the command's name off `words`. Null if there is none of that name.
-static const Command* take_command(BfWords* words)
+static const BfDesignCommand* take_command(BfWords* words)
 {
-    if (bf_is_graphic_eq(words->rest)) {
+    if (is_graphic_eq(words->rest)) {
         words->rest =
             bf_span_trim((BfSpan){words->rest.begin + strlen(GRAPHIC_EQ), words->rest.end});
         return &graphic_eq;
@@ -240,22 +156,21 @@ static const Command* take_command(BfWords* words)
     }
     bf_words_refuse(words,
                     "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
-                    "bandstop, crossover, eq, room and delay",
+                    "bandstop, crossover, peak, lowshelf, highshelf, eq, curve, room and delay",
                     bf_span_shown(name), name.begin);
     return NULL;
 }
 
-BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfResponse** designed,
-                           BfError* warning, BfError* error)
+BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* designed, BfError* error)
 {
-    *designed = NULL;
+    *designed = (BfDesigned){0};
     BfWords words = {.rest = text, .error = error};
-    const Command* command = take_command(&words);
+    const BfDesignCommand* command = take_command(&words);
     if (!command) {
         return words.status;
     }
-    Line line = {bf_arguments_start(command->name, words), target, .warning = warning,
-                 .error = error};
+    BfDesignLine line = {bf_arguments_start(command->name, words), target,
+                         .warning = &designed->warning, .error = error};
     BfArguments* arguments = &line.arguments;
     line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
     line.out =
@@ -264,19 +179,26 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfResponse** desi
         bf_words_refuse(&arguments->values, "in= and out= go together");
     }
     const double db = bf_read_option(arguments, (BfQuantity){"gain", -200, 60, " dB"}, 0);
-    const double ms = bf_read_option(arguments, (BfQuantity){"delay", 0, LONGEST_MS, " ms"}, 0);
+    line.delay_ms = bf_read_option(arguments, (BfQuantity){"delay", 0, LONGEST_MS, " ms"}, 0);
+    line.is_exact = bf_read_choice(arguments, "exact", "no", "yes");
     const double sign = bf_read_choice(arguments, "polarity", "normal", "inverted") ? -1 : 1;
 
     BfStatus status = command->design(&line, command);
     if (status == BF_OK) {
         bf_scale_filters(line.response, sign * pow(10, db / 20));
-        status = bf_delay_filters(line.response, bf_ms_to_frames(ms, target.rate), error);
+        status = line.is_exact
+                     ? bf_delay_exactly(line.response, line.delay_ms * target.rate / 1000, error)
+                     : bf_delay_filters(line.response, bf_ms_to_frames(line.delay_ms, target.rate),
+                                        error);
     }
     if (status != BF_OK) {
         bf_response_free(line.response);
         // A cutoff that is wrong in a config is a fault of the file, not of the command line.
         return status == BF_BAD_ARGUMENT ? BF_BAD_FILE : status;
     }
-    *designed = line.response;
+    designed->response = line.response;
+    designed->role = sign < 0 || command->design == design_room ? BF_ROLE_ADDED
+                     : command->design == design_delay          ? BF_ROLE_ECHO
+                                                                : BF_ROLE_FILTER;
     return BF_OK;
 }

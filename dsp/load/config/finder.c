@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     char path[PATH_MAX];
     char name[PATH_MAX]; // as find_windows_name() changed it
-    struct stat facts;
     bool is_in_working_folder;
 } Found;
 
@@ -71,7 +70,7 @@ static bool join(const BfFinder* finder, size_t home, const char* name, char* pa
 static bool find(const BfFinder* finder, const char* name, Found* found)
 {
     for (size_t home = 0; home < HOME_COUNT; ++home) {
-        if (join(finder, home, name, found->path) && !stat(found->path, &found->facts)) {
+        if (join(finder, home, name, found->path) && bf_exists_at_some_rate(found->path)) {
             found->is_in_working_folder = home == WORKING_FOLDER;
             return true;
         }
@@ -102,14 +101,67 @@ static bool find_windows_name(const BfFinder* finder, const char* written, Found
     return false;
 }
 
-BfStatus bf_finder_change_folder(BfFinder* finder, const char* name, const char* written)
+BfStatus bf_finder_change_folder(BfFinder* finder, const BfName* name)
 {
     Found found;
     finder->folder = "";
-    const bool is_windows =
-        *name && !find(finder, name, &found) && find_windows_name(finder, written, &found);
-    finder->folder = bf_loader_print(finder->loader, "%s", is_windows ? found.name : name);
+    const bool is_windows = *name->text && !find(finder, name->text, &found) &&
+                            find_windows_name(finder, name->written, &found);
+    finder->folder = bf_loader_print(finder->loader, "%s", is_windows ? found.name : name->text);
     return finder->folder ? BF_OK : finder->loader->refusal;
+}
+
+// "C:\Filters\left.wav" has come from another machine, and "left.wav" with it.
+static bool find_without_drive(const BfFinder* finder, const char* written, Found* found)
+{
+    const char* last = written[0] && written[1] == ':' ? written + strlen(written) : written;
+    while (last > written && last[-1] != '\\' && last[-1] != '/') {
+        --last;
+    }
+    return last > written && find_windows_name(finder, last, found);
+}
+
+// jconvolver ends a name at its first blank, and ignores the rest; mcfx does not.
+static bool find_without_words(const BfFinder* finder, const BfName* name, Found* found)
+{
+    char* text = found->name;
+    snprintf(text, sizeof found->name, "%s", name->is_quoted ? "" : name->text);
+    for (size_t end = strlen(text); end-- > 1;) {
+        if (text[end] == ' ' || text[end] == '\t') {
+            text[end] = '\0';
+            if (strchr(bf_base_name(text), '.') && find(finder, text, found)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void search(const BfFinder* finder, const BfName* name, Found* found)
+{
+    found->is_in_working_folder = false;
+    if (find(finder, name->text, found) || find_windows_name(finder, name->written, found)) {
+        if (found->is_in_working_folder) {
+            bf_note(finder->loader,
+                    "%s is not beside the config, and was found from the working folder",
+                    found->path);
+        }
+    } else if (!find_without_drive(finder, name->written, found) &&
+               !find_without_words(finder, name, found)) {
+        join(finder, 0, name->text, found->path);
+    } else {
+        bf_note(finder->loader, "'%s' is taken to mean %s", name->written, found->path);
+    }
+}
+
+BfStatus bf_finder_locate(BfFinder* finder, const BfName* name, BfLocation* location)
+{
+    Found found;
+    search(finder, name, &found);
+    const char* folder = *name->text == '/' ? "" : finder->folder;
+    char whole[2 * PATH_MAX];
+    snprintf(whole, sizeof whole, "%s%s%s", folder, *folder ? "/" : "", name->text);
+    return bf_locate(finder->loader, whole, found.path, location);
 }
 
 static int compare_items(const void* a, const void* b)
@@ -118,13 +170,11 @@ static int compare_items(const void* a, const void* b)
                   sizeof((const Item*)a)->identity);
 }
 
-static BfStatus read_item(BfFinder* finder, const Found* found, Item key, const BfSound** sound)
+static BfStatus read_item(BfFinder* finder, Item key, const BfSound** sound)
 {
     BfLoader* loader = finder->loader;
     Item* item = bf_loader_take(loader, 1, sizeof *item);
-    key.sound = (BfSound){.path = bf_loader_print(loader, "%s", found->path),
-                          .most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
-    if (!item || !key.sound.path) {
+    if (!item) {
         return loader->refusal;
     }
     *item = key;
@@ -134,32 +184,30 @@ static BfStatus read_item(BfFinder* finder, const Found* found, Item key, const 
         return status;
     }
     if (has_routing) {
-        return BF_FAIL(loader->error, BF_BAD_FILE, "%.400s: a config cannot read another config",
-                       found->path);
-    }
-    if (found->is_in_working_folder) {
-        bf_note(loader, "%s is not beside the config, and was found from the working folder",
-                found->path);
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "%s: this has its own routing, so it cannot be read as taps; put it in "
+                       "series, with /then",
+                       key.sound.file.path);
     }
     *sound = &item->sound;
     return tsearch(item, &finder->sounds, compare_items) ? BF_OK
                                                          : (BfStatus)BF_FAIL_MEMORY(loader->error);
 }
 
-BfStatus bf_finder_get(BfFinder* finder, const char* name, const char* written,
-                       const BfSound** sound)
+BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sound)
 {
-    Found found;
-    found.is_in_working_folder = false;
-    if (!find(finder, name, &found) && !find_windows_name(finder, written, &found)) {
-        // Reading it where it was first looked for gives the system's own reason.
-        join(finder, 0, name, found.path);
-        return read_item(finder, &found, (Item){0}, sound);
+    Item key = {.sound.most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
+    const BfStatus status = bf_finder_locate(finder, name, &key.sound.file);
+    if (status != BF_OK) {
+        return status;
     }
-    const Item key = {.identity = {found.facts.st_dev, found.facts.st_ino}};
+    struct stat facts = {0};
+    stat(key.sound.file.path, &facts);
+    key.identity[0] = facts.st_dev;
+    key.identity[1] = facts.st_ino;
     Item* const* known = tfind(&key, &finder->sounds, compare_items);
     if (!known) {
-        return read_item(finder, &found, key, sound);
+        return read_item(finder, key, sound);
     }
     *sound = &(*known)->sound;
     return BF_OK;

@@ -1,7 +1,8 @@
-// The files that a config names: where they are, and each one read once.
+// The files that a config names: where they are, and each sound read once.
 #pragma once
 
 #include "dsp/load/sound.h"
+#include "dsp/load/text/words.h"
 
 typedef struct {
     BfLoader* loader;
@@ -14,8 +15,12 @@ typedef struct {
 BfStatus bf_finder_open(BfLoader* loader, const char* config_path, BfFinder* finder);
 void bf_finder_close(BfFinder* finder);
 
-// In both, `name` is as the config's language reads it. `written` is the same as it stands in the
-// file, for a name with Windows' backslashes. An empty folder is the config's own.
-BfStatus bf_finder_change_folder(BfFinder* finder, const char* name, const char* written);
-BfStatus bf_finder_get(BfFinder* finder, const char* name, const char* written,
-                       const BfSound** sound);
+// An empty folder is the config's own.
+BfStatus bf_finder_change_folder(BfFinder* finder, const BfName* name);
+
+// A name that leads nowhere is also tried as Windows would mean it, without its folders if it
+// starts from a drive, and without the words at its end.
+BfStatus bf_finder_locate(BfFinder* finder, const BfName* name, BfLocation* location);
+
+// The channels of the file, which must not be a config.
+BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sound);

@@ -7,19 +7,34 @@
 #include <string.h>
 
 // Takes a port's number, counted from 1, and gives its index.
-static uint32_t take_port(BfConfig* config, BfWords* words, const char* what, uint32_t* count)
+static uint32_t take_port(BfWords* words, const char* what, bool is_fixed, uint32_t* count)
 {
-    const uint32_t port =
-        bf_words_count(words, what, 1, config->is_declared ? *count : BF_MAX_CHANNELS);
+    const uint32_t port = bf_words_count(words, what, 1, is_fixed ? *count : BF_MAX_CHANNELS);
     *count = port > *count ? port : *count;
     return port - 1;
 }
 
 static BfPath take_path(BfConfig* config, BfWords* words)
 {
-    BfPath path = {.input = take_port(config, words, "the input", &config->matrix->inputs)};
-    path.output = take_port(config, words, "the output", &config->matrix->outputs);
+    BfPath path = {
+        .input = take_port(words, "the input", config->has_fixed_inputs, &config->matrix->inputs)};
+    path.output =
+        take_port(words, "the output", config->has_fixed_outputs, &config->matrix->outputs);
     return path;
+}
+
+// jconvolver ignores what follows a command's last argument, and configs use that for remarks. A
+// number there is more likely an argument too many.
+static BfStatus finish(const BfConfig* config, BfWords* words)
+{
+    if (!bf_words_at_end(words)) {
+        const BfSpan rest = words->rest;
+        double number = 0;
+        bf_advise(config->loader, bf_span_number(bf_words_next(words), &number), BF_REMEDY_NONE,
+                  "%s: line %u: '%.*s' is left over, and ignored", config->name,
+                  config->matrix->line, bf_span_shown(rest), rest.begin);
+    }
+    return words->status;
 }
 
 static uint32_t take_frames(BfWords* words, const char* what)
@@ -38,7 +53,7 @@ static BfStatus limit_length(BfConfig* config, uint64_t length, BfTerm* term)
 {
     config->counts_frames = true;
     const uint64_t room = config->most_taps > term->delay ? config->most_taps - term->delay : 0;
-    if (config->is_declared && length > room) {
+    if (config->most_taps && length > room) {
         bf_warn(config->loader,
                 "%s: line %u: dropped %" PRIu64
                 " tap%s past the length of %u that /convolver/new sets",
@@ -67,9 +82,8 @@ static BfStatus take_sound(BfConfig* config, BfWords* words, const BfSound** sou
 {
     BfName name;
     bf_words_name(words, "the file name", true, &name);
-    BfStatus status = bf_words_finish(words);
-    status =
-        status != BF_OK ? status : bf_finder_get(&config->finder, name.text, name.written, sound);
+    BfStatus status = finish(config, words);
+    status = status != BF_OK ? status : bf_finder_get(&config->finder, &name, sound);
     if (status == BF_OK && !config->matrix->frame_rate) {
         config->matrix->frame_rate = (*sound)->rate;
     }
@@ -91,21 +105,38 @@ static BfStatus measure_part(BfConfig* config, uint64_t frames, uint32_t offset,
     return BF_OK;
 }
 
+static bool number_follows(BfWords words)
+{
+    double number = 0;
+    return !bf_words_at_end(&words) && bf_span_number(bf_words_next(&words), &number);
+}
+
+// mcfx writes only the first two numbers.
 static BfStatus run_new(BfConfig* config, BfWords* words)
 {
-    if (config->is_declared || config->matrix->inputs || config->matrix->outputs) {
-        return BF_FAIL(words->error, BF_BAD_FILE,
-                       "/convolver/new must come once, before the impulses and the port names");
+    BfMatrix* matrix = config->matrix;
+    if (config->declared_inputs || !config->is_first || matrix->path_count || matrix->outputs ||
+        (matrix->inputs && !config->has_fixed_inputs)) {
+        return BF_FAIL(
+            words->error, BF_BAD_FILE,
+            "/convolver/new must come once, before the impulses, the port names and /then");
     }
-    config->is_declared = true;
-    config->matrix->inputs = bf_words_count(words, "the number of inputs", 1, BF_MAX_CHANNELS);
-    config->matrix->outputs = bf_words_count(words, "the number of outputs", 1, BF_MAX_CHANNELS);
-    take_frames(words, "the partition size");
-    config->most_taps = bf_words_count(words, "the maximum length", 1, UINT32_MAX);
-    if (!bf_words_at_end(words)) {
+    config->declared_inputs = bf_words_count(words, "the number of inputs", 1, BF_MAX_CHANNELS);
+    config->declared_outputs = bf_words_count(words, "the number of outputs", 1, BF_MAX_CHANNELS);
+    config->has_fixed_inputs = true;
+    config->has_fixed_outputs = config->is_last;
+    matrix->inputs = config->declared_inputs;
+    matrix->outputs = config->is_last ? config->declared_outputs : 0;
+    if (number_follows(*words)) {
+        take_frames(words, "the partition size");
+    }
+    if (number_follows(*words)) {
+        config->most_taps = bf_words_count(words, "the maximum length", 1, UINT32_MAX);
+    }
+    if (number_follows(*words)) {
         bf_words_number(words, "the density");
     }
-    return bf_words_finish(words);
+    return finish(config, words);
 }
 
 static BfStatus run_cd(BfConfig* config, BfWords* words)
@@ -114,9 +145,8 @@ static BfStatus run_cd(BfConfig* config, BfWords* words)
     if (!bf_words_at_end(words)) {
         bf_words_name(words, "the folder", true, &name);
     }
-    const BfStatus status = bf_words_finish(words);
-    return status != BF_OK ? status
-                           : bf_finder_change_folder(&config->finder, name.text, name.written);
+    const BfStatus status = finish(config, words);
+    return status != BF_OK ? status : bf_finder_change_folder(&config->finder, &name);
 }
 
 static BfStatus run_read(BfConfig* config, BfWords* words)
@@ -133,9 +163,8 @@ static BfStatus run_read(BfConfig* config, BfWords* words)
         return status;
     }
     if (channel > sound->channels) {
-        return BF_FAIL(words->error, BF_BAD_FILE,
-                       "%.400s has %u channel%s, so there is no channel %u", sound->path,
-                       sound->channels, bf_plural(sound->channels), channel);
+        return BF_FAIL(words->error, BF_BAD_FILE, "%s has %u channel%s, so there is no channel %u",
+                       sound->file.path, sound->channels, bf_plural(sound->channels), channel);
     }
     term.taps = sound->taps[channel - 1] + offset;
     term.rate = sound->rate;
@@ -146,7 +175,7 @@ static BfStatus run_dirac(BfConfig* config, BfWords* words)
 {
     const BfPath path = take_path(config, words);
     const BfTerm term = take_gain_and_delay(words);
-    return bf_words_finish(words) != BF_OK ? words->status : add(config, path, 1, term);
+    return finish(config, words) != BF_OK ? words->status : add(config, path, 1, term);
 }
 
 static BfStatus run_hilbert(BfConfig* config, BfWords* words)
@@ -155,7 +184,7 @@ static BfStatus run_hilbert(BfConfig* config, BfWords* words)
     BfTerm term = take_gain_and_delay(words);
     term.kind = BF_TERM_HILBERT;
     term.hilbert_length = bf_words_count(words, "the length", 4, BF_MAX_TAPS);
-    if (bf_words_finish(words) != BF_OK) {
+    if (finish(config, words) != BF_OK) {
         return words->status;
     }
     if (term.delay < term.hilbert_length / 2) {
@@ -172,7 +201,7 @@ static BfStatus run_copy(BfConfig* config, BfWords* words)
     const BfPath from = take_path(config, words);
     const BfTerm term = {
         .kind = BF_TERM_COPY, .from_input = from.input, .from_output = from.output};
-    return bf_words_finish(words) != BF_OK
+    return finish(config, words) != BF_OK
                ? words->status
                : bf_matrix_add(config->loader, config->matrix, to.input, to.output, term);
 }
@@ -180,7 +209,8 @@ static BfStatus run_copy(BfConfig* config, BfWords* words)
 static BfStatus run_packed(BfConfig* config, BfWords* words)
 {
     BfMatrix* matrix = config->matrix;
-    const uint32_t inputs = take_port(config, words, "the number of inputs", &matrix->inputs) + 1;
+    const uint32_t inputs =
+        take_port(words, "the number of inputs", config->has_fixed_inputs, &matrix->inputs) + 1;
     BfTerm term = take_gain_and_delay(words);
     const uint32_t offset = take_frames(words, "the offset");
     uint64_t length = take_frames(words, "the length");
@@ -193,9 +223,10 @@ static BfStatus run_packed(BfConfig* config, BfWords* words)
     if (status != BF_OK) {
         return status;
     }
-    if (sound->channels > matrix->outputs && config->is_declared) {
-        return BF_FAIL(words->error, BF_BAD_FILE, "%.400s has %u channels, for %u output%s",
-                       sound->path, sound->channels, matrix->outputs, bf_plural(matrix->outputs));
+    if (sound->channels > matrix->outputs && config->has_fixed_outputs) {
+        return BF_FAIL(words->error, BF_BAD_FILE, "%s has %u channels, for %u output%s",
+                       sound->file.path, sound->channels, matrix->outputs,
+                       bf_plural(matrix->outputs));
     }
     matrix->outputs = sound->channels > matrix->outputs ? sound->channels : matrix->outputs;
     const BfPacking packing = {.inputs = inputs, .offset = offset};
@@ -214,7 +245,7 @@ static void keep_name(BfWords* words, const char* what, char** kept)
     }
 }
 
-static BfStatus name_port(BfWords* words, uint32_t port, BfPortName** names)
+static BfStatus name_port(const BfConfig* config, BfWords* words, uint32_t port, BfPortName** names)
 {
     if (words->status != BF_OK) {
         return words->status;
@@ -227,31 +258,39 @@ static BfStatus name_port(BfWords* words, uint32_t port, BfPortName** names)
     if (!bf_words_at_end(words)) {
         keep_name(words, "the port to connect to", &(*names)[port].connect_to);
     }
-    return bf_words_finish(words);
+    return finish(config, words);
 }
 
+// Names are those of the whole filter's ports, so they do not size the sections within it.
 static BfStatus run_input_name(BfConfig* config, BfWords* words)
 {
-    const uint32_t port = take_port(config, words, "the input", &config->matrix->inputs);
-    return name_port(words, port, &config->loader->loaded->input_names);
+    const uint32_t port = config->is_first ? take_port(words, "the input", config->has_fixed_inputs,
+                                                       &config->matrix->inputs)
+                                           : take_port(words, "the input", false, &(uint32_t){0});
+    return config->loader->follows
+               ? words->status
+               : name_port(config, words, port, &config->loader->loaded->input_names);
 }
 
 static BfStatus run_output_name(BfConfig* config, BfWords* words)
 {
-    const uint32_t port = take_port(config, words, "the output", &config->matrix->outputs);
-    return name_port(words, port, &config->loader->loaded->output_names);
+    const uint32_t port =
+        config->is_last
+            ? take_port(words, "the output", config->has_fixed_outputs, &config->matrix->outputs)
+            : take_port(words, "the output", false, &(uint32_t){0});
+    return name_port(config, words, port, &config->loader->loaded->output_names);
 }
 
 static BfStatus run_client(BfConfig* config, BfWords* words)
 {
     keep_name(words, "the client's name", &config->loader->loaded->client_name);
-    return bf_words_finish(words);
+    return finish(config, words);
 }
 
 static BfStatus run_server(BfConfig* config, BfWords* words)
 {
     keep_name(words, "the server's name", &config->loader->loaded->server_name);
-    return bf_words_finish(words);
+    return finish(config, words);
 }
 
 BfStatus bf_config_run(BfConfig* config, BfWords* words)
@@ -278,11 +317,13 @@ BfStatus bf_config_run(BfConfig* config, BfWords* words)
             return commands[c].run(config, words);
         }
     }
-    // To make a comment of this line would take the headroom away from the curve after it.
-    if (bf_span_begins(name, "Preamp:")) {
+    // To make a comment of such a line would change the sound.
+    if (bf_span_begins(name, "Preamp:") || bf_span_is(name, "Filter") ||
+        bf_span_is(name, "Filter:")) {
         return BF_FAIL(words->error, BF_BAD_FILE,
-                       "'Preamp:' is not a command; put its gain at the end of the GraphicEQ line, "
-                       "as gain=DB");
+                       "'%.*s' is Equalizer APO's; keep its lines in a file of their own, and put "
+                       "that in series with /then FILE",
+                       bf_span_shown(name), name.begin);
     }
     return BF_FAIL(words->error, BF_BAD_FILE, "'%.*s' is not a command%s", bf_span_shown(name),
                    name.begin, *name.begin == '/' ? "" : "; a comment needs a # before it");

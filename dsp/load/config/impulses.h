@@ -6,14 +6,21 @@
 #include "dsp/load/matrix.h"
 #include "dsp/load/text/words.h"
 
+// A config is read a section at a time: the lines from one /then to the next.
 typedef struct {
     BfLoader* loader;
     const char* name;
-    BfMatrix* matrix; // as large as /convolver/new says, or else as the commands so far need
     BfFinder finder;
-    bool is_declared; // by /convolver/new
+    uint32_t declared_inputs; // of the whole config, by /convolver/new; or 0
+    uint32_t declared_outputs;
     uint32_t most_taps;
     bool counts_frames; // some command has given a time in frames
+
+    BfMatrix* matrix; // the section's: where its size is not fixed, as large as its lines need
+    bool is_first;
+    bool is_last;
+    bool has_fixed_inputs;
+    bool has_fixed_outputs;
 } BfConfig;
 
 // Runs a line that is not a design command.

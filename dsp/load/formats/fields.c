@@ -191,7 +191,7 @@ BfStatus bf_find_decimal_commas(BfLines lines, bool* decimal_commas, BfError* er
     bool is_clear = false;
     *decimal_commas = !clues.points && !clues.commas_separate;
     if (clues.points) {
-        is_clear = !clues.other_separators && !clues.lone_value;
+        is_clear = !clues.other_separators && (!clues.lone_value || clues.commas_separate);
     } else if (clues.commas_separate) {
         is_clear = !clues.other_separators && !clues.fraction && !clues.likely_fraction;
     } else {

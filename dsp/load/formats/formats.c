@@ -13,11 +13,21 @@ enum {
 
 // The first format whose probe accepts a file reads it.
 static const BfFormat* const formats[] = {
-    &bf_format_sound,       // by signature
-    &bf_format_config,      // text
-    &bf_format_table,       // any other text
-    &bf_format_raw,         // by the request or the extension
-    &bf_format_other_sound, // all the rest
+    // By their signatures.
+    &bf_format_odd_wav,
+    &bf_format_sound,
+    &bf_format_wir,
+    &bf_format_sofa,
+    &bf_format_foreign,
+    // Text, of which the last takes any.
+    &bf_format_config,
+    &bf_format_convolver,
+    &bf_format_apo,
+    &bf_format_array,
+    &bf_format_table,
+    // By the request or the extension; and all the rest.
+    &bf_format_raw,
+    &bf_format_other_sound,
 };
 
 static const BfFormat* find_format(const BfContent* content)
@@ -37,7 +47,7 @@ static bool has_extension(const char* path, const char* extension)
 
 static BfRawFormat raw_format_of(const BfLoader* loader, const char* path)
 {
-    if (loader->request->raw_format) {
+    if (loader->request->raw_format && loader->request->raw_format != BF_RAW_CURVE) {
         return loader->request->raw_format;
     }
     if (has_extension(path, ".dbl")) {
@@ -94,20 +104,41 @@ static BfStatus read_open_file(BfLoader* loader, BfFile file, BfSound* sound, Bf
     }
     const BfFormat* format = find_format(&content);
     *has_routing = format->build != NULL;
-    if (*has_routing) {
-        return response ? format->build(loader, &content, response) : BF_OK;
+    if (!*has_routing) {
+        status = format->read(loader, &content, sound);
+        return status != BF_OK ? status : bf_sound_finish(loader, sound);
     }
-    status = format->read(loader, &content, sound);
-    return status != BF_OK ? status : bf_sound_finish(loader, sound);
+    BfNesting nesting;
+    status = response ? bf_enter_config(loader, &sound->file, &nesting) : BF_OK;
+    if (response && status == BF_OK) {
+        status = format->build(loader, &content, response);
+        bf_leave_config(loader);
+    }
+    return status;
 }
 
 BfStatus bf_format_read(BfLoader* loader, BfSound* sound, BfResponse** response, bool* has_routing)
 {
     BfFile file;
-    BfStatus status = bf_file_open(sound->path, &file, loader->error);
+    BfStatus status = bf_file_open(sound->file.path, &file, loader->error);
     if (status == BF_OK) {
         status = read_open_file(loader, file, sound, response, has_routing);
         bf_file_close(&file);
     }
-    return bf_loader_blame(loader, status, sound->path);
+    return bf_loader_blame(loader, status, sound->file.path);
+}
+
+BfStatus bf_format_read_text(BfLoader* loader, const char* path, BfSpan* text)
+{
+    char head[HEAD_BYTES];
+    BfContent content = {0};
+    BfStatus status = bf_file_open(path, &content.file, loader->error);
+    if (status == BF_OK) {
+        status = look_inside(loader, head, &content);
+        bf_file_close(&content.file);
+    }
+    *text = content.text;
+    return status != BF_OK || text->begin
+               ? status
+               : (BfStatus)BF_FAIL(loader->error, BF_BAD_FILE, "this is not text");
 }

@@ -25,12 +25,23 @@ typedef struct {
     BfStatus (*build)(BfLoader* loader, const BfContent* content, BfResponse** response);
 } BfFormat;
 
-// Reads `sound->path` into `sound`. A file that `*has_routing` goes to `*response` instead, or is
-// left unread if that is null. The message of a failure begins with the path.
+// Reads `sound->file.path` into `sound`. A file that `*has_routing` goes to `*response` instead, or
+// is left unread if that is null. The message of a failure begins with the path.
 BfStatus bf_format_read(BfLoader* loader, BfSound* sound, BfResponse** response, bool* has_routing);
 
+// For whoever knows what the file is to be: its text, or a failure if it is none. The message of a
+// failure leaves the path to the caller.
+BfStatus bf_format_read_text(BfLoader* loader, const char* path, BfSpan* text);
+
+extern const BfFormat bf_format_odd_wav;
 extern const BfFormat bf_format_sound;
-extern const BfFormat bf_format_other_sound;
+extern const BfFormat bf_format_wir;
+extern const BfFormat bf_format_sofa;
+extern const BfFormat bf_format_foreign;
 extern const BfFormat bf_format_config;
+extern const BfFormat bf_format_convolver;
+extern const BfFormat bf_format_apo;
+extern const BfFormat bf_format_array;
 extern const BfFormat bf_format_table;
 extern const BfFormat bf_format_raw;
+extern const BfFormat bf_format_other_sound;

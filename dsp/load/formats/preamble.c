@@ -2,8 +2,10 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/load/formats/fields.h"
+#include "dsp/load/text/words.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool is_rate(double rate)
@@ -93,10 +95,11 @@ static bool has_later_tap(BfSpan values)
     return false;
 }
 
-// Anything that starts as a number does is a tap, to be read or refused: taking a damaged first tap
-// for a title would move all the others.
-static bool begins_like_a_tap(BfSpan values)
+bool bf_begins_like_a_tap(BfSpan values)
 {
+    if (bf_span_begins_number(values)) {
+        return true;
+    }
     BfFields fields = {values, true};
     BfSpan first = {0};
     while (bf_fields_next(&fields, &first) && first.begin == first.end) {
@@ -111,14 +114,137 @@ static bool begins_like_a_tap(BfSpan values)
            bf_span_begins(first, "\xEF\xBC") /* full width */;
 }
 
+bool bf_counts_columns(BfSpan line)
+{
+    uint32_t count = 0;
+    for (; line.begin < line.end; ++count) {
+        char number[16];
+        snprintf(number, sizeof number, "%u", count);
+        if (!bf_span_is(bf_span_split(&line, ','), number)) {
+            return false;
+        }
+    }
+    return count > 0;
+}
+
+// "; Channels 2", "Channels: 2" or "2 channels (stereo)"; 0 if the line has nothing of the kind.
+static uint32_t stated_channels(BfSpan remark)
+{
+    if (bf_span_after(remark, "2 channels (stereo)")) {
+        return 2;
+    }
+    if (!bf_span_begins(remark, "channels")) {
+        return 0;
+    }
+    remark.begin += strlen("channels");
+    while (remark.begin < remark.end && strchr(" \t:=", *remark.begin)) {
+        ++remark.begin;
+    }
+    double count = 0;
+    return bf_span_number(remark, &count) && count >= 1 && count <= BF_MAX_CHANNELS
+               ? (uint32_t)count
+               : 0;
+}
+
+// A remark with a number in it, as "stop band (dB): 80", is about something else than the values.
+static bool says_decibels(BfSpan remark)
+{
+    static const char* const units[] = {"(dB", "[dB", " in dB", "_dB", "decibel"};
+    bool has_unit = bf_span_is(remark, "dB") || bf_span_is(remark, "dBFS");
+    for (size_t u = 0; u < sizeof units / sizeof *units; ++u) {
+        has_unit |= bf_span_after(remark, units[u]) != NULL;
+    }
+    for (const char* at = remark.begin; at < remark.end; ++at) {
+        has_unit &= !bf_is_digit(*at);
+    }
+    return has_unit || bf_span_after(remark, "on dB scale") ||
+           bf_span_after(remark, "on a dB scale");
+}
+
+void bf_preamble_hear(BfPreamble* preamble, BfSpan line)
+{
+    BfSpan remark = line;
+    while (remark.begin < remark.end && strchr("#*;/%", *remark.begin)) {
+        ++remark.begin;
+    }
+    remark = bf_span_trim(remark);
+    if (remark.begin == remark.end) {
+        return;
+    }
+    preamble->heading = remark;
+    preamble->rate = preamble->rate ? preamble->rate : stated_rate(line);
+    preamble->channels = preamble->channels ? preamble->channels : stated_channels(remark);
+    preamble->says_decibels |= preamble->kind != BF_TEXT_REW && says_decibels(remark);
+    const bool names_sides = bf_span_after(remark, "left") && bf_span_after(remark, "right");
+    if ((bf_span_after(remark, "alternat") && names_sides) ||
+        bf_span_after(remark, " interleaved") || bf_span_begins(remark, "interleaved")) {
+        preamble->alternates = true;
+    }
+    if (!preamble->channels &&
+        (preamble->alternates || bf_span_after(remark, "left channel first")) &&
+        (names_sides || bf_span_after(remark, "stereo"))) {
+        preamble->channels = 2;
+    }
+}
+
+// As in "h = 0.5," or "taps: 0.5 0.25", where more taps follow on the next line.
+static bool ends_in_a_tap(BfSpan title, BfSpan line)
+{
+    const bool is_assignment = bf_span_has(title, '=');
+    bf_span_split(&title, is_assignment ? '=' : ':');
+    BfFields fields = {bf_span_trim(title), false};
+    size_t count = 0;
+    double value = 0;
+    for (BfSpan field; bf_fields_next(&fields, &field); ++count) {
+        if (!bf_span_number(field, &value) || fabs(value) > 2) {
+            return false;
+        }
+    }
+    return count && bf_span_has(title, '.') &&
+           (count > 1 || line.end[-1] == ',' || (is_assignment && fabs(value) < 1));
+}
+
+// Commands, blocks and tags, which nobody writes above a list of taps.
+static bool is_configuration(BfSpan title)
+{
+    const BfSpan first = bf_words_next(&(BfWords){.rest = title});
+    return title.end[-1] == '{' || (*title.begin == '<' && title.end[-1] == '>') ||
+           (*title.begin == '/' && !bf_span_has(first, '.') && !bf_span_after(title, " channel"));
+}
+
+// `line` is the one before the first tap, if that is a title.
+static BfStatus check_titles(const BfPreamble* preamble, BfSpan line, BfSpan command,
+                             BfError* error)
+{
+    if (line.begin < line.end && ends_in_a_tap(preamble->title, line)) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "line %u: '%.*s' could be a title or the first tap; put a # before it, or "
+                       "take its words away",
+                       preamble->taps.number, bf_span_shown(line), line.begin);
+    }
+    if (command.begin) {
+        return BF_FAIL(
+            error, BF_BAD_FILE,
+            "with '%.*s' this looks like another program's config, whose numbers are not "
+            "taps; if they are, put a # before each line above them",
+            bf_span_shown(command), command.begin);
+    }
+    return BF_OK;
+}
+
 BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
 {
     *preamble = (BfPreamble){.taps = {.rest = text}};
     BfLines lines = preamble->taps;
     bool data_started = false;
+    BfSpan title_line = {0};
+    BfSpan command = {0};
     for (BfSpan line; bf_lines_next(&lines, &line); preamble->taps = lines) {
         const BfSpan values = bf_fields_of_line(line);
-        if (values.begin < values.end && !data_started && is_rew_line(line, preamble)) {
+        const bool has_values = values.begin < values.end;
+        const bool heads_index =
+            bf_span_begins(line, ",") && bf_counts_columns((BfSpan){line.begin + 1, line.end});
+        if (has_values && !data_started && is_rew_line(line, preamble)) {
             const BfStatus status = read_rew_line(line, lines.number, preamble, error);
             if (status != BF_OK) {
                 return status;
@@ -126,13 +252,17 @@ BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
         } else if (is_minidsp_line(values)) {
             preamble->kind = BF_TEXT_MINIDSP;
             return BF_OK;
-        } else if (values.begin < values.end && begins_like_a_tap(values)) {
-            return BF_OK;
+        } else if (has_values && !heads_index && bf_begins_like_a_tap(values)) {
+            return preamble->kind == BF_TEXT_REW
+                       ? BF_OK
+                       : check_titles(preamble, title_line, command, error);
         } else {
-            preamble->title_lines += values.begin < values.end;
-            preamble->title = values.begin < values.end ? values : preamble->title;
-            preamble->rate = preamble->rate ? preamble->rate : stated_rate(line);
+            preamble->title_lines += has_values;
+            preamble->title = has_values ? values : preamble->title;
+            title_line = has_values ? line : (BfSpan){0};
+            command = has_values && is_configuration(values) ? values : command;
             data_started |= bf_span_after(line, "Data start") != NULL;
+            bf_preamble_hear(preamble, line);
         }
     }
     return BF_FAIL(error, BF_BAD_FILE, "this is text, but no line holds taps or a config command");

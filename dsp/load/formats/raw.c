@@ -1,65 +1,19 @@
 // One channel of little-endian samples with no header.
 #include "dsp/load/formats/formats.h"
+#include "dsp/load/formats/samples.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-enum {
-    BLOCK_FRAMES = 2048,
-};
 
 // No filter has such a tap, but bytes taken for the wrong kind of float nearly always do.
 #define IMPLAUSIBLE_TAP 1e6F
 
-static size_t width_of(BfRawFormat format)
+static BfStatus check_floats(BfLoader* loader, BfRawFormat format, const BfSound* sound)
 {
-    static const uint8_t widths[] = {[BF_RAW_F32LE] = 4,
-                                     [BF_RAW_F64LE] = 8,
-                                     [BF_RAW_S16LE] = 2,
-                                     [BF_RAW_S24LE] = 3,
-                                     [BF_RAW_S32LE] = 4};
-    return widths[format];
-}
-
-static float decode(const uint8_t* bytes, BfRawFormat format)
-{
-    uint64_t bits = 0; // the sample, at the top
-    for (size_t b = 0; b < width_of(format); ++b) {
-        bits = bits >> 8 | (uint64_t)bytes[b] << 56;
-    }
-    if (format == BF_RAW_F32LE) {
-        const uint32_t word = (uint32_t)(bits >> 32);
-        float value = 0;
-        memcpy(&value, &word, sizeof value);
-        return value;
-    }
-    double value = (double)(int64_t)bits * 0x1p-63;
-    if (format == BF_RAW_F64LE) {
-        memcpy(&value, &bits, sizeof value);
-    }
-    return (float)value;
-}
-
-static BfStatus read_samples(BfLoader* loader, const BfFile* file, BfRawFormat format,
-                             const BfSound* sound)
-{
-    const size_t width = width_of(format);
-    uint8_t block[BLOCK_FRAMES * sizeof(double)];
     float peak = 0;
-    for (uint64_t done = 0; done < sound->frames; done += BLOCK_FRAMES) {
-        const uint64_t left = sound->frames - done;
-        const size_t count = left < BLOCK_FRAMES ? left : BLOCK_FRAMES;
-        const BfStatus status =
-            bf_file_read(file, done * width, block, count * width, loader->error);
-        if (status != BF_OK) {
-            return status;
-        }
-        for (size_t f = 0; f < count; ++f) {
-            sound->taps[0][done + f] = decode(block + f * width, format);
-            peak = fmaxf(peak, fabsf(sound->taps[0][done + f]));
-        }
+    for (uint64_t f = 0; f < sound->frames; ++f) {
+        peak = fmaxf(peak, fabsf(sound->taps[0][f]));
     }
     if (peak > IMPLAUSIBLE_TAP && isfinite(peak)) {
         return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
@@ -69,19 +23,40 @@ static BfStatus read_samples(BfLoader* loader, const BfFile* file, BfRawFormat f
     return BF_OK;
 }
 
+// ALSA and CamillaDSP say S24LE for what is s24le4 here.
+static BfStatus check_padding(BfLoader* loader, const BfFile* file, BfSamples samples)
+{
+    BfPadding padding;
+    const BfStatus status = bf_samples_padding(file, samples, &padding, loader->error);
+    if (status == BF_OK && samples.format == BF_RAW_S24LE4 && !padding.may_be_low) {
+        return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
+                         "its samples use all 4 bytes, so s24le4 is not its format");
+    }
+    if (samples.format != BF_RAW_S24LE4 && padding.may_be_low && padding.detailed &&
+        file->size % 4 == 0) {
+        bf_warn(loader, "%s: read as %s, but every fourth byte is empty, as in s24le4", file->path,
+                bf_raw_format_name(samples.format));
+    }
+    return status;
+}
+
 static BfStatus read_raw(BfLoader* loader, const BfContent* content, BfSound* sound)
 {
     const BfFile* file = &content->file;
     const BfRawFormat format = content->raw_format;
-    const size_t width = width_of(format);
     snprintf(sound->format, sizeof sound->format, "raw %s", bf_raw_format_name(format));
-    if (file->size % width) {
+    if (file->size % bf_sample_width(format)) {
         return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
                          "%" PRIu64 " bytes are not a whole number of %s samples", file->size,
                          bf_raw_format_name(format));
     }
-    const BfStatus status = bf_sound_allocate(loader, 1, file->size / width, sound);
-    return status != BF_OK ? status : read_samples(loader, file, format, sound);
+    const BfSamples samples = {.format = format, .bytes = file->size, .channels = 1};
+    const BfStatus status = bf_samples_read(loader, file, samples, sound);
+    if (status != BF_OK || format == BF_RAW_S16LE) {
+        return status;
+    }
+    return format == BF_RAW_F32LE || format == BF_RAW_F64LE ? check_floats(loader, format, sound)
+                                                            : check_padding(loader, file, samples);
 }
 
 static bool is_raw(const BfContent* content)

@@ -5,7 +5,6 @@
 #include "dsp/load/text/encoding.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <string.h>
@@ -102,6 +101,11 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
 {
     describe(info->format, sound);
     sound->rate = (uint32_t)info->samplerate;
+    bf_sound_believe(sound, header);
+    if (sf_command(handle, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT &&
+        info->channels >= 3) {
+        sound->layout.kind = BF_LAYOUT_B_FORMAT;
+    }
     const uint64_t promised = info->frames == SF_COUNT_MAX
                                   ? count_frames(handle, info->channels, sound->most_frames)
                                   : (uint64_t)info->frames;
@@ -113,10 +117,7 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
     if (sound->frames == 0) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file is cut short before its first frame");
     }
-    if (sound->frames < promised || header->is_cut_short) {
-        bf_warn(loader, "%s: the file is cut short; using the %" PRIu64 " frames that are there",
-                sound->path, sound->frames);
-    }
+    sound->is_cut_short |= sound->frames < promised;
     return BF_OK;
 }
 

@@ -1,226 +1,232 @@
-// Text filters: a column for each channel, one row of taps, or miniDSP's "b0 = 0.5,".
-#include "dsp/load/formats/fields.h"
-#include "dsp/load/formats/formats.h"
-#include "dsp/load/formats/preamble.h"
+#include "dsp/load/formats/table.h"
 
-#include <float.h>
+#include "dsp/load/formats/curve.h"
+#include "dsp/load/formats/formats.h"
+#include "dsp/load/formats/grid.h"
+#include "dsp/load/formats/judge.h"
+#include "dsp/load/layout.h"
+
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum {
-    // A first column that rises through this many rows, and to this value, is not a filter.
-    RISING_ROWS = 16,
-    RISING_VALUE = 15,
-    LOUD_TAP = 100, // +40 dB
+    MOST_PLAIN_COLUMNS = 4, // more than these are channels only in a table that is taller than wide
+    LONGEST_WRAP = 64,      // values on a line of a wrapped list
+    LEAST_BLOCK_ROWS = 4,   // for blocks of unequal length to be channels
+    MOST_BLOCKS = 16,
+    MOST_TITLES = 12,
 };
 
-// The text is walked twice: to measure it, and then with `sound` to fill it.
+typedef enum {
+    SURE,
+    MAY_BE_ROWS,
+    MAY_BE_BLOCKS,
+    MAY_BE_CHANNELS, // one list, under a remark that speaks of several
+} Doubt;
+
+// Where the values go. A table in doubt is still read, since what its numbers are may say more.
 typedef struct {
-    BfError* error;
-    BfTextKind kind;
-    bool decimal_commas;
-    BfLines lines;
-    uint64_t rows;
-    uint64_t columns;
-    const BfSound* sound;
-} Table;
+    BfGridOrder order;
+    uint64_t channels;
+    uint64_t frames;
+    uint64_t row_length; // of one channel's values
+    Doubt doubt;
+} Reading;
 
-static BfStatus take_tap(const Table* table, BfSpan field, uint64_t column)
+static Reading in_turn(const BfGridShape* shape, uint64_t channels)
 {
-    const uint32_t line = table->lines.number;
-    double value = 0;
-    if (field.begin == field.end) {
-        return BF_FAIL(table->error, BF_BAD_FILE, "line %u: value %" PRIu64 " is missing", line,
-                       column + 1);
-    }
-    if (!table->sound) {
-        return BF_OK;
-    }
-    const bool is_row = table->sound->channels == 1 && table->columns > 1;
-    const uint64_t channel = is_row ? 0 : column;
-    const uint64_t frame = is_row ? column : table->rows;
-    const bool is_number = bf_span_number(field, &value);
-    if (is_number && (float)fmin(fabs(value), 2.0 * FLT_MAX) <= FLT_MAX) {
-        table->sound->taps[channel][frame] = (float)value;
-        return BF_OK;
-    }
-    return BF_FAIL(table->error, BF_BAD_FILE,
-                   "line %u: '%.*s' is %s (channel %" PRIu64 ", frame %" PRIu64 ")", line,
-                   bf_span_shown(field), field.begin,
-                   is_number ? "too large for a tap" : "not a finite number", channel + 1, frame);
+    return (Reading){BF_GRID_IN_TURN, channels, (shape->values + channels - 1) / channels,
+                     channels == 1 && shape->rows > 1 ? shape->columns : 1, SURE};
 }
 
-// Text where a value belongs says more about what is wrong than the count of values does.
-static BfStatus refuse_row(const Table* table, BfSpan values, uint64_t count)
+static Reading by_rows(const BfGridShape* shape)
 {
-    BfFields fields = {values, table->decimal_commas};
-    for (BfSpan field; bf_fields_next(&fields, &field);) {
-        if (!bf_field_is_value(field)) {
-            return BF_FAIL(
-                table->error, BF_BAD_FILE,
-                "line %u: '%.*s' is not a number; a title or a comment needs a # before it",
-                table->lines.number, bf_span_shown(field), field.begin);
-        }
-    }
-    if (!table->rows) {
-        return BF_OK;
-    }
-    return BF_FAIL(table->error, BF_BAD_FILE,
-                   "line %u: %" PRIu64 " value%s, where the lines before have %" PRIu64,
-                   table->lines.number, count, bf_plural(count), table->columns);
+    return shape->blocks > 1 ? (Reading){BF_GRID_BY_BLOCK, shape->blocks, shape->most_values,
+                                         shape->most_rows > 1 ? shape->columns : 1, SURE}
+                             : (Reading){BF_GRID_BY_ROW, shape->rows, shape->widest, 1, SURE};
 }
 
-static BfStatus take_row(Table* table, BfSpan values)
+static bool has_blocks(const BfGridShape* shape)
 {
-    BfFields fields = {values, table->decimal_commas};
-    BfStatus status = BF_OK;
-    uint64_t count = 0;
-    for (BfSpan field; status == BF_OK && bf_fields_next(&fields, &field); ++count) {
-        status = take_tap(table, field, count);
-    }
-    if (status == BF_OK && count != table->columns) {
-        status = refuse_row(table, values, count);
-    }
-    table->columns = count;
-    ++table->rows;
-    return status;
+    return shape->blocks > 1 &&
+           (shape->fewest_rows == shape->most_rows
+                ? shape->fewest_rows > 1
+                : shape->fewest_rows >= LEAST_BLOCK_ROWS && shape->blocks <= MOST_BLOCKS);
 }
 
-static BfStatus take_minidsp_row(Table* table, BfSpan values)
+// By the short line at its end, or by the commas that carry it from line to line.
+static bool is_wrapped(const BfGridShape* shape)
 {
-    BfFields fields = {values, true};
-    BfStatus status = BF_OK;
-    for (table->columns = 1; status == BF_OK && fields.rest.begin < values.end; ++table->rows) {
-        char name[24];
-        const int length = snprintf(name, sizeof name, "b%" PRIu64, table->rows);
-        const BfSpan rest = fields.rest;
-        const BfSpan after = bf_span_begins(rest, name)
-                                 ? bf_span_trim((BfSpan){rest.begin + length, rest.end})
-                                 : (BfSpan){rest.end, rest.end};
-        if (!bf_span_begins(after, "=")) {
-            return BF_FAIL(table->error, BF_BAD_FILE,
-                           "line %u: '%.*s' stands where '%s =' is due%s", table->lines.number,
-                           bf_span_shown(rest), rest.begin, name,
-                           bf_span_begins(rest, "a") ? "; biquads are not an FIR filter" : "");
-        }
-        fields.rest = bf_span_trim((BfSpan){after.begin + 1, after.end});
-        BfSpan field = fields.rest;
-        bf_fields_next(&fields, &field);
-        status = take_tap(table, field, 0);
+    const bool ends_short = shape->odd_row == shape->rows && shape->odd_columns < shape->columns;
+    const bool is_continued = shape->continued_rows + !shape->last_is_continued == shape->rows;
+    if (ends_short) {
+        return shape->columns > MOST_PLAIN_COLUMNS || (is_continued && shape->columns > 2);
     }
-    return status;
+    return is_continued && !shape->last_is_continued && shape->columns > 2 && shape->rows > 2;
 }
 
-// ";0.5" is a comment, unless semicolons separate: then it is a row that lacks its first value.
-static bool lacks_first_value(const Table* table, BfSpan line)
+static BfStatus refuse_odd_row(BfLoader* loader, const BfGridShape* shape, BfRemedy remedy)
 {
-    if (table->columns < 2 || !bf_span_begins(line, ";")) {
-        return false;
-    }
-    BfFields fields = {line, table->decimal_commas};
-    uint64_t count = 0;
-    BfSpan field = {0};
-    while (bf_fields_next(&fields, &field) &&
-           (field.begin == field.end || bf_field_is_value(field))) {
-        ++count;
-    }
-    return count == table->columns && bf_field_is_value(field);
+    return BF_REFUSE(
+        loader, remedy, "line %u: %" PRIu64 " value%s, where the lines before have %" PRIu64,
+        shape->odd_line, shape->odd_columns, bf_plural(shape->odd_columns), shape->columns);
 }
 
-static BfStatus walk(Table* table, BfLines lines)
+static Reading read_one_column(const BfPreamble* preamble, const BfGridShape* shape)
 {
-    BfStatus status = BF_OK;
-    table->lines = lines;
-    table->rows = 0;
-    for (BfSpan line; status == BF_OK && bf_lines_next(&table->lines, &line);) {
-        const BfSpan values = lacks_first_value(table, line) ? line : bf_fields_of_line(line);
-        if (values.begin < values.end) {
-            status = table->kind == BF_TEXT_MINIDSP ? take_minidsp_row(table, values)
-                                                    : take_row(table, values);
-        }
+    if (preamble->alternates && preamble->channels && shape->values % preamble->channels == 0) {
+        return in_turn(shape, preamble->channels);
     }
-    return status;
+    Reading reading = in_turn(shape, 1);
+    reading.doubt = has_blocks(shape)                                ? MAY_BE_BLOCKS
+                    : preamble->channels > 1 || preamble->alternates ? MAY_BE_CHANNELS
+                                                                     : SURE;
+    return reading;
 }
 
-// Tables of index, time or frequency against value look just like two channels.
-static BfStatus check_first_column(BfLoader* loader, const BfSound* sound)
+static BfStatus choose_reading(const BfGrid* grid, const BfSound* sound, Reading* reading)
 {
-    const float* taps = sound->taps[0];
-    uint64_t rising = 1;
-    while (rising < sound->frames && taps[rising] > taps[rising - 1]) {
-        ++rising;
+    BfLoader* loader = grid->loader;
+    const BfPreamble* preamble = grid->preamble;
+    const BfGridShape* shape = &grid->shape;
+    const BfLayoutKind layout = loader->request->layout.kind;
+    const bool wants_columns = bf_layout_is_routing(layout) ||
+                               loader->request->inputs == shape->columns ||
+                               preamble->channels == shape->columns;
+    if (layout == BF_LAYOUT_LIST || preamble->is_list || preamble->kind == BF_TEXT_MINIDSP) {
+        *reading = in_turn(shape, 1);
+    } else if (layout == BF_LAYOUT_ROWS && (shape->blocks > 1 || shape->widest > 1)) {
+        *reading = by_rows(shape);
+    } else if (shape->widest == 1 || shape->rows == 1) {
+        *reading = read_one_column(preamble, shape);
+    } else if (is_wrapped(shape) && shape->columns <= LONGEST_WRAP && !wants_columns &&
+               !has_blocks(shape)) {
+        // A table that was cut short in its last line looks the same, but lacks the break after it.
+        const char last = preamble->taps.rest.end[-1];
+        bf_advise(loader, shape->odd_row && last != '\n' && last != '\r', BF_REMEDY_NONE,
+                  "%s: read as one list of taps, %" PRIu64 " on a line", sound->file.path,
+                  shape->columns);
+        *reading = in_turn(shape, 1);
+    } else if (shape->odd_row) {
+        return refuse_odd_row(loader, shape,
+                              shape->blocks > 1 || shape->columns > LONGEST_WRAP ? BF_REMEDY_ROWS
+                                                                                 : BF_REMEDY_LIST);
+    } else if (!wants_columns && shape->columns > MOST_PLAIN_COLUMNS &&
+               shape->columns > shape->rows) {
+        *reading = (Reading){BF_GRID_BY_ROW, shape->rows, shape->columns, 1,
+                             shape->columns > LONGEST_WRAP && shape->columns >= 4 * shape->rows
+                                 ? SURE
+                                 : MAY_BE_ROWS};
+    } else {
+        *reading = in_turn(shape, shape->columns);
+        reading->doubt = has_blocks(shape) && !bf_layout_is_routing(layout) ? MAY_BE_BLOCKS : SURE;
     }
-    if (sound->channels < 2 || sound->frames < 4 || rising < sound->frames) {
-        return BF_OK;
-    }
-    if (rising >= RISING_ROWS && taps[rising - 1] >= RISING_VALUE) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "the first column only rises, so it is an index, a time or a frequency; "
-                       "every column must hold the taps of a channel");
-    }
-    bf_warn(loader, "%s: the first column only rises, like an index or a time, but is read as taps",
-            sound->path);
     return BF_OK;
 }
 
-// Text has no full scale, so integer samples, or a rate on a line of its own, look like taps.
-static void check_level(BfLoader* loader, const BfSound* sound)
+static BfStatus refuse_doubt(BfLoader* loader, const BfGridShape* shape, Doubt doubt)
 {
-    float peak = 0;
-    for (uint32_t c = 0; c < sound->channels; ++c) {
-        for (uint64_t f = 0; f < sound->frames; ++f) {
-            peak = fmaxf(peak, fabsf(sound->taps[c][f]));
-        }
+    if (doubt == MAY_BE_ROWS) {
+        return BF_REFUSE(
+            loader, BF_REMEDY_ROWS,
+            "%" PRIu64 " rows of %" PRIu64
+            " values could be a channel in each row, one wrapped list, or a channel in each column",
+            shape->rows, shape->columns);
     }
-    if (peak >= LOUD_TAP) {
-        bf_advise(loader, true, BF_REMEDY_LEVEL,
-                  "%s: a tap of %g is a gain of %+.0f dB, since full scale is 1", sound->path, peak,
-                  20 * log10f(peak));
+    if (doubt == MAY_BE_BLOCKS) {
+        return BF_REFUSE(
+            loader, BF_REMEDY_ROWS,
+            "the values stand in %" PRIu64
+            " blocks, the second from line %u, which could be several channels or one filter; "
+            "if they are one, remove the lines between them",
+            shape->blocks, shape->second_block_line);
     }
+    return BF_REFUSE(loader, BF_REMEDY_LIST,
+                     "the title speaks of several channels, but the values are one list; put each "
+                     "channel in a column");
 }
 
-static void report(BfLoader* loader, const BfPreamble* preamble, const Table* table, BfSound* sound)
+static void report(BfLoader* loader, const BfGrid* grid, Reading reading, BfSound* sound)
 {
-    static const char* const formats[] = {
-        [BF_TEXT_PLAIN] = "text", [BF_TEXT_REW] = "REW text", [BF_TEXT_MINIDSP] = "miniDSP text"};
-    snprintf(sound->format, sizeof sound->format, "%s", formats[table->kind]);
-    // A remark in a comment is weaker than an option; REW's header is not.
-    sound->rate = table->kind == BF_TEXT_REW || !loader->request->file_rate ? preamble->rate : 0;
-    if (preamble->title_lines && table->kind != BF_TEXT_REW) {
-        bf_note(loader, "%s: skipped %u line%s of title, up to '%.*s'", sound->path,
-                preamble->title_lines, bf_plural(preamble->title_lines),
-                bf_span_shown(preamble->title), preamble->title.begin);
+    static const char* const formats[] = {[BF_TEXT_PLAIN] = "text",
+                                          [BF_TEXT_REW] = "REW text",
+                                          [BF_TEXT_MINIDSP] = "miniDSP text",
+                                          [BF_TEXT_ARRAY] = "array in text"};
+    const BfPreamble* preamble = grid->preamble;
+    const char* path = sound->file.path;
+    snprintf(sound->format, sizeof sound->format, "%s", formats[preamble->kind]);
+    // A remark in a comment is weaker than an option; REW's header and a column of times are not.
+    if (!sound->rate && (preamble->kind == BF_TEXT_REW || !loader->request->file_rate)) {
+        sound->rate = preamble->rate;
+    }
+    if (preamble->title_lines && preamble->kind != BF_TEXT_REW) {
+        bf_note(loader, "%s: skipped %u line%s of title, up to '%.*s'", path, preamble->title_lines,
+                bf_plural(preamble->title_lines), bf_span_shown(preamble->title),
+                preamble->title.begin);
+    }
+    if (reading.order != BF_GRID_IN_TURN) {
+        bf_note(loader, "%s: each %s is a channel", path,
+                reading.order == BF_GRID_BY_ROW ? "row" : "block");
+    } else if (sound->channels > 2 && loader->request->layout.kind == BF_LAYOUT_AUTO) {
+        bf_advise(loader, sound->channels > sound->frames, BF_REMEDY_LIST,
+                  "%s: each of the %u columns is a channel", path, sound->channels);
     }
     if (preamble->promised_frames != 0 && preamble->promised_frames != (double)sound->frames) {
         bf_warn(loader, "%s: the header promises %.0f taps; using the %" PRIu64 " that are there",
-                sound->path, preamble->promised_frames, sound->frames);
+                path, preamble->promised_frames, sound->frames);
     }
 }
 
-static BfStatus read_table(BfLoader* loader, const BfContent* content, BfSound* sound)
+static BfStatus fill(const BfGrid* grid, Reading reading, BfSound* sound)
 {
-    BfPreamble preamble;
-    BfStatus status = bf_preamble_read(content->text, &preamble, loader->error);
-    Table table = {.error = loader->error, .kind = preamble.kind, .decimal_commas = true};
-    // The other kinds have one column, so their commas cannot separate.
-    if (status == BF_OK && table.kind == BF_TEXT_PLAIN) {
-        status = bf_find_decimal_commas(preamble.taps, &table.decimal_commas, loader->error);
+    const BfStatus status =
+        bf_sound_allocate(grid->loader, reading.channels, reading.frames, sound);
+    return status != BF_OK ? status : bf_grid_fill(grid, reading.order, sound);
+}
+
+BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
+{
+    BfGrid grid = {loader, preamble,
+                   .takes_headings = loader->request->layout.kind == BF_LAYOUT_ROWS};
+    Reading reading = {0};
+    BfStatus status = bf_grid_measure(&grid);
+    if (status == BF_OK && !grid.shape.values) {
+        return BF_FAIL(loader->error, BF_BAD_FILE, "the file holds no taps");
     }
-    status = status != BF_OK ? status : walk(&table, preamble.taps);
-    if (status == BF_OK) {
-        status = table.rows == 1 ? bf_sound_allocate(loader, 1, table.columns, sound)
-                                 : bf_sound_allocate(loader, table.columns, table.rows, sound);
-    }
-    table.sound = sound;
-    status = status != BF_OK ? status : walk(&table, preamble.taps);
+    status = status != BF_OK ? status : choose_reading(&grid, sound, &reading);
+    status = status != BF_OK ? status : fill(&grid, reading, sound);
     if (status != BF_OK) {
         return status;
     }
-    report(loader, &preamble, &table, sound);
-    check_level(loader, sound);
-    return check_first_column(loader, sound);
+    if (loader->request->raw_format == BF_RAW_CURVE && bf_table_may_be_curve(sound)) {
+        return bf_table_design_curve(loader, sound);
+    }
+    status = bf_judge_table(loader, preamble, reading.row_length, sound);
+    if (status == BF_OK && reading.doubt != SURE) {
+        status = refuse_doubt(loader, &grid.shape, reading.doubt);
+    }
+    if (status == BF_OK && preamble->title_lines > MOST_TITLES &&
+        preamble->title_lines > grid.shape.rows) {
+        status = BF_FAIL(loader->error, BF_BAD_FILE,
+                         "%u lines of words and only %" PRIu64
+                         " of numbers look like a config or a document; "
+                         "if the numbers are taps, put a # before each line above them",
+                         preamble->title_lines, grid.shape.rows);
+    }
+    report(loader, &grid, reading, sound);
+    return status;
+}
+
+BfStatus bf_table_read_columns(BfLoader* loader, BfSpan text, BfSound* sound)
+{
+    BfPreamble preamble;
+    BfGrid grid = {.loader = loader, .preamble = &preamble};
+    BfStatus status = bf_preamble_read(text, &preamble, loader->error);
+    status = status != BF_OK ? status : bf_grid_measure(&grid);
+    if (status == BF_OK && grid.shape.odd_row) {
+        return refuse_odd_row(loader, &grid.shape, BF_REMEDY_NONE);
+    }
+    return status != BF_OK ? status : fill(&grid, in_turn(&grid.shape, grid.shape.columns), sound);
 }
 
 static bool is_text(const BfContent* content)
@@ -228,4 +234,11 @@ static bool is_text(const BfContent* content)
     return content->text.begin != NULL;
 }
 
-const BfFormat bf_format_table = {is_text, .read = read_table};
+static BfStatus read_text(BfLoader* loader, const BfContent* content, BfSound* sound)
+{
+    BfPreamble preamble;
+    const BfStatus status = bf_preamble_read(content->text, &preamble, loader->error);
+    return status != BF_OK ? status : bf_table_read(loader, &preamble, sound);
+}
+
+const BfFormat bf_format_table = {is_text, .read = read_text};

@@ -127,6 +127,13 @@ bool bf_span_number(BfSpan span, double* value)
     return span.begin == span.end && bf_parse_number(plain, value);
 }
 
+bool bf_span_begins_number(BfSpan span)
+{
+    span.begin += span.begin < span.end && (*span.begin == '-' || *span.begin == '+');
+    span.begin += span.begin < span.end && *span.begin == '.';
+    return span.begin < span.end && bf_is_digit(*span.begin);
+}
+
 bool bf_is_digit(char character)
 {
     return character >= '0' && character <= '9';

@@ -42,4 +42,7 @@ int bf_span_shown(BfSpan span);
 // bf_parse_number(), but with a decimal comma or a typographic minus too.
 bool bf_span_number(BfSpan span, double* value);
 
+// Whether it begins with a digit, or with a sign or a point before one.
+bool bf_span_begins_number(BfSpan span);
+
 bool bf_is_digit(char character);

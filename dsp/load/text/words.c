@@ -106,6 +106,7 @@ static const char* closing_quote(BfSpan rest)
 void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
 {
     name->text[0] = name->written[0] = '\0';
+    name->is_quoted = false;
     if (!expect(words, what)) {
         return;
     }
@@ -121,6 +122,7 @@ void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
         return;
     }
     snprintf(name->written, sizeof name->written, "%.*s", (int)bf_span_length(span), span.begin);
+    name->is_quoted = is_quoted;
     char* out = name->text;
     for (const char* at = span.begin; at < span.end; ++at) {
         at += *at == '\\' && *rest.begin != '\'' && at + 1 < span.end;
@@ -128,13 +130,4 @@ void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
     }
     *out = '\0';
     words->rest = bf_span_trim((BfSpan){span.end + is_quoted, rest.end});
-}
-
-BfStatus bf_words_finish(BfWords* words)
-{
-    if (!bf_words_at_end(words)) {
-        bf_words_refuse(words, "'%.*s' is left over; a comment needs a # before it",
-                        bf_span_shown(words->rest), words->rest.begin);
-    }
-    return words->status;
 }

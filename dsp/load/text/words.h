@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     char text[PATH_MAX];    // without quotes and escapes
     char written[PATH_MAX]; // without quotes
+    bool is_quoted;
 } BfName;
 
 // Whether only a comment, or nothing, is left.
@@ -32,6 +33,3 @@ void bf_words_name(BfWords* words, const char* what, bool is_last, BfName* name)
 
 // Records a fault of the line, unless there is one already.
 void bf_words_refuse(BfWords* words, const char* format, ...) __attribute__((format(printf, 2, 3)));
-
-// Fails if more words follow. Returns `words->status`.
-BfStatus bf_words_finish(BfWords* words);

@@ -1,0 +1,212 @@
+#include "dsp/load/chain.h"
+
+#include "dsp/filter/levels.h"
+#include "dsp/load/config/config.h"
+#include "dsp/load/formats/formats.h"
+#include "dsp/load/layout.h"
+#include "dsp/load/mix.h"
+#include "dsp/load/presets.h"
+
+static void check_rates(BfLoader* loader, const BfSound* sounds, size_t count)
+{
+    const BfSound* first = NULL;
+    for (const BfSound* sound = sounds; sound < sounds + count; ++sound) {
+        first = first || !sound->rate ? first : sound;
+        if (sound->rate && sound->rate != first->rate) {
+            bf_warn(
+                loader,
+                "%s is at %u Hz and %s at %u Hz, and they are played side by side, as channels; "
+                "if they are one filter for each rate, give one name with {rate} in it",
+                first->file.path, first->rate, sound->file.path, sound->rate);
+            return;
+        }
+    }
+}
+
+static BfStatus load_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
+                            BfResponse** response)
+{
+    check_rates(loader, sounds, count);
+    BfMatrix matrix = {0};
+    BfStatus status = bf_layout_route(loader, sounds, count, &matrix);
+    status = status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
+    if (status != BF_OK && count > 1) {
+        return BF_FAIL(loader->error, status, "%s and %zu more: %s", sounds->file.path, count - 1,
+                       loader->error->message);
+    }
+    return sounds->file.path ? bf_loader_blame(loader, status, sounds->file.path) : status;
+}
+
+// Only the files of `sounds` are filled in.
+static BfStatus load_located(BfLoader* loader, BfSound* sounds, size_t count, BfResponse** response)
+{
+    const BfLayout layout = loader->request->layout;
+    for (BfSound* sound = sounds; sound < sounds + count; ++sound) {
+        sound->most_frames =
+            (uint64_t)BF_MAX_TAPS * (layout.kind == BF_LAYOUT_PACKED ? layout.packed_inputs : 1);
+        bool has_routing = false;
+        const BfStatus status =
+            bf_format_read(loader, sound, count == 1 ? response : NULL, &has_routing);
+        if (status != BF_OK) {
+            return status;
+        }
+        if (has_routing && count > 1) {
+            return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
+                           "%s: a config has its own routing, and cannot stand beside other files",
+                           sound->file.path);
+        }
+        if (has_routing) {
+            if (layout.kind != BF_LAYOUT_AUTO) {
+                bf_warn(loader, "%s: a config has its own routing, so the layout does not apply",
+                        sound->file.path);
+            }
+            return BF_OK;
+        }
+    }
+    return load_sounds(loader, sounds, count, response);
+}
+
+static BfStatus load_files(BfLoader* loader, BfResponse** response)
+{
+    const BfLoadRequest* request = loader->request;
+    if (!request->file_count) {
+        float unit = 1;
+        float* taps = &unit;
+        return load_sounds(loader, &(BfSound){.channels = 1, .frames = 1, .taps = &taps}, 1,
+                           response);
+    }
+    BfSound* sounds = bf_loader_take(loader, request->file_count, sizeof *sounds);
+    BfStatus status = sounds ? BF_OK : loader->refusal;
+    for (size_t f = 0; sounds && f < request->file_count && status == BF_OK; ++f) {
+        status = bf_locate(loader, request->files[f], request->files[f], &sounds[f].file);
+    }
+    return status != BF_OK || !sounds ? status
+                                      : load_located(loader, sounds, request->file_count, response);
+}
+
+static BfStatus load_preset(BfLoader* loader, BfResponse** response)
+{
+    const BfPreset* preset = bf_preset_find(loader->request->preset);
+    if (!preset) {
+        loader->remedy = BF_REMEDY_PRESET;
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'",
+                       loader->request->preset);
+    }
+    const BfStatus status =
+        bf_config_build(loader, preset->name, false, bf_span_of(preset->text), response);
+    return bf_loader_blame(loader, status, preset->name);
+}
+
+// What the step after `series` is asked for. The speakers stay known while the channels stay as
+// many.
+static BfLoadRequest next_request(const BfLoader* loader, const BfSeries* series, uint32_t inputs)
+{
+    BfLoadRequest request = *loader->request;
+    request.inputs = series->count ? bf_series_width(series) : inputs;
+    request.outputs = 0;
+    request.layout = (BfLayout){0};
+    for (uint32_t s = 0; s < series->count; ++s) {
+        request.speakers = series->steps[s]->outputs == request.inputs &&
+                                   series->steps[s]->inputs == request.inputs
+                               ? request.speakers
+                               : 0;
+    }
+    return request;
+}
+
+// Appends `file`, or with none the request's preset or its files.
+static BfStatus add_step(BfLoader* loader, BfSeries* series, const BfLoadRequest* request,
+                         const BfLocation* file, bool is_preset)
+{
+    const BfLoadRequest* outer = loader->request;
+    const bool outer_follows = loader->follows;
+    loader->request = request;
+    loader->follows = !is_preset && (outer_follows || series->count);
+    BfResponse* step = NULL;
+    const BfStatus status = file        ? load_located(loader, &(BfSound){.file = *file}, 1, &step)
+                            : is_preset ? load_preset(loader, &step)
+                                        : load_files(loader, &step);
+    loader->request = outer;
+    loader->follows = outer_follows;
+    return bf_series_add(loader, series, status, step);
+}
+
+BfStatus bf_chain_follow(BfLoader* loader, BfSeries* series, uint32_t inputs,
+                         const BfLocation* file)
+{
+    const BfLayout layout = loader->loaded->layout;
+    const BfLoadRequest request = next_request(loader, series, inputs);
+    const BfStatus status = add_step(loader, series, &request, file, false);
+    loader->loaded->layout = layout;
+    return status;
+}
+
+static uint32_t frames_to_peak(const BfSeries* series)
+{
+    const BfResponse* step = series->steps[series->count - 1];
+    const uint32_t peak = bf_response_peak(step).frame;
+    return peak > step->latency ? peak - step->latency : 0;
+}
+
+// Appends the request's files in series from `first` up to `end`.
+static BfStatus add_following(BfLoader* loader, BfSeries* series, size_t first, size_t end,
+                              uint32_t* peak)
+{
+    const BfLoadRequest* request = loader->request;
+    BfLoaded* loaded = loader->loaded;
+    BfStatus status = BF_OK;
+    for (size_t t = first; t < end && status == BF_OK; ++t) {
+        // Outputs keep their names through a filter that gives none and keeps their number.
+        const uint32_t width = bf_series_width(series);
+        BfPortName* names = loaded->output_names;
+        loaded->output_names = NULL;
+        BfLocation file;
+        status = bf_locate(loader, request->then[t], request->then[t], &file);
+        status = status != BF_OK ? status : bf_chain_follow(loader, series, request->inputs, &file);
+        if (!loaded->output_names && bf_series_width(series) == width) {
+            loaded->output_names = names;
+        } else {
+            bf_port_names_free(names);
+        }
+        if (status == BF_OK && peak) {
+            *peak += frames_to_peak(series);
+        }
+    }
+    return status;
+}
+
+static BfStatus add_steps(BfLoader* loader, BfSeries* series, uint32_t* peak)
+{
+    const BfLoadRequest* request = loader->request;
+    // In a plugin the files and the preset each get its outputs, as they would alone.
+    const uint32_t outputs = request->then_count ? 0 : request->outputs;
+    BfLoadRequest step = *request;
+    step.outputs = outputs;
+    BfStatus status = BF_OK;
+    const size_t before = request->preset ? request->then_before_preset : 0;
+    if (request->file_count || !request->preset || before) {
+        status = add_step(loader, series, &step, NULL, false);
+        if (status == BF_OK && peak) {
+            *peak += frames_to_peak(series);
+        }
+    }
+    status = status != BF_OK ? status : add_following(loader, series, 0, before, peak);
+    if (status == BF_OK && request->preset) {
+        step = next_request(loader, series, request->inputs);
+        step.outputs = outputs;
+        step.file_rate = series->count ? 0 : request->file_rate;
+        status = add_step(loader, series, &step, NULL, true);
+        if (request->file_count) {
+            bf_note(loader, "the preset follows the filter from %s", request->files[0]);
+        }
+    }
+    return status != BF_OK ? status
+                           : add_following(loader, series, before, request->then_count, peak);
+}
+
+BfStatus bf_chain_load(BfLoader* loader, BfResponse** response, uint32_t* peak)
+{
+    BfSeries series = {0};
+    const BfStatus status = add_steps(loader, &series, peak);
+    return bf_series_finish(loader, &series, status, response);
+}

@@ -1,0 +1,247 @@
+#include "dsp/load/formats/judge.h"
+
+#include "dsp/base/limits.h"
+#include "dsp/load/formats/columns.h"
+#include "dsp/load/formats/fields.h"
+
+#include <math.h>
+
+enum {
+    HEAD_VALUES = 4, // in which a rate or a count may have strayed
+    BIQUAD_COLUMNS = 6,
+};
+
+static BfNumbers column(const BfSound* sound, uint32_t channel)
+{
+    return (BfNumbers){sound->taps[channel], 1, sound->frames};
+}
+
+static BfStatus refuse_response(BfLoader* loader)
+{
+    return BF_REFUSE(
+        loader, BF_REMEDY_CURVE,
+        "this is a frequency response, such as a target curve, a measurement or a microphone's, "
+        "and not taps: it has a column of frequencies");
+}
+
+static BfStatus refuse_axis(BfLoader* loader, uint32_t channel)
+{
+    return BF_FAIL(loader->error, BF_BAD_FILE,
+                   "column %u only rises, so it is an index, a time or a frequency; if the others "
+                   "are taps, remove it",
+                   channel + 1);
+}
+
+static bool heading_begins(const BfPreamble* preamble, const char* const* words)
+{
+    BfFields fields = {preamble->heading, false};
+    BfSpan first = {0};
+    const bool has_heading = bf_fields_next(&fields, &first);
+    for (; has_heading && *words; ++words) {
+        if (bf_span_is(first, *words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_fractions(const BfSound* sound, uint64_t first_frame)
+{
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        for (uint64_t f = first_frame; f < sound->frames; ++f) {
+            if (sound->taps[c][f] != floorf(sound->taps[c][f])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// pandas writes every float with a point or an exponent, and only its heading without.
+static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
+{
+    BfLines lines = preamble->taps;
+    BfSpan line;
+    if (sound->channels < 2 || !bf_lines_next(&lines, &line) || !bf_counts_columns(line) ||
+        !has_fractions(sound, 1)) {
+        return;
+    }
+    const BfSpan heading = line;
+    bool is_pandas = !preamble->heading.begin;
+    while (is_pandas && bf_lines_next(&lines, &line)) {
+        while (is_pandas && line.begin < line.end) {
+            const BfSpan field = bf_span_split(&line, ',');
+            is_pandas = bf_span_has(field, '.') || bf_span_after(field, "e");
+        }
+    }
+    bf_warn(loader,
+            is_pandas ? "%s: the first line, '%.*s', is skipped as the columns' numbers; if it is "
+                        "taps, write them with a point"
+                      : "%s: the first line, '%.*s', is read as taps; if it only numbers the "
+                        "columns, remove it",
+            sound->file.path, bf_span_shown(heading), heading.begin);
+    for (uint32_t c = 0; is_pandas && c < sound->channels; ++c) {
+        ++sound->taps[c];
+    }
+    sound->frames -= is_pandas;
+}
+
+static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
+{
+    static const char* const index_words[] = {"",       "index",   "idx", "i",     "n", "no",
+                                              "sample", "samples", "tap", "frame", NULL};
+    if (sound->channels < 2) {
+        return;
+    }
+    const BfNumbers first = column(sound, 0);
+    const uint32_t rate = bf_numbers_rate_as_times(first, preamble->rate);
+    // sox says so much.
+    const bool is_announced =
+        preamble->rate && preamble->channels + 1 == sound->channels && first.first[0] == 0;
+    if (is_announced || (rate && (first.count > 3 || first.first[0] == 0))) {
+        bf_note(loader, "%s: the first column is time, and not a channel", sound->file.path);
+        sound->rate = preamble->rate ? preamble->rate : rate;
+    } else if (bf_numbers_are_indices(first) && heading_begins(preamble, index_words)) {
+        bf_note(loader, "%s: the first column is an index, and not a channel", sound->file.path);
+    } else {
+        return;
+    }
+    ++sound->taps;
+    --sound->channels;
+}
+
+static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound)
+{
+    static const char* const frequency_words[] = {"freq",          "frequency", "hz", "freq(hz)",
+                                                  "frequency(hz)", "freq_hz",   NULL};
+    for (uint32_t c = 0;
+         sound->channels > 1 && c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
+        const BfNumbers numbers = column(sound, c);
+        if (bf_numbers_are_indices(numbers) &&
+            (numbers.count > 3 || (numbers.count == 3 && has_fractions(sound, 0)))) {
+            return refuse_axis(loader, c);
+        }
+        if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1)) ||
+            (heading_begins(preamble, frequency_words) && bf_numbers_only_rise(numbers))) {
+            return c ? refuse_axis(loader, c) : refuse_response(loader);
+        }
+        if (bf_numbers_are_an_axis(numbers)) {
+            return refuse_axis(loader, c);
+        }
+    }
+    if (sound->channels > 1 && sound->frames > 3 && bf_numbers_only_rise(column(sound, 0))) {
+        bf_warn(loader,
+                "%s: the first column only rises, like an index or a time, but is read as taps",
+                sound->file.path);
+    }
+    return BF_OK;
+}
+
+// A table that was written on one line, or is read as one list.
+static BfStatus check_list(BfLoader* loader, BfNumbers all, uint64_t row_length)
+{
+    const size_t strides[] = {1, 2, 3, row_length};
+    for (size_t s = 0; s < sizeof strides / sizeof *strides; ++s) {
+        const size_t stride = strides[s];
+        const bool is_written_so = stride > 1 && stride == row_length;
+        const BfNumbers numbers = {all.first, stride, all.count / stride};
+        if (numbers.count < (is_written_so ? 2U : stride > 1 ? 3U : 4U)) {
+            continue;
+        }
+        const bool rises_far =
+            bf_numbers_only_rise(numbers) && numbers.first[(numbers.count - 1) * stride] >= 1000;
+        if ((is_written_so || rises_far) &&
+            bf_numbers_are_frequencies(
+                numbers, (BfNumbers){all.first + (stride > 1), stride, numbers.count})) {
+            return BF_FAIL(loader->error, BF_BAD_FILE,
+                           "this is a list of frequencies, or a frequency response, and not taps; "
+                           "an EQ curve needs a line of Hz and dB for each point");
+        }
+        if (numbers.count > 3 && stride > 1 &&
+            (bf_numbers_are_indices(numbers) ||
+             (numbers.count > 7 && bf_numbers_rate_as_times(numbers, 0)))) {
+            return BF_FAIL(loader->error, BF_BAD_FILE,
+                           "one value in %zu is an index or a time; remove those", stride);
+        }
+    }
+    return BF_OK;
+}
+
+// The value at `index`, in the order of a table's lines.
+static float value_at(const BfSound* sound, uint64_t index)
+{
+    return sound->taps[index % sound->channels][index / sound->channels];
+}
+
+// A rate, or a count of the taps, among the first values or as the last.
+static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
+{
+    const uint64_t count = sound->frames * sound->channels;
+    uint64_t top = 0;
+    for (uint64_t v = 1; v < count; ++v) {
+        top = fabsf(value_at(sound, v)) > fabsf(value_at(sound, top)) ? v : top;
+    }
+    const double value = value_at(sound, top);
+    if (value < 4 || value != floor(value) ||
+        (top >= HEAD_VALUES && top + sound->channels < count)) {
+        return BF_OK;
+    }
+    const bool is_among_fractions = has_fractions(sound, 0);
+    const bool is_rate = is_among_fractions ? value >= BF_MIN_RATE && value <= BF_MAX_RATE
+                                            : bf_is_usual_rate(value) && value > INT16_MAX;
+    const uint64_t after = (count - top - 1) / sound->channels;
+    const bool is_count = is_among_fractions && top < 2 &&
+                          (value == (double)after || value == (double)(count - top - 1) ||
+                           value == (double)after - 1);
+    // Scaled taps with fractions may reach any whole number by chance, but not alone.
+    uint64_t peers = 0;
+    for (uint64_t v = 0; v < count; ++v) {
+        const double other = fabsf(value_at(sound, v));
+        peers += other != floor(other) && other > value / 3;
+    }
+    if (peers || (!is_rate && !is_count)) {
+        return BF_OK;
+    }
+    return BF_FAIL(
+        loader->error, BF_BAD_FILE,
+        is_count ? "the %.0f among the taps looks like their count; remove it, or put a # before it"
+                 : "the %.0f among the taps looks like a sample rate; write '# Sample rate:' "
+                   "before it, above the taps",
+        value);
+}
+
+// b0 b1 b2 1 a1 a2, as MATLAB and SciPy write sections.
+static bool are_biquads(const BfSound* sound)
+{
+    uint64_t count = 0;
+    while (sound->channels == BIQUAD_COLUMNS && count < sound->frames &&
+           sound->taps[3][count] == 1) {
+        ++count;
+    }
+    return count == sound->frames && has_fractions(sound, 0);
+}
+
+BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
+                        BfSound* sound)
+{
+    drop_column_numbers(loader, preamble, sound);
+    drop_first_column(loader, preamble, sound);
+    BfStatus status = check_columns(loader, preamble, sound);
+    for (uint32_t c = 0; c < sound->channels && status == BF_OK; ++c) {
+        status = check_list(loader, column(sound, c), row_length);
+        if (status == BF_OK &&
+            (preamble->says_decibels || bf_numbers_are_decibels(column(sound, c)))) {
+            status = BF_FAIL(
+                loader->error, BF_BAD_FILE,
+                "the values are levels in dB, %s, and not taps, whose signs they have lost; export "
+                "them on a linear scale, or as a WAV",
+                preamble->says_decibels ? "as the title says" : "by their sizes");
+        }
+    }
+    if (status == BF_OK && are_biquads(sound)) {
+        return BF_FAIL(
+            loader->error, BF_BAD_FILE,
+            "these are the coefficients of biquads, and not taps; give their impulse response");
+    }
+    return status != BF_OK ? status : check_strays(loader, sound);
+}
