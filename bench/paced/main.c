@@ -17,7 +17,8 @@ enum {
     CHANNELS = 2,
     FIXED_ARGUMENTS = 7,
     MOST_INSTANCES = 64,
-    SETTLE_FRAMES = BENCH_RATE / 4, // for a plugin to fade its filter in, or its threads to rest
+    SETTLE_FRAMES = BENCH_RATE,   // for a plugin to fade its filter in and learn the host's ways
+    REST_FRAMES = BENCH_RATE / 4, // for its threads to catch up
     LOAD_SECONDS = 60,
 };
 
@@ -130,6 +131,14 @@ static void add_instance(Host* host, const char* uri, const char* folder, char* 
     plugin_run(plugin);
 }
 
+// False without the right to it.
+static bool set_realtime(bool is_realtime)
+{
+    const struct sched_param priority = {.sched_priority = is_realtime ? BENCH_PRIORITY : 0};
+    return !pthread_setschedparam(pthread_self(), is_realtime ? SCHED_FIFO : SCHED_OTHER,
+                                  &priority);
+}
+
 // Leaves every instance with its filter playing and the workload's lead behind it.
 static void warm_up(Host* host)
 {
@@ -140,12 +149,14 @@ static void warm_up(Host* host)
         wait_for_period(host);
         run_block(host, 0, ready);
     }
+    set_realtime(true);
     for (size_t at = 0; at < SETTLE_FRAMES; at += workload->block) {
         wait_for_period(host);
         run_block(host, 0, 0);
     }
+    set_realtime(false);
     for (size_t at = 0; at < workload->lead; at += workload->block) {
-        if (workload->lead - at < SETTLE_FRAMES) {
+        if (workload->lead - at < REST_FRAMES) {
             wait_for_period(host);
         }
         run_block(host, at, 0);
@@ -164,8 +175,7 @@ static void measure(Host* host, CliJson* json)
     const size_t calls = (workload->frames - workload->lead) / workload->block;
     float** microseconds = bf_planes_new(1, calls);
     bench_require(microseconds, "out of memory");
-    const struct sched_param priority = {.sched_priority = BENCH_PRIORITY};
-    cli_json_bool(json, "realtime", !pthread_setschedparam(pthread_self(), SCHED_FIFO, &priority));
+    cli_json_bool(json, "realtime", set_realtime(true));
 
     double in_threads = -others_time();
     double in_calls = 0;
@@ -177,7 +187,7 @@ static void measure(Host* host, CliJson* json)
         in_calls += (double)took / BF_SECOND;
     }
     in_threads += others_time();
-    pthread_setschedparam(pthread_self(), SCHED_OTHER, &(struct sched_param){0});
+    set_realtime(false);
 
     const double percent = 100.0 * BENCH_RATE / (double)(calls * workload->block);
     cli_json_number(json, "cpu_percent", percent * (in_calls + in_threads));
