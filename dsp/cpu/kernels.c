@@ -3,6 +3,7 @@
 extern const BfKernels bf_kernels_plain;
 extern const BfKernels bf_kernels_sse2;
 extern const BfKernels bf_kernels_avx2;
+extern const BfKernels bf_kernels_avx512;
 extern const BfKernels bf_kernels_neon;
 
 const BfKernels* bf_kernels_at(uint32_t index)
@@ -16,6 +17,10 @@ const BfKernels* bf_kernels_at(uint32_t index)
     }
     if (index == 2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return &bf_kernels_avx2;
+    }
+    // Processors from before VBMI2 lower the whole core's clock for AVX-512, and so a host's too.
+    if (index == 3 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vbmi2")) {
+        return &bf_kernels_avx512;
     }
 #elif defined(__aarch64__)
     if (index == 1) {

@@ -26,7 +26,7 @@ typedef struct {
     uint32_t depth;
     uint32_t newest;  // where the first step's spectrum is; older ones follow it, and wrap
     uint32_t history; // partitions past this one are left out of the first step
-    uint32_t steps;
+    uint32_t steps;   // a power of two
     // Bytes by which requests to memory run ahead of the two kinds of spectra.
     uint32_t filter_prefetch;
     uint32_t delay_prefetch;

@@ -31,6 +31,11 @@ static void fill_leaf(float* to, uint32_t lanes, double turn)
             const uint32_t child = (lane & 2) + half;
             put_powers(to + lane, lanes, (turn + half) / 8, 1);
             put_powers(to + 2 * lanes + lane, lanes, ((turn + child) / 4 + (lane & 1)) / 8, 3);
+        } else if (lanes == 16) {
+            const uint32_t quarter = lane / 4;
+            const double remainder = (turn + quarter) / 4;
+            put_powers(to + quarter, 4, remainder / 4, 3);
+            put_powers(to + 2 * lanes + lane, lanes, (remainder + lane % 4) / 16, 3);
         }
     }
 }
@@ -52,7 +57,7 @@ static void fill_node(BfTwiddles* twiddles, uint32_t lanes, size_t node, double 
 bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfArena* arena)
 {
     const uint32_t leaves = block / (4 * lanes);
-    const uint32_t radix = __builtin_ctz(leaves) % 2 ? 2 : 4;
+    const uint32_t radix = leaves == 1 ? 1 : __builtin_ctz(leaves) % 2 ? 2 : 4;
     *twiddles = (BfTwiddles){
         .block = block,
         .radix = radix,

@@ -5,9 +5,9 @@
 // butterfly splits it into the remainders modulo x^(n/4) - w (-i)^j for j below 4, and all of a
 // node's butterflies use the same w. The remainders of degree 0 are the bins, in the tree's order.
 //
-// The first split has radix 2 or 4, whichever leads to leaves of four vectors. Its children are
-// nodes `radix` up to 2 * radix, and the children of node k are 4k up to 4k + 4. Inside a leaf the
-// splits go on across lanes, with a root for each lane.
+// The first split has radix 2 or 4, whichever leads to leaves of four vectors, or 1 for a lone
+// leaf. Its children are nodes `radix` up to 2 * radix, and the children of node k are 4k up to 4k
+// + 4. Inside a leaf the splits go on across lanes, with a root for each lane.
 #pragma once
 
 #include "dsp/base/arena.h"
@@ -22,12 +22,13 @@ typedef struct {
     // For each node: w, w^2 and w^3, real part first. The first split's are at node 0.
     float* nodes;
     // For each leaf, as vectors: with 8 lanes, the root of the radix-2 split between the halves of
-    // a vector; then with 4 lanes or more, w, w^2 and w^3 of the last split.
+    // a vector; with 16, w, w^2 and w^3 of the split between its quarters, as four floats each and
+    // padded; then with 4 lanes or more, w, w^2 and w^3 of the last split.
     float* leaves;
 } BfTwiddles;
 
 #define BF_NODE_FLOATS 6U
-#define BF_LEAF_FLOATS(lanes) ((lanes) == 8 ? 64U : (lanes) == 4 ? 24U : 0U)
+#define BF_LEAF_FLOATS(lanes) ((lanes) == 16 ? 128U : (lanes) == 8 ? 64U : (lanes) == 4 ? 24U : 0U)
 
 // False when out of memory.
 bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfArena* arena);

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #define LANES 8
+#define REGISTERS 16
 
 typedef __m256 Vector;
 

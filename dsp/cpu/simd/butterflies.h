@@ -48,13 +48,24 @@ INLINE Roots lane_roots(const float* leaf)
     return (Roots){load_complex(from), load_complex(from + GROUP), load_complex(from + 2 * GROUP)};
 }
 
-INLINE Four transposed(Four f)
+INLINE Four shuffled(Four f, void (*shuffle)(Vector[4]))
 {
     Vector re[4] = {f.z[0].re, f.z[1].re, f.z[2].re, f.z[3].re};
     Vector im[4] = {f.z[0].im, f.z[1].im, f.z[2].im, f.z[3].im};
-    transpose(re);
-    transpose(im);
+    shuffle(re);
+    shuffle(im);
     return (Four){{{re[0], im[0]}, {re[1], im[1]}, {re[2], im[2]}, {re[3], im[3]}}};
+}
+
+#endif
+
+#if LANES == 16
+
+INLINE Roots quarter_roots(const float* leaf)
+{
+    return (Roots){{splat_quarters(leaf), splat_quarters(leaf + 4)},
+                   {splat_quarters(leaf + 8), splat_quarters(leaf + 12)},
+                   {splat_quarters(leaf + 16), splat_quarters(leaf + 20)}};
 }
 
 #endif

@@ -25,13 +25,21 @@ INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
     const float* roots = walk->twiddles.leaves + leaf * BF_LEAF_FLOATS(LANES);
 #if LANES == 8
     f = split_halves(f, load_complex(roots));
+#elif LANES == 16
+    f = split(shuffled(f, transpose_quarters), quarter_roots(roots));
 #endif
-    f = split(transposed(f), lane_roots(roots));
+    f = split(shuffled(f, transpose), lane_roots(roots));
 #endif
     const size_t at = leaf * LEAF;
     float* to = walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS;
-    request_four((uintptr_t)to + walk->prefetch);
-    store_four(to, GROUP, f);
+    UNROLLED
+    for (size_t j = 0; j < 4; ++j) {
+        float* vector = to + j / TILE_VECTORS * walk->tile_stride + j % TILE_VECTORS * GROUP;
+        if (j * sizeof(Complex) % 64 == 0) {
+            request_vectors((uintptr_t)vector + walk->prefetch, 1);
+        }
+        store_complex(vector, f.z[j]);
+    }
 }
 
 INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
@@ -39,9 +47,11 @@ INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
 #if LANES >= 4
     Four f = load_four(data, GROUP);
     const float* roots = twiddles->leaves + (node - twiddles->first_leaf) * BF_LEAF_FLOATS(LANES);
-    f = transposed(merge(f, lane_roots(roots)));
+    f = shuffled(merge(f, lane_roots(roots)), transpose);
 #if LANES == 8
     f = merge_halves(f, load_complex(roots));
+#elif LANES == 16
+    f = shuffled(merge(f, quarter_roots(roots)), transpose_quarters);
 #endif
     store_four(data, GROUP, f);
 #else
@@ -125,9 +135,13 @@ static void forward(const BfTwiddles* twiddles, const float* samples, float* scr
                     float* spectrum, size_t tile_stride)
 {
     const size_t radix = twiddles->radix;
-    const size_t part = radix == 2 ? twiddles->block / 2 : twiddles->block / 4;
+    const size_t part = twiddles->block >> radix / 2;
     const Roots roots = node_roots(twiddles->nodes, 0);
-    if (radix == 2) {
+    if (radix == 1) {
+        for (size_t t = 0; t < part; t += LANES) {
+            store_complex(scratch + 2 * t, (Complex){load(samples + t), splat(0)});
+        }
+    } else if (radix == 2) {
         for (size_t t = 0; t < part; t += LANES) {
             const Vector a = load(samples + t);
             const Complex b = real_times(samples + part + t, roots.w1);
@@ -163,10 +177,14 @@ static void inverse(const BfTwiddles* twiddles, float* spectrum, const float* ov
                     float* samples, float* tail)
 {
     const size_t radix = twiddles->radix;
-    const size_t part = radix == 2 ? twiddles->block / 2 : twiddles->block / 4;
+    const size_t part = twiddles->block >> radix / 2;
     inverse_nodes(twiddles, spectrum, 2 * part, radix, radix);
     const Roots roots = node_roots(twiddles->nodes, 0);
-    if (radix == 2) {
+    if (radix == 1) {
+        for (size_t t = 0; t < part; t += LANES) {
+            emit(load_complex(spectrum + 2 * t), t, overlap, samples, tail);
+        }
+    } else if (radix == 2) {
         for (size_t t = 0; t < part; t += LANES) {
             const Complex a = load_complex(spectrum + 2 * t);
             const Complex b = load_complex(spectrum + 2 * (part + t));

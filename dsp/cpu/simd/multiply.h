@@ -1,74 +1,124 @@
-// The sum of products. Four complex vectors of sums stay in registers while the filter spectra
-// stream past in the order in which they lie.
+// The sum of products. A patch of sums, some steps by some vectors of a tile, stays in registers
+// while the filter spectra stream past in the order in which they lie.
 #pragma once
 
 #include "dsp/cpu/kernels.h"
 #include "dsp/cpu/simd/vector.h"
 
-// Filter spectra are asked for ahead of their use. Each is read once for every step, so the
-// requests move at that fraction of the pace, and memory is kept busy through all the steps.
+enum {
+    PATCH_STEPS = 4,
+    PATCH_SUMS = REGISTERS / 4, // complex vectors: half of the registers
+};
+
+// Both are constants wherever a patch is summed, so that its loops unroll.
+typedef struct {
+    size_t steps;
+    size_t vectors;
+} Patch;
+
+// Filter spectra are asked for ahead of their use. Each is read once for every patch of steps, so
+// the requests move at that fraction of the pace, and memory is kept busy through all the steps.
 typedef struct {
     uintptr_t next;
-    uintptr_t pace; // bytes for each complex vector that is multiplied
+    uintptr_t pace; // bytes for each complex vector of a filter that is read
     uintptr_t delay_lead;
 } Prefetch;
 
-INLINE void accumulate(Four* sums, const float* x, const float* h, Prefetch* prefetch)
+// `x` has the input's spectrum for each step.
+INLINE void accumulate(Complex* sums, Patch patch, const float* const* x, const float* h,
+                       Prefetch* prefetch)
 {
     UNROLLED
-    for (size_t j = 0; j < 4; ++j) {
+    for (size_t j = 0; j < patch.vectors; ++j) {
         if (j * GROUP % 16 == 0) {
-            request(prefetch->next + j * prefetch->pace);
-            request((uintptr_t)(x + j * GROUP) + prefetch->delay_lead);
+            request_vectors(prefetch->next + j * prefetch->pace, 1);
+            request_vectors((uintptr_t)(x[0] + j * GROUP) + prefetch->delay_lead, 1);
         }
-        const Complex a = load_complex(x + j * GROUP);
         const Complex b = load_complex(h + j * GROUP);
-        Complex* sum = &sums->z[j];
-        sum->re = multiply_subtract(a.im, b.im, multiply_add(a.re, b.re, sum->re));
-        sum->im = multiply_add(a.im, b.re, multiply_add(a.re, b.im, sum->im));
+        UNROLLED
+        for (size_t s = 0; s < patch.steps; ++s) {
+            const Complex a = load_complex(x[s] + j * GROUP);
+            Complex* sum = &sums[s * patch.vectors + j];
+            sum->re = multiply_subtract(a.im, b.im, multiply_add(a.re, b.re, sum->re));
+            sum->im = multiply_add(a.im, b.re, multiply_add(a.re, b.im, sum->im));
+        }
     }
-    prefetch->next += 4 * prefetch->pace;
+    prefetch->next += patch.vectors * prefetch->pace;
 }
 
-// One step's sum over some runs, for the floats at `offset` of the tile.
-INLINE Four sum_runs(const BfProducts* products, const BfRun* run, const BfRun* end, uint32_t step,
-                     size_t offset, Prefetch* prefetch)
+// Adds one run, for the floats at `offset` of the tile. `newest` is the patch's first step's slot.
+INLINE void sum_run(Complex* sums, Patch patch, const BfProducts* products, BfRun run,
+                    size_t newest, size_t offset, Prefetch* prefetch)
 {
     const size_t depth = products->depth;
-    const size_t newest = products->newest + (step > products->newest ? depth : 0) - step;
-    const uint32_t partitions = products->history + step + 1;
-    const Complex zero = {splat(0), splat(0)};
-    Four sums = {{zero, zero, zero, zero}};
-    for (; run < end; ++run) {
-        if (run->partition >= partitions) {
-            continue;
-        }
-        const uint32_t allowed = partitions - run->partition;
-        const uint32_t count = run->count < allowed ? run->count : allowed;
-        const float* line = products->delays + run->input * depth * BF_TILE_FLOATS + offset;
-        const float* line_end = line + depth * BF_TILE_FLOATS;
-        const float* h = products->filters + (size_t)run->spectrum * BF_TILE_FLOATS + offset;
-        const size_t slot = newest + run->partition;
-        const float* x = line + (slot < depth ? slot : slot - depth) * BF_TILE_FLOATS;
-        for (uint32_t k = 0; k < count; ++k) {
-            accumulate(&sums, x, h, prefetch);
-            h += BF_TILE_FLOATS;
-            x = x + BF_TILE_FLOATS == line_end ? line : x + BF_TILE_FLOATS;
-        }
+    const float* line = products->delays + run.input * depth * BF_TILE_FLOATS + offset;
+    const float* last = line + (depth - 1) * BF_TILE_FLOATS;
+    const float* h = products->filters + (size_t)run.spectrum * BF_TILE_FLOATS + offset;
+    const size_t slot = newest + run.partition;
+    const float* x[PATCH_STEPS] = {line + (slot < depth ? slot : slot - depth) * BF_TILE_FLOATS};
+    UNROLLED
+    for (size_t s = 1; s < patch.steps; ++s) {
+        x[s] = x[s - 1] == line ? last : x[s - 1] - BF_TILE_FLOATS;
     }
-    return sums;
+    for (const float* end = h + (size_t)run.count * BF_TILE_FLOATS; h < end; h += BF_TILE_FLOATS) {
+        accumulate(sums, patch, x, h, prefetch);
+        UNROLLED
+        for (size_t s = patch.steps - 1; s > 0; --s) {
+            x[s] = x[s - 1];
+        }
+        x[0] = x[0] == last ? line : x[0] + BF_TILE_FLOATS;
+    }
 }
 
-INLINE void store_sums(float* to, Four sums, bool onto)
+INLINE void store_sums(float* to, size_t step_stride, const Complex* sums, Patch patch, bool onto)
 {
-    request_four((uintptr_t)to + 2 * BF_TILE_FLOATS * sizeof *to);
-    if (onto) {
+    UNROLLED
+    for (size_t s = 0; s < patch.steps; ++s, to += step_stride) {
+        request_vectors((uintptr_t)to + 2 * BF_TILE_FLOATS * sizeof *to, patch.vectors);
         UNROLLED
-        for (size_t j = 0; j < 4; ++j) {
-            sums.z[j] = add(sums.z[j], load_complex(to + j * GROUP));
+        for (size_t j = 0; j < patch.vectors; ++j) {
+            const Complex sum = sums[s * patch.vectors + j];
+            store_complex(to + j * GROUP, onto ? add(sum, load_complex(to + j * GROUP)) : sum);
         }
     }
-    store_four(to, GROUP, sums);
+}
+
+// All steps of the runs from `first` up to `end`. With more than one step in a patch, none of them
+// may reach past the history.
+INLINE void sum_runs(const BfProducts* products, const BfRun* first, const BfRun* end, size_t steps,
+                     float* tile)
+{
+    const Patch patch = {steps, PATCH_SUMS / steps < ROW ? PATCH_SUMS / steps : ROW};
+    Prefetch prefetch = {
+        (uintptr_t)(products->filters + (size_t)first->spectrum * BF_TILE_FLOATS) +
+            products->filter_prefetch,
+        steps * GROUP * sizeof(float) >> __builtin_ctz(products->steps),
+        products->delay_prefetch,
+    };
+    for (uint32_t step = 0; step < products->steps; step += (uint32_t)steps) {
+        const size_t newest =
+            products->newest + (step > products->newest ? products->depth : 0) - step;
+        const uint32_t partitions = products->history + step + 1;
+        for (size_t offset = 0; offset < BF_TILE_FLOATS; offset += patch.vectors * GROUP) {
+            Complex sums[PATCH_SUMS];
+            UNROLLED
+            for (size_t k = 0; k < patch.steps * patch.vectors; ++k) {
+                sums[k] = (Complex){splat(0), splat(0)};
+            }
+            for (const BfRun* at = first; at < end; ++at) {
+                BfRun run = *at;
+                if (steps == 1 && run.partition + run.count > partitions) {
+                    if (run.partition >= partitions) {
+                        continue;
+                    }
+                    run.count = partitions - run.partition;
+                }
+                sum_run(sums, patch, products, run, newest, offset, &prefetch);
+            }
+            store_sums(tile + step * products->step_stride + offset, products->step_stride, sums,
+                       patch, first != products->runs);
+        }
+    }
 }
 
 // Takes about BF_MAX_RUN products at a time. That keeps rounding errors small, and those spectra
@@ -76,26 +126,19 @@ INLINE void store_sums(float* to, Four sums, bool onto)
 static void multiply(const BfProducts* shared, float* tile)
 {
     const BfProducts products = *shared; // a copy, which stores to the sums cannot alias
-    const BfRun* run = products.runs;
-    const BfRun* const last = run + products.run_count;
-    Prefetch prefetch = {
-        (uintptr_t)(products.filters + (size_t)run->spectrum * BF_TILE_FLOATS) +
-            products.filter_prefetch,
-        GROUP * sizeof(float) >> __builtin_ctz(products.steps),
-        products.delay_prefetch,
-    };
-    while (run < last) {
-        const BfRun* end = run;
+    const BfRun* const last = products.runs + products.run_count;
+    for (const BfRun *run = products.runs, *end = run; run < last; run = end) {
+        uint32_t reach = 0; // in partitions
         for (uint32_t count = 0; end < last && count < BF_MAX_RUN; ++end) {
             count += end->count;
+            reach = end->partition + end->count > reach ? end->partition + end->count : reach;
         }
-        for (uint32_t step = 0; step < products.steps; ++step) {
-            for (size_t offset = 0; offset < BF_TILE_FLOATS; offset += 4 * GROUP) {
-                store_sums(tile + step * products.step_stride + offset,
-                           sum_runs(&products, run, end, step, offset, &prefetch),
-                           run != products.runs);
-            }
+        if (products.steps % 2 || reach > products.history + 1) {
+            sum_runs(&products, run, end, 1, tile);
+        } else if (products.steps % PATCH_STEPS) {
+            sum_runs(&products, run, end, 2, tile);
+        } else {
+            sum_runs(&products, run, end, PATCH_STEPS, tile);
         }
-        run = end;
     }
 }

@@ -3,6 +3,7 @@
 #include <arm_neon.h>
 
 #define LANES 4
+#define REGISTERS 32
 
 typedef float32x4_t Vector;
 

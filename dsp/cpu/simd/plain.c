@@ -1,6 +1,7 @@
 // The kernels in plain C, for any processor.
 
 #define LANES 1
+#define REGISTERS 16
 
 typedef float Vector;
 

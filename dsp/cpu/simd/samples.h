@@ -71,15 +71,29 @@ static bool is_quiet(const float* samples, size_t frames)
 static void mix(float* to, const float* const* sources, uint32_t count, size_t frames)
 {
     size_t t = 0;
-    for (; t + 4 * GROUP <= frames; t += 4 * GROUP) {
-        Four sums = load_four(sources[0] + t, GROUP);
+    for (; t + ROW * GROUP <= frames; t += ROW * GROUP) {
+        Complex sums[ROW];
+        UNROLLED
+        for (size_t j = 0; j < ROW; ++j) {
+            sums[j] = load_complex(sources[0] + t + j * GROUP);
+        }
         for (uint32_t s = 1; s < count; ++s) {
             UNROLLED
-            for (size_t j = 0; j < 4; ++j) {
-                sums.z[j] = add(sums.z[j], load_complex(sources[s] + t + j * GROUP));
+            for (size_t j = 0; j < ROW; ++j) {
+                sums[j] = add(sums[j], load_complex(sources[s] + t + j * GROUP));
             }
         }
-        store_four(to + t, GROUP, sums);
+        UNROLLED
+        for (size_t j = 0; j < ROW; ++j) {
+            store_complex(to + t + j * GROUP, sums[j]);
+        }
+    }
+    for (; t + LANES <= frames; t += LANES) {
+        Vector sum = load(sources[0] + t);
+        for (uint32_t s = 1; s < count; ++s) {
+            sum += load(sources[s] + t);
+        }
+        store(to + t, sum);
     }
     for (; t < frames; ++t) {
         float sum = sources[0][t];

@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #define LANES 4
+#define REGISTERS 16
 
 typedef __m128 Vector;
 

@@ -1,13 +1,18 @@
 // Real and complex vectors for the kernels in this folder, which are written once and compiled
 // for each instruction set. A set's source file defines these and then includes table.h:
 //
-//   LANES          1, 4 or 8
+//   LANES          1, 4, 8 or 16
+//   REGISTERS      how many vectors the processor holds
 //   Vector         that many floats, with the usual operators
 //   splat(x)
 //   multiply_add(a, b, c), multiply_subtract(a, b, c)    c + a * b and c - a * b
 //   transpose(v)   with 4 lanes or more: transposes four vectors, within each group of 4 lanes
 //   trade_halves(a, b)   with 8 lanes: swaps the upper half of a with the lower half of b
+//   transpose_quarters(v)   with 16 lanes: transposes four vectors as if groups of 4 were lanes
+//   splat_quarters(from)    with 16 lanes: each of four floats fills a group of 4
 #pragma once
+
+#include "dsp/cpu/kernels.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -25,16 +30,18 @@ typedef struct {
 } Four;
 
 enum {
-    GROUP = 2 * LANES // floats in a Complex
+    GROUP = 2 * LANES,                         // floats in a Complex
+    TILE_VECTORS = BF_TILE_FLOATS / GROUP,     // in a tile
+    ROW = TILE_VECTORS < 4 ? TILE_VECTORS : 4, // of a tile, that a loop takes at once
 };
 
 INLINE Vector load(const float* from)
 {
     Vector v;
     memcpy(&v, from, sizeof v);
-#if LANES == 8
+#if LANES >= 8
     // Keeps it in a register. GCC would load it again for each use, and loads are the bottleneck.
-    __asm__("" : "+x"(v));
+    __asm__("" : "+v"(v));
 #endif
     return v;
 }
@@ -76,10 +83,10 @@ INLINE void request(uintptr_t address)
     __builtin_prefetch((const void*)address); // NOLINT(performance-no-int-to-ptr): see above
 }
 
-INLINE void request_four(uintptr_t address)
+INLINE void request_vectors(uintptr_t address, size_t count)
 {
     UNROLLED
-    for (size_t at = 0; at < sizeof(Four); at += 64) {
+    for (size_t at = 0; at < count * sizeof(Complex); at += 64) {
         request(address + at);
     }
 }
