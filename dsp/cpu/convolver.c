@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#define NEVER_HEARD UINT64_MAX
+
 enum {
     MAX_DELAY_PREFETCH = 32768, // bytes
 };
@@ -38,7 +40,10 @@ struct BfConvolver {
     float* ahead[BF_MAX_TIERS]; // [batch][tile][output]: the sums of each tier that looks ahead
     size_t ahead_stride;        // from one step to the next
     _Atomic(BfSet*) sets[BF_MAX_SETS];
-    bool heard[BF_MAX_CHANNELS]; // inputs that no set can have a product of are not transformed
+    // For each input. One that is not awake has nothing but zeros in its delay line, and is
+    // skipped.
+    bool* awake;
+    uint64_t* sleeps_at; // the job from which that is so; NEVER_HEARD if no set has a product of it
     BfStage stage;
 };
 
@@ -81,17 +86,43 @@ static uint32_t first_step(const BfConvolver* convolver, uint32_t stretch)
     return stretch * convolver->steps / convolver->stretches;
 }
 
+// Jobs of several steps share an input among threads, so there it stays as it began.
+static bool keep_awake(BfConvolver* convolver, uint64_t job, size_t input, const float* samples)
+{
+    uint64_t* sleeps_at = &convolver->sleeps_at[input];
+    if (convolver->steps == 1 && *sleeps_at != NEVER_HEARD) {
+        if (samples[0] != 0.0F || !convolver->kernels->is_quiet(samples, convolver->block)) {
+            *sleeps_at = job + convolver->depth + 1;
+        }
+        convolver->awake[input] = job < *sleeps_at;
+    }
+    return convolver->awake[input];
+}
+
+static bool is_fed(const BfConvolver* convolver, const BfSet* set, uint32_t output)
+{
+    for (uint32_t first = 0; first < convolver->slots->inputs; first += 64) {
+        for (uint64_t bits = set->feeders[output].words[first / 64]; bits; bits &= bits - 1) {
+            if (convolver->awake[first + (uint32_t)__builtin_ctzll(bits)]) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void run_forward(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
-    const float* samples = bf_slots_input(convolver->slots, items->job);
     for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t input = item / convolver->steps;
-        if (convolver->heard[input]) {
+        const float* samples =
+            bf_slots_input(convolver->slots, items->job) + (size_t)item * convolver->block;
+        if (keep_awake(convolver, items->job, input, samples)) {
             const size_t slot = delay_slot(convolver, items->job, item % convolver->steps);
-            convolver->kernels->forward(
-                &convolver->twiddles, samples + (size_t)item * convolver->block, scratch,
-                convolver->delays + (input * convolver->depth + slot) * BF_TILE_FLOATS,
-                delay_stride(convolver));
+            convolver->kernels->forward(&convolver->twiddles, samples, scratch,
+                                        convolver->delays +
+                                            (input * convolver->depth + slot) * BF_TILE_FLOATS,
+                                        delay_stride(convolver));
         }
     }
 }
@@ -105,44 +136,69 @@ typedef struct {
     float* sums;      // [output][steps]
 } Pass;
 
-// `turn` goes up by one with each job, and says which tiers look ahead now.
-static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile, uint32_t output,
-                          uint64_t turn)
+// Adds up an output's sums from all tiers. Those of the first are at `sum`.
+static void gather(const BfConvolver* convolver, const BfSet* set, uint32_t output,
+                   const float* const* tiers, size_t offset, float* sum)
 {
-    const BfSet* set = pass->set;
-    BfProducts* products = &pass->products;
-    float* sum =
-        pass->sums + (size_t)output * pass->steps * sum_stride(convolver) + tile * BF_TILE_FLOATS;
-    const float* parts[BF_MAX_TIERS];
-    uint32_t count = 0;
-    if (bf_tier_select(set->tiers, tile, output, products)) {
-        products->steps = pass->steps;
-        products->step_stride = sum_stride(convolver);
-        convolver->kernels->multiply(products, sum);
-        parts[count++] = sum;
-    }
+    const float* parts[BF_MAX_TIERS] = {sum};
+    uint32_t count = bf_tier_feeds(set->tiers, output);
     for (uint32_t t = 1; t < set->tier_count; ++t) {
-        const BfTier* tier = &set->tiers[t];
-        const uint32_t age = (uint32_t)turn & (tier->batch - 1);
-        // Sums from before a reset are left out; done again, they would be zero.
-        if (age > products->history || !bf_tier_select(tier, tile, output, products)) {
-            continue;
+        if (tiers[t] && bf_tier_feeds(&set->tiers[t], output)) {
+            parts[count++] = tiers[t] + offset;
         }
-        float* ahead = convolver->ahead[t] + age * convolver->ahead_stride +
-                       (tile * convolver->slots->outputs + output) * BF_TILE_FLOATS;
-        const bool is_in_turn = age + pass->unready < BF_MAX_BATCH;
-        if (age == 0 || !is_in_turn) {
-            products->steps = is_in_turn ? tier->batch : 1;
-            products->step_stride = convolver->ahead_stride;
-            convolver->kernels->multiply(products, ahead);
-        }
-        parts[count++] = ahead;
     }
     if (count == 0) {
         memset(sum, 0, BF_TILE_FLOATS * sizeof *sum);
     } else if (parts[count - 1] != sum) {
         convolver->kernels->mix(sum, parts, count, BF_TILE_FLOATS);
     }
+}
+
+// One tile of the bundle that begins with output `first`. `turn` goes up by one with each job, and
+// says which tiers look ahead now.
+static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile, uint32_t first,
+                          uint64_t turn)
+{
+    const BfSet* set = pass->set;
+    BfProducts* products = &pass->products;
+    const size_t output_stride = pass->steps * sum_stride(convolver);
+    float* sums = pass->sums + first * output_stride + tile * BF_TILE_FLOATS;
+    if (bf_tier_select(set->tiers, tile, first / BF_BUNDLE, products)) {
+        products->steps = pass->steps;
+        products->step_stride = sum_stride(convolver);
+        products->output_stride = output_stride;
+        convolver->kernels->multiply(products, sums);
+    }
+    const float* tiers[BF_MAX_TIERS] = {NULL};
+    uint32_t fed = 0; // by later tiers
+    for (uint32_t t = 1; t < set->tier_count; ++t) {
+        const BfTier* tier = &set->tiers[t];
+        const uint32_t age = (uint32_t)turn & (tier->batch - 1);
+        fed |= tier->stints.bundles[first / BF_BUNDLE].fed;
+        // Sums from before a reset are left out; done again, they would be zero.
+        if (age > products->history || !bf_tier_select(tier, tile, first / BF_BUNDLE, products)) {
+            continue;
+        }
+        float* ahead = convolver->ahead[t] + age * convolver->ahead_stride +
+                       (tile * convolver->slots->outputs + first) * BF_TILE_FLOATS;
+        const bool is_in_turn = age + pass->unready < BF_MAX_BATCH;
+        if (age == 0 || !is_in_turn) {
+            products->steps = is_in_turn ? tier->batch : 1;
+            products->step_stride = convolver->ahead_stride;
+            products->output_stride = BF_TILE_FLOATS;
+            convolver->kernels->multiply(products, ahead);
+        }
+        tiers[t] = ahead;
+    }
+    for (; fed; fed &= fed - 1) {
+        const uint32_t o = (uint32_t)__builtin_ctz(fed);
+        gather(convolver, set, first + o, tiers, o * BF_TILE_FLOATS, sums + o * output_stride);
+    }
+}
+
+static uint32_t bundles_of(const BfConvolver* convolver)
+{
+    return (convolver->slots->outputs + BF_BUNDLE - 1) / BF_BUNDLE;
 }
 
 // The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
@@ -153,18 +209,17 @@ static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* it
     const uint32_t bands = convolver->bands;
     const int band_bits = __builtin_ctz(bands);
     const int tile_bits = __builtin_ctz(convolver->block / BF_TILE_BINS) - band_bits; // in a band
-    uint32_t row = items->first / outputs;
-    uint32_t output = items->first % outputs;
+    uint32_t row = items->first / bundles_of(convolver);
+    uint32_t first = items->first % bundles_of(convolver) * BF_BUNDLE;
     for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t tile =
             convolver->interleaved ? (row & (bands - 1)) << tile_bits | row >> band_bits : row;
         const size_t band = tile >> tile_bits;
-        if (pass->set->fed[output]) {
-            pass->products.delays = convolver->delays + tile * delay_stride(convolver);
-            multiply_tile(convolver, pass, tile, output, items->job + band);
-        }
-        if (++output == outputs) {
-            output = 0;
+        pass->products.delays = convolver->delays + tile * delay_stride(convolver);
+        multiply_tile(convolver, pass, tile, first, items->job + band);
+        first += BF_BUNDLE;
+        if (first >= outputs) {
+            first = 0;
             ++row;
         }
     }
@@ -176,7 +231,8 @@ static void multiply_set(const BfConvolver* convolver, const BfItems* items, con
     const Side* side = &convolver->sides[use.side];
     Pass pass = {
         .set = set_at(convolver, use.set),
-        .products = {.depth = convolver->depth,
+        .products = {.awake = convolver->awake,
+                     .depth = convolver->depth,
                      .newest = delay_slot(convolver, items->job, 0),
                      .history = note->history,
                      .delay_prefetch = convolver->delay_prefetch},
@@ -220,21 +276,19 @@ static const float* overlap_before(const BfConvolver* convolver, uint64_t job, B
     return tail;
 }
 
-// One step of one set's output. In a still stage, an output with no products keeps the zeros that
-// its slots began with.
+// One step of one set's output.
 static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uint32_t item,
                    uint32_t step, float* to)
 {
     const uint32_t output = item / convolver->stretches;
     const uint32_t stretch = item % convolver->stretches;
-    if (!set_at(convolver, use.set)->fed[output]) {
-        if (convolver->is_movable) {
-            memset(to, 0, convolver->block * sizeof *to);
-        }
-        return;
-    }
     const Side* side = &convolver->sides[use.side];
     float* tail = tail_of(convolver, side, job, output, stretch);
+    if (!is_fed(convolver, set_at(convolver, use.set), output)) {
+        memset(to, 0, convolver->block * sizeof *to);
+        memset(tail, 0, convolver->block * sizeof *tail);
+        return;
+    }
     const float* overlap = step == 0 ? overlap_before(convolver, job, use, output, to)
                            : step == first_step(convolver, stretch) ? NULL
                                                                     : tail;
@@ -329,7 +383,7 @@ uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase)
     case BF_JOB_FORWARD:
         return convolver->slots->inputs * convolver->steps;
     case BF_JOB_MULTIPLY:
-        return outputs * (convolver->block / BF_TILE_BINS);
+        return bundles_of(convolver) * (convolver->block / BF_TILE_BINS);
     case BF_JOB_INVERSE:
         return outputs * convolver->stretches;
     case BF_JOB_OVERLAP:
@@ -344,7 +398,7 @@ double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
     double products = 0;
     const BfSet* set = set_at(convolver, 0);
     for (uint32_t t = 0; set && t < set->tier_count; ++t) {
-        products += (double)set->tiers[t].products / convolver->slots->outputs;
+        products += (double)set->tiers[t].stints.products / bundles_of(convolver);
     }
     // The first set may be far shorter than later ones.
     products = convolver->is_movable ? fmax(products, convolver->stage.partitions) : products;
@@ -381,8 +435,11 @@ static bool allocate(BfConvolver* convolver, BfArena* arena)
 {
     const size_t block = convolver->block;
     convolver->delays = bf_arena_floats(arena, block / BF_TILE_BINS * delay_stride(convolver));
+    convolver->awake = bf_arena_take(arena, convolver->slots->inputs, sizeof *convolver->awake);
+    convolver->sleeps_at = bf_arena_take(arena, convolver->slots->inputs, sizeof(uint64_t));
     bool has_memory =
-        convolver->delays && allocate_side(convolver, &convolver->sides[0], arena) &&
+        convolver->awake && convolver->sleeps_at && convolver->delays &&
+        allocate_side(convolver, &convolver->sides[0], arena) &&
         (!convolver->is_movable || allocate_side(convolver, &convolver->sides[1], arena));
     convolver->ahead_stride = 2 * block * convolver->slots->outputs + BF_SKEW;
     float** ahead = convolver->ahead + 1;
@@ -408,12 +465,14 @@ static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* re
 
 static void find_heard_inputs(BfConvolver* convolver)
 {
-    memset(convolver->heard, convolver->is_movable, sizeof convolver->heard);
     const BfSet* set = set_at(convolver, 0);
-    for (const BfTier* tier = set->tiers; tier < set->tiers + set->tier_count; ++tier) {
-        for (uint32_t r = 0; r < tier->first_run[convolver->slots->outputs]; ++r) {
-            convolver->heard[tier->runs[r].input] = true;
+    for (uint32_t input = 0; input < convolver->slots->inputs; ++input) {
+        bool is_heard = convolver->is_movable;
+        for (uint32_t output = 0; output < convolver->slots->outputs; ++output) {
+            is_heard |= set->feeders[output].words[input / 64] >> input % 64 & 1;
         }
+        convolver->awake[input] = is_heard;
+        convolver->sleeps_at[input] = is_heard ? 0 : NEVER_HEARD;
     }
 }
 

@@ -8,7 +8,7 @@
 
 typedef enum {
     BF_JOB_FORWARD,  // an item is a step of an input
-    BF_JOB_MULTIPLY, // a tile of an output, for all steps
+    BF_JOB_MULTIPLY, // a tile of a bundle of outputs, for all steps
     BF_JOB_INVERSE,  // a stretch of steps of an output
     BF_JOB_OVERLAP,  // a seam between two such stretches
 } BfJobPhase;

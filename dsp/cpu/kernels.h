@@ -17,12 +17,26 @@
 // Floats between buffers that are walked together, so that they fall into different cache sets.
 #define BF_SKEW (3 * BF_TILE_FLOATS)
 
-// One tile of one output's sum of products, for a row of steps.
+#define BF_BUNDLE 8U // outputs that are multiplied together, and so read their inputs once
+
+// Some of one output's runs, with about BF_MAX_RUN products. So few keep rounding errors small, and
+// their spectra in the nearest cache: the filters' for all steps, and the inputs' for all outputs.
+typedef struct {
+    uint32_t first_run;
+    uint32_t reach; // in partitions
+    uint16_t run_count;
+    uint8_t output; // within the bundle
+    bool adds;      // to the sums of an earlier stint
+} BfStint;
+
+// One tile of the sums of products of a bundle of outputs, for a row of steps.
 typedef struct {
     const float* filters; // this tile of every filter spectrum, one after another
     const float* delays;  // this tile of each input's `depth` past spectra
     const BfRun* runs;
-    uint32_t run_count; // at least 1
+    const BfStint* stints; // the sums of an output with none are left alone
+    const bool* awake;     // for each input: false if all its past spectra are zeros
+    uint32_t stint_count;
     uint32_t depth;
     uint32_t newest;  // where the first step's spectrum is; older ones follow it, and wrap
     uint32_t history; // partitions past this one are left out of the first step
@@ -30,7 +44,8 @@ typedef struct {
     // Bytes by which requests to memory run ahead of the two kinds of spectra.
     uint32_t filter_prefetch;
     uint32_t delay_prefetch;
-    size_t step_stride; // floats from one step's sums to the next's
+    size_t step_stride;   // floats from one step's sums to the next's
+    size_t output_stride; // and from one output's
 } BfProducts;
 
 typedef struct {

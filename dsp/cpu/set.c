@@ -3,12 +3,11 @@
 #include "dsp/base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     // Bytes ahead: past the products that are read again for each step, if there are several.
     NEAR_PREFETCH = 1024,
-    FAR_PREFETCH = 8192,
+    FAR_PREFETCH = 4096,
     // Floats in spectra that are worth giving back when a movable stage has left them.
     LARGE_SPECTRA = 1 << 19,
 };
@@ -45,47 +44,41 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     return has_memory;
 }
 
-static bool keep_runs(BfTier* tier, const BfRuns* runs, uint32_t outputs, BfArena* arena)
-{
-    tier->runs = bf_arena_take(arena, runs->run_count, sizeof *tier->runs);
-    tier->first_run = bf_arena_take(arena, outputs + 1, sizeof *tier->first_run);
-    if (!tier->runs || !tier->first_run) {
-        return false;
-    }
-    memcpy(tier->first_run, runs->first_run, (outputs + 1) * sizeof *tier->first_run);
-    for (uint32_t r = 0; r < runs->run_count; ++r) {
-        tier->runs[r] = runs->runs[r];
-        tier->runs[r].partition += tier->batch - 1;
-    }
-    return true;
-}
-
-static bool add_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
+// `setup` has the paths in turn.
+static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
 {
     const uint32_t index = set->tier_count++;
     const BfPieces* pieces = &set->spectra->pieces[index];
-    BfRuns runs;
+    BfTier* tier = &set->tiers[index];
     if ((!setup->like && !transform(set->spectra, index, batch, setup)) ||
-        bf_runs_init(&runs, setup->response, pieces, NULL) != BF_OK) {
+        !bf_stints_init(&tier->stints, setup->response, pieces, batch - 1,
+                        setup->arena ? setup->arena : &set->own)) {
         return false;
     }
     const size_t bytes = 2 * sizeof(float) * setup->stage->block * pieces->count;
     const uint32_t lead = batch * setup->stage->steps > 1 ? FAR_PREFETCH : NEAR_PREFETCH;
-    BfTier* tier = &set->tiers[index];
-    *tier = (BfTier){
-        .filters = set->spectra->filters[index],
-        .tile_stride = (size_t)pieces->count * BF_TILE_FLOATS,
-        .products = runs.products,
-        .batch = batch,
-        .prefetch = bytes / batch > 4 * lead ? lead : 0,
-    };
-    const uint32_t outputs = setup->response->outputs;
-    for (uint32_t o = 0; o < outputs; ++o) {
-        set->fed[o] |= runs.first_run[o] < runs.first_run[o + 1];
+    tier->filters = set->spectra->filters[index];
+    tier->tile_stride = (size_t)pieces->count * BF_TILE_FLOATS;
+    tier->batch = batch;
+    tier->prefetch = bytes / batch > 4 * lead ? lead : 0;
+    for (uint32_t p = 0; p < setup->response->path_count; ++p) {
+        const BfPath path = setup->response->paths[p];
+        const uint32_t first = pieces->first_piece[path.filter];
+        if (first < pieces->count && pieces->pieces[first].filter == path.filter) {
+            set->feeders[path.output].words[path.input / 64] |= UINT64_C(1) << path.input % 64;
+        }
     }
-    const bool has_memory =
-        keep_runs(tier, &runs, outputs, setup->arena ? setup->arena : &set->own);
-    bf_runs_destroy(&runs);
+    return true;
+}
+
+static bool add_tier(BfSet* set, uint32_t batch, BfSetSetup setup)
+{
+    const uint32_t partitions = bf_tier_partitions(setup.stage, batch);
+    BfResponse in_turn = *setup.response;
+    in_turn.paths = bf_paths_in_turn(setup.response, partitions ? partitions : 1);
+    setup.response = &in_turn;
+    const bool has_memory = in_turn.paths && fill_tier(set, batch, &setup);
+    free(in_turn.paths);
     return has_memory;
 }
 
@@ -98,13 +91,15 @@ BfSet* bf_set_new(const BfSetSetup* setup)
     }
     set->own = own;
     set->spectra = setup->like ? setup->like->spectra : calloc(1, sizeof *set->spectra);
-    bool has_memory = set->spectra != NULL;
-    if (has_memory) {
+    set->feeders = bf_arena_take(setup->arena ? setup->arena : &set->own, setup->response->outputs,
+                                 sizeof *set->feeders);
+    bool has_memory = set->spectra && set->feeders;
+    if (set->spectra) {
         ++set->spectra->users;
         set->spectra->own.is_tight = true;
     }
     for (uint32_t batch = 1; has_memory && batch <= BF_MAX_BATCH; batch *= 2) {
-        has_memory = !((setup->stage->tiers | 1) & batch) || add_tier(set, batch, setup);
+        has_memory = !((setup->stage->tiers | 1) & batch) || add_tier(set, batch, *setup);
     }
     if (!has_memory) {
         bf_set_free(set);

@@ -7,27 +7,29 @@
 #pragma once
 
 #include "dsp/base/limits.h"
-#include "dsp/cpu/kernels.h"
+#include "dsp/cpu/stints.h"
 
 #define BF_MAX_TIERS 4U
 
 typedef struct {
-    BfRun* runs;          // as in BfRuns; partitions count from the stage's first
-    uint32_t* first_run;  // as in BfRuns
+    BfStints stints;      // partitions count from the stage's first
     const float* filters; // [tile][spectrum], so that the multiply reads one stream
     size_t tile_stride;   // of `filters`
-    uint64_t products;
-    uint32_t batch;    // K; 1 for the tier of the first partitions
-    uint32_t prefetch; // for BfProducts
+    uint32_t batch;       // K; 1 for the tier of the first partitions
+    uint32_t prefetch;    // for BfProducts
 } BfTier;
+
+typedef struct {
+    uint64_t words[BF_MAX_CHANNELS / 64];
+} BfInputBits;
 
 typedef struct BfSpectra BfSpectra;
 
 typedef struct {
     BfTier tiers[BF_MAX_TIERS];
     uint32_t tier_count;
-    bool fed[BF_MAX_CHANNELS]; // for each output: whether it has any product
-    BfSpectra* spectra;        // which other sets may share
+    BfInputBits* feeders; // for each output: the inputs that it has products of
+    BfSpectra* spectra;   // which other sets may share
     BfArena own;
 } BfSet;
 
@@ -48,14 +50,20 @@ BfSet* bf_set_new(const BfSetSetup* setup);
 // Accepts null. Sets that share spectra are made and freed by one thread at a time.
 void bf_set_free(BfSet* set);
 
-// Points `products` at one tile of one output. False if that output has no products here.
-static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t output,
+// Points `products` at one tile of one bundle. False if that has no products here.
+static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t bundle,
                                   BfProducts* products)
 {
-    const uint32_t* first_run = tier->first_run + output;
+    const BfBundle* of = &tier->stints.bundles[bundle];
     products->filters = tier->filters + tile * tier->tile_stride;
-    products->runs = tier->runs + first_run[0];
-    products->run_count = first_run[1] - first_run[0];
+    products->runs = tier->stints.runs;
+    products->stints = tier->stints.stints + of->first_stint;
+    products->stint_count = of->stint_count;
     products->filter_prefetch = tier->prefetch;
-    return products->run_count > 0;
+    return of->stint_count > 0;
+}
+
+static inline bool bf_tier_feeds(const BfTier* tier, uint32_t output)
+{
+    return tier->stints.bundles[output / BF_BUNDLE].fed >> output % BF_BUNDLE & 1;
 }

@@ -86,12 +86,8 @@ BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfSt
         return BF_FAIL_MEMORY(error);
     }
     memset(pieces->first_piece, 0xff, index_bytes);
-    for (uint32_t o = 0; o < response->outputs; ++o) {
-        for (uint32_t p = 0; p < response->path_count; ++p) {
-            if (response->paths[p].output == o) {
-                add_pieces(pieces, response, stage, response->paths[p].filter);
-            }
-        }
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        add_pieces(pieces, response, stage, response->paths[p].filter);
     }
     for (uint32_t f = 0; stage->is_movable && f < response->filter_count; ++f) {
         add_pieces(pieces, response, stage, f);
@@ -106,8 +102,7 @@ void bf_pieces_destroy(BfPieces* pieces)
     *pieces = (BfPieces){0};
 }
 
-// Only counts them while `runs->runs` is null.
-static void add_runs(BfRuns* runs, BfPath path, const BfPieces* pieces)
+void bf_runs_add(BfRuns* runs, BfPath path, const BfPieces* pieces)
 {
     BfRun run = {0};
     for (uint32_t s = pieces->first_piece[path.filter];
@@ -130,7 +125,7 @@ BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfPieces* 
 {
     BfRuns counted = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        add_runs(&counted, response->paths[p], pieces);
+        bf_runs_add(&counted, response->paths[p], pieces);
     }
     *runs = (BfRuns){
         .runs = malloc(((size_t)counted.run_count + 1) * sizeof(BfRun)),
@@ -143,7 +138,7 @@ BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfPieces* 
     for (uint32_t o = 0; o < response->outputs; ++o) {
         for (uint32_t p = 0; p < response->path_count; ++p) {
             if (response->paths[p].output == o) {
-                add_runs(runs, response->paths[p], pieces);
+                bf_runs_add(runs, response->paths[p], pieces);
             }
         }
         runs->first_run[o + 1] = runs->run_count;

@@ -49,6 +49,9 @@ BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfSt
 BfStatus bf_runs_init(BfRuns* runs, const BfResponse* response, const BfPieces* pieces,
                       BfError* error);
 
+// Appends one path's runs, or only counts them if `runs->runs` is null.
+void bf_runs_add(BfRuns* runs, BfPath path, const BfPieces* pieces);
+
 // Both accept one that is zeroed or has failed.
 void bf_pieces_destroy(BfPieces* pieces);
 void bf_runs_destroy(BfRuns* runs);

@@ -223,7 +223,6 @@ static void check_transforms(const BfKernels* kernels, uint32_t block, Random* r
 enum {
     DEPTH = 40,
     SPECTRA = 64,
-    STEPS = 3,
 };
 
 // Small whole numbers, so that every sum is exact and all tables must agree to the bit.
@@ -238,22 +237,30 @@ static float* whole_numbers(const BfKernels* kernels, size_t tiles, uint64_t sal
     return values;
 }
 
-static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t history)
+// Output 0 has all the runs, in two stints, and output 1 the last two.
+static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t history,
+                           uint32_t steps)
 {
     static const BfRun runs[] = {{0, 0, 32, 0}, {0, 32, 8, 32}, {1, 5, 1, 63}, {1, 9, 23, 40}};
+    static const BfStint stints[] = {
+        {0, 32, 1, 0, false}, {2, 32, 2, 1, false}, {1, 40, 3, 0, true}};
+    const bool awake[] = {history % 5 != 1, true};
+    const size_t floats = 2 * steps * BF_TILE_FLOATS;
     float* filters = whole_numbers(kernels, SPECTRA, 1);
     float* delays = whole_numbers(kernels, 2 * DEPTH, 2);
-    float* tile = guarded(STEPS * BF_TILE_FLOATS);
-    kernels->multiply(&(BfProducts){filters, delays, runs, 4, DEPTH, newest, history, STEPS, 0, 0,
-                                    BF_TILE_FLOATS},
+    float* tile = guarded(floats);
+    kernels->multiply(&(BfProducts){filters, delays, runs, stints, awake, 3, DEPTH, newest, history,
+                                    steps, 0, 0, BF_TILE_FLOATS, floats / 2},
                       tile);
     bool holds = true;
-    for (size_t position = 0; position < STEPS * BF_TILE_BINS; ++position) {
-        const size_t step = position / BF_TILE_BINS;
+    for (size_t position = 0; position < floats / 2; ++position) {
+        const size_t output = position / BF_TILE_BINS / steps;
+        const size_t step = position / BF_TILE_BINS % steps;
         const size_t bin = position % BF_TILE_BINS;
         double complex sum = 0;
-        for (const BfRun* run = runs; run < runs + 4; ++run) {
-            for (size_t k = 0; k < run->count && run->partition + k <= history + step; ++k) {
+        for (const BfRun* run = runs + 2 * output; run < runs + 4; ++run) {
+            for (size_t k = 0;
+                 awake[run->input] && k < run->count && run->partition + k <= history + step; ++k) {
                 const size_t slot =
                     run->input * DEPTH + (DEPTH + newest - step + run->partition + k) % DEPTH;
                 sum += get(kernels, delays, slot * BF_TILE_BINS + bin) *
@@ -265,7 +272,7 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
     expect(holds, kernels, "the products sum as complex numbers do", history);
     free(filters);
     free(delays);
-    release(tile, STEPS * BF_TILE_FLOATS, kernels);
+    release(tile, floats, kernels);
 }
 
 static void check_samples(const BfKernels* kernels, uint32_t frames, Random* random)
@@ -318,7 +325,9 @@ int main(int argc, char** argv)
             check_transforms(kernels, block, &random);
         }
         for (uint32_t history = 0; history <= DEPTH; ++history) {
-            check_multiply(kernels, random_below(&random, DEPTH), history);
+            for (uint32_t steps = 1; steps <= 8; steps += steps < 4 ? 1 : 4) {
+                check_multiply(kernels, random_below(&random, DEPTH), history, steps);
+            }
         }
         for (uint32_t frames = 0; frames <= 150; ++frames) {
             check_samples(kernels, frames, &random);

@@ -274,6 +274,9 @@ BfEngineStats check_switching(const Subject* subject, int index, void (*in_mid_f
     const size_t settling = write_story(&story, subject, index, &random);
     const size_t frames = story.at[SWITCHES] + settling;
     story.input = signal_noise(&random, story.filters[0]->inputs, frames);
+    if (story.input.channels > 1) { // one of which the stages may skip for a while
+        memset(story.input.data[1] + frames / 16, 0, frames / 2 * sizeof(float));
+    }
     story.output = signal_silent(story.filters[0]->outputs, frames);
 
     BfEngine* engine = engine_for(subject, story.filters[0], &story.plan);

@@ -79,6 +79,34 @@ START_TEST(looking_ahead_changes_nothing)
 }
 END_TEST
 
+// Each input is silent for long stretches of its own, during which the stages skip it.
+START_TEST(inputs_that_fall_silent_and_return_are_exact)
+{
+    Random random = random_new((uint64_t)_i);
+    BfResponse* response = empty_response(3, 11);
+    for (uint32_t output = 0; output < 11; ++output) {
+        add_noise_path(response, &random, output % 3, output, 5000);
+    }
+    add_noise_path(response, &random, 1, 0, 3000);
+    const BfPlan plan = movable_plan_for(&cpu, response, _i % 3 ? 64 : 256, 0, _i % 2 ? 5000 : 0);
+    BfEngine* engine = engine_for(&cpu, response, &plan);
+    Signal input = signal_noise(&random, 3, 60000);
+    for (uint32_t i = 0; i < 3; ++i) {
+        for (size_t at = 0; at < 40000; at += random_below(&random, 3000)) {
+            const size_t length = random_below(&random, 20000);
+            memset(input.data[i] + at, 0, length * sizeof(float));
+            at += length;
+        }
+    }
+    Signal output = play(engine, response, &input, 65000, (Calls)(_i % CALL_PATTERNS), &random);
+    ck_assert_double_le(residual_db(response, &input, &output, 0), EXACT_DB);
+    signal_free(&input);
+    signal_free(&output);
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, any_length, 0, LENGTH_CASES);
@@ -89,4 +117,5 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, looking_ahead_changes_nothing, 1, BF_MAX_BATCH);
     tcase_add_test(tests, long_sums_stay_exact);
     tcase_add_loop_test(tests, mono_is_split_over_time, 0, 4);
+    tcase_add_loop_test(tests, inputs_that_fall_silent_and_return_are_exact, 0, 6);
 }

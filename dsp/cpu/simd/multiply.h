@@ -83,12 +83,13 @@ INLINE void store_sums(float* to, size_t step_stride, const Complex* sums, Patch
     }
 }
 
-// All steps of the runs from `first` up to `end`. With more than one step in a patch, none of them
+// All steps. With more than one step in a patch, none of them
 // may reach past the history.
-INLINE void sum_runs(const BfProducts* products, const BfRun* first, const BfRun* end, size_t steps,
-                     float* tile)
+INLINE void sum_runs(const BfProducts* products, const BfStint* stint, size_t steps, float* tile)
 {
     const Patch patch = {steps, PATCH_SUMS / steps < ROW ? PATCH_SUMS / steps : ROW};
+    const BfRun* first = products->runs + stint->first_run;
+    tile += stint->output * products->output_stride;
     Prefetch prefetch = {
         (uintptr_t)(products->filters + (size_t)first->spectrum * BF_TILE_FLOATS) +
             products->filter_prefetch,
@@ -105,8 +106,11 @@ INLINE void sum_runs(const BfProducts* products, const BfRun* first, const BfRun
             for (size_t k = 0; k < patch.steps * patch.vectors; ++k) {
                 sums[k] = (Complex){splat(0), splat(0)};
             }
-            for (const BfRun* at = first; at < end; ++at) {
+            for (const BfRun* at = first; at < first + stint->run_count; ++at) {
                 BfRun run = *at;
+                if (!products->awake[run.input]) {
+                    continue;
+                }
                 if (steps == 1 && run.partition + run.count > partitions) {
                     if (run.partition >= partitions) {
                         continue;
@@ -116,29 +120,22 @@ INLINE void sum_runs(const BfProducts* products, const BfRun* first, const BfRun
                 sum_run(sums, patch, products, run, newest, offset, &prefetch);
             }
             store_sums(tile + step * products->step_stride + offset, products->step_stride, sums,
-                       patch, first != products->runs);
+                       patch, stint->adds);
         }
     }
 }
 
-// Takes about BF_MAX_RUN products at a time. That keeps rounding errors small, and those spectra
-// in the nearest cache for all the steps.
 static void multiply(const BfProducts* shared, float* tile)
 {
     const BfProducts products = *shared; // a copy, which stores to the sums cannot alias
-    const BfRun* const last = products.runs + products.run_count;
-    for (const BfRun *run = products.runs, *end = run; run < last; run = end) {
-        uint32_t reach = 0; // in partitions
-        for (uint32_t count = 0; end < last && count < BF_MAX_RUN; ++end) {
-            count += end->count;
-            reach = end->partition + end->count > reach ? end->partition + end->count : reach;
-        }
-        if (products.steps % 2 || reach > products.history + 1) {
-            sum_runs(&products, run, end, 1, tile);
+    for (const BfStint* stint = products.stints; stint < products.stints + products.stint_count;
+         ++stint) {
+        if (products.steps % 2 || stint->reach > products.history + 1) {
+            sum_runs(&products, stint, 1, tile);
         } else if (products.steps % PATCH_STEPS) {
-            sum_runs(&products, run, end, 2, tile);
+            sum_runs(&products, stint, 2, tile);
         } else {
-            sum_runs(&products, run, end, PATCH_STEPS, tile);
+            sum_runs(&products, stint, PATCH_STEPS, tile);
         }
     }
 }
