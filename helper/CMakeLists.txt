@@ -1,5 +1,5 @@
 # All but the driver's side, so that tests can put another behind it.
-add_library(binfold_helper OBJECT main.c pump.c stage.c)
+add_library(binfold_helper OBJECT main.c priority.c pump.c stage.c)
 target_link_libraries(binfold_helper PUBLIC binfold_dsp)
 
 add_executable(binfold-opencl $<TARGET_OBJECTS:binfold_helper>)

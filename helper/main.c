@@ -3,6 +3,7 @@
 #include "dsp/device/channel.h"
 #include "dsp/device/protocol.h"
 #include "dsp/opencl/opencl.h"
+#include "helper/priority.h"
 #include "helper/pump.h"
 
 #include <fcntl.h>
@@ -35,7 +36,12 @@ static BfStatus open_device(Pump* pump, uint32_t index, const BfEnclosed* enclos
     status = status != BF_OK ? status : bf_shared_map(enclosed->descriptors[0], &board, error);
     status = status != BF_OK ? status : bf_opencl_open(index, &device, error);
     status = status != BF_OK ? status : bf_opencl_self_test(device, &findings->residual_db, error);
-    status = status != BF_OK ? status : bf_opencl_measure(device, &findings->bandwidth, error);
+    if (status == BF_OK) {
+        findings->is_realtime = priority_prepare();
+        priority_take(0);
+        status = bf_opencl_measure(device, &findings->bandwidth, error);
+        priority_drop();
+    }
     if (status != BF_OK) {
         return status;
     }
@@ -50,7 +56,8 @@ static BfStatus add_stage(Pump* pump, const BfOrder* order, const BfEnclosed* en
     const int* descriptors = enclosed->descriptors;
     BfStatus status = check_enclosed(enclosed, 2, error);
     if (status == BF_OK) {
-        status = stage_new(pump->device, order, descriptors[0], descriptors[1], &stage, error);
+        pump_make_room(pump);
+        status = stage_new(pump->device, order, descriptors[1], descriptors[0], &stage, error);
     }
     if (status == BF_OK) {
         pump_add(pump, stage);

@@ -2,8 +2,11 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
+#include "dsp/base/thread.h"
+#include "helper/priority.h"
 
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -13,11 +16,12 @@
 // In nanoseconds.
 enum {
     GATHER_GAP = BF_MAX_GATHER / 4,
-    SHORTEST_POLL = 30000,
-    LONGEST_POLL = 1000000,
     IDLE_PULSE = 100000000, // well within the tick at which the host looks at `caught_up`
     TIMER_SLACK = 5000,
 };
+
+// For closed stages to finish their jobs. A device that takes longer has hung, and will be ended.
+#define ROOM_PATIENCE BF_SECOND
 
 static void push(Stage** list, Stage* stage)
 {
@@ -32,6 +36,10 @@ static void update_stages(Pump* pump)
         Stage* stage = pump->arriving;
         pump->arriving = stage->next;
         push(&pump->running, stage);
+        if (stage->is_live) {
+            pump->priority = stage->priority > pump->priority ? stage->priority : pump->priority;
+            priority_take(pump->priority);
+        }
     }
     for (Stage** link = &pump->running; *link;) {
         Stage* stage = *link;
@@ -59,13 +67,11 @@ static void gather(const Pump* pump)
     } while (heard != pump->board->bell && bf_now() < until);
 }
 
-static void send_jobs(Pump* pump)
+static void exit_on_failure(BfStatus status)
 {
-    bf_opencl_begin_batch(pump->device);
-    for (Stage* stage = pump->running; stage; stage = stage->next) {
-        stage_send(stage);
+    if (status != BF_OK) {
+        _exit(EXIT_FAILURE);
     }
-    bf_opencl_end_batch(pump->device);
 }
 
 static void collect_jobs(Pump* pump)
@@ -74,9 +80,7 @@ static void collect_jobs(Pump* pump)
     bool progressed = false;
     for (Stage* stage = pump->running; stage; stage = stage->next) {
         const uint64_t before = stage->finished;
-        if (stage_collect(stage, &board->farewell) != BF_OK) {
-            _exit(EXIT_FAILURE);
-        }
+        exit_on_failure(stage_collect(stage, &board->farewell));
         progressed |= stage->finished != before;
     }
     if (progressed) {
@@ -85,33 +89,17 @@ static void collect_jobs(Pump* pump)
     }
 }
 
-// When the jobs that the stages are waiting for were submitted.
-typedef struct {
-    uint64_t oldest; // BF_FOREVER if there are none
-    uint64_t newest;
-} Waiting;
-
-static Waiting find_waiting(const Pump* pump)
+// When the oldest job that is not finished was submitted, or `otherwise` if that is earlier.
+static uint64_t oldest_job(const Pump* pump, uint64_t otherwise)
 {
-    Waiting waiting = {BF_FOREVER, 0};
+    uint64_t oldest = otherwise;
     for (const Stage* stage = pump->running; stage; stage = stage->next) {
         if (stage->finished < stage->sent) {
             const uint64_t time = bf_ring_times(&stage->ring, stage->finished)->submitted;
-            waiting.oldest = time < waiting.oldest ? time : waiting.oldest;
-            waiting.newest = time > waiting.newest ? time : waiting.newest;
+            oldest = time < oldest ? time : oldest;
         }
     }
-    return waiting;
-}
-
-// Polling at an eighth of a job's age adds little to its round trip, and takes few wake-ups.
-static uint64_t next_look(Waiting waiting, uint64_t now)
-{
-    if (waiting.oldest == BF_FOREVER) {
-        return now + IDLE_PULSE;
-    }
-    const uint64_t wait = SHORTEST_POLL + (now - waiting.newest) / 8;
-    return now + (wait < LONGEST_POLL ? wait : LONGEST_POLL);
+    return oldest;
 }
 
 static void* run(void* argument)
@@ -127,15 +115,16 @@ static void* run(void* argument)
         }
         const uint64_t start = bf_now();
         update_stages(pump);
-        if (rung) {
-            send_jobs(pump);
+        for (Stage* stage = pump->running; rung && stage; stage = stage->next) {
+            stage_send(stage);
         }
+        exit_on_failure(bf_opencl_spot_check(pump->device, &board->farewell));
+        const uint64_t look = bf_opencl_tend(pump->device);
         collect_jobs(pump);
 
-        const Waiting waiting = find_waiting(pump);
-        board->caught_up = waiting.oldest < start ? waiting.oldest : start;
+        board->caught_up = oldest_job(pump, start);
         board->asleep = 1;
-        bf_futex_wait(&board->bell, heard, next_look(waiting, bf_now()));
+        bf_futex_wait(&board->bell, heard, look < start + IDLE_PULSE ? look : start + IDLE_PULSE);
         board->asleep = 0;
     }
     return NULL;
@@ -143,7 +132,8 @@ static void* run(void* argument)
 
 BfStatus pump_start(Pump* pump, BfDevice* device, BfBoard* board, BfError* error)
 {
-    *pump = (Pump){.device = device, .board = board, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *pump = (Pump){.device = device, .board = board};
+    bf_mutex_init_inheriting(&pump->lock);
     pthread_t thread;
     const int cause = pthread_create(&thread, NULL, run, pump);
     return cause ? BF_FAIL(error, BF_SYSTEM_FAILED, "cannot start a thread: %s", strerror(cause))
@@ -186,5 +176,21 @@ void pump_sweep(Pump* pump)
     }
     for (stage = pump->all; stage; stage = stage->sibling) {
         stage_drop_sets(stage);
+    }
+}
+
+void pump_make_room(Pump* pump)
+{
+    const uint64_t deadline = bf_now() + ROOM_PATIENCE;
+    for (const Stage* stage = pump->all; stage && bf_now() < deadline;) {
+        if (stage->ring.counts->closed) {
+            ++pump->board->bell;
+            bf_futex_wake(&pump->board->bell, 1);
+            poll(NULL, 0, 1);
+            pump_sweep(pump);
+            stage = pump->all;
+        } else {
+            stage = stage->sibling;
+        }
     }
 }

@@ -11,7 +11,8 @@ typedef struct {
     BfDevice* device;
     BfBoard* board;
     Stage* all;     // by `sibling`, for the thread that makes them
-    Stage* running; // the thread's own
+    Stage* running; // these two are the thread's own
+    int priority;   // the highest that a live stage has asked for
     pthread_mutex_t lock;
     Stage* arriving; // these two are under the lock
     Stage* leaving;
@@ -26,6 +27,9 @@ void pump_add(Pump* pump, Stage* stage);
 
 // Null if there is none.
 Stage* pump_find(const Pump* pump, uint32_t id);
+
+// The host counts a stage's memory as free once it has closed it. This waits until that is so.
+void pump_make_room(Pump* pump);
 
 // Frees the stages that the host has closed, and the sets that it has dropped.
 void pump_sweep(Pump* pump);

@@ -3,53 +3,30 @@
 #include "dsp/base/clock.h"
 #include "dsp/device/upload.h"
 
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
-// A response that lies in the host's upload.
-typedef struct {
-    BfShared shared;
-    BfResponse response;
-} Upload;
-
-// Call close_upload() even if this fails.
-static BfStatus open_upload(Upload* upload, int descriptor, const BfOrder* order, BfError* error)
-{
-    *upload = (Upload){0};
-    const BfStatus status = bf_shared_map(descriptor, &upload->shared, error);
-    return status == BF_OK ? bf_upload_unpack(upload->shared.data, order, &upload->response, error)
-                           : status;
-}
-
-static void close_upload(Upload* upload)
-{
-    free(upload->response.filters);
-    bf_shared_unmap(&upload->shared);
-}
-
-static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int descriptor,
+static BfStatus make_executor(Stage* stage, BfDevice* device, const BfOrder* order, int socket,
                               BfError* error)
 {
-    Upload upload;
-    BfStatus status = open_upload(&upload, descriptor, order, error);
+    BfUpload upload;
+    BfStatus status = bf_upload_open(&upload, socket, order, error);
     if (status == BF_OK) {
-        status = device->make_executor(device, &upload.response, &order->stage, &stage->ring.slots,
-                                       &stage->executor, error);
+        status = bf_opencl_make_executor(device, &upload.feed, &stage->ring.slots, &stage->executor,
+                                         error);
     }
-    close_upload(&upload);
+    bf_upload_close(&upload);
     return status;
 }
 
 BfStatus stage_load(Stage* stage, const BfQuestion* question, int upload, BfError* error)
 {
-    Upload opened;
-    BfStatus status = open_upload(&opened, upload, &question->order, error);
+    BfUpload opened;
+    BfStatus status = bf_upload_open(&opened, upload, &question->order, error);
     if (status == BF_OK) {
-        status = stage->executor->load(stage->executor, question->index, &opened.response,
-                                       question->like, error);
+        status =
+            bf_opencl_load(stage->executor, question->index, &opened.feed, question->like, error);
     }
-    close_upload(&opened);
+    bf_upload_close(&opened);
     return status;
 }
 
@@ -75,7 +52,10 @@ BfStatus stage_new(BfDevice* device, const BfOrder* order, int ring, int upload,
     BfStatus status = bf_shared_map(ring, &fresh->shared, error);
     if (status == BF_OK) {
         fresh->id = order->id;
+        fresh->is_live = order->stage.allowance > 0;
+        fresh->priority = order->priority;
         fresh->ring = bf_ring_at(fresh->shared.data, order);
+        bf_ring_protect_input(&fresh->ring);
         status = make_executor(fresh, device, order, upload, error);
     }
     if (status != BF_OK) {
@@ -101,18 +81,6 @@ void stage_send(Stage* stage)
     }
 }
 
-// Taps and input are finite, so anything else is a fault that the self-test came too early for.
-static bool is_finite(const BfSlots* slots, uint64_t job)
-{
-    const float* samples = bf_slots_output(slots, job);
-    const size_t count = (size_t)slots->outputs * slots->span;
-    int finite = 1;
-    for (size_t s = 0; s < count; ++s) {
-        finite &= fabsf(samples[s]) <= FLT_MAX;
-    }
-    return finite;
-}
-
 BfStatus stage_collect(Stage* stage, BfError* error)
 {
     BfExecutor* executor = stage->executor;
@@ -123,10 +91,6 @@ BfStatus stage_collect(Stage* stage, BfError* error)
         }
         if (state == BF_JOB_FAILED) {
             return BF_FAIL(error, BF_DEVICE_FAILED, "%s", executor->failure.message);
-        }
-        if (!is_finite(&stage->ring.slots, stage->finished)) {
-            return BF_FAIL(error, BF_DEVICE_FAILED,
-                           "the OpenCL device returned samples that are not finite");
         }
         bf_ring_times(&stage->ring, stage->finished)->finished = bf_now();
         stage->ring.counts->finished = ++stage->finished;

@@ -13,6 +13,8 @@ struct Stage {
     Stage* next;    // in the pump's list that it is on now
     Stage* sibling; // among all that have not been freed
     uint32_t id;
+    bool is_live;
+    int priority; // as in BfOrder
     BfShared shared;
     BfRing ring;
     BfExecutor* executor;

@@ -49,7 +49,9 @@ typedef struct {
     unsigned slices;
     unsigned windows; // of BF_BAND_STEPS, that cover the steps: a power of two
     unsigned filter_spectra;
-    unsigned history; // as in BfJobNote
+    unsigned history;     // as in BfJobNote
+    unsigned first_item;  // of this launch of the multiply
+    unsigned delay_strip; // where the filters' first strip is in the delay line's buffer
 } BfSums;
 
 // As in BfJobNote, for channels of `span` frames.

@@ -8,10 +8,10 @@
 #define STRIP_PAIRS (BF_STRIP_BINS / 2)
 
 // In place of clEnqueueFillBuffer, whose zeros Oclgrind takes for uninitialised values.
-KERNEL void clear(global float4* target, uint count)
+KERNEL void clear(global float4* target, uint first, uint count)
 {
     if (get_global_id(0) < count) {
-        target[get_global_id(0)] = (float4)(0.0F);
+        target[first + get_global_id(0)] = (float4)(0.0F);
     }
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 // Shifts and masks, because GPUs have no instruction that divides.
 INLINE Place place_of(BfRings rings, BfSums shape)
 {
-    const uint item = (uint)get_global_id(0);
+    const uint item = shape.first_item + (uint)get_global_id(0);
     const uint strips = item / STRIP_PAIRS >> popcount(shape.windows - 1);
     const uint strip = strips & (rings.strips - 1);
     const uint lane = item % STRIP_PAIRS;
@@ -27,7 +27,7 @@ INLINE Place place_of(BfRings rings, BfSums shape)
     at.task = at.band * shape.slices + at.slice;
     at.first_step = (item / STRIP_PAIRS & (shape.windows - 1)) * BF_BAND_STEPS;
     at.pair = (rings.first_strip + strip) * STRIP_PAIRS + lane;
-    at.in_delay_line = strip * rings.rings * rings.slots * STRIP_PAIRS + lane;
+    at.in_delay_line = (shape.delay_strip + strip) * rings.rings * rings.slots * STRIP_PAIRS + lane;
     at.in_filters = strip * shape.filter_spectra * STRIP_PAIRS + lane;
     return at;
 }

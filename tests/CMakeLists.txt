@@ -12,11 +12,13 @@ set(CTEST_CUSTOM_POST_TEST
   [[\"${CMAKE_COMMAND}\" \"-DLIST=${skipped}\" -P \"${CMAKE_CURRENT_SOURCE_DIR}/support/skipped.cmake\"]])
 ")
 
+string(COMPARE NOTEQUAL "${BINFOLD_SANITIZE}" "" is_sanitized)
+string(COMPARE EQUAL "${BINFOLD_SANITIZE}" thread is_under_tsan)
 add_library(binfold_testing STATIC support/random.c support/signals.c support/suite.c)
 target_link_libraries(binfold_testing PUBLIC binfold_dsp PkgConfig::CHECK)
 target_compile_definitions(binfold_testing PUBLIC
   BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}"
-  IS_SANITIZED=$<BOOL:${BINFOLD_SANITIZE}> IS_UNDER_TSAN=$<STREQUAL:${BINFOLD_SANITIZE},thread>)
+  IS_SANITIZED=${is_sanitized} IS_UNDER_TSAN=${is_under_tsan})
 
 add_library(binfold_failing_memory OBJECT support/failing_memory.c)
 foreach(function malloc calloc realloc strdup posix_memalign mmap64)
@@ -43,6 +45,6 @@ function(binfold_add_pytest name file)
     ENVIRONMENT "BINFOLD_BUILD=${PROJECT_BINARY_DIR};BINFOLD_SKIPPED=${skipped};${ARG_ENVIRONMENT}")
 endfunction()
 
-foreach(area core load design opencl device player cli jack lv2 editor install)
+foreach(area core load design opencl device simulator player cli jack lv2 editor install)
   add_subdirectory(${area})
 endforeach()

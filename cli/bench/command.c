@@ -10,6 +10,10 @@
 typedef struct {
     uint32_t device;
     double seconds;
+    double paced;
+    uint32_t matrix;
+    uint32_t instances;
+    uint32_t latency;
     bool json;
 } Settings;
 
@@ -18,6 +22,14 @@ static const CliOption options[] = {
      offsetof(Settings, device), 0, 1023},
     {"--seconds", "N", "about how long to take in all; default 60", cli_set_number,
      offsetof(Settings, seconds), 1, 3600},
+    {"--paced", "SECONDS", "run only the paced trials, each for this long", cli_set_number,
+     offsetof(Settings, paced), 0.1, 3600},
+    {"--matrix", "N", "pace N by N paths of 1 s; default 32", cli_set_count,
+     offsetof(Settings, matrix), 1, BF_MAX_CHANNELS},
+    {"--instances", "N", "pace N stereo filters of 10 s; default 48", cli_set_count,
+     offsetof(Settings, instances), 1, CLI_MOST_INSTANCES},
+    {"--latency", "FRAMES", "allow the paced trials this latency; default 0", cli_set_count,
+     offsetof(Settings, latency), 0, BF_MAX_LATENCY},
     {"--json", NULL, "print the figures as JSON", cli_set_flag, offsetof(Settings, json), 0, 0},
     {0},
 };
@@ -30,12 +42,18 @@ static bool measure_all(const Settings* settings, const BfOpenclList* list, cons
     CliFigures figures[1 + BF_OPENCL_MAX_DEVICES];
     const size_t count = 1 + list->count;
     const double seconds = settings->seconds / (double)count;
+    const double paced = settings->paced > 0 ? settings->paced : seconds / 8;
+    const CliProgramme programme = {
+        settings->paced > 0 ? 0 : 0.75 * seconds,
+        {{{settings->matrix, settings->matrix, true, BF_NOISE_RATE}, 1, settings->latency, paced},
+         {{2, 2, false, 10 * BF_NOISE_RATE}, settings->instances, settings->latency, paced}},
+    };
     bool is_sound = true;
     for (size_t f = 0; f < count; ++f) {
         if (f == 0) {
-            cli_bench_cpu(seconds, &figures[f]);
+            cli_bench_cpu(&programme, &figures[f]);
         } else {
-            cli_bench_device(&list->devices[f - 1], seconds, &figures[f]);
+            cli_bench_device(&list->devices[f - 1], &programme, &figures[f]);
         }
         if (!settings->json) {
             cli_print_figures(&figures[f]);
@@ -56,7 +74,7 @@ static bool measure_all(const Settings* settings, const BfOpenclList* list, cons
 
 static int run(CliArguments arguments)
 {
-    Settings settings = {.device = EVERY_DEVICE, .seconds = 60};
+    Settings settings = {.device = EVERY_DEVICE, .seconds = 60, .matrix = 32, .instances = 48};
     BfError error;
     BfStatus status = cli_parse(groups, &settings, &arguments, 0, &error);
     if (status != BF_OK) {
@@ -85,13 +103,15 @@ static int run(CliArguments arguments)
 const CliCommand cli_bench_command = {
     .name = "bench",
     .summary = "test and measure the CPU and each OpenCL device",
-    .usage = "[--device N] [--seconds N] [--json]",
+    .usage = "[--device N] [--seconds N] [--paced SECONDS] [options]",
     .description =
         "Checks the CPU and each OpenCL device against the direct sum, then measures each at "
         "48 kHz: the round trip of 256 frames of stereo through a 1 s filter, the offline speed of "
         "stereo through a 10 s filter, how fast filters are read from memory, and how many 1 s "
         "paths run in real time with no latency at 64, 256 and 1024 frames. That count is with "
-        "nothing to spare: plan on about half of it on stage. The exit status is 1 if anything "
+        "nothing to spare: plan on about half of it on stage. Then it plays a matrix and many "
+        "stereo instances paced, with deadlines and standby as on stage, and counts late jobs, "
+        "take-overs and the host's CPU. The exit status is 1 if anything "
         "fails.",
     .groups = groups,
     .run = run,

@@ -159,7 +159,7 @@ static BfStatus find_capacities(const Bench* bench)
     return status;
 }
 
-static BfStatus run_all(const Bench* bench)
+static BfStatus run_all(const Bench* bench, const CliProgramme* programme, const BfRemote* remote)
 {
     static const struct {
         const char* doing;
@@ -170,9 +170,17 @@ static BfStatus run_all(const Bench* bench)
         {"paths", find_capacities},
     };
     BfStatus status = BF_OK;
-    for (size_t p = 0; p < sizeof parts / sizeof *parts && status == BF_OK; ++p) {
+    CliFigures* figures = bench->figures;
+    figures->has_speeds = bench->seconds > 0;
+    for (size_t p = 0; p < sizeof parts / sizeof *parts && figures->has_speeds && status == BF_OK;
+         ++p) {
         cli_show_status("%s: %s", bench->figures->name, parts[p].doing);
         status = parts[p].run(bench);
+    }
+    for (size_t s = 0; s < CLI_SHOWS && status == BF_OK; ++s) {
+        cli_show_status("%s: paced", figures->name);
+        status = cli_play_paced(&programme->shows[s], remote, figures->device, &figures->paced[s],
+                                bench->error);
     }
     cli_clear_status();
     return status;
@@ -223,17 +231,18 @@ static BfStatus time_copying(double* bandwidth, BfError* error)
     return BF_OK;
 }
 
-void cli_bench_cpu(double seconds, CliFigures* figures)
+void cli_bench_cpu(const CliProgramme* programme, CliFigures* figures)
 {
     *figures = (CliFigures){.device = -1};
     snprintf(figures->name, sizeof figures->name, "CPU (%s)", bf_kernels_best()->name);
-    const Bench bench = {NULL, bf_memory_budget() / 2, seconds, figures, &figures->failure};
+    const Bench bench = {NULL, bf_memory_budget() / 2, programme->seconds, figures,
+                         &figures->failure};
     BfStatus status = time_copying(&figures->copy_bandwidth, bench.error);
-    status = status == BF_OK ? run_all(&bench) : status;
+    status = status == BF_OK ? run_all(&bench, programme, NULL) : status;
     figures->has_failed = status != BF_OK;
 }
 
-void cli_bench_device(const BfOpenclInfo* info, double seconds, CliFigures* figures)
+void cli_bench_device(const BfOpenclInfo* info, const CliProgramme* programme, CliFigures* figures)
 {
     *figures = (CliFigures){.device = (int)info->index, .is_gpu = info->type == BF_OPENCL_GPU};
     snprintf(figures->name, sizeof figures->name, "%s", info->name);
@@ -244,9 +253,9 @@ void cli_bench_device(const BfOpenclInfo* info, double seconds, CliFigures* figu
     if (status == BF_OK) {
         const uint64_t budget = bf_memory_budget() / 2;
         const Bench bench = {&remote->device, info->memory < budget ? info->memory : budget,
-                             seconds, figures, &figures->failure};
+                             programme->seconds, figures, &figures->failure};
         figures->copy_bandwidth = remote->bandwidth;
-        status = run_all(&bench);
+        status = run_all(&bench, programme, remote);
     }
     bf_remote_close(remote);
     figures->has_failed = status != BF_OK;

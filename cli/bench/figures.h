@@ -1,9 +1,10 @@
 // What `binfold bench` finds out about the CPU or one device.
 #pragma once
 
-#include "dsp/device/remote.h"
+#include "cli/bench/paced.h"
 
 #define CLI_BENCH_BLOCKS 3U
+#define CLI_SHOWS 2U // a matrix, and many stereo instances
 #define CLI_TRIP_BLOCK 256U
 #define CLI_OFFLINE_FILTER_SECONDS 10U
 
@@ -17,12 +18,20 @@ typedef struct {
 } CliCapacity;
 
 typedef struct {
+    double seconds; // for all but the shows; 0 to play only those
+    CliShow shows[CLI_SHOWS];
+} CliProgramme;
+
+typedef struct {
     int device; // its index, or -1 for the CPU
     char name[128];
     bool is_gpu;
     bool has_failed; // then `failure` says why, and there are no figures
     BfError failure;
 
+    CliPaced paced[CLI_SHOWS];
+
+    bool has_speeds; // all below
     double residual_db;
     double trip_median; // seconds
     double trip_99;
@@ -33,9 +42,9 @@ typedef struct {
     CliCapacity capacities[CLI_BENCH_BLOCKS];
 } CliFigures;
 
-// These take about `seconds`, or what the smallest trials take if that is more.
-void cli_bench_cpu(double seconds, CliFigures* figures);
-void cli_bench_device(const BfOpenclInfo* info, double seconds, CliFigures* figures);
+// These take about the programme's seconds, or what the smallest trials take if that is more.
+void cli_bench_cpu(const CliProgramme* programme, CliFigures* figures);
+void cli_bench_device(const BfOpenclInfo* info, const CliProgramme* programme, CliFigures* figures);
 
 void cli_print_figures(const CliFigures* figures);
 

@@ -5,21 +5,37 @@
 #include "cli/message.h"
 #include "dsp/engine/engine.h"
 
+#include <inttypes.h>
+
 #define MILLISECONDS 1e3
 #define GIGABYTE 1e9
 
-void cli_print_figures(const CliFigures* figures)
+static void print_paced(const CliFigures* figures, const CliPaced* paced)
 {
-    if (figures->device < 0) {
-        cli_line(stdout, "%s, %u threads", figures->name, bf_core_count());
+    const BfNoiseShape shape = paced->show.shape;
+    char what[48];
+    if (shape.dense) {
+        snprintf(what, sizeof what, "%ux%u", shape.inputs, shape.outputs);
     } else {
-        cli_line(stdout, "Device %d: %s%s", figures->device, figures->name,
-                 figures->is_gpu ? "" : " (not a GPU)");
+        snprintf(what, sizeof what, "%u stereo", paced->show.instances);
     }
-    if (figures->has_failed) {
-        cli_line(stdout, "  failed");
+    if (paced->is_beyond_cpu) {
+        cli_line(stdout, "  paced       %s: too much for this machine", what);
         return;
     }
+    cli_line(stdout,
+             "  paced       %s: %.3f cores, %.3f in the audio thread; %" PRIu64
+             " late calls, %" PRIu64 " late jobs%s",
+             what, paced->host_load, paced->audio_load, paced->late_calls, paced->late_jobs,
+             paced->is_realtime ? "" : " (no real-time priority)");
+    if (figures->device >= 0) {
+        cli_line(stdout, "              %.0f%% on the device, %s standby; %u take-overs",
+                 100 * paced->device_share, paced->has_standby ? "with" : "no", paced->take_overs);
+    }
+}
+
+static void print_speeds(const CliFigures* figures)
+{
     cli_line(stdout, "  verified    %.1f dB from the direct sum", figures->residual_db);
     cli_line(stdout, "  round trip  median %.3f ms, 99%% %.3f ms, worst %.3f ms",
              figures->trip_median * MILLISECONDS, figures->trip_99 * MILLISECONDS,
@@ -36,6 +52,26 @@ void cli_print_figures(const CliFigures* figures)
         cli_line(stdout, "  %4u frames about %.0f paths (%u ran at %.1f times real time%s)",
                  capacity->block, capacity->paths, capacity->tested_paths, capacity->tested_speed,
                  share);
+    }
+}
+
+void cli_print_figures(const CliFigures* figures)
+{
+    if (figures->device < 0) {
+        cli_line(stdout, "%s, %u threads", figures->name, bf_core_count());
+    } else {
+        cli_line(stdout, "Device %d: %s%s", figures->device, figures->name,
+                 figures->is_gpu ? "" : " (not a GPU)");
+    }
+    if (figures->has_failed) {
+        cli_line(stdout, "  failed");
+        return;
+    }
+    if (figures->has_speeds) {
+        print_speeds(figures);
+    }
+    for (size_t s = 0; s < CLI_SHOWS; ++s) {
+        print_paced(figures, &figures->paced[s]);
     }
 }
 
@@ -65,7 +101,9 @@ static void print_winner(const CliFigures* figures, size_t count, size_t b)
 
 void cli_print_verdict(const CliFigures* figures, size_t count)
 {
-    for (size_t b = 0; b < CLI_BENCH_BLOCKS && count > 1 && !figures[0].has_failed; ++b) {
+    for (size_t b = 0;
+         b < CLI_BENCH_BLOCKS && count > 1 && !figures[0].has_failed && figures[0].has_speeds;
+         ++b) {
         print_winner(figures, count, b);
     }
 }
@@ -95,6 +133,30 @@ static void write_measurements(CliJson* json, const CliFigures* figures)
     cli_json_end_array(json);
 }
 
+static void write_paced(CliJson* json, const CliPaced* paced)
+{
+    const CliShow* show = &paced->show;
+    cli_json_begin_object(json, NULL);
+    cli_json_count(json, "instances", show->instances);
+    cli_json_count(json, "paths", bf_noise_dimensions(show->shape).paths);
+    cli_json_count(json, "taps", show->shape.taps);
+    cli_json_count(json, "block_frames", CLI_PACED_BLOCK);
+    cli_json_count(json, "latency_frames", show->latency);
+    cli_json_number(json, "seconds", show->seconds);
+    cli_json_bool(json, "played", !paced->is_beyond_cpu);
+    if (!paced->is_beyond_cpu) {
+        cli_json_bool(json, "realtime", paced->is_realtime);
+        cli_json_bool(json, "standby", paced->has_standby);
+        cli_json_number(json, "device_share", paced->device_share);
+        cli_json_count(json, "late_calls", paced->late_calls);
+        cli_json_count(json, "late_jobs", paced->late_jobs);
+        cli_json_count(json, "failovers", paced->take_overs);
+        cli_json_number(json, "host_load", paced->host_load);
+        cli_json_number(json, "audio_load", paced->audio_load);
+    }
+    cli_json_end_object(json);
+}
+
 static void write_figures(CliJson* json, const char* key, const CliFigures* figures)
 {
     cli_json_begin_object(json, key);
@@ -107,7 +169,14 @@ static void write_figures(CliJson* json, const char* key, const CliFigures* figu
     }
     cli_json_string(json, "error", figures->has_failed ? figures->failure.message : NULL);
     if (!figures->has_failed) {
-        write_measurements(json, figures);
+        if (figures->has_speeds) {
+            write_measurements(json, figures);
+        }
+        cli_json_begin_array(json, "paced");
+        for (size_t s = 0; s < CLI_SHOWS; ++s) {
+            write_paced(json, &figures->paced[s]);
+        }
+        cli_json_end_array(json);
     }
     cli_json_end_object(json);
 }

@@ -80,19 +80,34 @@ static uint64_t group_limit(void)
     return limit;
 }
 
-uint64_t bf_memory_budget(void)
+static uint64_t budget_of(uint64_t quarters)
 {
     const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    return lower(lower(physical / 2, SIZE_MAX / 2), lower(resource_limit(), group_limit()));
+    return lower(lower(physical, SIZE_MAX) / 4 * quarters, lower(resource_limit(), group_limit()));
 }
 
-BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error)
+uint64_t bf_memory_budget(void)
 {
-    const uint64_t budget = bytes > ALWAYS_AFFORDABLE ? bf_memory_budget() : ALWAYS_AFFORDABLE;
+    return budget_of(2);
+}
+
+static BfStatus check(uint64_t bytes, uint64_t quarters, const char* what, BfError* error)
+{
+    const uint64_t budget = bytes > ALWAYS_AFFORDABLE ? budget_of(quarters) : ALWAYS_AFFORDABLE;
     if (bytes > budget) {
         return BF_FAIL(error, BF_OVER_LIMIT,
                        "%s needs %" PRIu64 " MiB of memory, and the limit here is %" PRIu64 " MiB",
                        what, (bytes + MEBIBYTE - 1) / MEBIBYTE, budget / MEBIBYTE);
     }
     return BF_OK;
+}
+
+BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error)
+{
+    return check(bytes, 2, what, error);
+}
+
+BfStatus bf_memory_check_all(uint64_t bytes, const char* what, BfError* error)
+{
+    return check(bytes, 3, what, error);
 }

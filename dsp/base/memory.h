@@ -17,3 +17,7 @@ uint64_t bf_memory_budget(void);
 
 // Fails with BF_OVER_LIMIT and both sizes when `bytes` for `what` ("the filter") is over budget.
 BfStatus bf_memory_check(uint64_t bytes, const char* what, BfError* error);
+
+// The same for all that a filter takes, its taps too, which may be three quarters of physical
+// memory.
+BfStatus bf_memory_check_all(uint64_t bytes, const char* what, BfError* error);

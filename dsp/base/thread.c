@@ -23,3 +23,12 @@ uint32_t bf_core_count(void)
     const int count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
     return count < (int)BF_MAX_THREADS ? (uint32_t)count : BF_MAX_THREADS;
 }
+
+void bf_mutex_init_inheriting(pthread_mutex_t* mutex)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+    pthread_mutex_init(mutex, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+}

@@ -28,6 +28,8 @@ typedef struct {
     uint32_t units;  // in a job
     uint32_t replay;
     uint64_t first_wanted; // jobs before this one only refill the delay lines
+    bool is_head;          // its jobs here are rounds, and each does `head_job`
+    uint64_t head_job;
     Phase phases[BF_JOB_PHASES + 1];
 } CpuExecutor;
 
@@ -61,7 +63,7 @@ static BfWork run_unit(void* source, float* scratch)
         }
     } while (!atomic_compare_exchange_weak(&self->claimed, &number, number + 1));
 
-    run_items(self, number / self->units, phase, unit, scratch);
+    run_items(self, self->is_head ? self->head_job : number / self->units, phase, unit, scratch);
 
     const uint64_t phase_end = number - unit + self->phases[phase + 1].first_unit;
     if (atomic_fetch_add(&self->done, 1) + 1 == phase_end && self->shared) {
@@ -109,6 +111,15 @@ void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part, 
     work_until(self, job * self->units + (part < whole ? share : self->units));
 }
 
+void bf_cpu_executor_run_now(BfExecutor* executor, uint64_t job)
+{
+    CpuExecutor* self = (CpuExecutor*)executor;
+    const uint64_t round = atomic_load(&self->done) / self->units;
+    self->head_job = job;
+    submit(executor, round);
+    work_until(self, (round + 1) * self->units);
+}
+
 uint32_t bf_cpu_executor_replay(const BfStage* stage)
 {
     return (stage->partitions + stage->steps - 1) / stage->steps;
@@ -149,6 +160,7 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver,
     self->executor.collect = collect;
     self->workers = workers;
     self->shared = setup->stage->place != BF_PLACE_CALLBACK;
+    self->is_head = setup->stage->place == BF_PLACE_HEAD;
     self->replay = bf_cpu_executor_replay(setup->stage);
     self->convolver = convolver;
     cut_into_units(self);

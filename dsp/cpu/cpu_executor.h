@@ -16,6 +16,10 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver,
 BF_REALTIME void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,
                                          uint32_t whole);
 
+// For a shared head, in place of `submit` and `collect`: does the job with the workers' help. It
+// may be the last job again.
+BF_REALTIME void bf_cpu_executor_run_now(BfExecutor* executor, uint64_t job);
+
 // How many jobs' input a take-over needs from before the first missing job.
 uint32_t bf_cpu_executor_replay(const BfStage* stage);
 

@@ -1,43 +1,23 @@
 #include "dsp/device/backend.h"
 
-#include "dsp/base/clock.h"
+#include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
-#include "dsp/device/backoff.h"
 #include "dsp/device/reasons.h"
 #include "dsp/device/remote.h"
+#include "dsp/device/watch.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-// Longer than it takes to find that a late helper has hung, so a retry does not wait on that one.
-#define FIRST_RETRY (4 * BF_SECOND)
-
-// The supervisor retries a helper that has ended. This is about one that runs but has let this
-// backend's engines down, by being late or by refusing their stages.
-typedef struct {
-    uint64_t helper; // its start time; with another helper, all this is void
-    BfBackoff backoff;
-    double slack;      // seconds, of the tightest stage that was last given to it
-    double round_trip; // to plan for, where that is more than was measured
-    BfError cause;
-} Setbacks;
 
 struct BfBackend {
     int index;
     BfSupervisor* supervisor;
     bool holding;
     bool gpu_only; // of the hold
-    Setbacks setbacks;
-
     // The device that was last seen, which is not started again only to be left idle.
     BfDevice known;
-
-    // For bf_backend_wants_rebuild().
-    _Atomic bool watching;
-    _Atomic bool overdue;
-    _Atomic BfSupervisorNews seen;
-    _Atomic uint64_t retry_at; // or 0
+    uint64_t last_helper; // the start time of the one that had the last engine
+    BfWatch watch;
 };
 
 // One call of bf_backend_build().
@@ -50,7 +30,10 @@ typedef struct {
     BfEngineOptions options;
     BfEngine* engine;
     BfChoice choice;
+    bool is_beyond_cpu;
+    bool is_light;     // alone it would not repay a GPU
     bool wants_device; // now, or when it is to be had
+    uint32_t awaits;   // as in BfWatch
 } Build;
 
 BfBackend* bf_backend_new(int device)
@@ -66,7 +49,6 @@ BfBackend* bf_backend_new(int device)
 // Engines that are still on the device have holds of their own.
 static void let_go(BfBackend* backend)
 {
-    backend->watching = false;
     if (backend->holding) {
         bf_supervisor_release(backend->supervisor);
     }
@@ -76,6 +58,7 @@ static void let_go(BfBackend* backend)
 void bf_backend_free(BfBackend* backend)
 {
     if (backend) {
+        bf_watch_count_load(&backend->watch, 0);
         let_go(backend);
         free(backend);
     }
@@ -91,90 +74,72 @@ static BfStatus hold(BfBackend* backend, bool gpu_only, BfError* error)
     }
     const BfStatus status = bf_supervisor_hold(backend->supervisor, gpu_only, error);
     if (status == BF_OK) {
-        if (backend->holding) {
-            bf_supervisor_release(backend->supervisor);
-        }
+        let_go(backend);
         backend->holding = true;
         backend->gpu_only = gpu_only;
     }
     return status;
 }
 
-// Plans with the device on offer, and says why the plan does or does not use it.
-static bool plan_with(Build* build, const char* name, const BfDeviceCosts* costs, BfPlan* plan)
-{
-    BfPlanRequest request = build->plan_request;
-    request.device = costs;
-    request.prefer_device = build->request->kind == BF_BACKEND_OPENCL;
-    *plan = bf_plan(&build->dimensions, &request);
-
-    const BfComparison both = {
-        build->request, &build->dimensions, &build->cpu_plan, plan, costs, name};
-    const bool used = bf_plan_device_share(plan, build->dimensions.length) > 0;
-    (used ? bf_explain_used : bf_explain_unused)(&both, &build->choice);
-    return used;
-}
-
-static bool wants_device(const BfBackend* backend, Build* build)
+static BfPlanRequest offering(const Build* build, const BfDeviceCosts* costs)
 {
     const BfBuildRequest* request = build->request;
+    BfPlanRequest offer = build->plan_request;
+    offer.device = costs;
+    offer.prefer_device = request->kind == BF_BACKEND_OPENCL;
+    offer.no_standby = build->is_beyond_cpu || (offer.prefer_device && !request->cpu_fallback);
+    return offer;
+}
+
+static BfPlan plan_alone(const Build* build, const BfDeviceCosts* costs)
+{
+    const BfPlanRequest offer = offering(build, costs);
+    return bf_plan(&build->dimensions, &offer);
+}
+
+// Says why the plan does or does not use the device, and returns whether it does.
+static bool explain(Build* build, const BfDevice* device, const BfPlan* plan)
+{
+    const BfComparison both = {build->request, &build->dimensions, &build->cpu_plan,
+                               plan,           &device->costs,     device->name};
+    (plan->device.memory ? bf_explain_used : bf_explain_unused)(&both, &build->choice);
+    return plan->device.memory > 0;
+}
+
+// Live, light instances count together, as far as even a very good GPU would be of use to them.
+static bool repays_a_gpu(BfBackend* backend, Build* build)
+{
+    static const BfDeviceCosts very_good = {.round_trip = 2e-4, .host_job = 2e-5};
+    build->is_light = bf_is_light_work(build->request, &build->cpu_plan, &build->choice);
+    const bool is_live = build->request->block && build->request->cpu_fallback;
+    const bool counts =
+        is_live && (!build->is_light || plan_alone(build, &very_good).device.memory);
+    const double all = bf_watch_count_load(&backend->watch, counts ? build->cpu_plan.load : 0);
+    build->awaits = counts && backend->supervisor ? BF_AWAITS_CROWD : 0;
+    return !build->is_light || (counts && all >= BF_LIGHT_LOAD);
+}
+
+static bool wants_device(BfBackend* backend, Build* build)
+{
+    const BfBuildRequest* request = build->request;
+    const bool is_auto = request->kind == BF_BACKEND_AUTO;
+    if (!is_auto) {
+        bf_watch_count_load(&backend->watch, 0);
+    }
     if (request->kind == BF_BACKEND_CPU) {
         bf_choice_say(&build->choice, false, "the CPU was asked for");
         return false;
     }
-    const bool is_auto = request->kind == BF_BACKEND_AUTO;
-    if (is_auto && bf_is_light_work(request, &build->cpu_plan, &build->choice)) {
+    if (is_auto && !repays_a_gpu(backend, build)) {
         return false;
     }
+    build->awaits = 0;
     const BfDevice* known = &backend->known;
-    const bool is_known = request->cpu_fallback && known->name[0] && (known->is_gpu || !is_auto);
-    BfPlan plan;
-    return !is_known || plan_with(build, known->name, &known->costs, &plan);
-}
-
-static double least_slack(const BfPlan* plan)
-{
-    double least = INFINITY;
-    for (uint32_t s = 0; s < plan->stage_count; ++s) {
-        if (plan->stages[s].place == BF_PLACE_DEVICE) {
-            least = fmin(least, (double)bf_plan_slack(plan, &plan->stages[s]) / plan->rate);
-        }
+    if (!request->cpu_fallback || !known->name[0] || (is_auto && !known->is_gpu)) {
+        return true;
     }
-    return least;
-}
-
-// One late job may be chance. After the next, the planner is given a round trip that the last
-// plan's slack would not do for, and so leaves the device only stages with more.
-static void update_setbacks(BfBackend* backend, const BfHelper* helper, bool overdue)
-{
-    Setbacks* setbacks = &backend->setbacks;
-    if (setbacks->helper != helper->started) {
-        *setbacks = (Setbacks){.helper = helper->started};
-    } else if (overdue && bf_now() >= setbacks->backoff.until) {
-        bf_backoff_fail(&setbacks->backoff, FIRST_RETRY, bf_now());
-        setbacks->round_trip = setbacks->backoff.failures > 1 ? setbacks->slack / 4 : 0;
-        bf_error_set(&setbacks->cause, "%s did not finish its work in time", helper->info.name);
-    }
-}
-
-static BfStatus build_on_device(BfBackend* backend, Build* build, BfHelper* helper,
-                                const BfPlan* plan, BfError* error)
-{
-    BfRemote* remote = bf_remote_new(backend->supervisor, helper, &backend->overdue);
-    if (!remote) {
-        return BF_FAIL_MEMORY(error);
-    }
-    BfEngineOptions options = build->options;
-    options.device = &remote->device;
-    options.standby = build->request->cpu_fallback || build->request->kind == BF_BACKEND_AUTO;
-    const BfStatus status = bf_engine_new(build->response, plan, &options, &build->engine, error);
-    if (status == BF_OK) {
-        build->choice.on_device = true;
-        build->choice.is_gpu = remote->device.is_gpu;
-        snprintf(build->choice.device, sizeof build->choice.device, "%s", remote->device.name);
-    }
-    bf_remote_close(remote);
-    return status;
+    const BfPlan plan = plan_alone(build, &known->costs);
+    return explain(build, known, &plan);
 }
 
 static bool insists(const BfBuildRequest* request)
@@ -182,8 +147,69 @@ static bool insists(const BfBuildRequest* request)
     return request->kind == BF_BACKEND_OPENCL && !request->cpu_fallback;
 }
 
-static BfStatus use_helper(BfBackend* backend, Build* build, BfHelper* helper, BfError* error)
+// The taps, the engine and what the helper takes for it are checked together.
+static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* plan, BfError* error)
 {
+    uint64_t bytes = plan->memory;
+    for (uint32_t f = 0; f < build->response->filter_count; ++f) {
+        bytes += build->response->filters[f].length * sizeof(float);
+    }
+    BfEngineOptions options = build->options;
+    options.device = &remote->device;
+    options.standby = !offering(build, NULL).no_standby;
+    options.is_impatient = build->request->cpu_fallback;
+    BfStatus status = bf_memory_check_all(bytes, "the filter", error);
+    if (status == BF_OK) {
+        status = bf_engine_new(build->response, plan, &options, &build->engine, error);
+    }
+    if (status == BF_OK) {
+        build->choice.on_device = true;
+        build->choice.is_gpu = remote->device.is_gpu;
+        build->choice.has_standby = options.standby;
+        snprintf(build->choice.device, sizeof build->choice.device, "%s", remote->device.name);
+    }
+    return status;
+}
+
+// True if the filter cannot be played with what is left of the device, but could with all of it.
+static bool must_wait_for_room(const Build* build, const BfRemote* remote, const BfPlan* plan)
+{
+    const uint32_t threads = build->plan_request.threads;
+    if (!build->request->may_be_silent || !plan->is_cramped || !bf_is_beyond_cpu(plan, threads)) {
+        return false;
+    }
+    const BfPlan alone = plan_alone(build, &remote->device.costs);
+    return !bf_is_beyond_cpu(&alone, threads);
+}
+
+static BfStatus use_remote(BfBackend* backend, Build* build, BfRemote* remote, BfError* error)
+{
+    BfDeviceShare taken;
+    const BfPlan plan =
+        bf_remote_plan(remote, &build->dimensions, offering(build, &remote->device.costs), &taken);
+    backend->watch.load = (float)taken.load;
+    backend->watch.memory = taken.memory;
+    build->awaits |= plan.is_cramped ? BF_AWAITS_ROOM : 0;
+    if (must_wait_for_room(build, remote, &plan)) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "other filters have taken %s", remote->device.name);
+    }
+    if (!explain(build, &remote->device, &plan)) {
+        build->wants_device = plan.is_cramped && taken.memory;
+        return BF_OK;
+    }
+    remote->priority = build->request->worker_priority;
+    const BfStatus status = build_on_device(build, remote, &plan, error);
+    if (status != BF_OK && status != BF_OVER_LIMIT) {
+        bf_supervisor_set_back(backend->supervisor, error);
+        build->awaits |= BF_AWAITS_REST;
+    }
+    return status;
+}
+
+static BfStatus use_helper(BfBackend* backend, Build* build, const BfSupervisorView* view,
+                           BfError* error)
+{
+    BfHelper* helper = view->helper;
     const BfOpenclInfo* info = &helper->info;
     if (build->request->kind == BF_BACKEND_AUTO && info->type != BF_OPENCL_GPU) {
         return BF_FAIL(error, BF_NO_DEVICE, "%s is not a GPU", info->name);
@@ -191,31 +217,22 @@ static BfStatus use_helper(BfBackend* backend, Build* build, BfHelper* helper, B
     backend->known = (BfDevice){.is_gpu = info->type == BF_OPENCL_GPU};
     backend->known.costs = helper->findings.costs;
     snprintf(backend->known.name, sizeof backend->known.name, "%s", info->name);
-
-    Setbacks* setbacks = &backend->setbacks;
-    if (bf_now() < setbacks->backoff.until && !insists(build->request)) {
-        backend->retry_at = setbacks->backoff.until;
-        return BF_FAIL(error, BF_DEVICE_FAILED, "%s", setbacks->cause.message);
+    if (view->is_resting && !insists(build->request)) {
+        build->awaits |= BF_AWAITS_REST;
+        return BF_FAIL(error, BF_DEVICE_FAILED, "%s", view->error.message);
     }
-    BfDeviceCosts costs = helper->findings.costs;
-    costs.round_trip = fmax(costs.round_trip, setbacks->round_trip);
-    BfPlan plan;
-    if (!plan_with(build, info->name, &costs, &plan)) {
-        build->wants_device = false;
-        return BF_OK;
+    BfRemote* remote = bf_remote_new(backend->supervisor, helper, &backend->watch.overdue);
+    if (!remote) {
+        return BF_FAIL_MEMORY(error);
     }
-    setbacks->slack = least_slack(&plan);
-    const BfStatus status = build_on_device(backend, build, helper, &plan, error);
-    if (status != BF_OK && status != BF_OVER_LIMIT) {
-        setbacks->cause = *error;
-        bf_backoff_fail(&setbacks->backoff, FIRST_RETRY, bf_now());
-        backend->retry_at = setbacks->backoff.until;
-    }
+    backend->last_helper = helper->started;
+    const BfStatus status = use_remote(backend, build, remote, error);
+    bf_remote_close(remote);
     return status;
 }
 
 // Leaves either an engine, or a reason to use the CPU, or a failure.
-static BfStatus try_device(BfBackend* backend, Build* build, BfError* error)
+static BfStatus try_device(BfBackend* backend, Build* build, bool was_late, BfError* error)
 {
     const BfBuildRequest* request = build->request;
     BfStatus status = hold(backend, request->kind == BF_BACKEND_AUTO, error);
@@ -223,26 +240,31 @@ static BfStatus try_device(BfBackend* backend, Build* build, BfError* error)
         build->wants_device = false;
         return status;
     }
+    if (was_late) {
+        bf_supervisor_note_lateness(backend->supervisor, backend->last_helper);
+    }
     if (insists(request)) {
         bf_supervisor_hurry(backend->supervisor);
     }
     BfSupervisorView view;
     bf_supervisor_look(backend->supervisor, !request->cpu_fallback, &view);
-    backend->seen = view.news;
-    backend->retry_at = 0;
-    backend->watching = request->cpu_fallback;
-    const bool overdue = atomic_exchange(&backend->overdue, false);
+    backend->watch.seen = view.news;
+    build->awaits = BF_AWAITS_NEWS;
 
     if (view.state == BF_SUPERVISOR_READY) {
-        update_setbacks(backend, view.helper, overdue);
-        status = use_helper(backend, build, view.helper, error);
+        status = use_helper(backend, build, &view, error);
         bf_helper_release(view.helper);
-    } else if (view.state == BF_SUPERVISOR_STARTING) {
+    } else if (view.state != BF_SUPERVISOR_STARTING) {
+        status = BF_FAIL(error, view.status, "%s", view.error.message);
+    } else if (build->is_light) {
+        // On most machines none will be found, and then this engine need not be built again.
+        build->awaits = BF_AWAITS_CROWD;
+        bf_choice_say(&build->choice, false,
+                      "it stays here unless a GPU is found to relieve all instances together");
+    } else {
         build->choice.is_waiting = true;
         bf_choice_say(&build->choice, false, "%s",
                       backend->gpu_only ? "a GPU is being looked for" : "OpenCL is starting");
-    } else {
-        status = BF_FAIL(error, view.status, "%s", view.error.message);
     }
     return status;
 }
@@ -272,8 +294,24 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
                     .has_retired = request->has_retired},
     };
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
+    build.is_beyond_cpu = (request->may_be_silent || !request->cpu_fallback) &&
+                          bf_is_beyond_cpu(&build.cpu_plan, build.plan_request.threads);
     snprintf(build.choice.device, sizeof build.choice.device, "CPU (%s)", bf_kernels_best()->name);
     return build;
+}
+
+// An engine that the CPU could never run would only stall the host, so while there is hope of a
+// device it has no stages. `status` is the device's.
+static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
+{
+    const bool has_hope = status == BF_OVER_LIMIT ? build->awaits & BF_AWAITS_ROOM
+                          : status == BF_OK       ? build->choice.is_waiting
+                                                  : status != BF_NO_DEVICE;
+    build->choice.is_silent = build->is_beyond_cpu && build->request->may_be_silent && has_hope;
+    const BfPlan* plan = &build->cpu_plan;
+    const BfPlan silence = {plan->rate, plan->block, .latency = plan->latency};
+    return bf_engine_new(build->response, build->choice.is_silent ? &silence : plan,
+                         &build->options, &build->engine, error);
 }
 
 BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
@@ -282,25 +320,28 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
 {
     *engine = NULL;
     Build build = begin_build(response, request);
+    const bool was_late = atomic_exchange(&backend->watch.overdue, false);
     build.wants_device = wants_device(backend, &build);
     BfError failure;
-    BfStatus status = build.wants_device ? try_device(backend, &build, &failure) : BF_OK;
+    BfStatus status = build.wants_device ? try_device(backend, &build, was_late, &failure) : BF_OK;
+    // Also if this build fails, so that what prompted it does not prompt the next at once.
+    backend->watch.awaits = request->cpu_fallback ? build.awaits : 0;
     if (status != BF_OK) {
         if (insists(request)) {
             return BF_FAIL(error, status, "%s", failure.message);
         }
         explain_fallback(&build, status, &failure);
     }
-    if (!build.engine) {
-        status = bf_engine_new(response, &build.cpu_plan, &build.options, &build.engine, error);
-        if (status != BF_OK) {
-            return status;
-        }
+    status = build.engine ? BF_OK : build_on_cpu(&build, status, error);
+    if (status != BF_OK) {
+        return status;
     }
     if (request->cpu_fallback) {
-        bf_warn_of_overload(&build.cpu_plan, build.plan_request.threads, &build.choice);
+        bf_warn_of_overload(&build.cpu_plan, bf_engine_plan(build.engine),
+                            build.plan_request.threads, &build.choice);
         // Off stage the helper is kept, for the next file of a batch.
         if (!build.wants_device) {
+            backend->watch.awaits &= BF_AWAITS_CROWD;
             let_go(backend);
         }
     }
@@ -311,10 +352,5 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
 
 bool bf_backend_wants_rebuild(const BfBackend* backend)
 {
-    if (!backend->watching) {
-        return false;
-    }
-    const uint64_t retry_at = backend->retry_at;
-    return backend->overdue || backend->seen != bf_supervisor_news(backend->supervisor) ||
-           (retry_at && bf_now() >= retry_at);
+    return bf_watch_is_due(&backend->watch, backend->supervisor);
 }

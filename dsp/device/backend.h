@@ -27,6 +27,8 @@ typedef struct {
     // True: never fail for the device's sake. Use the CPU until the device is ready, and keep the
     // CPU on standby after.
     bool cpu_fallback;
+    // With that: where the CPU could never carry the filter, be silent instead. Not for an export.
+    bool may_be_silent;
     int worker_priority;      // as in BfEngineOptions
     uint32_t stagger;         // as in BfEngineOptions
     atomic_bool* has_retired; // as in BfEngineOptions
@@ -39,6 +41,8 @@ typedef struct {
     bool is_gpu;
     bool is_warning;  // the reason is a fault, or a load that the CPU cannot carry: tell the user
     bool is_waiting;  // on the CPU only until the device has started, or has failed to
+    bool is_silent;   // the engine gives silence, for want of the device
+    bool has_standby; // on a device: the CPU takes over if that fails
     char device[128]; // "CPU (AVX2)", or the OpenCL device's name
     char reason[512]; // why, in a sentence with no capital and no full stop
 } BfChoice;
@@ -56,6 +60,6 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
                           BfError* error);
 
 // With `cpu_fallback`: true when building again would now choose otherwise or have news for the
-// user, because the device has become ready, has failed or was too slow, or is due another try. Any
-// thread.
+// user, because the device has become ready, has failed or was too slow, has more room, or is due
+// another try; or because the process has come to have work for one. Any thread.
 BF_REALTIME bool bf_backend_wants_rebuild(const BfBackend* backend);

@@ -4,11 +4,15 @@
 #include "dsp/base/futex.h"
 #include "dsp/base/number.h"
 #include "dsp/device/process.h"
+#include "dsp/device/upload.h"
 #include "dsp/opencl/noise.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -21,6 +25,9 @@ enum {
     COMPILING = 6,            // times the patience
     PINGS = 16,
 };
+
+// Seconds that a thread with no real-time priority may wait for a core on a busy machine.
+#define ORDINARY_WAIT 2e-3
 
 static uint32_t choose_patience(void)
 {
@@ -108,10 +115,10 @@ static void end_for_silence(BfHelper* helper, uint32_t patience, const char* whe
 }
 
 // True when the socket has one of `events` or has been closed; false after a tick.
-static bool await(const BfHelper* helper, short events)
+static bool await(int descriptor, short events)
 {
     const uint64_t until = bf_now() + TICK * (BF_SECOND / 1000);
-    struct pollfd socket = {helper->socket, events, 0};
+    struct pollfd socket = {descriptor, events, 0};
     for (uint64_t now = bf_now(); now < until; now = bf_now()) {
         if (poll(&socket, 1, (int)((until - now) * 1000 / BF_SECOND) + 1) > 0) {
             return true;
@@ -120,21 +127,58 @@ static bool await(const BfHelper* helper, short events)
     return poll(&socket, 1, 0) > 0;
 }
 
-static BfStatus ask(BfHelper* helper, const BfQuestion* question, const BfEnclosed* enclosed,
-                    BfAnswer* answer, BfError* error)
+// Ends the helper if the socket stays without `events` for all of its patience.
+static bool await_helper(BfHelper* helper, int socket, short events, BfAsk ask)
 {
-    const bool compiles = question->ask != BF_ASK_NOTHING && question->ask != BF_ASK_LIST;
+    const bool compiles = ask != BF_ASK_NOTHING && ask != BF_ASK_LIST;
     const uint32_t patience = helper->patience * (compiles ? COMPILING : 1);
-
-    pthread_mutex_lock(&helper->asking);
-    bool answered = bf_channel_send(helper->socket, question, sizeof *question, enclosed);
-    for (uint32_t waited = TICK; answered && !await(helper, POLLIN); waited += TICK) {
+    for (uint32_t waited = TICK; !await(socket, events); waited += TICK) {
         if (waited >= patience) {
             end_for_silence(helper, patience, compiles ? "while starting" : "while probed");
-            answered = false;
+        }
+        if (helper->ended) {
+            return false;
         }
     }
-    answered = answered && bf_channel_receive(helper->socket, answer, sizeof *answer, NULL);
+    return true;
+}
+
+// A feed, and the two ends of its socket. The helper's is the first that the question encloses.
+typedef struct {
+    BfHelper* helper;
+    BfFeed* feed;
+    int ends[2];
+} Stream;
+
+static bool send_bytes(void* context, const void* bytes, size_t size)
+{
+    const Stream* stream = context;
+    for (size_t done = 0; done < size;) {
+        const ssize_t sent = send(stream->ends[0], (const char*)bytes + done, size - done,
+                                  MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (sent >= 0) {
+            done += (size_t)sent;
+        } else if (errno != EAGAIN ||
+                   !await_helper(stream->helper, stream->ends[0], POLLOUT, BF_ASK_STAGE)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// `stream` may be null, and is closed.
+static BfStatus ask(BfHelper* helper, const BfQuestion* question, const BfEnclosed* enclosed,
+                    Stream* stream, BfAnswer* answer, BfError* error)
+{
+    pthread_mutex_lock(&helper->asking);
+    bool answered = bf_channel_send(helper->socket, question, sizeof *question, enclosed);
+    if (stream) {
+        close(stream->ends[1]);
+        bf_upload_send(stream->feed, send_bytes, stream);
+        close(stream->ends[0]);
+    }
+    answered = answered && await_helper(helper, helper->socket, POLLIN, question->ask) &&
+               bf_channel_receive(helper->socket, answer, sizeof *answer, NULL);
     pthread_mutex_unlock(&helper->asking);
 
     if (!answered) {
@@ -150,7 +194,8 @@ static BfStatus ask(BfHelper* helper, const BfQuestion* question, const BfEnclos
 BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error)
 {
     BfAnswer answer;
-    const BfStatus status = ask(helper, &(BfQuestion){.ask = BF_ASK_LIST}, NULL, &answer, error);
+    const BfStatus status =
+        ask(helper, &(BfQuestion){.ask = BF_ASK_LIST}, NULL, NULL, &answer, error);
     if (status == BF_OK) {
         *list = answer.list;
     }
@@ -158,7 +203,7 @@ BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error)
 }
 
 // The helper measures the device. A job also crosses to the helper and back, which costs the same
-// two wake-ups as an empty question.
+// two wake-ups as an empty question. These threads have no priority, so the slow ones tell nothing.
 static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* error)
 {
     const BfQuestion nothing = {.ask = BF_ASK_NOTHING};
@@ -166,14 +211,14 @@ static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* er
     for (size_t p = 0; p < PINGS; ++p) {
         BfAnswer answer;
         const uint64_t start = bf_now();
-        const BfStatus status = ask(helper, &nothing, NULL, &answer, error);
+        const BfStatus status = ask(helper, &nothing, NULL, NULL, &answer, error);
         if (status != BF_OK) {
             return status;
         }
         times[p] = bf_seconds_since(start);
     }
     bf_sort_times(times, PINGS);
-    costs->round_trip += times[PINGS - 2] + (double)BF_MAX_GATHER / BF_SECOND;
+    costs->round_trip += times[PINGS / 2] + (double)BF_MAX_GATHER / BF_SECOND;
     costs->host_job += times[PINGS / 2];
     return BF_OK;
 }
@@ -191,37 +236,69 @@ BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* err
 
     BfAnswer answer;
     const BfQuestion question = {.ask = BF_ASK_OPEN, .index = info->index};
-    status = ask(helper, &question, &board, &answer, error);
+    status = ask(helper, &question, &board, NULL, &answer, error);
     close(board.descriptors[0]);
     if (status != BF_OK) {
         return status;
     }
     helper->info = *info;
     helper->findings = answer.findings;
+    helper->findings.costs.round_trip += answer.findings.is_realtime ? 0 : ORDINARY_WAIT;
+    helper->tightest = INFINITY;
     return add_crossing(helper, &helper->findings.costs, error);
 }
 
-BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, int upload,
+// `ring` is a descriptor, or -1.
+static BfStatus ask_with_feed(BfHelper* helper, BfQuestion question, int ring, BfFeed* feed,
+                              BfError* error)
+{
+    Stream stream = {helper, .feed = feed};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, stream.ends)) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot reach the OpenCL helper: %s",
+                       strerror(errno));
+    }
+    bf_upload_describe(feed, &question.order);
+    BfAnswer answer;
+    return ask(helper, &question, &(BfEnclosed){{stream.ends[1], ring}, ring < 0 ? 1 : 2}, &stream,
+               &answer, error);
+}
+
+BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, BfFeed* feed,
                              BfError* error)
 {
-    BfAnswer answer;
-    const BfQuestion question = {.ask = BF_ASK_STAGE, .order = *order};
-    return ask(helper, &question, &(BfEnclosed){{ring, upload}, 2}, &answer, error);
+    if (order->stage.allowance > 0) {
+        helper->tightest = fminf(helper->tightest, order->stage.allowance);
+    }
+    return ask_with_feed(helper, (BfQuestion){BF_ASK_STAGE, .order = *order}, ring, feed, error);
 }
 
 BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
-                           int upload, BfError* error)
+                           BfFeed* feed, BfError* error)
 {
-    BfAnswer answer;
-    const BfQuestion question = {BF_ASK_SET, set, like, *order};
-    return ask(helper, &question, &(BfEnclosed){{upload}, 1}, &answer, error);
+    return ask_with_feed(helper, (BfQuestion){BF_ASK_SET, set, like, *order}, -1, feed, error);
+}
+
+BfDeviceCosts bf_helper_costs(const BfHelper* helper)
+{
+    BfDeviceCosts costs = helper->findings.costs;
+    costs.round_trip = fmax(costs.round_trip, helper->least_trip);
+    costs.multiply_byte *= pow(1.25, helper->distrusts);
+    return costs;
+}
+
+// An allowance must hold over two round trips.
+void bf_helper_distrust(BfHelper* helper)
+{
+    const float tightest = atomic_exchange(&helper->tightest, INFINITY);
+    helper->least_trip = isinf(tightest) ? helper->least_trip : tightest / 2;
+    ++helper->distrusts;
 }
 
 void bf_helper_watch(BfHelper* helper)
 {
     uint64_t last_seen = 0;
     uint32_t silence = 0;
-    while (!await(helper, 0)) {
+    while (!await(helper->socket, 0)) {
         const uint64_t caught_up = helper->board->caught_up;
         silence = caught_up == last_seen ? silence + TICK : 0;
         last_seen = caught_up;

@@ -6,6 +6,7 @@
 #include "dsp/base/status.h"
 #include "dsp/device/channel.h"
 #include "dsp/device/protocol.h"
+#include "dsp/plan/feed.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -28,6 +29,9 @@ typedef struct {
     BfBoard* board;
     BfOpenclInfo info;
     BfFindings findings;
+    _Atomic float tightest; // the least allowance that a stage has had since it was last distrusted
+    _Atomic float least_trip; // to plan for, whatever was measured
+    _Atomic uint32_t distrusts;
 
     _Atomic bool ended; // and then these two say why
     BfStatus status;
@@ -46,13 +50,18 @@ void bf_helper_release(BfHelper* helper);
 // cause. Any thread; only the first call counts.
 void bf_helper_end(BfHelper* helper, const char* cause);
 
-// These four end a helper that does not answer in time.
+// These four end a helper that does not answer in time. A feed may take any time while it moves.
 BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error);
 BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* error);
-BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, int upload,
+BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, BfFeed* feed,
                              BfError* error);
 BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
-                           int upload, BfError* error);
+                           BfFeed* feed, BfError* error);
+
+// The costs to plan with. Each time that it is distrusted, its tightest stage gets about twice the
+// slack, and its multiply is taken to be a quarter slower.
+BfDeviceCosts bf_helper_costs(const BfHelper* helper);
+void bf_helper_distrust(BfHelper* helper);
 
 // Returns once an open helper has ended, and ends it if it or its device hangs.
 void bf_helper_watch(BfHelper* helper);

@@ -1,6 +1,7 @@
 #include "dsp/device/process.h"
 
 #include "dsp/base/descriptors.h"
+#include "dsp/device/environment.h"
 #include "dsp/device/protocol.h"
 
 #include <errno.h>
@@ -95,11 +96,13 @@ static int spawn(char* path, int socket, pid_t* process)
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
+    char** environment = bf_helper_environment();
     int cause = ENOMEM;
-    if (choose_descriptors(&actions, socket) && choose_attributes(&attributes)) {
+    if (environment && choose_descriptors(&actions, socket) && choose_attributes(&attributes)) {
         char* const arguments[] = {path, BF_PROTOCOL, NULL};
-        cause = posix_spawn(process, path, &actions, &attributes, arguments, environ);
+        cause = posix_spawn(process, path, &actions, &attributes, arguments, environment);
     }
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return cause;

@@ -16,7 +16,7 @@
 
 // The helper's only argument. A host can outlive an upgrade, so raise the last number with any
 // change to this file, to ring.c or to upload.c.
-#define BF_PROTOCOL "--serve=" BF_VERSION "/2"
+#define BF_PROTOCOL "--serve=" BF_VERSION "/3"
 
 #define BF_HELPER_SOCKET 3 // its descriptor in the helper
 #define BF_EXIT_WRONG_PROTOCOL 64
@@ -28,20 +28,24 @@ typedef enum {
     BF_ASK_NOTHING,
     BF_ASK_LIST,
     BF_ASK_OPEN,  // once; comes with the board
-    BF_ASK_STAGE, // comes with the ring and the upload
+    BF_ASK_STAGE, // comes with the upload and the ring
     BF_ASK_SET,   // comes with an upload, which has no taps if the set is like another
 } BfAsk;
 
 // A stage's dimensions, from which both sides lay out its ring and its upload.
 typedef struct {
-    uint32_t id;   // of the stage, among all of the host's
-    BfStage stage; // `first_tap` counts from the upload's first tap
+    uint32_t id; // of the stage, among all of the host's
+    BfStage stage;
     uint32_t rate;
     uint32_t inputs;
     uint32_t outputs;
-    uint32_t slots;
+    uint32_t input_slots;
+    uint32_t output_slots;
+    int32_t priority; // of the host's workers, or 0
     uint32_t filter_count;
     uint32_t path_count;
+    uint32_t piece_count;
+    bool has_taps;
 } BfOrder;
 
 typedef struct {
@@ -56,6 +60,7 @@ typedef struct {
     BfDeviceCosts costs;
     double residual_db; // of the self-test
     double bandwidth;   // as from bf_opencl_measure()
+    bool is_realtime;   // the pump may have real-time priority
 } BfFindings;
 
 typedef struct {

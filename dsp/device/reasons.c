@@ -1,17 +1,19 @@
 #include "dsp/device/reasons.h"
 
+#include "dsp/base/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-// Live, the cores below which a driver's own threads and wake-ups would eat what a GPU saves.
-#define LIGHT_LOAD 0.1
 // Offline, the seconds that starting a driver may take; and the seconds for each second of audio
 // below which reading and writing set the pace.
 #define LIGHT_RENDER 2.0
 #define LIGHT_TIME 0.004
 // The part of its cores that a live plan may take, with the host's own work beside it.
 #define FULL_LOAD 0.85
+// How much faster than the cost model's a core may be.
+#define FASTEST_CORE 2.0
 
 void bf_choice_say(BfChoice* choice, bool is_warning, const char* format, ...)
 {
@@ -25,7 +27,7 @@ void bf_choice_say(BfChoice* choice, bool is_warning, const char* format, ...)
 bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice* choice)
 {
     if (request->block) {
-        if (cpu->load >= LIGHT_LOAD) {
+        if (cpu->load >= BF_LIGHT_LOAD) {
             return false;
         }
         bf_choice_say(choice, false, "about %.1f%% of a core is too little work to repay a GPU",
@@ -38,6 +40,16 @@ bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice
     }
     bf_choice_say(choice, false, "the render is too little work to repay starting a GPU");
     return true;
+}
+
+static void __attribute__((format(printf, 2, 3)))
+add_to_reason(BfChoice* choice, const char* format, ...)
+{
+    const size_t said = strlen(choice->reason);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(choice->reason + said, sizeof choice->reason - said, format, arguments);
+    va_end(arguments);
 }
 
 void bf_explain_used(const BfComparison* comparison, BfChoice* choice)
@@ -56,6 +68,9 @@ void bf_explain_used(const BfComparison* comparison, BfChoice* choice)
                       "by its measured costs the GPU is %.1f times as fast as the CPU",
                       cpu->time / device->time);
     }
+    if (device->is_cramped) {
+        add_to_reason(choice, "; it has no room for more");
+    }
 }
 
 void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
@@ -63,6 +78,8 @@ void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
     const double milliseconds = 1000 * comparison->costs->round_trip;
     if (!comparison->dimensions->length) {
         bf_choice_say(choice, false, "the filter is silent");
+    } else if (comparison->device->is_cramped) {
+        bf_choice_say(choice, false, "%s has no room for any of this filter", comparison->name);
     } else if (!comparison->request->block) {
         bf_choice_say(choice, false, "by its measured costs %s is slower than the CPU",
                       comparison->name);
@@ -79,17 +96,43 @@ void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
     }
 }
 
-void bf_warn_of_overload(const BfPlan* cpu, uint32_t threads, BfChoice* choice)
+bool bf_is_beyond_cpu(const BfPlan* plan, uint32_t threads)
 {
-    const bool is_head = cpu->callback_load > FULL_LOAD; // which no other core can help with
-    if (!cpu->block || (!is_head && cpu->load <= FULL_LOAD * threads)) {
-        return;
+    return (plan->block && plan->load > FASTEST_CORE * threads) ||
+           bf_memory_check(plan->memory, "", NULL) != BF_OK;
+}
+
+static bool warn_of_load(const BfPlan* plan, uint32_t threads, const char* when, const char* what,
+                         BfChoice* choice)
+{
+    const bool is_head = plan->callback_load > FULL_LOAD; // which no other core can help with
+    if (!plan->block || (!is_head && plan->load <= FULL_LOAD * threads)) {
+        return false;
     }
-    const size_t said = strlen(choice->reason);
-    snprintf(choice->reason + said, sizeof choice->reason - said,
-             "; %sthe CPU cannot carry this filter in real time: %s needs about %.1f cores and "
-             "has %u",
-             choice->on_device ? "if the device fails, " : "", is_head ? "the audio thread" : "it",
-             is_head ? cpu->callback_load : cpu->load, is_head ? 1 : threads);
+    add_to_reason(choice,
+                  "; %sthe CPU cannot carry %s in real time: %s needs about %.1f cores and has %u",
+                  when, what, is_head ? "the audio thread" : "it",
+                  is_head ? plan->callback_load : plan->load, is_head ? 1 : threads);
     choice->is_warning = true;
+    return true;
+}
+
+void bf_warn_of_overload(const BfPlan* cpu, const BfPlan* used, uint32_t threads, BfChoice* choice)
+{
+    if (choice->is_silent) {
+        add_to_reason(choice,
+                      "; the filter is silent meanwhile, since the CPU could never carry it");
+        choice->is_warning = true;
+    } else if (!choice->on_device) {
+        warn_of_load(cpu, threads, "", "this filter", choice);
+    } else if (warn_of_load(used, threads, "", "its part of this filter", choice)) {
+        return;
+    } else if (choice->has_standby) {
+        warn_of_load(cpu, threads, "if the device fails, ", "this filter", choice);
+    } else {
+        add_to_reason(
+            choice,
+            "; if the device fails the filter falls silent, since the CPU could never carry it");
+        choice->is_warning = true;
+    }
 }

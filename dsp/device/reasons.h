@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+// Live, the cores below which a driver's own threads and wake-ups would eat what a GPU saves.
+#define BF_LIGHT_LOAD 0.1
+
 // A device's plan beside the CPU's for the same work.
 typedef struct {
     const BfBuildRequest* request;
@@ -25,5 +28,9 @@ bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice
 void bf_explain_used(const BfComparison* comparison, BfChoice* choice);
 void bf_explain_unused(const BfComparison* comparison, BfChoice* choice);
 
-// Adds a warning if the CPU, with `threads`, cannot play a live plan in time.
-void bf_warn_of_overload(const BfPlan* cpu, uint32_t threads, BfChoice* choice);
+// True if the plan would be too much for even a fast CPU with `threads`, or for the memory.
+bool bf_is_beyond_cpu(const BfPlan* plan, uint32_t threads);
+
+// Adds a warning if the CPU, with `threads`, cannot play its part of the live plan that is `used`
+// in time, or would have to play its own plan and could not. Says so if the choice is silent.
+void bf_warn_of_overload(const BfPlan* cpu, const BfPlan* used, uint32_t threads, BfChoice* choice);

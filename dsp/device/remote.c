@@ -3,11 +3,9 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
 #include "dsp/device/ring.h"
-#include "dsp/device/upload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -16,9 +14,9 @@ typedef struct {
     BfSupervisor* supervisor;
     BfHelper* helper;
     _Atomic bool* overdue;
+    BfDeviceShare share;
 } Device;
 
-// The helper never sees the engine's own slots, which a take-over depends on.
 typedef struct {
     BfExecutor executor;
     Device* device;
@@ -28,17 +26,10 @@ typedef struct {
     BfRing ring;
 } Executor;
 
-static size_t slot_bytes(const BfSlots* slots, uint32_t channels)
-{
-    return (size_t)channels * slots->span * sizeof(float);
-}
-
 static void submit(BfExecutor* executor, uint64_t job)
 {
     const Executor* self = (Executor*)executor;
     const BfRing* ring = &self->ring;
-    memcpy(bf_slots_input(&ring->slots, job), bf_slots_input(self->slots, job),
-           slot_bytes(self->slots, self->slots->inputs));
     *bf_slots_note(&ring->slots, job) = *bf_slots_note(self->slots, job);
     bf_ring_times(ring, job)->submitted = bf_now();
     ring->counts->submitted = job + 1;
@@ -61,8 +52,6 @@ static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
         }
         bf_futex_wait(&helper->board->progress, seen, deadline);
     }
-    memcpy(bf_slots_output(self->slots, job), bf_slots_output(&ring->slots, job),
-           slot_bytes(self->slots, self->slots->outputs));
     const BfJobTimes* times = bf_ring_times(ring, job);
     executor->round_trip = times->finished - times->submitted;
     return BF_JOB_DONE;
@@ -88,34 +77,16 @@ static void free_executor(BfExecutor* executor)
     free(self);
 }
 
-// Packs the taps that `order->stage` covers, and completes the order. The caller closes
-// `descriptor`.
-static BfStatus pack(const BfResponse* response, BfOrder* order, int* descriptor, BfError* error)
-{
-    BfShared upload;
-    const BfStatus status =
-        bf_shared_new(bf_upload_size(response, &order->stage), &upload, descriptor, error);
-    if (status == BF_OK) {
-        order->stage = bf_upload_pack(upload.data, response, &order->stage);
-        order->filter_count = response->filter_count;
-        order->path_count = response->path_count;
-        bf_shared_unmap(&upload);
-    }
-    return status;
-}
-
 static BfStatus load(BfExecutor* executor, uint32_t set, const BfResponse* response, uint32_t like,
                      BfError* error)
 {
     const Executor* self = (Executor*)executor;
-    BfOrder order = self->order;
-    order.stage.partitions = like == BF_NO_SET ? order.stage.partitions : 0;
-    int upload = -1;
-    BfStatus status = pack(response, &order, &upload, error);
+    BfFeed feed;
+    BfStatus status = bf_feed_init(&feed, response, &self->order.stage, like == BF_NO_SET, error);
     if (status == BF_OK) {
-        status = bf_helper_add_set(self->device->helper, &order, set, like, upload, error);
-        close(upload);
+        status = bf_helper_add_set(self->device->helper, &self->order, set, like, &feed, error);
     }
+    bf_pieces_destroy(&feed.pieces);
     return status;
 }
 
@@ -127,12 +98,10 @@ static void drop(BfExecutor* executor, uint32_t set)
 static BfStatus send_stage(BfHelper* helper, const BfResponse* response, BfOrder order, int ring,
                            BfError* error)
 {
-    int upload = -1;
-    BfStatus status = pack(response, &order, &upload, error);
-    if (status == BF_OK) {
-        status = bf_helper_add_stage(helper, &order, ring, upload, error);
-        close(upload);
-    }
+    BfFeed feed;
+    BfStatus status = bf_feed_init(&feed, response, &order.stage, true, error);
+    status = status == BF_OK ? bf_helper_add_stage(helper, &order, ring, &feed, error) : status;
+    bf_pieces_destroy(&feed.pieces);
     return status;
 }
 
@@ -157,7 +126,9 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
         .rate = response->rate,
         .inputs = slots->inputs,
         .outputs = slots->outputs,
-        .slots = slots->output_slots,
+        .input_slots = slots->input_slots,
+        .output_slots = slots->output_slots,
+        .priority = self->device->remote.priority,
     };
     int ring = -1;
     BfStatus status = bf_shared_new(bf_ring_size(&self->order), &self->shared, &ring, error);
@@ -171,6 +142,8 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
         return status;
     }
     self->ring = bf_ring_at(self->shared.data, &self->order);
+    self->executor.input = self->ring.slots.input;
+    self->executor.output = self->ring.slots.output;
     ++self->device->references;
     *executor = &self->executor;
     return BF_OK;
@@ -194,15 +167,27 @@ BfRemote* bf_remote_new(BfSupervisor* supervisor, BfHelper* helper, _Atomic bool
     remote->bandwidth = helper->findings.bandwidth;
     remote->device.make_executor = make_executor;
     remote->device.is_gpu = helper->info.type == BF_OPENCL_GPU;
-    remote->device.costs = helper->findings.costs;
+    remote->device.has_audio = true;
+    remote->device.costs = bf_helper_costs(helper);
     snprintf(remote->device.name, sizeof remote->device.name, "%s", helper->info.name);
     return remote;
+}
+
+BfPlan bf_remote_plan(BfRemote* remote, const BfDimensions* dimensions, BfPlanRequest request,
+                      BfDeviceShare* taken)
+{
+    Device* device = (Device*)remote;
+    const BfPlan plan =
+        bf_ledger_plan(bf_supervisor_ledger(device->supervisor), dimensions, request, taken);
+    device->share = plan.device;
+    return plan;
 }
 
 void bf_remote_close(BfRemote* remote)
 {
     Device* device = (Device*)remote;
     if (device && --device->references == 0) {
+        bf_ledger_give_back(bf_supervisor_ledger(device->supervisor), device->share);
         bf_helper_release(device->helper);
         bf_supervisor_release(device->supervisor);
         free(device);

@@ -2,6 +2,9 @@
 
 #include "dsp/base/memory.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 // Offsets in bytes. The counts come first.
 typedef struct {
     size_t times;
@@ -11,21 +14,22 @@ typedef struct {
     size_t end;
 } Layout;
 
-static size_t after(size_t offset, size_t bytes)
+static size_t round_up(size_t offset, size_t unit)
 {
-    return (offset + bytes + BF_CACHE_LINE - 1) / BF_CACHE_LINE * BF_CACHE_LINE;
+    return (offset + unit - 1) / unit * unit;
 }
 
+// The input has pages of its own.
 static Layout layout_of(const BfOrder* order)
 {
-    const size_t slots = order->slots;
-    const size_t channel = slots * order->stage.steps * order->stage.block * sizeof(float);
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t channel = (size_t)order->stage.steps * order->stage.block * sizeof(float);
     Layout layout;
-    layout.times = after(0, sizeof(BfRingCounts));
-    layout.notes = after(layout.times, slots * sizeof(BfJobTimes));
-    layout.input = after(layout.notes, slots * sizeof(BfJobNote));
-    layout.output = after(layout.input, order->inputs * channel);
-    layout.end = after(layout.output, order->outputs * channel);
+    layout.times = round_up(sizeof(BfRingCounts), BF_CACHE_LINE);
+    layout.notes = layout.times + order->output_slots * sizeof(BfJobTimes);
+    layout.input = round_up(layout.notes + order->input_slots * sizeof(BfJobNote), page);
+    layout.output = round_up(layout.input + channel * order->inputs * order->input_slots, page);
+    layout.end = layout.output + channel * order->outputs * order->output_slots;
     return layout;
 }
 
@@ -42,11 +46,17 @@ BfRing bf_ring_at(void* memory, const BfOrder* order)
         .inputs = order->inputs,
         .outputs = order->outputs,
         .span = order->stage.steps * order->stage.block,
-        .input_slots = order->slots,
-        .output_slots = order->slots,
+        .input_slots = order->input_slots,
+        .output_slots = order->output_slots,
         .input = (float*)(bytes + layout.input),
         .output = (float*)(bytes + layout.output),
         .notes = (BfJobNote*)(bytes + layout.notes),
     };
     return (BfRing){memory, (BfJobTimes*)(bytes + layout.times), slots};
+}
+
+void bf_ring_protect_input(const BfRing* ring)
+{
+    const BfSlots* slots = &ring->slots;
+    mprotect(slots->input, (size_t)(slots->output - slots->input) * sizeof(float), PROT_READ);
 }

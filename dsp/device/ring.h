@@ -1,5 +1,5 @@
-// A stage's jobs in shared memory. Each side works out its own pointers, so that nothing a broken
-// helper writes there can steer the host out of bounds.
+// A stage's jobs in shared memory, which the engine uses as its own slots. Each side works out its
+// own pointers, so that nothing a broken helper writes there can steer the host out of bounds.
 #pragma once
 
 #include "dsp/device/protocol.h"
@@ -29,6 +29,10 @@ typedef struct {
 
 size_t bf_ring_size(const BfOrder* order);
 BfRing bf_ring_at(void* memory, const BfOrder* order);
+
+// For the helper: the input is what a take-over depends on, so a driver must not be able to spoil
+// it.
+void bf_ring_protect_input(const BfRing* ring);
 
 static inline BfJobTimes* bf_ring_times(const BfRing* ring, uint64_t job)
 {

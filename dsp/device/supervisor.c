@@ -8,6 +8,9 @@
 #include <string.h>
 #include <time.h>
 
+// After a setback: longer than it takes to find that a late helper has hung.
+#define FIRST_REST (4 * BF_SECOND)
+
 enum {
     STATES = BF_SUPERVISOR_FAILED + 1
 };
@@ -24,6 +27,9 @@ struct BfSupervisor {
     _Atomic BfSupervisorNews news; // a count of changes, times STATES, plus the state
     BfStatus status;
     BfError error;
+    BfBackoff backoff;           // the one timer for trying the device again
+    _Atomic uint64_t rest_until; // its end, while the helper runs
+    BfLedger ledger;
 };
 
 // Sharing the helper is what these are for, so they are per process. The threads never take
@@ -47,6 +53,16 @@ BfSupervisorNews bf_supervisor_news(const BfSupervisor* supervisor)
 static BfSupervisorState state_of(const BfSupervisor* supervisor)
 {
     return (BfSupervisorState)(supervisor->news % STATES);
+}
+
+bool bf_supervisor_is_usable(const BfSupervisor* supervisor)
+{
+    return state_of(supervisor) == BF_SUPERVISOR_READY && bf_now() >= supervisor->rest_until;
+}
+
+BfLedger* bf_supervisor_ledger(BfSupervisor* supervisor)
+{
+    return &supervisor->ledger;
 }
 
 // Failing again is no news: it would only make every engine be built once more.
@@ -116,6 +132,7 @@ static void try_once(BfSupervisor* supervisor, BfWish wish)
     const bool works = status == BF_OK;
     if (works) {
         pthread_mutex_lock(&lock);
+        supervisor->rest_until = 0;
         announce(supervisor, BF_SUPERVISOR_READY);
         pthread_mutex_unlock(&lock);
         bf_helper_watch(helper);
@@ -138,10 +155,10 @@ static void try_once(BfSupervisor* supervisor, BfWish wish)
     announce(supervisor, absent ? BF_SUPERVISOR_ABSENT : BF_SUPERVISOR_FAILED);
 }
 
-static void rest(BfSupervisor* supervisor, BfBackoff* backoff)
+static void rest(BfSupervisor* supervisor)
 {
-    bf_backoff_fail(backoff, BF_SECOND, bf_now());
-    const struct timespec until = bf_timespec(backoff->until);
+    bf_backoff_fail(&supervisor->backoff, BF_SECOND, bf_now());
+    const struct timespec until = bf_timespec(supervisor->backoff.until);
     while (!supervisor->stopping && !supervisor->trying) {
         if (state_of(supervisor) == BF_SUPERVISOR_ABSENT) {
             pthread_cond_wait(&changed, &lock);
@@ -155,12 +172,12 @@ static void* keep(void* argument)
 {
     BfSupervisor* supervisor = argument;
     const int index = (int)(supervisor - supervisors) + BF_ANY_DEVICE;
-    BfBackoff backoff = {0};
     pthread_setname_np(pthread_self(), "binfold-supervisor");
     pthread_mutex_lock(&lock);
+    supervisor->backoff = (BfBackoff){0};
     while (!supervisor->stopping) {
         try_once(supervisor, (BfWish){index, supervisor->gpu_only});
-        rest(supervisor, &backoff);
+        rest(supervisor);
     }
     pthread_mutex_unlock(&lock);
     return NULL;
@@ -240,6 +257,40 @@ static void await_announcement(BfSupervisor* supervisor)
     }
 }
 
+// With `lock`. False if there is no new setback.
+static bool begin_rest(BfSupervisor* supervisor)
+{
+    if (!bf_supervisor_is_usable(supervisor) || supervisor->helper->ended) {
+        return false;
+    }
+    bf_backoff_fail(&supervisor->backoff, FIRST_REST, bf_now());
+    supervisor->rest_until = supervisor->backoff.until;
+    return true;
+}
+
+void bf_supervisor_set_back(BfSupervisor* supervisor, const BfError* cause)
+{
+    pthread_mutex_lock(&lock);
+    if (begin_rest(supervisor)) {
+        supervisor->error = *cause;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+// One late job may be chance. After the next, the device is planned for more cautiously.
+void bf_supervisor_note_lateness(BfSupervisor* supervisor, uint64_t started)
+{
+    pthread_mutex_lock(&lock);
+    BfHelper* helper = supervisor->helper;
+    if (helper && helper->started == started && begin_rest(supervisor)) {
+        bf_error_set(&supervisor->error, "%s did not finish its work in time", helper->info.name);
+        if (supervisor->backoff.failures > 1) {
+            bf_helper_distrust(helper);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void bf_supervisor_hurry(BfSupervisor* supervisor)
 {
     pthread_mutex_lock(&lock);
@@ -263,6 +314,7 @@ void bf_supervisor_look(BfSupervisor* supervisor, bool wait, BfSupervisorView* v
         .news = supervisor->news,
         .state = state_of(supervisor),
         .helper = ready ? bf_helper_retain(supervisor->helper) : NULL,
+        .is_resting = ready && !bf_supervisor_is_usable(supervisor),
         .status = supervisor->status,
         .error = supervisor->error,
     };

@@ -6,6 +6,7 @@
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/device/helper.h"
+#include "dsp/device/ledger.h"
 #include "dsp/device/pick.h"
 
 #include <stdbool.h>
@@ -28,8 +29,9 @@ typedef struct {
     BfSupervisorNews news;
     BfSupervisorState state;
     BfHelper* helper; // when ready: a reference for the caller to release
+    bool is_resting;  // when ready: it gets no new engines for now
     BfStatus status;  // when absent or failed
-    BfError error;
+    BfError error;    // then, and when resting
 } BfSupervisorView;
 
 // Starts nothing. Null for an index that no device can have.
@@ -45,11 +47,18 @@ void bf_supervisor_retain(BfSupervisor* supervisor);
 // The last release ends the helper, joins the thread and forgets all failures.
 void bf_supervisor_release(BfSupervisor* supervisor);
 
+// A helper that runs has refused a stage, or has been late: `started` is that of the one that was.
+// It rests, on the same back-off as when one ends. What comes during a rest is the same setback.
+void bf_supervisor_set_back(BfSupervisor* supervisor, const BfError* cause);
+void bf_supervisor_note_lateness(BfSupervisor* supervisor, uint64_t started);
+
 // Cuts short the back-off after a helper that had been working.
 void bf_supervisor_hurry(BfSupervisor* supervisor);
 
 // With `wait`, a try that is under way is awaited.
 void bf_supervisor_look(BfSupervisor* supervisor, bool wait, BfSupervisorView* view);
 
-// This needs no hold.
+// These need no hold. A usable one is ready and not resting.
+BF_REALTIME bool bf_supervisor_is_usable(const BfSupervisor* supervisor);
+BF_REALTIME BfLedger* bf_supervisor_ledger(BfSupervisor* supervisor);
 BF_REALTIME BfSupervisorNews bf_supervisor_news(const BfSupervisor* supervisor);

@@ -1,68 +1,97 @@
 #include "dsp/device/upload.h"
 
+#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-static uint32_t taps_before(const BfStage* stage)
+// In one send: few enough to stay in the cache.
+#define SENT_TAPS (1U << 15)
+
+void bf_upload_describe(const BfFeed* feed, BfOrder* order)
 {
-    return stage->first_tap > 0 ? (uint32_t)stage->first_tap : 0;
+    order->filter_count = feed->response.filter_count;
+    order->path_count = feed->response.path_count;
+    order->piece_count = feed->pieces.count;
+    order->has_taps = feed->pieces.pieces != NULL;
 }
 
-static uint32_t taps_within(const BfStage* stage, BfFilter filter)
+void bf_upload_send(BfFeed* feed, BfSendFunction* send, void* context)
 {
-    const int64_t stage_end = stage->first_tap + (int64_t)stage->partitions * stage->block;
-    const int64_t end = stage_end < filter.length ? stage_end : filter.length;
-    return end > taps_before(stage) ? (uint32_t)end - taps_before(stage) : 0;
-}
-
-size_t bf_upload_size(const BfResponse* response, const BfStage* stage)
-{
-    size_t size = 1 + response->path_count * sizeof(BfPath);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        size += sizeof(uint32_t) + taps_within(stage, response->filters[f]) * sizeof(float);
+    const BfResponse* response = &feed->response;
+    const BfPieces* pieces = &feed->pieces;
+    const size_t block = feed->stage.block;
+    const uint32_t most = (uint32_t)((SENT_TAPS + block - 1) / block);
+    float* taps = malloc(most * block * sizeof *taps);
+    bool goes_on = taps && send(context, response->paths, response->path_count * sizeof(BfPath)) &&
+                   pieces->pieces &&
+                   send(context, pieces->pieces, pieces->count * sizeof(BfPiece)) &&
+                   send(context, pieces->first_piece, response->filter_count * sizeof(uint32_t));
+    while (goes_on && feed->done < pieces->count) {
+        const uint32_t left = pieces->count - feed->done;
+        const uint32_t count = left < most ? left : most;
+        goes_on =
+            feed->read(feed, count, taps) && send(context, taps, count * block * sizeof *taps);
     }
-    return size;
+    free(taps);
 }
 
-BfStage bf_upload_pack(void* upload, const BfResponse* response, const BfStage* stage)
+static bool receive(int socket, void* bytes, size_t size)
 {
-    BfPath* paths = upload;
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        paths[p] = response->paths[p];
-    }
-    uint32_t* lengths = (uint32_t*)(paths + response->path_count);
-    float* taps = (float*)(lengths + response->filter_count);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        lengths[f] = taps_within(stage, response->filters[f]);
-        if (lengths[f]) {
-            memcpy(taps, response->filters[f].taps + taps_before(stage), lengths[f] * sizeof *taps);
-            taps += lengths[f];
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(recv(socket, (char*)bytes + done, size - done, MSG_WAITALL));
+        if (got <= 0) {
+            return false;
         }
+        done += (size_t)got;
     }
-    BfStage moved = *stage;
-    moved.first_tap -= (int32_t)taps_before(stage);
-    return moved;
+    return true;
 }
 
-BfStatus bf_upload_unpack(void* upload, const BfOrder* order, BfResponse* response, BfError* error)
+static bool read_taps(BfFeed* feed, uint32_t count, float* taps)
 {
-    *response = (BfResponse){
+    feed->done += count;
+    return receive(((BfUpload*)feed)->socket, taps, sizeof *taps * count * feed->stage.block);
+}
+
+// Null if it cannot be had.
+static void* receive_array(int socket, size_t count, size_t item_size)
+{
+    void* items = calloc(count + 1, item_size);
+    if (items && !receive(socket, items, count * item_size)) {
+        free(items);
+        return NULL;
+    }
+    return items;
+}
+
+BfStatus bf_upload_open(BfUpload* upload, int socket, const BfOrder* order, BfError* error)
+{
+    *upload = (BfUpload){{.read = read_taps, .stage = order->stage}, socket};
+    BfPieces* pieces = &upload->feed.pieces;
+    upload->feed.response = (BfResponse){
         .rate = order->rate,
         .inputs = order->inputs,
         .outputs = order->outputs,
         .filter_count = order->filter_count,
         .path_count = order->path_count,
-        .filters = calloc((size_t)order->filter_count + 1, sizeof(BfFilter)),
-        .paths = upload,
+        .paths = receive_array(socket, order->path_count, sizeof(BfPath)),
     };
-    if (!response->filters) {
-        return BF_FAIL_MEMORY(error);
+    if (upload->feed.response.paths && order->has_taps) {
+        pieces->count = order->piece_count;
+        pieces->pieces = receive_array(socket, pieces->count, sizeof(BfPiece));
+        pieces->first_piece = receive_array(socket, order->filter_count, sizeof(uint32_t));
     }
-    uint32_t* lengths = (uint32_t*)(response->paths + order->path_count);
-    float* taps = (float*)(lengths + order->filter_count);
-    for (uint32_t f = 0; f < order->filter_count; ++f) {
-        response->filters[f] = (BfFilter){taps, lengths[f]};
-        taps += lengths[f];
+    if (!upload->feed.response.paths ||
+        (order->has_taps && (!pieces->pieces || !pieces->first_piece))) {
+        return BF_FAIL(error, BF_NO_MEMORY, "the OpenCL helper could not take in the filter");
     }
     return BF_OK;
+}
+
+void bf_upload_close(BfUpload* upload)
+{
+    free(upload->feed.response.paths);
+    bf_pieces_destroy(&upload->feed.pieces);
 }

@@ -1,18 +1,25 @@
-// The part of a response that one stage covers, as one block of memory for the helper:
-// the paths, then each filter's length, then each filter's taps.
+// A feed on its way to the helper, through a stream socket of its own: the paths, the pieces, where
+// each filter's pieces begin, and then the pieces' taps. Neither side holds more than a few of
+// those.
 #pragma once
 
-#include "dsp/base/status.h"
 #include "dsp/device/protocol.h"
-#include "dsp/filter/response.h"
+#include "dsp/plan/feed.h"
 
-#include <stddef.h>
+// Sends all of `size` bytes, or returns false.
+typedef bool BfSendFunction(void* context, const void* bytes, size_t size);
 
-// Never 0.
-size_t bf_upload_size(const BfResponse* response, const BfStage* stage);
+// Completes `order` with the feed's counts.
+void bf_upload_describe(const BfFeed* feed, BfOrder* order);
 
-// Fills `upload`, and returns the stage as it lies on the taps there.
-BfStage bf_upload_pack(void* upload, const BfResponse* response, const BfStage* stage);
+// If it cannot go on it stops, and the helper's answer says that the filter did not come.
+void bf_upload_send(BfFeed* feed, BfSendFunction* send, void* context);
 
-// Makes a response that points into `upload`. Release `response->filters` with free().
-BfStatus bf_upload_unpack(void* upload, const BfOrder* order, BfResponse* response, BfError* error);
+typedef struct {
+    BfFeed feed;
+    int socket;
+} BfUpload;
+
+// Receives all but the taps. Call bf_upload_close() even if it fails; that leaves the socket open.
+BfStatus bf_upload_open(BfUpload* upload, int socket, const BfOrder* order, BfError* error);
+void bf_upload_close(BfUpload* upload);

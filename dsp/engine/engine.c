@@ -222,7 +222,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
 
     BfStatus status = BF_OK;
     for (uint32_t s = 0; s < plan->stage_count && status == BF_OK; ++s) {
-        const BfLaneSetup setup = {response, plan, options->device, options->standby,
+        const BfLaneSetup setup = {response, plan, options,
                                    bf_plan_head_start(plan, s, options->stagger)};
         status = bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s],
                               &setup, error);
@@ -238,7 +238,7 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     if (status != BF_OK) {
         return status;
     }
-    BfArena arena = {0};
+    BfArena arena = {.is_tight = plan->block == 0 && !plan->workers};
     BfEngine* self = bf_arena_take(&arena, 1, sizeof *self);
     if (!self) {
         return BF_FAIL_MEMORY(error);

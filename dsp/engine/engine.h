@@ -22,6 +22,8 @@ typedef struct {
     // Keep the CPU ready to take over a stage whose device fails or is overdue. Without that,
     // such a failure ends the engine: see bf_engine_process().
     bool standby;
+    // With no standby, give up on a live job soon after it is due, and not after minutes.
+    bool is_impatient;
     // SCHED_FIFO priority for the workers, or 0. Without the right to it they run as usual.
     int worker_priority;
     // Engines with different values do their large partitions in different calls.

@@ -9,6 +9,8 @@
 // take its place.
 #define FREEWHEEL_PATIENCE (5 * BF_SECOND)
 #define LAST_PATIENCE (120 * BF_SECOND)
+// How long an impatient engine holds up its host for a late job, before it falls silent.
+#define LONGEST_STALL (BF_SECOND / 4)
 
 // Past these the processor's own prefetching has caught on.
 enum {
@@ -54,6 +56,7 @@ static void give_up_device(BfLane* lane, const BfError* cause)
         context->broken = true;
         return;
     }
+    lane->first_on_cpu = lane->collected;
     start_afresh(lane);
     bf_cpu_executor_take_over(lane->cpu, lane->collected, lane->submitted);
     lane->place = BF_PLACE_THREADS;
@@ -64,9 +67,8 @@ static void give_up_device(BfLane* lane, const BfError* cause)
 // Gives the device up if it has failed or is overdue.
 static bool collect_from_device(BfLane* lane, bool wait)
 {
-    const uint64_t patience = !lane->cpu                 ? LAST_PATIENCE
-                              : lane->context->freewheel ? FREEWHEEL_PATIENCE
-                                                         : lane->patience;
+    const uint64_t unpaced = lane->cpu ? FREEWHEEL_PATIENCE : LAST_PATIENCE;
+    const uint64_t patience = lane->context->freewheel ? unpaced : lane->patience;
     const uint64_t deadline = lane->waiting_since + patience;
     // Read first: being held up between the two would make a finished job look overdue.
     const uint64_t now = bf_now();
@@ -110,7 +112,8 @@ void bf_lane_collect_due(BfLane* lane)
     if (lane->bank.leaving && bf_bank_retire(&lane->bank, job + 1) && lane->context->has_retired) {
         atomic_store(lane->context->has_retired, true);
     }
-    lane->output = job >= lane->first_job ? bf_slots_output(&lane->slots, job) : NULL;
+    const BfSlots* slots = job < lane->first_on_cpu ? &lane->device_slots : &lane->slots;
+    lane->output = job >= lane->first_job ? bf_slots_output(slots, job) : NULL;
 }
 
 static void clear_input(BfLane* lane, uint32_t first, uint32_t end)
@@ -140,7 +143,11 @@ const float* bf_lane_output(BfLane* lane, uint32_t frames)
             clear_input(lane, frames, lane->slots.span);
             note_job(lane);
         }
-        bf_convolver_run_job(lane->convolver, lane->submitted, lane->context->scratch);
+        if (lane->cpu) {
+            bf_cpu_executor_run_now(lane->cpu, lane->submitted);
+        } else {
+            bf_convolver_run_job(lane->convolver, lane->submitted, lane->context->scratch);
+        }
     }
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
 }
@@ -220,20 +227,22 @@ void bf_lane_reset(BfLane* lane)
     bf_lane_forget(lane);
 }
 
-static bool allocate_slots(BfLane* lane, const BfResponse* response, uint32_t delay, bool replay)
+static float* take_audio(BfLane* lane, uint32_t slots, uint32_t channels)
+{
+    return bf_arena_floats(&lane->context->arena, (size_t)slots * channels * lane->slots.span);
+}
+
+// All but the audio.
+static bool lay_out_slots(BfLane* lane, const BfResponse* response, uint32_t delay, bool replay)
 {
     BfSlots* slots = &lane->slots;
-    BfArena* arena = &lane->context->arena;
     slots->inputs = response->inputs;
     slots->outputs = response->outputs;
     slots->span = lane->stage.steps * lane->stage.block;
     slots->output_slots = delay ? (delay + slots->span - 1) / slots->span : 1;
     slots->input_slots = slots->output_slots + (replay ? bf_cpu_executor_replay(&lane->stage) : 0);
-    slots->input = bf_arena_floats(arena, (size_t)slots->input_slots * slots->inputs * slots->span);
-    slots->output =
-        bf_arena_floats(arena, (size_t)slots->output_slots * slots->outputs * slots->span);
-    slots->notes = bf_arena_take(arena, slots->input_slots, sizeof *slots->notes);
-    return slots->input && slots->output && slots->notes;
+    slots->notes = bf_arena_take(&lane->context->arena, slots->input_slots, sizeof *slots->notes);
+    return slots->notes != NULL;
 }
 
 static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
@@ -247,12 +256,19 @@ static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
 
 static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
 {
+    BfSlots* slots = &lane->slots;
+    slots->input =
+        slots->input ? slots->input : take_audio(lane, slots->input_slots, slots->inputs);
+    slots->output = take_audio(lane, slots->output_slots, slots->outputs);
+    if (!slots->input || !slots->output) {
+        return false;
+    }
     BfLaneContext* context = lane->context;
     const BfCpuSetup cpu = {setup->response, &lane->stage, &lane->slots, context->kernels,
                             &context->arena};
     const bool is_shared = lane->place == BF_PLACE_THREADS || lane->place == BF_PLACE_DEVICE;
     lane->convolver = bf_convolver_new(&cpu, is_shared ? setup->plan->workers + 1 : 1);
-    if (!lane->convolver || lane->place == BF_PLACE_HEAD) {
+    if (!lane->convolver || (lane->place == BF_PLACE_HEAD && !lane->stage.is_shared)) {
         return lane->convolver != NULL;
     }
     lane->cpu =
@@ -260,20 +276,36 @@ static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
     return lane->cpu != NULL;
 }
 
-static BfStatus make_executors(BfLane* lane, const BfLaneSetup* setup, BfError* error)
+static BfStatus make_device_side(BfLane* lane, const BfLaneSetup* setup, BfError* error)
 {
-    if ((lane->place != BF_PLACE_DEVICE || setup->standby) && !make_cpu_side(lane, setup)) {
-        return BF_FAIL_MEMORY(error);
-    }
-    if (lane->place != BF_PLACE_DEVICE) {
-        return BF_OK;
+    BfDevice* device = setup->options->device;
+    BfSlots* slots = &lane->device_slots;
+    *slots = lane->slots;
+    if (!device->has_audio) {
+        slots->input = take_audio(lane, slots->input_slots, slots->inputs);
+        slots->output = take_audio(lane, slots->output_slots, slots->outputs);
     }
     lane->refusal = bf_arena_take(&lane->context->arena, 1, sizeof *lane->refusal);
-    if (!lane->refusal) {
+    if (!lane->refusal || (!device->has_audio && (!slots->input || !slots->output))) {
         return BF_FAIL_MEMORY(error);
     }
-    return setup->device->make_executor(setup->device, setup->response, &lane->stage, &lane->slots,
-                                        &lane->device, error);
+    const BfStatus status =
+        device->make_executor(device, setup->response, &lane->stage, slots, &lane->device, error);
+    if (status == BF_OK && device->has_audio) {
+        slots->input = lane->device->input;
+        slots->output = lane->device->output;
+    }
+    lane->slots.input = slots->input;
+    lane->first_on_cpu = UINT64_MAX;
+    return status;
+}
+
+// With a standby, the other half of the slack is for the CPU to catch up in.
+static uint64_t patience_for(uint64_t slack, const BfEngineOptions* options)
+{
+    return options->standby        ? slack / 2
+           : options->is_impatient ? slack + LONGEST_STALL
+                                   : LAST_PATIENCE;
 }
 
 BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage,
@@ -286,19 +318,22 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
     lane->stage = *stage;
     lane->place = stage->place;
     bf_bank_init(&lane->bank);
-    if (!allocate_slots(lane, setup->response, delay, on_device && setup->standby)) {
+    if (!lay_out_slots(lane, setup->response, delay, on_device && setup->options->standby)) {
         return BF_FAIL_MEMORY(error);
     }
     const uint32_t span = lane->slots.span;
     const uint32_t slack = bf_plan_slack(plan, stage);
-    lane->input = lane->slots.input;
     lane->filled = setup->head_start;
     lane->unplayed = delay - lane->filled;
     lane->window = slack && slack < span ? slack : span;
-    // The other half is for the CPU to catch up in.
-    lane->patience = slack * BF_SECOND / plan->rate / 2;
+    lane->patience = patience_for(slack * BF_SECOND / plan->rate, setup->options);
     atomic_store(&lane->on_device, on_device);
-    return make_executors(lane, setup, error);
+    BfStatus status = on_device ? make_device_side(lane, setup, error) : BF_OK;
+    if (status == BF_OK && (!on_device || setup->options->standby) && !make_cpu_side(lane, setup)) {
+        status = BF_FAIL_MEMORY(error);
+    }
+    lane->input = lane->slots.input;
+    return status;
 }
 
 void bf_lane_destroy(BfLane* lane)

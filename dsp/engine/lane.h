@@ -7,6 +7,7 @@
 #include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/engine/bank.h"
+#include "dsp/engine/engine.h"
 #include "dsp/plan/executor.h"
 
 #include <stdatomic.h>
@@ -37,15 +38,18 @@ typedef struct {
     uint64_t submitted;  // jobs
     uint64_t collected;
     uint64_t played;
-    uint64_t first_job; // since the last reset
+    uint64_t first_job;    // since the last reset
+    uint64_t first_on_cpu; // earlier jobs are the device's
     BfLaneContext* context;
     BfConvolver* convolver; // null on a device with no standby
-    BfExecutor* cpu;        // which runs it, in any stage but the head
+    BfExecutor* cpu;        // which runs it, in any stage but a head that is not shared
     BfSlots slots;
     BfStage stage;
     BfBank bank;
 
     BfExecutor* device;
+    // The same input. The CPU has its own output, which a device that was given up cannot spoil.
+    BfSlots device_slots;
     uint64_t patience;      // nanoseconds that the device may take over a job
     uint64_t waiting_since; // for the device's oldest job
     _Atomic bool on_device;
@@ -57,8 +61,7 @@ typedef struct {
 typedef struct {
     const BfResponse* response;
     const BfPlan* plan;
-    BfDevice* device;
-    bool standby;
+    const BfEngineOptions* options;
     uint32_t head_start; // frames of silence that the first job begins with
 } BfLaneSetup;
 

@@ -1,6 +1,7 @@
 #include "dsp/opencl/device.h"
 
 #include "dsp/opencl/enqueue.h"
+#include "dsp/opencl/staging.h"
 #include "dsp/opencl/transform.h"
 
 #include <stdio.h>
@@ -12,6 +13,13 @@
 
 // Kernels index with 32 bits, and some drivers do so in bytes, with a sign.
 #define LARGEST_BUFFER ((UINT64_C(1) << 31) - 4096)
+
+// A GPU's compute unit hides the wait for memory behind this many work-items.
+#define ITEMS_PER_UNIT 1024U
+
+// Stages get seven eighths of the memory, less what the twiddles and a filter on its way in take.
+// The rest is for the driver and the screen.
+#define OWN_MEMORY (UINT64_C(8) << 20)
 
 extern const char bf_opencl_source[]; // kernels/, joined at build time
 
@@ -57,7 +65,8 @@ static BfStatus build_program(BfClDevice* device, BfError* error)
                                             : fail_with(device, code, "compiling", error);
 }
 
-// A kernel that needs many registers may allow a smaller group than the device does.
+// A kernel that needs many registers may allow a smaller group than the device does. A limit that
+// would leave no group at all is put to the self-test instead: Mesa 22.3 gives 32 for any kernel.
 static BfStatus find_group_limit(BfClDevice* device, size_t* limit, BfError* error)
 {
     BfCommands commands;
@@ -67,7 +76,7 @@ static BfStatus find_group_limit(BfClDevice* device, size_t* limit, BfError* err
         const cl_int code = clGetKernelWorkGroupInfo(
             commands.kernels[k], device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
         bf_commands_check(&commands, code, "compiling");
-        *limit = most < *limit ? most : *limit;
+        *limit = most < *limit && most >= 1U << LEAST_GROUP_BITS ? most : *limit;
     }
     const BfStatus status = bf_commands_status(&commands, error);
     bf_commands_destroy(&commands);
@@ -104,13 +113,20 @@ static BfStatus make_context(BfClDevice* device, BfError* error)
     cl_ulong largest = 0;
     clGetDeviceInfo(device->id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
     clGetDeviceInfo(device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
-    device->largest_buffer = largest < LARGEST_BUFFER ? largest : LARGEST_BUFFER;
+    const uint64_t memory = device->info.memory / 8 * 7;
+    device->base.costs = (BfDeviceCosts){
+        .width = device->info.compute_units * ITEMS_PER_UNIT,
+        .is_integrated = device->info.integrated,
+        .memory = memory > OWN_MEMORY ? memory - OWN_MEMORY : 1,
+        .largest_buffer = largest < LARGEST_BUFFER ? largest : LARGEST_BUFFER,
+    };
 
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)platform, 0};
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    return fail_with(device, code, "starting", error);
+    const cl_int opened = bf_dispatcher_init(&device->dispatcher, device->context, device->id);
+    return fail_with(device, code == CL_SUCCESS ? opened : code, "starting", error);
 }
 
 static BfStatus upload_twiddles(BfClDevice* device, BfError* error)
@@ -141,7 +157,7 @@ BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error)
     snprintf(self->base.name, sizeof self->base.name, "%s", info.name);
     self->info = info;
     self->id = id;
-    bf_queue_pool_init(&self->pool);
+    pthread_mutex_init(&self->slab_lock, NULL);
 
     BfStatus status = make_context(self, error);
     status = status == BF_OK ? build_for_largest_group(self, error) : status;
@@ -160,7 +176,10 @@ void bf_opencl_close(BfDevice* device)
         return;
     }
     BfClDevice* self = bf_cl_device(device);
-    bf_queue_pool_destroy(&self->pool);
+    bf_spot_check_stop(self);
+    bf_staging_close(self);
+    bf_dispatcher_destroy(&self->dispatcher);
+    pthread_mutex_destroy(&self->slab_lock);
     bf_buffer_free(self->twiddles);
     if (self->program) {
         clReleaseProgram(self->program);
@@ -171,12 +190,7 @@ void bf_opencl_close(BfDevice* device)
     free(self);
 }
 
-void bf_opencl_begin_batch(BfDevice* device)
+uint64_t bf_opencl_tend(BfDevice* device)
 {
-    bf_queue_pool_begin_batch(&bf_cl_device(device)->pool);
-}
-
-void bf_opencl_end_batch(BfDevice* device)
-{
-    bf_queue_pool_end_batch(&bf_cl_device(device)->pool);
+    return bf_dispatcher_tend(&bf_cl_device(device)->dispatcher);
 }

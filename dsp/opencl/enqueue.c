@@ -1,9 +1,7 @@
 #include "dsp/opencl/enqueue.h"
 
-#include "dsp/base/memory.h"
-
-#include <stdlib.h>
-#include <string.h>
+// float4s that one launch clears: too few to hold up a stage that is playing.
+#define CLEAR_ITEMS (1U << 18)
 
 static const char* const kernel_names[BF_KERNEL_COUNT] = {
     [BF_KERNEL_FORWARD] = "forward",
@@ -19,10 +17,7 @@ static const char* const kernel_names[BF_KERNEL_COUNT] = {
 void bf_commands_init(BfCommands* commands, BfClDevice* device)
 {
     cl_int code = CL_SUCCESS;
-    *commands = (BfCommands){.device = device};
-    commands->own_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
-    commands->queue = commands->own_queue;
-    bf_commands_check(commands, code, "making a queue");
+    *commands = (BfCommands){.device = device, .queue = device->dispatcher.setup};
     for (size_t k = 0; k < BF_KERNEL_COUNT && commands->code == CL_SUCCESS; ++k) {
         commands->kernels[k] = clCreateKernel(device->program, kernel_names[k], &code);
         bf_commands_check(commands, code, "making a kernel");
@@ -31,10 +26,7 @@ void bf_commands_init(BfCommands* commands, BfClDevice* device)
 
 void bf_commands_destroy(BfCommands* commands)
 {
-    if (commands->own_queue) {
-        clFinish(commands->own_queue);
-        clReleaseCommandQueue(commands->own_queue);
-    }
+    clFinish(commands->device->dispatcher.setup);
     for (size_t k = 0; k < BF_KERNEL_COUNT; ++k) {
         if (commands->kernels[k]) {
             clReleaseKernel(commands->kernels[k]);
@@ -81,23 +73,30 @@ BfStatus bf_commands_status(const BfCommands* commands, BfError* error)
                    commands->doing);
 }
 
-cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data)
+cl_mem bf_commands_unset_buffer(BfCommands* commands, uint64_t bytes)
 {
     static const char doing[] = "allocating memory";
-    cl_int code = bytes > commands->device->largest_buffer ? CL_INVALID_BUFFER_SIZE : CL_SUCCESS;
+    const BfClDevice* device = commands->device;
+    cl_int code = bytes > device->base.costs.largest_buffer ? CL_INVALID_BUFFER_SIZE : CL_SUCCESS;
     if (!bf_commands_check(commands, code, doing)) {
         return NULL;
     }
-    cl_mem buffer =
-        clCreateBuffer(commands->device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
-    if (!bf_commands_check(commands, code, doing)) {
-        return NULL;
-    }
+    cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &code);
+    return bf_commands_check(commands, code, doing) ? buffer : NULL;
+}
+
+cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data)
+{
+    cl_mem buffer = bf_commands_unset_buffer(commands, bytes);
     if (data) {
         bf_commands_write(commands, buffer, (size_t)bytes, data);
-    } else {
-        const cl_uint count = (cl_uint)(bytes / sizeof(cl_float4));
-        const BfArgument arguments[] = {BF_BUFFER_ARGUMENT(buffer), BF_VALUE_ARGUMENT(count), {0}};
+        return buffer;
+    }
+    const cl_uint all = (cl_uint)(bytes / sizeof(cl_float4));
+    for (cl_uint first = 0; first < all && bf_commands_finish(commands); first += CLEAR_ITEMS) {
+        const cl_uint count = all - first < CLEAR_ITEMS ? all - first : CLEAR_ITEMS;
+        const BfArgument arguments[] = {
+            BF_BUFFER_ARGUMENT(buffer), BF_VALUE_ARGUMENT(first), BF_VALUE_ARGUMENT(count), {0}};
         bf_commands_launch(commands, BF_KERNEL_CLEAR, count, 1, arguments);
     }
     return buffer;
@@ -107,39 +106,6 @@ void bf_buffer_free(cl_mem buffer)
 {
     if (buffer) {
         clReleaseMemObject(buffer);
-    }
-}
-
-BfStaging bf_commands_staging(BfCommands* commands, size_t floats)
-{
-    if (commands->code != CL_SUCCESS) {
-        return (BfStaging){0};
-    }
-    const size_t bytes = floats * sizeof(float);
-    cl_mem pinned = clCreateBuffer(commands->device->context,
-                                   CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
-    float* data =
-        pinned ? clEnqueueMapBuffer(commands->own_queue, pinned, CL_TRUE,
-                                    CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, NULL)
-               : NULL;
-    if (data) {
-        memset(data, 0, bytes);
-        return (BfStaging){data, pinned};
-    }
-    bf_buffer_free(pinned);
-    data = bf_floats_new(floats);
-    bf_commands_check(commands, data ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "allocating memory");
-    return (BfStaging){data, NULL};
-}
-
-void bf_commands_free_staging(BfCommands* commands, BfStaging staging)
-{
-    if (staging.pinned) {
-        clEnqueueUnmapMemObject(commands->own_queue, staging.pinned, staging.data, 0, NULL, NULL);
-        clFinish(commands->own_queue);
-        clReleaseMemObject(staging.pinned);
-    } else {
-        free(staging.data);
     }
 }
 

@@ -22,8 +22,7 @@ typedef enum {
 // For one thread at a time: a kernel object holds its arguments, so each of these has its own.
 typedef struct {
     BfClDevice* device;
-    cl_command_queue own_queue; // for setting up, where it holds up nobody's audio
-    cl_command_queue queue;     // where commands go: at first, `own_queue`
+    cl_command_queue queue; // where commands go: at first, the dispatcher's `setup`
     cl_kernel kernels[BF_KERNEL_COUNT];
     cl_int code;       // of the first failure
     const char* doing; // what that was: "allocating memory"
@@ -37,13 +36,9 @@ typedef struct {
 #define BF_BUFFER_ARGUMENT(buffer) ((BfArgument){sizeof(cl_mem), &(buffer)})
 #define BF_VALUE_ARGUMENT(value) ((BfArgument){sizeof(value), &(value)})
 
-// Host memory that the device can reach directly, or plain memory where the driver has none.
-typedef struct {
-    float* data;
-    cl_mem pinned;
-} BfStaging;
-
 void bf_commands_init(BfCommands* commands, BfClDevice* device);
+
+// Waits for all that has been set up.
 void bf_commands_destroy(BfCommands* commands);
 
 // Notes the result of a call. True while nothing has failed.
@@ -55,10 +50,9 @@ BfStatus bf_commands_status(const BfCommands* commands, BfError* error);
 // is written, because drivers allocate at first use. Release it with bf_buffer_free(), also after a
 // failure.
 cl_mem bf_commands_buffer(BfCommands* commands, uint64_t bytes, const void* data);
+// The same, for a caller that will write all of it at once.
+cl_mem bf_commands_unset_buffer(BfCommands* commands, uint64_t bytes);
 void bf_buffer_free(cl_mem buffer);
-
-BfStaging bf_commands_staging(BfCommands* commands, size_t floats);
-void bf_commands_free_staging(BfCommands* commands, BfStaging staging);
 
 // These two return when the data has been copied.
 void bf_commands_write(BfCommands* commands, cl_mem buffer, size_t bytes, const void* data);

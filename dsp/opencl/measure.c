@@ -4,15 +4,20 @@
 #include "dsp/base/clock.h"
 #include "dsp/opencl/probe.h"
 #include "dsp/opencl/stage.h"
+#include "dsp/opencl/staging.h"
+#include "dsp/plan/costs.h"
 
 #include <math.h>
 #include <time.h>
 
-#define TRIES 3U
+#define TRIES 5U
 #define TRIVIAL_JOBS 32U
 #define BLOCK 4096U
+// A try repeats its work for about this long, so that the wait for its end is a small part of it.
+#define TRY_SECONDS 3e-3
+#define MOST_REPEATS 64.0
 
-// What the copy, the transfers and the transforms are timed on.
+// What the copy, the transfers and the kernels are timed on.
 typedef struct {
     BfCommands commands;
     size_t bytes;
@@ -20,6 +25,7 @@ typedef struct {
     cl_mem second;
     BfStaging staging;
     BfBatch batch;
+    BfClStage stage;
 } Bench;
 
 // More than the caches of most devices of the type hold, and little for a simulator.
@@ -29,7 +35,7 @@ static size_t working_bytes(const BfClDevice* device)
                    : device->info.type == BF_OPENCL_CPU ? 16U << 20
                                                         : 1U << 20;
     while (bytes > 1U << 20 &&
-           (bytes > device->info.memory / 16 || bytes > device->largest_buffer)) {
+           (bytes > device->info.memory / 16 || bytes > device->base.costs.largest_buffer)) {
         bytes /= 2;
     }
     return bytes;
@@ -47,15 +53,32 @@ static size_t batch_bytes(const Bench* bench)
     return (size_t)bench->batch.count * BLOCK * sizeof(float);
 }
 
-static void copy(Bench* bench)
+static void copy_items(Bench* bench, size_t items)
 {
     const BfArgument arguments[] = {
         BF_BUFFER_ARGUMENT(bench->first),
         BF_BUFFER_ARGUMENT(bench->second),
         {0},
     };
-    bf_commands_launch(&bench->commands, BF_KERNEL_COPY, bench->bytes / sizeof(cl_float4), 1,
-                       arguments);
+    bf_commands_launch(&bench->commands, BF_KERNEL_COPY, items, 1, arguments);
+}
+
+static void copy(Bench* bench)
+{
+    copy_items(bench, bench->bytes / sizeof(cl_float4));
+}
+
+static void launch_alone(Bench* bench)
+{
+    copy_items(bench, 1);
+}
+
+static void multiply(Bench* bench)
+{
+    const BfClJob job = {.note.history = bench->stage.layout.stage.partitions};
+    const BfJobCut whole = {.bursts[BF_DEVICE_MULTIPLY] = 1};
+    bf_cl_stage_run(&bench->stage, &bench->commands, &job,
+                    &(BfBurst){&(BfTicket){.cut = &whole}, .work = BF_DEVICE_MULTIPLY});
 }
 
 static void there_and_back(Bench* bench)
@@ -77,10 +100,13 @@ static double best_seconds(Bench* bench, void (*work)(Bench*))
 {
     double best = INFINITY;
     for (uint32_t n = 0; n < TRIES && bf_commands_finish(&bench->commands); ++n) {
+        const uint32_t repeats = (uint32_t)fmin(fmax(TRY_SECONDS / best, 1), MOST_REPEATS);
         const uint64_t start = bf_now();
-        work(bench);
+        for (uint32_t r = 0; r < repeats; ++r) {
+            work(bench);
+        }
         bf_commands_finish(&bench->commands);
-        best = fmin(best, bf_seconds_since(start));
+        best = fmin(best, bf_seconds_since(start) / repeats);
     }
     return best;
 }
@@ -94,14 +120,17 @@ static BfStatus measure_rates(BfClDevice* device, BfDeviceCosts* costs, double* 
     bench.first = bf_commands_buffer(commands, bench.bytes, NULL);
     bench.second = bf_commands_buffer(commands, bench.bytes, NULL);
     bench.batch = bf_batch_new(commands, BLOCK, (uint32_t)(bench.bytes / 64 / BLOCK));
-    bench.staging = bf_commands_staging(commands, (size_t)bench.batch.count * BLOCK);
+    bench.staging = bf_staging_new(commands, (size_t)bench.batch.count * BLOCK);
 
     *bandwidth = 2.0 * (double)bench.bytes / best_seconds(&bench, copy);
-    costs->transfer_byte = best_seconds(&bench, there_and_back) / 2 / (double)batch_bytes(&bench);
+    costs->launch = best_seconds(&bench, launch_alone);
+    // The copy to staging holds up the same thread.
+    costs->transfer_byte = best_seconds(&bench, there_and_back) / 2 / (double)batch_bytes(&bench) +
+                           BF_COPY_TIME / sizeof(float);
     costs->fft_frame = best_seconds(&bench, transform_both_ways) / 2 / bench.batch.count / BLOCK;
 
     const BfStatus status = bf_commands_status(commands, error);
-    bf_commands_free_staging(commands, bench.staging);
+    bf_staging_free(device, bench.staging);
     bf_buffer_free(bench.batch.between);
     bf_buffer_free(bench.second);
     bf_buffer_free(bench.first);
@@ -109,8 +138,7 @@ static BfStatus measure_rates(BfClDevice* device, BfDeviceCosts* costs, double* 
     return status;
 }
 
-static BfStatus measure_trivial_job(BfDevice* device, BfDeviceCosts* costs, double* fastest,
-                                    BfError* error)
+static BfStatus measure_trivial_job(BfDevice* device, BfDeviceCosts* costs, BfError* error)
 {
     const BfNoiseShape shape = {2, 2, false, BF_MIN_BLOCK};
     double seconds[TRIVIAL_JOBS] = {0};
@@ -120,36 +148,48 @@ static BfStatus measure_trivial_job(BfDevice* device, BfDeviceCosts* costs, doub
     status = status == BF_OK ? bf_probe_time(&probe, seconds, TRIVIAL_JOBS, error) : status;
     costs->host_job = (cpu_seconds() - cpu_before) / TRIVIAL_JOBS;
     costs->round_trip = seconds[TRIVIAL_JOBS * 9 / 10];
-    *fastest = seconds[0];
     bf_probe_destroy(&probe);
     return status;
 }
 
-// In a job of long filters and a short block, all but the multiply is as in a trivial one.
-static BfStatus measure_multiply(BfDevice* device, double trivial, double bandwidth,
-                                 BfDeviceCosts* costs, BfError* error)
+// On a dense matrix, as the filters that need a device are.
+static BfStatus measure_multiply(BfClDevice* device, BfDeviceCosts* costs, BfError* error)
 {
-    // Half of the bytes read are the filters', and half the delay line's.
-    const size_t bytes = working_bytes(bf_cl_device(device)) / 2;
-    const BfNoiseShape shape = {4, 4, false, (uint32_t)(bytes / 4 / sizeof(cl_float2))};
-    double seconds[TRIES] = {0};
-    BfProbe probe;
-    BfStatus status = bf_probe_init(&probe, device, shape, 1024, 1, 1, error);
-    status = status == BF_OK ? bf_probe_time(&probe, seconds, TRIES, error) : status;
-    costs->multiply_byte = fmax((seconds[0] - trivial) / (double)bytes, 1 / bandwidth);
-    bf_probe_destroy(&probe);
+    const uint32_t side = 8;
+    const uint32_t taps = (uint32_t)(working_bytes(device) / side / side / sizeof(cl_float2));
+    const BfStage stage = {1024, taps / 1024, 1, .place = BF_PLACE_DEVICE};
+    Bench bench = {0};
+    BfResponse* response = NULL;
+    BfFeed feed = {0};
+    bf_commands_init(&bench.commands, device);
+    BfStatus status = bf_noise_response((BfNoiseShape){side, side, true, taps}, &response, error);
+    status = status == BF_OK ? bf_feed_init(&feed, response, &stage, true, error) : status;
+    status =
+        status == BF_OK ? bf_cl_stage_init(&bench.stage, &bench.commands, &feed, error) : status;
+    if (status == BF_OK) {
+        const BfDimensions dimensions = bf_dimensions_of(response);
+        const BfJobSize size = bf_job_size(&dimensions, &stage);
+        const BfClSet* set = bench.stage.sets[0];
+        costs->multiply_byte =
+            best_seconds(&bench, multiply) / bf_multiply_bytes(&size, &stage, set->cut.slices);
+        status = bf_commands_status(&bench.commands, error);
+    }
+    bf_commands_destroy(&bench.commands);
+    bf_cl_stage_destroy(&bench.stage);
+    bf_pieces_destroy(&feed.pieces);
+    bf_response_free(response);
     return status;
 }
 
 BfStatus bf_opencl_measure(BfDevice* device, double* bandwidth, BfError* error)
 {
-    BfDeviceCosts costs = {0};
-    double trivial = 0;
+    BfDeviceCosts costs = device->costs;
     BfStatus status = measure_rates(bf_cl_device(device), &costs, bandwidth, error);
-    status = status == BF_OK ? measure_trivial_job(device, &costs, &trivial, error) : status;
-    status =
-        status == BF_OK ? measure_multiply(device, trivial, *bandwidth, &costs, error) : status;
+    status = status == BF_OK ? measure_trivial_job(device, &costs, error) : status;
+    status = status == BF_OK ? measure_multiply(bf_cl_device(device), &costs, error) : status;
     if (status == BF_OK) {
+        // A cache that holds the test's filters would not hold those that count.
+        costs.multiply_byte = fmax(costs.multiply_byte, 1 / *bandwidth);
         device->costs = costs;
     }
     return status;

@@ -41,3 +41,14 @@ void bf_sort_times(double* seconds, size_t count)
 {
     qsort(seconds, count, sizeof *seconds, compare_times);
 }
+
+BfDimensions bf_noise_dimensions(BfNoiseShape shape)
+{
+    const uint32_t paths = shape.dense ? shape.inputs * shape.outputs : shape.outputs;
+    BfDimensions dimensions = {BF_NOISE_RATE,        shape.inputs,   shape.outputs,
+                               .length = shape.taps, .paths = paths, .filters = paths};
+    for (uint32_t k = 0; k < BF_OCTAVES && shape.taps > 1U << k; ++k) {
+        dimensions.paths_past[k] = dimensions.filters_past[k] = paths;
+    }
+    return dimensions;
+}

@@ -1,7 +1,7 @@
 // Signals and filters to check and to time with, that need no file. No OpenCL is called here.
 #pragma once
 
-#include "dsp/filter/response.h"
+#include "dsp/plan/plan.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,6 +21,9 @@ void bf_fill_noise(float* samples, size_t count, uint32_t* state);
 
 // With a filter of its own on each path.
 BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* error);
+
+// Those of such a response, without making it.
+BfDimensions bf_noise_dimensions(BfNoiseShape shape);
 
 // Shortest first, for percentiles.
 void bf_sort_times(double* seconds, size_t count);

@@ -4,6 +4,7 @@
 
 #include "dsp/base/status.h"
 #include "dsp/plan/executor.h"
+#include "dsp/plan/feed.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -37,8 +38,8 @@ typedef struct {
 // platform that does not answer is passed over.
 void bf_opencl_list(BfOpenclList* list);
 
-// Makes the context and builds the kernels, which can take seconds. `costs` is zero until
-// bf_opencl_measure(). Fails with BF_NO_DEVICE when there is no such index.
+// Makes the context and builds the kernels, which can take seconds. The times in `costs` are zero
+// until bf_opencl_measure(). Fails with BF_NO_DEVICE when there is no such index.
 //
 // The device's `make_executor` and its executors' `free` may be called on any thread while other
 // executors run. `collect` sleeps between polls, and never waits in the driver for unfinished work.
@@ -47,11 +48,20 @@ BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error);
 // After its executors. Accepts null.
 void bf_opencl_close(BfDevice* device);
 
-// An executor's `submit` sends its job to the device at once. Between these two calls, jobs are
-// only queued, and go together at the end: one flush for all executors with jobs of one length.
-// For the thread that submits; do not collect in between.
-void bf_opencl_begin_batch(BfDevice* device);
-void bf_opencl_end_batch(BfDevice* device);
+// As the device's `make_executor` and an executor's `load`, with the filters from a feed.
+BfStatus bf_opencl_make_executor(BfDevice* device, BfFeed* feed, const BfSlots* slots,
+                                 BfExecutor** executor, BfError* error);
+BfStatus bf_opencl_load(BfExecutor* executor, uint32_t set, BfFeed* feed, uint32_t like,
+                        BfError* error);
+
+// Moves all executors' jobs on, without waiting: takes what the device has finished, and gives it
+// what is most urgent. Returns the bf_now() at which to call again, or BF_FOREVER. Nothing else
+// moves them, but a `collect` that waits.
+uint64_t bf_opencl_tend(BfDevice* device);
+
+// For the one thread that tends, after the self-test. Four times a second, while the device has
+// other work, it submits a job whose answer is known; it fails when that has come back wrong.
+BfStatus bf_opencl_spot_check(BfDevice* device, BfError* error);
 
 // Runs every kernel on a small matrix and compares with the direct sum. Fails with
 // BF_DEVICE_FAILED above -125 dB. `residual_db` is set whenever the device gave an answer.

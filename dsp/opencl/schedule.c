@@ -2,16 +2,10 @@
 
 #include "dsp/base/limits.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-// A slice's sums are written and read back, which fewer partitions than this would not repay.
-#define LEAST_SLICE 16U
-// With more partitions than this in a slice, rounding errors would begin to show.
-#define MOST_SLICE (64U * BF_MAX_RUN)
-// Past this, adding up the slices takes longer than it saves.
-#define MOST_SLICES_FOR_SPEED 64U
 
 static int compare_cells(const void* left, const void* right)
 {
@@ -86,23 +80,11 @@ static void add_slice(BfSchedule* schedule, uint32_t first, uint32_t end)
     }
 }
 
-static uint32_t choose_slices(const uint32_t* first_cell, uint32_t bands, uint32_t wanted_tasks)
+BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, const BfStage* stage,
+                          BfJobSize* size, const BfDeviceCosts* device, BfError* error)
 {
-    uint32_t most_cells = 0;
-    for (uint32_t band = 0; band < bands; ++band) {
-        const uint32_t cells = first_cell[band + 1] - first_cell[band];
-        most_cells = cells > most_cells ? cells : most_cells;
-    }
-    uint32_t slices = bands ? (wanted_tasks + bands - 1) / bands : 1;
-    slices = slices < MOST_SLICES_FOR_SPEED ? slices : MOST_SLICES_FOR_SPEED;
-    slices = slices < most_cells / LEAST_SLICE ? slices : most_cells / LEAST_SLICE;
-    const uint32_t least = most_cells / MOST_SLICE + 1;
-    return slices > least ? slices : least;
-}
-
-BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, uint32_t outputs,
-                          uint32_t band_outputs, uint32_t wanted_tasks, BfError* error)
-{
+    const uint32_t outputs = size->outputs;
+    const uint32_t band_outputs = stage->steps == 1 ? BF_BAND_OUTPUTS : 1;
     const uint32_t bands = (outputs + band_outputs - 1) / band_outputs;
     *schedule = (BfSchedule){.bands = bands};
     if (runs->products >= UINT32_MAX) {
@@ -121,9 +103,13 @@ BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, uint32_t out
         BfProduct* cells = schedule->terms + first_cell[band];
         first_cell[band + 1] =
             first_cell[band] + share_inputs(cells, list_products(runs, first, end, cells));
+        size->band_reads = fmax(size->band_reads, first_cell[band + 1] - first_cell[band]);
     }
+    size->products = (double)runs->products;
+    size->reads = first_cell[bands];
+    schedule->cut = bf_cut_job(size, stage, device);
 
-    const uint32_t slices = schedule->slices = choose_slices(first_cell, bands, wanted_tasks);
+    const uint32_t slices = schedule->cut.slices;
     schedule->first_term = calloc((size_t)bands * slices + 1, sizeof(uint32_t));
     if (!schedule->first_term) {
         bf_schedule_destroy(schedule);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/plan/bursts.h"
 #include "dsp/plan/runs.h"
 #include "kernels/arguments.h"
 
@@ -13,13 +14,12 @@ typedef struct {
     uint32_t* first_term; // for each band, for each of its slices; then the number of terms
     uint32_t term_count;
     uint32_t bands;
-    uint32_t slices;
+    BfJobCut cut;
 } BfSchedule;
 
-// `band_outputs` is from 1 to BF_BAND_OUTPUTS. Slices are added until there are `wanted_tasks` of
-// them in all bands together, as far as each still has enough work.
-BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, uint32_t outputs,
-                          uint32_t band_outputs, uint32_t wanted_tasks, BfError* error);
+// `size` comes with its channels, and gets the counts of `runs`.
+BfStatus bf_schedule_init(BfSchedule* schedule, const BfRuns* runs, const BfStage* stage,
+                          BfJobSize* size, const BfDeviceCosts* device, BfError* error);
 
 // Accepts a zeroed or failed `schedule`.
 void bf_schedule_destroy(BfSchedule* schedule);

@@ -1,5 +1,5 @@
 #include "dsp/filter/direct.h"
-#include "dsp/opencl/opencl.h"
+#include "dsp/opencl/device.h"
 #include "dsp/opencl/probe.h"
 
 #include <math.h>
@@ -94,5 +94,5 @@ BfStatus bf_opencl_self_test(BfDevice* device, double* residual_db, BfError* err
                            device->name, residual, PASS_DB);
         }
     }
-    return BF_OK;
+    return bf_spot_check_start(bf_cl_device(device), error);
 }

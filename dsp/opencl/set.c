@@ -1,26 +1,16 @@
 #include "dsp/opencl/set.h"
 
 #include "dsp/opencl/schedule.h"
+#include "dsp/opencl/staging.h"
 #include "dsp/opencl/transform.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MEGABYTE 1e6
 
-// A GPU's compute unit hides the wait for memory behind this many work-items.
-#define ITEMS_PER_UNIT 1024U
-
-// Filters go up in pieces of this many taps, each too short to hold up a stage that is playing.
+// Filters go up this many taps at a time, which is too short to hold up a stage that is playing.
 #define UPLOAD_TAPS (1U << 18)
-
-static uint32_t windows_for(uint32_t steps)
-{
-    uint32_t windows = 1;
-    while (windows * BF_BAND_STEPS < steps) {
-        windows *= 2;
-    }
-    return windows;
-}
 
 static BfStatus check_room(const BfClLayout* layout, BfSums shape, const BfClDevice* device,
                            BfError* error)
@@ -36,83 +26,106 @@ static BfStatus check_room(const BfClLayout* layout, BfSums shape, const BfClDev
     return BF_OK;
 }
 
-static BfStatus upload_schedule(BfClSet* self, BfCommands* commands, const BfResponse* response,
+static BfStatus upload_schedule(BfClSet* self, BfCommands* commands, const BfFeed* feed,
                                 BfError* error)
 {
-    BfSums* shape = &self->shape;
-    const uint32_t task_items = shape->block / BF_STRIP_BINS * shape->windows * BF_STRIP_ITEMS;
-    const uint32_t wanted_items = commands->device->info.compute_units * ITEMS_PER_UNIT;
+    BfJobSize size = {.inputs = feed->response.inputs, .outputs = feed->response.outputs};
     BfRuns runs;
     BfSchedule schedule;
-    BfStatus status = bf_runs_init(&runs, response, &self->spectra->pieces, error);
+    BfStatus status =
+        bf_runs_init(&runs, &feed->response,
+                     self->spectra->users > 1 ? &self->spectra->pieces : &feed->pieces, error);
     if (status == BF_OK) {
-        status = bf_schedule_init(&schedule, &runs, shape->outputs,
-                                  shape->steps == 1 ? BF_BAND_OUTPUTS : 1,
-                                  (wanted_items + task_items - 1) / task_items, error);
+        status = bf_schedule_init(&schedule, &runs, &feed->stage, &size,
+                                  &commands->device->base.costs, error);
     }
     bf_runs_destroy(&runs);
     if (status != BF_OK) {
         return status;
     }
     self->bands = schedule.bands;
-    shape->slices = schedule.slices;
+    self->cut = schedule.cut;
+    self->shape.slices = schedule.cut.slices;
     self->terms =
         bf_commands_buffer(commands, (schedule.term_count + 1) * sizeof(BfProduct), schedule.terms);
-    self->first_term = bf_commands_buffer(
-        commands, (schedule.bands * schedule.slices + 1) * sizeof(uint32_t), schedule.first_term);
+    self->first_term =
+        bf_commands_buffer(commands, (schedule.bands * schedule.cut.slices + 1) * sizeof(uint32_t),
+                           schedule.first_term);
     bf_schedule_destroy(&schedule);
     return BF_OK;
 }
 
-static void transform_filters(BfClSpectra* spectra, const BfClLayout* layout, BfCommands* commands,
-                              const BfResponse* response)
+static bool has_huge_tap(const float* taps, size_t count, uint32_t block)
 {
-    const BfStage* stage = &layout->stage;
-    const uint32_t count = spectra->pieces.count;
+    const float limit = BF_HARMLESS_SAMPLE / (float)block;
+    int is_huge = 0;
+    for (size_t t = 0; t < count; ++t) {
+        is_huge |= fabsf(taps[t]) > limit;
+    }
+    return is_huge;
+}
+
+// The device transforms one half of the staging while the other is filled.
+static void transform_filters(BfClSpectra* spectra, const BfClLayout* layout, BfCommands* commands,
+                              BfFeed* feed)
+{
+    const uint32_t block = layout->stage.block;
+    const uint32_t count = feed->pieces.count;
     const uint32_t room = count ? count : 1;
     for (uint32_t shard = 0; shard < layout->shards; ++shard) {
-        spectra->shards[shard] = bf_commands_buffer(
-            commands, (uint64_t)bf_shard_strips(layout) * room * BF_STRIP_BYTES, NULL);
+        spectra->shards[shard] = bf_commands_unset_buffer(
+            commands, (uint64_t)bf_shard_strips(layout) * room * BF_STRIP_BYTES);
     }
-    const uint32_t most = UPLOAD_TAPS / stage->block < room ? UPLOAD_TAPS / stage->block : room;
-    const size_t piece_bytes = stage->block * sizeof(float);
-    const BfStaging taps = bf_commands_staging(commands, (size_t)most * stage->block);
-    cl_mem samples = bf_commands_buffer(commands, most * piece_bytes, NULL);
-    BfBatch batch = bf_batch_new(commands, stage->block, most);
+    const double fitting = (double)commands->device->base.costs.largest_buffer / sizeof(cl_float2);
+    const uint32_t most = (uint32_t)fmax(1, fmin(fmin(UPLOAD_TAPS, fitting) / block, room));
+    const size_t half = (size_t)most * block;
+    const BfStaging staging = bf_staging_new(commands, 2 * half);
+    cl_mem samples = bf_commands_buffer(commands, half * sizeof(float), NULL);
+    BfBatch batch = bf_batch_new(commands, block, most);
 
     for (uint32_t s = 0; s < count && commands->code == CL_SUCCESS; s += most) {
+        float* taps = staging.data + s / most % 2 * half;
         batch.count = most < count - s ? most : count - s;
-        for (size_t k = 0; k < batch.count; ++k) {
-            bf_piece_taps(response, stage, spectra->pieces.pieces[s + k],
-                          taps.data + k * stage->block);
+        const size_t floats = (size_t)batch.count * block;
+        const bool has_come = feed->read(feed, batch.count, taps);
+        bf_commands_check(commands, has_come ? CL_SUCCESS : CL_INVALID_HOST_PTR, "reading taps");
+        spectra->is_huge |= has_huge_tap(taps, floats, block);
+        if (bf_commands_finish(commands)) {
+            bf_commands_check(commands,
+                              clEnqueueWriteBuffer(commands->queue, samples, CL_FALSE, 0,
+                                                   floats * sizeof(float), taps, 0, NULL, NULL),
+                              "sending data");
         }
-        bf_commands_write(commands, samples, batch.count * piece_bytes, taps.data);
         bf_forward_begin(commands, batch, samples);
         const BfRings rings = {.rings = 1, .slots = count, .head = s, .steps = most};
         for (uint32_t shard = 0; shard < layout->shards; ++shard) {
             bf_forward_finish(commands, batch, samples, spectra->shards[shard],
                               bf_in_shard(rings, layout, shard));
         }
+        clFlush(commands->queue);
     }
-    bf_commands_finish(commands);
+    // Also after a failure, for the staging's sake.
+    bf_commands_check(commands, clFinish(commands->queue), "working");
     bf_buffer_free(batch.between);
     bf_buffer_free(samples);
-    bf_commands_free_staging(commands, taps);
+    bf_staging_free(commands->device, staging);
+    spectra->pieces = feed->pieces;
+    feed->pieces = (BfPieces){0};
 }
 
-static BfStatus fill(BfClSet* self, const BfClLayout* layout, BfCommands* commands,
-                     const BfResponse* response, BfError* error)
+static BfStatus fill(BfClSet* self, const BfClLayout* layout, BfCommands* commands, BfFeed* feed,
+                     BfError* error)
 {
     const BfStage* stage = &layout->stage;
     const bool is_shared = self->spectra->users > 1;
-    BfStatus status =
-        is_shared ? BF_OK : bf_pieces_init(&self->spectra->pieces, response, stage, error);
-    self->shape = (BfSums){.block = stage->block,
-                           .outputs = layout->outputs,
-                           .steps = stage->steps,
-                           .windows = windows_for(stage->steps),
-                           .filter_spectra = self->spectra->pieces.count};
-    status = status == BF_OK ? upload_schedule(self, commands, response, error) : status;
+    self->shape = (BfSums){
+        .block = stage->block,
+        .outputs = layout->outputs,
+        .steps = stage->steps,
+        .windows = bf_windows_of(stage->steps),
+        .filter_spectra = is_shared ? self->spectra->pieces.count : feed->pieces.count,
+    };
+    BfStatus status = upload_schedule(self, commands, feed, error);
     status = status == BF_OK ? check_room(layout, self->shape, commands->device, error) : status;
     if (status != BF_OK) {
         return status;
@@ -120,13 +133,13 @@ static BfStatus fill(BfClSet* self, const BfClLayout* layout, BfCommands* comman
     const uint64_t sums = (uint64_t)self->shape.slices * layout->outputs * stage->steps;
     self->sums = bf_commands_buffer(commands, sums * stage->block * sizeof(cl_float2), NULL);
     if (!is_shared) {
-        transform_filters(self->spectra, layout, commands, response);
+        transform_filters(self->spectra, layout, commands, feed);
     }
     bf_commands_finish(commands);
     return bf_commands_status(commands, error);
 }
 
-BfStatus bf_cl_set_new(const BfClLayout* layout, BfCommands* commands, const BfResponse* response,
+BfStatus bf_cl_set_new(const BfClLayout* layout, BfCommands* commands, BfFeed* feed,
                        const BfClSet* like, BfClSet** set, BfError* error)
 {
     *set = NULL;
@@ -141,7 +154,7 @@ BfStatus bf_cl_set_new(const BfClLayout* layout, BfCommands* commands, const BfR
         return BF_FAIL_MEMORY(error);
     }
     ++self->spectra->users;
-    const BfStatus status = fill(self, layout, commands, response, error);
+    const BfStatus status = fill(self, layout, commands, feed, error);
     if (status != BF_OK) {
         bf_cl_set_free(layout, self);
         return status;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "dsp/opencl/enqueue.h"
-#include "dsp/plan/runs.h"
+#include "dsp/plan/bursts.h"
+#include "dsp/plan/feed.h"
 #include "kernels/arguments.h"
 
 #define BF_STRIP_BYTES (BF_STRIP_BINS * sizeof(cl_float2))
@@ -16,6 +17,7 @@ typedef struct {
     uint32_t outputs;
     uint32_t slots; // in each input's ring of the delay line
     uint32_t shards;
+    uint32_t delay_shards; // 1 where the delay line fits a buffer, and else `shards`
 } BfClLayout;
 
 static inline uint32_t bf_shard_strips(const BfClLayout* layout)
@@ -33,12 +35,14 @@ static inline BfRings bf_in_shard(BfRings rings, const BfClLayout* layout, uint3
 typedef struct {
     uint32_t users;
     BfPieces pieces;
+    bool is_huge; // some tap is over BF_HARMLESS_SAMPLE
     cl_mem shards[];
 } BfClSpectra;
 
 typedef struct {
     BfClSpectra* spectra; // which other sets may share
     BfSums shape;
+    BfJobCut cut;
     uint32_t bands;
     cl_mem terms;
     cl_mem first_term;
@@ -46,7 +50,7 @@ typedef struct {
 } BfClSet;
 
 // Transforms the filters, unless `like` is a set with the same ones. Returns when the set is ready.
-BfStatus bf_cl_set_new(const BfClLayout* layout, BfCommands* commands, const BfResponse* response,
+BfStatus bf_cl_set_new(const BfClLayout* layout, BfCommands* commands, BfFeed* feed,
                        const BfClSet* like, BfClSet** set, BfError* error);
 
 // Accepts null. Sets that share spectra are made and freed by one thread at a time.

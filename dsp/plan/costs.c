@@ -42,7 +42,7 @@ static double partitions_in(const BfDimensions* dimensions, const BfStage* stage
     return partitions;
 }
 
-static double products_in(const BfDimensions* dimensions, const BfStage* stage)
+double bf_stage_products(const BfDimensions* dimensions, const BfStage* stage)
 {
     return partitions_in(dimensions, stage, dimensions->paths, dimensions->paths_past);
 }
@@ -100,7 +100,7 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
 
 static double paths_in(const BfDimensions* dimensions, const BfStage* stage)
 {
-    return products_in(dimensions, stage) / stage->partitions;
+    return bf_stage_products(dimensions, stage) / stage->partitions;
 }
 
 static double filters_in(const BfDimensions* dimensions, const BfStage* stage)
@@ -135,29 +135,18 @@ double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
                          filters_in(dimensions, stage));
 }
 
-double bf_device_job_time(const BfDimensions* dimensions, const BfStage* stage,
-                          const BfDeviceCosts* device)
-{
-    const double per_sample = sizeof(float) * device->transfer_byte + device->fft_frame;
-    const double bytes = products_in(dimensions, stage) * stage->steps * stage->block * BIN_BYTES;
-    return device->round_trip + samples_in(dimensions, stage) * per_sample +
-           bytes * device->multiply_byte;
-}
-
-double bf_device_host_time(const BfDimensions* dimensions, const BfStage* stage,
-                           const BfDeviceCosts* device)
-{
-    const double copies = 3; // to the slot, to shared memory, and to the driver
-    return device->host_job + samples_in(dimensions, stage) * copies * BF_COPY_TIME;
-}
-
-double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency)
+double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency,
+                      bool standby)
 {
     const double span = (double)stage->steps * stage->block;
     double slots = fmax(1, ceil((stage->first_tap + (double)latency) / span));
     if (stage->place == BF_PLACE_DEVICE) {
-        slots +=
-            BF_MAX_BATCH + (double)stage->partitions / stage->steps; // input kept for a take-over
+        slots *= 2; // the driver has a copy
+        if (!standby) {
+            return sizeof(float) * slots * samples_in(dimensions, stage);
+        }
+        // Input is kept for a take-over.
+        slots += BF_MAX_BATCH + (double)stage->partitions / stage->steps;
     }
     const double tails = sizeof(float) * (span + stage->block) * dimensions->outputs;
     const double twiddles = 2 * BIN_BYTES * stage->block;

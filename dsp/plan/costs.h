@@ -19,12 +19,10 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage);
 // One job's arithmetic and copying on the CPU, all threads together.
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage);
 
-// One job on the device, from submitting to collecting; and what it costs this machine meanwhile.
-double bf_device_job_time(const BfDimensions* dimensions, const BfStage* stage,
-                          const BfDeviceCosts* device);
-double bf_device_host_time(const BfDimensions* dimensions, const BfStage* stage,
-                           const BfDeviceCosts* device);
+// Products of two spectra in one step.
+double bf_stage_products(const BfDimensions* dimensions, const BfStage* stage);
 
-// Bytes of the stage's filter spectra; and of those with all its buffers, on the CPU.
+// Bytes of the stage's filter spectra; and of those with all its buffers, in this process.
 double bf_spectra_bytes(const BfDimensions* dimensions, const BfStage* stage);
-double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency);
+double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency,
+                      bool standby);

@@ -101,8 +101,8 @@ struct BfExecutor {
     void (*submit)(BfExecutor* executor, uint64_t job);
 
     // Asks for the oldest job not yet collected, waiting until bf_now() reaches `deadline`; with 0
-    // it only looks. On BF_JOB_DONE the output is in the slots. A device's executor touches the
-    // slots only inside `submit` and `collect`, so another can take over at any moment.
+    // it only looks. On BF_JOB_DONE the output is in the slots. A device's executor may read a
+    // job's input and write its output at any time until then, even after `abandon`.
     BfJobState (*collect)(BfExecutor* executor, uint64_t job, uint64_t deadline);
 
     // May be null. Tells a device, on the audio thread, that it will be asked for nothing more.
@@ -120,6 +120,8 @@ struct BfExecutor {
     // Jobs may still be pending. Not on the audio thread.
     void (*free)(BfExecutor* executor);
 
+    float* input; // with `output`, the slots' audio, if the device `has_audio`
+    float* output;
     BfError failure; // set before `collect` returns BF_JOB_FAILED
     uint64_t
         round_trip; // a device's: nanoseconds from submitting to finishing the last job collected
@@ -135,5 +137,6 @@ struct BfDevice {
 
     char name[128];
     bool is_gpu;
+    bool has_audio; // its executors bring the memory for the slots' input and output
     BfDeviceCosts costs;
 };

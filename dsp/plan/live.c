@@ -1,232 +1,179 @@
-// Live plans: the cheapest ladder of stages, found as a shortest path. A rung is a block size and
-// a place; a stage runs from where its rung may begin to where the next may.
+// Live plans: the cheapest ladder of stages, found as a shortest path. A stage runs from where its
+// rung may begin to where the next may.
 
-#include "dsp/base/limits.h"
 #include "dsp/plan/costs.h"
-#include "dsp/plan/planners.h"
+#include "dsp/plan/rungs.h"
 
 #include <math.h>
 #include <stddef.h>
 
-// The least slack, in seconds, that the scheduler and a driver can be trusted with.
-#define THREAD_SLACK 2.5e-3
-#define DEVICE_SLACK 10e-3
-// A device's slack over its expected round trip: half is kept for a take-over, and half of the
-// rest is margin.
-#define DEVICE_MARGIN 4.0
-// A callback stage's longest piece of work, and its share of a core, while threads are an option.
-#define CALLBACK_FFT_TIME 2e-6
-#define CALLBACK_LOAD 0.05
-// What a stage costs each call in cache misses alone: to copy its audio, and to work on it too.
-#define VISIT_TIME 0.4e-6
-#define WORKING_VISIT_TIME 1.1e-6
-// Work in the callback is dearer than the same work elsewhere, since a late one is heard.
-#define HEAD_WEIGHT 1.1
+// Past this part of a core, all that need not be in the head goes elsewhere, though that is more
+// work in all; and if what is left is still as much, it is shared among cores.
+#define HEAVY_HEAD 0.5
+// A head is bound by memory, which this many cores use up.
+#define HEAD_THREADS 4.0
+// With a preferred device, the cores that a plan is charged for not beginning there.
+#define CPU_OPENING_LOAD 0.5
 
-enum {
-    SIZES = 13, // from BF_MIN_BLOCK to BF_MAX_BLOCK
-    PLACES = 4,
-    RUNGS = SIZES * PLACES,
-};
-
+// Delays, which are taps plus the latency, for one search to cover.
 typedef struct {
-    const BfDimensions* dimensions;
-    const BfPlanRequest* request;
-    BfPlan plan; // with no stages yet
-} Search;
+    int64_t first; // 0 for the start of the filter
+    int64_t end;
+} Stretch;
 
 // The best way found to reach a rung.
 typedef struct {
     double cost;
-    int64_t delay;       // at which its stage begins: the first tap plus the latency
+    int64_t delay;       // at which its stage begins
     int from;            // the rung before, or -1
     uint32_t partitions; // of that rung's stage
 } Route;
 
-static BfStage stage_at(const Search* search, int rung, int64_t delay, uint32_t partitions)
-{
-    BfStage stage = {BF_MIN_BLOCK << (rung / PLACES), partitions, 1,
-                     (int32_t)(delay - search->plan.latency), .place = (BfPlace)(rung % PLACES)};
-    stage.tiers = partitions ? bf_best_tiers(search->dimensions, &stage) : 0;
-    return stage;
-}
-
-// The least delay at which a stage has its slack: a whole block, so that its work can be even.
-static int64_t earliest(const Search* search, const BfStage* stage)
-{
-    const int64_t call = search->plan.block;
-    double seconds = stage->place == BF_PLACE_THREADS ? THREAD_SLACK : 0;
-    if (stage->place == BF_PLACE_DEVICE) {
-        seconds = fmax(DEVICE_SLACK, 2 * DEVICE_MARGIN * search->request->device->round_trip);
-    }
-    const double slack = fmin(fmax(stage->block, seconds * search->plan.rate), 4.0 * BF_MAX_TAPS);
-    const int64_t calls = (int64_t)ceil(slack / (double)call);
-    return stage->block + (calls - (stage->block % call == 0)) * call;
-}
-
-// CPU seconds for each frame, in the stage's jobs.
-static double work_time(const Search* search, const BfStage* stage)
-{
-    const uint32_t call = search->plan.block;
-    switch (stage->place) {
-    case BF_PLACE_HEAD: {
-        // It is computed whenever a call or a block ends.
-        const double both = (double)(call & (0U - call)) / stage->block;
-        const double each_frame = 1.0 / stage->block + (1 - fmin(both, 1)) / call;
-        return bf_cpu_job_time(search->dimensions, stage) * each_frame;
-    }
-    case BF_PLACE_CALLBACK:
-        return bf_cpu_job_time(search->dimensions, stage) / stage->block;
-    case BF_PLACE_THREADS:
-        return (bf_cpu_job_time(search->dimensions, stage) + BF_WAKE_TIME) / stage->block;
-    case BF_PLACE_DEVICE:
-        return bf_device_host_time(search->dimensions, stage, search->request->device) /
-               stage->block;
-    }
-    return INFINITY;
-}
-
-static double frame_time(const Search* search, const BfStage* stage)
-{
-    const double visit = stage->place == BF_PLACE_CALLBACK ? WORKING_VISIT_TIME : VISIT_TIME;
-    return work_time(search, stage) + visit / search->plan.block;
-}
-
-static bool is_offered(const Search* search, const BfStage* stage)
-{
-    const bool has_threads = search->request->threads > 1;
-    const double period = (double)search->plan.block / search->plan.rate;
-    switch (stage->place) {
-    case BF_PLACE_HEAD:
-        return stage->block == BF_MIN_BLOCK || stage->block / 2 < search->plan.block;
-    case BF_PLACE_CALLBACK:
-        return bf_fft_time(stage->block) <=
-               fmax(CALLBACK_FFT_TIME, has_threads ? 0 : CALLBACK_LOAD * period);
-    case BF_PLACE_THREADS:
-        return has_threads;
-    case BF_PLACE_DEVICE:
-        return search->request->device != NULL;
-    }
-    return false;
-}
-
-static bool keeps_up(const Search* search, const BfStage* stage)
-{
-    const double rate = search->plan.rate;
-    if (stage->place == BF_PLACE_DEVICE) {
-        const double frames =
-            bf_device_job_time(search->dimensions, stage, search->request->device) * rate;
-        return DEVICE_MARGIN * frames <= bf_plan_slack(&search->plan, stage) &&
-               2 * frames <= stage->block;
-    }
-    return stage->place != BF_PLACE_CALLBACK || search->request->threads == 1 ||
-           frame_time(search, stage) * rate <= CALLBACK_LOAD;
-}
-
-// What the search minimises. A preferred device counts as cheaper than the CPU for any stage, and
-// the CPU pays for each tap that it keeps.
-static double cost_of(const Search* search, const BfStage* stage)
-{
-    if (!keeps_up(search, stage)) {
-        return INFINITY;
-    }
-    const double time =
-        frame_time(search, stage) * (stage->place == BF_PLACE_HEAD ? HEAD_WEIGHT : 1);
-    if (!search->request->prefer_device) {
-        return time;
-    }
-    if (stage->place == BF_PLACE_DEVICE) {
-        return 0.5 * (bf_cpu_job_time(search->dimensions, stage) + BF_WAKE_TIME) / stage->block;
-    }
-    return time + 1e-6 * bf_stage_share(stage, search->dimensions->length);
-}
-
 // A plan begins with a head, or with any stage that the latency and leading zeros give its slack.
-static Route opening(const Search* search, int rung)
+static Route opening(const BfLadder* ladder, Stretch stretch, int rung)
 {
-    const BfStage stage = stage_at(search, rung, 0, 0);
-    const int64_t lead = (int64_t)search->plan.latency + search->dimensions->lead;
-    Route route = {INFINITY, 0, -1, 0};
-    if (!is_offered(search, &stage)) {
+    Route route = {INFINITY, stretch.first, -1, 0};
+    const BfPlace place = bf_rung_place(rung);
+    if (!bf_rung_is_offered(ladder, rung) || (place == BF_PLACE_HEAD && stretch.first)) {
         return route;
     }
-    if (stage.place != BF_PLACE_HEAD) {
+    const int64_t latency = ladder->plan.latency;
+    if (place != BF_PLACE_HEAD) {
         // Zeros are only skipped as far as need be: a stage's slots grow with its delay.
-        const int64_t delay = earliest(search, &stage);
-        route.delay = delay > search->plan.latency ? delay : search->plan.latency;
+        const int64_t earliest = bf_rung_earliest(ladder, rung);
+        const int64_t first = stretch.first ? stretch.first : latency;
+        route.delay = earliest > first ? earliest : first;
     }
-    if (route.delay <= lead) {
-        route.cost = search->request->prefer_device && stage.place != BF_PLACE_DEVICE ? 1 : 0;
+    if (route.delay <= (stretch.first ? stretch.first : latency + ladder->dimensions->lead)) {
+        const bool is_charged = ladder->request->prefer_device && place != BF_PLACE_DEVICE;
+        route.cost = is_charged ? CPU_OPENING_LOAD / ladder->plan.rate : 0;
     }
     return route;
 }
 
 // Goes on from a rung with the fewest partitions that reach `delay`, if that beats `*best`.
-static void extend(const Search* search, int rung, const Route* route, int64_t delay, Route* best)
+static void extend(const BfLadder* ladder, int rung, const Route* route, int64_t delay, Route* best)
 {
-    const int64_t block = BF_MIN_BLOCK << (rung / PLACES);
+    if (route->cost >= best->cost) {
+        return;
+    }
+    const int64_t block = bf_rung_block(rung);
     const int64_t partitions =
         delay > route->delay ? (delay - route->delay + block - 1) / block : 1;
-    const BfStage stage = stage_at(search, rung, route->delay, (uint32_t)partitions);
-    const double cost = route->cost + cost_of(search, &stage);
+    const BfStage stage = bf_rung_stage(ladder, rung, route->delay, (uint32_t)partitions);
+    const double cost = route->cost + bf_stage_cost(ladder, &stage);
     if (cost < best->cost) {
-        *best = (Route){cost, route->delay + (int64_t)stage.partitions * stage.block, rung,
-                        stage.partitions};
+        *best = (Route){cost, route->delay + partitions * block, rung, stage.partitions};
     }
 }
 
-static void add_stages(Search* search, const Route* routes, const Route* to)
+// False if the plan has no room for them.
+static bool add_stages(const BfLadder* ladder, const Route* routes, const Route* to, BfPlan* plan)
 {
-    if (to->from >= 0) {
-        add_stages(search, routes, &routes[to->from]);
-        search->plan.stages[search->plan.stage_count++] =
-            stage_at(search, to->from, routes[to->from].delay, to->partitions);
+    if (to->from < 0) {
+        return true;
     }
+    if (!add_stages(ladder, routes, &routes[to->from], plan) ||
+        plan->stage_count == BF_MAX_STAGES) {
+        return false;
+    }
+    plan->stages[plan->stage_count++] =
+        bf_rung_stage(ladder, to->from, routes[to->from].delay, to->partitions);
+    return true;
 }
 
-static void add_totals(Search* search)
+// Blocks grow from stage to stage, but a heavy head may be followed by a stage of its own size.
+static int first_after(const BfLadder* ladder, int rung)
 {
-    BfPlan* plan = &search->plan;
-    double threaded = 0; // with device stages, which the CPU may have to take over
-    for (uint32_t s = 0; s < plan->stage_count; ++s) {
-        const BfStage* stage = &plan->stages[s];
-        plan->load += frame_time(search, stage) * plan->rate;
-        if (stage->place == BF_PLACE_THREADS || stage->place == BF_PLACE_DEVICE) {
-            threaded += bf_cpu_job_time(search->dimensions, stage) / stage->block * plan->rate;
-        } else {
-            plan->callback_load += frame_time(search, stage) * plan->rate;
-        }
-    }
-    // Enough for a machine a quarter as fast as the model's.
-    plan->workers = (uint32_t)fmin(ceil(4 * threaded), search->request->threads);
-    plan->time =
-        fmax(plan->callback_load, plan->load / fmin(plan->workers + 1, search->request->threads));
+    return ladder->spares_head && bf_rung_place(rung) == BF_PLACE_HEAD
+               ? rung + 1
+               : (rung / BF_RUNG_KINDS + 1) * BF_RUNG_KINDS;
 }
 
-BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request)
+// Appends the cheapest stages for the stretch, and returns the delay that they reach: 0 if none do.
+static int64_t cover(const BfLadder* ladder, Stretch stretch, BfPlan* plan)
 {
-    Search search = {
-        dimensions, request, {dimensions->rate, request->block, .latency = request->latency}};
-    const int64_t end = (int64_t)request->latency + dimensions->length;
-    Route routes[RUNGS];
-    for (int rung = 0; rung < RUNGS; ++rung) {
-        routes[rung] = opening(&search, rung);
+    Route routes[BF_RUNGS];
+    for (int rung = 0; rung < BF_RUNGS; ++rung) {
+        routes[rung] = opening(ladder, stretch, rung);
     }
     Route finish = {INFINITY, 0, -1, 0};
-    for (int rung = 0; rung < RUNGS; ++rung) {
-        if (isinf(routes[rung].cost) || routes[rung].delay >= end) {
+    for (int rung = 0; rung < BF_RUNGS; ++rung) {
+        if (isinf(routes[rung].cost) || routes[rung].delay >= stretch.end) {
             continue;
         }
-        extend(&search, rung, &routes[rung], end, &finish);
-        for (int next = (rung / PLACES + 1) * PLACES; next < RUNGS; ++next) {
-            const BfStage stage = stage_at(&search, next, 0, 0);
-            if (stage.place != BF_PLACE_HEAD && is_offered(&search, &stage) &&
-                earliest(&search, &stage) < end) {
-                extend(&search, rung, &routes[rung], earliest(&search, &stage), &routes[next]);
+        extend(ladder, rung, &routes[rung], stretch.end, &finish);
+        for (int next = first_after(ladder, rung); next < BF_RUNGS; ++next) {
+            if (bf_rung_place(next) != BF_PLACE_HEAD && bf_rung_is_offered(ladder, next) &&
+                bf_rung_earliest(ladder, next) < stretch.end) {
+                extend(ladder, rung, &routes[rung], bf_rung_earliest(ladder, next), &routes[next]);
             }
         }
     }
-    add_stages(&search, routes, &finish);
-    add_totals(&search);
-    return search.plan;
+    return add_stages(ladder, routes, &finish, plan) ? finish.delay : 0;
+}
+
+// The device may have the first `taps`, and the CPU goes on from where that part ends.
+static BfPlan choose_stages(const BfLadder* ladder, uint32_t taps)
+{
+    BfPlanRequest cpu_request = *ladder->request;
+    cpu_request.device = NULL;
+    cpu_request.prefer_device = false;
+    BfLadder cpu = *ladder;
+    cpu.request = &cpu_request;
+
+    const int64_t latency = ladder->plan.latency;
+    const int64_t end = latency + ladder->dimensions->length;
+    BfPlan plan = ladder->plan;
+    const int64_t reached = taps ? cover(ladder, (Stretch){0, latency + taps}, &plan) : 0;
+    if (reached >= end || (bf_plan_device_share(&plan, ladder->dimensions->length) > 0 && reached &&
+                           cover(&cpu, (Stretch){reached, end}, &plan))) {
+        return plan;
+    }
+    plan = ladder->plan;
+    cover(&cpu, (Stretch){0, end}, &plan);
+    return plan;
+}
+
+static double head_load(const BfLadder* ladder, const BfPlan* plan)
+{
+    const BfStage* first = &plan->stages[0];
+    return first->place == BF_PLACE_HEAD ? bf_frame_time(ladder, first) * plan->rate : 0;
+}
+
+static void add_totals(const BfLadder* ladder, BfPlan* plan)
+{
+    const BfPlanRequest* request = ladder->request;
+    double threaded = 0; // with device stages, where the CPU may have to take them over
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const BfStage* stage = &plan->stages[s];
+        const double load = bf_frame_time(ladder, stage) * plan->rate;
+        plan->load += load;
+        if (stage->is_shared) {
+            plan->callback_load += load / fmin(request->threads, HEAD_THREADS);
+            threaded += load;
+        } else if (stage->place == BF_PLACE_HEAD || stage->place == BF_PLACE_CALLBACK) {
+            plan->callback_load += load;
+        } else if (stage->place == BF_PLACE_THREADS || !request->no_standby) {
+            threaded += bf_cpu_job_time(ladder->dimensions, stage) / stage->block * plan->rate;
+        }
+    }
+    // Enough for a machine a quarter as fast as the model's.
+    plan->workers = (uint32_t)fmin(ceil(4 * threaded), request->threads);
+    plan->time = fmax(plan->callback_load, plan->load / fmin(plan->workers + 1, request->threads));
+}
+
+BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request,
+                    BfRestraint restraint)
+{
+    BfLadder ladder = {dimensions, request, restraint.price,
+                       .plan = {dimensions->rate, request->block, .latency = request->latency}};
+    BfPlan plan = choose_stages(&ladder, restraint.taps);
+    if (head_load(&ladder, &plan) > HEAVY_HEAD && (request->threads > 1 || restraint.taps)) {
+        ladder.spares_head = true;
+        plan = choose_stages(&ladder, restraint.taps);
+        plan.stages[0].is_shared = request->threads > 1 && head_load(&ladder, &plan) > HEAVY_HEAD;
+    }
+    add_totals(&ladder, &plan);
+    return plan;
 }

@@ -33,7 +33,15 @@ typedef struct {
     // partitions whose products are done that many steps at a time (dsp/cpu/set.h).
     uint32_t tiers;
     bool is_movable; // it can switch to another set of spectra
+    bool is_shared;  // a head's: the workers do some of it, while the caller waits for them
+    float allowance; // seconds that a device may take over a live job
 } BfStage;
+
+// A part of a device.
+typedef struct {
+    double load;     // of its time, as in bf_device_load()
+    uint64_t memory; // bytes
+} BfDeviceShare;
 
 // Stages cover the taps without overlap. Each but the head has
 // first_tap + latency >= steps * block, and what is over is its slack.
@@ -49,6 +57,8 @@ typedef struct {
     double time;          // estimated wall seconds for a second of audio when run flat out
     uint32_t reach;       // as in BfDimensions
     uint64_t memory;      // estimated bytes of spectra and buffers in this process
+    BfDeviceShare device;
+    bool is_cramped; // with more of the device to spare, it would use more
 } BfPlan;
 
 // All that the planner needs to know of a response.
@@ -67,13 +77,18 @@ typedef struct {
     uint64_t idle_taps; // in filters that a movable engine holds though no path uses them now
 } BfDimensions;
 
-// Measured on the device, in seconds.
+// Times are measured on the device, in seconds.
 typedef struct {
-    double round_trip;    // a near-worst trivial job, from submitting to collecting
-    double host_job;      // CPU time that each job costs this machine
-    double transfer_byte; // to or from the device
-    double fft_frame;     // one transform, for each frame of its block
-    double multiply_byte; // for each byte of filter spectrum read
+    double round_trip;       // a near-worst trivial job, from submitting to collecting
+    double host_job;         // CPU time that each job costs this machine
+    double transfer_byte;    // to or from the device
+    double fft_frame;        // one transform, for each frame of its block
+    double multiply_byte;    // for each of bf_multiply_bytes()
+    double launch;           // for each command, however little it does
+    uint32_t width;          // work-items that it takes to keep the device busy
+    bool is_integrated;      // its memory is the computer's
+    uint64_t memory;         // bytes that stages may take; 0 for any number
+    uint64_t largest_buffer; // likewise
 } BfDeviceCosts;
 
 typedef struct {
@@ -82,7 +97,9 @@ typedef struct {
     uint64_t frames;  // offline: the input's length if known, else 0
     uint32_t threads; // offline, with the caller; live, workers beside it. With 1 there are none
     const BfDeviceCosts* device; // null for the CPU alone
-    bool prefer_device; // give it all that it has the slack for, even where the CPU is cheaper
+    bool prefer_device;  // give it all that it has the slack for, even where the CPU is cheaper
+    BfDeviceShare taken; // of the device, by other engines
+    bool no_standby;     // the CPU will not be kept ready to take over the device's stages
 } BfPlanRequest;
 
 BfDimensions bf_dimensions_of(const BfResponse* response);
@@ -92,7 +109,8 @@ BfDimensions bf_dimensions_of(const BfResponse* response);
 // engine is still.
 BfDimensions bf_dimensions_to_move(const BfResponse* response, uint32_t reach);
 
-// The cheapest plan by the cost model. Unless the device is preferred, it may go unused.
+// The cheapest plan by the cost model. Unless the device is preferred, it may go unused. The plan
+// takes no more of the device than is left, and the rest of the filter stays on the CPU.
 BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request);
 
 // The part of the filter's length that a stage has, and that the device has: from 0 to 1.

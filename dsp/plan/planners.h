@@ -1,7 +1,16 @@
-// The two searches behind bf_plan(). Each fills in all but `memory`; the filter is not silent.
+// The two searches behind bf_plan(). Each fills in the stages, the workers and the CPU's load; the
+// filter is not silent.
 #pragma once
 
 #include "dsp/plan/plan.h"
 
-BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request);
-BfPlan bf_plan_offline(const BfDimensions* dimensions, const BfPlanRequest* request);
+// How a search is held back from the device, until its plan fits there.
+typedef struct {
+    double price;  // live: the cores that all of the device's time is worth
+    uint32_t taps; // the device's stages end with the partition that reaches this far
+} BfRestraint;
+
+BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request,
+                    BfRestraint restraint);
+BfPlan bf_plan_offline(const BfDimensions* dimensions, const BfPlanRequest* request,
+                       BfRestraint restraint);

@@ -173,7 +173,7 @@ BfChange bf_stage_change(const BfStage* stage, const BfResponse* before, const B
     if (before->filter_count != after->filter_count) {
         return BF_CHANGE_TAPS;
     }
-    for (uint32_t f = 0; f < after->filter_count; ++f) {
+    for (uint32_t f = 0; before->filters != after->filters && f < after->filter_count; ++f) {
         if (!have_same_taps(stage, before->filters[f], after->filters[f])) {
             return BF_CHANGE_TAPS;
         }

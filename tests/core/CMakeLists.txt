@@ -9,6 +9,7 @@ binfold_add_suite(engine SOURCES test_engine.c LIBRARIES binfold_properties binf
 binfold_add_suite(bank SOURCES test_bank.c LIBRARIES binfold_properties binfold_failing_memory)
 binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_properties binfold_fake_executor)
 binfold_add_suite(plan SOURCES test_plan.c)
+binfold_add_suite(timetable SOURCES test_timetable.c)
 binfold_add_suite(workers SOURCES test_workers.c)
 binfold_add_suite(arena SOURCES test_arena.c)
 

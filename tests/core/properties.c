@@ -15,10 +15,14 @@ BfPlan movable_plan_for(const Subject* subject, const BfResponse* response, uint
                         uint32_t latency, uint32_t reach)
 {
     // Fixed costs, so that the plan does not depend on how busy the machine is.
-    static const BfDeviceCosts costs = {2e-4, 5e-5, 1e-10, 1e-10, 1e-11};
+    static const BfDeviceCosts costs = {2e-4, 5e-5, 1e-10, 1e-10, .multiply_byte = 1e-11};
     const BfDimensions dimensions = bf_dimensions_to_move(response, reach);
-    const BfPlanRequest request = {
-        block, latency, 100000, 3, subject->device ? &costs : NULL, subject->device != NULL};
+    const BfPlanRequest request = {block,
+                                   latency,
+                                   100000,
+                                   3,
+                                   subject->device ? &costs : NULL,
+                                   .prefer_device = subject->device != NULL};
     return bf_plan(&dimensions, &request);
 }
 

@@ -62,6 +62,21 @@ START_TEST(mono_is_split_over_time)
 END_TEST
 
 // Every choice of tiers, in every place on the CPU, through resets and calls of any length.
+START_TEST(a_shared_head_and_a_stage_of_its_size_are_exact_in_any_calls)
+{
+    Random random = random_new((uint64_t)_i);
+    BfResponse* response = dense_response(&random, 12, 12, 1500);
+    const BfPlan plan = {48000,
+                         256,
+                         .workers = 3,
+                         2,
+                         {{256, 1, 1, 0, BF_PLACE_HEAD, .is_shared = true},
+                          {256, 5, 1, 256, .place = BF_PLACE_THREADS}}};
+    check_plan(&cpu, response, &plan, 3000, (Calls)_i, &random);
+    bf_response_free(response);
+}
+END_TEST
+
 START_TEST(looking_ahead_changes_nothing)
 {
     Random random = random_new((uint64_t)_i);
@@ -115,6 +130,8 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, reset_forgets, 0, RESET_CASES);
     tcase_add_loop_test(tests, every_instruction_set, 0, 3);
     tcase_add_loop_test(tests, looking_ahead_changes_nothing, 1, BF_MAX_BATCH);
+    tcase_add_loop_test(tests, a_shared_head_and_a_stage_of_its_size_are_exact_in_any_calls, 0,
+                        CALL_PATTERNS);
     tcase_add_test(tests, long_sums_stay_exact);
     tcase_add_loop_test(tests, mono_is_split_over_time, 0, 4);
     tcase_add_loop_test(tests, inputs_that_fall_silent_and_return_are_exact, 0, 6);

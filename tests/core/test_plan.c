@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static const BfDeviceCosts gpu = {1e-4, 3e-5, 1e-10, 2e-11, 2e-12};
+static const BfDeviceCosts gpu = {
+    1e-4, 3e-5, 1e-10, 2e-11, 2e-12, .launch = 5e-6, .memory = UINT64_C(1) << 33};
 
 static BfDimensions dense_shape(uint32_t rate, uint32_t inputs, uint32_t outputs, uint32_t length)
 {
@@ -29,6 +30,7 @@ static bool can_run(const BfPlan* plan, const BfDimensions* dimensions,
 {
     bool holds = plan->stage_count > 0 && plan->stages[0].first_tap <= (int32_t)dimensions->lead &&
                  plan->workers <= request->threads && plan->memory > 0 && plan->load > 0 &&
+                 plan->device.memory + request->taken.memory <= gpu.memory &&
                  (!request->block || plan->latency == request->latency);
     int64_t tap = plan->stages[0].first_tap;
     for (uint32_t s = 0; s < plan->stage_count; ++s) {
@@ -61,6 +63,7 @@ START_TEST(every_plan_covers_its_filter_with_slack)
             .threads = any_size(&random, 4),
             .device = round % 11 < 5 ? &gpu : NULL,
             .prefer_device = round % 11 < 2,
+            .taken = {round % 13 ? 0 : 0.7, round % 4 ? 0 : gpu.memory - any_size(&random, 30)},
         };
         const BfPlan plan = bf_plan(&dimensions, &request);
         first_wrong = can_run(&plan, &dimensions, &request) ? -1 : round;
@@ -72,7 +75,7 @@ END_TEST
 START_TEST(latency_puts_the_whole_filter_on_a_preferred_device)
 {
     const BfDimensions dimensions = dense_shape(48000, 2, 2, 96000);
-    BfPlanRequest request = {64, 0, 0, 2, &gpu, true};
+    BfPlanRequest request = {64, 0, 0, 2, &gpu, .prefer_device = true};
     BfPlan plan = bf_plan(&dimensions, &request);
     ck_assert_int_eq(plan.stages[0].place, BF_PLACE_HEAD);
     ck_assert_double_gt(bf_plan_device_share(&plan, dimensions.length), 0.95);
@@ -84,7 +87,7 @@ END_TEST
 
 START_TEST(a_device_is_used_only_where_it_pays)
 {
-    const BfPlanRequest request = {256, 0, 0, 2, &gpu, false};
+    const BfPlanRequest request = {256, 0, 0, 2, &gpu, .prefer_device = false};
     const BfDimensions cabinet = dense_shape(48000, 1, 1, 4096);
     const BfDimensions matrix = dense_shape(48000, 64, 64, 48000);
     BfPlan plan = bf_plan(&cabinet, &request);
@@ -117,12 +120,30 @@ START_TEST(memory_is_not_underestimated_for_mixed_lengths)
 }
 END_TEST
 
-START_TEST(more_threads_do_not_relieve_the_head)
+START_TEST(a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared)
 {
-    const BfDimensions dimensions = dense_shape(48000, 256, 256, 64);
-    const BfPlan plan = bf_plan(&dimensions, &(BfPlanRequest){.block = 64, .threads = 16});
+    const BfDimensions heavy = dense_shape(48000, 96, 96, 48000);
+    const BfDimensions heavier = dense_shape(48000, 256, 256, 64);
+    BfPlan plan = bf_plan(&heavy, &(BfPlanRequest){.block = 256, .threads = 16});
+    ck_assert(plan.stages[0].partitions * plan.stages[0].block == 256 && !plan.stages[0].is_shared);
+    plan = bf_plan(&heavier, &(BfPlanRequest){.block = 64, .threads = 16});
+    ck_assert(plan.stages[0].is_shared && plan.workers > 0 && plan.callback_load < plan.load / 2);
+    plan = bf_plan(&heavier, &(BfPlanRequest){.block = 64, .threads = 1});
     ck_assert_double_eq(plan.callback_load, plan.load);
-    ck_assert_double_eq(plan.time, plan.load);
+}
+END_TEST
+
+START_TEST(a_stage_with_too_many_partitions_for_a_buffer_is_not_planned)
+{
+    const BfDimensions dimensions = dense_shape(48000, 16, 16, 480000);
+    BfDeviceCosts costs = gpu;
+    costs.largest_buffer = 1U << 22;
+    const BfPlanRequest request = {_i ? 256 : 0, .threads = 2, &costs, .prefer_device = true};
+    const BfPlan plan = bf_plan(&dimensions, &request);
+    for (const BfStage* stage = plan.stages; stage < plan.stages + plan.stage_count; ++stage) {
+        ck_assert(stage->place != BF_PLACE_DEVICE || stage->partitions <= 32);
+    }
+    ck_assert(can_run(&plan, &dimensions, &request));
 }
 END_TEST
 
@@ -158,6 +179,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, latency_puts_the_whole_filter_on_a_preferred_device);
     tcase_add_test(tests, a_device_is_used_only_where_it_pays);
     tcase_add_loop_test(tests, memory_is_not_underestimated_for_mixed_lengths, 0, 2);
-    tcase_add_test(tests, more_threads_do_not_relieve_the_head);
+    tcase_add_test(tests, a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared);
+    tcase_add_loop_test(tests, a_stage_with_too_many_partitions_for_a_buffer_is_not_planned, 0, 2);
     tcase_add_test(tests, zeros_are_skipped_and_filters_shared);
 }

@@ -12,7 +12,7 @@ binfold_add_suite(remote_helper SOURCES test_helper.c
                   LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
 binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
 binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
-target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:$<BOOL:${BINFOLD_SANITIZE}>,10,100>)
+target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)
 foreach(test remote_helper remote_backend remote_kill)
   set_target_properties(test_${test} PROPERTIES ${beside_stand_in})
   add_dependencies(test_${test} stand_in_helper)

@@ -5,6 +5,7 @@
 //   lazy                            no work starts until its queue is flushed
 //   stall                           work is accepted and never starts
 //   hang, abort, lost               a kernel launch blocks, aborts, or returns an error
+//   idle                            kernels are accepted and do nothing
 //   no-memory                       a new buffer is granted, and fails at its first use
 //   wrong, nan                      one sample of each download is 0.001, or NaN
 #define CL_TARGET_OPENCL_VERSION 120
@@ -36,7 +37,7 @@ static Control* control;
 static cl_icd_dispatch real;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Gate gates[MOST_GATES];
-static _Atomic(cl_mem) doomed;           // the newest buffer
+static _Atomic(cl_mem) doomed;           // the newest buffer, under the fault
 static _Atomic(cl_kernel) doomed_kernel; // was given that buffer under the fault
 
 static Gate* find_gate(cl_command_queue queue)
@@ -84,7 +85,7 @@ static void before_transfer(cl_command_queue queue, cl_bool blocking)
 
 static bool fails_now(cl_mem buffer)
 {
-    return buffer == doomed && control_says(control, "no-memory");
+    return buffer && buffer == doomed && control_says(control, "no-memory");
 }
 
 static cl_int flush(cl_command_queue queue)
@@ -124,7 +125,7 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
                             cl_int* code)
 {
     cl_mem buffer = real.clCreateBuffer(context, flags, size, data, code);
-    doomed = buffer;
+    doomed = control_says(control, "no-memory") ? buffer : NULL;
     return buffer;
 }
 
@@ -188,6 +189,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     close_gate(queue);
     if (kernel == doomed_kernel && control_says(control, "no-memory")) {
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    }
+    if (control_says(control, "idle")) {
+        return CL_SUCCESS;
     }
     return control_says(control, "lost")
                ? CL_OUT_OF_RESOURCES

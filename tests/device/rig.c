@@ -85,7 +85,7 @@ Take take_on(BfRemote* remote, uint32_t latency)
 {
     const BfDeviceCosts costs = {.round_trip = 1e-3};
     const BfDimensions dimensions = bf_dimensions_of(show.response);
-    const BfPlanRequest request = {SHOW_BLOCK, latency, 0, 2, &costs, true};
+    const BfPlanRequest request = {SHOW_BLOCK, latency, 0, 2, &costs, .prefer_device = true};
     const BfPlan plan = bf_plan(&dimensions, &request);
     ck_assert_double_gt(bf_plan_device_share(&plan, SHOW_TAPS), latency ? 0.999 : 0.5);
 

@@ -1,10 +1,12 @@
 // dsp/opencl/opencl.h with no OpenCL. The helper that is linked with it starts in a millisecond and
 // claims the same costs every time, so tests can end hundreds and foresee what `auto` chooses.
+#include "dsp/base/clock.h"
 #include "dsp/opencl/opencl.h"
 #include "tests/core/fake_executor.h"
 #include "tests/device/control.h"
 
 #include <poll.h>
+#include <stdlib.h>
 
 static Control* control;
 static bool batch_has_work;
@@ -31,14 +33,55 @@ static void free_executor(BfExecutor* executor)
     --control->stages;
 }
 
-static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
-                              const BfSlots* slots, BfExecutor** executor, BfError* error)
+// The response that a feed stands for, with the stage's first tap at 0.
+static BfResponse* gather(BfFeed* feed)
+{
+    const BfResponse* from = &feed->response;
+    const size_t block = feed->stage.block;
+    BfResponse* response = NULL;
+    bool is_whole =
+        bf_response_new(from->rate, from->inputs, from->outputs, &response, NULL) == BF_OK;
+    for (uint32_t f = 0; is_whole && f < from->filter_count; ++f) {
+        is_whole = bf_response_add_filter(response, feed->stage.partitions * block, NULL) == BF_OK;
+    }
+    for (uint32_t p = 0; is_whole && p < from->path_count; ++p) {
+        is_whole = bf_response_add_path(response, from->paths[p], NULL) == BF_OK;
+    }
+    for (uint32_t s = 0; is_whole && s < feed->pieces.count; ++s) {
+        const BfPiece piece = feed->pieces.pieces[s];
+        float* taps = response->filters[piece.filter].taps + piece.partition * block;
+        is_whole = feed->read(feed, 1, taps);
+        for (size_t t = 0; t < block; ++t) {
+            taps[t] *= (float)block;
+        }
+    }
+    if (!is_whole) {
+        abort();
+    }
+    return response;
+}
+
+BfStatus bf_opencl_load(BfExecutor* executor, uint32_t set, BfFeed* feed, uint32_t like,
+                        BfError* error)
+{
+    BfResponse* response = gather(feed);
+    const BfStatus status = fake_executor_load(executor, set, response, like, error);
+    bf_response_free(response);
+    return status;
+}
+
+BfStatus bf_opencl_make_executor(BfDevice* device, BfFeed* feed, const BfSlots* slots,
+                                 BfExecutor** executor, BfError* error)
 {
     control_hang_on(control, "hang-in-build");
     if (control_says(control, "no-memory")) {
         return BF_FAIL(error, BF_DEVICE_FAILED, "Stand-in is out of memory");
     }
-    BfExecutor* made = *executor = fake_executor_new(device, response, stage, slots);
+    BfResponse* response = gather(feed);
+    BfStage stage = feed->stage;
+    stage.first_tap = 0;
+    BfExecutor* made = *executor = fake_executor_new(device, response, &stage, slots);
+    bf_response_free(response);
     if (!made) {
         return BF_FAIL_MEMORY(error);
     }
@@ -68,7 +111,7 @@ void bf_opencl_list(BfOpenclList* list)
 BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error)
 {
     (void)error;
-    static BfDevice only = {.make_executor = make_executor};
+    static BfDevice only;
     if (!control) {
         control = control_open();
     }
@@ -79,16 +122,18 @@ BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error)
     return BF_OK;
 }
 
-void bf_opencl_begin_batch(BfDevice* device)
-{
-    (void)device;
-    batch_has_work = false;
-}
-
-void bf_opencl_end_batch(BfDevice* device)
+uint64_t bf_opencl_tend(BfDevice* device)
 {
     (void)device;
     control->flushes += batch_has_work;
+    batch_has_work = false;
+    return BF_FOREVER;
+}
+
+BfStatus bf_opencl_spot_check(BfDevice* device, BfError* error)
+{
+    (void)device, (void)error;
+    return BF_OK;
 }
 
 BfStatus bf_opencl_self_test(BfDevice* device, double* residual_db, BfError* error)

@@ -2,6 +2,7 @@
 #include "dsp/device/backoff.h"
 #include "tests/device/rig.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -202,6 +203,98 @@ START_TEST(a_load_that_the_cpu_cannot_carry_is_said)
 }
 END_TEST
 
+START_TEST(light_instances_move_to_a_gpu_together_and_are_left_alone_without_one)
+{
+    set_fault(_i ? "" : "no-gpu");
+    Random random = random_new(1);
+    BfResponse* reverb = dense_response(&random, 2, 2, 144000);
+    BfResponse* cabinet = dense_response(&random, 1, 1, 500);
+    reverb->rate = cabinet->rate = 192000;
+    BfBackend* first = backend;
+    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
+    BfBackend* others[8];
+    for (size_t b = 0; b < 8; ++b) {
+        backend = others[b] = bf_backend_new(BF_ANY_DEVICE);
+        ck_assert(!choose(b ? reverb : cabinet, &live_auto).is_waiting);
+    }
+    backend = first;
+    assert_soon(control->probes == 1);
+    BfSupervisorView view;
+    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), true, &view);
+    bf_helper_release(view.helper);
+    ck_assert(bf_backend_wants_rebuild(first) == _i);
+    ck_assert(!bf_backend_wants_rebuild(others[0]));
+    ck_assert(choose(reverb, &live_auto).on_device == _i);
+    for (size_t b = 0; b < 8; ++b) {
+        bf_backend_free(others[b]);
+    }
+    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
+    bf_response_free(reverb);
+    bf_response_free(cabinet);
+}
+END_TEST
+
+// The greatest magnitude in one call of noise on every input; or -1 if the engine has broken.
+static float peak_of_a_call(BfEngine* engine, uint32_t channels)
+{
+    Random random = random_new(3);
+    Signal audio = signal_noise(&random, channels, 4096);
+    const bool works =
+        bf_engine_process(engine, (const float* const*)audio.data, audio.data, audio.frames);
+    float peak = 0;
+    for (size_t t = 0; t < audio.frames; ++t) {
+        peak = fmaxf(peak, fabsf(audio.data[0][t]));
+    }
+    signal_free(&audio);
+    return works ? peak : peak == 0 ? -1 : peak;
+}
+
+START_TEST(what_the_cpu_could_never_carry_is_silent_without_the_device)
+{
+    BfResponse* heavy = heavy_response(96);
+    const BfBuildRequest request = {
+        BF_BACKEND_AUTO, 1024, 16384, .threads = 1, .cpu_fallback = true, .may_be_silent = true};
+    set_fault("hang-in-probe");
+    BfChoice choice;
+    BfEngine* engine = build(heavy, &request, &choice);
+    ck_assert(choice.is_silent && choice.is_waiting && choice.is_warning);
+    assert_mentions(choice.reason, "silent meanwhile");
+    ck_assert_uint_eq(bf_engine_plan(engine)->latency, request.latency);
+    ck_assert_uint_eq(bf_engine_plan(engine)->stage_count, 0);
+    bf_engine_free(engine);
+
+    set_fault("");
+    assert_soon(bf_backend_wants_rebuild(backend));
+    engine = build(heavy, &request, &choice);
+    ck_assert(choice.on_device && !choice.has_standby && !choice.is_silent);
+    ck_assert_uint_eq(bf_engine_plan(engine)->workers, 0);
+    bf_engine_set_freewheel(engine, true);
+    assert_soon(peak_of_a_call(engine, 96) > 0);
+
+    bf_engine_set_freewheel(engine, false);
+    set_fault("stall");
+    assert_soon(peak_of_a_call(engine, 96) < 0);
+    assert_mentions(bf_engine_device_failure(engine), "in time");
+    ck_assert(bf_backend_wants_rebuild(backend));
+    ck_assert(choose(heavy, &request).is_silent);
+    bf_engine_free(engine);
+    bf_response_free(heavy);
+}
+END_TEST
+
+START_TEST(with_no_gpu_at_all_the_cpu_does_what_it_can)
+{
+    set_fault("no-gpu");
+    BfResponse* heavy = heavy_response(32);
+    const BfChoice choice =
+        settle(heavy, &(BfBuildRequest){BF_BACKEND_AUTO, 1024, .threads = 1, .cpu_fallback = true,
+                                        .may_be_silent = true});
+    assert_on_cpu(choice, true, "the CPU cannot carry");
+    ck_assert(!choice.is_silent);
+    bf_response_free(heavy);
+}
+END_TEST
+
 static const struct {
     const char* fault;
     int index;
@@ -323,6 +416,10 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_load_that_the_cpu_cannot_carry_is_said);
     tcase_add_loop_test(tests, opencl_fails_off_stage_and_warns_cpu_fallback, 0,
                         sizeof refusals / sizeof *refusals);
+    tcase_add_loop_test(
+        tests, light_instances_move_to_a_gpu_together_and_are_left_alone_without_one, 0, 2);
+    tcase_add_test(tests, what_the_cpu_could_never_carry_is_silent_without_the_device);
+    tcase_add_test(tests, with_no_gpu_at_all_the_cpu_does_what_it_can);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);
     if (!skip_if(IS_SANITIZED, "resting a late device", "it sleeps for 12 s")) {

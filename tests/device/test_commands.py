@@ -68,6 +68,22 @@ def test_devices_with_no_usable_loader_says_so(tmp_path):
     assert "libOpenCL.so.1, is not installed" in said
 
 
+def test_libraries_that_the_host_brought_along_do_not_reach_the_helper(tmp_path):
+    for folder in "bundle/bin", "bundle/lib", "drivers", "empty":
+        (tmp_path / folder).mkdir(parents=True)
+        if folder != "empty":
+            (tmp_path / folder / "libOpenCL.so.1").touch()
+    program = shutil.copy(BINFOLD, tmp_path / "bundle/bin")
+    shutil.copy(HELPER, tmp_path / "bundle/bin")
+
+    def devices(*folders):
+        path = ":".join(str(tmp_path / folder) for folder in folders)
+        return run("devices", program=program, LD_LIBRARY_PATH=path)
+
+    assert b"Device 0" in devices("bundle/lib", "empty", "bundle/bin")[1]
+    assert "is not installed" in devices("bundle/lib", "empty", "drivers")[2]
+
+
 PROBE_FAULTS = [("abort-in-probe", "aborted"), ("hang-in-probe", "did not answer")]
 
 

@@ -1,6 +1,7 @@
 // A real driver behind the real helper, with each of faulty_driver.c's faults.
 #include "tests/device/rig.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,8 +36,8 @@ typedef struct {
 } Case;
 
 static const Case at_the_start[] = {
-    {"abort-in-probe", "aborted"}, {"abort", "aborted"}, {"no-memory", "out of memory"},
-    {"wrong", "self-test"},        {"nan", "self-test"}, {"lost", "ran out of resources"},
+    {"abort-in-probe", "aborted"}, {"abort", "aborted"},  {"no-memory", "out of memory"},
+    {"wrong", "self-test"},        {"nan", "not finite"}, {"lost", "ran out of resources"},
 };
 
 START_TEST(a_fault_at_the_start_is_a_clear_error)
@@ -73,6 +74,48 @@ START_TEST(a_fault_in_mid_signal_changes_no_sample)
         assert_soon(control->probes == 2);
     }
     take_free(&take);
+    bf_remote_close(remote);
+}
+END_TEST
+
+// Silence keeps no job going, so there is sound for as long as it takes.
+START_TEST(wrong_numbers_in_mid_run_are_caught_by_the_next_spot_check)
+{
+    BfRemote* remote = open_any();
+    Take take = take_on(remote, 0);
+    take_play(&take, SHOW_FRAMES / 2);
+    ck_assert_uint_eq(bf_engine_stats(take.engine).failovers, 0);
+    set_fault(_i ? "idle" : "wrong");
+    assert_soon(
+        (take.played = 0, take_play(&take, SHOW_TAPS), bf_engine_device_failure(take.engine)));
+    assert_mentions(bf_engine_device_failure(take.engine), "spot check");
+    take_free(&take);
+    bf_remote_close(remote);
+}
+END_TEST
+
+START_TEST(an_overflow_is_not_blamed_on_the_device)
+{
+    BfRemote* remote = open_any();
+    Take beside = take_on(remote, 0);
+    float* huge = _i ? show.response->filters[0].taps + SHOW_TAPS - 128 : show.input.data[0] + 128;
+    float kept[128];
+    memcpy(kept, huge, sizeof kept);
+    for (size_t t = 0; t < 128; ++t) {
+        huge[t] = 3e38F;
+    }
+    Take take = take_on(remote, WHOLE_FILTER_LATENCY);
+    take_play(&take, SHOW_FRAMES);
+    memcpy(huge, kept, sizeof kept);
+    size_t overflows = 0;
+    for (size_t t = 0; t < SHOW_FRAMES; ++t) {
+        overflows += isfinite(take.output.data[0][t]) ? 0 : 1;
+    }
+    ck_assert_uint_gt(overflows, 0);
+    ck_assert(_i || isfinite(take.output.data[0][SHOW_FRAMES - 1]));
+    ck_assert_ptr_null(bf_engine_device_failure(take.engine));
+    take_free(&take);
+    finish_on_device(&beside);
     bf_remote_close(remote);
 }
 END_TEST
@@ -150,6 +193,8 @@ void add_tests(TCase* tests)
                         sizeof at_the_start / sizeof *at_the_start);
     tcase_add_loop_test(tests, a_fault_in_mid_signal_changes_no_sample, 0,
                         sizeof in_mid_signal / sizeof *in_mid_signal);
+    tcase_add_loop_test(tests, wrong_numbers_in_mid_run_are_caught_by_the_next_spot_check, 0, 2);
+    tcase_add_loop_test(tests, an_overflow_is_not_blamed_on_the_device, 0, 2);
     tcase_add_test(tests, a_stage_that_finds_no_memory_leaves_the_others_running);
     tcase_add_test(tests,
                    sixteen_instances_share_one_helper_and_the_host_has_no_trace_of_the_driver);

@@ -31,3 +31,5 @@ if(NOT BINFOLD_SANITIZE)
 endif()
 
 binfold_add_pytest(bench_command test_bench.py)
+binfold_add_pytest(gpu_compilers test_compilers.py)
+binfold_add_pytest(gpu_report test_report.py)

@@ -8,12 +8,15 @@ import subprocess
 
 import pytest
 
-from harness import BINFOLD, EXACT_DB
+from harness import BINFOLD, BUILD, EXACT_DB
+
+ONE_CORE = [min(os.sched_getaffinity(0))]
 
 
-def bench(*arguments, **environment):
-    return subprocess.run([BINFOLD, "bench", "--seconds", "1", *arguments], capture_output=True,
-                          text=True, env={**os.environ, **environment})
+def bench(*arguments, preexec=None, **environment):
+    small = "--seconds", "1", "--matrix", "3", "--instances", "2"
+    return subprocess.run([BINFOLD, "bench", *small, *arguments], capture_output=True, text=True,
+                          env={**os.environ, **environment}, preexec_fn=preexec)
 
 
 def check_figures(figures):
@@ -27,6 +30,9 @@ def check_figures(figures):
     for row in figures["live"]:
         assert math.isqrt(row["tested_paths"]) ** 2 == row["tested_paths"]
         assert row["paths"] == pytest.approx(row["tested_paths"] * row["tested_speed"], abs=1.01)
+    assert [(row["instances"], row["paths"]) for row in figures["paced"]] == [(1, 9), (2, 2)]
+    for row in figures["paced"]:
+        assert row["played"] and row["host_load"] > 0 and row["audio_load"] > 0
 
 
 def test_json_has_the_figures_of_the_cpu_and_the_device():
@@ -45,8 +51,25 @@ def test_with_no_driver_it_measures_the_cpu_and_says_so(tmp_path):
     result = bench(OCL_ICD_VENDORS=str(tmp_path))
     assert result.returncode == 0
     assert "measuring only the CPU" in result.stderr
-    labels = re.findall(r"^ +(verified|round trip|offline|bandwidth|\d+)", result.stdout, re.M)
-    assert labels == ["verified", "round trip", "offline", "bandwidth", "64", "256", "1024"]
+    labels = re.findall(r"^ +(verified|round trip|offline|bandwidth|paced|\d+)", result.stdout,
+                        re.M)
+    assert labels == ["verified", "round trip", "offline", "bandwidth", "64", "256", "1024",
+                      "paced", "paced"]
+
+
+def test_a_matrix_that_the_cpu_could_never_carry_is_not_built_there(tmp_path):
+    result = bench("--paced", "0.1", "--matrix", "256", "--instances", "1", "--json",
+                   preexec=lambda: os.sched_setaffinity(0, ONE_CORE), OCL_ICD_VENDORS=str(tmp_path))
+    cpu = json.loads(result.stdout)["cpu"]
+    assert [row["played"] for row in cpu["paced"]] == [False, True] and "live" not in cpu
+
+
+def test_the_simulated_gpu_is_called_modelled():
+    result = bench("--paced", "0.1", SIMULATED_GPU_HOLLOW="1",
+                   OCL_ICD_VENDORS=str(BUILD / "tests/simulator/vendors"))
+    assert result.returncode == 0, result.stderr
+    assert re.search(r"\(modelled\)\n +paced +3x3: .*\n +[1-9]\d*% on the device, with standby",
+                     result.stdout)
 
 
 def test_a_device_that_cannot_start_is_named_and_the_cpu_is_still_measured():

@@ -74,7 +74,7 @@ END_TEST
 START_TEST(a_large_matrix_is_exact_however_it_is_sliced)
 {
     BfResponse* response = dense_response(&noise, 64, 64, 64 * 34);
-    bf_cl_device(device)->info.compute_units = _i ? 128 : 1;
+    device->costs.width = _i ? 1U << 17 : 1;
     assert_exact(stage_residual_db(device, response, 64, _i ? 1 : 12, _i ? 36 : 3, 0));
     bf_response_free(response);
 }
@@ -82,9 +82,34 @@ END_TEST
 
 START_TEST(spectra_past_the_largest_buffer_are_shared_out)
 {
-    bf_cl_device(device)->largest_buffer = 1U << 21;
+    device->costs.largest_buffer = 1U << 21;
     assert_exact(dense_residual_db(3, 5, 1024 * 40, 1024, 1, 44, 0));
     assert_exact(dense_residual_db(2, 2, 4096 * 20, 4096, 3, 8, 0));
+}
+END_TEST
+
+// A device that seems a thousand times slower has each part of a job cut small.
+START_TEST(the_bits_are_the_same_however_a_job_is_cut)
+{
+    BfResponse* response = dense_response(&noise, 3, 5, 4096 * 4);
+    device->costs.largest_buffer = _i == 0 ? 1U << 30 : _i == 1 ? 1U << 20 : 1U << 18;
+    device->costs.width = 0;
+    Rig rigs[2];
+    for (size_t r = 0; r < 2; ++r) {
+        device->costs.multiply_byte = r ? 2e-9 : 0;
+        device->costs.transfer_byte = r ? 3e-8 : 0;
+        rig_start(&rigs[r], device, response, 4096, 1, 6);
+        const uint64_t before = bf_cl_device(device)->dispatcher.table.sealed;
+        rig_run(&rigs[r]);
+        ck_assert_uint_eq(bf_cl_device(device)->dispatcher.table.sealed - before, r ? 18 : 6);
+    }
+    assert_exact(residual_db(response, &rigs[1].input, &rigs[1].output, 0));
+    for (size_t o = 0; o < 5; ++o) {
+        ck_assert_mem_eq(rigs[0].output.data[o], rigs[1].output.data[o], sizeof(float) * 4096 * 6);
+    }
+    rig_free(&rigs[0]);
+    rig_free(&rigs[1]);
+    bf_response_free(response);
 }
 END_TEST
 
@@ -93,7 +118,7 @@ START_TEST(a_filter_too_large_for_the_device_is_refused)
     const BfNoiseShape shape = {4, 4, true, 64 * 300};
     BfProbe probe;
     BfError error;
-    bf_cl_device(device)->largest_buffer = 1U << 20;
+    device->costs.largest_buffer = 1U << 20;
     ck_assert_int_eq(bf_probe_init(&probe, device, shape, 64, 1, 1, &error), BF_DEVICE_FAILED);
     ck_assert_msg(strstr(error.message, "cannot hold a buffer"), "%s", error.message);
     bf_probe_destroy(&probe);
@@ -136,11 +161,9 @@ START_TEST(executors_in_one_batch_give_the_same_bits)
         rig_start(&rigs[r], device, response, 128, 1, JOBS);
     }
     for (uint32_t job = 0; job < JOBS; ++job) {
-        bf_opencl_begin_batch(device);
         for (size_t r = 0; r < RIGS; ++r) {
             rig_submit(&rigs[r], job);
         }
-        bf_opencl_end_batch(device);
         for (size_t r = 0; r < RIGS; ++r) {
             rig_collect(&rigs[r], job);
         }
@@ -157,29 +180,26 @@ START_TEST(executors_in_one_batch_give_the_same_bits)
 END_TEST
 
 // Holds up the queue until the returned event is set.
-static cl_event block_jobs_of(uint32_t span)
+static cl_event block_jobs(void)
 {
     BfClDevice* self = bf_cl_device(device);
-    BfQueues* queues = NULL;
-    ck_assert_int_eq(bf_queue_pool_get(&self->pool, self->context, self->id, span, false, &queues),
-                     CL_SUCCESS);
     cl_event gate = clCreateUserEvent(self->context, NULL);
-    ck_assert_int_eq(clEnqueueMarkerWithWaitList(queues->compute, 1, &gate, NULL), CL_SUCCESS);
+    ck_assert_int_eq(clEnqueueMarkerWithWaitList(self->dispatcher.compute, 1, &gate, NULL),
+                     CL_SUCCESS);
     return gate;
 }
 
-START_TEST(a_job_that_is_held_up_misses_its_deadline_and_holds_up_no_other_length)
+START_TEST(a_job_that_is_held_up_misses_its_deadline)
 {
     BfResponse* response = dense_response(&noise, 1, 1, 300);
     Rig rig;
     rig_start(&rig, device, response, 256, 1, 1);
-    cl_event gate = block_jobs_of(256);
+    cl_event gate = block_jobs();
     rig_submit(&rig, 0);
     const uint64_t deadline = bf_now() + BF_SECOND / 100;
     ck_assert_int_eq(rig.executor->collect(rig.executor, 0, 0), BF_JOB_PENDING);
     ck_assert_int_eq(rig.executor->collect(rig.executor, 0, deadline), BF_JOB_PENDING);
     ck_assert_uint_ge(bf_now(), deadline);
-    assert_exact(stage_residual_db(device, response, 64, 1, 8, 0));
 
     clSetUserEventStatus(gate, CL_COMPLETE);
     rig_collect(&rig, 0);
@@ -266,9 +286,10 @@ void add_tests(TCase* tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, large_jobs_overlap_their_transfers);
     tcase_add_test(tests, a_filter_too_large_for_the_device_is_refused);
+    tcase_add_loop_test(tests, the_bits_are_the_same_however_a_job_is_cut, 0, 3);
     tcase_add_test(tests, a_stage_of_zeros_gives_zeros);
     tcase_add_test(tests, executors_in_one_batch_give_the_same_bits);
-    tcase_add_test(tests, a_job_that_is_held_up_misses_its_deadline_and_holds_up_no_other_length);
+    tcase_add_test(tests, a_job_that_is_held_up_misses_its_deadline);
     tcase_add_test(tests, executors_come_and_go_with_jobs_pending_while_another_runs);
     tcase_add_test(tests, the_device_is_listed_and_others_are_refused);
     if (!skip_if(IS_UNDER_TSAN, "the arithmetic", "slow, and on one thread")) {

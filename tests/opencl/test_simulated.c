@@ -34,7 +34,7 @@ START_TEST(a_stage_is_exact)
     ck_assert_str_eq(bf_cl_device(device)->info.platform, "Oclgrind");
     ck_assert_msg(!device->is_gpu, "the simulator was taken for a GPU");
 
-    bf_cl_device(device)->largest_buffer = shape->largest_buffer;
+    device->costs.largest_buffer = shape->largest_buffer;
     const uint32_t block = shape->block ? shape->block : 16U << bf_cl_device(device)->group_bits;
     Random random = random_new((uint64_t)_i);
     BfResponse* response =

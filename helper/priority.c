@@ -1,0 +1,56 @@
+#include "helper/priority.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define LONGEST_RUN 50000U // microseconds
+
+static _Atomic pid_t promoted;
+static bool is_guarded;
+
+// Threads that the driver starts from the pump do not inherit the policy.
+static bool set_priority(pid_t thread, int priority)
+{
+    const int policy = (priority ? SCHED_FIFO : SCHED_OTHER) | SCHED_RESET_ON_FORK;
+    return sched_setscheduler(thread, policy, &(struct sched_param){.sched_priority = priority}) ==
+           0;
+}
+
+static void demote(int number)
+{
+    (void)number;
+    const int before = errno;
+    set_priority(promoted, 0);
+    errno = before;
+}
+
+// At the hard limit the process would be killed.
+bool priority_prepare(void)
+{
+    struct rlimit limit;
+    const struct sigaction action = {.sa_handler = demote, .sa_flags = SA_RESTART};
+    is_guarded = getrlimit(RLIMIT_RTTIME, &limit) == 0 && limit.rlim_max > LONGEST_RUN &&
+                 setrlimit(RLIMIT_RTTIME, &(struct rlimit){LONGEST_RUN, limit.rlim_max}) == 0 &&
+                 sigaction(SIGXCPU, &action, NULL) == 0;
+    is_guarded = is_guarded && set_priority(0, 1) && set_priority(0, 0);
+    return is_guarded;
+}
+
+void priority_take(int priority)
+{
+    promoted = gettid();
+    if (is_guarded && (!priority || !set_priority(0, priority))) {
+        set_priority(0, 1);
+    }
+}
+
+void priority_drop(void)
+{
+    if (is_guarded) {
+        set_priority(0, 0);
+    }
+}
