@@ -17,6 +17,7 @@ enum {
     REAR_RIGHT_LABEL = 34,
     FIRST_DISCRETE_LABEL = 400,
     MOST_NAMED_SPEAKERS = 8,
+    MOST_INFO_BYTES = 4096,
 };
 
 // Big-endian.
@@ -98,6 +99,12 @@ static SF_CHUNK_INFO chunk_for(const SF_INFO* info, Layout* layout, size_t size)
     return chunk;
 }
 
+static bool read_chunk(SNDFILE* file, SF_CHUNK_INFO* chunk)
+{
+    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, chunk);
+    return found && sf_get_chunk_data(found, chunk) == SF_ERR_NO_ERROR;
+}
+
 static uint32_t sort_named(uint32_t tag, CliOrder* order)
 {
     for (size_t i = 0; i < sizeof named / sizeof *named; ++i) {
@@ -129,12 +136,21 @@ static uint32_t sort_labelled(const Layout* layout, uint32_t channels, CliOrder*
     return cli_sort_speakers(speakers, count, order);
 }
 
+// FFmpeg picks a layout by its set of speakers, and leaves the channels in WAV's order. For 7.1
+// that is not the layout's.
+static bool is_from_ffmpeg(SNDFILE* file)
+{
+    static const char mark[] = "encoder\0Lavf";
+    char strings[MOST_INFO_BYTES] = "";
+    SF_CHUNK_INFO chunk = {.id = "info", .id_size = 4, .datalen = sizeof strings, .data = strings};
+    return read_chunk(file, &chunk) && memmem(strings, sizeof strings, mark, sizeof mark - 1);
+}
+
 bool cli_core_audio_read(SNDFILE* file, const SF_INFO* info, CliSpeakers* speakers, CliOrder* order)
 {
     Layout layout = {0};
     SF_CHUNK_INFO chunk = chunk_for(info, &layout, sizeof layout);
-    const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
-    if (!found || sf_get_chunk_data(found, &chunk) != SF_ERR_NO_ERROR) {
+    if (!read_chunk(file, &chunk)) {
         return true;
     }
     const uint32_t tag = be32toh(layout.tag) >> 16;
@@ -151,6 +167,9 @@ bool cli_core_audio_read(SNDFILE* file, const SF_INFO* info, CliSpeakers* speake
     if (__builtin_popcount(mask) != info->channels) {
         *order = (CliOrder){0};
         return info->channels <= 2; // the many kinds of mono and stereo need no order
+    }
+    if (tag != BY_LABELS && is_from_ffmpeg(file)) {
+        *order = (CliOrder){0};
     }
     speakers->mask = mask;
     return true;

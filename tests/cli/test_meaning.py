@@ -70,6 +70,14 @@ def test_a_caf_file_is_put_in_wav_order(tag, labels, order, name):
     assert layout("out.wav") == name
 
 
+@pytest.mark.parametrize("mask", [0x63F, 0x6CF])
+def test_a_caf_file_from_ffmpeg_is_in_wav_order_already(mask):
+    write_with_mask("in.wav", 8, mask)
+    tool("ffmpeg", "-nostdin", "-i", "in.wav", "in.caf")
+    run("render", "in.caf", "out.wav", *UNCHANGED)
+    assert np.array_equal(read("out.wav"), steps(8)) and layout("out.wav") == layout("in.wav")
+
+
 def test_a_map_that_is_not_understood_is_said():
     write_caf(3, 0, (1, 2, 35))
     assert "in.caf: its channel map" in run("render", "in.caf", "out.wav", *UNCHANGED).said
