@@ -7,6 +7,7 @@
 #include "cli/message.h"
 #include "dsp/base/limits.h"
 #include "dsp/load/formats/sndfile_lock.h"
+#include "dsp/load/sound_header.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,11 +29,10 @@ static bool is_wav(const SF_INFO* info)
     return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX;
 }
 
-// The size that the header gives to the chunk of samples, where the format has one.
-static uint32_t declared_bytes(SNDFILE* file, const SF_INFO* info)
+// The size that a WAV header gives to its samples.
+static uint32_t declared_bytes(SNDFILE* file)
 {
-    SF_CHUNK_INFO chunk = {.id_size = 4};
-    memcpy(chunk.id, is_wav(info) ? "data" : "SSND", chunk.id_size);
+    SF_CHUNK_INFO chunk = {.id = "data", .id_size = 4};
     const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
     return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR ? chunk.datalen : 0;
 }
@@ -62,18 +62,18 @@ static BfStatus open_sound(const CliInput* input, SF_INFO* info, SNDFILE** sound
 }
 
 // libsndfile would stop at a wrong size, so from the first sample on the data is read as raw.
-static BfStatus read_to_the_end(CliInput* input, SF_INFO info, bool is_regular, BfError* error)
+// `start` is where that is in a file, and 0 in a pipe.
+static BfStatus read_to_the_end(CliInput* input, SF_INFO info, sf_count_t start, BfError* error)
 {
     const bool is_big_endian = (info.format & SF_FORMAT_ENDMASK) == SF_ENDIAN_BIG;
     info.format = SF_FORMAT_RAW | (info.format & SF_FORMAT_SUBMASK) |
                   (is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
-    sf_count_t start = is_regular ? lseek(input->file, 0, SEEK_CUR) : 0;
     lseek(input->file, 0, SEEK_SET);
     const BfStatus status = open_sound(input, &info, &input->samples, error);
     if (status != BF_OK) {
         return status;
     }
-    if (is_regular) {
+    if (start) {
         sf_command(input->samples, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
         sf_seek(input->samples, 0, SEEK_SET);
     }
@@ -96,15 +96,26 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     if (!frame_bytes) {
         return BF_OK;
     }
-    const uint32_t declared = declared_bytes(input->header, info);
-    const bool has_overflowed = is_regular && status->st_size - 8 > (off_t)UINT32_MAX;
-    if (is_wav(info) &&
-        (is_placeholder(declared) || has_overflowed || (!declared && !is_regular))) {
-        return read_to_the_end(input, *info, is_regular, error);
+    const BfSoundHeader header = is_regular && !input->start
+                                     ? bf_sound_header(input->file, (uint64_t)status->st_size)
+                                     : (BfSoundHeader){0};
+    if (header.is_padded) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: keeps 24 bits in 4 bytes, and does not say in which 3; save it again "
+                       "with 24 or 32 bits",
+                       input->name);
     }
-    const uint64_t ssnd_fields = is_wav(info) ? 0 : 8;
-    input->is_cut_short =
-        !is_placeholder(declared) && declared >= (input->frames + 1) * frame_bytes + ssnd_fields;
+    const uint32_t declared = is_wav(info) ? declared_bytes(input->header) : 0;
+    const bool has_overflowed = is_regular && status->st_size - 8 > (off_t)UINT32_MAX;
+    input->is_unfinished = header.is_unfinished && !declared;
+    if (is_wav(info) && (is_placeholder(declared) || has_overflowed || input->is_unfinished ||
+                         (!declared && !is_regular))) {
+        const sf_count_t start = header.data_offset ? (sf_count_t)header.data_offset
+                                 : is_regular       ? lseek(input->file, 0, SEEK_CUR)
+                                                    : 0;
+        return read_to_the_end(input, *info, start, error);
+    }
+    input->is_cut_short = header.is_cut_short; // a pipe's shows when it ends
     return BF_OK;
 }
 
@@ -263,6 +274,9 @@ void cli_input_warn(const CliInput* input)
     if (input->is_cut_short) {
         cli_warn("%s: is cut short, and ends after %" PRIu64 " frames", input->name,
                  input->frames_read);
+    }
+    if (input->is_unfinished) {
+        cli_warn("%s: its header was never finished, so it is read to its end", input->name);
     }
     if (input->has_strange_map) {
         cli_warn("%s: its channel map is not one of WAV's speakers, so the channels stay in the "

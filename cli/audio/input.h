@@ -21,7 +21,8 @@ typedef struct {
     uint64_t frames_read;
     uint64_t bad_samples; // NaNs and infinities, which were read as 0
     bool is_cut_short;    // it holds less than its header says
-    bool has_strange_map;
+    bool is_unfinished;   // its header says that it is empty
+    bool has_strange_map; // one that WAV's speakers cannot describe
 
     SNDFILE* header;            // has the tags; null for noise
     SNDFILE* samples;           // the same, or a headerless view that runs to the end of the stream

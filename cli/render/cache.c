@@ -151,6 +151,7 @@ static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, BfLoa
     BfLoadRequest request = cli_filter_request(&cache->options->filter);
     request.rate = filter->rate;
     request.inputs = filter->channels;
+    request.speakers = filter->speakers;
     char* names = strdup(filter->files);
     if (!names) {
         return BF_FAIL_MEMORY(error);

@@ -49,6 +49,7 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
         status = cli_input_open(&trial->input, path, false, error);
         request.rate = trial->input.rate;
         request.inputs = trial->input.channels;
+        request.speakers = trial->input.speakers.mask;
     }
     status = status != BF_OK ? status : bf_load(&request, &trial->loaded, error);
     if (status != BF_OK) {

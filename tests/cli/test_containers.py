@@ -137,6 +137,19 @@ def test_a_saved_stream_is_read_to_its_end(audio, declared):
     assert np.array_equal(read("out.wav"), audio)
 
 
+def test_a_recording_whose_header_was_never_finished(audio):
+    pathlib.Path("in.wav").write_bytes(wav_bytes(audio, 0))
+    assert "never finished" in run("render", "in.wav", "out.wav", *UNCHANGED).said
+    assert np.array_equal(read("out.wav"), audio)
+
+
+def test_24_bits_somewhere_in_4_bytes_are_refused(audio):
+    sound = bytearray(wav_bytes(audio))
+    sound[20], sound[34] = 1, 24
+    pathlib.Path("in.wav").write_bytes(sound)
+    assert "24 bits in 4 bytes" in run("render", "in.wav", "out.wav", *UNCHANGED, status=1).said
+
+
 @pytest.mark.parametrize("name", ["in.aiff", "in.au", "in.flac", "in.w64", "in.caf", "in.rf64"])
 def test_other_formats_can_be_piped_in(name):
     audio = write(name, noise(30000, 2), subtype="PCM_24")
@@ -180,7 +193,7 @@ def test_replacing_a_file_keeps_its_mode_and_links_to_it(audio):
     assert os.path.islink("out.wav") and os.stat("real.wav").st_mode & 0o777 == 0o640
 
 
-@pytest.mark.parametrize("source", ["in.wav", "in.aiff", "-"])
+@pytest.mark.parametrize("source", ["in.wav", "in.aiff", "in.w64", "in.rf64", "in.au", "-"])
 def test_audio_that_is_cut_short_renders_with_a_warning(audio, source):
     name = "in.wav" if source == "-" else source
     write(name, audio)

@@ -34,8 +34,8 @@ def steps(channels):
     return np.tile(np.arange(1, channels + 1, dtype=np.float32) / 32, (2000, 1))
 
 
-def write_with_mask(path, channels, mask):
-    write(path, steps(channels), format="WAVEX")
+def write_with_mask(path, channels, mask, samples=None):
+    write(path, steps(channels) if samples is None else samples, format="WAVEX")
     with open(path, "r+b") as file:
         file.seek(40)
         file.write(struct.pack("<I", mask))
@@ -117,6 +117,14 @@ def test_the_bands_of_a_crossover_are_no_speakers(bands):
         assert ("fixed speakers" in said) == (name == "out.ogg")
     assert {layout(name) for name in ("out.wav", "out.rf64", "out.caf")} == {"unknown"}
     assert tool("metaflac", f"--show-tag={MASK}", "out.flac") == f"{MASK}=0x0000\n"
+
+
+def test_each_file_of_a_batch_is_routed_by_its_own_speakers():
+    write("ears.wav", np.eye(14))  # HeSuVi: the left side is channel 2, and the left back 4
+    for name, mask in (("side.wav", 0x60F), ("back.wav", 0x3F)):
+        write_with_mask(name, 6, mask, np.eye(6)[4:5])
+    run("render", "--out-dir", "x", "side.wav", "back.wav", "--ir", "ears.wav", "--threads", 1)
+    assert [read(f"x/{name}.wav")[:, 0].argmax() for name in ("side", "back")] == [2, 4]
 
 
 def test_channels_that_change_places_lose_their_map():

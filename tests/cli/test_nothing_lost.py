@@ -134,7 +134,7 @@ def test_a_batch_with_no_device_names_the_file_where_it_stopped():
     assert "binfold: in.wav: " in run(*words, "--device", 9, "--quiet", status=1).said
 
 
-@pytest.mark.parametrize("place", range(2))
+@pytest.mark.parametrize("place", range(3))
 @pytest.mark.parametrize("depth, cause", [(12, "No such file"), (60, "File name too long")])
 def test_a_long_path_leaves_room_for_the_cause(place, depth, cause):
     names = ["in.wav", "out.wav", "ir.wav"]
