@@ -8,6 +8,9 @@ target_link_libraries(binfold_workload PUBLIC binfold_cli)
 add_executable(bench-paced paced/main.c paced/plugin.c)
 target_link_libraries(bench-paced PRIVATE binfold_workload PkgConfig::LILV)
 
+add_executable(bench-moving moving/main.c paced/plugin.c)
+target_link_libraries(bench-moving PRIVATE binfold_workload PkgConfig::LILV)
+
 add_executable(bench-live-binfold live/main.c live/binfold.c)
 target_link_libraries(bench-live-binfold PRIVATE binfold_workload)
 

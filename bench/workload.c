@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <sndfile.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,6 +86,25 @@ void workload_free(Workload* workload)
     bf_response_free(workload->response);
     bf_planes_free(workload->inputs);
     bf_planes_free(workload->outputs);
+}
+
+void workload_write_filter(const Workload* workload, float gain, const char* path)
+{
+    const BfResponse* response = workload->response;
+    const uint32_t channels = response->filter_count;
+    const uint32_t length = bf_response_length(response);
+    float* samples = calloc((size_t)length * channels, sizeof *samples);
+    SF_INFO info = {.samplerate = BENCH_RATE,
+                    .channels = (int)channels,
+                    .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+    SNDFILE* file = sf_open(path, SFM_WRITE, &info);
+    bench_require(samples && file, "cannot write the filter");
+    for (size_t s = 0; samples && s < (size_t)length * channels; ++s) {
+        samples[s] = gain * response->filters[s % channels].taps[s / channels];
+    }
+    bench_require(sf_writef_float(file, samples, length) == length && !sf_close(file),
+                  "cannot write the filter");
+    free(samples);
 }
 
 double workload_residual_db(const Workload* workload)

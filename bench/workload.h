@@ -43,6 +43,9 @@ uint32_t bench_count(const char* text);
 Workload workload_new(WorkloadSize size);
 void workload_free(Workload* workload);
 
+// As a WAV with a channel for each filter.
+void workload_write_filter(const Workload* workload, float gain, const char* path);
+
 // Of the timed output against the direct sum, at a spread of samples.
 double workload_residual_db(const Workload* workload);
 

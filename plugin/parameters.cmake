@@ -69,15 +69,16 @@ parameter(normalize "Normalize" MOVING GROUP shape TOGGLE DEFAULT 0
   ABOUT "Scales the filter to unit energy.")
 
 parameter(layout "Layout" READING GROUP file DEFAULT 0
-  CHOICES 0 "Auto" 1 "Parallel" 2 "Split" 3 "True stereo" 4 "HeSuVi" 5 "Packed"
+  CHOICES 0 "Auto" 1 "Parallel" 2 "Split" 3 "True stereo" 4 "HeSuVi" 5 "Packed" 6 "Binaural"
+    7 "Drivers" 8 "B-format" 9 "One list" 10 "Rows"
   ABOUT "How the file's channels are routed.")
 parameter(filter_latency "Filter latency" SHAPING GROUP file RANGE -1 131072 INTEGER DEFAULT 0
   UNIT frame POINTS -1 "At the peak"
   ABOUT "The file's own delay, to report as latency; -1 takes its peak.")
 parameter(raw_format "Raw format" READING GROUP file DEFAULT 0
   CHOICES 0 "Auto" 1 "32-bit float" 2 "64-bit float" 3 "16-bit integer" 4 "24-bit integer"
-    5 "32-bit integer"
-  ABOUT "For a little-endian file with no header.")
+    5 "32-bit integer" 6 "24 bits in 4 bytes" 7 "EQ curve"
+  ABOUT "For a little-endian file with no header, or a table of frequencies and levels.")
 parameter(file_rate "File rate" READING GROUP file RANGE 0 768000 INTEGER DEFAULT 0 UNIT hz
   POINTS 0 "The host's" ABOUT "For a text or raw file that gives no rate; 0 takes the host's.")
 

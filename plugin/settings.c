@@ -59,11 +59,13 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
                                   uint32_t rate)
 {
     static const BfLayoutKind layouts[] = {
-        BF_LAYOUT_AUTO,        BF_LAYOUT_PARALLEL, BF_LAYOUT_SPLIT,
-        BF_LAYOUT_TRUE_STEREO, BF_LAYOUT_HESUVI,   BF_LAYOUT_PACKED,
+        BF_LAYOUT_AUTO,     BF_LAYOUT_PARALLEL, BF_LAYOUT_SPLIT,    BF_LAYOUT_TRUE_STEREO,
+        BF_LAYOUT_HESUVI,   BF_LAYOUT_PACKED,   BF_LAYOUT_BINAURAL, BF_LAYOUT_DRIVERS,
+        BF_LAYOUT_B_FORMAT, BF_LAYOUT_LIST,     BF_LAYOUT_ROWS,
     };
     static const BfRawFormat formats[] = {
-        BF_RAW_UNKNOWN, BF_RAW_F32LE, BF_RAW_F64LE, BF_RAW_S16LE, BF_RAW_S24LE, BF_RAW_S32LE,
+        BF_RAW_UNKNOWN, BF_RAW_F32LE, BF_RAW_F64LE,  BF_RAW_S16LE,
+        BF_RAW_S24LE,   BF_RAW_S32LE, BF_RAW_S24LE4, BF_RAW_CURVE,
     };
     static const char* const remedies[BF_REMEDY_COUNT] = {
         [BF_REMEDY_RAW_FORMAT] = "set Raw format, then choose the file again",
@@ -71,6 +73,10 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
         [BF_REMEDY_LAYOUT] = "Layout chooses one",
         [BF_REMEDY_LEVEL] = "Match scales the filter down",
         [BF_REMEDY_PRESET] = "choose one from the list of presets",
+        [BF_REMEDY_CURVE] = "set Raw format to \"EQ curve\" to use it as one",
+        [BF_REMEDY_LIST] = "Layout \"One list\" reads all values as one filter",
+        [BF_REMEDY_ROWS] = "Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
+                           "as one filter, and any other each column",
     };
     const BfLayoutKind layout = layouts[(int)settings->values[BF_PARAM_LAYOUT]];
     return (BfLoadRequest){

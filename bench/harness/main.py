@@ -15,6 +15,7 @@ import plot
 import render_rows
 from figures import Figure, Race
 from live_rows import Project, Size, fft, instances, matrix, paced, scaling
+from moving_rows import moving
 from setting import RATE, Setting
 
 BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
@@ -26,6 +27,7 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "plugin-3s": lambda s: paced(s, Project(1, 3 * RATE, 64), required=3.5, goal=6),
     "plugin-10s": lambda s: paced(s, Project(1, 10 * RATE, 64), required=5.5, goal=8),
     "instances": instances,
+    "moving": moving,
     "true-stereo": lambda s: matrix(
         s, "True stereo", Size(2, 2, "full", 10 * RATE, 64, 1 << 21), required=2, goal=4
     ),

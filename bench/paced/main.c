@@ -7,7 +7,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <sndfile.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,22 +34,6 @@ static float gain_of(uint32_t instance)
     return 1 - (float)instance / (2 * MOST_INSTANCES);
 }
 
-static void write_filter(const BfResponse* response, float gain, const char* path)
-{
-    const uint32_t length = bf_response_length(response);
-    float* samples = calloc((size_t)length * CHANNELS, sizeof *samples);
-    SF_INFO info = {
-        .samplerate = BENCH_RATE, .channels = CHANNELS, .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
-    SNDFILE* file = sf_open(path, SFM_WRITE, &info);
-    bench_require(samples && file, "cannot write the filter");
-    for (size_t s = 0; samples && s < (size_t)length * CHANNELS; ++s) {
-        samples[s] = gain * response->filters[s % CHANNELS].taps[s / CHANNELS];
-    }
-    bench_require(sf_writef_float(file, samples, length) == length && !sf_close(file),
-                  "cannot write the filter");
-    free(samples);
-}
-
 // One of state=KEY, patch=KEY and SYMBOL=VALUE.
 static void apply_setting(Plugin* plugin, const char* setting, const char* filter_path)
 {
@@ -63,7 +46,7 @@ static void apply_setting(Plugin* plugin, const char* setting, const char* filte
     } else if (strcmp(name, "patch") == 0) {
         plugin_send_path(plugin, equals + 1, filter_path);
     } else {
-        plugin_set_control(plugin, name, strtof(equals + 1, NULL));
+        *plugin_control(plugin, name) = strtof(equals + 1, NULL);
     }
 }
 
@@ -122,7 +105,7 @@ static void add_instance(Host* host, const char* uri, const char* folder, char* 
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/paced-%u.wav", folder, host->count);
-    write_filter(host->workload.response, gain_of(host->count), path);
+    workload_write_filter(&host->workload, gain_of(host->count), path);
     Plugin* plugin = host->plugins[host->count++] = plugin_new(uri, host->workload.block);
     for (; *settings; ++settings) {
         apply_setting(plugin, *settings, path);

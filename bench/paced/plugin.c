@@ -214,13 +214,13 @@ void plugin_free(Plugin* plugin)
     free(plugin);
 }
 
-void plugin_set_control(Plugin* plugin, const char* symbol, float value)
+float* plugin_control(Plugin* plugin, const char* symbol)
 {
     LilvNode* name = lilv_new_string(world, symbol);
     const LilvPort* port = lilv_plugin_get_port_by_symbol(plugin->description, name);
     lilv_node_free(name);
     bench_require(port, "the plugin has no such port");
-    plugin->controls[lilv_port_get_index(plugin->description, port)] = value;
+    return &plugin->controls[lilv_port_get_index(plugin->description, port)];
 }
 
 static const void* retrieve(LV2_State_Handle handle, uint32_t key, size_t* size, uint32_t* type,

@@ -9,7 +9,7 @@ typedef struct Plugin Plugin;
 Plugin* plugin_new(const char* uri, uint32_t block);
 void plugin_free(Plugin* plugin);
 
-void plugin_set_control(Plugin* plugin, const char* symbol, float value);
+float* plugin_control(Plugin* plugin, const char* symbol);
 
 // The two ways to give it a file under `key`: as saved state, and as a patch:Set, which goes
 // to the next plugin that runs.

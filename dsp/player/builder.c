@@ -92,7 +92,7 @@ static BfBuildRequest request_for(BfBuilder* builder, const BfBuilderSettings* s
         .threads = settings->threads,
         .cpu_fallback = true,
         .worker_priority = settings->worker_priority,
-        .stagger = atomic_fetch_add(&next_stagger, 1),
+        .stagger = settings->export_number ? 0 : atomic_fetch_add(&next_stagger, 1),
         .has_retired = &builder->has_retired_sets,
         .reach = settings->reach,
     };
@@ -236,7 +236,7 @@ static bool is_same_settings(const BfBuilderSettings* a, const BfBuilderSettings
 {
     return a->backend == b->backend && a->block == b->block && a->latency == b->latency &&
            a->threads == b->threads && a->worker_priority == b->worker_priority &&
-           a->reach == b->reach;
+           a->reach == b->reach && a->export_number == b->export_number;
 }
 
 void bf_spare_drop_engine(BfSpare* spare)

@@ -15,7 +15,7 @@ static bool waits_for_rest(const BfControls* controls, BfParameter parameter)
 void bf_controls_reset(BfControls* controls, const BfSettings* settings)
 {
     controls->wanted = controls->asked = *settings;
-    bf_controls_hurry(controls);
+    controls->until_update = controls->until_slow_rest = controls->until_rest = 0;
 }
 
 void bf_controls_set(BfControls* controls, BfParameter parameter, float value)
@@ -33,9 +33,13 @@ void bf_controls_set(BfControls* controls, BfParameter parameter, float value)
     }
 }
 
-void bf_controls_hurry(BfControls* controls)
+BfEffect bf_controls_take_all(BfControls* controls)
 {
-    controls->until_update = controls->until_slow_rest = controls->until_rest = 0;
+    const BfSettings wanted = controls->wanted;
+    const BfEffect effect =
+        bf_settings_effect(&wanted, bf_settings_change(&controls->asked, &wanted));
+    bf_controls_reset(controls, &wanted);
+    return effect;
 }
 
 BfEffect bf_controls_take_due(BfControls* controls)

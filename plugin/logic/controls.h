@@ -29,11 +29,11 @@ BF_REALTIME void bf_controls_reset(BfControls* controls, const BfSettings* setti
 // `value` is clamped.
 BF_REALTIME void bf_controls_set(BfControls* controls, BfParameter parameter, float value);
 
-// Makes all that is wanted due now, as if every control had rested.
-BF_REALTIME void bf_controls_hurry(BfControls* controls);
-
 // Brings `asked` up to what is due. Returns the greatest effect among the settings that changed.
 BF_REALTIME BfEffect bf_controls_take_due(BfControls* controls);
+
+// The same for all that is wanted. The time starts over, whatever came before.
+BF_REALTIME BfEffect bf_controls_take_all(BfControls* controls);
 
 BF_REALTIME void bf_controls_advance(BfControls* controls, uint32_t frames);
 

@@ -48,6 +48,7 @@ static BfBuilderSettings engine_settings(const BfFilterState* filter, uint32_t r
     BfBuilderSettings settings = bf_settings_engine(&filter->project.settings, filter->setup.block,
                                                     filter->setup.worker_priority);
     settings.reach = reach;
+    settings.export_number = filter->setup.export_number;
     return settings;
 }
 

@@ -174,10 +174,11 @@ static void set_live_stage(BfInstance* instance)
     bf_player_set_live(instance->player, &live);
 }
 
-static void ask_worker(BfInstance* instance, bool is_opening, bool must_ask)
+static void ask_worker(BfInstance* instance, bool is_opening, bool takes_all, bool must_ask)
 {
     BfControls* controls = &instance->controls;
-    const BfEffect effect = bf_controls_take_due(controls);
+    const BfEffect effect =
+        takes_all ? bf_controls_take_all(controls) : bf_controls_take_due(controls);
     const bool rests = controls->until_rest == 0;
     if (must_ask || effect > BF_EFFECT_LIVE ||
         (rests && instance->report->is_put_off && !bf_worker_is_busy(instance->worker))) {
@@ -237,8 +238,8 @@ static bool follow_recall(BfInstance* instance, uint32_t frames)
     return false;
 }
 
-// For a call in which something has changed.
-static void follow_changes(BfInstance* instance, uint32_t frames)
+// For a call in which something has changed. Inlined, its stack frame would cost every call.
+__attribute__((noinline)) static void follow_changes(BfInstance* instance, uint32_t frames)
 {
     BfWorker* worker = instance->worker;
     instance->report = bf_worker_take_report(worker);
@@ -253,15 +254,15 @@ static void follow_changes(BfInstance* instance, uint32_t frames)
     }
     const bool was_freewheeling = is_freewheeling(instance);
     read_ports(instance, follow_recall(instance, frames) || is_opening || is_starting(instance));
-    const bool begins_export = is_freewheeling(instance) && !was_freewheeling;
-    if (begins_export) {
-        bf_worker_ask_device(worker);
-    }
-    if (is_opening || is_starting(instance) || begins_export || bf_worker_has_file(worker)) {
-        bf_controls_hurry(&instance->controls);
+    const bool begins_export =
+        is_freewheeling(instance) && (!was_freewheeling || is_starting(instance));
+    if (begins_export || is_freewheeling(instance) != was_freewheeling) {
+        bf_worker_ask_export(worker, begins_export ? ++instance->exports : 0);
     }
     // A request from before the restore may still be served after it, so another must follow.
-    ask_worker(instance, is_opening, is_restored && is_loading(instance));
+    ask_worker(instance, is_opening,
+               is_opening || is_starting(instance) || begins_export || bf_worker_has_file(worker),
+               is_restored && is_loading(instance));
     if (bf_worker_is_busy(worker) && must_wait(instance, is_opening, frames)) {
         bf_worker_wait(worker);
     }
@@ -281,9 +282,11 @@ static void follow_changes(BfInstance* instance, uint32_t frames)
     }
 }
 
+// Not in an export, which would then differ from the next one, and lose the history of its engine.
 static void watch_period(BfInstance* instance, uint32_t frames)
 {
-    instance->steady_looks = frames == instance->last_frames ? instance->steady_looks + 1 : 1;
+    const bool holds = frames == instance->last_frames && !is_freewheeling(instance);
+    instance->steady_looks = holds ? instance->steady_looks + 1 : 1;
     instance->last_frames = frames;
     if (instance->steady_looks == STEADY_LOOKS) {
         bf_instance_follow_host(instance, frames, realtime_priority());
@@ -301,7 +304,7 @@ static float measure_building(BfInstance* instance)
 }
 
 // About ten times a second.
-static void look_around(BfInstance* instance, uint32_t frames)
+__attribute__((noinline)) static void look_around(BfInstance* instance, uint32_t frames)
 {
     const BfPlayerStatus status = bf_player_status(instance->player);
     const BfDeviceKind device =

@@ -33,6 +33,7 @@ typedef struct {
     BfControls controls;
     const BfReport* report;  // the newest
     uint32_t restores;       // as in that report
+    uint32_t exports;        // begun so far
     uint32_t recall_frames;  // left of BF_INSTANCE_RECALLING
     uint64_t loading_since;  // bf_now()
     uint64_t loading_frames; // run since then

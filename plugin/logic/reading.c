@@ -59,6 +59,16 @@ static const char* find_part(Search* search, BfFileRole role, const char* name, 
     return bf_file_place_find(&part->place);
 }
 
+static const char* locate(void* context, const char* config, const char* name, const char* path)
+{
+    Search* search = context;
+    if (!config) {
+        return path;
+    }
+    const bool is_first = strcmp(config, search->paths[BF_FILE_FIRST]) == 0;
+    return find_part(search, is_first ? BF_FILE_FIRST : BF_FILE_SECOND, name, path);
+}
+
 // The set that the project was saved with, or else the one that the file's real name suggests.
 // Returns its size, and lists it in `names`. With `is_wanted` its paths go to `search->members`.
 static size_t find_set(Search* search, bool is_wanted, char names[BF_TEXT_SIZE])
@@ -92,9 +102,9 @@ static size_t find_set(Search* search, bool is_wanted, char names[BF_TEXT_SIZE])
 static const char* culprit_of(const Search* search)
 {
     static const BfParameter remedies[BF_REMEDY_COUNT] = {
-        [BF_REMEDY_RAW_FORMAT] = BF_PARAM_RAW_FORMAT,
-        [BF_REMEDY_FILE_RATE] = BF_PARAM_FILE_RATE,
-        [BF_REMEDY_LAYOUT] = BF_PARAM_LAYOUT,
+        [BF_REMEDY_RAW_FORMAT] = BF_PARAM_RAW_FORMAT, [BF_REMEDY_FILE_RATE] = BF_PARAM_FILE_RATE,
+        [BF_REMEDY_LAYOUT] = BF_PARAM_LAYOUT,         [BF_REMEDY_CURVE] = BF_PARAM_RAW_FORMAT,
+        [BF_REMEDY_LIST] = BF_PARAM_LAYOUT,           [BF_REMEDY_ROWS] = BF_PARAM_LAYOUT,
     };
     const BfFailure* failure = search->failure;
     if (failure->missing[0]) {
@@ -121,6 +131,8 @@ static BfStatus load(Search* search, const BfSettings* settings, const BfSetup* 
     }
     const BfOrigin* first = search->origins[BF_FILE_FIRST];
     BfLoadRequest request = bf_settings_reading(settings, setup->variant, setup->rate);
+    request.locate = locate;
+    request.locate_context = search;
     const char* files[MOST_IN_SET] = {search->paths[BF_FILE_FIRST]};
     if (first->is_preset) {
         request.preset = first->file.path;

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t rate;
     uint32_t block; // the nominal length of a call
     int worker_priority;
+    uint32_t export_number; // as in BfBuilderSettings
     // Never called on the audio thread. A line has no control character, not even a newline.
     void (*log)(void* context, BfLogLevel level, const char* line);
     void* log_context;

@@ -18,8 +18,7 @@ enum {
 enum {
     GATHERED_FILES = (1 << FILE_REQUESTS) - 1,
     GATHERED_SETTINGS = 1 << FILE_REQUESTS,
-    GATHERED_DEVICE = GATHERED_SETTINGS << 1,
-    GATHERED_PLAN = GATHERED_SETTINGS << 2,
+    GATHERED_PLAN = GATHERED_SETTINGS << 1,
 };
 
 typedef struct {
@@ -41,8 +40,8 @@ struct BfWorker {
     _Atomic uint32_t served; // how many of them are done
     _Atomic uint32_t block;
     _Atomic int worker_priority;
+    _Atomic uint32_t export_number;
     _Atomic BfMoment moment;
-    _Atomic bool wants_device;
     _Atomic bool is_watched;
 
     _Atomic uint64_t time;
@@ -124,11 +123,13 @@ static void take_changes(BfWorker* worker)
 static void serve_locked(BfWorker* worker)
 {
     const uint32_t asked = atomic_load(&worker->asked);
-    const bool wants_device = atomic_exchange(&worker->wants_device, false);
+    const uint32_t export_number = atomic_load(&worker->export_number);
+    const bool begins_export = export_number && export_number != worker->filter.setup.export_number;
+    worker->filter.setup.export_number = export_number;
     take_plan(worker);
     take_changes(worker);
     bf_filter_tend(&worker->filter);
-    if (wants_device) {
+    if (begins_export) {
         bf_filter_await_device(&worker->filter);
     }
     publish_report(worker);
@@ -282,9 +283,10 @@ bool bf_worker_has_file(const BfWorker* worker)
     return worker->gathered & GATHERED_FILES;
 }
 
-void bf_worker_ask_device(BfWorker* worker)
+void bf_worker_ask_export(BfWorker* worker, uint32_t number)
 {
-    worker->gathered |= GATHERED_DEVICE;
+    atomic_store(&worker->export_number, number);
+    worker->gathered |= GATHERED_PLAN;
 }
 
 // The worker takes the files first, so it never has one without the settings that came with it.
@@ -301,9 +303,6 @@ void bf_worker_submit(BfWorker* worker, BfMoment moment)
         if (worker->gathered & 1U << file) {
             bf_exchange_publish(&worker->files[file].exchange);
         }
-    }
-    if (worker->gathered & GATHERED_DEVICE) {
-        atomic_store(&worker->wants_device, true);
     }
     worker->gathered = 0;
     atomic_fetch_add(&worker->asked, 1);

@@ -33,7 +33,8 @@ BF_REALTIME void bf_worker_ask_settings(BfWorker* worker, const BfSettings* sett
 // `kind` is BF_TEXT_IR, BF_TEXT_PRESET, BF_TEXT_SECOND or BF_TEXT_INSPECT; others are ignored.
 BF_REALTIME void bf_worker_ask_file(BfWorker* worker, BfText kind, const char* name);
 BF_REALTIME void bf_worker_ask_plan(BfWorker* worker, uint32_t block, int worker_priority);
-BF_REALTIME void bf_worker_ask_device(BfWorker* worker); // see bf_filter_await_device()
+// A number that is not 0 also waits for a device: see bf_filter_await_device().
+BF_REALTIME void bf_worker_ask_export(BfWorker* worker, uint32_t number);
 
 BF_REALTIME bool bf_worker_has_file(const BfWorker* worker); // among those gathered
 

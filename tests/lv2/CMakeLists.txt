@@ -12,8 +12,11 @@ target_link_libraries(binfold_lv2_host
   PRIVATE PkgConfig::SNDFILE)
 add_dependencies(binfold_lv2_host binfold_lv2)
 
-binfold_add_suite(lv2 SOURCES audio.c main.c messages.c ports.c state.c threads.c
+binfold_add_suite(lv2
+  SOURCES audio.c command.c files.c main.c messages.c moving.c ports.c projects.c state.c
+    threads.c
   LIBRARIES binfold_lv2_host)
+add_dependencies(test_lv2 binfold)
 binfold_add_pytest(lv2_tools test_tools.py)
 binfold_add_pytest(lv2_ardour test_ardour.py)
 binfold_add_pytest(lv2_jalv test_jalv.py ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jack)

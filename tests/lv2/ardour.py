@@ -57,6 +57,19 @@ end
 print("OUTPUTS", port(LATENCY), port(DEVICE_SHARE))
 """
 
+AUTOMATE = """
+local s = assert(load_session(arg[1], "s"))
+local insert = s:route_by_name("t"):nth_plugin(0)
+local function automate(index, points)
+  local parameter = Evoral.Parameter(ARDOUR.AutomationType.PluginAutomation, 0, index)
+  local control = insert:to_automatable():automation_control(parameter, false)
+  for _, point in ipairs(points) do
+    control:alist():list():add(Temporal.timepos_t(point[1]), point[2], false, false)
+  end
+  control:set_automation_state(ARDOUR.AutoState.Play)
+end
+"""
+
 SAVE = """
 assert(s:save_state("", false, false, false, false, false) == 0)
 close_session()
@@ -141,7 +154,23 @@ class Project:
         outputs = re.search(r"OUTPUTS\s+(\S+)\s+(\S+)", self._script(REOPEN))
         return float(outputs[1]), float(outputs[2])
 
+    def automate(self, lanes):
+        """`lanes` has a list of (frame, value) for each port index."""
+        calls = (f"automate({index}, {{{', '.join('{%d, %g}' % point for point in points)}}})\n"
+                 for index, points in lanes.items())
+        self._script(AUTOMATE + "".join(calls))
+
+    def control_flags(self, symbol):
+        tree = ET.parse(self.folder / "s.ardour")
+        control = tree.find(f".//Processor[@type='lv2']//Controllable[@symbol='{symbol}']")
+        return control.get("flags")
+
+    def archive(self, name):
+        """Goes on with a copy that has files in place of links, as Session > Archive makes."""
+        self.folder = shutil.copytree(self.folder, self.home / name)
+
     def move(self, name):
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
         self.folder = self.folder.rename(self.home / name)
 
     def set_controls(self, **values):

@@ -214,7 +214,7 @@ END_TEST
 START_TEST(a_period_that_was_not_announced_stays_exact)
 {
     BfResponse* response = write_filter("a.wav", mono, 20000);
-    Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
     choose_file(host, "a.wav");
     Random random = random_new(0);
     Signal input = signal_noise(&random, 1, 2 * HOST_RATE);

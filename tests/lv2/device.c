@@ -58,6 +58,7 @@ START_TEST(the_outputs_follow_the_device_and_its_death)
     assert_status(host, BF_FILTER_READY);
 
     host_reactivate(host);
+    host_idle(host, 1); // for the engine that an export starts with
     ck_assert_int_eq(kill(find_helper(), SIGKILL), 0);
     ck_assert_double_lt(play_noise(host, response, LATENCY, 150000), EXACT_DB);
     ck_assert_float_ge(outputs[BF_PARAM_FAILOVERS], 1);

@@ -43,22 +43,61 @@ void write_text(const char* name, const char* text)
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+void write_sound(const char* name, const Signal* signal)
+{
+    Signal frames = signal_silent(1, signal->frames * signal->channels);
+    for (size_t n = 0; n < frames.frames; ++n) {
+        frames.data[0][n] = signal->data[n % signal->channels][n / signal->channels];
+    }
+    SF_INFO info = {.samplerate = HOST_RATE,
+                    .channels = (int)signal->channels,
+                    .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
+    SNDFILE* file = sf_open(name, SFM_WRITE, &info);
+    const sf_count_t count = (sf_count_t)signal->frames;
+    ck_assert(file && sf_writef_float(file, frames.data[0], count) == count);
+    sf_close(file);
+    signal_free(&frames);
+}
+
+Signal read_sound(const char* name)
+{
+    SF_INFO info = {0};
+    SNDFILE* file = sf_open(name, SFM_READ, &info);
+    ck_assert_ptr_nonnull(file);
+    Signal signal = signal_silent((uint32_t)info.channels, (size_t)info.frames);
+    Signal frames = signal_silent(1, signal.frames * signal.channels);
+    ck_assert(sf_readf_float(file, frames.data[0], info.frames) == info.frames);
+    sf_close(file);
+    for (size_t n = 0; n < frames.frames; ++n) {
+        signal.data[n % signal.channels][n / signal.channels] = frames.data[0][n];
+    }
+    signal_free(&frames);
+    return signal;
+}
+
+void write_room(const char* name, const BfVariant* variant, uint32_t length)
+{
+    Random random = random_new(length);
+    Signal room = signal_noise(&random, variant->outputs, length);
+    for (uint32_t c = 0; c < room.channels; ++c) {
+        for (uint32_t n = 0; n < length; ++n) {
+            const double gain = 6 / sqrt(length) * pow(10, -3.0 * n / length);
+            room.data[c][n] *= n < length / 50 ? 0 : (float)gain;
+        }
+    }
+    write_sound(name, &room);
+    signal_free(&room);
+}
+
 BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length)
 {
     Random random = random_new(length);
     BfResponse* response = dense_response(&random, variant->inputs, variant->outputs, length);
-    const uint32_t channels = response->filter_count;
-    Signal frames = signal_silent(1, (size_t)length * channels);
-    for (size_t n = 0; n < frames.frames; ++n) {
-        frames.data[0][n] = response->filters[n % channels].taps[n / channels];
+    Signal taps = {.channels = response->filter_count, .frames = length};
+    for (uint32_t c = 0; c < taps.channels; ++c) {
+        taps.data[c] = response->filters[c].taps;
     }
-    SF_INFO info = {.samplerate = HOST_RATE,
-                    .channels = (int)channels,
-                    .format = SF_FORMAT_WAV | SF_FORMAT_FLOAT};
-    SNDFILE* file = sf_open(name, SFM_WRITE, &info);
-    ck_assert(file && sf_writef_float(file, frames.data[0], length) == length);
-    sf_close(file);
-    signal_free(&frames);
+    write_sound(name, &taps);
     return response;
 }
 

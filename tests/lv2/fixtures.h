@@ -24,6 +24,13 @@ Path path_of(const char* name);
 
 void write_text(const char* name, const char* text);
 
+// As a float WAV at the host's rate.
+void write_sound(const char* name, const Signal* signal);
+Signal read_sound(const char* name);
+
+// Writes a WAV of noise that decays by 60 dB after a little silence, a channel for each output.
+void write_room(const char* name, const BfVariant* variant, uint32_t length);
+
 // Writes a WAV of noise with a channel from every input to every output, and returns its taps.
 BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length);
 

@@ -1,6 +1,5 @@
 #include "tests/lv2/host.h"
 
-#include "dsp/base/clock.h"
 #include "plugin/logic/threads.h"
 #include "tests/support/realtime_guard.h"
 #include "tests/support/suite.h"
@@ -280,13 +279,13 @@ void host_idle(Host* host, size_t frames)
 
 void host_settle(Host* host)
 {
-    const uint64_t deadline = bf_now() + 100 * BF_SECOND;
-    host_idle(host, 1);
-    while (host->controls[BF_PARAM_STATUS] == BF_FILTER_LOADING) {
-        ck_assert_msg(bf_now() < deadline, "the plugin is still loading");
-        usleep(1000);
-        host_idle(host, HOST_BLOCK);
-    }
+    host_run_until(host, host->controls[BF_PARAM_STATUS] != BF_FILTER_LOADING);
+}
+
+void host_watch(Host* host)
+{
+    host_send_bare(host, host->protocol.watch);
+    host_run_until(host, host->heard.pictures > 0);
 }
 
 static Host* holders[BF_LOADING_THREADS];

@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define HOST_RATE 48000U
 #define HOST_BLOCK 256U // what it announces
@@ -89,6 +90,15 @@ Signal host_render(Host* host, const Signal* input, uint32_t block, bool in_plac
 
 // Runs silence, in calls of HOST_BLOCK.
 void host_idle(Host* host, size_t frames);
+
+// Runs silence until the condition holds. The test's time limit ends one that never does.
+#define host_run_until(host, condition)                                                            \
+    for (host_idle((host), 1); !(condition); host_idle((host), HOST_BLOCK)) {                      \
+        usleep(1000);                                                                              \
+    }
+
+// Says that an editor is open, and runs until there is a picture.
+void host_watch(Host* host);
 
 // Runs until nothing is loading.
 void host_settle(Host* host);

@@ -227,11 +227,7 @@ START_TEST(an_editor_gets_pictures_and_levels_until_it_goes_quiet)
     BfResponse* response = NULL;
     Host* host = open_playing(HOST_EXPORTING, &response);
     const Heard* heard = &host->heard;
-    host_send_bare(host, host->protocol.watch);
-    while (heard->pictures == 0) {
-        host_idle(host, 1);
-        usleep(1000);
-    }
+    host_watch(host);
     const float peak = peak_for_noise(host);
     ck_assert_uint_eq(heard->pictures, 1);
     ck_assert_uint_eq(heard->picture.source_length, 2000);

@@ -3,7 +3,13 @@
 
 #include "tests/lv2/fixtures.h"
 
+#define COUNT(array) (int)(sizeof(array) / sizeof *(array))
+
 void add_audio_tests(TCase* tests);
+void add_command_tests(TCase* tests);
+void add_file_tests(TCase* tests);
+void add_moving_tests(TCase* tests);
+void add_project_tests(TCase* tests);
 void add_message_tests(TCase* tests);
 void add_port_tests(TCase* tests);
 void add_state_tests(TCase* tests);
