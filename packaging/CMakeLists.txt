@@ -7,10 +7,22 @@ set(BINFOLD_LV2_DIR "" CACHE STRING
 if(TARGET binfold)
   install(TARGETS binfold DESTINATION ${CMAKE_INSTALL_BINDIR})
 endif()
+# The script finds the command and the unit from where it lies, in the build tree too.
+configure_file(desktop/binfold-desktop.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/binfold-desktop COPYONLY)
+configure_file(desktop/binfold-desktop.service
+  ${PROJECT_BINARY_DIR}/share/binfold/binfold-desktop.service COPYONLY)
+cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH unit_dir)
+cmake_path(APPEND unit_dir share/binfold)
+install(PROGRAMS desktop/binfold-desktop.sh RENAME binfold-desktop
+  DESTINATION ${CMAKE_INSTALL_BINDIR})
+install(FILES desktop/binfold-desktop.service DESTINATION ${unit_dir})
+
 configure_file(binfold.1.in binfold.1 @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/binfold.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES completion.bash RENAME binfold
-  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+foreach(command binfold binfold-desktop)
+  install(FILES completion.bash RENAME ${command}
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
@@ -67,5 +79,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES lv2-plugin)
 # Without a driver everything runs on the CPU, and without a server only `binfold jack` fails.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "jackd | pipewire-jack")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "jackd | pipewire-jack, wireplumber")
 include(CPack)

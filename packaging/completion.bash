@@ -14,6 +14,31 @@ _binfold_values() {
     esac
 }
 
+# Prints what may come next in a command of `binfold ctl`, or FILE.
+_binfold_ctl_words() {
+    local program=$1 given=() form i
+    for ((i = 2; i < COMP_CWORD; ++i)); do
+        case ${COMP_WORDS[i]} in
+        --name) [[ ${COMP_WORDS[++i]} != = ]] || ((++i)) ;;
+        --json) ;;
+        *) given+=("${COMP_WORDS[i]}") ;;
+        esac
+    done
+    if ((${#given[@]} == 0)); then
+        "$program" ctl help | cut -d ' ' -f 1
+        return
+    fi
+    read -ra form < <("$program" ctl help | sed 's/  .*//' | awk -v name="${given[0]}" '$1 == name')
+    local next=${form[${#given[@]}]-}
+    if [[ $next == FILE* || ${given[-1]} == @(--ir|--then|--second) ]]; then
+        echo FILE
+    elif [[ $next == OUT ]]; then
+        echo all
+    else
+        _binfold_values "$program" '' "$next"
+    fi
+}
+
 _binfold() {
     local program=${COMP_WORDS[0]/#\~/$HOME} word=${COMP_WORDS[COMP_CWORD]}
     local option=${COMP_WORDS[COMP_CWORD - 1]} words='' files=''
@@ -39,6 +64,9 @@ _binfold() {
             words=$(_binfold_values "$program" "$option" "$value")
         elif [[ $word != -* && ${COMP_WORDS[1]} == @(render|verify) ]]; then
             files=default
+        elif [[ $word != -* && ${COMP_WORDS[1]} == ctl ]]; then
+            words=$(_binfold_ctl_words "$program")
+            [[ $words != FILE* ]] || files=default
         elif [[ $word != -* && ${COMP_WORDS[1]} == presets ]]; then
             words=$(_binfold_values "$program" --preset NAME)
         else
@@ -56,4 +84,15 @@ _binfold() {
     fi
 }
 
+# After `on`, the options are those of `binfold jack`.
+_binfold_desktop() {
+    if ((COMP_CWORD == 1)); then
+        mapfile -t COMPREPLY < <(compgen -W 'on off --help' -- "${COMP_WORDS[1]}")
+    elif [[ ${COMP_WORDS[1]} == on ]]; then
+        COMP_WORDS=("${COMP_WORDS[0]%-desktop}" jack "${COMP_WORDS[@]:2}")
+        _binfold
+    fi
+}
+
 complete -F _binfold binfold
+complete -F _binfold_desktop binfold-desktop

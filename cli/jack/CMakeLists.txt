@@ -1,4 +1,7 @@
 pkg_check_modules(JACK REQUIRED IMPORTED_TARGET jack)
 
-target_sources(binfold PRIVATE client.c commands.c console.c jack.c links.c session.c status.c watch.c)
+target_sources(binfold PRIVATE
+  act.c address.c answer.c bands.c callbacks.c client.c console.c control.c ctl.c desk.c jack.c
+  lines.c links.c loop.c outlet.c parse.c peer.c reading.c session.c slots.c source.c status.c
+  watch.c worker.c)
 target_link_libraries(binfold PRIVATE PkgConfig::JACK)

@@ -1,135 +1,39 @@
 #include "cli/jack/client.h"
 
-#include <errno.h>
+#include "cli/jack/address.h"
+#include "cli/jack/callbacks.h"
+#include "cli/jack/patience.h"
+#include "dsp/cpu/workers.h"
+
+#include <dlfcn.h>
 #include <jack/thread.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
-#define DEFAULT_NAME "binfold"
-#define CLOSE_SECONDS 3
+#define CLOSING_PATIENCE (3 * BF_SECOND)
 
-BF_REALTIME static int process(jack_nframes_t frames, void* data)
+// PipeWire's library asks rtkit through the open client, and the engine's threads outlive that.
+static pthread_mutex_t promotion_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool can_promote;
+
+static int promote(int priority)
 {
-    CliJackClient* client = data;
-    const float* inputs[BF_MAX_CHANNELS];
-    float* outputs[BF_MAX_CHANNELS];
-    for (uint32_t i = 0; i < client->inputs.count; ++i) {
-        inputs[i] = jack_port_get_buffer(client->inputs.ports[i], frames);
-    }
-    for (uint32_t o = 0; o < client->outputs.count; ++o) {
-        outputs[o] = jack_port_get_buffer(client->outputs.ports[o], frames);
-    }
-    BfPlayer* player = atomic_load(&client->player);
-    atomic_store_explicit(&client->playing, player, memory_order_release);
-    // PipeWire does not announce the first period.
-    atomic_store_explicit(&client->period, frames, memory_order_relaxed);
-    bf_player_set_freewheel(player, atomic_load(&client->is_freewheeling));
-    bf_player_process(player, inputs, outputs, frames);
-    return 0;
+    pthread_mutex_lock(&promotion_lock);
+    const int result =
+        can_promote ? jack_acquire_real_time_scheduling(pthread_self(), priority) : -1;
+    pthread_mutex_unlock(&promotion_lock);
+    return result;
 }
 
-static void wake(const CliJackClient* client)
+static void allow_promotion(bool is_allowed)
 {
-    eventfd_write(client->wake, 1);
-}
-
-static int on_period(jack_nframes_t frames, void* data)
-{
-    CliJackClient* client = data;
-    atomic_store(&client->period, frames);
-    wake(client);
-    return 0;
-}
-
-static int on_rate(jack_nframes_t rate, void* data)
-{
-    CliJackClient* client = data;
-    atomic_store(&client->rate, rate);
-    wake(client);
-    return 0;
-}
-
-static void on_freewheel(int starting, void* data)
-{
-    atomic_store(&((CliJackClient*)data)->is_freewheeling, starting != 0);
-}
-
-static int on_xrun(void* data)
-{
-    atomic_fetch_add(&((CliJackClient*)data)->xruns, 1);
-    return 0;
-}
-
-static void forget_peer(CliJackPorts* ports, const jack_port_t* peer)
-{
-    for (uint32_t p = 0; p < ports->count; ++p) {
-        if (atomic_load(&ports->peers[p]) == peer) {
-            atomic_store(&ports->peers[p], NULL);
-        }
-    }
-}
-
-static void on_port(jack_port_id_t port, int is_new, void* data)
-{
-    CliJackClient* client = data;
-    // A port can go and come back, with its old handle, before the main thread has missed it.
-    const jack_port_t* fresh = is_new ? jack_port_by_id(client->jack, port) : NULL;
-    if (fresh) {
-        forget_peer(&client->inputs, fresh);
-        forget_peer(&client->outputs, fresh);
-    }
-    // No wake-up: PipeWire skips any cycle that starts while one of these callbacks runs, and this
-    // one runs whenever any program starts.
-    atomic_store(&client->ports_changed, true);
-}
-
-static void on_shutdown(void* data)
-{
-    CliJackClient* client = data;
-    atomic_store(&client->is_dead, true);
-    wake(client);
-}
-
-static void on_info_shutdown(jack_status_t code, const char* reason, void* data)
-{
-    (void)code;
-    (void)reason;
-    on_shutdown(data);
-}
-
-// The range that covers all of `ports` that are connected.
-static jack_latency_range_t latency_of(const CliJackPorts* ports, jack_latency_callback_mode_t mode)
-{
-    jack_latency_range_t all = {0, 0};
-    bool is_first = true;
-    for (uint32_t p = 0; p < ports->count; ++p) {
-        if (jack_port_connected(ports->ports[p])) {
-            jack_latency_range_t one;
-            jack_port_get_latency_range(ports->ports[p], mode, &one);
-            all.min = is_first || one.min < all.min ? one.min : all.min;
-            all.max = one.max > all.max ? one.max : all.max;
-            is_first = false;
-        }
-    }
-    return all;
-}
-
-static void on_latency(jack_latency_callback_mode_t mode, void* data)
-{
-    CliJackClient* client = data;
-    const CliJackPorts* from = mode == JackCaptureLatency ? &client->inputs : &client->outputs;
-    const CliJackPorts* to = mode == JackCaptureLatency ? &client->outputs : &client->inputs;
-    const uint32_t own = atomic_load(&client->latency);
-    jack_latency_range_t range = latency_of(from, mode);
-    range.min += own;
-    range.max += own;
-    for (uint32_t p = 0; p < to->count; ++p) {
-        jack_port_set_latency_range(to->ports[p], mode, &range);
-    }
+    pthread_mutex_lock(&promotion_lock);
+    can_promote = is_allowed;
+    pthread_mutex_unlock(&promotion_lock);
 }
 
 // The library's own messages are about its sockets and threads, and come by the dozen.
@@ -158,12 +62,21 @@ static BfStatus explain_refusal(jack_status_t status, const char* name, const ch
                    "run `pw-jack binfold jack ...`");
 }
 
+// JACK 1 lacks this call, so it is not linked to.
+static bool is_pipewire(void)
+{
+    const char* (*version)(void) = NULL;
+    void* address = dlsym(RTLD_DEFAULT, "jack_get_version_string");
+    memcpy(&version, &address, sizeof version);
+    return version && strstr(version(), "PipeWire");
+}
+
 BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* server, BfError* error)
 {
     const jack_options_t options =
         (jack_options_t)(JackNoStartServer | (name ? JackUseExactName : 0) |
                          (server ? JackServerName : 0));
-    name = name ? name : DEFAULT_NAME;
+    name = name ? name : CLI_JACK_DEFAULT_NAME;
     if (strlen(name) + 1 >= (size_t)jack_client_name_size() || strchr(name, ':')) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "'%s' cannot name a JACK client: it takes up to %d bytes, and no colon",
@@ -171,72 +84,98 @@ BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* serv
     }
     jack_set_error_function(say_nothing);
     jack_set_info_function(say_nothing);
-    client->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (client->wake < 0) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "eventfd: %s", strerror(errno));
-    }
     jack_status_t status = 0;
     client->jack = jack_client_open(name, options, &status, server);
+    client->has_no_server = !client->jack && status & JackServerFailed;
     if (!client->jack) {
-        close(client->wake);
         return explain_refusal(status, name, server, error);
     }
+    client->is_pipewire = is_pipewire();
     atomic_store(&client->rate, jack_get_sample_rate(client->jack));
+    atomic_store(&client->running_rate, atomic_load(&client->rate));
     atomic_store(&client->period, jack_get_buffer_size(client->jack));
-    // PipeWire calls only the first, and JACK only the second when it has both.
-    jack_on_shutdown(client->jack, on_shutdown, client);
-    jack_on_info_shutdown(client->jack, on_info_shutdown, client);
+    cli_jack_watch_server(client);
+    allow_promotion(true);
+    bf_workers_set_promoter(promote);
     return BF_OK;
 }
 
-static BfStatus make_ports(jack_client_t* jack, enum JackPortFlags direction, uint32_t count,
-                           const BfPortName* names, CliJackPorts* made, BfError* error)
+static bool name_ports(CliJackPorts* ports, const char* side, uint32_t count,
+                       const BfPortName* names)
 {
-    for (uint32_t p = 0; p < count; ++p) {
+    for (; ports->count < count; ++ports->count) {
         char numbered[16];
-        snprintf(numbered, sizeof numbered, "%s_%u", direction == JackPortIsInput ? "in" : "out",
-                 p + 1);
-        const char* name = names && names[p].name ? names[p].name : numbered;
-        made->ports[p] = jack_port_register(jack, name, JACK_DEFAULT_AUDIO_TYPE, direction, 0);
-        if (!made->ports[p]) {
+        snprintf(numbered, sizeof numbered, "%s_%u", side, ports->count + 1);
+        const char* name = names ? names[ports->count].name : NULL;
+        if (!(ports->names[ports->count] = strdup(name ? name : numbered))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool cli_jack_name_ports(CliJackClient* client, const BfLoaded* loaded)
+{
+    return name_ports(&client->inputs, "in", loaded->response->inputs, loaded->input_names) &&
+           name_ports(&client->outputs, "out", loaded->response->outputs, loaded->output_names);
+}
+
+void cli_jack_free_names(CliJackClient* client)
+{
+    for (uint32_t p = 0; p < BF_MAX_CHANNELS; ++p) {
+        free(client->inputs.names[p]);
+        free(client->outputs.names[p]);
+    }
+}
+
+// A sleeping graph makes no call, so this cannot wait for one that takes the new player.
+void cli_jack_set_player(CliJackClient* client, BfPlayer* player, uint32_t rate)
+{
+    atomic_store(&client->player, NULL);
+    const uint32_t calls = atomic_load(&client->calls);
+    while (calls % 2 && atomic_load(&client->calls) == calls) {
+        usleep(200);
+    }
+    atomic_store(&client->player_rate, rate);
+    atomic_store(&client->player, player);
+}
+
+static BfStatus make_ports(jack_client_t* jack, enum JackPortFlags direction, CliJackPorts* ports,
+                           BfError* error)
+{
+    for (uint32_t p = 0; p < ports->count; ++p) {
+        const char* name = ports->names[p];
+        atomic_store(&ports->peers[p], NULL);
+        ports->ports[p] = jack_port_register(jack, name, JACK_DEFAULT_AUDIO_TYPE, direction, 0);
+        if (!ports->ports[p]) {
             return BF_FAIL(error, BF_SYSTEM_FAILED,
                            "the JACK server refused a port called '%s': the name is too long or is "
                            "used twice, or the server has no more ports (see jackd --port-max)",
                            name);
         }
     }
-    made->count = count;
     return BF_OK;
 }
 
-BfStatus cli_jack_start(CliJackClient* client, const BfLoaded* loaded, BfPlayer* player,
-                        BfError* error)
+BfStatus cli_jack_start(CliJackClient* client, BfError* error)
 {
-    jack_client_t* jack = client->jack;
-    BfStatus status = make_ports(jack, JackPortIsInput, loaded->response->inputs,
-                                 loaded->input_names, &client->inputs, error);
+    BfStatus status = make_ports(client->jack, JackPortIsInput, &client->inputs, error);
     if (status == BF_OK) {
-        status = make_ports(jack, JackPortIsOutput, loaded->response->outputs, loaded->output_names,
-                            &client->outputs, error);
+        status = make_ports(client->jack, JackPortIsOutput, &client->outputs, error);
     }
     if (status != BF_OK) {
         return status;
     }
-    atomic_store(&client->player, player);
-    if (jack_set_process_callback(jack, process, client) ||
-        jack_set_buffer_size_callback(jack, on_period, client) ||
-        jack_set_sample_rate_callback(jack, on_rate, client) ||
-        jack_set_freewheel_callback(jack, on_freewheel, client) ||
-        jack_set_xrun_callback(jack, on_xrun, client) ||
-        jack_set_port_registration_callback(jack, on_port, client) ||
-        jack_set_latency_callback(jack, on_latency, client) || jack_activate(jack)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "the JACK server would not start the client");
-    }
-    return BF_OK;
+    client->last_played = 0;
+    client->is_active = cli_jack_set_callbacks(client) && jack_activate(client->jack) == 0;
+    return client->is_active
+               ? BF_OK
+               : BF_FAIL(error, BF_SYSTEM_FAILED, "the JACK server would not start the client");
 }
 
 static void* close_client(void* jack)
 {
+    allow_promotion(false);
     jack_client_close(jack);
     return NULL;
 }
@@ -245,31 +184,46 @@ static void* close_client(void* jack)
 // likely while the server is going down. It also waits for ever on a server that has stalled.
 bool cli_jack_close(CliJackClient* client)
 {
-    if (!client->jack) {
-        return true;
+    jack_client_t* jack = client->jack;
+    client->is_active = false;
+    if (jack && !client->is_stuck) {
+        const struct timespec until = cli_jack_in(CLOSING_PATIENCE);
+        pthread_t closer;
+        client->is_stuck = pthread_create(&closer, NULL, close_client, jack) ||
+                           pthread_timedjoin_np(closer, NULL, &until);
     }
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += CLOSE_SECONDS;
-    pthread_t closer;
-    if (pthread_create(&closer, NULL, close_client, client->jack) ||
-        pthread_timedjoin_np(closer, NULL, &deadline)) {
+    if (client->is_stuck) {
         return false;
     }
     client->jack = NULL;
-    close(client->wake);
+    atomic_store(&client->is_dead, false);
+    atomic_store(&client->is_freewheeling, false);
+    atomic_store(&client->audio_thread, 0);
+    // The library may have cancelled the audio thread in the middle of a call.
+    atomic_store(&client->calls, 0);
     return true;
 }
 
 void cli_jack_set_latency(CliJackClient* client, uint32_t frames)
 {
-    if (atomic_exchange(&client->latency, frames) != frames && client->outputs.count) {
+    if (atomic_exchange(&client->latency, frames) != frames && client->is_active) {
         jack_recompute_total_latencies(client->jack);
     }
 }
 
+// PipeWire's library does not know the priority that its thread has been given.
+static int audio_priority(const CliJackClient* client)
+{
+    if (!client->is_pipewire) {
+        return client->jack ? jack_client_real_time_priority(client->jack) : 0;
+    }
+    const int thread = atomic_load(&client->audio_thread);
+    struct sched_param given;
+    return thread && sched_getparam(thread, &given) == 0 ? given.sched_priority : 0;
+}
+
 int cli_jack_worker_priority(const CliJackClient* client)
 {
-    const int audio = jack_client_real_time_priority(client->jack);
+    const int audio = audio_priority(client);
     return audio > 1 ? audio - 1 : 0;
 }

@@ -1,4 +1,4 @@
-// The connection to a JACK server: ports, latency, and all that the server's threads run.
+// The connection to a JACK server: its ports, its player and its latency.
 #pragma once
 
 #include "dsp/base/limits.h"
@@ -9,21 +9,34 @@
 #include <stdatomic.h>
 
 typedef struct {
-    uint32_t count;
+    uint32_t count; // this and the names outlast a connection to the server
+    char* names[BF_MAX_CHANNELS];
     jack_port_t* ports[BF_MAX_CHANNELS];
     // What each has been connected to, or null. A new port that takes a peer's place clears it.
     _Atomic(const jack_port_t*) peers[BF_MAX_CHANNELS];
 } CliJackPorts;
 
-// Start with zeros. The callbacks only leave notes here; urgent ones make `wake` readable.
+// Start with zeros and `wake`. The callbacks only leave notes here; urgent ones write to `wake`.
+// It may be opened again after it is closed.
 typedef struct {
-    jack_client_t* jack;
-    int wake;
+    int wake;            // an eventfd
+    jack_client_t* jack; // null while it is closed
+    bool is_pipewire;
+    bool is_active;
+    bool is_stuck;      // in closing
+    bool has_no_server; // why it could not be opened
 
-    _Atomic(BfPlayer*) player;  // may be replaced while audio runs
-    _Atomic(BfPlayer*) playing; // once this is the new one, the old one may be freed
+    _Atomic(BfPlayer*) player;
+    _Atomic uint32_t player_rate; // at any other, the outputs are silent
+    _Atomic uint32_t calls;       // of the process callback, begun and ended: odd during one
+    uint64_t last_played;         // the audio thread's own; 0 if the player's past is stale
+    _Atomic int audio_thread;     // its id in the kernel, once it has run
+
     _Atomic uint32_t period;
     _Atomic uint32_t rate;
+    // At which audio last ran. An idle PipeWire falls back to its default, which is not followed,
+    // since the next sound is more likely to have the rate of the last.
+    _Atomic uint32_t running_rate;
     _Atomic uint32_t latency;
     _Atomic uint32_t xruns;
     atomic_bool is_freewheeling;
@@ -38,9 +51,15 @@ typedef struct {
 // null `server`, the default one.
 BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* server, BfError* error);
 
-// Makes the filter's ports and starts audio through `player`.
-BfStatus cli_jack_start(CliJackClient* client, const BfLoaded* loaded, BfPlayer* player,
-                        BfError* error);
+// Counts and names the ports, once, for this filter. False when out of memory.
+bool cli_jack_name_ports(CliJackClient* client, const BfLoaded* loaded);
+void cli_jack_free_names(CliJackClient* client);
+
+// Returns when the audio thread has left the player that there was.
+void cli_jack_set_player(CliJackClient* client, BfPlayer* player, uint32_t rate);
+
+// Makes the ports and starts audio.
+BfStatus cli_jack_start(CliJackClient* client, BfError* error);
 
 // Stops audio. Accepts a client that is not open.
 // False if the library does not return: its threads may then still use `client` and the player.

@@ -1,15 +1,13 @@
 #include "cli/jack/console.h"
 
-#include "cli/jack/commands.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
-#include <errno.h>
-#include <string.h>
 #include <unistd.h>
 
 #define DRAWING_INTERVAL (BF_SECOND / 12)
 #define TYPED_BYTES_SHOWN 70U
+#define READER_PATIENCE_MS 500
 
 static bool is_in_background(int descriptor)
 {
@@ -22,83 +20,42 @@ static bool is_our_terminal(int descriptor)
     return isatty(descriptor) && !is_in_background(descriptor);
 }
 
-int cli_jack_console_input(const CliJackConsole* console)
+BfStatus cli_jack_console_open(CliJackConsole* console, bool is_json, BfError* error)
 {
-    return console->is_closed || is_in_background(STDIN_FILENO) ? -1 : STDIN_FILENO;
+    if (!cli_jack_outlet_open(&console->answers, STDOUT_FILENO) ||
+        !cli_jack_outlet_open(&console->messages, STDERR_FILENO)) {
+        cli_jack_outlet_close(&console->answers);
+        return BF_FAIL_MEMORY(error);
+    }
+    console->real_stdout = stdout;
+    console->real_stderr = stderr;
+    stdout = console->answers.stream;
+    stderr = console->messages.stream;
+    console->peer.descriptor = STDIN_FILENO;
+    console->peer.outlet = &console->answers;
+    console->peer.reply = (CliJackReply){.stream = stdout, .is_json = is_json};
+    console->peer.is_console = true;
+    console->peer.is_typing = isatty(STDIN_FILENO) && !is_json;
+    return BF_OK;
 }
 
-static bool is_continuation_byte(char byte)
+void cli_jack_console_close(CliJackConsole* console)
 {
-    return ((unsigned char)byte & 0xC0) == 0x80;
+    stdout = console->real_stdout;
+    stderr = console->real_stderr;
+    cli_jack_outlet_close(&console->answers);
+    cli_jack_outlet_close(&console->messages);
 }
 
-// Returns true if `byte` was one of the terminal's editing keys.
-static bool edit(CliJackConsole* console, char byte)
+void cli_jack_console_poll(CliJackConsole* console, bool is_listening,
+                           struct pollfd polled[static CLI_JACK_CONSOLE_POLLS])
 {
-    const cc_t* keys = console->before.c_cc;
-    const cc_t key = (cc_t)byte;
-    if (key == keys[VERASE] || byte == '\b') {
-        while (console->length && is_continuation_byte(console->line[--console->length])) {
-        }
-    } else if (key == keys[VKILL]) {
-        console->length = 0;
-    } else if (key != keys[VEOF]) {
-        return false;
+    polled[0] = cli_jack_peer_poll(&console->peer);
+    if (!is_listening || is_in_background(STDIN_FILENO)) {
+        polled[0].fd = -1;
     }
-    return true;
-}
-
-static bool end_line(CliJackConsole* console, CliJackSession* session)
-{
-    const char* fault = console->fault;
-    console->line[console->length] = '\0';
-    console->length = 0;
-    console->fault = NULL;
-    if (console->is_editing) {
-        cli_line(stderr, "> %s", console->line);
-    }
-    if (fault) {
-        cli_jack_refuse(session, fault);
-        return true;
-    }
-    return cli_jack_obey(session, console->line);
-}
-
-static void take_byte(CliJackConsole* console, char byte)
-{
-    if (console->is_editing && edit(console, byte)) {
-        return;
-    }
-    if (!byte) {
-        console->fault = "a line of input holds a zero byte";
-    } else if (console->length == CLI_JACK_LONGEST_LINE) {
-        console->fault = "a line of input is too long";
-    } else {
-        console->line[console->length++] = byte;
-    }
-}
-
-bool cli_jack_console_read(CliJackConsole* console, CliJackSession* session)
-{
-    // Little at a time, so that a flood of commands does not keep signals waiting.
-    char bytes[256];
-    const ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
-    if (count < 0 && (errno == EAGAIN || errno == EINTR || is_in_background(STDIN_FILENO))) {
-        return true;
-    }
-    if (count <= 0) {
-        console->is_closed = true;
-        return !console->length || end_line(console, session);
-    }
-    console->next_drawing = 0;
-    for (ssize_t b = 0; b < count; ++b) {
-        if (bytes[b] != '\n') {
-            take_byte(console, bytes[b]);
-        } else if (!end_line(console, session)) {
-            return false;
-        }
-    }
-    return true;
+    polled[1] = cli_jack_outlet_poll(&console->answers);
+    polled[2] = cli_jack_outlet_poll(&console->messages);
 }
 
 // Looks every time, because a shell puts back its own mode when the job is stopped.
@@ -113,43 +70,64 @@ static void take_over_editing(CliJackConsole* console)
     mode.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
     mode.c_cc[VMIN] = 1;
     mode.c_cc[VTIME] = 0;
-    console->is_editing = tcsetattr(STDIN_FILENO, TCSANOW, &mode) == 0;
+    const bool is_editing = tcsetattr(STDIN_FILENO, TCSANOW, &mode) == 0;
+    console->peer.lines.keys = is_editing ? console->before.c_cc : NULL;
 }
 
-static void show_typing(const CliJackConsole* console)
+static void show_typing(const CliJackLines* lines)
 {
-    size_t start = console->length > TYPED_BYTES_SHOWN ? console->length - TYPED_BYTES_SHOWN : 0;
-    while (start < console->length && is_continuation_byte(console->line[start])) {
+    size_t start = lines->length > TYPED_BYTES_SHOWN ? lines->length - TYPED_BYTES_SHOWN : 0;
+    while (start < lines->length && cli_jack_is_continuation_byte(lines->line[start])) {
         ++start;
     }
-    cli_show_status("> %.*s", (int)(console->length - start), console->line + start);
+    cli_show_status("> %.*s", (int)(lines->length - start), lines->line + start);
 }
 
-void cli_jack_console_draw(CliJackConsole* console, const CliJackSession* session)
+static void draw(CliJackConsole* console, CliJackSession* session)
 {
     const uint64_t now = bf_now();
     if (session->settings.quiet || now < console->next_drawing) {
         return;
     }
     console->next_drawing = now + DRAWING_INTERVAL;
-    const bool is_shown = is_our_terminal(STDERR_FILENO);
-    bf_player_set_metering(bf_builder_player(session->builder), is_shown);
-    if (!is_shown) {
+    // On a terminal that has been paused, meters would only pile up.
+    if (!is_our_terminal(STDERR_FILENO) || cli_jack_outlet_send(&console->messages)) {
         return;
     }
     take_over_editing(console);
-    if (console->is_editing && console->length) {
-        show_typing(console);
+    if (console->peer.lines.keys && console->peer.lines.length) {
+        show_typing(&console->peer.lines);
     } else {
-        cli_jack_show_meters(session, &console->levels);
+        pthread_mutex_lock(&session->state_lock);
+        cli_jack_show_meters(&session->desk, &console->levels);
+        pthread_mutex_unlock(&session->state_lock);
     }
 }
 
-void cli_jack_console_end(CliJackConsole* console)
+bool cli_jack_console_serve(CliJackConsole* console, CliJackSession* session,
+                            const struct pollfd polled[static CLI_JACK_CONSOLE_POLLS])
+{
+    if (polled[0].revents) {
+        cli_jack_lines_read(&console->peer.lines, STDIN_FILENO);
+        console->next_drawing = 0;
+    }
+    if (!cli_jack_peer_serve(&console->peer, session)) {
+        return false;
+    }
+    draw(console, session);
+    return true;
+}
+
+void cli_jack_console_finish(CliJackConsole* console)
 {
     cli_clear_status();
-    if (console->is_editing && is_our_terminal(STDIN_FILENO)) {
+    if (console->peer.lines.keys && is_our_terminal(STDIN_FILENO)) {
         tcsetattr(STDIN_FILENO, TCSANOW, &console->before);
     }
-    console->is_editing = false;
+    console->peer.lines.keys = NULL;
+    struct pollfd polled[CLI_JACK_CONSOLE_POLLS];
+    do {
+        cli_jack_console_poll(console, false, polled);
+    } while ((polled[1].fd >= 0 || polled[2].fd >= 0) &&
+             poll(polled, CLI_JACK_CONSOLE_POLLS, READER_PATIENCE_MS) > 0);
 }

@@ -1,36 +1,40 @@
-// Standard input and the terminal: reads lines without ever blocking, and shows the meters.
+// The standard streams: commands in, answers and messages out, and a terminal's meters. None of
+// them is ever waited for.
 //
 // The meters are redrawn on the line where the user types. So while they are shown the terminal's
 // own echo is off, and what is being typed takes their place.
 #pragma once
 
-#include "cli/jack/session.h"
+#include "cli/jack/peer.h"
 #include "cli/jack/status.h"
 
-#include <termios.h>
+#define CLI_JACK_CONSOLE_POLLS 3
 
-#define CLI_JACK_LONGEST_LINE 16384
-
-// Start with zeros.
+// Start with zeros. It must not move.
 typedef struct {
-    char line[CLI_JACK_LONGEST_LINE + 1];
-    size_t length;
-    const char* fault; // why the line will be refused, or null
-    bool is_closed;
-    bool is_editing;       // the terminal is in our mode
-    struct termios before; // and this was its own
+    CliJackPeer peer;
+    CliJackOutlet answers;
+    CliJackOutlet messages;
+    FILE* real_stdout;
+    FILE* real_stderr;
+    struct termios before; // the terminal's own mode, while `peer.lines.keys` is set
     uint64_t next_drawing;
     CliJackLevels levels;
 } CliJackConsole;
 
-// The descriptor to poll, or -1 while it is closed or belongs to a job in the foreground.
-int cli_jack_console_input(const CliJackConsole* console);
+// Puts outlets in the place of stdout and stderr, for all threads.
+BfStatus cli_jack_console_open(CliJackConsole* console, bool is_json, BfError* error);
 
-// Reads what has come, and obeys each whole line. Returns false when one says to quit.
-bool cli_jack_console_read(CliJackConsole* console, CliJackSession* session);
+// Commands are polled for only if `is_listening`.
+void cli_jack_console_poll(CliJackConsole* console, bool is_listening,
+                           struct pollfd polled[static CLI_JACK_CONSOLE_POLLS]);
 
-// Redraws the terminal's line, if there is one and it is due.
-void cli_jack_console_draw(CliJackConsole* console, const CliJackSession* session);
+// With what the poll found, obeys commands and redraws. Returns false when one says to quit.
+bool cli_jack_console_serve(CliJackConsole* console, CliJackSession* session,
+                            const struct pollfd polled[static CLI_JACK_CONSOLE_POLLS]);
 
-// Gives the terminal back as it was.
-void cli_jack_console_end(CliJackConsole* console);
+// Gives the terminal back as it was, and sends what is unsent for as long as anyone reads it.
+void cli_jack_console_finish(CliJackConsole* console);
+
+// Puts stdout and stderr back. No other thread may be running.
+void cli_jack_console_close(CliJackConsole* console);

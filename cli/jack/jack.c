@@ -1,19 +1,10 @@
-// `binfold jack`: its options, and the main thread's loop.
+// `binfold jack`: its options.
 #include "cli/command.h"
-#include "cli/jack/console.h"
-#include "cli/jack/session.h"
+#include "cli/jack/loop.h"
 #include "cli/message.h"
 
-#include <errno.h>
 #include <malloc.h>
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/eventfd.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
-#define TICK_MS 100
 #define SETTING(member) offsetof(CliJackSettings, member)
 
 static const CliOption options[] = {
@@ -26,6 +17,11 @@ static const CliOption options[] = {
      "all of them in order",
      cli_set_list, SETTING(connect_in), 0, 0},
     {"--connect-out", "PORT", "the same for the outputs", cli_set_list, SETTING(connect_out), 0, 0},
+    {"--card", "CLIENT",
+     "what system stands for among the outputs' connections, and where they go if none is given",
+     cli_set_text, SETTING(card), 0, 0},
+    {"--reconnect", NULL, "wait for the server, and for it to come back, in place of exiting",
+     cli_set_flag, SETTING(reconnect), 0, 0},
     {"--watch", NULL, "reload the filter when one of its files changes", cli_set_flag,
      SETTING(watch), 0, 0},
     {"--json", NULL, "answer each command with one line of JSON", cli_set_flag, SETTING(json), 0,
@@ -35,11 +31,20 @@ static const CliOption options[] = {
     {0},
 };
 
+static const CliOption protection_options[] = {
+    {"--ceiling", "DBFS", "no sample above this leaves: a limiter holds it down (default off)",
+     cli_set_decibels, SETTING(ceiling_dbfs), -120, 24},
+    {"--headroom", NULL, "lower each filter until no tone comes out louder than it went in",
+     cli_set_flag, SETTING(headroom), 0, 0},
+    {0},
+};
+
 static const CliGroup groups[] = {
     CLI_FILTER_GROUPS(SETTING(filter)),
     {NULL, cli_inputs_options, SETTING(filter)},
     {"Options", options, 0},
     {NULL, cli_mix_options, SETTING(mix)},
+    {NULL, protection_options, 0},
     {"Engine", cli_backend_options, SETTING(backend)},
     {0},
 };
@@ -53,101 +58,25 @@ static void return_large_buffers_when_freed(void)
 #endif
 }
 
-// Before any thread starts, so that all of them inherit the mask.
-static int open_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    // Neither a closed pipe nor the terminal of a background job may stop the audio.
-    sigaddset(&signals, SIGPIPE);
-    sigaddset(&signals, SIGTTIN);
-    sigaddset(&signals, SIGTTOU);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
-// Returns false when it is time to exit.
-static bool take_signal(int signals, CliJackSession* session)
-{
-    struct signalfd_siginfo caught;
-    if (read(signals, &caught, sizeof caught) != sizeof caught) {
-        return true;
-    }
-    if (caught.ssi_signo == SIGHUP) {
-        cli_jack_session_reload(session);
-    }
-    return caught.ssi_signo != SIGINT && caught.ssi_signo != SIGTERM;
-}
-
-static BfStatus serve(CliJackSession* session, CliJackConsole* console, int signals, BfError* error)
-{
-    for (;;) {
-        const BfStatus status = cli_jack_session_follow(session, error);
-        if (status != BF_OK) {
-            return status;
-        }
-        cli_jack_console_draw(console, session);
-        struct pollfd watched[] = {
-            {signals, POLLIN, 0},
-            {cli_jack_console_input(console), POLLIN, 0},
-            {session->client.wake, POLLIN, 0},
-        };
-        if (poll(watched, sizeof watched / sizeof *watched, TICK_MS) < 0 && errno != EINTR) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "poll: %s", strerror(errno));
-        }
-        if ((watched[0].revents && !take_signal(signals, session)) ||
-            (watched[1].revents && !cli_jack_console_read(console, session))) {
-            return BF_OK;
-        }
-        if (watched[2].revents) {
-            eventfd_t count = 0;
-            eventfd_read(session->client.wake, &count);
-        }
-    }
-}
-
-static BfStatus play(CliJackSession* session, BfError* error)
-{
-    return_large_buffers_when_freed();
-    const int signals = open_signals();
-    if (signals < 0) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "signalfd: %s", strerror(errno));
-    }
-    CliJackConsole console = {0};
-    BfStatus status = cli_jack_session_start(session, error);
-    if (status == BF_OK) {
-        status = serve(session, &console, signals, error);
-    }
-    cli_jack_console_end(&console);
-    if (!cli_jack_close(&session->client)) {
-        const int exit_status = cli_exit_status(status, error);
-        fflush(stdout);
-        _exit(exit_status);
-    }
-    cli_jack_session_end(session);
-    close(signals);
-    // An answer that nobody stayed to read is no failure of the session.
-    fflush(stdout);
-    clearerr(stdout);
-    return status;
-}
-
 static int run(CliArguments arguments)
 {
-    CliJackSession session = {
-        .settings = {.backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS}};
+    CliJackSession session = {0};
+    CliJackSettings* settings = &session.settings;
+    *settings = (CliJackSettings){
+        .backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS, .ceiling_dbfs = -INFINITY};
     BfError error;
-    BfStatus status = cli_parse(groups, &session.settings, &arguments, 0, &error);
+    BfStatus status = cli_parse(groups, settings, &arguments, 0, &error);
     if (status == BF_OK) {
-        status = cli_filter_check(&session.settings.filter, &error);
+        status = cli_filter_check(&settings->filter, &error);
     }
     if (status == BF_OK) {
-        status = play(&session, &error);
+        status = cli_backend_check(&settings->backend, &error);
     }
-    return cli_exit_status(status, &error);
+    if (status != BF_OK) {
+        return cli_exit_status(status, &error);
+    }
+    return_large_buffers_when_freed();
+    return cli_jack_run(&session);
 }
 
 const CliCommand cli_jack_command = {
@@ -158,10 +87,9 @@ const CliCommand cli_jack_command = {
         "Joins a running JACK server with the ports in_1... and out_1..., or those that a config "
         "names, and filters at zero latency unless --latency allows some. Under PipeWire, run it "
         "as `pw-jack binfold jack ...`.\n\n"
-        "SIGHUP reloads the filter; SIGINT and SIGTERM exit. Lines on standard input control it, "
-        "and it keeps running when that input ends:\n\n"
-        "  load FILE|FILTER   reload   wet DB|off   dry DB|off   bypass on|off\n"
-        "  status   help   quit",
+        "SIGHUP reloads the filter; SIGINT and SIGTERM exit. `binfold ctl` controls it, and so do "
+        "lines on standard input; `binfold ctl help` lists the commands. It keeps running when "
+        "that input ends.",
     .groups = groups,
     .run = run,
 };

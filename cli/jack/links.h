@@ -4,8 +4,9 @@
 #include "cli/jack/client.h"
 #include "cli/options.h"
 
-// One direction. Start with zeros.
+// One direction. Start with zeros, and `card` if there is one.
 typedef struct {
+    const char* card; // the client that "system" stands for, and the target if none is given
     char* targets[BF_MAX_CHANNELS];    // a port's name, a client's name, or null
     bool is_reported[BF_MAX_CHANNELS]; // as missing
 } CliJackLinks;
@@ -18,6 +19,6 @@ BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* opt
 // Makes the connections that can be made, and warns once of each that cannot.
 // Each is made once for each life of its target, so the user may undo it.
 // Returns true while some are still to be made.
-bool cli_jack_links_make(CliJackLinks* links, jack_client_t* jack, CliJackPorts* ports);
+bool cli_jack_links_make(CliJackLinks* links, const CliJackClient* client, CliJackPorts* ports);
 
 void cli_jack_links_clear(CliJackLinks* links);

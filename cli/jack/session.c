@@ -1,258 +1,240 @@
 #include "cli/jack/session.h"
 
+#include "cli/jack/patience.h"
+#include "cli/jack/slots.h"
 #include "cli/message.h"
-#include "dsp/base/clock.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #define LINK_INTERVAL BF_SECOND
-#define WATCH_INTERVAL (BF_SECOND / 4)
+#define JOIN_INTERVAL (BF_SECOND / 4)
+#define STOPPING_PATIENCE (BF_SECOND / 2)
 
-static BfBuilderSettings builder_settings(const CliJackSession* session)
+BfBuilderSettings cli_jack_builder_settings(const CliJackSession* session)
 {
     const CliBackend* backend = &session->settings.backend;
     return (BfBuilderSettings){
         .backend = backend->kind,
-        .block = session->period,
+        .block = atomic_load(&session->client.period),
         .latency = backend->latency,
         .threads = backend->threads,
         .worker_priority = cli_jack_worker_priority(&session->client),
     };
 }
 
-static const char* filter_name(const CliFilter* filter)
+void cli_jack_publish(CliJackSession* session)
 {
-    if (filter->files.count) {
-        return filter->files.items[0];
-    }
-    return filter->request.preset ? filter->request.preset : "the cut filter";
+    const BfBuilderState* state = bf_builder_state(session->builder);
+    pthread_mutex_lock(&session->state_lock);
+    session->built = *state;
+    session->is_joined = session->client.jack;
+    pthread_mutex_unlock(&session->state_lock);
+    cli_jack_set_latency(&session->client, state->latency);
 }
 
-// Once there are ports, the filter must fit them.
-static BfStatus read_filter(const CliJackSession* session, const CliFilter* filter, uint32_t rate,
-                            BfLoaded** loaded, BfError* error)
+static void fail(CliJackSession* session, BfStatus status, const BfError* error)
 {
-    const uint32_t inputs = session->client.inputs.count;
-    const uint32_t outputs = session->client.outputs.count;
-    BfLoadRequest request = cli_filter_request(filter);
-    request.rate = rate;
-    request.inputs = inputs ? inputs : request.inputs;
-    const BfStatus status = bf_load(&request, loaded, error);
-    if (status != BF_OK || !outputs) {
-        return status;
+    pthread_mutex_lock(&session->state_lock);
+    if (session->fate == BF_OK) {
+        session->fate = status;
+        session->cause = *error;
     }
-    const BfResponse* response = (*loaded)->response;
-    if (response->inputs == inputs && response->outputs == outputs) {
-        return BF_OK;
-    }
-    bf_error_set(error, "%s is %u in, %u out, but the ports are %u in, %u out until a restart",
-                 filter_name(filter), response->inputs, response->outputs, inputs, outputs);
-    bf_loaded_free(*loaded);
-    *loaded = NULL;
-    return BF_BAD_FILE;
+    pthread_mutex_unlock(&session->state_lock);
+    eventfd_write(session->wake, 1);
 }
 
-static void announce(CliJackSession* session)
+BfStatus cli_jack_session_check(CliJackSession* session, BfError* error)
 {
-    const BfLoaded* loaded = bf_builder_loaded(session->builder);
-    const BfResponse* response = loaded->response;
-    const uint32_t latency = bf_builder_state(session->builder)->latency;
-    cli_jack_set_latency(&session->client, latency);
-    cli_say_notes(loaded, session->settings.quiet);
-    if (!session->settings.quiet) {
-        cli_say("playing %s as '%s': %u in, %u out, %u taps at %u Hz, latency %u frames",
-                filter_name(&session->settings.filter), jack_get_client_name(session->client.jack),
-                response->inputs, response->outputs, bf_response_length(response), response->rate,
-                latency);
+    pthread_mutex_lock(&session->state_lock);
+    const BfStatus status = session->fate;
+    if (status != BF_OK) {
+        *error = session->cause;
     }
+    pthread_mutex_unlock(&session->state_lock);
+    return status;
 }
 
-void cli_jack_session_mix(const CliJackSession* session)
+// --- Starting
+
+static bool keep_name(const char* given, const char* configured, char** kept)
 {
-    const CliJackSettings* settings = &session->settings;
-    const BfMix mix = {(float)cli_gain(settings->mix.wet), (float)cli_gain(settings->mix.dry),
-                       settings->bypass};
-    bf_player_set_mix(bf_builder_player(session->builder), mix);
+    const char* name = given ? given : configured;
+    *kept = name ? strdup(name) : NULL;
+    return *kept || !name;
 }
 
-// Owns `loaded`. The builder that there was becomes the old one.
-static BfStatus make_builder(CliJackSession* session, BfLoaded* loaded, BfError* error)
+static BfStatus join(CliJackSession* session, bool may_wait, BfError* error)
 {
-    const BfResponse* response = loaded->response;
-    session->rate = response->rate;
-    session->period = atomic_load(&session->client.period);
-    session->watch.tried = cli_jack_fingerprint(loaded);
-    session->old_builder = session->builder;
-    session->builder = bf_builder_new(response->rate, response->inputs, response->outputs,
-                                      session->settings.backend.device);
-    if (!session->builder) {
-        bf_loaded_free(loaded);
-        return BF_FAIL_MEMORY(error);
+    for (bool has_said = false;; has_said = true) {
+        pthread_mutex_lock(&session->engine_lock);
+        const BfStatus status =
+            cli_jack_open(&session->client, session->wanted_name, session->server, error);
+        const bool is_absent = session->client.has_no_server;
+        pthread_mutex_unlock(&session->engine_lock);
+        if (!is_absent || !may_wait) {
+            return status;
+        }
+        if (!has_said) {
+            cli_warn("waiting for the server: %s", error->message);
+        }
+        usleep(JOIN_INTERVAL / 1000);
     }
-    cli_jack_session_mix(session);
-    const BfBuilderSettings settings = builder_settings(session);
-    return bf_builder_play(session->builder, loaded, &settings, BF_HAND_OVER_AT_ONCE, error);
 }
 
 // A config may name the server, and the server decides the rate that the filter is read at. So the
 // filter is first read at its own rate, which usually turns out to be right.
-static BfStatus join_and_read(CliJackSession* session, BfLoaded** loaded, BfError* error)
+static BfStatus join_and_read(CliJackSession* session, CliJackSource* source, BfLoaded** loaded,
+                              BfError* error)
 {
     const CliJackSettings* settings = &session->settings;
     BfError unread;
-    const BfStatus first = read_filter(session, &settings->filter, 0, loaded, &unread);
-    const char* name = settings->name || !*loaded ? settings->name : (*loaded)->client_name;
-    const char* server = settings->server || !*loaded ? settings->server : (*loaded)->server_name;
-    const BfStatus status = cli_jack_open(&session->client, name, server, error);
-    if (status != BF_OK) {
-        return first == BF_OK ? status : BF_FAIL(error, first, "%s", unread.message);
+    const BfStatus first = cli_jack_read_first(session, source, 0, loaded, &unread);
+    const BfLoaded named = *loaded ? **loaded : (BfLoaded){0};
+    if (!keep_name(settings->name, named.client_name, &session->wanted_name) ||
+        !keep_name(settings->server, named.server_name, &session->server)) {
+        return BF_FAIL_MEMORY(error);
     }
-    const uint32_t rate = atomic_load(&session->client.rate);
+    const BfStatus status = join(session, settings->reconnect && first == BF_OK, error);
+    if (status != BF_OK) {
+        return first == BF_OK ? status : (BfStatus)BF_FAIL(error, first, "%s", unread.message);
+    }
+    const uint32_t rate = atomic_load(&session->client.running_rate);
     if (*loaded && (*loaded)->response->rate == rate) {
         return BF_OK;
     }
     bf_loaded_free(*loaded);
-    return read_filter(session, &settings->filter, rate, loaded, error);
+    return cli_jack_read_first(session, source, rate, loaded, error);
 }
 
-static BfStatus set_links(CliJackSession* session, const BfLoaded* loaded, BfError* error)
+static BfStatus name_ports(CliJackSession* session, const BfLoaded* loaded, BfError* error)
 {
-    const BfStatus status =
-        cli_jack_links_set(&session->links_in, loaded->response->inputs, "--connect-in",
-                           &session->settings.connect_in, loaded->input_names, error);
+    const CliJackSettings* settings = &session->settings;
+    const BfResponse* response = loaded->response;
+    session->desk.inputs = response->inputs;
+    session->desk.outputs = response->outputs;
+    session->desk.ceiling_dbfs = settings->ceiling_dbfs;
+    session->desk.knobs.mix = settings->mix;
+    session->name = strdup(jack_get_client_name(session->client.jack));
+    if (!session->name || !cli_jack_name_ports(&session->client, loaded)) {
+        return BF_FAIL_MEMORY(error);
+    }
+    session->links_out.card = settings->card;
+    const BfStatus status = cli_jack_links_set(&session->links_in, response->inputs, "--connect-in",
+                                               &settings->connect_in, loaded->input_names, error);
     if (status != BF_OK) {
         return status;
     }
-    return cli_jack_links_set(&session->links_out, loaded->response->outputs, "--connect-out",
-                              &session->settings.connect_out, loaded->output_names, error);
+    return cli_jack_links_set(&session->links_out, response->outputs, "--connect-out",
+                              &settings->connect_out, loaded->output_names, error);
 }
 
 static void make_links(CliJackSession* session)
 {
     CliJackClient* client = &session->client;
-    const bool in = cli_jack_links_make(&session->links_in, client->jack, &client->inputs);
-    const bool out = cli_jack_links_make(&session->links_out, client->jack, &client->outputs);
+    const bool in = cli_jack_links_make(&session->links_in, client, &client->inputs);
+    const bool out = cli_jack_links_make(&session->links_out, client, &client->outputs);
     session->next_link = in || out ? bf_now() + LINK_INTERVAL : BF_FOREVER;
 }
 
-BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
+static BfStatus start(CliJackSession* session, BfError* error)
 {
+    CliJackSource* source = cli_jack_source_new(&session->settings.filter);
     BfLoaded* loaded = NULL;
-    BfStatus status = join_and_read(session, &loaded, error);
+    BfStatus status =
+        source ? join_and_read(session, source, &loaded, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    pthread_mutex_lock(&session->engine_lock);
     if (status == BF_OK) {
-        status = set_links(session, loaded, error);
+        status = name_ports(session, loaded, error);
     }
+    pthread_mutex_unlock(&session->engine_lock);
     if (status != BF_OK) {
         bf_loaded_free(loaded);
+        cli_jack_source_free(source);
         return status;
     }
-    status = make_builder(session, loaded, error);
+    status = cli_jack_play_first(session, source, loaded, error);
+    pthread_mutex_lock(&session->engine_lock);
     if (status == BF_OK) {
-        cli_jack_set_latency(&session->client, bf_builder_state(session->builder)->latency);
-        status =
-            cli_jack_start(&session->client, loaded, bf_builder_player(session->builder), error);
+        status = cli_jack_start(&session->client, error);
     }
     if (status == BF_OK) {
         make_links(session);
-        announce(session);
+        cli_jack_announce(session);
     }
+    pthread_mutex_unlock(&session->engine_lock);
     return status;
 }
 
-void cli_jack_session_end(CliJackSession* session)
-{
-    bf_builder_free(session->builder);
-    bf_builder_free(session->old_builder);
-    cli_jack_links_clear(&session->links_in);
-    cli_jack_links_clear(&session->links_out);
-    free(session->filter_text);
-}
-
-static BfStatus fade_to(CliJackSession* session, const CliFilter* filter, BfError* error)
-{
-    const uint64_t before = cli_jack_fingerprint(bf_builder_loaded(session->builder));
-    BfLoaded* loaded = NULL;
-    BfStatus status = read_filter(session, filter, session->rate, &loaded, error);
-    if (status != BF_OK) {
-        return status;
-    }
-    // A file that changed while it was being read is to be read again.
-    const uint64_t now = cli_jack_fingerprint(loaded);
-    const bool kept_still = cli_jack_fingerprint(bf_builder_loaded(session->builder)) == before;
-    const BfBuilderSettings settings = builder_settings(session);
-    status = bf_builder_play(session->builder, loaded, &settings, BF_HAND_OVER_FADE, error);
-    if (status == BF_OK) {
-        session->watch.tried = kept_still ? now : before;
-    }
-    return status;
-}
-
-BfStatus cli_jack_session_load(CliJackSession* session, const CliFilter* filter, BfError* error)
-{
-    const BfStatus status = fade_to(session, filter, error);
-    if (status != BF_OK) {
-        return BF_FAIL(error, status, "%s; the filter is unchanged", error->message);
-    }
-    session->settings.filter = *filter;
-    announce(session);
-    return BF_OK;
-}
-
-void cli_jack_session_reload(CliJackSession* session)
+static void follow_files(CliJackSession* session)
 {
     BfError error;
-    if (cli_jack_session_load(session, &session->settings.filter, &error) != BF_OK) {
-        cli_warn("%s", error.message);
+    if (atomic_load(&session->has_started)) {
+        cli_jack_follow_slots(session);
+    } else if (cli_jack_session_check(session, &error) == BF_OK) {
+        const BfStatus status = start(session, &error);
+        if (status != BF_OK) {
+            fail(session, status, &error);
+            return;
+        }
+        atomic_store(&session->has_started, true);
+        eventfd_write(session->wake, 1);
     }
 }
 
-// The filter is read again rather than resampled twice. Its tail is lost, as the server's other
-// clients lose theirs.
-static BfStatus follow_rate(CliJackSession* session, BfError* error)
+// --- Tending
+
+static BfStatus follow_server(CliJackSession* session, BfError* error)
 {
     CliJackClient* client = &session->client;
-    if (session->old_builder &&
-        atomic_load(&client->playing) == bf_builder_player(session->builder)) {
-        bf_builder_free(session->old_builder);
-        session->old_builder = NULL;
+    if (atomic_load(&client->is_dead)) {
+        bf_error_set(error, "the JACK server has stopped or dropped this client");
+        if (!session->settings.reconnect || !cli_jack_close(client)) {
+            return BF_SYSTEM_FAILED;
+        }
+        cli_warn("%s; waiting for it", error->message);
     }
-    const uint32_t rate = atomic_load(&client->rate);
-    if (rate == session->rate || session->old_builder) {
+    if (client->jack || bf_now() < session->next_join) {
         return BF_OK;
     }
-    BfLoaded* loaded = NULL;
-    BfStatus status = read_filter(session, &session->settings.filter, rate, &loaded, error);
-    if (status == BF_OK) {
-        status = make_builder(session, loaded, error);
+    session->next_join = bf_now() + JOIN_INTERVAL;
+    if (cli_jack_open(client, session->wanted_name, session->server, error) != BF_OK) {
+        return BF_OK;
     }
-    if (status != BF_OK) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "the sample rate changed to %u Hz: %s", rate,
-                       error->message);
+    const BfStatus status = cli_jack_start(client, error);
+    session->next_link = 0;
+    if (status == BF_OK && !session->settings.quiet) {
+        cli_say("the server is back");
     }
-    atomic_store(&client->player, bf_builder_player(session->builder));
-    announce(session);
-    return BF_OK;
+    return status;
 }
 
 static void follow_period(CliJackSession* session)
 {
-    const uint32_t period = atomic_load(&session->client.period);
-    if (!period || period == session->period) {
+    const BfBuilderSettings settings = cli_jack_builder_settings(session);
+    if (settings.block == session->planned.block &&
+        settings.worker_priority == session->planned.worker_priority) {
         return;
     }
-    session->period = period;
-    const BfBuilderSettings settings = builder_settings(session);
+    session->planned = settings;
     BfError error;
     if (bf_builder_replan(session->builder, &settings, &error) != BF_OK) {
-        cli_warn("not tuned for the period of %u frames, which may cost more: %s", period,
+        cli_warn("not tuned for the period of %u frames, which may cost more: %s", settings.block,
                  error.message);
+    }
+    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
+        session->slots[s].wants_engine = true;
     }
 }
 
-static void follow_device(const CliJackSession* session)
+static void follow_device(CliJackSession* session)
 {
     BfNews news;
     while (bf_builder_service(session->builder, &news)) {
+        cli_jack_publish(session);
         if (news.is_warning) {
             cli_warn("%s", news.text);
         } else if (!session->settings.quiet) {
@@ -261,27 +243,70 @@ static void follow_device(const CliJackSession* session)
     }
 }
 
-BfStatus cli_jack_session_follow(CliJackSession* session, BfError* error)
+static void tend(CliJackSession* session)
 {
-    if (atomic_load(&session->client.is_dead)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED,
-                       "the JACK server has stopped or dropped this client");
+    BfError error;
+    if (!atomic_load(&session->has_started) || cli_jack_session_check(session, &error) != BF_OK) {
+        return;
     }
-    const BfStatus status = follow_rate(session, error);
+    pthread_mutex_lock(&session->engine_lock);
+    CliJackClient* client = &session->client;
+    const BfStatus status = follow_server(session, &error);
     if (status != BF_OK) {
-        return status;
-    }
-    follow_period(session);
-    follow_device(session);
-    const uint64_t now = bf_now();
-    if (atomic_exchange(&session->client.ports_changed, false) || now >= session->next_link) {
-        make_links(session);
-    }
-    if (session->settings.watch && now >= session->next_watch) {
-        session->next_watch = now + WATCH_INTERVAL;
-        if (cli_jack_watch_poll(&session->watch, bf_builder_loaded(session->builder))) {
-            cli_jack_session_reload(session);
+        fail(session, status, &error);
+    } else {
+        if (client->jack) {
+            follow_period(session);
         }
+        follow_device(session);
+        cli_jack_publish(session);
+        if (client->jack &&
+            (atomic_exchange(&client->ports_changed, false) || bf_now() >= session->next_link)) {
+            make_links(session);
+        }
+        cli_jack_prepare_a_slot(session);
     }
-    return BF_OK;
+    pthread_mutex_unlock(&session->engine_lock);
+}
+
+BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
+{
+    pthread_mutex_init(&session->engine_lock, NULL);
+    pthread_mutex_init(&session->state_lock, NULL);
+    const int wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    session->wake = session->client.wake = wake;
+    if (wake < 0) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "eventfd: %s", strerror(errno));
+    }
+    session->loading = (CliJackWorker){
+        .session = session, .follow = follow_files, .run = cli_jack_change_slot, .wake = wake};
+    session->tending =
+        (CliJackWorker){.session = session, .follow = tend, .run = cli_jack_switch, .wake = wake};
+    const BfStatus status = cli_jack_worker_start(&session->tending, error);
+    return status == BF_OK ? cli_jack_worker_start(&session->loading, error) : status;
+}
+
+bool cli_jack_session_end(CliJackSession* session)
+{
+    const bool has_stopped = cli_jack_worker_stop(&session->tending, STOPPING_PATIENCE) &&
+                             cli_jack_worker_stop(&session->loading, STOPPING_PATIENCE / 5);
+    // A worker that goes on must not find the client closed, so the lock is never given back.
+    const struct timespec until = cli_jack_in(STOPPING_PATIENCE);
+    if (pthread_mutex_timedlock(&session->engine_lock, &until) != 0 ||
+        !cli_jack_close(&session->client) || !has_stopped) {
+        return false;
+    }
+    pthread_mutex_unlock(&session->engine_lock);
+    cli_jack_free_slots(session);
+    bf_builder_free(session->builder);
+    cli_jack_links_clear(&session->links_in);
+    cli_jack_links_clear(&session->links_out);
+    cli_jack_free_names(&session->client);
+    free(session->name);
+    free(session->wanted_name);
+    free(session->server);
+    if (session->wake >= 0) {
+        close(session->wake);
+    }
+    return true;
 }

@@ -1,59 +1,114 @@
-// A running `binfold jack`: the client, its filter, and keeping the two in step.
-// Everything here is for the main thread.
+// A running `binfold jack`: the client, its filters, and keeping the two in step.
+//
+//   main thread     signals, commands and answers. It waits for nothing but `state_lock`.
+//   loading worker  reads files: the start, loads, --watch, and a new sample rate.
+//   tending worker  switches, and follows the server's period, ports and life, and the device.
+//
+// `engine_lock` may be held for as long as an engine takes to build or the server to answer, and
+// is taken first. `state_lock` is only ever held for a moment.
 #pragma once
 
 #include "cli/groups.h"
 #include "cli/jack/client.h"
+#include "cli/jack/desk.h"
 #include "cli/jack/links.h"
-#include "cli/jack/watch.h"
+#include "cli/jack/source.h"
+#include "cli/jack/worker.h"
 #include "dsp/player/builder.h"
 
+#define CLI_JACK_MOST_SLOTS 16
+#define CLI_JACK_LONGEST_SLOT_NAME 63
+
+// The command line.
 typedef struct {
-    CliFilter filter; // the one that plays
+    CliFilter filter;
     CliBackend backend;
     CliMix mix;
-    bool bypass;
+    double ceiling_dbfs;
     const char* name;
     const char* server;
+    const char* card;
     CliList connect_in;
     CliList connect_out;
+    bool headroom;
+    bool reconnect;
     bool watch;
     bool json;
     bool quiet;
 } CliJackSettings;
 
-// Start with zeros and the settings.
+// What is known of a filter that has been read.
 typedef struct {
+    uint32_t rate;
+    uint32_t taps;
+    double headroom_db; // that was taken off it
+    CliJackBands bands;
+} CliJackFacts;
+
+// A place for a filter, which plays or is ready to.
+typedef struct {
+    // Written by the loading worker under both locks.
+    char name[CLI_JACK_LONGEST_SLOT_NAME + 1]; // empty while the place is free
+    CliJackSource* source;
+    CliJackFacts facts;
+
+    // Under `engine_lock`.
+    BfSpare spare; // empty while it plays: the builder has it
+    bool wants_engine;
+
+    // The loading worker's own.
+    CliJackSource* failed; // another that was asked for since, which --watch follows too
+    uint32_t tried_rate;
+} CliJackSlot;
+
+// Start with cli_jack_session_start() on zeros and the settings.
+struct CliJackSession {
     CliJackSettings settings;
-    char* filter_text; // what `settings.filter` points into, unless that is the command line
+    int wake; // an eventfd for the main thread
+    CliJackWorker loading;
+    CliJackWorker tending;
+    atomic_bool has_started; // nothing below may be used by others before the start has set this
+    atomic_bool is_loading;
+    char* name;        // as the server first gave it
+    char* wanted_name; // from the command line or the config; may be null
+    char* server;      // likewise
+    uint64_t next_watch;
+
+    pthread_mutex_t engine_lock;
     CliJackClient client;
     BfBuilder* builder;
-    BfBuilder*
-        old_builder; // from before a change of sample rate, until the audio thread has left it
-    uint32_t rate;   // the builder's
-    uint32_t period; // the last that was planned for
+    BfBuilderSettings planned; // the last that were tried
     CliJackLinks links_in;
     CliJackLinks links_out;
     uint64_t next_link; // when to try the missing connections again
-    CliJackWatch watch;
-    uint64_t next_watch;
-} CliJackSession;
+    uint64_t next_join; // and the server
 
-// Loads the filter, joins the server, starts audio and connects the ports.
+    CliJackSlot slots[CLI_JACK_MOST_SLOTS];
+    CliJackSlot* playing; // written under both locks
+
+    pthread_mutex_t state_lock;
+    CliJackDesk desk;
+    BfBuilderState built; // a copy of the builder's
+    bool is_joined;
+    BfStatus fate; // not BF_OK once the session cannot go on
+    BfError cause;
+};
+
+// --- The main thread
+
+// Returns at once. The loading worker reads the filter, joins the server and starts audio.
 BfStatus cli_jack_session_start(CliJackSession* session, BfError* error);
 
-// Once the client is closed; also after a failed start.
-void cli_jack_session_end(CliJackSession* session);
+// Fails when the session cannot go on.
+BfStatus cli_jack_session_check(CliJackSession* session, BfError* error);
 
-// Fades to `filter`, and makes it the one in the settings. A failure changes nothing.
-BfStatus cli_jack_session_load(CliJackSession* session, const CliFilter* filter, BfError* error);
+// Also after a failed start. False if a load or the server holds a thread up: the process must then
+// leave by _exit(), since that thread still uses `session`.
+bool cli_jack_session_end(CliJackSession* session);
 
-// Reads the filter again, and warns if that fails.
-void cli_jack_session_reload(CliJackSession* session);
+// --- The workers, under `engine_lock`
 
-// Applies the gains and the bypass in the settings.
-void cli_jack_session_mix(const CliJackSession* session);
+BfBuilderSettings cli_jack_builder_settings(const CliJackSession* session);
 
-// Follows the server, the device and the files. To be called about ten times a second, and when
-// the client wakes. Fails when the session cannot go on.
-BfStatus cli_jack_session_follow(CliJackSession* session, BfError* error);
+// Shows the builder's state to the main thread, and its latency to the server.
+void cli_jack_publish(CliJackSession* session);

@@ -9,48 +9,108 @@
 #define BAR_RANGE_DB 60.0
 #define FALL 0.8F // at each drawing: about 20 dB a second
 
-static BfPlayerStatus player_status(const CliJackSession* session)
-{
-    return bf_player_status(bf_builder_player(session->builder));
-}
+typedef struct {
+    char text[24];
+} Decibels;
 
-static void print_gain(char text[static 16], double decibels)
+static Decibels gain_text(double decibels)
 {
+    Decibels made = {"off"};
     if (isfinite(decibels)) {
-        snprintf(text, 16, "%g dB", decibels);
-    } else {
-        snprintf(text, 16, "off");
+        snprintf(made.text, sizeof made.text, "%g dB", decibels);
+    }
+    return made;
+}
+
+static Decibels peak_text(float peak)
+{
+    Decibels made = {"none"};
+    if (peak > 0) {
+        snprintf(made.text, sizeof made.text, "%.1f dBFS", cli_decibels(peak));
+    }
+    return made;
+}
+
+// Why the outputs are held silent, or null.
+static const char* cause_of_silence(const CliJackSession* session)
+{
+    if (!session->is_joined) {
+        return "the server is away";
+    }
+    const bool is_outdated =
+        atomic_load(&session->client.running_rate) != session->playing->facts.rate;
+    return is_outdated ? "the filter has not been read at the server's rate" : NULL;
+}
+
+static void print_filters(const CliJackSession* session, FILE* stream)
+{
+    const CliJackSlot* playing = session->playing;
+    const CliFilter* filter = cli_jack_source_filter(playing->source);
+    for (size_t f = 0; f < filter->files.count; ++f) {
+        cli_line(stream, "file     %s", filter->files.items[f]);
+    }
+    if (filter->request.preset) {
+        cli_line(stream, "preset   %s", filter->request.preset);
+    }
+    for (size_t f = 0; f < filter->then.count; ++f) {
+        cli_line(stream, "then     %s", filter->then.items[f]);
+    }
+    cli_line(stream, "filter   %u in, %u out, %u taps, latency %u frames, called %s%s",
+             session->desk.inputs, session->desk.outputs, playing->facts.taps,
+             session->built.latency, playing->name,
+             atomic_load(&session->is_loading) ? "; a load is under way" : "");
+    for (const CliJackSlot* slot = session->slots; slot < session->slots + CLI_JACK_MOST_SLOTS;
+         ++slot) {
+        if (slot->source && slot != playing) {
+            cli_line(stream, "ready    %s: %s", slot->name, cli_jack_source_name(slot->source));
+        }
     }
 }
 
-void cli_jack_print_status(const CliJackSession* session)
+static void print_levels(const CliJackSession* session, FILE* stream)
 {
-    const CliJackSettings* settings = &session->settings;
-    const BfLoaded* loaded = bf_builder_loaded(session->builder);
-    const BfBuilderState* state = bf_builder_state(session->builder);
-    const BfPlayerStatus status = player_status(session);
-    char wet[16];
-    char dry[16];
-    print_gain(wet, settings->mix.wet);
-    print_gain(dry, settings->mix.dry);
+    const CliJackDesk* desk = &session->desk;
+    cli_line(stream, "mix      wet %s, dry %s, bypass %s%s", gain_text(desk->knobs.mix.wet).text,
+             gain_text(desk->knobs.mix.dry).text, desk->knobs.bypass ? "on" : "off",
+             desk->feeds_drivers ? " (a crossover refuses both)" : "");
+    if (session->settings.headroom) {
+        cli_line(stream, "headroom %.1f dB taken off", session->playing->facts.headroom_db);
+    }
+    if (isfinite(desk->ceiling_dbfs)) {
+        cli_line(stream, "ceiling  %g dBFS, frames held down %" PRIu64, desk->ceiling_dbfs,
+                 desk->peaks.limited);
+    }
+    for (uint32_t i = 0; i < desk->inputs; ++i) {
+        cli_line(stream, "input    %u %s: peak %s", i + 1, session->client.inputs.names[i],
+                 peak_text(desk->peaks.input_peaks[i]).text);
+    }
+    for (uint32_t o = 0; o < desk->outputs; ++o) {
+        const CliJackTrim* trim = &desk->knobs.trims[o];
+        cli_line(stream, "output   %u %s: peak %s, clips %" PRIu64 ", gain %s, delay %g ms%s%s",
+                 o + 1, session->client.outputs.names[o],
+                 peak_text(desk->peaks.output_peaks[o]).text, desk->peaks.clips[o],
+                 gain_text(trim->gain_db).text, trim->delay_ms,
+                 trim->is_inverted ? ", inverted" : "", trim->is_muted ? ", muted" : "");
+    }
+}
 
-    for (size_t f = 0; f < settings->filter.files.count; ++f) {
-        cli_line(stdout, "file     %s", settings->filter.files.items[f]);
+void cli_jack_print_status(const CliJackSession* session, FILE* stream)
+{
+    const BfBuilderState* state = &session->built;
+    const BfPlayerStatus status = bf_player_status(session->desk.player);
+    if (cause_of_silence(session)) {
+        cli_line(stream, "silent   %s", cause_of_silence(session));
     }
-    if (settings->filter.request.preset) {
-        cli_line(stdout, "preset   %s", settings->filter.request.preset);
-    }
-    cli_line(stdout, "filter   %u in, %u out, %u taps, latency %u frames", loaded->response->inputs,
-             loaded->response->outputs, bf_response_length(loaded->response), state->latency);
-    cli_line(stdout, "mix      wet %s, dry %s, bypass %s", wet, dry,
-             settings->bypass ? "on" : "off");
-    cli_line(stdout, "server   %u Hz, period %u%s, xruns %u", session->rate, state->plan.block,
+    print_filters(session, stream);
+    print_levels(session, stream);
+    cli_line(stream, "server   %u Hz, period %u%s, xruns %u", session->playing->facts.rate,
+             state->plan.block,
              atomic_load(&session->client.is_freewheeling) ? ", freewheeling" : "",
              atomic_load(&session->client.xruns));
-    cli_line(stdout, "load     %.1f%% of a core, late %" PRIu64 ", bad samples %" PRIu64,
+    cli_line(stream, "load     %.1f%% of a core, late %" PRIu64 ", bad samples %" PRIu64,
              100.0 * status.load, status.stats.late, status.stats.bad_samples);
-    cli_line(stdout, "device   %s: %s", state->choice.device, state->choice.reason);
-    cli_line(stdout, "offload  %.1f%% of taps, round trip %.2f ms of %.2f ms slack, fail-overs %u",
+    cli_line(stream, "device   %s: %s", state->choice.device, state->choice.reason);
+    cli_line(stream, "offload  %.1f%% of taps, round trip %.2f ms of %.2f ms slack, fail-overs %u",
              100.0 * status.stats.device_share, 1e3 * status.stats.round_trip,
              1e3 * status.stats.slack, status.stats.failovers);
 }
@@ -69,30 +129,83 @@ static void write_device(CliJson* json, const BfChoice* choice, const BfEngineSt
     cli_json_end_object(json);
 }
 
-void cli_jack_write_status(const CliJackSession* session, CliJson* json)
+static void write_list(CliJson* json, const char* key, const CliList* list)
 {
-    const CliJackSettings* settings = &session->settings;
-    const BfResponse* response = bf_builder_loaded(session->builder)->response;
-    const BfBuilderState* state = bf_builder_state(session->builder);
-    const BfPlayerStatus status = player_status(session);
-
-    cli_json_string(json, "client", jack_get_client_name(session->client.jack));
-    cli_json_begin_array(json, "files");
-    for (size_t f = 0; f < settings->filter.files.count; ++f) {
-        cli_json_string(json, NULL, settings->filter.files.items[f]);
+    cli_json_begin_array(json, key);
+    for (size_t i = 0; i < list->count; ++i) {
+        cli_json_string(json, NULL, list->items[i]);
     }
     cli_json_end_array(json);
-    cli_json_string(json, "preset", settings->filter.request.preset);
-    cli_json_count(json, "inputs", response->inputs);
-    cli_json_count(json, "outputs", response->outputs);
-    cli_json_count(json, "taps", bf_response_length(response));
-    cli_json_count(json, "rate_hz", session->rate);
+}
+
+static void write_filters(const CliJackSession* session, CliJson* json)
+{
+    const CliJackSlot* playing = session->playing;
+    const CliFilter* filter = cli_jack_source_filter(playing->source);
+    write_list(json, "files", &filter->files);
+    cli_json_string(json, "preset", filter->request.preset);
+    write_list(json, "then", &filter->then);
+    cli_json_string(json, "filter", playing->name);
+    cli_json_begin_array(json, "filters");
+    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
+        if (session->slots[s].source) {
+            cli_json_string(json, NULL, session->slots[s].name);
+        }
+    }
+    cli_json_end_array(json);
+    cli_json_bool(json, "loading", atomic_load(&session->is_loading));
+    cli_json_count(json, "inputs", session->desk.inputs);
+    cli_json_count(json, "outputs", session->desk.outputs);
+    cli_json_count(json, "taps", playing->facts.taps);
+    cli_json_number(json, "headroom_db", playing->facts.headroom_db);
+}
+
+static void write_levels(const CliJackSession* session, CliJson* json)
+{
+    const CliJackDesk* desk = &session->desk;
+    cli_json_number(json, "wet_db", desk->knobs.mix.wet);
+    cli_json_number(json, "dry_db", desk->knobs.mix.dry);
+    cli_json_bool(json, "bypass", desk->knobs.bypass);
+    cli_json_bool(json, "crossover", desk->feeds_drivers);
+    cli_json_number(json, "ceiling_db", desk->ceiling_dbfs);
+    cli_json_count(json, "limited_frames", desk->peaks.limited);
+    cli_json_begin_array(json, "input_ports");
+    for (uint32_t i = 0; i < desk->inputs; ++i) {
+        cli_json_begin_object(json, NULL);
+        cli_json_string(json, "name", session->client.inputs.names[i]);
+        cli_json_number(json, "peak_db", cli_decibels(desk->peaks.input_peaks[i]));
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+    cli_json_begin_array(json, "output_ports");
+    for (uint32_t o = 0; o < desk->outputs; ++o) {
+        const CliJackTrim* trim = &desk->knobs.trims[o];
+        cli_json_begin_object(json, NULL);
+        cli_json_string(json, "name", session->client.outputs.names[o]);
+        cli_json_number(json, "peak_db", cli_decibels(desk->peaks.output_peaks[o]));
+        cli_json_count(json, "clips", desk->peaks.clips[o]);
+        cli_json_number(json, "gain_db", trim->gain_db);
+        cli_json_bool(json, "mute", trim->is_muted);
+        cli_json_bool(json, "inverted", trim->is_inverted);
+        cli_json_number(json, "delay_ms", trim->delay_ms);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
+void cli_jack_write_status(const CliJackSession* session, CliJson* json)
+{
+    const BfBuilderState* state = &session->built;
+    const BfPlayerStatus status = bf_player_status(session->desk.player);
+
+    cli_json_string(json, "client", session->name);
+    cli_json_string(json, "silent", cause_of_silence(session));
+    write_filters(session, json);
+    cli_json_count(json, "rate_hz", session->playing->facts.rate);
     cli_json_count(json, "period_frames", state->plan.block);
     cli_json_count(json, "latency_frames", state->latency);
     cli_json_bool(json, "freewheel", atomic_load(&session->client.is_freewheeling));
-    cli_json_number(json, "wet_db", settings->mix.wet);
-    cli_json_number(json, "dry_db", settings->mix.dry);
-    cli_json_bool(json, "bypass", settings->bypass);
+    write_levels(session, json);
     cli_json_number(json, "load", status.load);
     cli_json_count(json, "late", status.stats.late);
     cli_json_count(json, "xruns", atomic_load(&session->client.xruns));
@@ -117,18 +230,14 @@ static Bar bar(float level)
     return made;
 }
 
-void cli_jack_show_meters(const CliJackSession* session, CliJackLevels* levels)
+void cli_jack_show_meters(CliJackDesk* desk, CliJackLevels* levels)
 {
-    BfPlayer* player = bf_builder_player(session->builder);
-    levels->input *= FALL;
-    levels->output *= FALL;
-    for (uint32_t i = 0; i < session->client.inputs.count; ++i) {
-        levels->input = fmaxf(levels->input, bf_player_take_input_peak(player, i));
-    }
-    for (uint32_t o = 0; o < session->client.outputs.count; ++o) {
-        levels->output = fmaxf(levels->output, bf_player_take_output_peak(player, o));
-    }
-    const BfPlayerStatus status = bf_player_status(player);
+    const bool is_limiting = desk->peaks.limited > levels->limited;
+    *levels =
+        (CliJackLevels){fmaxf(levels->input * FALL, desk->recent_input),
+                        fmaxf(levels->output * FALL, desk->recent_output), desk->peaks.limited};
+    desk->recent_input = desk->recent_output = 0;
+    const BfPlayerStatus status = bf_player_status(desk->player);
     char device[64] = "";
     if (status.stats.device_share > 0) {
         snprintf(device, sizeof device, "  device %.0f%% %.1f/%.1f ms",
@@ -137,7 +246,7 @@ void cli_jack_show_meters(const CliJackSession* session, CliJackLevels* levels)
     }
     const Bar input = bar(levels->input);
     const Bar output = bar(levels->output);
-    cli_show_status("in %s  out %s dB  load %.1f%%  late %" PRIu64 "%s%s", input.text, output.text,
-                    100.0 * status.load, status.stats.late,
-                    session->settings.bypass ? "  BYPASS" : "", device);
+    cli_show_status("in %s  out %s dB  load %.1f%%  late %" PRIu64 "%s%s%s", input.text,
+                    output.text, 100.0 * status.load, status.stats.late,
+                    desk->knobs.bypass ? "  BYPASS" : "", is_limiting ? "  CEILING" : "", device);
 }

@@ -71,7 +71,9 @@ def test_everything_is_there_and_nothing_points_back_at_the_build(installed):
     files = {name.removesuffix(".gz") for name in names(installed.prefix) if "/doc/" not in name}
     assert files == {
         "bin/binfold", "libexec/binfold/binfold-opencl", "share/man/man1/binfold.1",
-        "share/bash-completion/completions/binfold"}
+        "share/bash-completion/completions/binfold", "bin/binfold-desktop",
+        "share/binfold/binfold-desktop.service",
+        "share/bash-completion/completions/binfold-desktop"}
     assert {"copyright", "docs/install.md"} <= names(installed.prefix / "share/doc/binfold")
     programs = [installed.prefix / "bin/binfold", *installed.bundle.iterdir()]
     for path in programs:

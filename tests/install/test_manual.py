@@ -79,6 +79,11 @@ def test_every_option_completes(command):
     (["render", "--out-dir", ""], "<dirnames>"),
     (["render", "--normalize", ""], "<default>"),
     (["presets", "cr"], "crossfeed crossover-2way crossover-3way"),
+    (["ctl", "--name", "a", "s"], "switch status"),
+    (["ctl", "mute", ""], "all"),
+    (["ctl", "polarity", "--json", "3", ""], "normal inverted"),
+    (["ctl", "preload", "b", ""], "<default>"),
+    (["ctl", "quit", ""], ""),
     (["nonsense", "--"], ""),
 ])
 def test_values_complete(words, offered):

@@ -6,21 +6,32 @@ target_link_libraries(jack_probe PRIVATE PkgConfig::JACK Threads::Threads m)
 target_compile_options(jack_probe PRIVATE -fno-sanitize=all)
 target_link_options(jack_probe PRIVATE -fno-sanitize=all)
 
+# Libraries that tests preload into the client. The guard wraps what a sanitizer must wrap first.
+set(preloaded hold rtkit witness)
+if(NOT BINFOLD_SANITIZE)
+  list(APPEND preloaded guard)
+endif()
+foreach(name ${preloaded})
+  add_library(jack_${name} MODULE ${name}.c)
+  target_include_directories(jack_${name} PRIVATE ${JACK_INCLUDE_DIRS})
+  target_compile_options(jack_${name} PRIVATE -fno-sanitize=all)
+  target_link_options(jack_${name} PRIVATE -fno-sanitize=all)
+  set_target_properties(jack_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endforeach()
+if(TARGET jack_guard)
+  target_link_libraries(jack_guard PRIVATE binfold_realtime_guard)
+endif()
+
 binfold_add_pytest(jack_audio test_audio.py LABELS asan tsan)
 binfold_add_pytest(jack_control test_control.py LABELS asan)
+binfold_add_pytest(jack_ctl test_ctl.py LABELS asan)
+binfold_add_pytest(jack_loading test_loading.py LABELS tsan)
+binfold_add_pytest(jack_protection test_protection.py)
 binfold_add_pytest(jack_pipewire test_pipewire.py)
+binfold_add_pytest(jack_desktop test_desktop.py)
 binfold_add_pytest(jack_device test_device.py)
 
 # A client's socket is named after the client alone, so namesakes that start at one moment get each
 # other's, even on different servers.
-set_tests_properties(jack_audio jack_control jack_device PROPERTIES RESOURCE_LOCK jackd)
-
-# A sanitizer's library must be the first that a program loads, so these cannot be.
-if(NOT BINFOLD_SANITIZE)
-  foreach(name guard witness)
-    add_library(jack_${name} MODULE ${name}.c)
-    target_include_directories(jack_${name} PRIVATE ${JACK_INCLUDE_DIRS})
-    set_target_properties(jack_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-  endforeach()
-  target_link_libraries(jack_guard PRIVATE binfold_realtime_guard)
-endif()
+set_tests_properties(jack_audio jack_control jack_ctl jack_loading jack_protection jack_device
+  PROPERTIES RESOURCE_LOCK jackd)

@@ -1,6 +1,6 @@
 // Plays a signal into some JACK ports and records others, until its standard input ends.
 //
-//     jack_probe noise|sine INPUT_PORT... -- OUTPUT_PORT...
+//     jack_probe noise|sine|bass INPUT_PORT... -- OUTPUT_PORT...
 //
 // Standard output gets frames of floats: a count of the frames played, which wraps at 2^24, the
 // period, what went to each input, and what came from each output. Because the recording holds the
@@ -19,7 +19,8 @@
 #define MOST_PORTS 64
 #define RING_BYTES (1U << 18)
 #define SETTLING_CYCLES 4 // for connections to take effect
-#define SINE_STEP (2 * M_PI / 240)
+#define SINE_FRAMES 240   // in a cycle
+#define BASS_FRAMES 1200
 #define SINE_ONSET 4800.0
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     jack_port_t* heard[MOST_PORTS];  // the same, then the outputs
     int played_count;
     int heard_count;
-    bool is_sine;
+    int tone_frames;             // 0 for noise
     _Atomic int cycles_to_start; // not counted down while negative
     uint64_t frame;
     uint64_t random;
@@ -41,9 +42,9 @@ typedef struct {
 
 static float next_sample(Probe* probe, uint64_t frame)
 {
-    if (probe->is_sine) {
+    if (probe->tone_frames) {
         const double onset = sin(M_PI / 2 * fmin((double)frame / SINE_ONSET, 1));
-        return (float)(0.5 * onset * onset * sin(SINE_STEP * (double)frame));
+        return (float)(0.5 * onset * onset * sin(2 * M_PI / probe->tone_frames * (double)frame));
     }
     probe->random = probe->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (float)(probe->random >> 40) / (float)(1U << 24) - 0.5F;
@@ -151,7 +152,9 @@ int main(int argc, char** argv)
 {
     static Probe probe = {.cycles_to_start = -1};
     require(argc > 2 && argc < MOST_PORTS, "reading the arguments");
-    probe.is_sine = strcmp(argv[1], "sine") == 0;
+    probe.tone_frames = strcmp(argv[1], "sine") == 0   ? SINE_FRAMES
+                        : strcmp(argv[1], "bass") == 0 ? BASS_FRAMES
+                                                       : 0;
     probe.heard_count = argc - 2;
     while (probe.played_count < argc - 1 && strcmp(argv[probe.played_count + 1], "--") != 0) {
         ++probe.played_count;

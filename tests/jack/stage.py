@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pathlib
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -14,8 +15,8 @@ import soundfile
 
 from harness import BINFOLD, BUILD, convolve, residual_db
 
+HERE = pathlib.Path(__file__).resolve().parent
 RATE = 48000
-WITNESS = {"LD_PRELOAD": str(BUILD / "lib/libjack_witness.so")}
 FADE = RATE // 50
 PATIENCE = 60  # seconds, for what takes milliseconds on an idle machine
 
@@ -43,8 +44,37 @@ def write_filter(path, taps, rate=RATE):
     return path
 
 
+def preloading(name):
+    """The environment for a client with one of this folder's libraries."""
+    return {"LD_PRELOAD": str(BUILD / f"lib/libjack_{name}.so"),
+            "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
+@contextlib.contextmanager
+def holding(path):
+    """Holds up a client with hold.c that opens `path`. Yields a function that waits for one."""
+    hold, held = (path.with_name(path.name + suffix) for suffix in (".hold", ".held"))
+    held.unlink(missing_ok=True)
+    hold.touch()
+    try:
+        yield lambda: wait_for(held.exists, f"a load of {path.name}")
+    finally:
+        hold.unlink()
+
+
 class Server(contextlib.AbstractContextManager):
     prefix = []  # of a client's command line
+
+    def __init__(self):
+        """Its sockets and settings are in a folder of its own, and it sees no bus or display."""
+        self.folder = tempfile.TemporaryDirectory(prefix="binfold-")
+        self.runtime = pathlib.Path(self.folder.name)
+        self.env = {key: value for key, value in os.environ.items() if not key.startswith(
+            ("PIPEWIRE", "WIREPLUMBER", "JACK", "DISPLAY", "WAYLAND"))}
+        self.env.update(
+            XDG_RUNTIME_DIR=self.folder.name, XDG_CONFIG_HOME=f"{self.runtime}/config",
+            XDG_STATE_HOME=f"{self.runtime}/state", DISABLE_RTKIT="1",
+            DBUS_SESSION_BUS_ADDRESS="disabled:", DBUS_SYSTEM_BUS_ADDRESS="disabled:")
 
     def start(self, *command):
         self.process = subprocess.Popen(
@@ -61,6 +91,10 @@ class Server(contextlib.AbstractContextManager):
                               stdin=subprocess.DEVNULL, capture_output=True, text=True,
                               timeout=PATIENCE)
 
+    def ctl(self, *words, **options):
+        return subprocess.run([BINFOLD, "ctl", *map(str, words)], env=self.env, text=True,
+                              capture_output=True, timeout=PATIENCE, **options)
+
     def ports(self):
         """Every port's name, and the names of those that it is connected to."""
         ports = {}
@@ -76,6 +110,7 @@ class Server(contextlib.AbstractContextManager):
 
     def __exit__(self, *_):
         stop(self.process)
+        self.folder.cleanup()
 
 
 class Jackd(Server):
@@ -85,9 +120,13 @@ class Jackd(Server):
         # A machine has room for eight servers, and a killed one's place goes only to its namesake.
         # So every checkout uses the same few names.
         self.name = f"binfold-{purpose}"
-        self.env = {**os.environ, "JACK_DEFAULT_SERVER": self.name, "JACK_NO_START_SERVER": "1",
-                    "JACK_NO_AUDIO_RESERVATION": "1"}
-        self.start("jackd", "-n", self.name, "-S", "-t", "20000", "-d", "dummy", "-r", str(RATE),
+        super().__init__()
+        self.env.update(JACK_DEFAULT_SERVER=self.name, JACK_NO_START_SERVER="1",
+                        JACK_NO_AUDIO_RESERVATION="1")
+        self.launch(RATE, period)
+
+    def launch(self, rate, period=256):
+        self.start("jackd", "-n", self.name, "-S", "-t", "20000", "-d", "dummy", "-r", str(rate),
                    "-p", str(period))
 
     def set_period(self, frames):
@@ -100,10 +139,11 @@ class PipeWire(Server):
     prefix = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "chrt", "--batch", "0", "pw-jack"]
 
     def __init__(self):
-        self.folder = tempfile.TemporaryDirectory(prefix="binfold-")
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("PIPEWIRE", "JACK"))}
-        self.env.update(XDG_RUNTIME_DIR=self.folder.name, DISABLE_RTKIT="1")
-        self.start("pipewire", "-c", str(pathlib.Path(__file__).resolve().parent / "pipewire.conf"))
+        super().__init__()
+        self.launch()
+
+    def launch(self):
+        self.start("pipewire", "-c", str(HERE / "pipewire.conf"))
 
     def force(self, setting, value):
         self.run("pw-metadata", "-n", "settings", 0, f"clock.force-{setting}", value)
@@ -111,15 +151,42 @@ class PipeWire(Server):
     def set_period(self, frames):
         self.force("quantum", frames)
 
+
+class Desktop(PipeWire):
+    """PipeWire as it is installed, with WirePlumber and a sound card that has no hardware."""
+
+    CARD = "Ed's card (5.1): $HOME"
+
+    def launch(self):
+        shutil.copytree(HERE / "desktop", self.runtime / "config", dirs_exist_ok=True)
+        self.start("pipewire")
+        self.manager = subprocess.Popen(["wireplumber"], env=self.env, stderr=subprocess.DEVNULL)
+        wait_for(lambda: self.output() and f"{self.CARD}:playback_FL" in self.ports(), "the card")
+
+    def output(self):
+        """The name of the default sink."""
+        found = self.run("pw-metadata", 0, "default.audio.sink").stdout
+        return found.partition('"name":"')[2].partition('"')[0]
+
+    def states(self):
+        return {node["info"]["props"]["node.name"]: node["info"]["state"]
+                for node in json.JSONDecoder().raw_decode(self.run("pw-dump").stdout)[0]
+                if node["type"].endswith(":Node") and node.get("info")}
+
+    def crash(self):
+        self.process.kill()
+        self.process.wait()
+        stop(self.manager)
+
     def __exit__(self, *_):
+        stop(self.manager)
         super().__exit__()
-        self.folder.cleanup()
 
 
 class Client(contextlib.AbstractContextManager):
-    """`binfold jack --json`, once it is playing. It must exit 0 when it is stopped."""
+    """`binfold jack --json`, once it is playing if it `waits`. It must exit 0 when stopped."""
 
-    def __init__(self, server, *arguments, env=None, exit_status=0):
+    def __init__(self, server, *arguments, env=None, exit_status=0, waits=True):
         self.exit_status = exit_status
         self.log = tempfile.TemporaryFile("a+b")
         self.process = subprocess.Popen(
@@ -127,7 +194,8 @@ class Client(contextlib.AbstractContextManager):
             env={**server.env, **(env or {})}, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
             stderr=self.log)
         try:
-            self.wait_until(lambda status: status["engines"])
+            if waits:
+                self.wait_until(lambda status: status["engines"])
         except BaseException:
             stop(self.process)
             raise
@@ -135,16 +203,23 @@ class Client(contextlib.AbstractContextManager):
     def messages(self):
         return os.pread(self.log.fileno(), 1 << 24, 0).decode()
 
-    def ask(self, line):
+    def send(self, line):
         with contextlib.suppress(BrokenPipeError):
             self.process.stdin.write((line if isinstance(line, bytes) else line.encode()) + b"\n")
             self.process.stdin.flush()
+
+    def ask(self, line):
+        self.send(line)
+        return self.answer()
+
+    def answer(self):
         answer = self.process.stdout.readline()
         assert answer, self.messages()
         return json.loads(answer)
 
     def order(self, line):
-        assert self.ask(line) == {"ok": True}
+        answer = self.ask(line)
+        assert answer == {"ok": True}, answer
 
     def status(self):
         return self.ask("status")
@@ -196,11 +271,12 @@ def parallel(taps):
 
 class Probe(contextlib.AbstractContextManager):
     """See probe.c. A `paced` one holds a freewheeling server to about real time. A `witnessed` one
-    has a last channel through the ports of witness.c."""
+    has a last channel through the ports of witness.c. `also` are other ports to record."""
 
-    def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False, witnessed=False):
+    def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False, witnessed=False,
+                 also=()):
         ins = [f"binfold:in_{i + 1}" for i in range(inputs)]
-        outs = [f"binfold:out_{o + 1}" for o in range(outputs)]
+        outs = [f"binfold:out_{o + 1}" for o in range(outputs)] + list(also)
         if witnessed:
             ins, outs = [*ins, "binfold:witness_in"], [*outs, "binfold:witness_out"]
         self.inputs, self.columns, self.paced = len(ins), 2 + len(ins) + len(outs), paced

@@ -1,10 +1,14 @@
 """`binfold jack` under PipeWire."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
 
 from harness import EXACT_DB, convolve, decaying_noise
-from stage import PATIENCE, WITNESS, Client, PipeWire, Probe, change_periods, parallel, write_filter
+from stage import (PATIENCE, Client, PipeWire, Probe, change_periods, holding, parallel, preloading,
+                   wait_for, write_filter)
 
 # PipeWire waits for no client, so on a busy machine it loses cycles, and its JACK library may skip
 # one for a single client, unannounced. A slow clock makes that rare. A take is made again only
@@ -28,7 +32,7 @@ def room(tmp_path):
 
 def record_period_changes(server, room):
     server.set_period(256)
-    with Client(server, "--ir", room, env=WITNESS) as client:
+    with Client(server, "--ir", room, env=preloading("witness")) as client:
         client.wait_until(lambda s: (s["rate_hz"], s["period_frames"]) == (SLOW_RATE, 256))
         with Probe(server, witnessed=True) as probe:
             change_periods(server, client, probe, [256, 64, 100, 1024], 2000)
@@ -66,3 +70,50 @@ def test_says_so_when_the_server_dies(server, room):
         server.process.kill()
         assert client.process.wait(PATIENCE) == 1
     assert "server has stopped" in client.messages()
+
+
+def test_a_filter_for_another_rate_is_never_heard(server, tmp_path):
+    def wait_for_silence():
+        wait_for(lambda: probe.play(1000) and not probe.take().outputs.any(), "silence")
+        probe.play(1000)
+        assert not probe.take().outputs.any()
+
+    half = write_filter(tmp_path / "half.wav", [0.5], SLOW_RATE)
+    with Client(server, "--ir", half, env=preloading("hold")) as client, Probe(server) as probe:
+        client.order(f"preload other {write_filter(tmp_path / 'other.wav', [0.25], SLOW_RATE)}")
+        with holding(half) as wait_for_load:
+            server.force("rate", 2 * SLOW_RATE)
+            wait_for_load()
+            wait_for_silence()
+            assert "rate" in client.status()["silent"]
+            half.rename(tmp_path / "away.wav")
+        client.wait_for_message("silent at the new rate of 16000 Hz")
+        wait_for_silence()
+        (tmp_path / "away.wav").rename(half)
+        client.order("reload")
+        wait_for(lambda: client.ask("switch other")["ok"], "the other filter at the new rate")
+        status = client.status()
+        assert (status["silent"], status["rate_hz"]) == (None, 2 * SLOW_RATE)
+        wait_for(lambda: probe.play(1000) and probe.take().outputs.any(), "sound")
+
+
+def heavy_client(server, tmp_path, **options):
+    long = write_filter(tmp_path / "long.wav", decaying_noise(40 * SLOW_RATE, 2), SLOW_RATE)
+    server.set_period(64)
+    return Client(server, "--ir", long, "--threads", 2, **options)
+
+
+def test_workers_run_just_below_the_audio_thread(server, tmp_path):
+    def priorities():
+        threads = os.listdir(f"/proc/{client.process.pid}/task")
+        return sorted({os.sched_getparam(int(thread)).sched_priority for thread in threads})
+
+    if subprocess.run(["chrt", "--fifo", "88", "true"], capture_output=True).returncode:
+        pytest.skip("no right to real-time priority")
+    with heavy_client(server, tmp_path) as client:
+        wait_for(lambda: (found := priorities()) == [0, found[-1] - 1, found[-1]], "priorities")
+
+
+def test_workers_ask_rtkit_where_they_cannot_raise_themselves(server, tmp_path):
+    with heavy_client(server, tmp_path, env=preloading("rtkit")) as client:
+        client.wait_for_message("rtkit: a thread asks for 19")

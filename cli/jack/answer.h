@@ -1,0 +1,19 @@
+// Prints what came of a command.
+#pragma once
+
+#include "cli/jack/session.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE* stream;
+    bool is_json; // each command gets one line
+    // For `binfold ctl`: a line with the exit status comes first, and a failure's text follows it.
+    bool has_exit_status;
+} CliJackReply;
+
+void cli_jack_answer(CliJackSession* session, CliJackReply reply, CliJackVerb verb);
+void cli_jack_refuse(CliJackReply reply, BfStatus status, const char* why);
+
+// The list of commands.
+void cli_jack_print_help(FILE* stream);

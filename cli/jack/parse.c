@@ -1,0 +1,137 @@
+#include "cli/jack/parse.h"
+
+#include <string.h>
+
+#define BLANKS " \t\r"
+#define MOST_DB 200.0
+#define MOST_WORDS (2 * BF_MAX_CHANNELS + 64)
+
+#define NOTHING NULL, 0, 0, 0
+#define TEXT cli_set_text, offsetof(CliJackOrder, text), 0, 0
+#define CHOICE cli_set_choice, offsetof(CliJackOrder, choice), 0, 0
+#define DECIBELS cli_set_decibels, offsetof(CliJackOrder, number), -MOST_DB, MOST_DB
+#define NUMBER(least, most) cli_set_number, offsetof(CliJackOrder, number), least, most
+
+const CliJackSyntax cli_jack_syntax[CLI_JACK_VERB_COUNT] = {
+    [CLI_JACK_LOAD] = {{"load", "FILE|FILTER", "fade to another file, or a whole new filter", TEXT},
+                       NULL},
+    [CLI_JACK_RELOAD] = {{"reload", NULL, "read the filter's files again", NOTHING}, NULL},
+    [CLI_JACK_PRELOAD] = {{"preload", "FILE|FILTER", "make another filter ready", TEXT}, "NAME"},
+    [CLI_JACK_SWITCH] = {{"switch", NULL, "fade to it at once; the first is main", NOTHING},
+                         "NAME"},
+    [CLI_JACK_UNLOAD] = {{"unload", NULL, "forget it", NOTHING}, "NAME"},
+    [CLI_JACK_WET] = {{"wet", "DB|off", "set the gain of the filtered sound", DECIBELS}, NULL},
+    [CLI_JACK_DRY] = {{"dry", "DB|off", "set the gain of the unfiltered sound", DECIBELS}, NULL},
+    [CLI_JACK_BYPASS] = {{"bypass", "on|off", "pass the input alone", CHOICE}, NULL},
+    [CLI_JACK_GAIN] = {{"gain", "DB|off", "of an output: its number, its name, or all", DECIBELS},
+                       "OUT"},
+    [CLI_JACK_MUTE] = {{"mute", "on|off", "silence it, and keep its gain", CHOICE}, "OUT"},
+    [CLI_JACK_POLARITY] = {{"polarity", "normal|inverted", "set its sign", CHOICE}, "OUT"},
+    [CLI_JACK_DELAY] = {{"delay", "MS", "delay it, by up to a second", NUMBER(0, 1000)}, "OUT"},
+    [CLI_JACK_STATUS] = {{"status", NULL, "print the filter, the levels and the load", NOTHING},
+                         NULL},
+    [CLI_JACK_CLEAR] = {{"clear", NULL, "start the peaks and their counts again", NOTHING}, NULL},
+    [CLI_JACK_HELP] = {{"help", NULL, "print this list", NOTHING}, NULL},
+    [CLI_JACK_QUIT] = {{"quit", NULL, "exit", NOTHING}, NULL},
+};
+
+// Takes the next word off `*text`, in place. It ends at a blank that is outside single or double
+// quotes. `*word` is null if there is none.
+static BfStatus take_word(char** text, char** word, BfError* error)
+{
+    char* next = *text + strspn(*text, BLANKS);
+    char* end = next;
+    *word = *next ? next : NULL;
+    char quote = '\0';
+    for (; *next && (quote || !strchr(BLANKS, *next)); ++next) {
+        if (*next == quote) {
+            quote = '\0';
+        } else if (!quote && (*next == '"' || *next == '\'')) {
+            quote = *next;
+        } else {
+            *end++ = *next;
+        }
+    }
+    *text = next + (*next != '\0');
+    *end = '\0';
+    return quote ? BF_FAIL(error, BF_BAD_ARGUMENT, "a %c is not closed", quote) : BF_OK;
+}
+
+static char* trim(char* text)
+{
+    text += strspn(text, BLANKS);
+    for (char* end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);) {
+        *--end = '\0';
+    }
+    return text;
+}
+
+bool cli_jack_is_blank(const char* line)
+{
+    line += strspn(line, BLANKS);
+    return !*line || *line == '#';
+}
+
+static BfStatus parse_rest(const CliJackSyntax* syntax, char* rest, CliJackOrder* order,
+                           BfError* error)
+{
+    const CliOption* option = &syntax->option;
+    char* subject = NULL;
+    if (syntax->subject && take_word(&rest, &subject, error) != BF_OK) {
+        return BF_BAD_ARGUMENT;
+    }
+    order->subject = subject;
+    rest = trim(rest);
+    if (!syntax->subject != !(subject && *subject) || !option->value != !*rest) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s takes %s%s%s", option->name,
+                       syntax->subject ? syntax->subject
+                       : option->value ? ""
+                                       : "no value",
+                       syntax->subject && option->value ? " " : "",
+                       option->value ? option->value : "");
+    }
+    if (option->set && option->set(option, rest, (char*)order + option->offset, error) != BF_OK) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: %s", option->name, error->message);
+    }
+    return BF_OK;
+}
+
+BfStatus cli_jack_parse(char* line, CliJackOrder* order, BfError* error)
+{
+    char* name = line + strspn(line, BLANKS);
+    char* rest = name + strcspn(name, BLANKS);
+    if (*rest) {
+        *rest++ = '\0';
+    }
+    for (CliJackVerb verb = 0; verb < CLI_JACK_VERB_COUNT; ++verb) {
+        if (strcmp(cli_jack_syntax[verb].option.name, name) == 0) {
+            *order = (CliJackOrder){.verb = verb};
+            return parse_rest(&cli_jack_syntax[verb], rest, order, error);
+        }
+    }
+    return BF_FAIL(error, BF_BAD_ARGUMENT, "unknown command '%s'; `help` lists them", name);
+}
+
+bool cli_jack_is_options(const char* text)
+{
+    return strncmp(text, "--", 2) == 0;
+}
+
+BfStatus cli_jack_parse_filter(char* text, CliFilter* filter, BfError* error)
+{
+    static const CliGroup groups[] = {CLI_FILTER_GROUPS(0), {0}};
+    char* words[MOST_WORDS + 1];
+    CliArguments arguments = {words, 0};
+    BfStatus status = BF_OK;
+    while ((status = take_word(&text, &words[arguments.count], error)) == BF_OK &&
+           words[arguments.count]) {
+        if (arguments.count++ == MOST_WORDS) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT, "more than %u words", MOST_WORDS);
+        }
+    }
+    *filter = (CliFilter){0};
+    if (status == BF_OK) {
+        status = cli_parse(groups, filter, &arguments, 0, error);
+    }
+    return status == BF_OK ? cli_filter_check(filter, error) : status;
+}
