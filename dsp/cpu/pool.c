@@ -3,6 +3,11 @@
 #include "dsp/base/clock.h"
 
 #include <sched.h>
+#include <time.h>
+
+// rtkit has the kernel kill a process whose real-time thread runs for 200 ms without sleeping.
+#define LONGEST_RUN (BF_SECOND / 20)
+#define SURELY_ASLEEP (BF_SECOND / 2000) // a wait this long was not spent spinning
 
 BfPool bf_pool;
 
@@ -92,6 +97,7 @@ void* bf_pool_run(void* thread)
     pthread_setname_np(pthread_self(), "binfold worker");
     int priority = -1; // whatever the thread that started this one had
     uint64_t counted = 0;
+    uint64_t slept = 0; // when it last did so for certain
     for (;;) {
         const uint32_t mark = bf_bell_mark(&bf_pool.bell);
         if (atomic_load(&bf_pool.stopping)) {
@@ -103,6 +109,10 @@ void* bf_pool_run(void* thread)
             counted = bf_now();
         }
         const BfWork work = work_once(thread, &counted);
+        if (priority && work != BF_WORK_NONE && counted - slept > LONGEST_RUN) {
+            nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+            slept = counted = bf_now();
+        }
         if (work == BF_WORK_DID_SOME) {
             continue;
         }
@@ -115,6 +125,8 @@ void* bf_pool_run(void* thread)
         } else {
             bf_bell_sleep(&bf_pool.bell, mark, BF_FOREVER);
         }
-        counted = bf_now();
+        const uint64_t now = bf_now();
+        slept = now - counted > SURELY_ASLEEP ? now : slept;
+        counted = now;
     }
 }

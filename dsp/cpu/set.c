@@ -63,8 +63,9 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
     tier->prefetch = bytes / batch > 4 * lead ? lead : 0;
     for (uint32_t p = 0; p < setup->response->path_count; ++p) {
         const BfPath path = setup->response->paths[p];
-        const uint32_t first = pieces->first_piece[path.filter];
-        if (first < pieces->count && pieces->pieces[first].filter == path.filter) {
+        BfRuns counted = {0};
+        bf_runs_add(&counted, path, pieces);
+        if (counted.products) {
             set->feeders[path.output].words[path.input / 64] |= UINT64_C(1) << path.input % 64;
         }
     }
