@@ -1,9 +1,9 @@
 add_library(binfold_picture_data STATIC data.c)
 target_link_libraries(binfold_picture_data PUBLIC binfold_dsp)
 
-pkg_check_modules(CAIRO IMPORTED_TARGET GLOBAL cairo cairo-png cairo-svg fontconfig)
+pkg_check_modules(CAIRO IMPORTED_TARGET GLOBAL cairo cairo-png cairo-svg fontconfig fribidi)
 if(NOT CAIRO_FOUND)
-  message(STATUS "No cairo: the editor and `binfold info --plot` are not built")
+  message(STATUS "No cairo or FriBidi: the editor and `binfold info --plot` are not built")
   return()
 endif()
 

@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-double bf_clamp(double value, double low, double high)
-{
-    return fmin(fmax(value, low), high);
-}
-
 double bf_box_right(BfBox box)
 {
     return box.x + box.width;

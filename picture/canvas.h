@@ -2,6 +2,8 @@
 // which the cairo context scales to pixels.
 #pragma once
 
+#include "dsp/base/clamp.h"
+
 #include <cairo.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -40,8 +42,6 @@ typedef struct {
 
 #define BF_CARD_PADDING 14.0
 #define BF_CARD_TITLE_Y 19.0 // from a card's top to the middle of its title
-
-double bf_clamp(double value, double low, double high);
 
 double bf_box_right(BfBox box);
 double bf_box_bottom(BfBox box);

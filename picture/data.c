@@ -10,7 +10,7 @@
 #define REVERB_OCTAVES (1.0F / 6)
 #define FINE_OCTAVES (1.0F / 48) // about one column
 
-static int16_t to_steps(double level_db)
+int16_t bf_picture_steps(double level_db)
 {
     return (int16_t)lround(fmin(fmax(level_db, BF_SILENCE_DB), -(BF_SILENCE_DB)) *
                            BF_PICTURE_STEPS_PER_DB);
@@ -52,36 +52,60 @@ static BfFilter filter_of(const BfResponse* response, const BfTrace* trace)
 
 static void fill_figures(BfPicture* picture, const BfResponse* source)
 {
-    const uint32_t length = bf_response_length(source);
-    picture->source_length = length;
-    picture->time_columns = length < BF_PICTURE_COLUMNS ? length : BF_PICTURE_COLUMNS;
+    picture->source_length = bf_response_length(source);
     picture->peak = fabsf(bf_response_peak(source).value);
     picture->decay_seconds = (float)bf_response_reverb_seconds(source);
     picture->smoothing = picture->decay_seconds > 0 ? REVERB_OCTAVES : FINE_OCTAVES;
 }
 
+static int8_t height_of(const BfPicture* picture, double tap)
+{
+    const double share = picture->peak > 0 ? tap / picture->peak : 0;
+    const double height = picture->decay_seconds > 0 ? copysign(sqrt(fabs(share)), share) : share;
+    return (int8_t)lround(height * INT8_MAX);
+}
+
 static void fill_outlines(BfPicture* picture, const BfResponse* source)
 {
-    const double scale = picture->peak > 0 ? INT16_MAX / (double)picture->peak : 0;
-    float levels[BF_PICTURE_TRACES][BF_PICTURE_COLUMNS];
+    const uint32_t slices = bf_picture_slices(picture, 0);
+    float levels[BF_PICTURE_TRACES][BF_PICTURE_COLUMNS] = {{0}};
     double loudest = BF_SILENCE_DB;
     for (uint32_t index = 0; index < picture->trace_count; index++) {
         BfTrace* trace = &picture->traces[index];
         const BfFilter filter = filter_of(source, trace);
         BfColumn columns[BF_PICTURE_COLUMNS];
-        bf_filter_columns(&filter, picture->source_length, columns, picture->time_columns);
-        for (uint32_t column = 0; column < picture->time_columns; column++) {
-            trace->lowest[column] = (int16_t)lround(columns[column].low * scale);
-            trace->highest[column] = (int16_t)lround(columns[column].high * scale);
+        // The whole filter comes last, and leaves its columns for the decay.
+        for (uint32_t zoom = BF_PICTURE_ZOOMS; zoom-- > 0;) {
+            const uint32_t count = bf_picture_slices(picture, zoom);
+            bf_filter_columns(&filter, bf_picture_span(picture, zoom), columns, count);
+            for (uint32_t column = 0; column < count; column++) {
+                trace->outlines[zoom].lowest[column] = height_of(picture, columns[column].low);
+                trace->outlines[zoom].highest[column] = height_of(picture, columns[column].high);
+            }
+        }
+        for (uint32_t column = 0; column < slices; column++) {
             levels[index][column] = columns[column].level_db;
             loudest = fmax(loudest, columns[column].level_db);
         }
     }
     const double reference = loudest > BF_SILENCE_DB ? loudest : 0;
     for (uint32_t index = 0; index < picture->trace_count; index++) {
-        for (uint32_t column = 0; column < picture->time_columns; column++) {
-            picture->traces[index].decay[column] = to_steps(levels[index][column] - reference);
+        for (uint32_t column = 0; column < slices; column++) {
+            picture->traces[index].decay[column] =
+                bf_picture_steps(levels[index][column] - reference);
         }
+    }
+}
+
+static void fill_bands(BfTrace* trace, const BfBandGain* bands)
+{
+    for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
+        const BfBandGain band = bands[column];
+        const double coherence = fmin(sqrt(bf_complex_power(band.mean) / band.power), 1);
+        trace->gain[column] = bf_picture_steps(bf_power_db(band.power));
+        trace->phase[column] =
+            (int16_t)lround(atan2(band.mean.im, band.mean.re) / M_PI * INT16_MAX);
+        trace->coherence[column] = (uint8_t)lround(coherence * UINT8_MAX);
     }
 }
 
@@ -91,25 +115,24 @@ static BfStatus fill_gains(BfPicture* picture, const BfResponse* playing, BfErro
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
         frequencies[column] = bf_picture_frequency(picture, column);
     }
+    uint32_t filled = 0; // a bit for each trace
     for (uint32_t index = 0; index < picture->trace_count; index++) {
-        uint32_t first = 0; // of the paths that share this filter
-        while (playing->paths[first].filter != playing->paths[index].filter) {
-            first++;
-        }
-        if (first < index) {
-            memcpy(picture->traces[index].gain, picture->traces[first].gain,
-                   sizeof picture->traces[index].gain);
+        if (filled >> index & 1U) {
             continue;
         }
-        float levels[BF_PICTURE_COLUMNS];
-        const BfStatus status = bf_filter_spectrum_db(
-            &playing->filters[playing->paths[index].filter], playing->rate, picture->smoothing,
-            frequencies, BF_PICTURE_COLUMNS, levels, error);
+        const uint32_t filter = playing->paths[index].filter;
+        BfBandGain bands[BF_PICTURE_COLUMNS];
+        const BfStatus status =
+            bf_filter_bands(&playing->filters[filter], playing->rate, playing->latency,
+                            picture->smoothing, frequencies, BF_PICTURE_COLUMNS, bands, error);
         if (status != BF_OK) {
             return status;
         }
-        for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
-            picture->traces[index].gain[column] = to_steps(levels[column]);
+        for (uint32_t sharer = index; sharer < picture->trace_count; sharer++) {
+            if (playing->paths[sharer].filter == filter) {
+                fill_bands(&picture->traces[sharer], bands);
+                filled |= 1U << sharer;
+            }
         }
     }
     return BF_OK;
@@ -124,7 +147,7 @@ BfStatus bf_picture_fill(BfPicture* picture, const BfResponse* source, const BfR
     picture->playing_length = bf_response_length(playing);
     fill_routing(picture, playing);
     fill_figures(picture, source);
-    if (picture->time_columns) {
+    if (picture->source_length) {
         fill_outlines(picture, source);
     }
     return fill_gains(picture, playing, error);
@@ -141,8 +164,7 @@ static bool is_drawable(const BfPicture* picture)
     const bool has_rate = picture->rate >= BF_MIN_RATE && picture->rate <= BF_MAX_RATE;
     const bool is_empty = !picture->rate && !picture->trace_count && !picture->source_length;
     return (has_rate || is_empty) && picture->trace_count <= BF_PICTURE_TRACES &&
-           picture->time_columns <= BF_PICTURE_COLUMNS && picture->inputs <= BF_MAX_CHANNELS &&
-           picture->outputs <= BF_MAX_CHANNELS;
+           picture->inputs <= BF_MAX_CHANNELS && picture->outputs <= BF_MAX_CHANNELS;
 }
 
 bool bf_picture_read(BfPicture* picture, const void* bytes, size_t size)
@@ -157,6 +179,18 @@ bool bf_picture_read(BfPicture* picture, const void* bytes, size_t size)
     }
     *picture = read;
     return true;
+}
+
+uint32_t bf_picture_span(const BfPicture* picture, uint32_t zoom)
+{
+    static const double seconds[BF_PICTURE_ZOOMS] = {INFINITY, 0.5, 0.05, 0.005};
+    return (uint32_t)fmin(picture->source_length, round(seconds[zoom] * picture->rate));
+}
+
+uint32_t bf_picture_slices(const BfPicture* picture, uint32_t zoom)
+{
+    const uint32_t span = bf_picture_span(picture, zoom);
+    return span < BF_PICTURE_COLUMNS ? span : BF_PICTURE_COLUMNS;
 }
 
 double bf_picture_frequency(const BfPicture* picture, uint32_t column)

@@ -65,7 +65,7 @@ static void path_curve(cairo_t* cairo, BfBox area, BfAxis levels, const BfPictur
 {
     const bool is_gain = curve == BF_CURVE_GAIN;
     const int16_t* steps = is_gain ? picture->traces[trace].gain : picture->traces[trace].decay;
-    const uint32_t count = is_gain ? BF_PICTURE_COLUMNS : picture->time_columns;
+    const uint32_t count = is_gain ? BF_PICTURE_COLUMNS : bf_picture_slices(picture, 0);
     for (uint32_t column = 0; column < count; column++) {
         const double y = bf_clamp(bf_axis_position(levels, steps[column] / BF_PICTURE_STEPS_PER_DB),
                                   area.y - area.height, bf_box_bottom(area) + area.height);

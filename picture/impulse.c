@@ -9,11 +9,11 @@
 #define MAX_STEMS 96U      // so few taps are drawn one by one
 
 // Seconds across the card's graph area.
-static BfAxis time_axis(BfBox card, const BfPicture* picture)
+static BfAxis time_axis(BfBox card, const BfPicture* picture, uint32_t zoom)
 {
     const BfBox area = bf_graph_area(card);
     const double seconds =
-        picture->source_length ? (double)picture->source_length / picture->rate : 1;
+        picture->source_length ? (double)bf_picture_span(picture, zoom) / picture->rate : 1;
     return (BfAxis){.from = area.x, .to = bf_box_right(area), .low = 0, .high = seconds};
 }
 
@@ -37,43 +37,37 @@ static void draw_time_grid(const BfCanvas* canvas, BfBox area, BfAxis times)
     }
 }
 
-// A reverb's direct sound would flatten all the rest, so its heights are square roots.
-static double tap_y(BfBox lane, const BfPicture* picture, int16_t tap)
+static double tap_y(BfBox lane, int8_t height)
 {
-    const double share = (double)tap / INT16_MAX;
-    const double height = picture->decay_seconds > 0 ? copysign(sqrt(fabs(share)), share) : share;
-    return bf_box_middle_y(lane) - height * lane.height / 2;
+    return bf_box_middle_y(lane) - (double)height / INT8_MAX * lane.height / 2;
 }
 
-static void draw_stems(const BfCanvas* canvas, BfBox lane, const BfPicture* picture, uint32_t index)
+static void draw_stems(const BfCanvas* canvas, BfBox lane, const BfOutline* outline, uint32_t count,
+                       uint32_t index)
 {
-    const BfTrace* trace = &picture->traces[index];
-    for (uint32_t tap = 0; tap < picture->time_columns; tap++) {
-        const double x = lane.x + 1 + lane.width * tap / picture->time_columns;
+    for (uint32_t tap = 0; tap < count; tap++) {
+        const double x = lane.x + 1 + lane.width * tap / count;
+        const int8_t* heights = outline->highest[tap] > 0 ? outline->highest : outline->lowest;
         cairo_move_to(canvas->cairo, x, bf_box_middle_y(lane));
-        cairo_line_to(
-            canvas->cairo, x,
-            tap_y(lane, picture, (trace->highest[tap] > 0 ? trace->highest : trace->lowest)[tap]));
+        cairo_line_to(canvas->cairo, x, tap_y(lane, heights[tap]));
     }
     bf_stroke(canvas, 2, bf_trace_color(index), 1);
 }
 
-static void draw_outline(const BfCanvas* canvas, BfBox lane, const BfPicture* picture,
-                         uint32_t index)
+static void draw_outline(const BfCanvas* canvas, BfBox lane, const BfOutline* outline,
+                         uint32_t count, uint32_t index)
 {
     cairo_t* cairo = canvas->cairo;
-    const BfTrace* trace = &picture->traces[index];
-    const uint32_t count = picture->time_columns;
     for (uint32_t point = 0; point < 2 * count; point++) {
         const bool is_upper = point < count;
         const uint32_t column = is_upper ? point : 2 * count - 1 - point;
         cairo_line_to(cairo, lane.x + lane.width * (column + 0.5) / count,
-                      tap_y(lane, picture, (is_upper ? trace->highest : trace->lowest)[column]));
+                      tap_y(lane, (is_upper ? outline->highest : outline->lowest)[column]));
     }
     cairo_close_path(cairo);
     bf_set_color(canvas, bf_trace_color(index), 0.8);
     cairo_fill_preserve(cairo);
-    bf_stroke(canvas, 0.8, bf_trace_color(index), 1);
+    bf_stroke(canvas, count < BF_PICTURE_COLUMNS ? 1.3 : 0.8, bf_trace_color(index), 1);
 }
 
 // Paths into one output share a lane. Returns how many lanes there are.
@@ -90,16 +84,18 @@ static uint32_t assign_lanes(const BfPicture* picture, uint32_t lanes[BF_PICTURE
     return count;
 }
 
-static void draw_waveforms(const BfCanvas* canvas, BfBox area, const BfPicture* picture)
+static void draw_waveforms(const BfCanvas* canvas, BfBox area, const BfPicture* picture,
+                           uint32_t zoom)
 {
+    const uint32_t slices = bf_picture_slices(picture, zoom);
     uint32_t lanes[BF_PICTURE_TRACES] = {0};
     const uint32_t count = assign_lanes(picture, lanes);
     uint32_t labelled = 0;
     for (uint32_t trace = picture->trace_count; trace-- > 0;) {
         const double height = area.height / count;
         const BfBox lane = {area.x, area.y + lanes[trace] * height + 1, area.width, height - 2};
-        (picture->time_columns <= MAX_STEMS ? draw_stems : draw_outline)(canvas, lane, picture,
-                                                                         trace);
+        (slices <= MAX_STEMS ? draw_stems : draw_outline)(
+            canvas, lane, &picture->traces[trace].outlines[zoom], slices, trace);
         if (picture->outputs > 1 && !(labelled >> lanes[trace] & 1U)) {
             labelled |= 1U << lanes[trace];
             bf_draw_row_label(
@@ -132,14 +128,18 @@ static BfLabel describe(const BfPicture* picture)
                     bf_plural(picture->source_length), peak.text);
 }
 
-void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture)
+void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture, uint32_t zoom)
 {
     const BfBox area = bf_graph_area(card);
-    const double split = round(area.height * WAVEFORM_SHARE);
+    const double split = zoom ? area.height : round(area.height * WAVEFORM_SHARE);
     bf_draw_card(canvas, card, "IMPULSE", describe(picture).text);
     bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
-    draw_time_grid(canvas, area, time_axis(card, picture));
-    bf_fill_sharp(canvas, (BfBox){area.x, area.y + split - 1, area.width, 2}, BF_COLOR_CARD, 1);
-    draw_waveforms(canvas, bf_box_inset((BfBox){area.x, area.y, area.width, split}, 0, 4), picture);
-    draw_decays(canvas, (BfBox){area.x, area.y + split, area.width, area.height - split}, picture);
+    draw_time_grid(canvas, area, time_axis(card, picture, zoom));
+    draw_waveforms(canvas, bf_box_inset((BfBox){area.x, area.y, area.width, split}, 0, 4), picture,
+                   zoom);
+    if (zoom == 0) {
+        bf_fill_sharp(canvas, (BfBox){area.x, area.y + split - 1, area.width, 2}, BF_COLOR_CARD, 1);
+        draw_decays(canvas, (BfBox){area.x, area.y + split, area.width, area.height - split},
+                    picture);
+    }
 }

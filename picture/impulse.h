@@ -3,4 +3,5 @@
 
 #include "picture/graph.h"
 
-void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture);
+// At any zoom but 0 the waveform has all of the room.
+void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture, uint32_t zoom);

@@ -46,8 +46,8 @@ static cairo_status_t draw_sheet(cairo_surface_t* surface, double scale, const c
     bf_set_color(&canvas, BF_COLOR_BACKGROUND, 1);
     cairo_paint(canvas.cairo);
     draw_heading(&canvas, title, picture);
-    bf_draw_impulse(&canvas, impulse_card, picture);
-    bf_draw_spectrum(&canvas, spectrum_card, picture, 0);
+    bf_draw_impulse(&canvas, impulse_card, picture, 0);
+    bf_draw_spectrum(&canvas, spectrum_card, picture, NULL);
     const BfLabel drawn = bf_label("%u of %u drawn", picture->trace_count, picture->path_count);
     bf_draw_card(&canvas, routing_card, "ROUTING",
                  picture->trace_count < picture->path_count ? drawn.text : NULL);

@@ -18,30 +18,30 @@ BfAxis bf_frequency_axis(BfBox card, const BfPicture* picture)
                     .is_logarithmic = true};
 }
 
-BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, double gain_db)
+BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, const BfPicture* behind)
 {
     double highest = BF_SILENCE_DB;
     double lowest_audible = INFINITY;
     for (uint32_t column = 0; picture->trace_count && column < BF_PICTURE_COLUMNS; column++) {
         const double hertz = bf_picture_frequency(picture, column);
         for (uint32_t trace = 0; trace < picture->trace_count; trace++) {
-            const double level = picture->traces[trace].gain[column] / BF_PICTURE_STEPS_PER_DB;
-            highest = fmax(highest, level);
+            const double steps = picture->traces[trace].gain[column];
+            const double other = behind ? behind->traces[trace].gain[column] : steps;
+            highest = fmax(highest, fmax(steps, other) / BF_PICTURE_STEPS_PER_DB);
             if (hertz >= 20 && hertz <= 20000) {
-                lowest_audible = fmin(lowest_audible, level);
+                lowest_audible = fmin(lowest_audible, fmin(steps, other) / BF_PICTURE_STEPS_PER_DB);
             }
         }
     }
     if (highest <= BF_SILENCE_DB) {
-        highest = lowest_audible = -gain_db;
+        highest = lowest_audible = 0;
     }
     // The ends move in whole steps, so that the grid holds still while a cut is dragged.
     const bool is_narrow = highest - lowest_audible <= NARROW_SPAN_DB - 2 * STEP_DB;
     const double span = is_narrow ? NARROW_SPAN_DB : WIDE_SPAN_DB;
-    const double middle = (highest + fmin(lowest_audible, highest)) / 2 + gain_db;
-    const double top = is_narrow
-                           ? round(middle / STEP_DB) * STEP_DB + span / 2
-                           : ceil((highest + gain_db) / STEP_DB + 0.5) * STEP_DB + STEP_DB / 2;
+    const double middle = (highest + fmin(lowest_audible, highest)) / 2;
+    const double top = is_narrow ? round(middle / STEP_DB) * STEP_DB + span / 2
+                                 : ceil(highest / STEP_DB + 0.5) * STEP_DB + STEP_DB / 2;
     const BfBox area = bf_graph_area(card);
     return (BfAxis){.from = bf_box_bottom(area), .to = area.y, .low = top - span, .high = top};
 }
@@ -72,16 +72,21 @@ static BfLabel describe(const BfPicture* picture)
     return bf_label("dB  ·  1/%.0f octave", 1.0 / picture->smoothing);
 }
 
-void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* picture, double gain_db)
+void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
+                      const BfPicture* behind)
 {
     const BfBox area = bf_graph_area(card);
-    BfAxis levels = bf_gain_axis(card, picture, gain_db);
+    const BfAxis levels = bf_gain_axis(card, picture, behind);
     bf_draw_card(canvas, card, "FREQUENCY RESPONSE", describe(picture).text);
     bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
     draw_frequency_grid(canvas, area, bf_frequency_axis(card, picture));
     const bool is_wide = levels.high - levels.low >= WIDE_SPAN_DB;
     bf_draw_level_grid(canvas, area, levels, is_wide ? 2 * STEP_DB : STEP_DB);
-    levels.low -= gain_db;
-    levels.high -= gain_db;
+    if (behind) {
+        cairo_push_group(canvas->cairo);
+        bf_draw_curves(canvas, area, levels, behind, BF_CURVE_GAIN);
+        cairo_pop_group_to_source(canvas->cairo);
+        cairo_paint_with_alpha(canvas->cairo, 0.35);
+    }
     bf_draw_curves(canvas, area, levels, picture, BF_CURVE_GAIN);
 }

@@ -6,7 +6,9 @@
 // Hertz across the card's graph area.
 BfAxis bf_frequency_axis(BfBox card, const BfPicture* picture);
 
-// Decibels up it, chosen to fit the curves once `gain_db` is added to them.
-BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, double gain_db);
+// Decibels up it, chosen to fit the curves of both pictures. `behind` may be null.
+BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, const BfPicture* behind);
 
-void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* picture, double gain_db);
+// `behind` has the same traces, and is drawn faintly.
+void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
+                      const BfPicture* behind);

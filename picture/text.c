@@ -3,6 +3,7 @@
 #include "picture/fonts.h"
 
 #include <fontconfig/fontconfig.h>
+#include <fribidi.h>
 #include <math.h>
 #include <string.h>
 
@@ -114,41 +115,31 @@ static size_t drop_middle(const Text* text, Letter* letters, size_t count, doubl
     return head + 1 + tail;
 }
 
-static bool is_right_to_left(uint32_t character)
+// Puts Hebrew and Arabic in reading order, and joins Arabic letters. The line as a whole runs from
+// left to right, so that a path keeps its order and a name its ending.
+static void reorder(const Text* text, Letter* letters, size_t count)
 {
-    const bool is_digit =
-        (character >= 0x660 && character <= 0x669) || (character >= 0x6F0 && character <= 0x6F9);
-    return character >= 0x590 && character < 0x900 && !is_digit;
-}
-
-// Puts runs of Hebrew and Arabic words in reading order.
-static void reorder(Letter* letters, size_t count)
-{
-    for (size_t first = 0; first < count; first++) {
-        if (!is_right_to_left(letters[first].character)) {
-            continue;
+    FriBidiChar logical[MAX_LETTERS];
+    FriBidiChar visual[MAX_LETTERS];
+    for (size_t index = 0; index < count; index++) {
+        logical[index] = letters[index].character;
+    }
+    FriBidiParType direction = FRIBIDI_PAR_LTR;
+    if (count == 0 ||
+        !fribidi_log2vis(logical, (FriBidiStrIndex)count, &direction, visual, NULL, NULL, NULL)) {
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (visual[index] != logical[index]) {
+            letters[index] = measure(text, visual[index]);
         }
-        size_t last = first;
-        for (size_t next = first; next < count; next++) {
-            if (is_right_to_left(letters[next].character)) {
-                last = next;
-            } else if (letters[next].character != ' ') {
-                break;
-            }
-        }
-        for (size_t left = first, right = last; left < right; left++, right--) {
-            const Letter held = letters[left];
-            letters[left] = letters[right];
-            letters[right] = held;
-        }
-        first = last;
     }
 }
 
 static double draw_line(const Text* text, Letter* letters, size_t count, BfBox box)
 {
+    reorder(text, letters, count);
     count = drop_middle(text, letters, count, box.width);
-    reorder(letters, count);
     const double width = width_of(letters, count);
     const double share_before[] = {
         [BF_ALIGN_LEFT] = 0, [BF_ALIGN_CENTER] = 0.5, [BF_ALIGN_RIGHT] = 1};
@@ -169,7 +160,7 @@ static double draw_line(const Text* text, Letter* letters, size_t count, BfBox b
 
 double bf_draw_text(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text)
 {
-    Text read;
+    Text read = {0};
     read_text(&read, canvas, style, text);
     return draw_line(&read, read.letters, read.count, box);
 }
@@ -193,7 +184,7 @@ static size_t line_length(const Letter* letters, size_t count, double width)
 
 double bf_draw_paragraph(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text)
 {
-    Text read;
+    Text read = {0};
     read_text(&read, canvas, style, text);
     const double height = round(style.size * LINE_SPACING);
     const size_t most = (size_t)bf_clamp(box.height / height, 1, MAX_LINES);

@@ -22,6 +22,11 @@ typedef struct {
 #define BF_STYLE_TITLE                                                                             \
     ((BfTextStyle){.size = 9.5, .color = BF_COLOR_LABEL, .bold = true, .tracking = 1})
 
+static inline BfTextStyle bf_centered(double size, BfColor color)
+{
+    return (BfTextStyle){.size = size, .color = color, .align = BF_ALIGN_CENTER};
+}
+
 // One line, halfway down the box. Text that is too long loses its middle, since a file's name and
 // an error's cause come last. Returns the width drawn.
 double bf_draw_text(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text);

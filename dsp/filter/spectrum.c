@@ -1,7 +1,5 @@
 #include "dsp/filter/spectrum.h"
 
-#include "dsp/filter/dft.h"
-
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -13,7 +11,7 @@ enum {
 };
 
 // Taps are taken in blocks against one table of phasors, so that no tap waits for a rotation.
-double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz)
+static BfComplex gain_at(const BfFilter* filter, uint32_t rate, double hz)
 {
     const double angle = -2 * M_PI * hz / rate;
     const BfComplex step = {cos(angle), sin(angle)};
@@ -34,25 +32,37 @@ double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz)
         gain = (BfComplex){gain.re + block.re, gain.im + block.im};
         at_block = bf_complex_product(at_block, phasors[PHASOR_COUNT]);
     }
-    return bf_power_db(bf_complex_power(gain));
+    return gain;
+}
+
+double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz)
+{
+    return bf_power_db(bf_complex_power(gain_at(filter, rate, hz)));
+}
+
+static BfComplex turned(BfComplex gain, double angle)
+{
+    return bf_complex_product(gain, (BfComplex){cos(angle), sin(angle)});
 }
 
 // Between two positions in bins, where bin k stands for k - 1/2 to k + 1/2.
-static double mean_power(const BfDft* dft, double low, double high)
+static BfBandGain band_mean(const BfDft* dft, double low, double high)
 {
-    const size_t first = (size_t)lround(low);
     const size_t last = (size_t)lround(high);
-    double power = 0;
-    for (size_t k = first; k <= last; ++k) {
-        power += bf_complex_power(dft->bins[k]);
+    BfBandGain band = {0};
+    for (size_t k = (size_t)lround(low); k <= last; ++k) {
+        const double top = k == last ? high : (double)k + 0.5;
+        const double bottom = (double)k - 0.5 < low ? low : (double)k - 0.5;
+        band.power += (top - bottom) * bf_complex_power(dft->bins[k]);
+        band.mean.re += (top - bottom) * dft->bins[k].re;
+        band.mean.im += (top - bottom) * dft->bins[k].im;
     }
-    power -= (low - (double)first + 0.5) * bf_complex_power(dft->bins[first]);
-    power -= ((double)last + 0.5 - high) * bf_complex_power(dft->bins[last]);
-    return power / (high - low);
+    const double width = high - low;
+    return (BfBandGain){band.power / width, {band.mean.re / width, band.mean.im / width}};
 }
 
-BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
-                               const double* hz, size_t count, float* db, BfError* error)
+BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency, double octaves,
+                         const double* hz, size_t count, BfBandGain* bands, BfError* error)
 {
     BfDft* dft = NULL;
     const BfStatus status = bf_dft_new(
@@ -60,7 +70,10 @@ BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double oct
     if (status != BF_OK) {
         return status;
     }
-    bf_dft_forward_taps(dft, filter->taps, filter->length);
+    for (size_t t = 0; t < filter->length; ++t) {
+        dft->samples[(t - latency) & (dft->size - 1)] = filter->taps[t];
+    }
+    bf_dft_forward(dft);
 
     const double half_width = exp2(octaves / 2);
     const double bins_per_hz = (double)dft->size / rate;
@@ -68,15 +81,32 @@ BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double oct
         const double low = hz[f] / half_width * bins_per_hz;
         const double high = fmin(hz[f] * half_width, rate / 2.0) * bins_per_hz;
         if (hz[f] > rate / 2.0) {
-            db[f] = (float)BF_SILENCE_DB;
+            bands[f] = (BfBandGain){0};
         } else if (low >= 0 && high - low >= LEAST_BINS_IN_BAND) {
-            db[f] = (float)bf_power_db(mean_power(dft, low, high));
+            bands[f] = band_mean(dft, low, high);
         } else {
-            db[f] = (float)bf_filter_gain_db(filter, rate, hz[f]);
+            const BfComplex gain = gain_at(filter, rate, hz[f]);
+            bands[f] = (BfBandGain){bf_complex_power(gain),
+                                    turned(gain, 2 * M_PI * hz[f] * latency / rate)};
         }
     }
     bf_dft_free(dft);
     return BF_OK;
+}
+
+BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
+                               const double* hz, size_t count, float* db, BfError* error)
+{
+    BfBandGain* bands = calloc(count + 1, sizeof *bands);
+    if (!bands) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const BfStatus status = bf_filter_bands(filter, rate, 0, octaves, hz, count, bands, error);
+    for (size_t f = 0; f < count; ++f) {
+        db[f] = (float)bf_power_db(bands[f].power);
+    }
+    free(bands);
+    return status;
 }
 
 BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* highest,

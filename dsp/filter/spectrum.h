@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/filter/dft.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/response.h"
 
@@ -17,6 +18,15 @@ double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz);
 // BF_SILENCE_DB. It allocates, and takes some tens of milliseconds for 10 s of taps.
 BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
                                const double* hz, size_t count, float* db, BfError* error);
+
+typedef struct {
+    double power;
+    BfComplex mean; // of the gain with its phase: the part that adds to or cancels a dry signal
+} BfBandGain;
+
+// The same bands, not in dB. Phases are against the input delayed by `latency` frames.
+BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency, double octaves,
+                         const double* hz, size_t count, BfBandGain* bands, BfError* error);
 
 // The highest gain of any path at any frequency.
 typedef struct {

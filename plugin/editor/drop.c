@@ -202,7 +202,8 @@ static BfEvent receive(BfDrop* drop)
     XDeleteProperty(drop->display, drop->window, drop->atoms[BF_XDND_SELECTION]);
     reply(drop, BF_XDND_FINISHED, has_path);
     drop->has_files = false;
-    return (BfEvent){.kind = BF_EVENT_DROP, .path = has_path ? drop->path : NULL};
+    return (BfEvent){
+        .kind = BF_EVENT_DROP, .x = drop->x, .y = drop->y, .path = has_path ? drop->path : NULL};
 }
 
 bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event)
@@ -217,12 +218,19 @@ bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event)
         drop->source = (Window)message->data.l[0];
         drop->target = message->window;
         drop->has_files = offers_files(drop, message);
-        *event = (BfEvent){.kind = BF_EVENT_DRAG_ENTER};
-        return drop->has_files;
+        return false;
     }
     if (type == drop->atoms[BF_XDND_POSITION]) {
+        const unsigned long place = (unsigned long)message->data.l[2];
+        Window child = None;
+        XTranslateCoordinates(drop->display, DefaultRootWindow(drop->display), drop->window,
+                              (int)(place >> 16 & 0xFFFFU), (int)(place & 0xFFFFU), &drop->x,
+                              &drop->y, &child);
         reply(drop, BF_XDND_STATUS, drop->has_files);
-    } else if (type == drop->atoms[BF_XDND_DROP] && drop->has_files) {
+        *event = (BfEvent){.kind = BF_EVENT_DRAG_OVER, .x = drop->x, .y = drop->y};
+        return drop->has_files;
+    }
+    if (type == drop->atoms[BF_XDND_DROP] && drop->has_files) {
         XConvertSelection(drop->display, drop->atoms[BF_XDND_SELECTION],
                           drop->atoms[BF_XDND_URI_LIST], drop->atoms[BF_XDND_SELECTION],
                           drop->window, (Time)message->data.l[2]);

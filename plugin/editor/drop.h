@@ -32,6 +32,8 @@ typedef struct {
     Window source; // of the drag under way
     Window target; // as that source knows us
     bool has_files;
+    int x; // of the drag, in the window's pixels
+    int y;
     char path[PATH_MAX];
 } BfDrop;
 
@@ -44,5 +46,5 @@ void bf_drop_claim_frame(BfDrop* drop);
 // Accepts a zeroed BfDrop.
 void bf_drop_finish(BfDrop* drop);
 
-// Answers the drag's source. True if that gives an event.
+// Answers the drag's source. True if that gives an event, whose position is in pixels.
 bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event);

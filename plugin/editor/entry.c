@@ -1,7 +1,9 @@
 // The editor as an LV2 host sees it.
 #include "dsp/base/clock.h"
 #include "picture/fonts.h"
+#include "plugin/editor/browser.h"
 #include "plugin/editor/files.h"
+#include "plugin/editor/history.h"
 #include "plugin/editor/input.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/meters.h"
@@ -53,7 +55,9 @@ static void cleanup(LV2UI_Handle handle)
     Instance* instance = handle;
     if (instance) {
         bf_input_release(&instance->editor);
-        bf_files_free(&instance->editor);
+        bf_browser_free(&instance->editor);
+        bf_folder_close(instance->editor.files.siblings);
+        bf_history_free(&instance->editor);
         bf_window_close(instance->window);
         bf_fonts_free(instance->fonts);
         free(instance);
@@ -145,13 +149,16 @@ static void repaint(Instance* instance)
 static void request_file(Instance* instance)
 {
     const LV2UI_Request_Value* host = instance->request;
-    const BfProtocol* protocol = &instance->editor.link.protocol;
+    BfEditor* editor = &instance->editor;
+    const BfProtocol* protocol = &editor->link.protocol;
     const LV2UI_Request_Value_Status status =
-        host && host->request
-            ? host->request(host->handle, protocol->texts[BF_TEXT_IR], protocol->forge.Path, NULL)
-            : LV2UI_REQUEST_VALUE_ERR_UNSUPPORTED;
+        host->request(host->handle, protocol->texts[bf_slot_text(editor->browser.slot)],
+                      protocol->forge.Path, NULL);
     if (status != LV2UI_REQUEST_VALUE_SUCCESS && status != LV2UI_REQUEST_VALUE_BUSY) {
-        bf_files_browse(&instance->editor);
+        instance->request = NULL;
+        editor->files.cursors[editor->browser.slot].awaits_dialog = false;
+        bf_browser_open(editor, editor->browser.slot, editor->browser.is_locating);
+        bf_complain(editor, "This host has no file dialog to offer");
     }
 }
 
@@ -159,6 +166,8 @@ static int idle(LV2UI_Handle handle)
 {
     Instance* instance = handle;
     BfEditor* editor = &instance->editor;
+    // jalv fills the function in only once the editor is open.
+    editor->has_dialog = instance->request && instance->request->request;
     for (BfEvent event; bf_window_poll(instance->window, &event);) {
         bf_input_handle(editor, &event);
     }
@@ -169,11 +178,13 @@ static int idle(LV2UI_Handle handle)
     bf_link_tick(editor, now);
     bf_meters_tick(editor, now);
     bf_files_tick(editor);
+    bf_browser_tick(editor);
     bf_popup_tick(editor);
-    bf_window_take_keys(instance->window, editor->popup.kind != BF_POPUP_NONE);
+    bf_window_take_keys(instance->window,
+                        editor->popup.kind != BF_POPUP_NONE || editor->typing.widget);
     repaint(instance);
-    if (editor->wants_file_request) {
-        editor->wants_file_request = false;
+    if (editor->wants_dialog) {
+        editor->wants_dialog = false;
         request_file(instance);
     }
     return 0;

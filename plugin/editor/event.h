@@ -11,18 +11,21 @@ typedef enum {
     BF_EVENT_RELEASE,
     BF_EVENT_WHEEL,
     BF_EVENT_KEY,
-    BF_EVENT_DRAG_ENTER, // with files
+    BF_EVENT_BLUR,      // the keys have gone to another window
+    BF_EVENT_DRAG_OVER, // with files
     BF_EVENT_DRAG_LEAVE,
     BF_EVENT_DROP,
 } BfEventKind;
 
-// Besides these, a key is its printable ASCII character.
+// Besides these, a key is its printable Unicode character.
 enum {
-    BF_KEY_ESCAPE = 256,
+    BF_KEY_ESCAPE = 0x110000,
     BF_KEY_ENTER,
     BF_KEY_BACK,
     BF_KEY_UP,
     BF_KEY_DOWN,
+    BF_KEY_PAGE_UP,
+    BF_KEY_PAGE_DOWN,
 };
 
 typedef struct {

@@ -1,89 +1,42 @@
 #include "plugin/editor/files.h"
 
-#include "plugin/editor/link.h"
+#include "plugin/editor/choice.h"
 #include "plugin/editor/presets.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-// One more than a message takes, so that a path which was cut short is refused.
-#define PATH_SIZE (BF_TEXT_SIZE + 1)
-
-static void complain(BfEditor* editor, const char* complaint)
+static void replace(BfEditor* editor, BfFolder** folder, BfFolder* opened)
 {
-    editor->complaint = complaint;
-    bf_damage(editor, BF_BOX_WINDOW);
-}
-
-static void open_folder(BfEditor* editor, BfFolder** slot, const char* path, bool follow_links)
-{
-    BfFolder* folder = bf_folder_open(path, follow_links);
-    bf_folder_close(*slot);
-    *slot = folder;
-    if (!folder) {
-        complain(editor, "The folder cannot be read: the system is out of memory or threads");
+    bf_folder_close(*folder);
+    *folder = opened;
+    if (!opened) {
+        bf_complain(editor, "The folder cannot be read: the system is out of memory or threads");
     }
 }
 
-static void show(BfEditor* editor, const char* path, bool follow_links)
+void bf_files_open(BfEditor* editor, const char* path, BfFolder** folder)
 {
-    open_folder(editor, &editor->files.browsed, path, follow_links);
-    editor->popup = (BfPopup){.kind = editor->files.browsed ? BF_POPUP_FILES : BF_POPUP_NONE,
-                              .owner = BF_WIDGET_NAME,
-                              .selected = -1,
-                              .awaits_rows = true};
-    bf_damage(editor, BF_BOX_WINDOW);
+    replace(editor, folder, bf_folder_open(path, false, false));
 }
 
-void bf_files_go_home(BfEditor* editor)
+void bf_files_open_beside(BfEditor* editor, BfSlot slot, bool climbs, BfFolder** folder)
 {
-    const char* home = getenv("HOME");
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s/", home && home[0] == '/' && home[1] ? home : "");
-    show(editor, path, false);
+    const BfCursor* cursor = &editor->files.cursors[slot];
+    const char* real =
+        editor->texts[slot == BF_SLOT_FIRST ? BF_TEXT_IR_LOCATION : BF_TEXT_SECOND_LOCATION];
+    const bool is_located = !cursor->is_ours && !cursor->awaits_load && real[0] == '/';
+    replace(editor, folder,
+            bf_folder_open(is_located ? real : cursor->chosen.name, !cursor->is_ours, climbs));
 }
 
-void bf_files_browse(BfEditor* editor)
-{
-    const BfFiles* files = &editor->files;
-    const BfListing* last = bf_folder_listing(files->browsed);
-    if (files->cursor[0] == '/') {
-        show(editor, files->cursor, !files->cursor_is_ours);
-    } else if (last) {
-        show(editor, last->path, false);
-    } else {
-        bf_files_go_home(editor);
-    }
-}
-
-void bf_files_go_up(BfEditor* editor)
-{
-    const BfListing* listing = bf_folder_listing(editor->files.browsed);
-    if (listing && strlen(listing->path) > 1) {
-        char path[PATH_SIZE];
-        snprintf(path, sizeof path, "%.*s", (int)strlen(listing->path) - 1, listing->path);
-        show(editor, path, false);
-    }
-}
-
-static bool take_entry(BfEditor* editor, const BfListing* listing, size_t index)
+BfEntryPath bf_entry_path(const BfListing* listing, size_t index)
 {
     const BfFolderEntry* entry = &listing->entries[index];
-    char path[PATH_SIZE];
-    snprintf(path, sizeof path, "%s%s%s", listing->path, entry->name, entry->is_folder ? "/" : "");
-    if (entry->is_folder) {
-        show(editor, path, false);
-        return false;
-    }
-    bf_link_load(editor, BF_TEXT_IR, path);
-    return true;
-}
-
-bool bf_files_choose(BfEditor* editor, size_t index)
-{
-    const BfListing* listing = bf_folder_listing(editor->files.browsed);
-    return listing && index < listing->count && take_entry(editor, listing, index);
+    BfEntryPath path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", listing->path, entry->name,
+             entry->is_folder ? "/" : "");
+    return path;
 }
 
 // From `index`, which is -1 for a place before the first and after the last.
@@ -93,17 +46,24 @@ static size_t wrap(long index, long steps, size_t count)
     return (size_t)((target % (long)count + (long)count) % (long)count);
 }
 
-void bf_files_step(BfEditor* editor, long steps)
+void bf_files_step(BfEditor* editor, BfSlot slot, long steps)
 {
     BfFiles* files = &editor->files;
-    if (files->cursor[0]) {
-        files->steps += steps;
-        if (!files->siblings) {
-            open_folder(editor, &files->siblings, files->cursor, !files->cursor_is_ours);
+    const BfChosen* chosen = &files->cursors[slot].chosen;
+    const size_t presets = (size_t)bf_offered_count(editor);
+    if (!chosen->name[0]) {
+        return;
+    }
+    if (chosen->kind != BF_TEXT_PRESET) {
+        if (!files->siblings || files->stepped != slot) {
+            bf_files_open_beside(editor, slot, false, &files->siblings);
+            files->stepped = slot;
+            files->steps = 0;
         }
-    } else if (editor->texts[BF_TEXT_PRESET][0]) {
-        const size_t count = (size_t)bf_offered_count(editor);
-        bf_offered_load(editor, (long)wrap(bf_offered_current(editor), steps, count));
+        files->steps += steps;
+    } else if (presets > 0) {
+        const size_t next = wrap(bf_offered_index(editor, chosen->name), steps, presets);
+        bf_choose_preset(editor, bf_offered_preset(editor, (long)next));
     }
 }
 
@@ -116,20 +76,14 @@ void bf_files_tick(BfEditor* editor)
     }
     const size_t count = listing->count - listing->folder_count;
     if (count == 0) {
-        complain(editor, listing->failure ? "The file's folder cannot be read"
-                                          : "The file's folder holds no filters");
+        bf_complain(editor, listing->failure ? "The file's folder cannot be read"
+                                             : "The file's folder holds no filters");
     } else if (files->steps) {
         const long found = bf_listing_find(listing, listing->origin) - (long)listing->folder_count;
-        take_entry(editor, listing,
-                   listing->folder_count + wrap(found < 0 ? -1 : found, files->steps, count));
+        const size_t next =
+            listing->folder_count + wrap(found < 0 ? -1 : found, files->steps, count);
+        bf_choose_file(editor, files->stepped, bf_entry_path(listing, next).text);
     }
     bf_folder_close(files->siblings);
     files->siblings = NULL;
-    files->steps = 0;
-}
-
-void bf_files_free(BfEditor* editor)
-{
-    bf_folder_close(editor->files.browsed);
-    bf_folder_close(editor->files.siblings);
 }

@@ -1,21 +1,24 @@
-// Finding a file to load: the browser's folder, and steps to a file's neighbours.
+// Steps to the neighbours of a file or a preset.
 #pragma once
 
 #include "plugin/editor/state.h"
 
-// Shows the browser at the current file, else where it last was, else at home.
-void bf_files_browse(BfEditor* editor);
+// Starts to read the folder that a slot's file really lies in, in place of `*folder`.
+void bf_files_open_beside(BfEditor* editor, BfSlot slot, bool climbs, BfFolder** folder);
 
-void bf_files_go_home(BfEditor* editor);
-void bf_files_go_up(BfEditor* editor);
+// The same for the folder that holds `path`. `*folder` is null, with a complaint, on a failure.
+void bf_files_open(BfEditor* editor, const char* path, BfFolder** folder);
 
-// Enters a folder of the browser's listing, or loads a file and returns true.
-bool bf_files_choose(BfEditor* editor, size_t index);
-
-// Loads the file `steps` further in its folder, or the preset that much further, wrapping around.
-void bf_files_step(BfEditor* editor, long steps);
+// Chooses the file `steps` further in its folder, or the preset that much further, wrapping around.
+void bf_files_step(BfEditor* editor, BfSlot slot, long steps);
 
 // Takes steps whose folder has been read. Call it often.
 void bf_files_tick(BfEditor* editor);
 
-void bf_files_free(BfEditor* editor);
+// One more byte than a message takes, so that a path which was cut short is refused.
+typedef struct {
+    char text[BF_TEXT_SIZE + 1];
+} BfEntryPath;
+
+// A folder's ends with a slash.
+BfEntryPath bf_entry_path(const BfListing* listing, size_t index);

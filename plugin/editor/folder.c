@@ -11,11 +11,13 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct BfFolder {
     atomic_int owners; // the caller and the thread: the last to leave frees it
     atomic_bool is_read;
     bool follow_links;
+    bool climbs;
     BfListing listing;
 };
 
@@ -119,11 +121,24 @@ static bool split_path(BfListing* listing, bool follow_links)
     return true;
 }
 
+// A project may name a folder that is gone. The nearest one above it is the place to look.
+static void climb_to_existing(char* path)
+{
+    while (path[0] == '/' && path[1] && access(path, F_OK) != 0 && errno == ENOENT) {
+        path[strlen(path) - 1] = '\0';
+        path[bf_folder_length(path)] = '\0';
+    }
+}
+
 static void* read_folder(void* argument)
 {
     BfFolder* folder = argument;
     BfListing* listing = &folder->listing;
-    listing->failure = split_path(listing, folder->follow_links) ? read_entries(listing) : ENOMEM;
+    const bool is_split = split_path(listing, folder->follow_links);
+    if (is_split && folder->climbs) {
+        climb_to_existing(listing->path);
+    }
+    listing->failure = is_split ? read_entries(listing) : ENOMEM;
     atomic_store(&folder->is_read, true);
     bf_folder_close(folder);
     return NULL;
@@ -140,7 +155,7 @@ static void free_folder(BfFolder* folder)
     free(folder);
 }
 
-BfFolder* bf_folder_open(const char* path, bool follow_links)
+BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs)
 {
     BfFolder* folder = calloc(1, sizeof *folder);
     if (!folder) {
@@ -148,6 +163,7 @@ BfFolder* bf_folder_open(const char* path, bool follow_links)
     }
     atomic_init(&folder->owners, 2);
     folder->follow_links = follow_links;
+    folder->climbs = climbs;
     folder->listing.path = strdup(path);
     folder->listing.origin = strdup("");
     pthread_t thread;

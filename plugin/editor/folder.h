@@ -25,8 +25,9 @@ typedef struct {
 typedef struct BfFolder BfFolder;
 
 // Starts to read the folder that holds `path`, which is the folder itself if it ends with a slash.
-// With `follow_links`, a link stands for its target. Null if the system refuses.
-BfFolder* bf_folder_open(const char* path, bool follow_links);
+// With `follow_links`, a link stands for its target. With `climbs`, the nearest folder
+// that exists stands for one that is gone. Null if the system refuses.
+BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs);
 
 // Null until it is read. Accepts null.
 const BfListing* bf_folder_listing(const BfFolder* folder);

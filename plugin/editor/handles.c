@@ -31,7 +31,8 @@ BfBox bf_handle_area(BfWidgetId handle)
 // The graph's axis, in the ports' units, between the positions 0 and 1.
 static BfAxis unit_axis(const BfEditor* editor, BfWidgetId handle)
 {
-    BfAxis axis = is_in_time(handle) ? (BfAxis){.high = bf_source_milliseconds(editor)}
+    const uint32_t span = bf_picture_span(&editor->picture, bf_shown_zoom(editor));
+    BfAxis axis = is_in_time(handle) ? (BfAxis){.high = 1000.0 * span / editor->picture.rate}
                                      : bf_frequency_axis(BF_BOX_SPECTRUM, &editor->picture);
     axis.from = 0;
     axis.to = 1;
@@ -49,6 +50,14 @@ double bf_handle_position(const BfEditor* editor, BfWidgetId handle)
                     0, 1);
 }
 
+// A zoom may leave the end of the filter outside the graph.
+static bool is_in_sight(const BfEditor* editor, BfWidgetId handle)
+{
+    return bf_is_usable(editor, handle) &&
+           (handle != BF_WIDGET_LENGTH_HANDLE || bf_shown_zoom(editor) == 0 ||
+            bf_handle_position(editor, handle) < 1);
+}
+
 void bf_handle_move(BfEditor* editor, BfWidgetId handle, double position)
 {
     const BfParameter parameter = bf_widgets[handle].parameter;
@@ -59,7 +68,8 @@ void bf_handle_move(BfEditor* editor, BfWidgetId handle, double position)
     const double length = editor->values[BF_PARAM_LENGTH];
     if (parameter == BF_PARAM_START) {
         // The other handle stays where it is.
-        const double end = length > 0 ? fmin(start + length, axis.high) : axis.high;
+        const double whole = bf_source_milliseconds(editor);
+        const double end = length > 0 ? fmin(start + length, whole) : whole;
         bf_link_set(editor, parameter, bf_round_value(fmin(value, end - least)));
         if (length > 0) {
             bf_link_set(editor, BF_PARAM_LENGTH,
@@ -85,7 +95,7 @@ BfWidgetId bf_handle_at(const BfEditor* editor, double x, double y)
     BfWidgetId nearest = BF_WIDGET_NONE;
     double least = REACH;
     for (BfWidgetId handle = BF_FIRST_HANDLE; handle < BF_WIDGET_COUNT; handle++) {
-        if (!bf_is_usable(editor, handle) ||
+        if (!is_in_sight(editor, handle) ||
             !bf_box_contains(bf_box_inset(bf_handle_area(handle), -REACH, 0), x, y)) {
             continue;
         }
@@ -109,9 +119,33 @@ static void draw_tag(const BfCanvas* canvas, BfBox area, double x, const char* t
     bf_draw_text(canvas, tag, style, text);
 }
 
+void bf_draw_fade_in(const BfCanvas* canvas, const BfEditor* editor)
+{
+    if (bf_is_idle(editor, BF_PARAM_FADE_IN)) {
+        return;
+    }
+    const BfBox area = bf_handle_area(BF_WIDGET_START_HANDLE);
+    const double left = handle_x(editor, BF_WIDGET_START_HANDLE);
+    const double width = area.width * bf_axis_position(unit_axis(editor, BF_WIDGET_START_HANDLE),
+                                                       editor->values[BF_PARAM_FADE_IN]);
+    cairo_t* cairo = canvas->cairo;
+    bf_canvas_clip(canvas, area);
+    cairo_move_to(cairo, left, bf_box_bottom(area));
+    cairo_curve_to(cairo, left + 0.36 * width, bf_box_bottom(area), left + 0.64 * width, area.y,
+                   left + width, area.y);
+    cairo_path_t* ramp = cairo_copy_path(cairo);
+    cairo_line_to(cairo, left, area.y);
+    bf_set_color(canvas, BF_COLOR_CARD, 0.6);
+    cairo_fill(cairo);
+    cairo_append_path(cairo, ramp);
+    cairo_path_destroy(ramp);
+    bf_stroke(canvas, 1, BF_COLOR_TEXT, 0.3);
+    cairo_restore(cairo);
+}
+
 void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId handle)
 {
-    if (!bf_is_usable(editor, handle)) {
+    if (!is_in_sight(editor, handle)) {
         return;
     }
     const BfParameter parameter = bf_widgets[handle].parameter;

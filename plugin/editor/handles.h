@@ -13,4 +13,7 @@ void bf_handle_move(BfEditor* editor, BfWidgetId handle, double position);
 // The nearest one within reach, or BF_WIDGET_NONE.
 BfWidgetId bf_handle_at(const BfEditor* editor, double x, double y);
 
+// Shades what Fade-in takes from the start.
+void bf_draw_fade_in(const BfCanvas* canvas, const BfEditor* editor);
+
 void bf_draw_handle(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId handle);

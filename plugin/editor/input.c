@@ -1,9 +1,15 @@
 #include "plugin/editor/input.h"
 
+#include "picture/graph.h"
+#include "plugin/editor/browser.h"
+#include "plugin/editor/choice.h"
 #include "plugin/editor/files.h"
 #include "plugin/editor/handles.h"
+#include "plugin/editor/history.h"
 #include "plugin/editor/link.h"
+#include "plugin/editor/offer.h"
 #include "plugin/editor/popup.h"
+#include "plugin/editor/typing.h"
 #include "plugin/editor/values.h"
 
 #include <math.h>
@@ -11,6 +17,7 @@
 #define KNOB_TRAVEL 200.0 // points of dragging from end to end
 #define FINE_SHARE 0.1
 #define DOUBLE_CLICK_MS 400U
+#define WHEEL_PAUSE_MS 1000U // that ends an edit
 #define CLICK_SLOP 3.0
 
 static BfWidgetId widget_at(const BfEditor* editor, double x, double y)
@@ -39,30 +46,78 @@ static void hover(BfEditor* editor, BfWidgetId widget)
     }
 }
 
+static void zoom(BfEditor* editor, int direction)
+{
+    editor->zoom = bf_next_zoom(editor, direction);
+    bf_damage(editor, BF_BOX_IMPULSE);
+}
+
+static void toggle_browser(BfEditor* editor, BfSlot slot)
+{
+    if (editor->popup.kind == BF_POPUP_FILES && editor->browser.slot == slot) {
+        bf_popup_close(editor);
+    } else {
+        bf_browser_open(editor, slot, false);
+    }
+}
+
+static BfSlot slot_of(BfWidgetId widget)
+{
+    return widget >= BF_WIDGET_ADD_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+}
+
 static void activate(BfEditor* editor, BfWidgetId button)
 {
     switch (button) {
     case BF_WIDGET_PREVIOUS:
+    case BF_WIDGET_SECOND_PREVIOUS:
+        bf_files_step(editor, slot_of(button), -1);
+        break;
     case BF_WIDGET_NEXT:
-        bf_files_step(editor, button == BF_WIDGET_NEXT ? 1 : -1);
+    case BF_WIDGET_SECOND_NEXT:
+        bf_files_step(editor, slot_of(button), 1);
         break;
     case BF_WIDGET_NAME:
-        bf_files_browse(editor);
-        break;
     case BF_WIDGET_OPEN:
-        editor->wants_file_request = true;
-        break;
-    case BF_WIDGET_PRESETS:
-        bf_popup_open(editor, BF_POPUP_PRESETS, button);
+    case BF_WIDGET_SECOND_NAME:
+    case BF_WIDGET_ADD_SECOND:
+        toggle_browser(editor, slot_of(button));
         break;
     case BF_WIDGET_CLEAR:
-        bf_link_load(editor, editor->texts[BF_TEXT_PRESET][0] ? BF_TEXT_PRESET : BF_TEXT_IR, "");
+    case BF_WIDGET_SECOND_CLEAR:
+        bf_choose_file(editor, slot_of(button), "");
         break;
+    case BF_WIDGET_PRESETS:
     case BF_WIDGET_DETAILS:
-        bf_popup_open(editor, BF_POPUP_DETAILS, button);
+        bf_popup_open(editor, button == BF_WIDGET_PRESETS ? BF_POPUP_PRESETS : BF_POPUP_DETAILS,
+                      button);
+        break;
+    case BF_WIDGET_UNDO:
+        bf_history_undo(editor);
+        break;
+    case BF_WIDGET_REDO:
+        bf_history_redo(editor);
+        break;
+    case BF_WIDGET_SIDE_A:
+    case BF_WIDGET_SIDE_B:
+        bf_history_switch(editor, button == BF_WIDGET_SIDE_B);
+        break;
+    case BF_WIDGET_COPY_SIDE:
+        bf_history_copy(editor);
+        break;
+    case BF_WIDGET_ZOOM_OUT:
+    case BF_WIDGET_ZOOM_IN:
+        zoom(editor, button == BF_WIDGET_ZOOM_IN ? 1 : -1);
+        break;
+    case BF_WIDGET_OFFER:
+        bf_offer_accept(editor);
+        break;
+    case BF_WIDGET_SETTINGS:
+        editor->shows_settings = !editor->shows_settings;
+        bf_popup_close(editor);
         break;
     default:
-        break;
+        bf_popup_close(editor);
     }
 }
 
@@ -82,8 +137,10 @@ static void grab(BfEditor* editor, BfWidgetId widget, const BfEvent* event)
     pointer->x = event->x;
     pointer->y = event->y;
     pointer->dragged = widget;
-    pointer->position = widget >= BF_FIRST_HANDLE ? bf_handle_position(editor, widget)
-                                                  : bf_value_position(editor, parameter);
+    pointer->may_type = bf_box_contains(bf_value_box(widget), event->x, event->y);
+    pointer->position = widget >= BF_FIRST_HANDLE
+                            ? bf_handle_position(editor, widget)
+                            : bf_value_position(editor, parameter, editor->values[parameter]);
     bf_link_touch(editor, parameter, true);
 }
 
@@ -97,6 +154,7 @@ static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
         activate(editor, id);
         break;
     case BF_KIND_SWITCH:
+    case BF_KIND_CHIP:
         bf_link_change(editor, widget->parameter, 1 - editor->values[widget->parameter]);
         break;
     case BF_KIND_SEGMENTS: {
@@ -128,6 +186,10 @@ static void drag(BfEditor* editor, const BfEvent* event)
     pointer->travelled += hypot(right, up);
     if (pointer->travelled > CLICK_SLOP) {
         pointer->last_clicked = BF_WIDGET_NONE;
+        pointer->may_type = false;
+    }
+    if (pointer->may_type) {
+        return; // a click that shakes a little changes nothing
     }
     if (widget < BF_FIRST_HANDLE) {
         pointer->position = bf_clamp(pointer->position + share * (up + right) / KNOB_TRAVEL, 0, 1);
@@ -144,18 +206,27 @@ void bf_input_release(BfEditor* editor)
     if (editor->pointer.dragged) {
         bf_link_touch(editor, bf_widgets[editor->pointer.dragged].parameter, false);
         editor->pointer.dragged = BF_WIDGET_NONE;
+        bf_damage(editor, BF_BOX_SECOND); // see bf_is_shown()
     }
 }
 
 static void turn_wheel(BfEditor* editor, BfWidgetId id, const BfEvent* event)
 {
     const BfWidget* widget = &bf_widgets[id];
-    if (id == BF_WIDGET_NAME) {
-        bf_files_step(editor, -event->direction);
+    BfPointer* pointer = &editor->pointer;
+    if (id != pointer->last_turned || event->time_ms - pointer->last_turn_ms > WHEEL_PAUSE_MS) {
+        bf_history_seal(editor);
+    }
+    pointer->last_turned = id;
+    pointer->last_turn_ms = event->time_ms;
+    if (id == BF_WIDGET_NAME || id == BF_WIDGET_SECOND_NAME) {
+        bf_files_step(editor, slot_of(id), -event->direction);
     } else if (widget->kind != BF_KIND_BUTTON) {
         bf_link_change(
             editor, widget->parameter,
             bf_nudged_value(editor, widget->parameter, event->direction, event->is_fine));
+    } else if (bf_box_contains(bf_graph_area(BF_BOX_IMPULSE), event->x, event->y)) {
+        zoom(editor, event->direction);
     }
 }
 
@@ -168,10 +239,18 @@ static void point(BfEditor* editor, const BfEvent* event)
         }
         return;
     }
+    if (pointer->dragged && pointer->may_type && event->kind == BF_EVENT_RELEASE) {
+        bf_typing_begin(editor, pointer->dragged);
+    }
     bf_input_release(editor);
     const bool is_inside = event->kind != BF_EVENT_LEAVE;
     hover(editor, is_inside ? widget_at(editor, event->x, event->y) : BF_WIDGET_NONE);
     if (event->kind == BF_EVENT_PRESS) {
+        pointer->last_turned = BF_WIDGET_NONE;
+        if (pointer->hovered != pointer->last_clicked) {
+            pointer->last_clicked = BF_WIDGET_NONE;
+        }
+        bf_history_seal(editor);
         press(editor, pointer->hovered, event);
     } else if (event->kind == BF_EVENT_WHEEL) {
         turn_wheel(editor, pointer->hovered, event);
@@ -180,31 +259,68 @@ static void point(BfEditor* editor, const BfEvent* event)
 
 static void receive_files(BfEditor* editor, const BfEvent* event)
 {
-    editor->is_drop_target = event->kind == BF_EVENT_DRAG_ENTER;
-    bf_input_release(editor);
-    bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
+    const bool is_over = event->kind == BF_EVENT_DRAG_OVER;
+    const bool is_second =
+        bf_has_source(editor) && bf_box_contains(BF_BOX_SECOND, event->x, event->y);
+    const BfSlot slot = is_second ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+    if (is_over != editor->is_drop_target || slot != editor->drop_slot) {
+        editor->is_drop_target = is_over;
+        editor->drop_slot = slot;
+        bf_input_release(editor);
+        bf_popup_close(editor);
+    }
     if (event->kind == BF_EVENT_DROP && event->path) {
-        bf_link_load(editor, BF_TEXT_IR, event->path);
+        bf_history_seal(editor);
+        bf_choose_file(editor, slot, event->path);
     } else if (event->kind == BF_EVENT_DROP) {
-        editor->complaint = "Only a file on this computer can be dropped here";
+        bf_complain(editor, "Only a file on this computer can be dropped here");
     }
 }
 
 // Lists act on one click. The second of a habitual double click would hit whatever took the row's
-// place: a file in the folder just entered, or a control under the list.
+// place: a file in the folder just entered, or a control under the list. On a file that the first
+// has loaded, it closes the browser.
 static bool is_echo(BfEditor* editor, const BfEvent* event)
 {
     if (event->kind != BF_EVENT_PRESS) {
         return false;
     }
+    const BfPopup* popup = &editor->popup;
     const BfEvent last = editor->pointer.popup_click;
     const bool repeats = last.kind == BF_EVENT_PRESS &&
                          event->time_ms - last.time_ms < DOUBLE_CLICK_MS &&
                          hypot(event->x - last.x, event->y - last.y) <= CLICK_SLOP;
     const bool is_on_row = bf_box_contains(bf_popup_layout(editor).rows, event->x, event->y);
     editor->pointer.popup_click =
-        !repeats && editor->popup.kind != BF_POPUP_NONE && is_on_row ? *event : (BfEvent){0};
+        !repeats && popup->kind != BF_POPUP_NONE && is_on_row ? *event : (BfEvent){0};
+    if (repeats && popup->has_clicked_file) {
+        bf_popup_close(editor);
+    }
     return repeats;
+}
+
+// Typing ends with any other gesture, and keeps its value if that can be read.
+static void end_typing(BfEditor* editor)
+{
+    if (!bf_typing_commit(editor)) {
+        bf_typing_begin(editor, BF_WIDGET_NONE);
+    }
+}
+
+static void work(BfEditor* editor, const BfEvent* event)
+{
+    if (event->kind == BF_EVENT_PRESS || event->kind == BF_EVENT_WHEEL) {
+        bf_complain(editor, "");
+        end_typing(editor);
+    }
+    if (event->kind == BF_EVENT_KEY && editor->typing.widget) {
+        bf_typing_key(editor, event->key);
+    } else if (editor->popup.kind != BF_POPUP_NONE && !editor->pointer.dragged &&
+               bf_popup_handle(editor, event)) {
+        hover(editor, BF_WIDGET_NONE);
+    } else if (event->kind != BF_EVENT_KEY) {
+        point(editor, event);
+    }
 }
 
 void bf_input_handle(BfEditor* editor, const BfEvent* event)
@@ -213,20 +329,17 @@ void bf_input_handle(BfEditor* editor, const BfEvent* event)
     case BF_EVENT_RESIZE:
         bf_damage(editor, BF_BOX_WINDOW);
         break;
-    case BF_EVENT_DRAG_ENTER:
+    case BF_EVENT_BLUR:
+        end_typing(editor);
+        break;
+    case BF_EVENT_DRAG_OVER:
     case BF_EVENT_DRAG_LEAVE:
     case BF_EVENT_DROP:
         receive_files(editor, event);
         break;
     default:
-        if (is_echo(editor, event)) {
-            break;
-        }
-        if (editor->popup.kind != BF_POPUP_NONE) {
-            hover(editor, BF_WIDGET_NONE);
-            bf_popup_handle(editor, event);
-        } else if (event->kind != BF_EVENT_KEY) {
-            point(editor, event);
+        if (!is_echo(editor, event)) {
+            work(editor, event);
         }
     }
 }

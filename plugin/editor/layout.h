@@ -5,58 +5,111 @@
 #include "plugin/parameters.h"
 
 #define BF_EDITOR_WIDTH 960
-#define BF_EDITOR_HEIGHT 622
+#define BF_EDITOR_HEIGHT 640
 
 #define BF_BOX_WINDOW ((BfBox){0, 0, BF_EDITOR_WIDTH, BF_EDITOR_HEIGHT})
 #define BF_BOX_HEADER ((BfBox){0, 0, BF_EDITOR_WIDTH, 64})
-#define BF_BOX_IMPULSE ((BfBox){16, 64, 436, 258})
-#define BF_BOX_SPECTRUM ((BfBox){462, 64, 392, 258})
-#define BF_BOX_METERS ((BfBox){864, 64, 80, 258})
-#define BF_BOX_TIME ((BfBox){16, 332, 262, 136})
-#define BF_BOX_ROUTING ((BfBox){288, 332, 164, 136})
-#define BF_BOX_TONE ((BfBox){462, 332, 236, 136})
-#define BF_BOX_MIX ((BfBox){708, 332, 236, 136})
-#define BF_BOX_FILE ((BfBox){16, 478, 436, 96})
-#define BF_BOX_ENGINE ((BfBox){462, 478, 482, 96})
-#define BF_BOX_FOOTER ((BfBox){16, 578, 928, 40})
+#define BF_BOX_IMPULSE ((BfBox){16, 64, 436, 244})
+#define BF_BOX_SPECTRUM ((BfBox){462, 64, 392, 244})
+#define BF_BOX_METERS ((BfBox){864, 64, 80, 244})
+#define BF_BOX_SHAPE ((BfBox){16, 318, 436, 166})
+#define BF_BOX_TONE ((BfBox){462, 318, 300, 166})
+#define BF_BOX_MIX ((BfBox){772, 318, 172, 166})
+// The settings take the place of these two.
+#define BF_BOX_SECOND ((BfBox){16, 494, 436, 102})
+#define BF_BOX_ROUTING ((BfBox){462, 494, 300, 102})
+#define BF_BOX_ENGINE ((BfBox){772, 494, 172, 102})
+#define BF_BOX_FOOTER ((BfBox){16, 598, 928, 40})
+// It leaves the curve, the meters and the mix in sight.
+#define BF_BOX_BROWSER ((BfBox){16, 56, 436, 540})
 
 typedef enum {
     BF_WIDGET_NONE,
     BF_WIDGET_PREVIOUS,
+    BF_WIDGET_CLEAR,
     BF_WIDGET_NAME,
     BF_WIDGET_NEXT,
     BF_WIDGET_OPEN,
     BF_WIDGET_PRESETS,
-    BF_WIDGET_CLEAR,
+    BF_WIDGET_UNDO,
+    BF_WIDGET_REDO,
+    BF_WIDGET_SIDE_A,
+    BF_WIDGET_COPY_SIDE,
+    BF_WIDGET_SIDE_B,
     BF_WIDGET_ENABLED,
+    BF_WIDGET_ZOOM_OUT,
+    BF_WIDGET_ZOOM_IN,
+
     BF_WIDGET_PREDELAY,
     BF_WIDGET_START,
     BF_WIDGET_LENGTH,
-    BF_WIDGET_LAYOUT,
+    BF_WIDGET_DECAY,
+    BF_WIDGET_STRETCH,
+    BF_WIDGET_FADE_IN,
+    BF_WIDGET_HIGH_DECAY,
+    BF_WIDGET_TRIM_ONSET,
+    BF_WIDGET_MINIMUM_PHASE,
+    BF_WIDGET_REVERSE,
+
     BF_WIDGET_LOWCUT,
+    BF_WIDGET_LOW_SHELF,
+    BF_WIDGET_HIGH_SHELF,
     BF_WIDGET_HIGHCUT,
+    BF_WIDGET_LOW_SHELF_HZ,
+    BF_WIDGET_HIGH_SHELF_HZ,
     BF_WIDGET_PHASE,
+    BF_WIDGET_SLOPE,
+
     BF_WIDGET_DRY,
     BF_WIDGET_WET,
-    BF_WIDGET_NORMALIZE,
+    BF_WIDGET_WIDTH,
+    BF_WIDGET_MATCH,
+
+    BF_WIDGET_OFFER,
+    BF_WIDGET_SETTINGS,
+    BF_WIDGET_DETAILS,
+
+    BF_WIDGET_LAYOUT,
+    BF_WIDGET_SUM_INPUTS,
+    BF_WIDGET_WHOLE_SET,
+    BF_WIDGET_ADD_SECOND,
+
+    BF_WIDGET_SECOND_PREVIOUS,
+    BF_WIDGET_SECOND_CLEAR,
+    BF_WIDGET_SECOND_NAME,
+    BF_WIDGET_SECOND_NEXT,
+    BF_WIDGET_BLEND,
+    BF_WIDGET_PAN,
+    BF_WIDGET_SECOND_PAN,
+    BF_WIDGET_SECOND_DELAY,
+    BF_WIDGET_SECOND_INVERT,
+    BF_WIDGET_ALIGN,
+
     BF_WIDGET_RAW_FORMAT,
     BF_WIDGET_FILE_RATE,
     BF_WIDGET_FILTER_LATENCY,
+    BF_WIDGET_NORMALIZE,
     BF_WIDGET_BACKEND,
     BF_WIDGET_BUFFERED,
     BF_WIDGET_BUFFER_FRAMES,
-    BF_WIDGET_DETAILS,
+
     BF_WIDGET_START_HANDLE,
     BF_WIDGET_LENGTH_HANDLE,
     BF_WIDGET_LOWCUT_HANDLE,
     BF_WIDGET_HIGHCUT_HANDLE,
     BF_WIDGET_COUNT,
+
+    // Each of these runs lasts until the next.
+    BF_FIRST_UNDER_SETTINGS = BF_WIDGET_LAYOUT,
+    BF_FIRST_OF_SECOND = BF_WIDGET_SECOND_PREVIOUS,
+    BF_FIRST_OF_SETTINGS = BF_WIDGET_RAW_FORMAT,
     BF_FIRST_HANDLE = BF_WIDGET_START_HANDLE,
 } BfWidgetId;
 
 typedef enum {
     BF_KIND_BUTTON, // has no parameter
     BF_KIND_SWITCH,
+    BF_KIND_CHIP,     // a switch that is only its label
     BF_KIND_SEGMENTS, // all of its options side by side
     BF_KIND_MENU,
     BF_KIND_KNOB,
@@ -69,7 +122,11 @@ typedef struct {
     BfParameter parameter;
     BfBox box;
     const char* label;
-    const char* hint; // shown while the pointer is over it
+    const char* hint; // shown while the pointer is over it; null for the parameter's own words
 } BfWidget;
 
+// Where two boxes overlap, the first is on top.
 extern const BfWidget bf_widgets[BF_WIDGET_COUNT];
+
+// Where a knob or a number shows its value, and where one is typed.
+BfBox bf_value_box(BfWidgetId widget);

@@ -1,6 +1,8 @@
 #include "plugin/editor/link.h"
 
 #include "dsp/base/clock.h"
+#include "plugin/editor/choice.h"
+#include "plugin/editor/history.h"
 #include "plugin/editor/meters.h"
 
 #include <stdalign.h>
@@ -18,6 +20,8 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
 {
     value = bf_parameter_clamp(parameter, value);
     if (value != editor->values[parameter]) {
+        bf_history_note_value(editor, parameter, value);
+        editor->files.drops_match &= parameter != BF_PARAM_MATCH;
         change_value(editor, parameter, value);
         editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
                            sizeof value, 0, &value);
@@ -34,9 +38,12 @@ void bf_link_touch(const BfEditor* editor, BfParameter parameter, bool is_held)
 
 void bf_link_change(BfEditor* editor, BfParameter parameter, float value)
 {
-    bf_link_touch(editor, parameter, true);
-    bf_link_set(editor, parameter, value);
-    bf_link_touch(editor, parameter, false);
+    if (bf_parameter_clamp(parameter, value) != editor->values[parameter] &&
+        bf_has_parameter(editor, parameter)) {
+        bf_link_touch(editor, parameter, true);
+        bf_link_set(editor, parameter, value);
+        bf_link_touch(editor, parameter, false);
+    }
 }
 
 static void send_atom(const BfLink* link, const void* atom, uint32_t size)
@@ -50,21 +57,45 @@ static void send_bare(const BfLink* link, LV2_URID type)
     send_atom(link, &object, bf_write_bare(&link->protocol, type, &object, sizeof object));
 }
 
-void bf_link_load(BfEditor* editor, BfText kind, const char* name)
+void bf_link_send(const BfEditor* editor, BfText text, const char* value)
 {
-    bf_damage(editor, BF_BOX_WINDOW);
-    if (strlen(name) >= BF_TEXT_SIZE) {
-        editor->complaint = "That file's path is too long";
-        return;
-    }
-    editor->complaint = NULL;
-    BfFiles* files = &editor->files;
-    snprintf(files->cursor, sizeof files->cursor, "%s", kind == BF_TEXT_IR ? name : "");
-    files->cursor_is_ours = true;
-    files->awaits_load = files->cursor[0] && strcmp(name, editor->texts[BF_TEXT_IR]) != 0;
     alignas(8) uint8_t message[BF_MESSAGE_SIZE];
     send_atom(&editor->link, message,
-              bf_write_text(&editor->link.protocol, kind, name, message, sizeof message));
+              bf_write_text(&editor->link.protocol, text, value, message, sizeof message));
+}
+
+// Moves the slot's cursor to what is about to be asked for.
+static bool aim(BfEditor* editor, BfText kind, const char* name)
+{
+    if (strlen(name) >= BF_TEXT_SIZE) {
+        bf_complain(editor, "That file's path is too long");
+        return false;
+    }
+    const BfSlot slot = kind == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+    BfCursor cursor = {.chosen.kind = kind,
+                       .is_ours = !editor->history.is_replaying,
+                       .awaits_load = strcmp(name, bf_playing(editor, slot).name) != 0};
+    snprintf(cursor.chosen.name, BF_TEXT_SIZE, "%s", name);
+    bf_history_note_file(editor, slot, &cursor.chosen);
+    editor->files.cursors[slot] = cursor;
+    bf_complain(editor, "");
+    bf_damage(editor, BF_BOX_WINDOW);
+    return true;
+}
+
+void bf_link_load(BfEditor* editor, BfText kind, const char* name)
+{
+    if (aim(editor, kind, name)) {
+        bf_link_send(editor, kind, name);
+    }
+}
+
+void bf_link_inspect(BfEditor* editor, const char* path)
+{
+    if (aim(editor, BF_TEXT_IR, path)) {
+        editor->files.cursors[BF_SLOT_FIRST].awaits_inspection = true;
+        bf_link_send(editor, BF_TEXT_INSPECT, path);
+    }
 }
 
 void bf_link_tick(BfEditor* editor, uint64_t now)
@@ -85,30 +116,41 @@ void bf_link_tick(BfEditor* editor, uint64_t now)
 }
 
 // The cursor follows the plugin's file, except on the way to one that the editor asked for.
-static void follow_file(BfFiles* files, const char* path)
+static void follow_file(BfEditor* editor, BfSlot slot)
 {
-    if (strcmp(path, files->cursor) == 0) {
-        files->awaits_load = false;
-    } else if (!files->awaits_load) {
-        snprintf(files->cursor, sizeof files->cursor, "%s", path);
-        files->cursor_is_ours = false;
+    BfCursor* cursor = &editor->files.cursors[slot];
+    const BfChosen playing = bf_playing(editor, slot);
+    if (strcmp(playing.name, cursor->chosen.name) == 0) {
+        cursor->awaits_load = false;
+    } else if (!cursor->awaits_load && !cursor->awaits_inspection) {
+        cursor->chosen = playing;
+        cursor->is_ours = false;
     }
 }
 
 static void receive_text(BfEditor* editor, BfText text, const char* value)
 {
+    const BfSlot slot = text == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+    BfCursor* cursors = editor->files.cursors;
     editor->link.has_answered = true;
     if (text == BF_TEXT_ERROR && value[0]) {
-        editor->files.awaits_load = false;
+        cursors[BF_SLOT_FIRST].awaits_load = cursors[BF_SLOT_FIRST].awaits_inspection;
+        cursors[BF_SLOT_SECOND].awaits_load = false;
+    } else if (text == BF_TEXT_INSPECT) {
+        bf_choice_inspected(editor, value);
     }
     if (strcmp(value, editor->texts[text]) == 0) {
         return;
     }
-    if (text == BF_TEXT_IR) {
-        editor->complaint = NULL;
-        follow_file(&editor->files, value);
+    // The host's dialog gives its file to the plugin, and the editor learns of it only here.
+    if (text == bf_slot_text(slot) && value[0] && cursors[slot].awaits_dialog) {
+        bf_choose_file(editor, slot, value);
     }
     snprintf(editor->texts[text], BF_TEXT_SIZE, "%s", value);
+    if (text == bf_slot_text(slot) || text == BF_TEXT_PRESET) {
+        bf_complain(editor, "");
+        follow_file(editor, slot);
+    }
     bf_damage(editor, BF_BOX_WINDOW);
 }
 
@@ -125,6 +167,10 @@ static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
         BfLevels levels;
         memcpy(&levels, atom + 1, sizeof levels);
         bf_meters_raise(editor, &levels, bf_now());
+    } else if (atom->type == protocol->facts && atom->size == sizeof(BfFacts)) {
+        memcpy(&editor->facts, atom + 1, sizeof editor->facts);
+        bf_choice_follow(editor);
+        bf_damage(editor, BF_BOX_WINDOW);
     } else if (bf_read_text(protocol, atom, &text, value)) {
         receive_text(editor, text, value);
     }

@@ -9,11 +9,16 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value);
 // Tells the host that a gesture on the parameter begins or ends, for automation and undo.
 void bf_link_touch(const BfEditor* editor, BfParameter parameter, bool is_held);
 
-// Sets the value in a gesture of its own, as for a click.
+// Sets the value in a gesture of its own, as for a click. A variant may lack the parameter.
 void bf_link_change(BfEditor* editor, BfParameter parameter, float value);
 
-// Asks for a file (BF_TEXT_IR) or a preset (BF_TEXT_PRESET); an empty name unloads.
+// Asks for a file or a preset as it is; an empty name unloads.
 void bf_link_load(BfEditor* editor, BfText kind, const char* name);
+
+// Asks what kind of filter a first file is. bf_choice_inspected() then goes on to load it.
+void bf_link_inspect(BfEditor* editor, const char* path);
+
+void bf_link_send(const BfEditor* editor, BfText text, const char* value);
 
 // Keeps the plugin sending pictures and levels. Call it often.
 void bf_link_tick(BfEditor* editor, uint64_t now);

@@ -1,6 +1,7 @@
 #include "plugin/editor/popup.h"
 
-#include "plugin/editor/files.h"
+#include "plugin/editor/browser.h"
+#include "plugin/editor/choice.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/presets.h"
 #include "plugin/editor/values.h"
@@ -11,14 +12,13 @@
 
 #define ROW_HEIGHT 24.0
 #define PADDING 6.0
-#define BROWSER_HEADING 44.0
-#define MOST_ROWS 18L
+#define BROWSER_HEADING 72.0
+#define MOST_ROWS 19L
 #define SCROLLBAR_WIDTH 14.0
 #define WHEEL_ROWS 3
 
 static long row_count(const BfEditor* editor)
 {
-    const BfListing* listing = bf_folder_listing(editor->files.browsed);
     long count = 0;
     switch (editor->popup.kind) {
     case BF_POPUP_OPTIONS:
@@ -27,7 +27,7 @@ static long row_count(const BfEditor* editor)
     case BF_POPUP_PRESETS:
         return bf_offered_count(editor);
     case BF_POPUP_FILES:
-        return listing ? (long)listing->count : 0;
+        return (long)editor->browser.match_count;
     default:
         return 0;
     }
@@ -44,34 +44,51 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
     }
     if (editor->popup.kind == BF_POPUP_PRESETS) {
         const BfPreset* preset = bf_offered_preset(editor, index);
+        const BfPreset* above = bf_offered_preset(editor, index - 1);
         return (BfRow){.name = preset->title,
                        .description = preset->description,
-                       .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0};
+                       .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0,
+                       .starts_group = above && above->wants_dry != preset->wants_dry};
     }
-    const BfListing* listing = bf_folder_listing(editor->files.browsed);
-    const BfFolderEntry* entry = &listing->entries[index];
+    const BfFolderEntry* entry = bf_browser_entry(editor, index);
     return (BfRow){.name = entry->name,
                    .is_folder = entry->is_folder,
-                   .is_current = strcmp(entry->name, listing->origin) == 0};
+                   .is_current = bf_browser_is_current(editor, index)};
 }
 
 static BfBox frame_of(const BfEditor* editor, long visible)
 {
     const BfBox owner = bf_widgets[editor->popup.owner].box;
     const double left = bf_widgets[BF_WIDGET_PREVIOUS].box.x;
-    const double below = bf_box_bottom(owner) + 4;
     const double height = (double)visible * ROW_HEIGHT + 2 * PADDING;
     switch (editor->popup.kind) {
     case BF_POPUP_FILES:
-        return (BfBox){left, below, 460, height + BROWSER_HEADING};
+        return BF_BOX_BROWSER;
     case BF_POPUP_PRESETS:
-        return (BfBox){left, below, bf_box_right(BF_BOX_METERS) - left, height};
+        return (BfBox){left, BF_BOX_BROWSER.y, bf_box_right(BF_BOX_METERS) - left, height};
     case BF_POPUP_DETAILS:
         return (BfBox){bf_box_right(owner) - 660, BF_BOX_IMPULSE.y, 660,
                        owner.y - 4 - BF_BOX_IMPULSE.y};
     default:
-        return (BfBox){owner.x, owner.y - 4 - height, owner.width + 12, height};
+        return (BfBox){owner.x, owner.y - 4 - height, owner.width, height};
     }
+}
+
+static void lay_out_heading(const BfEditor* editor, BfPopupLayout* layout)
+{
+    const BfBox inside = bf_box_inset(layout->frame, 10, 10);
+    layout->up = (BfBox){inside.x, inside.y, 38, 24};
+    layout->home = (BfBox){bf_box_right(layout->up) + 4, inside.y, 52, 24};
+    layout->close = (BfBox){bf_box_right(inside) - 24, inside.y, 24, 24};
+    layout->path = (BfBox){bf_box_right(layout->home) + 10, inside.y, 0, 24};
+    layout->path.width = layout->close.x - 6 - layout->path.x;
+    layout->query = (BfBox){inside.x, inside.y + 30, inside.width, 24};
+    if (editor->has_dialog) {
+        layout->dialog = (BfBox){bf_box_right(inside) - 104, layout->query.y, 104, 24};
+        layout->query.width -= layout->dialog.width + 6;
+    }
+    layout->rows.y += BROWSER_HEADING;
+    layout->rows.height -= BROWSER_HEADING;
 }
 
 BfPopupLayout bf_popup_layout(const BfEditor* editor)
@@ -82,10 +99,7 @@ BfPopupLayout bf_popup_layout(const BfEditor* editor)
     layout.frame = frame_of(editor, layout.visible);
     layout.rows = bf_box_inset(layout.frame, PADDING, PADDING);
     if (is_browser) {
-        layout.up = (BfBox){layout.frame.x + 10, layout.frame.y + 10, 42, 26};
-        layout.home = (BfBox){bf_box_right(layout.up) + 4, layout.up.y, 56, 26};
-        layout.rows.y += BROWSER_HEADING;
-        layout.rows.height -= BROWSER_HEADING;
+        lay_out_heading(editor, &layout);
     }
     if (layout.count > layout.visible) {
         layout.rows.width -= SCROLLBAR_WIDTH;
@@ -102,31 +116,22 @@ static void scroll_to(BfEditor* editor, const BfPopupLayout* layout, long first)
     editor->popup.first = first > 0 ? first : 0;
 }
 
-static void select_row(BfEditor* editor, const BfPopupLayout* layout, long row)
-{
-    BfPopup* popup = &editor->popup;
-    if (row < 0 || row >= layout->count) {
-        return;
-    }
-    popup->selected = row;
-    if (row < popup->first) {
-        scroll_to(editor, layout, row);
-    } else if (row >= popup->first + layout->visible) {
-        scroll_to(editor, layout, row + 1 - layout->visible);
-    }
-}
-
 void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner)
 {
-    editor->popup = (BfPopup){.kind = kind, .owner = owner, .selected = -1, .awaits_rows = true};
+    editor->popup =
+        (BfPopup){.kind = kind, .owner = owner, .selected = -1, .hovered = -1, .awaits_rows = true};
     bf_damage(editor, BF_BOX_WINDOW);
+}
+
+void bf_popup_close(BfEditor* editor)
+{
+    bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
 }
 
 void bf_popup_tick(BfEditor* editor)
 {
     BfPopup* popup = &editor->popup;
-    if (!popup->awaits_rows ||
-        (popup->kind == BF_POPUP_FILES && !bf_folder_listing(editor->files.browsed))) {
+    if (!popup->awaits_rows) {
         return;
     }
     popup->awaits_rows = false;
@@ -137,24 +142,51 @@ void bf_popup_tick(BfEditor* editor)
             scroll_to(editor, &layout, row - layout.visible / 2);
         }
     }
-    bf_damage(editor, BF_BOX_WINDOW);
 }
 
-static void choose(BfEditor* editor, long row)
+// Does what the row stands for. The list stays open.
+static void take(BfEditor* editor, long row)
 {
     const BfParameter parameter = bf_widgets[editor->popup.owner].parameter;
     long count = 0;
-    if (row < 0) {
-        return;
-    }
+    editor->popup.selected = row;
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
         bf_link_change(editor, parameter, bf_options(parameter, &count)[row].value);
-    } else if (editor->popup.kind == BF_POPUP_PRESETS) {
-        bf_offered_load(editor, row);
-    } else if (!bf_files_choose(editor, (size_t)row)) {
+    } else if (editor->popup.kind == BF_POPUP_FILES) {
+        bf_browser_take(editor, row);
+    } else if (strcmp(bf_offered_preset(editor, row)->name,
+                      bf_wanted(editor, BF_SLOT_FIRST).name) != 0) {
+        bf_choose_preset(editor, bf_offered_preset(editor, row));
+    }
+}
+
+static void take_and_close(BfEditor* editor, long row)
+{
+    const bool is_folder = bf_popup_row(editor, row).is_folder;
+    take(editor, row);
+    if (!is_folder) {
+        bf_popup_close(editor);
+    }
+}
+
+// A file or a preset is heard as soon as the keys reach it.
+static void select_row(BfEditor* editor, const BfPopupLayout* layout, long row)
+{
+    BfPopup* popup = &editor->popup;
+    row = row < 0 ? 0 : row < layout->count ? row : layout->count - 1;
+    if (layout->count == 0 || row == popup->selected) {
         return;
     }
-    bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
+    popup->selected = row;
+    popup->hovered = -1;
+    if (row < popup->first) {
+        scroll_to(editor, layout, row);
+    } else if (row >= popup->first + layout->visible) {
+        scroll_to(editor, layout, row + 1 - layout->visible);
+    }
+    if (popup->kind != BF_POPUP_OPTIONS && !bf_popup_row(editor, row).is_folder) {
+        take(editor, row);
+    }
 }
 
 static long row_at(const BfEditor* editor, const BfPopupLayout* layout, const BfEvent* event)
@@ -169,24 +201,31 @@ static void move(BfEditor* editor, const BfPopupLayout* layout, const BfEvent* e
         const double share = (event->y - layout->rows.y) / layout->rows.height;
         scroll_to(editor, layout, lround(share * (double)layout->count) - layout->visible / 2);
     } else {
-        editor->popup.selected = row_at(editor, layout, event);
+        editor->popup.hovered = row_at(editor, layout, event);
     }
 }
 
 static void press(BfEditor* editor, const BfPopupLayout* layout, const BfEvent* event)
 {
+    const long row = row_at(editor, layout, event);
     if (!bf_box_contains(layout->frame, event->x, event->y) ||
+        bf_box_contains(layout->close, event->x, event->y) ||
         editor->popup.kind == BF_POPUP_DETAILS) {
-        bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
+        bf_popup_close(editor);
     } else if (bf_box_contains(layout->up, event->x, event->y)) {
-        bf_files_go_up(editor);
+        bf_browser_go_up(editor);
     } else if (bf_box_contains(layout->home, event->x, event->y)) {
-        bf_files_go_home(editor);
+        bf_browser_go_home(editor);
+    } else if (bf_box_contains(layout->dialog, event->x, event->y)) {
+        bf_browser_ask_host(editor);
     } else if (bf_box_contains(layout->scrollbar, event->x, event->y)) {
         editor->popup.is_scrolling = true;
         move(editor, layout, event);
-    } else {
-        choose(editor, row_at(editor, layout, event));
+    } else if (row >= 0 && editor->popup.kind == BF_POPUP_FILES) {
+        editor->popup.has_clicked_file = !bf_popup_row(editor, row).is_folder;
+        take(editor, row);
+    } else if (row >= 0) {
+        take_and_close(editor, row);
     }
 }
 
@@ -204,44 +243,49 @@ static void jump(BfEditor* editor, const BfPopupLayout* layout, char letter)
 
 static void type(BfEditor* editor, const BfPopupLayout* layout, int key)
 {
-    if (key == BF_KEY_ESCAPE) {
-        bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
-    } else if (key == BF_KEY_ENTER) {
-        choose(editor, editor->popup.selected);
+    const long selected = editor->popup.selected;
+    const bool is_browser = editor->popup.kind == BF_POPUP_FILES;
+    if (key == BF_KEY_ENTER && layout->count > 0 &&
+        (selected >= 0 || (is_browser && editor->browser.query[0]))) {
+        take_and_close(editor, selected >= 0 ? selected : 0);
+    } else if (key == BF_KEY_ESCAPE || key == BF_KEY_ENTER) {
+        bf_popup_close(editor);
     } else if (key == BF_KEY_UP || key == BF_KEY_DOWN) {
-        select_row(editor, layout, editor->popup.selected + (key == BF_KEY_UP ? -1 : 1));
-    } else if (key != BF_KEY_BACK) {
+        select_row(editor, layout, selected + (key == BF_KEY_UP ? -1 : 1));
+    } else if (key == BF_KEY_PAGE_UP || key == BF_KEY_PAGE_DOWN) {
+        select_row(editor, layout, selected + (key == BF_KEY_PAGE_UP ? -MOST_ROWS : MOST_ROWS));
+    } else if (is_browser) {
+        bf_browser_type(editor, key);
+    } else if (key <= '~') {
         jump(editor, layout, (char)key);
-    } else if (editor->popup.kind == BF_POPUP_FILES) {
-        bf_files_go_up(editor);
     }
 }
 
-void bf_popup_handle(BfEditor* editor, const BfEvent* event)
+bool bf_popup_handle(BfEditor* editor, const BfEvent* event)
 {
     const BfPopupLayout layout = bf_popup_layout(editor);
     const BfPopup before = editor->popup;
-    switch (event->kind) {
-    case BF_EVENT_PRESS:
+    const bool is_taken = before.kind != BF_POPUP_FILES || before.is_scrolling ||
+                          event->kind == BF_EVENT_KEY ||
+                          bf_box_contains(layout.frame, event->x, event->y);
+    if (!is_taken || event->kind == BF_EVENT_LEAVE) {
+        editor->popup.hovered = -1;
+    } else if (event->kind == BF_EVENT_PRESS) {
         press(editor, &layout, event);
-        break;
-    case BF_EVENT_RELEASE:
+    } else if (event->kind == BF_EVENT_RELEASE) {
         editor->popup.is_scrolling = false;
-        break;
-    case BF_EVENT_WHEEL:
-        scroll_to(editor, &layout, before.first - WHEEL_ROWS * event->direction);
-        move(editor, &layout, event);
-        break;
-    case BF_EVENT_MOVE:
-        move(editor, &layout, event);
-        break;
-    case BF_EVENT_KEY:
+    } else if (event->kind == BF_EVENT_KEY) {
         type(editor, &layout, event->key);
-        break;
-    default:
-        break;
+    } else {
+        if (event->kind == BF_EVENT_WHEEL) {
+            scroll_to(editor, &layout, before.first - WHEEL_ROWS * event->direction);
+        }
+        move(editor, &layout, event);
     }
-    if (editor->popup.first != before.first || editor->popup.selected != before.selected) {
+    const BfPopup* after = &editor->popup;
+    if (after->first != before.first || after->selected != before.selected ||
+        after->hovered != before.hovered) {
         bf_damage(editor, layout.frame);
     }
+    return is_taken;
 }

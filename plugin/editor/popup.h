@@ -9,6 +9,7 @@ typedef struct {
     const char* description; // or null
     bool is_folder;
     bool is_current;
+    bool starts_group;
 } BfRow;
 
 typedef struct {
@@ -21,15 +22,21 @@ typedef struct {
     BfBox scrollbar;
     BfBox up;
     BfBox home;
+    BfBox path;
+    BfBox dialog;
+    BfBox close;
+    BfBox query;
 } BfPopupLayout;
 
 BfPopupLayout bf_popup_layout(const BfEditor* editor);
 BfRow bf_popup_row(const BfEditor* editor, long index);
 
 void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner);
+void bf_popup_close(BfEditor* editor);
 
-// While one is open it takes the pointer and the keys.
-void bf_popup_handle(BfEditor* editor, const BfEvent* event);
+// While one is open it takes the keys and the pointer. The browser leaves the pointer to the
+// controls beside it, and then this returns false.
+bool bf_popup_handle(BfEditor* editor, const BfEvent* event);
 
-// Shows a folder once it has been read. Call it often.
+// Scrolls to the current row, once there are rows. Call it often.
 void bf_popup_tick(BfEditor* editor);

@@ -1,4 +1,5 @@
-// The built-in presets that suit this plugin's channels.
+// The built-in presets that suit this plugin's channels: the rooms from small to large, then the
+// rest by name.
 #pragma once
 
 #include "dsp/load/presets.h"
@@ -9,8 +10,5 @@ long bf_offered_count(const BfEditor* editor);
 // Null past the last.
 const BfPreset* bf_offered_preset(const BfEditor* editor, long index);
 
-// The index of the one that plays, or -1.
-long bf_offered_current(const BfEditor* editor);
-
-// Loads it, and sets the dry level that it is made for.
-void bf_offered_load(BfEditor* editor, long index);
+// The index of the one of that name, or -1.
+long bf_offered_index(const BfEditor* editor, const char* name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "picture/data.h"
+#include "picture/units.h"
 #include "plugin/editor/event.h"
 #include "plugin/editor/folder.h"
 #include "plugin/editor/layout.h"
@@ -10,6 +11,8 @@
 #include <lv2/ui/ui.h>
 
 #define BF_MAX_DAMAGE 8U
+#define BF_MAX_EDITS 100U
+#define BF_TYPED_SIZE 64U
 #define BF_METER_COUNT (2 * BF_VARIANT_MAX_CHANNELS) // the inputs', then the outputs'
 
 typedef struct {
@@ -35,8 +38,11 @@ typedef struct {
     double position; // of what is dragged, from 0 to 1, before any rounding
     BfWidgetId last_clicked;
     uint32_t last_click_ms;
-    double travelled;    // since that click
-    BfEvent popup_click; // the last press, if it was on a list
+    double travelled;       // since that click
+    BfEvent popup_click;    // the last press, if it was on a list
+    bool may_type;          // the drag began on the value, and has not moved
+    BfWidgetId last_turned; // by the wheel
+    uint32_t last_turn_ms;
 } BfPointer;
 
 typedef enum {
@@ -51,20 +57,85 @@ typedef struct {
     BfPopupKind kind;
     BfWidgetId owner;
     long first;    // the row at the top
-    long selected; // or -1
+    long selected; // by the keys; or -1
+    long hovered;  // or -1
     bool is_scrolling;
+    bool has_clicked_file;
     bool awaits_rows; // scroll to the current row once there are rows
 } BfPopup;
 
+// The two places for a file. The first may hold a preset instead.
+typedef enum {
+    BF_SLOT_FIRST,
+    BF_SLOT_SECOND,
+    BF_SLOT_COUNT,
+} BfSlot;
+
 typedef struct {
-    BfFolder* browsed;  // what the browser shows
-    BfFolder* siblings; // being read, for a step
-    long steps;         // still to take
-    // Where a step starts: the last file asked for, so that one which fails is no obstacle.
-    char cursor[BF_TEXT_SIZE];
-    bool cursor_is_ours; // else the host named it, perhaps through a link in its project
+    BfText kind;             // BF_TEXT_IR, BF_TEXT_PRESET or BF_TEXT_SECOND
+    char name[BF_TEXT_SIZE]; // empty for none
+} BfChosen;
+
+// Where a step starts: the last that was asked for, so that a file which fails is no obstacle.
+typedef struct {
+    BfChosen chosen;
+    bool is_ours; // else the host named it, perhaps through a link in its project
     bool awaits_load;
+    bool awaits_inspection;
+    bool awaits_dialog;
+} BfCursor;
+
+typedef struct {
+    BfFolder* folder;
+    BfSlot slot;
+    bool is_locating; // a missing file, whose project must sound as it did
+    char query[BF_TYPED_SIZE];
+    size_t* matches; // the entries that the query leaves; null until the folder is read
+    size_t match_count;
+} BfBrowser;
+
+typedef struct {
+    BfCursor cursors[BF_SLOT_COUNT];
+    BfFolder* siblings; // being read, for a step
+    BfSlot stepped;
+    long steps;       // still to take
+    bool drops_match; // once the filter that was chosen plays
+    float reverb_dry; // the level that the last reverb was left with
 } BfFiles;
+
+// Settings and files, or some of them.
+typedef struct {
+    float values[BF_FIRST_OUTPUT]; // NaN where it has none
+    bool has_file[BF_SLOT_COUNT];
+    BfChosen files[BF_SLOT_COUNT];
+} BfSnapshot;
+
+// Only what the user changed, so that undoing it leaves the host's automation alone.
+typedef struct {
+    BfSnapshot before;
+    BfSnapshot after;
+} BfEdit;
+
+// A or B.
+typedef struct {
+    BfSnapshot parked; // while the other plays
+    BfEdit* edits[BF_MAX_EDITS];
+    uint32_t count;
+    uint32_t done; // the rest can be redone
+} BfSide;
+
+typedef struct {
+    BfSide sides[2];
+    uint32_t side;
+    bool has_other;
+    bool is_open; // changes join the last edit
+    bool is_replaying;
+} BfHistory;
+
+typedef struct {
+    BfWidgetId widget;        // or none
+    char text[BF_TYPED_SIZE]; // empty while the old value still shows
+} BfTyping;
 
 typedef struct {
     const BfVariant* variant;
@@ -73,16 +144,24 @@ typedef struct {
     // As the plugin last told.
     float values[BF_PARAM_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
+    BfFacts facts;
     BfPicture picture;
     BfMeter meters[BF_METER_COUNT];
     uint64_t meters_time;
 
-    const char* complaint; // the editor's own error, or null
+    BfLabel complaint; // the editor's own error, or empty
     BfPointer pointer;
+    BfTyping typing;
     BfPopup popup;
+    BfBrowser browser;
     BfFiles files;
-    bool wants_file_request;
+    BfHistory history;
+    uint32_t zoom; // as asked for: see bf_shown_zoom()
+    bool shows_settings;
+    bool has_dialog; // the host's, for files
+    bool wants_dialog;
     bool is_drop_target;
+    BfSlot drop_slot;
 
     BfBox damage[BF_MAX_DAMAGE]; // to be drawn again
     uint32_t damage_count;
@@ -96,5 +175,24 @@ bool bf_has_source(const BfEditor* editor);
 // True if there is an impulse response to show and trim.
 bool bf_has_impulse(const BfEditor* editor);
 
-// False for a control that would do nothing now.
+void bf_complain(BfEditor* editor, const char* complaint);
+
+// The text that loads a file into the slot.
+BfText bf_slot_text(BfSlot slot);
+
+// What the plugin has in a slot, and what it will have if all that was asked for loads.
+BfChosen bf_playing(const BfEditor* editor, BfSlot slot);
+BfChosen bf_wanted(const BfEditor* editor, BfSlot slot);
+
+bool bf_has_parameter(const BfEditor* editor, BfParameter parameter);
+
+// The zoom that is drawn: 0 where that would show no less than all of the filter.
+uint32_t bf_shown_zoom(const BfEditor* editor);
+
+// The next one in `direction` 1 or -1, or the same at the end.
+uint32_t bf_next_zoom(const BfEditor* editor, int direction);
+
+bool bf_is_shown(const BfEditor* editor, BfWidgetId widget);
+
+// False for a control that is hidden, and for a button that would do nothing now.
 bool bf_is_usable(const BfEditor* editor, BfWidgetId widget);

@@ -1,5 +1,7 @@
 #include "plugin/editor/values.h"
 
+#include "plugin/settings.h"
+
 #include <math.h>
 
 #define SHORTEST_MS 0.1 // a length of 0 means all
@@ -37,19 +39,58 @@ long bf_current_option(const BfEditor* editor, BfParameter parameter)
     return nearest;
 }
 
+float bf_resting_value(BfParameter parameter)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    return parameter == BF_PARAM_WET || info->scale == BF_SCALE_TOGGLE ? info->minimum
+                                                                       : info->initial;
+}
+
 bool bf_is_idle(const BfEditor* editor, BfParameter parameter)
 {
-    const double value = editor->values[parameter];
+    const float* values = editor->values;
+    const uint32_t rate = editor->facts.rate;
     switch (parameter) {
     case BF_PARAM_HIGHCUT:
-        return value >= bf_parameters[parameter].maximum ||
-               (editor->picture.rate && value >= editor->picture.rate / 2.0);
-    case BF_PARAM_FILTER_LATENCY:
-        return value == 0;
+        return values[parameter] == bf_resting_value(parameter) ||
+               (rate && values[parameter] >= BF_HIGHEST_TONE * rate);
+    case BF_PARAM_SLOPE:
+        return values[BF_PARAM_PHASE] > 0 ||
+               (bf_is_idle(editor, BF_PARAM_LOWCUT) && bf_is_idle(editor, BF_PARAM_HIGHCUT));
+    case BF_PARAM_LOW_SHELF_HZ:
+        return bf_is_idle(editor, BF_PARAM_LOW_SHELF);
+    case BF_PARAM_HIGH_SHELF_HZ:
+        return bf_is_idle(editor, BF_PARAM_HIGH_SHELF);
     case BF_PARAM_BUFFER_FRAMES:
-        return editor->values[BF_PARAM_BUFFERED] == 0;
+        return bf_is_idle(editor, BF_PARAM_BUFFERED);
+    case BF_PARAM_BLEND:
+        return !editor->texts[BF_TEXT_SECOND][0];
     default:
-        return value <= bf_parameters[parameter].minimum;
+        return values[parameter] == bf_resting_value(parameter);
+    }
+}
+
+BfLabel bf_number_label(BfParameter parameter, double value)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    const char* sign = bf_sign_text(value);
+    switch (info->unit) {
+    case BF_UNIT_DB:
+        return bf_label_decibels(value);
+    case BF_UNIT_HZ:
+        return info->scale == BF_SCALE_INTEGER ? bf_label("%.0f Hz", value) : bf_label_hertz(value);
+    case BF_UNIT_MS:
+        return info->minimum < 0 ? bf_label("%s%.2f ms", sign, fabs(value))
+                                 : bf_label_seconds(value / 1000);
+    case BF_UNIT_FRAME:
+        return bf_label("%.0f frame%s", value, value == 1 ? "" : "s");
+    case BF_UNIT_PC:
+        return info->minimum < 0 ? bf_label("%c %.3g", value < 0 ? 'L' : 'R', fabs(value))
+                                 : bf_label("%.3g%%", value);
+    case BF_UNIT_DEGREE:
+        return bf_label("%s%.0f°", bf_sign_text(round(value)), fabs(value));
+    default:
+        return bf_label("%g", value);
     }
 }
 
@@ -65,18 +106,7 @@ BfLabel bf_value_label(const BfEditor* editor, BfParameter parameter)
             return bf_label("%s", option->name);
         }
     }
-    switch (info->unit) {
-    case BF_UNIT_DB:
-        return bf_label_decibels(value);
-    case BF_UNIT_HZ:
-        return info->scale == BF_SCALE_INTEGER ? bf_label("%.0f Hz", value) : bf_label_hertz(value);
-    case BF_UNIT_MS:
-        return bf_label_seconds(value / 1000);
-    case BF_UNIT_FRAME:
-        return bf_label("%.0f frame%s", value, value == 1 ? "" : "s");
-    default:
-        return bf_label("%g", value);
-    }
+    return bf_number_label(parameter, value);
 }
 
 double bf_source_milliseconds(const BfEditor* editor)
@@ -99,78 +129,125 @@ static double travel_end(const BfEditor* editor, BfParameter parameter)
     return bf_parameters[parameter].maximum;
 }
 
-double bf_value_position(const BfEditor* editor, BfParameter parameter)
+// The others have their default in the middle of their travel.
+static bool runs_one_way(BfParameter parameter)
 {
-    const double value = editor->values[parameter];
-    const double low = bf_parameters[parameter].minimum;
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    return info->unit == BF_UNIT_FRAME || info->initial == info->minimum;
+}
+
+// Times are wanted finely near 0.
+static double taper_of(BfParameter parameter)
+{
+    const BfUnit unit = bf_parameters[parameter].unit;
+    return parameter == BF_PARAM_LENGTH ? 2 : unit == BF_UNIT_MS || unit == BF_UNIT_FRAME ? 3 : 1;
+}
+
+double bf_value_position(const BfEditor* editor, BfParameter parameter, double value)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    const double low = info->minimum;
     const double high = travel_end(editor, parameter);
     const double share = bf_clamp((value - low) / (high - low), 0, 1);
-    switch (parameter) {
-    case BF_PARAM_WET:
-    case BF_PARAM_DRY:
+    if (parameter == BF_PARAM_WET || parameter == BF_PARAM_DRY) {
         return 1 - sqrt(1 - share);
-    case BF_PARAM_LOWCUT:
-    case BF_PARAM_HIGHCUT:
-        return log(value / low) / log(high / low);
-    case BF_PARAM_LENGTH:
-        return value > 0 ? sqrt(share) : 1;
-    default:
-        return cbrt(share);
     }
+    if (info->scale == BF_SCALE_LOGARITHMIC) {
+        return log(value / low) / log(high / low);
+    }
+    if (runs_one_way(parameter)) {
+        return parameter == BF_PARAM_LENGTH && value == 0 ? 1 : pow(share, 1 / taper_of(parameter));
+    }
+    const double away = value - info->initial;
+    const double side = away / ((away < 0 ? low : high) - info->initial);
+    return 0.5 + copysign(pow(side, 1 / taper_of(parameter)), away) / 2;
 }
 
 float bf_round_value(double value)
 {
-    if (value < 1) {
-        return (float)(round(value * 100) / 100);
+    const double unit = fabs(value) < 1 ? 0.01 : pow(10, floor(log10(fabs(value))) - 2);
+    return (float)(round(value / unit) * unit) + 0.0F;
+}
+
+static double exact_value(const BfEditor* editor, BfParameter parameter, double position)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    const double low = info->minimum;
+    const double high = travel_end(editor, parameter);
+    if (parameter == BF_PARAM_WET || parameter == BF_PARAM_DRY) {
+        return high - (high - low) * pow(1 - position, 2);
     }
-    const double unit = pow(10, floor(log10(value)) - 2);
-    return (float)(round(value / unit) * unit);
+    if (info->scale == BF_SCALE_LOGARITHMIC) {
+        return low * pow(high / low, position);
+    }
+    if (parameter == BF_PARAM_LENGTH) {
+        return position < 1 ? fmax(high * pow(position, taper_of(parameter)), SHORTEST_MS) : 0;
+    }
+    if (runs_one_way(parameter)) {
+        return low + (high - low) * pow(position, taper_of(parameter));
+    }
+    const double side = pow(fabs(2 * position - 1), taper_of(parameter));
+    return info->initial + side * ((position < 0.5 ? low : high) - info->initial);
 }
 
 float bf_position_value(const BfEditor* editor, BfParameter parameter, double position)
 {
-    position = bf_clamp(position, 0, 1);
-    const double low = bf_parameters[parameter].minimum;
-    const double high = travel_end(editor, parameter);
-    switch (parameter) {
-    case BF_PARAM_WET:
-    case BF_PARAM_DRY:
-        return (float)(round(10 * (high - (high - low) * pow(1 - position, 2))) / 10);
-    case BF_PARAM_LOWCUT:
-    case BF_PARAM_HIGHCUT:
-        return bf_round_value(low * pow(high / low, position));
-    case BF_PARAM_LENGTH:
-        return position < 1 ? bf_round_value(fmax(high * pow(position, 2), SHORTEST_MS)) : 0;
-    case BF_PARAM_FILTER_LATENCY:
-        return (float)round(low + (high - low) * pow(position, 3));
+    const double value = exact_value(editor, parameter, bf_clamp(position, 0, 1));
+    switch (bf_parameters[parameter].unit) {
+    case BF_UNIT_DB:
+        return (float)(round(10 * value) / 10);
+    case BF_UNIT_MS:
+    case BF_UNIT_HZ:
+        return bf_round_value(value);
     default:
-        return bf_round_value(high * pow(position, 3));
+        return (float)round(value);
     }
+}
+
+// The spacing of the round numbers around `size`: 100, 110 ... 200, 220 ... 500, 550 ... 1000.
+static double notch_at(const BfEditor* editor, BfParameter parameter, double size, bool is_fine)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    if (info->unit == BF_UNIT_DB) {
+        return is_fine ? 0.1 : 1;
+    }
+    if (info->unit == BF_UNIT_PC || info->unit == BF_UNIT_DEGREE) {
+        return is_fine ? 1 : 5;
+    }
+    const double decade = pow(10, floor(log10(fmax(size, SHORTEST_MS))));
+    const double notch = decade * (size < 2 * decade ? 0.1 : size < 5 * decade ? 0.2 : 0.5);
+    if (info->unit == BF_UNIT_FRAME) {
+        return is_fine ? 1 : fmax(notch, 1);
+    }
+    const double least = travel_end(editor, parameter) >= 1000 ? 1 : SHORTEST_MS;
+    return is_fine ? fmax(decade / 100, least / 10) : fmax(notch, least);
 }
 
 float bf_nudged_value(const BfEditor* editor, BfParameter parameter, int direction, bool is_fine)
 {
-    const float value = editor->values[parameter];
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    double value = editor->values[parameter];
     long count = 0;
     const BfOption* options = bf_options(parameter, &count);
     if (options) {
         const long index = bf_current_option(editor, parameter) + direction;
-        return index >= 0 && index < count ? options[index].value : value;
+        return index >= 0 && index < count ? options[index].value : (float)value;
     }
-    if (parameter == BF_PARAM_WET || parameter == BF_PARAM_DRY) {
-        return (roundf(value * 10) + (float)(direction * (is_fine ? 1 : 10))) / 10;
+    if (info->scale == BF_SCALE_TOGGLE) {
+        return direction > 0 ? 1 : 0;
     }
-    if (bf_parameters[parameter].scale == BF_SCALE_INTEGER && (is_fine || value < 16)) {
-        return value + (float)direction;
+    // Past these ends, Length and High cut are off.
+    const bool has_rate = parameter == BF_PARAM_HIGHCUT && editor->facts.rate;
+    const double end = has_rate ? fmin(info->maximum, BF_HIGHEST_TONE * editor->facts.rate)
+                                : travel_end(editor, parameter);
+    const bool ends_off = parameter == BF_PARAM_LENGTH || parameter == BF_PARAM_HIGHCUT;
+    value = ends_off && bf_is_idle(editor, parameter) ? end : value;
+    // A float lies a hair beside the round number that it stands for.
+    const double moved = value + direction * fmax(fabs(value) * 1e-6, 1e-6);
+    const double notch = notch_at(editor, parameter, fabs(moved), is_fine);
+    const double next = notch * (direction > 0 ? ceil(moved / notch) : floor(moved / notch));
+    if (ends_off) {
+        return next >= end ? info->initial : (float)fmax(next, SHORTEST_MS);
     }
-    // Rounding can swallow a notch, so go on until the value moves.
-    const double notch = direction * (is_fine ? 0.001 : 0.02);
-    double position = bf_value_position(editor, parameter);
-    float nudged = 0;
-    do {
-        position += notch;
-        nudged = bf_position_value(editor, parameter, position);
-    } while (nudged == value && position > 0 && position < 1);
-    return nudged;
+    return (float)(next > end && direction > 0 ? fmax(value, bf_round_value(end)) : next) + 0.0F;
 }

@@ -13,14 +13,20 @@ long bf_current_option(const BfEditor* editor, BfParameter parameter);
 // The parameter's value with its unit: "−6.0 dB", "Off", "True stereo".
 BfLabel bf_value_label(const BfEditor* editor, BfParameter parameter);
 
+// Any value of it as a number, with its unit.
+BfLabel bf_number_label(BfParameter parameter, double value);
+
+// The value from which a knob's arc grows.
+float bf_resting_value(BfParameter parameter);
+
 // True while the parameter does nothing to the sound, as a cut at the end of its range.
 bool bf_is_idle(const BfEditor* editor, BfParameter parameter);
 
 // Between a value and a knob's travel, from 0 to 1. Values come back rounded to what is shown.
-double bf_value_position(const BfEditor* editor, BfParameter parameter);
+double bf_value_position(const BfEditor* editor, BfParameter parameter, double value);
 float bf_position_value(const BfEditor* editor, BfParameter parameter, double position);
 
-// The value one notch of the wheel away, in `direction` 1 or -1.
+// The next round number, or the next option, in `direction` 1 or -1.
 float bf_nudged_value(const BfEditor* editor, BfParameter parameter, int direction, bool is_fine);
 
 // To three digits.

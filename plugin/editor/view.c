@@ -5,10 +5,11 @@
 #include "picture/spectrum.h"
 #include "picture/text.h"
 #include "plugin/editor/handles.h"
+#include "plugin/editor/heard.h"
 #include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
 
-static void draw_wordmark(const BfCanvas* canvas, const BfEditor* editor)
+static void draw_header(const BfCanvas* canvas, const BfEditor* editor)
 {
     (void)editor;
     static const double heights[] = {22, 15, 10, 6};
@@ -18,6 +19,9 @@ static void draw_wordmark(const BfCanvas* canvas, const BfEditor* editor)
     }
     const BfTextStyle style = {.size = 18, .color = BF_COLOR_TEXT, .bold = true};
     bf_draw_text(canvas, (BfBox){50, 14, 88, 36}, style, "binfold");
+    BfBox sides = bf_widgets[BF_WIDGET_SIDE_A].box;
+    sides.width = bf_box_right(bf_widgets[BF_WIDGET_SIDE_B].box) - sides.x;
+    bf_fill_rounded(canvas, sides, BF_CORNER, BF_COLOR_CARD);
 }
 
 static void draw_notice(const BfCanvas* canvas, BfBox area, const char* first, const char* second)
@@ -33,7 +37,10 @@ static void draw_notice(const BfCanvas* canvas, BfBox area, const char* first, c
 static void draw_impulse(const BfCanvas* canvas, const BfEditor* editor)
 {
     if (bf_has_impulse(editor)) {
-        bf_draw_impulse(canvas, BF_BOX_IMPULSE, &editor->picture);
+        BfPicture picture;
+        bf_impulse_as_heard(editor, &picture);
+        bf_draw_impulse(canvas, BF_BOX_IMPULSE, &picture, bf_shown_zoom(editor));
+        bf_draw_fade_in(canvas, editor);
         bf_draw_handle(canvas, editor, BF_WIDGET_START_HANDLE);
         bf_draw_handle(canvas, editor, BF_WIDGET_LENGTH_HANDLE);
         return;
@@ -56,8 +63,15 @@ static void draw_spectrum(const BfCanvas* canvas, const BfEditor* editor)
 {
     const bool is_muted = bf_is_idle(editor, BF_PARAM_WET);
     const bool is_bypassed = bf_is_idle(editor, BF_PARAM_ENABLED);
-    bf_draw_spectrum(canvas, BF_BOX_SPECTRUM, &editor->picture,
-                     is_muted ? 0 : editor->values[BF_PARAM_WET]);
+    BfPicture picture;
+    // Under a loud Dry the sum is all but flat, and would hide what Tone does.
+    const bool is_mixed = !is_muted && !bf_is_idle(editor, BF_PARAM_DRY);
+    BfPicture wet;
+    bf_spectrum_as_heard(editor, true, &picture);
+    if (is_mixed) {
+        bf_spectrum_as_heard(editor, false, &wet);
+    }
+    bf_draw_spectrum(canvas, BF_BOX_SPECTRUM, &picture, is_mixed ? &wet : NULL);
     if (is_muted || is_bypassed) {
         const BfBox area = bf_graph_area(BF_BOX_SPECTRUM);
         bf_fill_sharp(canvas, area, BF_COLOR_WELL, 0.8);
@@ -68,23 +82,47 @@ static void draw_spectrum(const BfCanvas* canvas, const BfEditor* editor)
     bf_draw_handle(canvas, editor, BF_WIDGET_HIGHCUT_HANDLE);
 }
 
+static void draw_second(const BfCanvas* canvas, const BfEditor* editor)
+{
+    const BfBox card = BF_BOX_SECOND;
+    bf_draw_card(canvas, card, editor->shows_settings ? "FILE" : "SECOND FILE", NULL);
+    if (bf_is_shown(editor, BF_WIDGET_ALIGN) && !bf_is_idle(editor, BF_PARAM_ALIGN)) {
+        const BfBox chip = bf_widgets[BF_WIDGET_ALIGN].box;
+        const BfLabel found =
+            bf_label("%s%s", bf_number_label(BF_PARAM_SECOND_DELAY, editor->facts.aligned_ms).text,
+                     editor->facts.is_flipped ? ", inverted" : "");
+        const BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL, .align = BF_ALIGN_RIGHT};
+        bf_draw_text(canvas, (BfBox){chip.x - 188, chip.y, 180, chip.height}, style, found.text);
+    }
+}
+
 static void draw_routing(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfBox card = BF_BOX_ROUTING;
-    bf_draw_card(canvas, card, "ROUTING", NULL);
+    bf_draw_card(canvas, card, editor->shows_settings ? "BACK END" : "ROUTING", NULL);
     const BfPicture unjoined = {.inputs = editor->variant->inputs,
                                 .outputs = editor->variant->outputs};
-    bf_draw_routing(canvas, (BfBox){card.x + 22, card.y + 32, card.width - 44, 64},
-                    editor->picture.inputs ? &editor->picture : &unjoined);
+    if (!editor->shows_settings) {
+        bf_draw_routing(canvas, (BfBox){card.x + 14, card.y + 32, 94, 62},
+                        editor->picture.inputs ? &editor->picture : &unjoined);
+    }
 }
 
-static void draw_drop_target(const BfCanvas* canvas)
+static void draw_drop_target(const BfCanvas* canvas, const BfEditor* editor)
 {
-    const BfBox frame = bf_box_inset(BF_BOX_WINDOW, 8, 8);
+    const bool is_second = editor->drop_slot == BF_SLOT_SECOND;
+    const BfBox frame = is_second ? BF_BOX_SECOND : bf_box_inset(BF_BOX_WINDOW, 8, 8);
     bf_fill_sharp(canvas, BF_BOX_WINDOW, BF_COLOR_BACKGROUND, 0.88);
+    if (bf_has_source(editor)) {
+        bf_fill_rounded(canvas, BF_BOX_SECOND, 10, BF_COLOR_CARD);
+        draw_notice(canvas, BF_BOX_SECOND, "Drop here for a second file",
+                    "It is blended with the first");
+    }
     bf_path_rounded(canvas, frame, 10);
     bf_stroke(canvas, 2, BF_COLOR_ACCENT, 1);
-    draw_notice(canvas, frame, "Drop to load", "A sound file, a text filter or a config");
+    if (!is_second) {
+        draw_notice(canvas, frame, "Drop to load", "A sound file, a text filter or a config");
+    }
 }
 
 void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
@@ -94,15 +132,15 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
         void (*draw)(const BfCanvas*, const BfEditor*);
         const char* title; // of a card that holds only controls
     } parts[] = {
-        {BF_BOX_HEADER, draw_wordmark, NULL},
+        {BF_BOX_HEADER, draw_header, NULL},
         {BF_BOX_IMPULSE, draw_impulse, NULL},
         {BF_BOX_SPECTRUM, draw_spectrum, NULL},
         {BF_BOX_METERS, bf_draw_meters, NULL},
-        {BF_BOX_TIME, NULL, "TIME"},
+        {BF_BOX_SHAPE, NULL, "SHAPE"},
         {BF_BOX_ROUTING, draw_routing, NULL},
         {BF_BOX_TONE, NULL, "TONE"},
         {BF_BOX_MIX, NULL, "MIX"},
-        {BF_BOX_FILE, NULL, "FILE"},
+        {BF_BOX_SECOND, draw_second, NULL},
         {BF_BOX_ENGINE, bf_draw_engine, NULL},
         {BF_BOX_FOOTER, bf_draw_footer, NULL},
     };
@@ -120,9 +158,8 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
             bf_draw_card(canvas, parts[index].box, parts[index].title, NULL);
         }
     }
-    for (BfWidgetId id = BF_WIDGET_NONE + 1; id < BF_FIRST_HANDLE; id++) {
-        // A field's label stands above its box.
-        if (bf_canvas_shows(canvas, bf_box_inset(bf_widgets[id].box, 0, -24))) {
+    for (BfWidgetId id = BF_FIRST_HANDLE - 1; id > BF_WIDGET_NONE; id--) {
+        if (bf_canvas_shows(canvas, bf_widgets[id].box) && bf_is_shown(editor, id)) {
             bf_draw_widget(canvas, editor, id);
         }
     }
@@ -130,7 +167,7 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
         bf_draw_popup(canvas, editor);
     }
     if (editor->is_drop_target) {
-        draw_drop_target(canvas);
+        draw_drop_target(canvas, editor);
     }
     cairo_restore(canvas->cairo);
 }

@@ -39,8 +39,12 @@ static void draw_row(const BfCanvas* canvas, const BfEditor* editor, BfBox box, 
 {
     const BfRow row = bf_popup_row(editor, index);
     const bool is_marked = row.is_current && !row.is_folder;
-    if (index == editor->popup.selected) {
-        bf_fill_rounded(canvas, box, 4, BF_COLOR_RAISED);
+    if (index == editor->popup.selected || index == editor->popup.hovered) {
+        bf_fill_rounded(canvas, box, 4,
+                        index == editor->popup.selected ? BF_COLOR_RAISED : BF_COLOR_GRID);
+    }
+    if (row.starts_group) {
+        bf_fill_sharp(canvas, (BfBox){box.x, box.y, box.width, 1}, BF_COLOR_HOVER, 1);
     }
     bf_canvas_clip(canvas, box);
     box = bf_box_inset(box, 8, 0);
@@ -73,14 +77,20 @@ static void draw_scrollbar(const BfCanvas* canvas, const BfPopupLayout* layout, 
 static void draw_browser(const BfCanvas* canvas, const BfEditor* editor,
                          const BfPopupLayout* layout)
 {
-    const BfListing* listing = bf_folder_listing(editor->files.browsed);
+    const BfListing* listing = bf_folder_listing(editor->browser.folder);
     bf_draw_button(canvas, layout->up, "Up", false, !listing || strlen(listing->path) > 1);
     bf_draw_button(canvas, layout->home, "Home", false, true);
-    BfBox path = layout->home;
-    path.x = bf_box_right(path) + 12;
-    path.width = bf_box_right(layout->frame) - 12 - path.x;
+    bf_draw_cross(canvas, layout->close, BF_COLOR_LABEL);
+    if (editor->has_dialog) {
+        bf_draw_button(canvas, layout->dialog, "Host's dialog…", false, true);
+    }
+    bf_draw_typed(canvas, layout->query, editor->browser.query,
+                  editor->browser.is_locating ? "Choose the missing file"
+                  : editor->browser.slot == BF_SLOT_SECOND
+                      ? "Second file: type to narrow, ↑ ↓ to listen"
+                      : "Type to narrow, ↑ ↓ to listen");
     BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL};
-    bf_draw_text(canvas, path, style, listing ? listing->path : "");
+    bf_draw_text(canvas, layout->path, style, listing ? listing->path : "");
     bf_fill_sharp(canvas, (BfBox){layout->frame.x, layout->rows.y - 5, layout->frame.width, 1},
                   BF_COLOR_HOVER, 1);
     style.align = BF_ALIGN_CENTER;
@@ -89,7 +99,10 @@ static void draw_browser(const BfCanvas* canvas, const BfEditor* editor,
         bf_draw_text(canvas, layout->rows, style,
                      bf_label("This folder cannot be read: %s", strerror(listing->failure)).text);
     } else if (layout->count == 0) {
-        bf_draw_text(canvas, layout->rows, style, listing ? "No filters here" : "Reading…");
+        bf_draw_text(canvas, layout->rows, style,
+                     !listing         ? "Reading…"
+                     : listing->count ? "No name holds that"
+                                      : "No filters here");
     }
 }
 
@@ -110,7 +123,7 @@ void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfPopupLayout layout = bf_popup_layout(editor);
     const BfPopup* popup = &editor->popup;
-    if (popup->kind != BF_POPUP_OPTIONS) {
+    if (popup->kind == BF_POPUP_PRESETS || popup->kind == BF_POPUP_DETAILS) {
         bf_fill_sharp(canvas, BF_BOX_WINDOW, BF_COLOR_BACKGROUND, 0.45);
     }
     if (!bf_canvas_shows(canvas, bf_box_inset(layout.frame, -16, -16))) {

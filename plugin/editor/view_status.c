@@ -2,6 +2,8 @@
 #include "dsp/load/presets.h"
 #include "picture/text.h"
 #include "picture/units.h"
+#include "plugin/editor/offer.h"
+#include "plugin/editor/values.h"
 #include "plugin/editor/view.h"
 
 #include <stdio.h>
@@ -10,57 +12,50 @@
 #define HEAVY_LOAD 80.0F
 #define DETAIL_SPACING 14.0
 
-// Draws at the line's left, and takes what it used from the line.
-static void draw_figure(const BfCanvas* canvas, BfBox* line, const char* name, const char* value,
+static void draw_figure(const BfCanvas* canvas, BfBox line, const char* name, const char* value,
                         BfColor color)
 {
-    const char* const words[] = {name, value};
-    for (int word = 0; word < 2; word++) {
-        const BfTextStyle style = {.size = 11, .color = word ? color : BF_COLOR_LABEL};
-        const double used = bf_draw_text(canvas, *line, style, words[word]) + (word ? 16 : 6);
-        line->x += used;
-        line->width -= used;
-    }
+    bf_draw_text(canvas, line, (BfTextStyle){.size = 11, .color = BF_COLOR_LABEL}, name);
+    bf_draw_text(canvas, line, (BfTextStyle){.size = 11, .color = color, .align = BF_ALIGN_RIGHT},
+                 value);
 }
 
-static void draw_load(const BfCanvas* canvas, BfBox* line, float load)
+static void draw_load(const BfCanvas* canvas, BfBox line, float load)
 {
-    const BfColor color = load > HEAVY_LOAD ? BF_COLOR_ERROR : BF_COLOR_GOOD;
-    BfBox rest = *line;
-    BfBox bar = {line->x + 76, bf_box_middle_y(*line) - 2, 44, 4};
-    draw_figure(canvas, &rest, "Load", bf_label(load < 9.95F ? "%.1f%%" : "%.0f%%", load).text,
+    BfBox bar = {line.x + 40, bf_box_middle_y(line) - 2, 56, 4};
+    draw_figure(canvas, line, "Load", bf_label(load < 9.95F ? "%.1f%%" : "%.0f%%", load).text,
                 BF_COLOR_TEXT);
     bf_fill_rounded(canvas, bar, 2, BF_COLOR_HOVER);
-    line->width -= bf_box_right(bar) + 16 - line->x;
-    line->x = bf_box_right(bar) + 16;
     bar.width = bf_clamp(bar.width * load / 100, bar.height, bar.width);
-    bf_fill_rounded(canvas, bar, 2, color);
-}
-
-static BfLabel latency_label(const BfEditor* editor)
-{
-    const double frames = editor->values[BF_PARAM_LATENCY];
-    return editor->picture.rate ? bf_label_seconds(frames / editor->picture.rate)
-                                : bf_label("%.0f frames", frames);
+    bf_fill_rounded(canvas, bar, 2, load > HEAVY_LOAD ? BF_COLOR_ERROR : BF_COLOR_GOOD);
 }
 
 void bf_draw_engine(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfBox card = BF_BOX_ENGINE;
     const float* ports = editor->values;
-    bf_draw_card(canvas, card, "ENGINE", editor->texts[BF_TEXT_DEVICE]);
-    BfBox line = {card.x + BF_CARD_PADDING, card.y + 36, card.width - 2 * BF_CARD_PADDING, 18};
-    draw_load(canvas, &line, ports[BF_PARAM_LOAD]);
-    draw_figure(canvas, &line, "Latency", latency_label(editor).text, BF_COLOR_TEXT);
-    draw_figure(canvas, &line, "Late", bf_label("%.0f", ports[BF_PARAM_LATE]).text,
-                ports[BF_PARAM_LATE] > 0 ? BF_COLOR_ACCENT : BF_COLOR_TEXT);
-    if (ports[BF_PARAM_DEVICE] != BF_DEVICE_KIND_CPU) {
-        draw_figure(canvas, &line, "On device",
-                    bf_label("%.0f%%", ports[BF_PARAM_DEVICE_SHARE]).text, BF_COLOR_TEXT);
-    } else if (ports[BF_PARAM_FAILOVERS] > 0) {
-        draw_figure(canvas, &line, "Fail-overs", bf_label("%.0f", ports[BF_PARAM_FAILOVERS]).text,
+    const BfFacts* facts = &editor->facts;
+    bf_draw_card(canvas, card, "ENGINE", NULL);
+    BfBox line = {card.x + BF_CARD_PADDING, card.y, card.width - 2 * BF_CARD_PADDING,
+                  2 * BF_CARD_TITLE_Y};
+    if (ports[BF_PARAM_FAILOVERS] > 0) {
+        const int count = (int)ports[BF_PARAM_FAILOVERS];
+        draw_figure(canvas, line, "",
+                    bf_label("%d fail-over%s", count, bf_plural((size_t)count)).text,
+                    BF_COLOR_ACCENT);
+    } else if (ports[BF_PARAM_LATE] > 0) {
+        draw_figure(canvas, line, "", bf_label("%.0f late", ports[BF_PARAM_LATE]).text,
                     BF_COLOR_ACCENT);
     }
+    line = (BfBox){line.x, card.y + 33, line.width, 19};
+    bf_draw_text(canvas, line, (BfTextStyle){.size = 11, .color = BF_COLOR_TEXT},
+                 editor->texts[BF_TEXT_DEVICE]);
+    line.y += line.height;
+    draw_load(canvas, line, ports[BF_PARAM_LOAD]);
+    line.y += line.height;
+    draw_figure(canvas, line, "Latency",
+                facts->rate ? bf_label_seconds((double)facts->latency / facts->rate).text : "",
+                BF_COLOR_TEXT);
 }
 
 // Copies the next line of `*lines` and moves past it. False at the end.
@@ -78,19 +73,41 @@ static bool is_warning(const char* note)
     return strncmp(note, BF_WARNING_PREFIX, strlen(BF_WARNING_PREFIX)) == 0;
 }
 
+static BfLabel hint_of(const BfEditor* editor)
+{
+    const BfWidget* widget =
+        &bf_widgets[editor->typing.widget ? editor->typing.widget : editor->pointer.hovered];
+    const BfParameterInfo* info = &bf_parameters[widget->parameter];
+    if (editor->typing.widget) {
+        return bf_label("%s: type a value from %s to %s, then Enter", info->name,
+                        bf_number_label(widget->parameter, info->minimum).text,
+                        bf_number_label(widget->parameter, info->maximum).text);
+    }
+    if (!widget->parameter) {
+        return bf_label("%s", widget->hint ? widget->hint : "");
+    }
+    return bf_label("%s: %s", info->name, info->about);
+}
+
 // The most urgent thing to say. Returns its colour.
 static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE])
 {
-    const char* error = editor->complaint ? editor->complaint : editor->texts[BF_TEXT_ERROR];
-    if (error[0]) {
-        snprintf(message, BF_TEXT_SIZE, "%s", error);
+    const BfParameter blamed = bf_widgets[bf_culprit(editor)].parameter;
+    const BfLabel hint = hint_of(editor);
+    if (editor->complaint.text[0]) {
+        snprintf(message, BF_TEXT_SIZE, "%s", editor->complaint.text);
         return BF_COLOR_ERROR;
     }
-    const BfWidget* hovered = &bf_widgets[editor->pointer.hovered];
-    if (hovered->hint) {
-        const bool drags = hovered->kind >= BF_KIND_KNOB;
-        snprintf(message, BF_TEXT_SIZE, "%s%s", hovered->hint,
-                 drags ? "  ·  Shift for fine steps, double-click to reset" : "");
+    if (editor->texts[BF_TEXT_ERROR][0]) {
+        snprintf(message, BF_TEXT_SIZE, "%.40s%s%.4000s", blamed ? bf_parameters[blamed].name : "",
+                 blamed ? ": " : "", editor->texts[BF_TEXT_ERROR]);
+        return BF_COLOR_ERROR;
+    }
+    if (hint.text[0]) {
+        const bool drags =
+            !editor->typing.widget && bf_widgets[editor->pointer.hovered].kind >= BF_KIND_KNOB;
+        snprintf(message, BF_TEXT_SIZE, "%s%s", hint.text,
+                 drags ? "  Shift for fine steps, double-click to reset." : "");
         return BF_COLOR_LABEL;
     }
     if (editor->values[BF_PARAM_STATUS] == BF_FILTER_LOADING) {
@@ -106,6 +123,11 @@ static BfColor choose_message(const BfEditor* editor, char message[BF_TEXT_SIZE]
         snprintf(message, BF_TEXT_SIZE, "%s", editor->texts[BF_TEXT_REASON]);
         return BF_COLOR_ACCENT;
     }
+    if (bf_offer(editor) == BF_OFFER_SET) {
+        snprintf(message, BF_TEXT_SIZE, "By its name, this file is one of a %s set of %u",
+                 bf_set_size(editor) == 2 ? "left/right" : "true-stereo", bf_set_size(editor));
+        return BF_COLOR_COOL;
+    }
     const BfPreset* preset = bf_preset_find(editor->texts[BF_TEXT_PRESET]);
     const char* notes = preset ? preset->description : editor->texts[BF_TEXT_NOTES];
     next_line(&notes, message);
@@ -117,7 +139,9 @@ void bf_draw_footer(const BfCanvas* canvas, const BfEditor* editor)
     char message[BF_TEXT_SIZE];
     const BfColor color = choose_message(editor, message);
     BfBox box = bf_box_inset(BF_BOX_FOOTER, BF_CARD_PADDING, 2);
-    box.width = bf_widgets[BF_WIDGET_DETAILS].box.x - BF_CARD_PADDING - box.x;
+    const BfWidgetId beside =
+        bf_is_shown(editor, BF_WIDGET_OFFER) ? BF_WIDGET_OFFER : BF_WIDGET_SETTINGS;
+    box.width = bf_widgets[beside].box.x - BF_CARD_PADDING - box.x;
     if (color != BF_COLOR_LABEL) {
         bf_fill_circle(canvas, box.x + 4, bf_box_middle_y(box), 4, color);
         box.x += 16;
@@ -153,7 +177,9 @@ double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box
     const float* ports = editor->values;
     const double top = box.y;
     draw_detail(canvas, &box, "ERROR", editor->texts[BF_TEXT_ERROR], BF_COLOR_ERROR);
-    draw_detail(canvas, &box, "FILE", editor->texts[BF_TEXT_IR], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "FILE", editor->texts[BF_TEXT_IR_LOCATION], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "SET", editor->texts[BF_TEXT_SET], BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "SECOND", editor->texts[BF_TEXT_SECOND_LOCATION], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "PRESET", editor->texts[BF_TEXT_PRESET], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "NOTES", editor->texts[BF_TEXT_NOTES], BF_COLOR_TEXT);
     draw_detail(canvas, &box, "DEVICE", editor->texts[BF_TEXT_DEVICE], BF_COLOR_TEXT);
@@ -165,7 +191,9 @@ double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box
                      ports[BF_PARAM_SLACK], ports[BF_PARAM_FAILOVERS]);
         draw_detail(canvas, &box, "OPENCL", work.text, BF_COLOR_TEXT);
     }
-    draw_detail(canvas, &box, "LATENCY", bf_label("%.0f frames", ports[BF_PARAM_LATENCY]).text,
+    draw_detail(canvas, &box, "LATENCY", bf_label("%u frames", editor->facts.latency).text,
+                BF_COLOR_TEXT);
+    draw_detail(canvas, &box, "LATE", bf_label("%.0f times", ports[BF_PARAM_LATE]).text,
                 BF_COLOR_TEXT);
     draw_detail(canvas, &box, "VERSION", "binfold " BF_VERSION, BF_COLOR_TEXT);
     return box.y - top - DETAIL_SPACING;

@@ -14,10 +14,11 @@
 #define DEPTH 24
 #define LEAST_SCALE 0.5
 #define MOST_SCALE 4.0
+#define UNICODE_SYMBOLS 0x1000000UL
 #define PLAIN_DPI 96.0
 #define EVENT_MASK                                                                                 \
     (ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |                    \
-     ButtonReleaseMask | LeaveWindowMask)
+     ButtonReleaseMask | LeaveWindowMask | FocusChangeMask)
 
 struct BfWindow {
     Display* display;
@@ -31,6 +32,8 @@ struct BfWindow {
     double scale;
     cairo_surface_t* image;
     bool takes_keys;
+    Window lender; // had the focus before us
+    int lender_reverts_to;
     bool is_closed;
 };
 
@@ -191,6 +194,7 @@ void bf_window_close(BfWindow* window)
         return;
     }
     if (window->display) {
+        bf_window_take_keys(window, false);
         bf_drop_finish(&window->drop);
         if (window->context) {
             XFreeGC(window->display, window->context);
@@ -224,12 +228,36 @@ bool bf_window_is_closed(const BfWindow* window)
     return window->is_closed;
 }
 
+static bool has_focus(const BfWindow* window)
+{
+    Window focus = None;
+    int reverts_to = 0;
+    XGetInputFocus(window->display, &focus, &reverts_to);
+    return focus == window->id;
+}
+
+// A toolkit keeps the focus in a window of its own, and passes no key on.
+static void borrow_focus(BfWindow* window)
+{
+    if (!has_focus(window)) {
+        XGetInputFocus(window->display, &window->lender, &window->lender_reverts_to);
+        XSetInputFocus(window->display, window->id, RevertToParent, CurrentTime);
+    }
+}
+
 void bf_window_take_keys(BfWindow* window, bool takes_keys)
 {
-    if (takes_keys != window->takes_keys) {
-        window->takes_keys = takes_keys;
-        XSelectInput(window->display, window->id, EVENT_MASK | (takes_keys ? KeyPressMask : 0));
+    if (takes_keys == window->takes_keys) {
+        return;
     }
+    window->takes_keys = takes_keys;
+    XSelectInput(window->display, window->id, EVENT_MASK | (takes_keys ? KeyPressMask : 0));
+    if (takes_keys) {
+        borrow_focus(window);
+    } else if (has_focus(window)) {
+        XSetInputFocus(window->display, window->lender, window->lender_reverts_to, CurrentTime);
+    }
+    XSync(window->display, False);
 }
 
 cairo_surface_t* bf_window_image(const BfWindow* window)
@@ -269,17 +297,39 @@ void bf_window_present(BfWindow* window, BfBox box)
     XFlush(window->display);
 }
 
+static int key_of(KeySym symbol, char ascii)
+{
+    static const struct {
+        KeySym symbols[2];
+        int key;
+    } named[] = {
+        {{XK_Escape, XK_Escape}, BF_KEY_ESCAPE},
+        {{XK_Return, XK_KP_Enter}, BF_KEY_ENTER},
+        {{XK_BackSpace, XK_Delete}, BF_KEY_BACK},
+        {{XK_Up, XK_KP_Up}, BF_KEY_UP},
+        {{XK_Down, XK_KP_Down}, BF_KEY_DOWN},
+        {{XK_Page_Up, XK_KP_Page_Up}, BF_KEY_PAGE_UP},
+        {{XK_Page_Down, XK_KP_Page_Down}, BF_KEY_PAGE_DOWN},
+    };
+    for (size_t index = 0; index < sizeof named / sizeof *named; index++) {
+        if (symbol == named[index].symbols[0] || symbol == named[index].symbols[1]) {
+            return named[index].key;
+        }
+    }
+    // The symbols of Latin-1 are its characters, and so are the newer ones above an offset.
+    const KeySym character = symbol <= XK_ydiaeresis ? symbol : symbol - UNICODE_SYMBOLS;
+    if (character >= XK_nobreakspace && character < BF_KEY_ESCAPE) {
+        return (int)character;
+    }
+    return ascii >= ' ' && ascii <= '~' ? ascii : 0;
+}
+
 static bool read_key(XKeyEvent* key, BfEvent* event)
 {
-    const KeySym symbol = XLookupKeysym(key, 0);
-    *event = (BfEvent){.kind = BF_EVENT_KEY};
-    event->key = symbol == XK_Escape                            ? BF_KEY_ESCAPE
-                 : symbol == XK_Return || symbol == XK_KP_Enter ? BF_KEY_ENTER
-                 : symbol == XK_BackSpace                       ? BF_KEY_BACK
-                 : symbol == XK_Up                              ? BF_KEY_UP
-                 : symbol == XK_Down                            ? BF_KEY_DOWN
-                 : symbol > XK_space && symbol <= XK_asciitilde ? (int)symbol
-                                                                : 0;
+    KeySym symbol = NoSymbol;
+    char ascii = 0;
+    XLookupString(key, &ascii, 1, &symbol, NULL);
+    *event = (BfEvent){.kind = BF_EVENT_KEY, .key = key_of(symbol, ascii)};
     return event->key != 0;
 }
 
@@ -340,8 +390,15 @@ static bool translate(BfWindow* window, XEvent* native, BfEvent* event)
     case LeaveNotify:
         *event = pointer_event(window, BF_EVENT_LEAVE, native->xcrossing.x, native->xcrossing.y, 0);
         return true;
+    case FocusOut:
+        *event = (BfEvent){.kind = BF_EVENT_BLUR};
+        return native->xfocus.mode == NotifyNormal && native->xfocus.detail != NotifyPointer &&
+               !has_focus(window);
     case ButtonPress:
     case ButtonRelease:
+        if (window->takes_keys && native->type == ButtonPress) {
+            borrow_focus(window);
+        }
         return read_button(window, &native->xbutton, event);
     case KeyPress:
         return read_key(&native->xkey, event);
@@ -350,7 +407,12 @@ static bool translate(BfWindow* window, XEvent* native, BfEvent* event)
             (Atom)native->xclient.data.l[0] == window->delete_request) {
             window->is_closed = true;
         }
-        return bf_drop_translate(&window->drop, native, event);
+        if (!bf_drop_translate(&window->drop, native, event)) {
+            return false;
+        }
+        event->x /= window->scale;
+        event->y /= window->scale;
+        return true;
     }
 }
 

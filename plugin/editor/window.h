@@ -30,7 +30,7 @@ void bf_window_show(BfWindow* window, bool is_shown);
 // True once the user or the host has closed it.
 bool bf_window_is_closed(const BfWindow* window);
 
-// Keys belong to the host's shortcuts unless this is on.
+// Keys belong to the host's shortcuts unless this is on. The focus goes back to where it was.
 void bf_window_take_keys(BfWindow* window, bool takes_keys);
 
 // False when no event is waiting.

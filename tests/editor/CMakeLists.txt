@@ -5,7 +5,7 @@ endif()
 if(TARGET binfold_ui AND TARGET binfold_lv2_host)
   pkg_check_modules(XTEST REQUIRED IMPORTED_TARGET xtst)
   binfold_add_suite(editor
-    SOURCES controls.c files.c life.c pixels.c rig.c server.c view.c
+    SOURCES choices.c controls.c edits.c files.c life.c pixels.c rig.c server.c view.c
     LIBRARIES binfold_editor binfold_lv2_host PkgConfig::XTEST)
   add_dependencies(test_editor binfold_ui binfold_lv2)
   binfold_add_pytest(editor_module test_module.py)

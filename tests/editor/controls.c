@@ -16,11 +16,6 @@ static Pane* open_with_file(float scale)
     return pane;
 }
 
-static float value_of(const Pane* pane, BfParameter parameter)
-{
-    return pane->rig->host->controls[parameter];
-}
-
 static void drag_handle(Pane* pane, BfWidgetId handle, double from, double to)
 {
     const BfBox area = bf_handle_area(handle);
@@ -47,8 +42,9 @@ START_TEST(a_dragged_knob_sets_the_gain_that_is_heard)
 END_TEST
 
 static const BfWidgetId knobs[] = {
-    BF_WIDGET_PREDELAY, BF_WIDGET_START, BF_WIDGET_LENGTH, BF_WIDGET_LOWCUT,
-    BF_WIDGET_HIGHCUT,  BF_WIDGET_DRY,   BF_WIDGET_WET,    BF_WIDGET_FILTER_LATENCY,
+    BF_WIDGET_PREDELAY, BF_WIDGET_START,     BF_WIDGET_LENGTH,        BF_WIDGET_LOWCUT,
+    BF_WIDGET_HIGHCUT,  BF_WIDGET_DRY,       BF_WIDGET_WET,           BF_WIDGET_FILTER_LATENCY,
+    BF_WIDGET_DECAY,    BF_WIDGET_LOW_SHELF, BF_WIDGET_HIGH_SHELF_HZ,
 };
 
 START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
@@ -59,6 +55,9 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
     const float initial = bf_parameters[parameter].initial;
     const int inward = parameter == BF_PARAM_LENGTH || parameter == BF_PARAM_HIGHCUT ? -1 : 1;
 
+    if (knob == BF_WIDGET_FILTER_LATENCY) {
+        widget_click(pane, BF_WIDGET_SETTINGS);
+    }
     widget_drag(pane, knob, 20 * inward);
     const float dragged = value_of(pane, parameter);
     ck_assert_float_ne(dragged, initial);
@@ -66,9 +65,11 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
     pointer_wheel(pane, 1);
     const float turned = value_of(pane, parameter);
     ck_assert_float_gt(turned, dragged);
+    pointer_wheel(pane, 1);
+    const float further = value_of(pane, parameter);
     key_hold(pane, XK_Shift_L, true);
     pointer_wheel(pane, -1);
-    ck_assert(value_of(pane, parameter) < turned && value_of(pane, parameter) > dragged);
+    ck_assert(value_of(pane, parameter) < further && value_of(pane, parameter) > turned);
     pointer_double_click(pane);
     ck_assert_float_eq(value_of(pane, parameter), initial);
 
@@ -110,6 +111,22 @@ START_TEST(the_time_handles_trim_the_filter)
 }
 END_TEST
 
+START_TEST(a_zoom_spreads_the_first_milliseconds_under_the_handle)
+{
+    Pane* pane = open_with_file(1);
+    const BfBox area = bf_handle_area(BF_WIDGET_START_HANDLE);
+    pointer_move(pane, bf_box_middle_x(area), bf_box_middle_y(area));
+    pointer_wheel(pane, 5);
+    drag_handle(pane, BF_WIDGET_START_HANDLE, 0, 0.5);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_START), 2.5F, 0.02F);
+    widget_click(pane, BF_WIDGET_ZOOM_OUT);
+    drag_handle(pane, BF_WIDGET_START_HANDLE, 0.05, 0.5);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_START), 25, 0.2F);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_LENGTH), 0);
+    rig_close(pane->rig);
+}
+END_TEST
+
 START_TEST(the_frequency_handles_set_the_cuts)
 {
     Pane* pane = open_with_file(1);
@@ -129,6 +146,10 @@ END_TEST
 START_TEST(switches_segments_and_menus_reach_their_ports)
 {
     Pane* pane = open_with_file(1);
+    widget_click(pane, BF_WIDGET_NORMALIZE);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_NORMALIZE), 0);
+    pointer_click(pane, 2, 2);
+    widget_click(pane, BF_WIDGET_SETTINGS);
     widget_click(pane, BF_WIDGET_NORMALIZE);
     widget_click(pane, BF_WIDGET_ENABLED);
     widget_click(pane, BF_WIDGET_BACKEND);
@@ -157,13 +178,13 @@ START_TEST(switches_segments_and_menus_reach_their_ports)
     widget_hover(pane, BF_WIDGET_PREDELAY);
     pointer_double_click(pane);
     rig_until(pane->rig, !pane_has_popup(pane));
-    ck_assert(pane->grabs[BF_PARAM_RAW_FORMAT] == 1 && pane->grabs[BF_PARAM_PREDELAY] == 0);
+    ck_assert(value_of(pane, BF_PARAM_RAW_FORMAT) > 0 && pane->grabs[BF_PARAM_PREDELAY] == 0);
 
     // A click elsewhere closes it and does nothing more.
-    widget_click(pane, BF_WIDGET_LAYOUT);
+    widget_click(pane, BF_WIDGET_SLOPE);
     widget_click(pane, BF_WIDGET_NORMALIZE);
     rig_until(pane->rig, !pane_has_popup(pane));
-    ck_assert(value_of(pane, BF_PARAM_NORMALIZE) == 1 && value_of(pane, BF_PARAM_LAYOUT) == 0);
+    ck_assert(value_of(pane, BF_PARAM_NORMALIZE) == 1 && value_of(pane, BF_PARAM_SLOPE) == 120);
     rig_close(pane->rig);
 }
 END_TEST
@@ -171,7 +192,7 @@ END_TEST
 START_TEST(every_input_port_has_a_control)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
-        bool has_control = parameter == BF_PARAM_FREEWHEEL || parameter >= BF_PARAM_MATCH;
+        bool has_control = parameter == BF_PARAM_FREEWHEEL;
         for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
             has_control |= bf_widgets[widget].parameter == parameter;
         }
@@ -187,6 +208,7 @@ void add_control_tests(TCase* tests)
     tcase_add_loop_test(tests, each_knob_takes_drag_fine_drag_wheel_and_reset, 0,
                         sizeof knobs / sizeof *knobs);
     tcase_add_test(tests, the_time_handles_trim_the_filter);
+    tcase_add_test(tests, a_zoom_spreads_the_first_milliseconds_under_the_handle);
     tcase_add_test(tests, the_frequency_handles_set_the_cuts);
     tcase_add_test(tests, switches_segments_and_menus_reach_their_ports);
     tcase_add_test(tests, every_input_port_has_a_control);

@@ -11,34 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The browser's rows.
-static const BfBox first_row = {150, 104, 400, 24};
-
-static void write_filters(const Rig* rig, const char* const* names)
-{
-    for (; *names; names++) {
-        bf_response_free(write_filter(*names, rig->host->variant, 100));
-    }
-}
-
-// Waits for white text in the first two rows, of which one may be amber. Nothing under them is
-// white.
-static void await_rows(Pane* pane)
-{
-    const BfBox names = {first_row.x + 30, first_row.y, 200, 2 * first_row.height};
-    rig_until(pane->rig, pane_has_popup(pane) && pane_count_color(pane, names, BF_COLOR_TEXT));
-}
-
 static void click_row(Pane* pane, int row)
 {
-    pointer_click(pane, bf_box_middle_x(first_row),
-                  bf_box_middle_y(first_row) + row * first_row.height);
+    pointer_click(pane, bf_box_middle_x(BROWSER_ROW),
+                  bf_box_middle_y(BROWSER_ROW) + row * BROWSER_ROW.height);
 }
 
-static const RequestKind without_dialog[] = {REQUEST_ABSENT, REQUEST_NULL_FUNCTION,
-                                             REQUEST_REFUSED};
-
-START_TEST(the_browser_loads_a_file_where_the_host_has_no_dialog)
+START_TEST(the_browser_goes_from_home_to_a_file)
 {
     Rig* rig = rig_open(BF_URI_STEREO);
     Path home = path_of("");
@@ -47,18 +26,20 @@ START_TEST(the_browser_loads_a_file_where_the_host_has_no_dialog)
     ck_assert_int_eq(mkdir("rooms", 0700), 0);
     write_filters(rig, (const char*[]){"a.wav", "rooms/Hall 10.wav", "rooms/.hidden.wav", NULL});
     write_text("rooms/a picture.JPG", "");
-    BfResponse* response = write_filter("rooms/hall 9.wav", rig->host->variant, 3000);
+    BfResponse* response = write_filter("rooms/hall 9.wav", rig->host->variant, 300);
 
-    Pane* pane = pane_open(rig, (PaneOptions){.request = without_dialog[_i]});
+    Pane* pane = pane_open(rig, (PaneOptions){0});
     widget_click(pane, BF_WIDGET_OPEN);
-    await_rows(pane);
+    browser_await_rows(pane);
     // A double click enters the folder, and takes nothing in it.
-    pointer_move(pane, first_row.x + 100, bf_box_middle_y(first_row));
+    pointer_move(pane, BROWSER_ROW.x + 100, bf_box_middle_y(BROWSER_ROW));
     pointer_double_click(pane);
     // The folder's icon gives way to a file's.
-    rig_until(rig, !pane_count_color(pane, (BfBox){150, 104, 24, 24}, BF_COLOR_LABEL));
-    await_rows(pane);
-    click_row(pane, 0);
+    rig_until(rig, !pane_count_color(pane, (BfBox){BROWSER_ROW.x, BROWSER_ROW.y, 24, 24},
+                                     BF_COLOR_LABEL));
+    browser_await_rows(pane);
+    pointer_move(pane, BROWSER_ROW.x + 200, bf_box_middle_y(BROWSER_ROW));
+    pointer_double_click(pane);
     rig_until(rig, rig_plays(rig, "rooms/hall 9.wav") && !pane_has_popup(pane));
     rig_settle(rig);
     host_reactivate(rig->host);
@@ -68,14 +49,22 @@ START_TEST(the_browser_loads_a_file_where_the_host_has_no_dialog)
 }
 END_TEST
 
-START_TEST(the_hosts_dialog_comes_first)
+START_TEST(the_browser_leads_to_the_hosts_dialog_where_there_is_one)
 {
     Rig* rig = rig_open(BF_URI_MONO);
-    Pane* pane = pane_open(rig, (PaneOptions){.request = REQUEST_GRANTED});
-    widget_click(pane, BF_WIDGET_OPEN);
+    write_filters(rig, (const char*[]){"a.wav", "b.wav", NULL});
+    Pane* pane = pane_open(rig, (PaneOptions){.request = (RequestKind)_i});
+    rig_load(rig, "a.wav");
+    browser_open(pane, BF_WIDGET_OPEN);
+    pointer_click(pane, 400, 108);
     rig_settle(rig);
-    ck_assert_uint_eq(pane->requests, 1);
-    ck_assert(!pane_has_popup(pane));
+    ck_assert_uint_eq(pane->requests, _i >= REQUEST_REFUSED);
+    ck_assert(pane_has_popup(pane) == (_i != REQUEST_GRANTED));
+    if (_i == REQUEST_GRANTED) {
+        rig_load(rig, "b.wav");
+        widget_click(pane, BF_WIDGET_UNDO);
+        rig_until(rig, rig_plays(rig, "a.wav"));
+    }
     rig_close(rig);
 }
 END_TEST
@@ -89,23 +78,19 @@ START_TEST(a_long_folder_scrolls_by_wheel_bar_and_key)
     }
     Pane* pane = pane_open(rig, (PaneOptions){0});
     rig_load(rig, "0");
-    widget_click(pane, BF_WIDGET_NAME);
-    await_rows(pane);
+    browser_open(pane, BF_WIDGET_NAME);
+    click_row(pane, 0);
     pointer_wheel(pane, -4);
     click_row(pane, 1);
     rig_until(rig, rig_plays(rig, "13"));
-
-    widget_click(pane, BF_WIDGET_NAME);
-    await_rows(pane);
-    pointer_drag(pane, 590, 200, 0, 400);
-    click_row(pane, 16);
+    key_press(pane, XK_Page_Down);
+    rig_until(rig, rig_plays(rig, "32"));
+    pointer_drag(pane, 440, 200, 0, 400);
+    click_row(pane, 17);
     rig_until(rig, rig_plays(rig, "299"));
-
-    widget_click(pane, BF_WIDGET_NAME);
-    await_rows(pane);
     key_press(pane, XK_z);
     key_press(pane, XK_Return);
-    rig_until(rig, rig_plays(rig, "zz"));
+    rig_until(rig, rig_plays(rig, "zz") && !pane_has_popup(pane));
     rig_close(rig);
 }
 END_TEST
@@ -137,41 +122,6 @@ START_TEST(steps_go_round_the_folder_and_past_a_broken_file)
     rig_until(rig, rig_plays(rig, "Cab 2.wav"));
     widget_click(pane, BF_WIDGET_CLEAR);
     rig_until(rig, !rig->host->heard.texts[BF_TEXT_IR][0]);
-    rig_close(rig);
-}
-END_TEST
-
-START_TEST(a_preset_loads_with_its_dry_level)
-{
-    Rig* rig = rig_open(BF_URI_MONO);
-    Pane* pane = pane_open(rig, (PaneOptions){0});
-    const char* playing = rig->host->heard.texts[BF_TEXT_PRESET];
-    float* dry = &rig->host->controls[BF_PARAM_DRY];
-    widget_click(pane, BF_WIDGET_PRESETS);
-    rig_until(rig, pane_has_popup(pane));
-    key_press(pane, XK_Down);
-    key_press(pane, XK_Return);
-    rig_until(rig, strcmp(playing, "booth") == 0);
-    ck_assert_float_eq(*dry, 0);
-
-    rig_settle(rig);
-    widget_click(pane, BF_WIDGET_PREVIOUS);
-    rig_until(rig, strcmp(playing, "telephone") == 0);
-    ck_assert_float_eq(*dry, bf_parameters[BF_PARAM_DRY].minimum);
-
-    // From one reverb to another the mix stays as the user left it.
-    rig_settle(rig);
-    widget_click(pane, BF_WIDGET_PREVIOUS);
-    rig_until(rig, strcmp(playing, "studio") == 0);
-    *dry = -12;
-    rig_settle(rig);
-    widget_click(pane, BF_WIDGET_PRESETS);
-    rig_until(rig, pane_has_popup(pane));
-    pointer_click(pane, 400, 72);
-    rig_until(rig, strcmp(playing, "booth") == 0);
-    ck_assert_float_eq(*dry, -12);
-    widget_click(pane, BF_WIDGET_CLEAR);
-    rig_until(rig, !playing[0]);
     rig_close(rig);
 }
 END_TEST
@@ -217,7 +167,7 @@ static XEvent await_event(Rig* rig, int type)
 }
 
 // True if the editor took it.
-static bool drop(Pane* pane, const char* type, const char* list)
+static bool drop(Pane* pane, const char* type, const char* list, BfBox place)
 {
     Rig* rig = pane->rig;
     Display* display = rig->display;
@@ -226,7 +176,8 @@ static bool drop(Pane* pane, const char* type, const char* list)
     XSetSelectionOwner(display, atom_of(rig, "XdndSelection"), source, CurrentTime);
     rig_until(rig, proxy_of(rig, pane->frame) == pane->window);
     tell(pane, source, "XdndEnter", atom_of(rig, type));
-    tell(pane, source, "XdndPosition", None);
+    tell(pane, source, "XdndPosition",
+         (Atom)bf_box_middle_x(place) << 16 | (Atom)bf_box_middle_y(place));
     XEvent answer = await_event(rig, ClientMessage);
     ck_assert(answer.xclient.message_type == atom_of(rig, "XdndStatus") &&
               (Window)answer.xclient.data.l[0] == pane->frame);
@@ -256,16 +207,19 @@ START_TEST(a_dropped_file_loads)
     char list[2 * BF_TEXT_SIZE];
     snprintf(list, sizeof list, "# two\r\nfile://%s\r\nfile:///other\r\n",
              path_of("%C3%A9%20100%25.wav").text);
-    ck_assert(drop(pane, "text/uri-list", list));
+    ck_assert(drop(pane, "text/uri-list", list, BF_BOX_IMPULSE));
     rig_until(rig, rig_plays(rig, "é 100%.wav"));
 
-    ck_assert(!drop(pane, "image/png", ""));
-    ck_assert(!drop(pane, "text/uri-list", "file:///cut%00short"));
-    ck_assert(!drop(pane, "text/uri-list", "trash:///plain.wav"));
+    ck_assert(!drop(pane, "image/png", "", BF_BOX_IMPULSE));
+    ck_assert(!drop(pane, "text/uri-list", "file:///cut%00short", BF_BOX_IMPULSE));
+    ck_assert(!drop(pane, "text/uri-list", "trash:///plain.wav", BF_BOX_IMPULSE));
     rig_until(rig, pane_count_color(pane, BF_BOX_FOOTER, BF_COLOR_ERROR) > 100);
     snprintf(list, sizeof list, "file:%s", path_of("plain.wav").text);
-    ck_assert(drop(pane, "text/uri-list", list));
+    ck_assert(drop(pane, "text/uri-list", list, BF_BOX_IMPULSE));
     rig_until(rig, rig_plays(rig, "plain.wav"));
+
+    ck_assert(drop(pane, "text/uri-list", list, BF_BOX_SECOND));
+    rig_until(rig, rig_has_second(rig, "plain.wav"));
 
     // The host's window is left as it was found.
     const Window frame = pane->frame;
@@ -279,11 +233,10 @@ END_TEST
 
 void add_file_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, the_browser_loads_a_file_where_the_host_has_no_dialog, 0,
-                        sizeof without_dialog / sizeof *without_dialog);
-    tcase_add_test(tests, the_hosts_dialog_comes_first);
+    tcase_add_test(tests, the_browser_goes_from_home_to_a_file);
+    tcase_add_loop_test(tests, the_browser_leads_to_the_hosts_dialog_where_there_is_one, 0,
+                        REQUEST_GRANTED + 1);
     tcase_add_test(tests, a_long_folder_scrolls_by_wheel_bar_and_key);
     tcase_add_test(tests, steps_go_round_the_folder_and_past_a_broken_file);
-    tcase_add_test(tests, a_preset_loads_with_its_dry_level);
     tcase_add_test(tests, a_dropped_file_loads);
 }

@@ -151,8 +151,8 @@ START_TEST(with_no_parent_it_shows_a_window_of_its_own)
     ck_assert_int_eq(window->show(pane->handle), 0);
     rig_until(rig, XGetWindowAttributes(rig->display, pane->window, &facts) &&
                        facts.map_state == IsViewable);
-    widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(rig->host->controls[BF_PARAM_NORMALIZE], 1);
+    widget_click(pane, BF_WIDGET_MATCH);
+    ck_assert_float_eq(rig->host->controls[BF_PARAM_MATCH], 1);
 
     XEvent request = {.xclient = {.type = ClientMessage,
                                   .window = pane->window,
@@ -182,10 +182,9 @@ START_TEST(the_scale_may_change_while_it_is_open)
     const LV2_Options_Interface* settings = rig->descriptor->extension_data(LV2_OPTIONS__interface);
     ck_assert_uint_eq(settings->set(pane->handle, options), LV2_OPTIONS_SUCCESS);
     ck_assert_int_eq(pane->announced_width, 2 * BF_EDITOR_WIDTH);
-    widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(host->controls[BF_PARAM_NORMALIZE], 1);
-    rig_until(rig,
-              pane_count_color(pane, bf_widgets[BF_WIDGET_NORMALIZE].box, BF_COLOR_ACCENT) > 800);
+    widget_click(pane, BF_WIDGET_MATCH);
+    ck_assert_float_eq(host->controls[BF_PARAM_MATCH], 1);
+    rig_until(rig, pane_count_color(pane, bf_widgets[BF_WIDGET_MATCH].box, BF_COLOR_ACCENT) > 200);
     rig_close(rig);
 }
 END_TEST
@@ -205,8 +204,8 @@ START_TEST(it_fills_the_size_that_the_host_gives_it)
     XWindowAttributes facts;
     rig_until(rig, XGetWindowAttributes(rig->display, pane->window, &facts) &&
                        facts.width == BF_EDITOR_WIDTH * pane->scale);
-    widget_click(pane, BF_WIDGET_NORMALIZE);
-    ck_assert_float_eq(rig->host->controls[BF_PARAM_NORMALIZE], 1);
+    widget_click(pane, BF_WIDGET_MATCH);
+    ck_assert_float_eq(rig->host->controls[BF_PARAM_MATCH], 1);
     rig_until(rig,
               pane_count_color(pane, bf_widgets[BF_WIDGET_ENABLED].box, BF_COLOR_ACCENT) > 300);
     rig_close(rig);

@@ -77,7 +77,8 @@ START_TEST(time_shows_the_source_and_frequency_what_plays)
     ck_assert(picture.routing[0] == 0 && picture.routing[1] == 1);
     ck_assert(picture.traces[0].input == 1 && picture.traces[0].output == 0);
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
-        ck_assert_int_eq(picture.traces[0].lowest[column], column == 256 ? -INT16_MAX : 0);
+        ck_assert_int_eq(picture.traces[0].outlines[0].lowest[column],
+                         column == 256 ? -INT8_MAX : 0);
         ck_assert_int_eq(picture.traces[0].gain[column], -2000);
     }
 
@@ -85,10 +86,28 @@ START_TEST(time_shows_the_source_and_frequency_what_plays)
     ck_assert(!bf_picture_read(&read, &picture, bf_picture_size(&picture) - 1));
     ck_assert(bf_picture_read(&read, &picture, bf_picture_size(&picture)));
     ck_assert_mem_eq(&read, &picture, sizeof read);
-    read.time_columns = BF_PICTURE_COLUMNS + 1;
+    read.trace_count = BF_PICTURE_TRACES + 1;
     ck_assert(!bf_picture_read(&read, &read, sizeof read));
     bf_response_free(source);
     bf_response_free(playing);
+}
+END_TEST
+
+START_TEST(the_first_milliseconds_have_outlines_of_their_own)
+{
+    BfResponse* response = empty_response(1, 1);
+    add_silent_path(response, 0, 0, 48000)[120] = 0.25F;
+    const BfPicture picture = picture_of(NULL, response);
+    const uint32_t spans[BF_PICTURE_ZOOMS] = {48000, 24000, 2400, 240};
+    const uint32_t places[BF_PICTURE_ZOOMS] = {1, 2, 25, 120};
+    for (uint32_t zoom = 0; zoom < BF_PICTURE_ZOOMS; zoom++) {
+        ck_assert_uint_eq(bf_picture_span(&picture, zoom), spans[zoom]);
+        for (uint32_t column = 0; column < bf_picture_slices(&picture, zoom); column++) {
+            ck_assert_int_eq(picture.traces[0].outlines[zoom].highest[column],
+                             column == places[zoom] ? INT8_MAX : 0);
+        }
+    }
+    bf_response_free(response);
 }
 END_TEST
 
@@ -120,7 +139,7 @@ START_TEST(the_plot_file_shows_the_exact_response)
     const BfBox card = {16, 366, 928, 298};
     const BfPicture picture = picture_of(NULL, response);
     const BfAxis frequencies = bf_frequency_axis(card, &picture);
-    const BfAxis levels = bf_gain_axis(card, &picture, 0);
+    const BfAxis levels = bf_gain_axis(card, &picture, NULL);
     for (int x = (int)(2 * frequencies.from) + 4; x < 2 * frequencies.to - 4; x += 8) {
         const double angle = 2 * M_PI * bf_axis_value(frequencies, (x + 0.5) / 2) / 48000;
         const double y = find_curve(image, x, (int)(2 * levels.to), bf_trace_color(0)) / 2;
@@ -221,6 +240,15 @@ START_TEST(other_scripts_get_a_font_that_has_them)
 }
 END_TEST
 
+START_TEST(right_to_left_names_read_as_they_are_written)
+{
+    // Between U+202D and U+202C, characters stand in the order that they are given in.
+    ck_assert_uint_eq(hash_text("\u200eאב 12 ג\u200e.wav", false),
+                      hash_text("\xe2\x80\xadג 12 בא\xe2\x80\xac.wav", false));
+    ck_assert_uint_ne(hash_text("אב", false), hash_text("בא", false));
+}
+END_TEST
+
 START_TEST(random_bytes_are_drawn_safely)
 {
     Random random = random_new(0);
@@ -256,6 +284,8 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, a_failed_plot_says_why_and_keeps_the_old_file, 0, 2);
     tcase_add_loop_test(tests, long_text_keeps_both_ends, 0, 2);
     tcase_add_test(tests, other_scripts_get_a_font_that_has_them);
+    tcase_add_test(tests, right_to_left_names_read_as_they_are_written);
+    tcase_add_test(tests, the_first_milliseconds_have_outlines_of_their_own);
     tcase_add_test(tests, random_bytes_are_drawn_safely);
     tcase_add_test(tests, figures_have_three_digits_and_a_unit);
 }

@@ -4,6 +4,7 @@
 
 #include <X11/Xutil.h>
 #include <X11/extensions/XTest.h>
+#include <X11/keysym.h>
 #include <lv2/atom/util.h>
 
 #include <dlfcn.h>
@@ -191,7 +192,8 @@ static void notify(const Pane* pane)
     const LV2UI_Descriptor* descriptor = pane->rig->descriptor;
     for (uint32_t index = 0; index < host->variant->port_count; index++) {
         const BfPort port = bf_variant_port(host->variant, index);
-        if (port.kind == BF_PORT_PARAMETER) {
+        // jalv does not pass the latency on.
+        if (port.kind == BF_PORT_PARAMETER && port.which != BF_PARAM_LATENCY) {
             descriptor->port_event(pane->handle, index, sizeof(float), 0,
                                    &host->controls[port.which]);
         }
@@ -242,6 +244,23 @@ void rig_load(Rig* rig, const char* name)
 bool rig_plays(const Rig* rig, const char* name)
 {
     return strcmp(rig->host->heard.texts[BF_TEXT_IR], path_of(name).text) == 0;
+}
+
+bool rig_has_second(const Rig* rig, const char* name)
+{
+    return strcmp(rig->host->heard.texts[BF_TEXT_SECOND], path_of(name).text) == 0;
+}
+
+float value_of(const Pane* pane, BfParameter parameter)
+{
+    return pane->rig->host->controls[parameter];
+}
+
+void write_filters(const Rig* rig, const char* const* names)
+{
+    for (; *names; names++) {
+        bf_response_free(write_filter(*names, rig->host->variant, 100));
+    }
 }
 
 void pointer_move(Pane* pane, double x, double y)
@@ -314,6 +333,41 @@ void key_press(Pane* pane, KeySym key)
     key_hold(pane, key, true);
     key_hold(pane, key, false);
     rig_turn(pane->rig);
+}
+
+void key_type(Pane* pane, const char* ascii)
+{
+    for (; *ascii; ascii++) {
+        key_press(pane, (KeySym)*ascii);
+    }
+}
+
+void widget_type(Pane* pane, BfWidgetId widget, const char* ascii)
+{
+    // A click elsewhere first, or this one might pair with the last as a double click.
+    pointer_click(pane, 2, 2);
+    pointer_click(pane, bf_box_middle_x(bf_value_box(widget)),
+                  bf_box_middle_y(bf_value_box(widget)));
+    rig_until(pane->rig, pane_has_popup(pane));
+    key_type(pane, ascii);
+    key_press(pane, XK_Return);
+}
+
+// Only a row has an icon, which is amber or one of two greys.
+void browser_await_rows(Pane* pane)
+{
+    const BfBox icon = {BROWSER_ROW.x + 6, BROWSER_ROW.y, 18, BROWSER_ROW.height};
+    rig_until(pane->rig,
+              pane_has_popup(pane) && pane_count_color(pane, icon, BF_COLOR_ACCENT) +
+                                              pane_count_color(pane, icon, BF_COLOR_FAINT) +
+                                              pane_count_color(pane, icon, BF_COLOR_LABEL) >
+                                          40);
+}
+
+void browser_open(Pane* pane, BfWidgetId button)
+{
+    widget_click(pane, button);
+    browser_await_rows(pane);
 }
 
 bool pane_has_popup(const Pane* pane)

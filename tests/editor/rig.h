@@ -11,6 +11,8 @@
 
 #define RIG_MAX_PANES 2U
 
+void add_choice_tests(TCase* tests);
+void add_edit_tests(TCase* tests);
 void add_control_tests(TCase* tests);
 void add_file_tests(TCase* tests);
 void add_life_tests(TCase* tests);
@@ -83,6 +85,13 @@ void rig_settle(Rig* rig);
 void rig_load(Rig* rig, const char* name);
 
 bool rig_plays(const Rig* rig, const char* name);
+bool rig_has_second(const Rig* rig, const char* name);
+
+// Of the port, as the plugin gets it.
+float value_of(const Pane* pane, BfParameter parameter);
+
+// Short filters under each of `names`, which end with a null.
+void write_filters(const Rig* rig, const char* const* names);
 
 // Positions are in the editor's points. Each of these turns the rig.
 void pointer_move(Pane* pane, double x, double y);
@@ -96,7 +105,19 @@ void widget_drag(Pane* pane, BfWidgetId widget, double up);
 void key_hold(Pane* pane, KeySym key, bool is_down);
 void key_press(Pane* pane, KeySym key);
 
-// The editor listens to keys exactly while a list is open.
+void key_type(Pane* pane, const char* ascii);
+
+// Clicks a knob's or a number's value, types, and presses Enter.
+void widget_type(Pane* pane, BfWidgetId widget, const char* ascii);
+
+// Clicks a button that opens the browser, and waits for its rows.
+void browser_open(Pane* pane, BfWidgetId button);
+void browser_await_rows(Pane* pane);
+
+// Of the first row; the others follow it.
+#define BROWSER_ROW ((BfBox){22, 134, 410, 24})
+
+// The editor listens to keys exactly while a list is open or a value is being typed.
 bool pane_has_popup(const Pane* pane);
 
 // What the X server shows of a box, in pixels. Release it with cairo_surface_destroy().

@@ -47,9 +47,11 @@ void add_tests(TCase* tests)
     tcase_add_unchecked_fixture(tests, start_server, stop_server);
     tcase_add_checked_fixture(tests, NULL, forget_fonts);
     tcase_add_checked_fixture(tests, enter_folder, remove_folder);
+    add_choice_tests(tests);
     add_file_tests(tests);
-    if (!skip_if(IS_UNDER_TSAN, "controls, life and view", "they run on one thread")) {
+    if (!skip_if(IS_UNDER_TSAN, "controls, edits, life and view", "they run on one thread")) {
         add_control_tests(tests);
+        add_edit_tests(tests);
         add_life_tests(tests);
         add_view_tests(tests);
     }

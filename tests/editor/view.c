@@ -1,5 +1,7 @@
 // What the window shows.
 #include "picture/spectrum.h"
+#include "plugin/editor/heard.h"
+#include "plugin/editor/values.h"
 #include "tests/editor/pixels.h"
 #include "tests/editor/rig.h"
 #include "tests/support/suite.h"
@@ -8,13 +10,14 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 // Plays a sine through the plugin, and compares whole cycles once the filter has filled.
 static double measure_power(Host* host, double hertz)
 {
-    const size_t filled = host->heard.picture.playing_length;
+    const size_t filled = host->heard.picture.playing_length + HOST_RATE / 5;
     const size_t span = (size_t)lround(ceil(hertz / 20) * HOST_RATE / hertz);
     const double step = 2 * M_PI * hertz / HOST_RATE;
     Signal input = signal_silent(1, filled + span);
@@ -42,24 +45,57 @@ static double measure_gain_db(Host* host, double hertz, double octaves)
     return 10 * log10(sum / 6);
 }
 
+// What an editor knows once it has heard all that this host has. Release it with free().
+static BfEditor* editor_of(const Host* host)
+{
+    BfEditor* editor = calloc(1, sizeof *editor);
+    ck_assert_ptr_nonnull(editor);
+    editor->variant = host->variant;
+    editor->picture = host->heard.picture;
+    editor->facts = host->heard.facts;
+    memcpy(editor->values, host->controls, sizeof editor->values);
+    return editor;
+}
+
+static const struct {
+    float phase;
+    float slope;
+    float normalize;
+    float shelf;
+    float dry;
+    float predelay;
+} mixes[] = {
+    {0, 120, 0, 0, -80, 0},     {1, 120, 1, 0, -80, 0}, {0, 24, 1, 5, -80, 0},
+    {1, 120, 0, 0, -20, 0.25F}, {0, 12, 0, -4, -10, 0},
+};
+
 START_TEST(the_curve_on_screen_is_the_measured_response)
 {
     Rig* rig = rig_open(BF_URI_MONO);
     Host* host = rig->host;
     Pane* pane = pane_open(rig, (PaneOptions){.scale = 2});
     // The first tap is trimmed away, and must not show.
-    write_text("tilt.txt", "4\n0.5\n0.3\n-0.1\n0.05\n");
+    write_text("tilt.txt", "2.5\n0.5\n0.3\n-0.1\n0.05\n");
     host->controls[BF_PARAM_START] = 1000.0F / HOST_RATE;
     host->controls[BF_PARAM_LOWCUT] = 120;
     host->controls[BF_PARAM_HIGHCUT] = 9000;
-    host->controls[BF_PARAM_PHASE] = 1;
-    host->controls[BF_PARAM_NORMALIZE] = (float)_i;
+    host->controls[BF_PARAM_PHASE] = mixes[_i].phase;
+    host->controls[BF_PARAM_SLOPE] = mixes[_i].slope;
+    host->controls[BF_PARAM_NORMALIZE] = mixes[_i].normalize;
+    host->controls[BF_PARAM_LOW_SHELF] = host->controls[BF_PARAM_HIGH_SHELF] = mixes[_i].shelf;
+    host->controls[BF_PARAM_DRY] = mixes[_i].dry;
+    host->controls[BF_PARAM_PREDELAY] = mixes[_i].predelay;
     host->controls[BF_PARAM_WET] = -4.5F;
     rig_load(rig, "tilt.txt");
     ck_assert(rig_plays(rig, "tilt.txt"));
-    const BfPicture picture = host->heard.picture;
+    BfEditor* editor = editor_of(host);
+    BfPicture picture;
+    BfPicture wet;
+    bf_spectrum_as_heard(editor, true, &picture);
+    bf_spectrum_as_heard(editor, false, &wet);
+    free(editor);
     const BfAxis frequencies = bf_frequency_axis(BF_BOX_SPECTRUM, &picture);
-    const BfAxis levels = bf_gain_axis(BF_BOX_SPECTRUM, &picture, -4.5);
+    const BfAxis levels = bf_gain_axis(BF_BOX_SPECTRUM, &picture, &wet);
     rig_until(rig, pane_count_color(pane, bf_widgets[BF_WIDGET_NAME].box, BF_COLOR_TEXT) > 0);
     cairo_surface_t* screen = pane_capture(pane, (BfBox){0, 0, BF_EDITOR_WIDTH, levels.from});
 
@@ -68,8 +104,10 @@ START_TEST(the_curve_on_screen_is_the_measured_response)
     for (uint32_t column = 144; column < 480; column += 16) {
         const double hertz = bf_picture_frequency(&picture, column);
         // Lower bands are too narrow for the transform, and hold the exact gain at their middle.
-        const double measured = measure_gain_db(host, hertz, hertz > 400 ? picture.smoothing : 0);
-        const double sent = picture.traces[0].gain[column] / BF_PICTURE_STEPS_PER_DB - 4.5;
+        // So do all for the live cuts.
+        const double measured = measure_gain_db(
+            host, hertz, hertz > 400 && mixes[_i].phase > 0 ? picture.smoothing : 0);
+        const double sent = picture.traces[0].gain[column] / BF_PICTURE_STEPS_PER_DB;
         worst_data = fmax(worst_data, fabs(sent - measured));
         // Beyond a cut the curve is dimmed.
         if (hertz > 130 && hertz < 8500) {
@@ -85,6 +123,56 @@ START_TEST(the_curve_on_screen_is_the_measured_response)
     ck_assert_double_lt(worst_data, 0.05);
     ck_assert_double_lt(worst_screen, bf_axis_value(levels, levels.from - 1) - levels.low);
     cairo_surface_destroy(screen);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(a_high_cut_shows_as_off_where_it_is_off)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    pane_open(rig, (PaneOptions){0});
+    rig_settle(rig);
+    BfEditor* editor = editor_of(rig->host);
+    editor->values[BF_PARAM_HIGHCUT] = 23500;
+    ck_assert_str_eq(bf_value_label(editor, BF_PARAM_HIGHCUT).text, "23.5 kHz");
+    editor->values[BF_PARAM_HIGHCUT] = 0.49F * HOST_RATE;
+    ck_assert_str_eq(bf_value_label(editor, BF_PARAM_HIGHCUT).text, "Off");
+    free(editor);
+    rig_close(rig);
+}
+END_TEST
+
+// The rig, like jalv, keeps the latency port from the editor.
+START_TEST(the_latency_shows_without_its_port)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    const BfBox line = {BF_BOX_ENGINE.x, bf_box_bottom(BF_BOX_ENGINE) - 30, BF_BOX_ENGINE.width,
+                        30};
+    rig_until(rig, pane_count_color(pane, line, BF_COLOR_TEXT) > 0);
+    const uint64_t none = pane_hash(pane, line);
+    rig->host->controls[BF_PARAM_BUFFERED] = 1;
+    rig_until(rig, pane_hash(pane, line) != none);
+    rig->host->controls[BF_PARAM_BUFFERED] = 0;
+    rig_until(rig, pane_hash(pane, line) == none);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(an_error_marks_the_control_that_caused_it)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    write_filters(rig, (const char*[]){"short.wav", NULL});
+    rig_load(rig, "short.wav");
+    const BfBox start = bf_widgets[BF_WIDGET_START].box;
+    widget_type(pane, BF_WIDGET_START, "900");
+    rig_until(rig, pane_count_color(pane, start, BF_COLOR_ERROR) > 200);
+    widget_click(pane, BF_WIDGET_UNDO);
+    rig_until(rig, pane_count_color(pane, start, BF_COLOR_ERROR) == 0);
+    rig->host->controls[BF_PARAM_FILTER_LATENCY] = 5000;
+    rig_until(rig,
+              pane_count_color(pane, bf_widgets[BF_WIDGET_SETTINGS].box, BF_COLOR_ERROR) > 100);
     rig_close(rig);
 }
 END_TEST
@@ -170,7 +258,8 @@ START_TEST(malformed_events_do_no_harm)
     Rig* rig = rig_open(BF_URI_STEREO);
     Pane* pane = pane_open(rig, (PaneOptions){0});
     const BfProtocol* protocol = &rig->host->protocol;
-    const LV2_URID types[] = {protocol->picture, protocol->levels, protocol->forge.Object};
+    const LV2_URID types[] = {protocol->picture, protocol->levels, protocol->facts,
+                              protocol->forge.Object};
     const LV2UI_Idle_Interface* idler = rig->descriptor->extension_data(LV2_UI__idleInterface);
     Random random = random_new(0);
     uint32_t words[64];
@@ -178,7 +267,7 @@ START_TEST(malformed_events_do_no_harm)
         for (size_t word = 0; word < sizeof words / sizeof *words; word++) {
             words[word] = random_below(&random, random_below(&random, 2) ? 40 : UINT32_MAX);
         }
-        words[1] = types[round % 3];
+        words[1] = types[round % 4];
         rig->descriptor->port_event(pane->handle, BF_INDEX_NOTIFY,
                                     random_below(&random, sizeof words), protocol->event_transfer,
                                     words);
@@ -189,16 +278,19 @@ START_TEST(malformed_events_do_no_harm)
         }
     }
     rig_settle(rig);
-    widget_click(pane, BF_WIDGET_NORMALIZE);
-    rig_until(rig,
-              pane_count_color(pane, bf_widgets[BF_WIDGET_NORMALIZE].box, BF_COLOR_ACCENT) > 200);
+    widget_click(pane, BF_WIDGET_MATCH);
+    rig_until(rig, pane_count_color(pane, bf_widgets[BF_WIDGET_MATCH].box, BF_COLOR_ACCENT) > 20);
     rig_close(rig);
 }
 END_TEST
 
 void add_view_tests(TCase* tests)
 {
-    tcase_add_loop_test(tests, the_curve_on_screen_is_the_measured_response, 0, 2);
+    tcase_add_loop_test(tests, the_curve_on_screen_is_the_measured_response, 0,
+                        sizeof mixes / sizeof *mixes);
+    tcase_add_test(tests, a_high_cut_shows_as_off_where_it_is_off);
+    tcase_add_test(tests, the_latency_shows_without_its_port);
+    tcase_add_test(tests, an_error_marks_the_control_that_caused_it);
     tcase_add_test(tests, meters_rise_and_fall);
     tcase_add_loop_test(tests, any_name_is_drawn_in_its_place, 0,
                         sizeof odd_names / sizeof *odd_names + 1);
