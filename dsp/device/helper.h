@@ -58,7 +58,7 @@ BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, B
 BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
                            BfFeed* feed, BfError* error);
 
-// The costs to plan with. Each time that it is distrusted, its tightest stage gets about twice the
+// The costs to plan with. Each time that it is distrusted, its tightest stage gets more
 // slack, and its multiply is taken to be a quarter slower.
 BfDeviceCosts bf_helper_costs(const BfHelper* helper);
 void bf_helper_distrust(BfHelper* helper);

@@ -57,6 +57,9 @@ static BfPlan fit_time(const Planning* planning, uint32_t taps)
     double too_low = LOW_PRICE / (part_left * part_left);
     BfPlan plan = search(planning, (BfRestraint){too_low, taps});
     if (plan.device.load <= planning->time) {
+        plan.is_cramped =
+            part_left < 0.5 &&
+            plan.device.memory < search(planning, (BfRestraint){LOW_PRICE, taps}).device.memory / 2;
         return plan;
     }
     plan = search(planning, (BfRestraint){0, 0});
@@ -86,6 +89,12 @@ static BfPlan fit_memory(const Planning* planning)
         taps = (uint32_t)(taps * fmin(0.95, fmax(0.5, (double)left / (double)plan.device.memory)));
         plan = fit_time(planning, taps);
         plan.is_cramped = true;
+    }
+    if (plan.is_cramped && plan.block && !request->prefer_device) {
+        // Two ladders, one for each part, may cost more than the device saves.
+        BfPlan cpu = search(planning, (BfRestraint){0, 0});
+        cpu.is_cramped = true;
+        return cpu.load <= plan.load ? cpu : plan;
     }
     return plan;
 }

@@ -147,6 +147,20 @@ START_TEST(a_stage_with_too_many_partitions_for_a_buffer_is_not_planned)
 }
 END_TEST
 
+START_TEST(a_device_that_others_have_filled_never_makes_a_plan_dearer)
+{
+    const BfDimensions dimensions = dense_shape(48000, 16, 16, 96000);
+    const double alone = bf_plan(&dimensions, &(BfPlanRequest){256, .threads = 4}).load;
+    for (uint32_t left = 0; left < 28; ++left) {
+        const BfDeviceShare taken = {_i ? 0.8 - left * 1e-5 : 0,
+                                     _i ? 0 : gpu.memory - (1U << left)};
+        const BfPlan plan =
+            bf_plan(&dimensions, &(BfPlanRequest){256, .threads = 4, &gpu, .taken = taken});
+        ck_assert(plan.is_cramped && plan.load <= alone);
+    }
+}
+END_TEST
+
 START_TEST(zeros_are_skipped_and_filters_shared)
 {
     BfResponse* response = empty_response(2, 2);
@@ -181,5 +195,6 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, memory_is_not_underestimated_for_mixed_lengths, 0, 2);
     tcase_add_test(tests, a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared);
     tcase_add_loop_test(tests, a_stage_with_too_many_partitions_for_a_buffer_is_not_planned, 0, 2);
+    tcase_add_loop_test(tests, a_device_that_others_have_filled_never_makes_a_plan_dearer, 0, 2);
     tcase_add_test(tests, zeros_are_skipped_and_filters_shared);
 }

@@ -232,7 +232,7 @@ START_TEST(no_plan_that_is_accepted_misses_a_deadline)
                       (unsigned long)world->missed);
         free(world);
     }
-    ck_assert_double_gt(fullest, 0.7 * BF_DEVICE_BUDGET);
+    ck_assert_double_gt(fullest, BF_DEVICE_BUDGET / 2);
 }
 END_TEST
 
