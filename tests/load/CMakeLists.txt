@@ -21,9 +21,10 @@ target_link_libraries(test_load_properties PRIVATE binfold_failing_memory)
 binfold_add_pytest(load_field test_field.py)
 
 # scripts/fuzz builds these with clang.
-foreach(parser text config)
+foreach(parser text config formats)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzz/${parser}.c fuzz/sandbox.c)
   target_link_libraries(fuzz_${parser} PRIVATE binfold_load_contract)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer
-    LINKER:--wrap=stat64,--wrap=bf_memory_budget,--wrap=bf_memory_check,--wrap=sf_open_fd)
+    LINKER:--wrap=stat64,--wrap=glob64
+    LINKER:--wrap=bf_memory_budget,--wrap=bf_memory_check,--wrap=sf_open_fd)
 endforeach()

@@ -3,6 +3,7 @@
 #include "tests/load/contract.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <sndfile.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,15 +22,27 @@ static const char input_name[] = "input";
 // NOLINTBEGIN(bugprone-reserved-identifier)
 int __real_stat64(const char* path, struct stat* facts);
 int __wrap_stat64(const char* path, struct stat* facts);
+int __real_glob64(const char* pattern, int flags, int (*failed)(const char*, int), glob_t* matches);
+int __wrap_glob64(const char* pattern, int flags, int (*failed)(const char*, int), glob_t* matches);
 uint64_t __wrap_bf_memory_budget(void);
 BfStatus __wrap_bf_memory_check(uint64_t bytes, const char* what, BfError* error);
 SNDFILE* __real_sf_open_fd(int descriptor, int mode, SF_INFO* info, int closes);
 SNDFILE* __wrap_sf_open_fd(int descriptor, int mode, SF_INFO* info, int closes);
 
+static bool leads_outside(const char* path)
+{
+    return *path == '/' || strstr(path, "..");
+}
+
+int __wrap_glob64(const char* pattern, int flags, int (*failed)(const char*, int), glob_t* matches)
+{
+    return leads_outside(pattern) ? GLOB_NOMATCH : __real_glob64(pattern, flags, failed, matches);
+}
+
 // The loader opens nothing that stat() has not found, and stat() finds nothing outside the folder.
 int __wrap_stat64(const char* path, struct stat* facts)
 {
-    if (*path == '/' || strstr(path, "..")) {
+    if (leads_outside(path)) {
         errno = ENOENT;
         return -1;
     }
@@ -97,6 +110,9 @@ static void enter_folder(void)
     save_sound("a.wav", 8000, 1);
     save_sound("b c.wav", 8000, 4);
     save_sound("sub/d.wav", 11025, 2);
+    save_sound("11025.wav", 11025, 1);
+    save_bytes("curve.txt", "20 0\n900 -1\n", 12);
+    save_bytes("eq.txt", "Preamp: -1 dB\n", 14);
     save_bytes("e.txt", "0.5\n0.25\n", 9);
 }
 

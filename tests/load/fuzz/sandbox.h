@@ -1,4 +1,4 @@
-// What the two fuzz targets share: a folder of small filters, which is all that they can read.
+// What the fuzz targets share: a folder of small filters, which is all that they can read.
 #pragma once
 
 #include "dsp/load/load.h"
