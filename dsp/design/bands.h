@@ -29,6 +29,7 @@ typedef struct {
     BfPhase phase;
     unsigned slope;  // minimum phase: dB per octave, a multiple of BF_SLOPE_STEP; 0 for 120
     double width_hz; // linear phase: from pass band to stop band; 0 for the edge's frequency
+    bool is_precise; // minimum phase: the taps end 40 dB later, as errors add up in a series
 } BfBands;
 
 // Fails unless `hz` is from BF_LOWEST_EDGE_HZ to under half the rate.

@@ -95,7 +95,7 @@ static size_t render(const Design* design, size_t band, BfDft* dft)
     size_t length = dft->size;
     for (double dropped = 0; length > 1; --length) {
         dropped += fabs(dft->samples[length - 1]);
-        if (dropped > DROPPED_GAIN) {
+        if (dropped > DROPPED_GAIN / (design->bands->is_precise ? 100 : 1)) {
             break;
         }
     }

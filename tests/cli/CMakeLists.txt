@@ -14,5 +14,8 @@ binfold_add_pytest(cli_reports test_reports.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_tone test_tone.py)
 binfold_add_pytest(cli_sound test_sound.py)
+binfold_add_pytest(cli_filter_files test_filter_files.py)
+binfold_add_pytest(cli_filter_text test_filter_text.py)
+binfold_add_pytest(cli_series test_series.py)
 binfold_add_pytest(cli_field test_field.py)
 binfold_add_pytest(cli_nothing_lost test_nothing_lost.py)

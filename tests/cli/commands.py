@@ -48,6 +48,17 @@ def render(*options):
     return read("out.wav")
 
 
+def taps_of(*options, inputs=1, fed=0, rate=RATE):
+    """What each output makes of an impulse on input `fed`, and what the command said."""
+    write("impulse.wav", np.eye(inputs)[fed:fed + 1], rate)
+    said = run("render", "impulse.wav", "taps.wav", *options, *ON_CPU).said
+    return read("taps.wav"), said
+
+
+def refusal(*options):
+    return run("info", *options, status=1).said
+
+
 def parallel(audio, taps):
     """The exact result with a filter for each channel."""
     return np.column_stack([convolve(x, h) for x, h in zip(audio.T, taps.T, strict=True)])

@@ -27,7 +27,8 @@ BfResponse* design(uint32_t rate, const char* format, ...)
     va_end(values);
     BfError error;
     BfResponse* response = NULL;
-    assert_ok(try_design(line, (BfDesignTarget){rate, 1, 0, NULL}, &response, &error), error);
+    assert_ok(try_design(line, (BfDesignTarget){rate, 1, 0, .finder = NULL}, &response, &error),
+              error);
     return response;
 }
 

@@ -29,7 +29,7 @@ static const struct {
 
 START_TEST(a_command_fits_itself_to_the_channels)
 {
-    const BfDesignTarget target = {8000, routings[_i].inputs, routings[_i].outputs, NULL};
+    const BfDesignTarget target = {8000, routings[_i].inputs, routings[_i].outputs, .finder = NULL};
     BfError error;
     BfResponse* response = NULL;
     assert_ok(try_design(routings[_i].line, target, &response, &error), error);
@@ -96,8 +96,8 @@ START_TEST(a_wrong_line_is_refused_with_its_cause)
 {
     BfError error;
     BfResponse* response = NULL;
-    const BfStatus status =
-        try_design(refusals[_i][0], (BfDesignTarget){48000, 2, 0, NULL}, &response, &error);
+    const BfStatus status = try_design(
+        refusals[_i][0], (BfDesignTarget){48000, 2, 0, .finder = NULL}, &response, &error);
     ck_assert_msg(status == BF_BAD_FILE || status == BF_OVER_LIMIT, "%s", refusals[_i][0]);
     ck_assert_ptr_null(response);
     ck_assert_msg(strstr(error.message, refusals[_i][1]), "%s", error.message);
@@ -163,7 +163,7 @@ START_TEST(random_lines_give_a_sound_matrix_or_a_message)
                          words[random_below(&random, sizeof words / sizeof *words)]);
         }
         const BfDesignTarget target = {8000, 1 + random_below(&random, 3), random_below(&random, 3),
-                                       NULL};
+                                       .finder = NULL};
         BfError error = {.message = ""};
         BfResponse* response = NULL;
         const bool is_designed = try_design(line, target, &response, &error) == BF_OK;

@@ -78,8 +78,8 @@ START_TEST(a_stereo_room_has_four_unrelated_paths_and_the_gain_given_at_any_rate
     const uint32_t rate = _i ? 192000 : 44100;
     BfError error;
     BfResponse* room = NULL;
-    assert_ok(try_design("/design/room 1000:500 gain=-10", (BfDesignTarget){rate, 2, 0, NULL},
-                         &room, &error),
+    assert_ok(try_design("/design/room 1000:500 gain=-10",
+                         (BfDesignTarget){rate, 2, 0, .finder = NULL}, &room, &error),
               error);
     ck_assert_uint_eq(room->filter_count, 4);
     for (uint32_t a = 0; a < 4; ++a) {

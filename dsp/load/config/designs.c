@@ -22,7 +22,7 @@ static BfStatus design_bands(BfDesignLine* line, const BfDesignCommand* command)
     BfArguments* arguments = &line->arguments;
     const BfQuantity cutoff = {"a cutoff", BF_LOWEST_EDGE_HZ, BF_MAX_RATE / 2.0, " Hz"};
     const BfQuantity slope = {"slope", BF_SLOPE_STEP, BF_MAX_SLOPE, " dB an octave"};
-    BfBands bands = {.kind = command->kind};
+    BfBands bands = {.kind = command->kind, .is_precise = line->target.is_in_series};
     bands.edge_count = bf_read_numbers(arguments, command->form, command->least_edges,
                                        command->most_edges, cutoff, bands.edges_hz);
     const bool is_cut = command->kind == BF_LOWPASS || command->kind == BF_HIGHPASS;

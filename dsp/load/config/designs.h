@@ -13,6 +13,7 @@ typedef struct {
     uint32_t inputs;  // at least 1
     uint32_t outputs; // 0 lets the command choose
     BfFinder* finder; // for a command that names a file
+    bool is_in_series;
 } BfDesignTarget;
 
 // Whether a line is for bf_design_command(): "/design/..." or "GraphicEQ:...".

@@ -103,6 +103,7 @@ static BfDesignTarget design_target(BfConfig* config)
     if (!config->has_fixed_inputs && request->inputs) {
         target.inputs = request->inputs;
     }
+    target.is_in_series = !config->is_first || !config->is_last || config->loader->follows;
     if (config->is_last) {
         target.outputs = config->has_fixed_outputs ? matrix->outputs : request->outputs;
     }

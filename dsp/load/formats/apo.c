@@ -190,7 +190,7 @@ static BfStatus run_channel(Line* line)
 static BfStatus run_graphic_eq(Line* line)
 {
     Chain* chain = line->chain;
-    const BfDesignTarget target = {bf_loader_rate(chain->loader), 1, 1, line->finder};
+    const BfDesignTarget target = {bf_loader_rate(chain->loader), 1, 1, .finder = line->finder};
     BfDesigned designed;
     const BfStatus status = bf_design_command(line->whole, target, &designed, line->words.error);
     if (status == BF_OK && *designed.warning.message) {

@@ -138,7 +138,10 @@ bool bf_numbers_are_frequencies(BfNumbers numbers, BfNumbers levels)
     const bool falls = !hz.rises && 2 * hz.falls >= steps && hz.most >= 50 &&
                        2 * hz.audible > steps && db.most < hz.most / 2;
     const bool is_shuffled = hz.most >= 1000 && 2 * hz.audible > numbers.count;
-    return rises || (are_levels && (falls || is_shuffled));
+    // "1.000" for a thousand makes one step down.
+    const bool starts_again = steps >= 3 && hz.falls == 1 && hz.rises + 1 == steps &&
+                              hz.most >= 50 && hz.last > 0 && db.most < hz.most / 2;
+    return rises || (are_levels && (falls || is_shuffled || starts_again));
 }
 
 bool bf_numbers_are_an_axis(BfNumbers numbers)

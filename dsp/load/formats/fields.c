@@ -107,7 +107,9 @@ bool bf_fields_next(BfFields* fields, BfSpan* field)
 // What the file shows about its inner commas: those between two digits, outside quotes.
 typedef struct {
     BfSpan example;
-    uint32_t line;         // of the example; 0 if there is no inner comma
+    uint32_t line; // of the example; 0 if there is no inner comma
+    BfSpan quoted; // the first value in quotes that has a comma
+    uint32_t quoted_line;
     bool points;           // decimal points are in use
     bool other_separators; // on a line with an inner comma
     bool spaced_commas;    // "0,5, 0,25"
@@ -134,7 +136,6 @@ static size_t study_field(BfSpan field, Clues* clues)
     bool likely_fraction = false;
     const char* part = field.begin; // just after the last comma
     for (const char* at = field.begin; at < field.end; ++at) {
-        clues->points |= *at == '.';
         if (*at != ',') {
             continue;
         }
@@ -161,7 +162,13 @@ static void study_line(BfSpan line, uint32_t number, Clues* clues)
     bool other_separators = false;
     const char* start = line.begin;
     for (BfSpan field; bf_fields_next(&fields, &field); start = fields.rest.begin, ++count) {
-        commas += *start == '"' ? 0 : study_field(field, clues);
+        const bool is_quoted = *start == '"';
+        commas += is_quoted ? 0 : study_field(field, clues);
+        clues->points |= bf_span_has(field, '.');
+        if (is_quoted && bf_span_has(field, ',') && !clues->quoted_line) {
+            clues->quoted = field;
+            clues->quoted_line = number;
+        }
         if (commas && !clues->line) {
             clues->example = field;
             clues->line = number;
@@ -187,6 +194,12 @@ BfStatus bf_find_decimal_commas(BfLines lines, bool* decimal_commas, BfError* er
     Clues clues = {0};
     for (BfSpan line; bf_lines_next(&lines, &line);) {
         study_line(bf_fields_of_line(line), lines.number, &clues);
+    }
+    if (clues.points && clues.quoted_line) {
+        return BF_FAIL(
+            error, BF_BAD_FILE,
+            "line %u: '%.*s' is ambiguous among decimal points; write no mark for thousands",
+            clues.quoted_line, bf_span_shown(clues.quoted), clues.quoted.begin);
     }
     bool is_clear = false;
     *decimal_commas = !clues.points && !clues.commas_separate;

@@ -108,8 +108,33 @@ static void end_block(Walk* walk)
     walk->block_rows = walk->block_values = 0;
 }
 
+// In "20 0; 100 3" what follows the semicolon is no comment, and no single value either.
+static bool has_more_groups(BfSpan after_values)
+{
+    BfSpan rest = bf_span_trim(after_values);
+    if (!bf_span_begins(rest, ";")) {
+        return false;
+    }
+    ++rest.begin;
+    BfFields fields = {bf_span_trim(bf_span_split(&rest, ';')), true};
+    size_t count = 0;
+    for (BfSpan field; bf_fields_next(&fields, &field); ++count) {
+        if (!bf_field_is_value(field)) {
+            return false;
+        }
+    }
+    return count > 1;
+}
+
 static BfStatus take_row(Walk* walk, BfSpan values, BfSpan line)
 {
+    if (has_more_groups((BfSpan){values.end, line.end})) {
+        return BF_FAIL(
+            walk->error, BF_BAD_FILE,
+            "line %u: semicolons part groups of values, which could be rows or the points of a "
+            "frequency response; give each a line of its own",
+            walk->lines.number);
+    }
     BfFields fields = {values, walk->grid->decimal_commas};
     BfStatus status = BF_OK;
     uint64_t count = 0;
@@ -194,7 +219,7 @@ static BfStatus run(Walk* walk)
             end_block(walk);
         } else if (preamble->kind == BF_TEXT_MINIDSP) {
             status = take_minidsp_row(walk, values);
-        } else if (bf_begins_like_a_tap(values) || bf_span_begins(values, "[")) {
+        } else if (bf_begins_like_a_tap(values)) {
             status = take_row(walk, values, line);
         } else {
             status = take_heading(walk, values);

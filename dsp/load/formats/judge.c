@@ -122,12 +122,18 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
             return refuse_axis(loader, c);
         }
         if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1)) ||
-            (heading_begins(preamble, frequency_words) && bf_numbers_only_rise(numbers))) {
+            (heading_begins(preamble, frequency_words) && numbers.first[numbers.count - 1] > 1)) {
             return c ? refuse_axis(loader, c) : refuse_response(loader);
         }
         if (bf_numbers_are_an_axis(numbers)) {
             return refuse_axis(loader, c);
         }
+    }
+    if (sound->channels == 2 && heading_begins(preamble, (const char*[]){"right", "r", NULL})) {
+        bf_warn(loader,
+                "%s: the heading begins with the right channel, but the first column is played as "
+                "the left",
+                sound->file.path);
     }
     if (sound->channels > 1 && sound->frames > 3 && bf_numbers_only_rise(column(sound, 0))) {
         bf_warn(loader,
@@ -210,15 +216,19 @@ static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
         value);
 }
 
-// b0 b1 b2 1 a1 a2, as MATLAB and SciPy write sections.
+// Rows of "b0 b1 b2 1 a1 a2", as MATLAB and SciPy write sections. The rows may be frames or
+// channels.
 static bool are_biquads(const BfSound* sound)
 {
-    uint64_t count = 0;
-    while (sound->channels == BIQUAD_COLUMNS && count < sound->frames &&
-           sound->taps[3][count] == 1) {
-        ++count;
+    bool as_frames = sound->channels == BIQUAD_COLUMNS;
+    bool as_channels = sound->frames == BIQUAD_COLUMNS && sound->channels > 1;
+    for (uint64_t f = 0; as_frames && f < sound->frames; ++f) {
+        as_frames = sound->taps[3][f] == 1 && sound->taps[4][f] != 0;
     }
-    return count == sound->frames && has_fractions(sound, 0);
+    for (uint32_t c = 0; as_channels && c < sound->channels; ++c) {
+        as_channels = sound->taps[c][3] == 1 && sound->taps[c][4] != 0 && sound->taps[c][0] != 0;
+    }
+    return (as_frames || as_channels) && has_fractions(sound, 0);
 }
 
 BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,

@@ -73,7 +73,7 @@ static bool is_minidsp_line(BfSpan line)
 // What spreadsheets and scripts write in a cell that has no value.
 static bool is_placeholder(BfSpan field)
 {
-    static const char* const words[] = {"n/a", "na", "null", "none", "-", "?"};
+    static const char* const words[] = {"n/a", "na", "null", "none", "-", "?", "[-inf]"};
     for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
         if (bf_span_is(field, words[w])) {
             return true;
