@@ -31,6 +31,7 @@ def seconds(taps):
 FORMS = {
     "columns": (3, [], lambda h: lines(h, "\t")),
     "decimal commas": (2, [], lambda h: lines(h, ";", "\r\n").replace(".", ",")),
+    "titled": (1, [], lambda h: "Channel: left\nDelay: 2 ms\n" + lines(h, end=" # tap\n")),
     "one row": (1, [], lambda h: lines(h.T, ", ")),
     "rows": (2, ["--layout", "rows"], lambda h: lines(h.T)),
     "blocks": (2, ["--layout", "rows"], lambda h: "\n".join(map(lines, h.T))),

@@ -169,7 +169,7 @@ def test_the_manual_s_three_way_system_is_exact():
     for o, way in enumerate(ways):
         parts = [np.fft.rfft(x, size) for x in (audio[:, o % 2], room[:, o % 2], drivers[:, o])]
         exact = np.fft.irfft(way * np.prod(parts, axis=0))[:len(output)]
-        print(o, residual_db(output[:, o], exact))
+        print(f"output {o + 1}: {residual_db(output[:, o], exact):.1f} dB")
         assert residual_db(output[:, o], exact) < -120
 
 

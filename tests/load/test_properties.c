@@ -181,7 +181,10 @@ START_TEST(each_allocation_may_fail)
                6);
     save_text("test.conf",
               "/jack/client a\n/input/name 1 b c\n/cd .\n/design/delay 1\n"
-              "/impulse/read 1 1 1 0 0 0 1 ir.wav\n/impulse/read 2 2 1 0 0 0 1 ir.txt\n");
+              "/impulse/read 1 1 1 0 0 0 1 ir.wav\n/impulse/read 2 2 1 0 0 0 1 ir.txt\n"
+              "/then eq.txt\n");
+    save_text("eq.txt", "Filter: ON PK Fc 9000 Hz Gain 30 dB Q 1\nConvolution: h.c\n");
+    save_text("h.c", "{0.5, 0.25}");
     long failures = 0;
     for (long allocations = 0;; ++allocations) {
         const BfStatus status = load_and_reshape(allocations);

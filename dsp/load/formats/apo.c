@@ -314,12 +314,6 @@ static Command* command_of(BfSpan line)
     return NULL;
 }
 
-static bool is_only_numbers(BfSpan line)
-{
-    return bf_span_begins_number(line) &&
-           line.begin + strspn(line.begin, "0123456789+-.,;eE \t") >= line.end;
-}
-
 // Equalizer APO passes over what it does not know, and REW writes its notes above the filters.
 static BfStatus pass_over(Line* line, bool is_above)
 {
@@ -330,7 +324,7 @@ static BfStatus pass_over(Line* line, bool is_above)
                        "'%.*s' is not one of Equalizer APO's commands", bf_span_shown(text),
                        text.begin);
     }
-    if (!is_above && is_only_numbers(text)) {
+    if (!is_above && bf_span_begins_number(text)) {
         return BF_FAIL(
             line->words.error, BF_BAD_FILE,
             "taps follow Equalizer APO's commands; if those are only a title, put a # before each");
@@ -382,7 +376,7 @@ static bool is_apo(const BfContent* content)
         if (run == run_filter && bf_span_after(line, " Fc")) {
             return true;
         }
-        has_numbers |= is_only_numbers(line);
+        has_numbers |= bf_span_begins_number(line);
         has_command |= run && run != run_graphic_eq;
     }
     return has_command && !has_numbers;

@@ -122,7 +122,7 @@ static void copy_values(BfSpan values, char* out)
 {
     for (const char* at = values.begin; at < values.end;) {
         for (const char* end = skip_comment(at); at < end; ++at) {
-            *out++ = *at == '\n' || *at == '\r' ? *at : ' ';
+            *out++ = (char)(*at == '\n' || *at == '\r' ? *at : ' ');
         }
         if (at < values.end && skip_comment(at) == at) {
             const bool is_suffix = strchr("fFlL", *at) && (bf_is_digit(at[-1]) || at[-1] == '.');

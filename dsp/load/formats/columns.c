@@ -113,12 +113,13 @@ uint32_t bf_numbers_rate_as_times(BfNumbers numbers, uint32_t stated_rate)
     const size_t count = stated_rate ? 1 : sizeof usual_rates / sizeof *usual_rates;
     uint32_t found = 0;
     for (size_t r = 0; slack >= 0 && r < 2 * count; ++r) {
-        const double expected = (double)(numbers.count - 1) / rates[r / 2] * (r % 2 ? 1000 : 1);
+        const uint32_t rate = rates[r / 2];
+        const double expected = (double)(numbers.count - 1) / rate * (r % 2 ? 1000 : 1);
         if (fabs(span - expected) <= 2 * slack + 1e-3 * span) {
             if (found) {
                 return 0;
             }
-            found = rates[r / 2];
+            found = rate;
         }
     }
     return found;

@@ -183,6 +183,9 @@ static float value_at(const BfSound* sound, uint64_t index)
 static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
 {
     const uint64_t count = sound->frames * sound->channels;
+    if (!sound->channels) {
+        return BF_OK;
+    }
     uint64_t top = 0;
     for (uint64_t v = 1; v < count; ++v) {
         top = fabsf(value_at(sound, v)) > fabsf(value_at(sound, top)) ? v : top;
