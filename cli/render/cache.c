@@ -8,7 +8,7 @@
 #include <string.h>
 
 // What an engine takes beyond its plan's estimate.
-#define ENGINE_OVERHEAD ((uint64_t)1 << 20)
+#define ENGINE_OVERHEAD ((uint64_t)1 << 19)
 // Counted for each filter however short it is, which also bounds the search for one.
 #define FILTER_OVERHEAD ((uint64_t)1 << 16)
 

@@ -7,6 +7,9 @@ binfold_add_suite(cli_target SOURCES test_target.c LIBRARIES binfold_cli)
 target_link_options(test_cli_target PRIVATE LINKER:--wrap=access)
 
 binfold_add_pytest(cli_render test_render.py LABELS asan tsan)
+binfold_add_pytest(cli_batch test_batch.py LABELS asan tsan)
+binfold_add_pytest(cli_meaning test_meaning.py LABELS asan
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_containers test_containers.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_bad_input test_bad_input.py LABELS asan)
