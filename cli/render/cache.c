@@ -221,13 +221,20 @@ BfStatus cli_lease_filter(CliCache* cache, const char* files, const CliInput* in
     return status;
 }
 
-static CliCachedEngine* take_idle(CliCache* cache, CliCachedFilter* filter, uint64_t frames)
+// The link to an idle engine that is planned for `frames`, or to null.
+static CliCachedEngine** find_idle(CliCachedFilter* filter, uint64_t frames)
 {
-    pthread_mutex_lock(&cache->lock);
     CliCachedEngine** at = &filter->idle;
     while (*at && (*at)->frames != frames) {
         at = &(*at)->next;
     }
+    return at;
+}
+
+static CliCachedEngine* take_idle(CliCache* cache, CliCachedFilter* filter, uint64_t frames)
+{
+    pthread_mutex_lock(&cache->lock);
+    CliCachedEngine** at = find_idle(filter, frames);
     CliCachedEngine* engine = *at;
     if (engine) {
         *at = engine->next;
@@ -276,12 +283,14 @@ BfStatus cli_lease_engine(CliCache* cache, BfBackend* backend, uint64_t frames, 
                             error);
 }
 
-// A device may be gone by the next file, and a live plan's blocks would not start anew.
+// A device may be gone by the next file, and a live plan's blocks would not start anew. A second
+// engine stays only while the filter is in demand, or a long list would give each filter several.
 static bool is_worth_keeping(const CliCache* cache, const CliLease* lease)
 {
     const CliCachedEngine* engine = lease->cached_engine;
     return engine && engine->built.engine && !engine->built.choice.on_device &&
            !cache->options->block &&
+           (lease->cached_filter->users > 1 || !*find_idle(lease->cached_filter, engine->frames)) &&
            lease->cached_filter->bytes + engine->bytes <= cache->most_bytes;
 }
 
