@@ -149,6 +149,8 @@ static BfStatus apply_settings(BfFilterState* filter, BfMoment moment, BfFailure
         return read_and_play(filter, NULL, BF_HAND_OVER_FADE, failure);
     }
     if (effect >= BF_EFFECT_MOVING) {
+        // A control with a greater effect has rested, and does not wait for others that still move.
+        moment = effect == BF_EFFECT_MOVING ? moment : BF_MOMENT_RESTING;
         return shape_and_play(filter, filter->reading.unshaped, moment, BF_HAND_OVER_FADE,
                               &failure->error);
     }
@@ -208,8 +210,8 @@ bool bf_filter_change(BfFilterState* filter, BfOrigin* const* choices, const BfS
     BfFailure failure = {0};
     const BfFailure before = filter->failure;
     const BfStatus status = apply_settings(filter, moment, &failure);
-    if (!failure.missing[0] && filter->reading.unshaped && changed != BF_PARAM_NONE) {
-        failure.culprit = bf_parameters[changed].symbol;
+    if (!failure.missing[0] && filter->reading.unshaped) {
+        failure.culprit = bf_parameters[bf_settings_change(&filter->played, settings)].symbol;
     }
     if (status != BF_OK && moment == BF_MOMENT_OPENING) {
         drop(filter, &failure, BF_HAND_OVER_AT_ONCE);

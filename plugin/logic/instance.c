@@ -93,11 +93,6 @@ static float gain_of(const BfInstance* instance, BfParameter parameter)
     return level > bf_parameters[parameter].minimum ? (float)pow(10, level / 20.0) : 0;
 }
 
-static bool is_loading(const BfInstance* instance)
-{
-    return instance->values[BF_PARAM_STATUS] == BF_FILTER_LOADING;
-}
-
 static bool is_freewheeling(const BfInstance* instance)
 {
     return input_of(instance, BF_PARAM_FREEWHEEL) > 0;
@@ -259,10 +254,10 @@ __attribute__((noinline)) static void follow_changes(BfInstance* instance, uint3
     if (begins_export || is_freewheeling(instance) != was_freewheeling) {
         bf_worker_ask_export(worker, begins_export ? ++instance->exports : 0);
     }
-    // A request from before the restore may still be served after it, so another must follow.
+    // A request from before the restore may be served after it, so another must follow.
     ask_worker(instance, is_opening,
                is_opening || is_starting(instance) || begins_export || bf_worker_has_file(worker),
-               is_restored && is_loading(instance));
+               is_restored);
     if (bf_worker_is_busy(worker) && must_wait(instance, is_opening, frames)) {
         bf_worker_wait(worker);
     }

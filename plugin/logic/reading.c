@@ -160,7 +160,7 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSettings* settings, c
         failure->culprit = culprit_of(&search);
     } else if (search.is_out_of_memory) {
         status = BF_FAIL_MEMORY(&failure->error);
-    } else {
+    } else if (origins[BF_FILE_FIRST]->file.path[0]) {
         status = bf_response_character(reading->unshaped->response, &reading->character,
                                        &failure->error);
     }

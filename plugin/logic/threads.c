@@ -7,6 +7,9 @@
 #include <limits.h>
 #include <pthread.h>
 
+// A host that locks its memory pays for the whole stack, which is 8 MiB by default.
+#define STACK_BYTES (2U << 20)
+
 // Held while a client joins or leaves, so that threads never start while others end.
 static pthread_mutex_t membership = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t threads[BF_LOADING_THREADS];
@@ -76,6 +79,17 @@ static void wake(int count)
     bf_futex_wake(&calls, count);
 }
 
+static void start_thread(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (bf_thread_start(&threads[thread_count], &attributes, serve_clients, NULL) == 0) {
+        ++thread_count;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
 bool bf_threads_join(BfThreadsClient* client)
 {
     pthread_mutex_lock(&membership);
@@ -86,9 +100,8 @@ bool bf_threads_join(BfThreadsClient* client)
     for (const BfThreadsClient* c = clients; c && wanted < BF_LOADING_THREADS; c = c->next) {
         ++wanted;
     }
-    if (thread_count < wanted &&
-        bf_thread_start(&threads[thread_count], NULL, serve_clients, NULL) == 0) {
-        ++thread_count;
+    if (thread_count < wanted) {
+        start_thread();
     }
     const bool has_thread = thread_count > 0;
     if (!has_thread) {

@@ -311,6 +311,21 @@ START_TEST(what_changes_the_latency_waits_until_its_control_rests)
 }
 END_TEST
 
+START_TEST(a_change_of_latency_does_not_wait_for_other_controls)
+{
+    bf_response_free(write_filter("a.wav", mono, 4800));
+    Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, BF_PARAM_FILTER_LATENCY, 0);
+    host_idle(host, HOST_BLOCK);
+    host->controls[BF_PARAM_FILTER_LATENCY] = 100;
+    Signal input = sine(1, SECOND);
+    Signal output = play_ramp(host, &input, HOST_BLOCK, (Ramp){BF_PARAM_LENGTH, 90, 30}, 0, SECOND);
+    ck_assert_float_eq(host->controls[BF_PARAM_LATENCY], 100);
+    signal_free(&output);
+    signal_free(&input);
+    host_close(host);
+}
+END_TEST
+
 START_TEST(a_control_that_fails_is_named_and_logged_once)
 {
     bf_response_free(write_filter("a.wav", mono, 480));
@@ -370,6 +385,7 @@ void add_moving_tests(TCase* tests)
     tcase_add_loop_test(tests, an_export_with_automation_is_the_same_every_time, 0, COUNT(blocks));
     tcase_add_loop_test(tests, what_changes_the_latency_waits_until_its_control_rests, 0,
                         COUNT(latency_changes));
+    tcase_add_test(tests, a_change_of_latency_does_not_wait_for_other_controls);
     tcase_add_test(tests, a_control_that_fails_is_named_and_logged_once);
     tcase_add_loop_test(tests, an_overflow_is_sent_as_silence_and_is_told, 0, 2);
 }
