@@ -46,8 +46,10 @@ void write_text(const char* name, const char* text)
 void write_sound(const char* name, const Signal* signal)
 {
     Signal frames = signal_silent(1, signal->frames * signal->channels);
-    for (size_t n = 0; n < frames.frames; ++n) {
-        frames.data[0][n] = signal->data[n % signal->channels][n / signal->channels];
+    for (uint32_t c = 0; c < signal->channels; ++c) {
+        for (size_t n = 0; n < signal->frames; ++n) {
+            frames.data[0][n * signal->channels + c] = signal->data[c][n];
+        }
     }
     SF_INFO info = {.samplerate = HOST_RATE,
                     .channels = (int)signal->channels,

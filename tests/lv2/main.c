@@ -13,9 +13,9 @@ void add_tests(TCase* tests)
         add_state_tests(tests);
         add_project_tests(tests);
         add_moving_tests(tests);
-        add_file_tests(tests);
     }
-    if (!skip_if(IS_SANITIZED, "the controls against the command", "slow, with the same code")) {
+    if (!skip_if(IS_SANITIZED, "options and sample files", "slow, with the same code")) {
         add_command_tests(tests);
+        add_file_tests(tests);
     }
 }

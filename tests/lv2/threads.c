@@ -86,12 +86,16 @@ START_TEST(restores_and_the_worker_race_the_audio_thread)
             usleep(200); // so that neither thread finishes before the other has begun
         }
         host->controls[BF_PARAM_PREDELAY] = (float)(round % 3);
+        host->controls[BF_PARAM_LENGTH] = round % 2 ? 0 : 50;
         host_send_bare(host, round % 2 ? host->protocol.watch : host->protocol.patch_get);
-        host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
+        if (round % 3 == 0) {
+            host_send_text(host, BF_TEXT_IR, path_of("a.wav").text);
+        }
         ck_assert_float_finite(peak_for_noise(host));
     }
     stage.is_done = true;
     pthread_join(thread, NULL);
+    host_idle(host, HOST_RATE / 2); // until the last preset yields
     host_settle(host);
     host_reactivate(host);
     const BfLoadRequest request = {.shaping.predelay_ms = host->controls[BF_PARAM_PREDELAY]};
