@@ -71,11 +71,46 @@ static bool is_pipewire(void)
     return version && strstr(version(), "PipeWire");
 }
 
-BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* server, BfError* error)
+jack_port_t* cli_jack_port_of(jack_client_t* jack, const char* name, uint32_t index,
+                              unsigned long flags)
+{
+    // A pattern would read the client's name as a regular expression.
+    const char** all = jack_get_ports(jack, NULL, JACK_DEFAULT_AUDIO_TYPE, flags);
+    const size_t length = strlen(name);
+    jack_port_t* found = NULL;
+    for (const char** port = all; port && *port && !found; ++port) {
+        if (strncmp(*port, name, length) == 0 && (*port)[length] == ':' && index-- == 0) {
+            found = jack_port_by_name(jack, *port);
+        }
+    }
+    jack_free((void*)all);
+    return found;
+}
+
+// PipeWire lets a second client believe that it has the first one's name, so this does for it what
+// JACK does.
+static jack_client_t* open_under_free_name(const char* name, const char* server, bool is_exact,
+                                           jack_status_t* status)
 {
     const jack_options_t options =
-        (jack_options_t)(JackNoStartServer | (name ? JackUseExactName : 0) |
+        (jack_options_t)(JackNoStartServer | (is_exact ? JackUseExactName : 0) |
                          (server ? JackServerName : 0));
+    jack_client_t* jack = jack_client_open(name, options, status, server);
+    if (!jack || !is_pipewire() || !cli_jack_port_of(jack, name, 0, 0)) {
+        return jack;
+    }
+    char numbered[32];
+    unsigned number = 0;
+    do {
+        snprintf(numbered, sizeof numbered, CLI_JACK_DEFAULT_NAME "-%02u", ++number);
+    } while (cli_jack_port_of(jack, numbered, 0, 0));
+    jack_client_close(jack);
+    return is_exact ? NULL : jack_client_open(numbered, options, status, server);
+}
+
+BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* server, BfError* error)
+{
+    const bool is_exact = name;
     name = name ? name : CLI_JACK_DEFAULT_NAME;
     if (strlen(name) + 1 >= (size_t)jack_client_name_size() || strchr(name, ':')) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
@@ -85,7 +120,7 @@ BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* serv
     jack_set_error_function(say_nothing);
     jack_set_info_function(say_nothing);
     jack_status_t status = 0;
-    client->jack = jack_client_open(name, options, &status, server);
+    client->jack = open_under_free_name(name, server, is_exact, &status);
     client->has_no_server = !client->jack && status & JackServerFailed;
     if (!client->jack) {
         return explain_refusal(status, name, server, error);

@@ -51,6 +51,10 @@ typedef struct {
 // null `server`, the default one.
 BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* server, BfError* error);
 
+// The audio port number `index`, among those with `flags`, of the client called `name`; or null.
+jack_port_t* cli_jack_port_of(jack_client_t* jack, const char* name, uint32_t index,
+                              unsigned long flags);
+
 // Counts and names the ports, once, for this filter. False when out of memory.
 bool cli_jack_name_ports(CliJackClient* client, const BfLoaded* loaded);
 void cli_jack_free_names(CliJackClient* client);

@@ -15,6 +15,13 @@
 #define HARMLESS_DB (-80.0)
 #define ROOM_DB 12.0
 
+// A gain below 0 dB earns no credit: it may still be on its way down, or be raised again while the
+// filter rings out.
+static double bass_db(const CliJackKnobs* knobs, const CliJackBands* bands, uint32_t output)
+{
+    return bands->bass_db[output] + fmax(knobs->mix.wet, 0) + fmax(knobs->trims[output].gain_db, 0);
+}
+
 static BfStatus check(const CliJackDesk* desk, const CliJackKnobs* knobs, const CliJackBands* bands,
                       BfError* error)
 {
@@ -25,7 +32,7 @@ static BfStatus check(const CliJackDesk* desk, const CliJackKnobs* knobs, const 
                        knobs->bypass ? "bypass" : "the dry sound");
     }
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        const double bass = bands->bass_db[o] + knobs->mix.wet + knobs->trims[o].gain_db;
+        const double bass = bass_db(knobs, bands, o);
         if (desk->is_guarded[o] && bass > desk->most_bass_db[o]) {
             return BF_FAIL(error, BF_OVER_LIMIT,
                            "output %u feeds a driver that a crossover has kept the bass from, and "
@@ -50,8 +57,7 @@ void cli_jack_desk_adopt(CliJackDesk* desk, const CliJackBands* bands)
         if (bands->edge_hz[o] > 0 && !desk->is_guarded[o]) {
             const double octaves = log2(bands->edge_hz[o] / (double)CLI_JACK_BASS_HZ);
             const double most = fmax(HARMLESS_DB, -GENTLEST_DB_AN_OCTAVE * octaves);
-            const double gain = desk->knobs.mix.wet + desk->knobs.trims[o].gain_db;
-            const double own = bands->bass_db[o] + fmax(gain, 0);
+            const double own = bass_db(&desk->knobs, bands, o);
             desk->most_bass_db[o] = own > most ? own + ROOM_DB : most;
             desk->is_guarded[o] = true;
         }

@@ -51,23 +51,6 @@ BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* opt
     return BF_OK;
 }
 
-// The client's audio port number `index` among those that are `direction`.
-static jack_port_t* find_port_of(jack_client_t* jack, const char* target, uint32_t index,
-                                 enum JackPortFlags direction)
-{
-    // A pattern would read the client's name as a regular expression.
-    const char** all = jack_get_ports(jack, NULL, JACK_DEFAULT_AUDIO_TYPE, direction);
-    const size_t length = strlen(target);
-    jack_port_t* found = NULL;
-    for (const char** name = all; name && *name && !found; ++name) {
-        if (strncmp(*name, target, length) == 0 && (*name)[length] == ':' && index-- == 0) {
-            found = jack_port_by_name(jack, *name);
-        }
-    }
-    jack_free((void*)all);
-    return found;
-}
-
 static jack_port_t* find_port(const CliJackLinks* links, jack_client_t* jack, uint32_t index,
                               enum JackPortFlags direction)
 {
@@ -77,12 +60,12 @@ static jack_port_t* find_port(const CliJackLinks* links, jack_client_t* jack, ui
     if (links->card &&
         (is_system || (strncmp(target, SYSTEM_PLAYBACK, strlen(SYSTEM_PLAYBACK)) == 0 &&
                        bf_parse_count(target + strlen(SYSTEM_PLAYBACK), UINT32_MAX, &number)))) {
-        return find_port_of(jack, links->card, (uint32_t)number - 1, direction);
+        return cli_jack_port_of(jack, links->card, (uint32_t)number - 1, direction);
     }
     if (!is_client(target)) {
         return jack_port_by_name(jack, target);
     }
-    jack_port_t* found = find_port_of(jack, target, index, direction);
+    jack_port_t* found = cli_jack_port_of(jack, target, index, direction);
     if (found || !is_system) {
         return found;
     }

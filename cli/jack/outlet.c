@@ -33,6 +33,7 @@ static void send_unsent(CliJackOutlet* outlet)
 static ssize_t take(void* cookie, const char* bytes, size_t count)
 {
     CliJackOutlet* outlet = cookie;
+    pthread_mutex_lock(&outlet->lock);
     const size_t length = outlet->length + count;
     char* longer = count && length <= MOST_UNSENT ? realloc(outlet->unsent, length) : NULL;
     if (longer) {
@@ -41,6 +42,7 @@ static ssize_t take(void* cookie, const char* bytes, size_t count)
         outlet->length = length;
     }
     send_unsent(outlet);
+    pthread_mutex_unlock(&outlet->lock);
     return (ssize_t)count;
 }
 
@@ -56,7 +58,8 @@ static int own_descriptor(int descriptor)
 
 bool cli_jack_outlet_open(CliJackOutlet* outlet, int descriptor)
 {
-    *outlet = (CliJackOutlet){.descriptor = own_descriptor(descriptor)};
+    *outlet = (CliJackOutlet){.descriptor = own_descriptor(descriptor),
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
     if (outlet->descriptor < 0) {
         return false;
     }
@@ -79,11 +82,11 @@ void cli_jack_outlet_close(CliJackOutlet* outlet)
 
 size_t cli_jack_outlet_send(CliJackOutlet* outlet)
 {
-    flockfile(outlet->stream);
     fflush(outlet->stream);
+    pthread_mutex_lock(&outlet->lock);
     send_unsent(outlet);
     const size_t left = outlet->length;
-    funlockfile(outlet->stream);
+    pthread_mutex_unlock(&outlet->lock);
     return left;
 }
 

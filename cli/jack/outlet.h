@@ -3,13 +3,15 @@
 #pragma once
 
 #include <poll.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-// It must not move while it is open. Any thread may write to `stream`, whose lock guards the rest.
+// It must not move while it is open. Any thread may write to `stream`.
 typedef struct {
     FILE* stream;
     int descriptor;
+    pthread_mutex_t lock; // for the two below
     char* unsent;
     size_t length;
 } CliJackOutlet;

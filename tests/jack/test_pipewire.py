@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+import time
 
 import numpy as np
 import pytest
 
-from harness import EXACT_DB, convolve, decaying_noise
+from harness import BINFOLD, EXACT_DB, convolve, decaying_noise
 from stage import (PATIENCE, Client, PipeWire, Probe, change_periods, holding, parallel, preloading,
                    wait_for, write_filter)
 
@@ -95,6 +96,28 @@ def test_a_filter_for_another_rate_is_never_heard(server, tmp_path):
         status = client.status()
         assert (status["silent"], status["rate_hz"]) == (None, 2 * SLOW_RATE)
         wait_for(lambda: probe.play(1000) and probe.take().outputs.any(), "sound")
+
+
+def test_what_played_before_a_sleep_does_not_come_after_it(server, tmp_path):
+    echo = write_filter(tmp_path / "echo.wav", [0] * 8000 + [1], SLOW_RATE)
+    passive = {"PIPEWIRE_PROPS": "{ node.passive=true node.always-process=false }"}
+    with Client(server, "--ir", echo, env=passive, waits=False) as client:
+        client.status()
+        with Probe(server) as probe:
+            wait_for(lambda: abs(probe.take(probe.play(1000)).outputs).max() > 0.1, "the echo")
+        time.sleep(2.2)
+        with Probe(server) as probe:
+            probe.play(4000)
+            recording = probe.take()
+    assert abs(recording.outputs[recording.count < 7000]).max() < 1e-5
+
+
+def test_a_name_that_is_taken_is_not_shared(server, room):
+    with Client(server, "--ir", room), Client(server, "--ir", room) as second:
+        assert second.status()["client"] == "binfold-01"
+        assert server.ctl("--name", "binfold-01", "status").returncode == 0
+        result = server.run(BINFOLD, "jack", "--ir", room, "--name", "binfold", check=False)
+    assert result.returncode == 1 and "if that name is taken" in result.stderr
 
 
 def heavy_client(server, tmp_path, **options):

@@ -117,6 +117,7 @@ def test_a_crossover_is_not_loaded_during_a_bypass_and_may_be_made_gentler(serve
         assert "bypass would" in load(120)["error"]
         client.order("bypass off")
         assert load(120)["ok"] and load(24)["ok"]
+        client.order("wet off")
         assert "output 2" in client.ask("load --preset booth")["error"]
 
 
