@@ -17,6 +17,7 @@ set(BINFOLD_BUNDLE_DIR ${PROJECT_BINARY_DIR}/lv2/binfold.lv2)
 
 add_subdirectory(dsp)
 add_subdirectory(helper)
+add_subdirectory(sofa)
 add_subdirectory(picture)
 add_subdirectory(plugin)
 add_subdirectory(cli)

@@ -73,8 +73,8 @@ const CliOption cli_filter_options[] = {
 
 const CliOption cli_shaping_options[] = {
     {"--layout", "NAME",
-     "parallel, split, true-stereo, hesuvi, binaural, drivers, b-format, list, rows or packed:N; "
-     "by default the file and the channel counts decide",
+     "parallel, split, true-stereo, hesuvi, binaural, drivers, b-format, list, rows, circle or "
+     "packed:N; by default the file and the channel counts decide",
      set_layout, FILTER(request.layout), 0, 0},
     {"--ir-format", "NAME",
      "for a raw file: f32le, f64le, s16le, s24le, s24le4, s32le or curve; the last is for a text "
@@ -177,6 +177,8 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
         [BF_REMEDY_PRESET] = "`binfold presets` lists them",
         [BF_REMEDY_CURVE] = "--ir-format curve uses it as an EQ curve",
         [BF_REMEDY_LIST] = "--layout list reads all values as one filter",
+        [BF_REMEDY_SPEAKERS] = "--speakers says where they stand, or that they are ambix",
+        [BF_REMEDY_CIRCLE] = "give a SOFA file, or --layout circle for a WAV of a circle",
         [BF_REMEDY_ROWS] = "--layout rows reads each row or block as a channel, list all as one "
                            "filter, and any other layout each column",
     };

@@ -22,6 +22,7 @@ extern const CliOption cli_filter_options[];  // where it comes from, and how to
 extern const CliOption cli_shaping_options[]; // what is done to it
 extern const CliOption cli_sound_options[];   // and to a reverb or a cabinet
 extern const CliOption cli_tone_options[];    // --slope, the shelves, --width
+extern const CliOption cli_head_options[];    // --speakers, --yaw, --pitch, --roll
 extern const CliOption cli_inputs_options[];  // --inputs, for commands that have no audio to ask
 extern const CliOption cli_rate_options[];    // --rate, likewise
 
@@ -31,7 +32,8 @@ extern const CliOption cli_rate_options[];    // --rate, likewise
     {"FILTER, one or more of", cli_filter_options, (offset)}, \
     {"Reading and shaping the filter", cli_shaping_options, (offset)}, \
     {"Tone", cli_tone_options, (offset)}, \
-    {"Reverbs and cabinets", cli_sound_options, (offset)}
+    {"Reverbs and cabinets", cli_sound_options, (offset)}, \
+    {"Surround on headphones, with a set of directions", cli_head_options, (offset)}
 // clang-format on
 
 // Fails unless the options name a file, a preset or a cut, and on one that would have no effect.

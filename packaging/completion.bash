@@ -6,7 +6,10 @@ _binfold_values() {
     local program=$1 option=$2 value=$3
     case $option in
     --preset) "$program" presets | cut -d ' ' -f 1 ;;
-    --layout) echo parallel split true-stereo hesuvi binaural drivers b-format list rows packed: ;;
+    --layout)
+        echo parallel split true-stereo hesuvi binaural drivers b-format list rows circle packed:
+        ;;
+    --speakers) echo mono stereo 2.1 3.0 quad 5.0 5.1 7.1 5.1.2 5.1.4 7.1.2 7.1.4 ambix ;;
     --ir-format) echo f32le f64le s16le s24le s24le4 s32le curve ;;
     --wet | --dry) echo off ;;
     # Of choices such as FRAMES|peak, those in capitals stand for numbers.

@@ -54,6 +54,7 @@ BfStatus cli_engine_build(CliEngine* engine, const CliPassOptions* options, BfBa
         .latency = options->backend.latency,
         .frames = frames,
         .threads = threads,
+        .reach = bf_least_reach(response),
     };
     const BfStatus status =
         bf_backend_build(backend, response, &request, &engine->engine, &engine->choice, error);
@@ -88,9 +89,16 @@ BfStatus cli_pass_init(CliPass* pass, const CliPassRequest* request, BfError* er
                        input->name, input->channels, bf_plural(input->channels),
                        request->response->inputs);
     }
+    if (request->track && !(request->scene && request->scene->turns)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "--track needs a filter that begins with a set of directions, or with the "
+                       "harmonics of --speakers ambix");
+    }
     const BfOfflineRequest offline = {
         .response = request->response,
         .engine = request->engine->engine,
+        .track = request->track,
+        .scene = request->scene,
         .read = request->read ? request->read : read_input,
         .source = request->read ? request->source : request->input,
         .wet = cli_gain(options->mix.wet + request->gain_db),

@@ -51,6 +51,8 @@ typedef struct {
     double gain_db;  // on top of --wet and --dry
     float ceiling;   // these two as in BfOfflineRequest
     bool is_checked;
+    const BfScene* scene; // these two for --track, or null
+    const BfTrack* track;
     const atomic_bool* is_watched; // progress is shown only while this is true, or is null
 } CliPassRequest;
 

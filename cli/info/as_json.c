@@ -138,6 +138,9 @@ void cli_print_facts_as_json(const CliFacts* facts)
     add_notes(&json, "notes", facts->loaded, false);
     add_notes(&json, "warnings", facts->loaded, true);
     cli_json_count(&json, "rate", response->rate);
+    if (facts->loaded->scene) {
+        cli_write_scene(facts->loaded->scene, &json);
+    }
     add_routing(&json, facts->loaded);
     cli_json_count(&json, "taps", facts->length);
     add_levels(&json, facts);

@@ -141,6 +141,9 @@ void cli_print_facts_as_text(const CliFacts* facts)
     const BfResponse* response = facts->loaded->response;
     print_sources(facts->loaded);
     cli_line(stdout, "Rate      %u Hz", response->rate);
+    if (facts->loaded->scene) {
+        cli_print_scene(facts->loaded->scene);
+    }
     print_routing(facts->loaded);
     cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, bf_plural(facts->length),
              milliseconds(response, facts->length));

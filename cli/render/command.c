@@ -2,14 +2,23 @@
 #include "cli/message.h"
 #include "cli/render/batch.h"
 #include "cli/render/names.h"
+#include "dsp/load/track_file.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define OPTION(member) offsetof(CliRenderOptions, member)
 
 enum {
-    DEFAULT_CACHE_MEBIBYTES = 512
+    DEFAULT_CACHE_MEBIBYTES = 512,
+    TRACK_BLOCK = 128, // frames between looks at the head
+};
+
+static const CliOption track_options[] = {
+    {"--track", "FILE", "move the head along lines of SECONDS YAW PITCH ROLL", cli_set_text,
+     OPTION(track_file), 0, 0},
+    {0},
 };
 
 static const CliOption output_options[] = {
@@ -53,6 +62,7 @@ static const CliOption direct_options[] = {
 
 static const CliGroup groups[] = {
     CLI_FILTER_GROUPS(OPTION(pass.filter)),
+    {NULL, track_options, 0},
     {"Output", output_options, 0},
     {NULL, cli_mix_options, OPTION(pass.mix)},
     {NULL, cli_pass_options, OPTION(pass)},
@@ -78,6 +88,24 @@ static BfStatus check(const CliRenderOptions* options, BfError* error)
     return cli_pass_check(&pass, error);
 }
 
+// The offline plan's blocks are far too long to follow a head, so a live plan runs.
+static BfStatus take_track(CliRenderOptions* options, BfError* error)
+{
+    BfLoadRequest* request = &options->pass.filter.request;
+    if (request->head.yaw != 0 || request->head.pitch != 0 || request->head.roll != 0 ||
+        (int)options->pass.backend.kind == CLI_BACKEND_DIRECT) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "--track does not go with --yaw, --pitch, --roll or --backend direct");
+    }
+    options->pass.block = options->pass.block ? options->pass.block : TRACK_BLOCK;
+    const BfStatus status = bf_track_read(options->track_file, &options->track, error);
+    if (status == BF_OK) {
+        request->head = bf_track_at(&options->track, 0);
+        request->head_turns = true;
+    }
+    return status;
+}
+
 static int run(CliArguments arguments)
 {
     signal(SIGXFSZ, SIG_IGN); // so that a write past the limit fails, with a cause
@@ -90,12 +118,16 @@ static int run(CliArguments arguments)
     BfStatus status = cli_parse(groups, &options, &arguments, SIZE_MAX, &error);
     status = status != BF_OK ? status : cli_jobs_open(&jobs, &options, arguments, &error);
     status = status != BF_OK ? status : check(&options, &error);
+    if (status == BF_OK && options.track_file) {
+        status = take_track(&options, &error);
+    }
     if (status == BF_OK && options.folder) {
         status = cli_make_folder(options.folder, (int)strlen(options.folder), &error);
     }
     const int exit_status =
         status != BF_OK ? cli_exit_status(status, &error) : cli_run_jobs(&options, &jobs);
     cli_jobs_close(&jobs);
+    free(options.track.waypoints);
     return exit_status;
 }
 

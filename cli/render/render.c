@@ -192,6 +192,8 @@ static BfStatus start_pass(Render* render, BfError* error)
     const CliPassRequest request = {
         .options = &render->options->pass,
         .response = render->lease.loaded->response,
+        .scene = render->lease.loaded->scene,
+        .track = render->options->track.count ? &render->options->track : NULL,
         .engine = render->lease.engine,
         .input = &render->first->input,
         .read = read_tracks,

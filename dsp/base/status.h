@@ -27,6 +27,8 @@ typedef enum {
     BF_REMEDY_CURVE,      // say that a table of frequencies and levels is an EQ curve
     BF_REMEDY_LIST,       // say that a text is one list of taps
     BF_REMEDY_ROWS,       // say that each row or block of a text is a channel
+    BF_REMEDY_SPEAKERS,   // say where the inputs stand
+    BF_REMEDY_CIRCLE,     // say that a sound file is a circle of directions
     BF_REMEDY_COUNT,
 } BfRemedy;
 

@@ -1,5 +1,4 @@
-// Finds, spawns and reaps the helper program, inside a host whose signals and descriptors are not
-// ours to change.
+// Starts and ends the helper program.
 #pragma once
 
 #include "dsp/base/status.h"

@@ -5,6 +5,7 @@
 // futexes that both sides sleep on.
 #pragma once
 
+#include "dsp/base/program.h"
 #include "dsp/base/status.h"
 #include "dsp/opencl/opencl.h"
 #include "dsp/plan/plan.h"
@@ -18,8 +19,7 @@
 // change to this file, to ring.c or to upload.c.
 #define BF_PROTOCOL "--serve=" BF_VERSION "/3"
 
-#define BF_HELPER_SOCKET 3 // its descriptor in the helper
-#define BF_EXIT_WRONG_PROTOCOL 64
+#define BF_HELPER_SOCKET BF_PROGRAM_SOCKET
 
 // The longest that the helper holds a job back for others to join it, in nanoseconds.
 #define BF_MAX_GATHER 200000U

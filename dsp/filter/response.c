@@ -105,6 +105,8 @@ BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError
         return status;
     }
     (*copy)->latency = original->latency;
+    (*copy)->harmonics = original->harmonics;
+    (*copy)->is_routed = original->is_routed;
     return BF_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "dsp/base/status.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -28,6 +29,11 @@ typedef struct {
     uint32_t path_count;
     BfFilter* filters;
     BfPath* paths; // at most one for each input and output
+    // For a head that turns (dsp/spatial), one of these is set. Whoever plays the response turns
+    // its first `harmonics` inputs against the head, or gives it other paths through the same
+    // filters.
+    uint32_t harmonics;
+    bool is_routed;
 } BfResponse;
 
 // Fails on a rate past the limits.

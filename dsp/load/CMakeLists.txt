@@ -2,7 +2,7 @@ pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET GLOBAL sndfile)
 pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
 target_link_libraries(binfold_dsp PUBLIC PkgConfig::SNDFILE PRIVATE PkgConfig::SOXR)
 
-file(GLOB parts CONFIGURE_DEPENDS *.c config/*.c formats/*.c text/*.c)
+file(GLOB parts CONFIGURE_DEPENDS *.c config/*.c directions/*.c formats/*.c text/*.c)
 target_sources(binfold_dsp PRIVATE ${parts})
 
 # Each of presets/*.conf becomes an initializer of a BfPreset. Changing one configures again.

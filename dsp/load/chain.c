@@ -2,6 +2,7 @@
 
 #include "dsp/filter/levels.h"
 #include "dsp/load/config/config.h"
+#include "dsp/load/directions/directions.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/layout.h"
 #include "dsp/load/mix.h"
@@ -28,8 +29,13 @@ static BfStatus load_sounds(BfLoader* loader, const BfSound* sounds, size_t coun
 {
     check_rates(loader, sounds, count);
     BfMatrix matrix = {0};
-    BfStatus status = bf_layout_route(loader, sounds, count, &matrix);
-    status = status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
+    BfStatus status = BF_OK;
+    if (bf_has_directions(loader, sounds)) {
+        status = bf_place_sounds(loader, sounds, count, response);
+    } else {
+        status = bf_layout_route(loader, sounds, count, &matrix);
+        status = status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
+    }
     if (status != BF_OK && count > 1) {
         return BF_FAIL(loader->error, status, "%s and %zu more: %s", sounds->file.path, count - 1,
                        loader->error->message);
@@ -44,6 +50,7 @@ static BfStatus load_located(BfLoader* loader, BfSound* sounds, size_t count, Bf
     for (BfSound* sound = sounds; sound < sounds + count; ++sound) {
         sound->most_frames =
             (uint64_t)BF_MAX_TAPS * (layout.kind == BF_LAYOUT_PACKED ? layout.packed_inputs : 1);
+        sound->may_be_circle = layout.kind == BF_LAYOUT_AUTO || layout.kind == BF_LAYOUT_CIRCLE;
         bool has_routing = false;
         const BfStatus status =
             bf_format_read(loader, sound, count == 1 ? response : NULL, &has_routing);
@@ -52,12 +59,12 @@ static BfStatus load_located(BfLoader* loader, BfSound* sounds, size_t count, Bf
         }
         if (has_routing && count > 1) {
             return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
-                           "%s: a config has its own routing, and cannot stand beside other files",
+                           "%s: this has its own routing, and cannot stand beside other files",
                            sound->file.path);
         }
         if (has_routing) {
             if (layout.kind != BF_LAYOUT_AUTO) {
-                bf_warn(loader, "%s: a config has its own routing, so the layout does not apply",
+                bf_warn(loader, "%s: this has its own routing, so the layout does not apply",
                         sound->file.path);
             }
             return BF_OK;
@@ -105,6 +112,8 @@ static BfLoadRequest next_request(const BfLoader* loader, const BfSeries* series
     request.inputs = series->count ? bf_series_width(series) : inputs;
     request.outputs = 0;
     request.layout = (BfLayout){0};
+    request.rig = loader->loaded->scene ? NULL : request.rig;
+    request.head_turns = false;
     for (uint32_t s = 0; s < series->count; ++s) {
         request.speakers = series->steps[s]->outputs == request.inputs &&
                                    series->steps[s]->inputs == request.inputs
@@ -207,6 +216,14 @@ static BfStatus add_steps(BfLoader* loader, BfSeries* series, uint32_t* peak)
 BfStatus bf_chain_load(BfLoader* loader, BfResponse** response, uint32_t* peak)
 {
     BfSeries series = {0};
-    const BfStatus status = add_steps(loader, &series, peak);
-    return bf_series_finish(loader, &series, status, response);
+    BfStatus status = add_steps(loader, &series, peak);
+    if (status == BF_OK && series.steps[0]->is_routed) {
+        status = bf_follow_ears(loader, &series);
+    }
+    const uint32_t harmonics = status == BF_OK ? series.steps[0]->harmonics : 0;
+    status = bf_series_finish(loader, &series, status, response);
+    if (status == BF_OK) {
+        (*response)->harmonics = harmonics;
+    }
+    return status;
 }

@@ -7,6 +7,7 @@
 #include "dsp/base/memory.h"
 #include "dsp/design/shaping.h"
 #include "dsp/load/chain.h"
+#include "dsp/load/directions/directions.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -102,6 +103,7 @@ static BfStatus load(BfLoader* loader)
     if (status == BF_OK && loader->request->second_file) {
         status = load_second(loader);
     }
+    status = status != BF_OK ? status : bf_check_scene(loader);
     bf_loader_release(loader);
     if (status != BF_OK) {
         return status;

@@ -4,6 +4,7 @@
 #include "dsp/base/status.h"
 #include "dsp/design/shaping.h"
 #include "dsp/filter/response.h"
+#include "dsp/spatial/scene.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,6 +23,7 @@ typedef enum {
     // These two say how a text is read, and leave the routing to the counts.
     BF_LAYOUT_LIST,
     BF_LAYOUT_ROWS,
+    BF_LAYOUT_CIRCLE, // a set of directions: the two ears for each step of a circle
     BF_LAYOUT_COUNT,
 } BfLayoutKind;
 
@@ -65,6 +67,11 @@ typedef struct {
     // Not 0 for a plugin: the response has exactly `inputs` by `outputs`, from the leading
     // channels that fit, with a note that says so.
     uint32_t outputs;
+    // For a set of directions: what the inputs are, as bf_rig_parse() reads it, or null to go by
+    // their mask or their number; and the head.
+    const char* rig;
+    BfHead head;
+    bool head_turns; // keeps what any other head needs, if the set is the first in the series
     BfLayout layout;
     BfRawFormat raw_format;
     uint32_t file_rate;      // for files that do not say; 0 assumes the engine's
@@ -106,6 +113,7 @@ typedef struct {
     BfResponse* second;    // only while shaping is deferred; else null
     BfShapingCache* cache; // of bf_reshape()
     BfLayout layout;       // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
+    BfScene* scene;        // of the first set of directions or of harmonics, or null
     BfShaped shaped;
     uint32_t source_length; // taps at the engine's rate before shaping
     BfSource* sources;

@@ -2,6 +2,7 @@
 #include "dsp/base/limits.h"
 #include "dsp/design/shaping.h"
 #include "dsp/filter/headroom.h"
+#include "dsp/load/directions/directions.h"
 #include "dsp/load/loader.h"
 
 #include <stdlib.h>
@@ -39,6 +40,7 @@ void bf_loaded_free(BfLoaded* loaded)
     free(loaded->server_name);
     bf_response_free(loaded->response);
     bf_response_free(loaded->second);
+    free(loaded->scene);
     bf_shaping_cache_free(loaded->cache);
     free(loaded);
 }
@@ -73,6 +75,8 @@ static bool copy_report(const BfLoaded* from, BfLoaded* to)
 {
     bool failed = false;
     to->layout = from->layout;
+    to->scene = from->scene ? bf_scene_copy(from->scene) : NULL;
+    failed |= from->scene && !to->scene;
     to->source_length = from->source_length;
     to->sources = new_array_like(from->sources, from->source_count, sizeof *to->sources, &failed);
     for (; to->sources && to->source_count < from->source_count; ++to->source_count) {
@@ -127,7 +131,8 @@ BfStatus bf_reshape(BfLoaded* plain, const BfShaping* shaping, BfLoaded** shaped
         bf_loaded_free(copy);
         return BF_FAIL_MEMORY(error);
     }
-    BfStatus status = bf_response_copy(plain->response, &copy->response, error);
+    BfStatus status = bf_check_scene_shaping(plain->scene, shaping, plain->second, error);
+    status = status != BF_OK ? status : bf_response_copy(plain->response, &copy->response, error);
     if (status == BF_OK) {
         const BfShapingContext context = {plain->second, bf_source_rate(copy), &plain->cache};
         status = bf_apply_shaping(copy->response, shaping, &context, &copy->shaped, error);

@@ -13,7 +13,7 @@ const char* bf_layout_name(BfLayoutKind kind)
         [BF_LAYOUT_HESUVI] = "hesuvi",     [BF_LAYOUT_PACKED] = "packed",
         [BF_LAYOUT_BINAURAL] = "binaural", [BF_LAYOUT_DRIVERS] = "drivers",
         [BF_LAYOUT_B_FORMAT] = "b-format", [BF_LAYOUT_LIST] = "list",
-        [BF_LAYOUT_ROWS] = "rows",
+        [BF_LAYOUT_ROWS] = "rows",         [BF_LAYOUT_CIRCLE] = "circle",
     };
     return names[kind];
 }
@@ -36,7 +36,7 @@ BfStatus bf_layout_parse(const char* name, BfLayout* layout, BfError* error)
     return BF_FAIL(
         error, BF_BAD_ARGUMENT,
         "'%.100s' is not a layout; the choices are auto, parallel, split, true-stereo, "
-        "hesuvi, binaural, drivers, b-format, list, rows and packed:N, for 1 to %u inputs",
+        "hesuvi, binaural, drivers, b-format, list, rows, circle and packed:N, for 1 to %u inputs",
         name, BF_MAX_CHANNELS);
 }
 

@@ -6,12 +6,15 @@
 #include <math.h>
 #include <string.h>
 
+#define MOST_IN_CIRCLE 1024U // channels: all that libsndfile reads
+
 BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames, BfSound* sound)
 {
     if (frames == 0) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file holds no taps");
     }
-    if (channels > BF_MAX_CHANNELS) {
+    const bool is_circle = sound->may_be_circle && channels % 2 == 0 && channels <= MOST_IN_CIRCLE;
+    if (channels > BF_MAX_CHANNELS && !is_circle) {
         return BF_FAIL(loader->error, BF_OVER_LIMIT,
                        "%" PRIu64 " channels are over the limit of %u", channels, BF_MAX_CHANNELS);
     }

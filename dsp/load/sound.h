@@ -7,6 +7,7 @@
 typedef struct {
     BfLocation file;
     uint64_t most_frames; // set by whoever asks for the sound
+    bool may_be_circle;   // likewise: then it may have more channels than a response
     char format[96];
     uint32_t rate; // 0 if nothing says
     uint32_t channels;

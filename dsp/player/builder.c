@@ -17,6 +17,7 @@ struct BfBuilder {
     // The last one offered, which the player cannot retire; null with no filter.
     BfEngine* engine;
     BfBuilderSettings settings;
+    BfHead head;
     BfBuilderState state;
     BfChoice told; // what the user was last left believing
 
@@ -83,7 +84,8 @@ static void note_choice(BfBuilder* builder, const BfChoice* choice)
     atomic_store(&builder->has_news, is_news);
 }
 
-static BfBuildRequest request_for(BfBuilder* builder, const BfBuilderSettings* settings)
+static BfBuildRequest request_for(BfBuilder* builder, const BfResponse* response,
+                                  const BfBuilderSettings* settings)
 {
     return (BfBuildRequest){
         .kind = settings->backend,
@@ -94,7 +96,7 @@ static BfBuildRequest request_for(BfBuilder* builder, const BfBuilderSettings* s
         .worker_priority = settings->worker_priority,
         .stagger = settings->export_number ? 0 : atomic_fetch_add(&next_stagger, 1),
         .has_retired = &builder->has_retired_sets,
-        .reach = settings->reach,
+        .reach = settings->reach ? settings->reach : bf_least_reach(response),
     };
 }
 
@@ -102,7 +104,7 @@ static BfStatus build(BfBuilder* builder, const BfResponse* response,
                       const BfBuilderSettings* settings, BfEngine** engine, BfChoice* choice,
                       BfError* error)
 {
-    const BfBuildRequest request = request_for(builder, settings);
+    const BfBuildRequest request = request_for(builder, response, settings);
     atomic_store(&builder->is_unplaced, false);
     bf_player_collect(builder->player);
     return bf_backend_build(builder->backend, response, &request, engine, choice, error);
@@ -155,9 +157,18 @@ static bool is_same_response(const BfResponse* a, const BfResponse* b)
     return true;
 }
 
+// For a filter that has no engine yet.
+static void aim(const BfBuilder* builder, const BfLoaded* loaded)
+{
+    if (loaded->response->is_routed) {
+        bf_scene_paths(loaded->scene, builder->head, loaded->response->paths);
+    }
+}
+
 BfStatus bf_builder_play(BfBuilder* builder, BfLoaded* loaded, const BfBuilderSettings* settings,
                          BfHandOver how, BfError* error)
 {
+    aim(builder, loaded);
     // However often a filter is reloaded unchanged, no tail is cut for it.
     if (how == BF_HAND_OVER_FADE && builder->loaded &&
         is_same_response(builder->loaded->response, loaded->response)) {
@@ -181,22 +192,17 @@ bool bf_builder_can_move(const BfBuilder* builder, const BfResponse* response)
 {
     const uint32_t reach = builder->state.plan.reach;
     return builder->loaded && reach && response->latency == builder->loaded->response->latency &&
-           bf_response_sounding_length(response) <= reach;
-}
-
-static BfStatus switch_to(BfBuilder* builder, const BfResponse* response, uint32_t fade_frames,
-                          BfError* error)
-{
-    if (!bf_builder_can_move(builder, response)) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "this filter needs an engine of its own");
-    }
-    return bf_engine_switch(builder->engine, builder->loaded->response, response, fade_frames,
-                            error);
+           bf_dimensions_to_move(response, reach).reach <= reach;
 }
 
 BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_frames, BfError* error)
 {
-    const BfStatus status = switch_to(builder, loaded->response, fade_frames, error);
+    aim(builder, loaded);
+    const BfStatus status =
+        bf_builder_can_move(builder, loaded->response)
+            ? bf_engine_switch(builder->engine, builder->loaded->response, loaded->response,
+                               fade_frames, error)
+            : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "this filter needs an engine of its own");
     if (status != BF_OK) {
         bf_loaded_free(loaded);
         return status;
@@ -221,7 +227,7 @@ BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path
         status = bf_response_add_path(&routed, paths[p], error);
     }
     if (status == BF_OK) {
-        status = switch_to(builder, &routed, fade_frames, error);
+        status = bf_engine_switch(builder->engine, playing, &routed, fade_frames, error);
     }
     if (status != BF_OK) {
         free(routed.paths);
@@ -230,6 +236,21 @@ BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path
     free(playing->paths);
     *playing = routed;
     return BF_OK;
+}
+
+BfStatus bf_builder_turn(BfBuilder* builder, BfHead head, BfError* error)
+{
+    builder->head = head;
+    bf_player_set_head(builder->player, head);
+    const BfResponse* playing = builder->loaded ? builder->loaded->response : NULL;
+    if (!playing || !playing->is_routed) {
+        return BF_OK;
+    }
+    BfPath paths[2 * BF_MAX_SPEAKERS];
+    const uint32_t count = bf_scene_paths(builder->loaded->scene, head, paths);
+    return memcmp(paths, playing->paths, count * sizeof *paths) == 0
+               ? BF_OK
+               : bf_builder_route(builder, paths, count, bf_turn_frames(playing->rate), error);
 }
 
 static bool is_same_settings(const BfBuilderSettings* a, const BfBuilderSettings* b)
@@ -260,7 +281,7 @@ BfStatus bf_builder_prepare(BfBuilder* builder, BfSpare* spare, const BfBuilderS
     }
     bf_spare_drop_engine(spare);
     spare->settings = *settings;
-    BfBuildRequest request = request_for(builder, settings);
+    BfBuildRequest request = request_for(builder, spare->loaded->response, settings);
     request.kind = BF_BACKEND_CPU;
     return bf_backend_build(builder->spare_backend, spare->loaded->response, &request,
                             &spare->engine, &spare->choice, error);
@@ -282,6 +303,8 @@ BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, const BfBuilderSe
         builder->loaded = loaded;
         builder->settings = *settings;
         atomic_store(&builder->is_unplaced, settings->backend != BF_BACKEND_CPU);
+        // If this fails, the next turn makes up for it.
+        bf_builder_turn(builder, builder->head, NULL);
     }
     return status;
 }

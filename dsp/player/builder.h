@@ -70,6 +70,10 @@ BfStatus bf_builder_move(BfBuilder* builder, BfLoaded* loaded, uint32_t fade_fra
 BfStatus bf_builder_route(BfBuilder* builder, const BfPath* paths, uint32_t path_count,
                           uint32_t fade_frames, BfError* error);
 
+// Turns the head, for a filter that was loaded with `head_turns`, and for each that plays later.
+// The head starts straight ahead.
+BfStatus bf_builder_turn(BfBuilder* builder, BfHead head, BfError* error);
+
 // A filter that is kept ready to play. Start with zeros and `loaded`, which it owns.
 typedef struct {
     BfLoaded* loaded;

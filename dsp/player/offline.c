@@ -44,7 +44,10 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
     pass->ceiling.level = request->ceiling;
     pass->planes = bf_planes_new(channels, pass->chunk_frames);
     pass->samples = bf_floats_new(channels * pass->chunk_frames);
-    if (!pass->planes || !pass->samples) {
+    if (request->track) {
+        pass->turner = bf_turner_new(response, request->scene, request->track, request->engine);
+    }
+    if (!pass->planes || !pass->samples || (request->track && !pass->turner)) {
         return BF_FAIL_MEMORY(error);
     }
     BfStatus status = BF_OK;
@@ -66,6 +69,7 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
 void bf_offline_destroy(BfOffline* pass)
 {
     bf_mixer_destroy(&pass->mixer);
+    bf_turner_free(pass->turner);
     bf_window_destroy(&pass->window);
     bf_planes_free(pass->planes);
     free(pass->samples);
@@ -124,8 +128,13 @@ static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
         for (uint32_t c = 0; c < request->response->inputs || c < request->response->outputs; ++c) {
             planes[c] = pass->planes[c] + done;
         }
-        if (!bf_engine_process(request->engine, (const float* const*)planes, planes,
-                               frames - done < block ? frames - done : block)) {
+        const size_t length = frames - done < block ? frames - done : block;
+        const BfStatus status =
+            pass->turner ? bf_turner_run(pass->turner, planes, length, error) : BF_OK;
+        if (status != BF_OK) {
+            return status;
+        }
+        if (!bf_engine_process(request->engine, (const float* const*)planes, planes, length)) {
             const char* cause = bf_engine_device_failure(request->engine);
             return BF_FAIL(error, BF_DEVICE_FAILED, "%s", cause ? cause : "no cause given");
         }

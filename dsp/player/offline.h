@@ -5,6 +5,7 @@
 #include "dsp/engine/engine.h"
 #include "dsp/player/ceiling.h"
 #include "dsp/player/mixer.h"
+#include "dsp/player/turner.h"
 #include "dsp/player/window.h"
 
 // Reads interleaved, finite samples: `*frames` frames, and fewer only at the end.
@@ -13,7 +14,9 @@ typedef BfStatus BfReadFrames(void* source, float* samples, size_t* frames, BfEr
 // What it points to must outlive the pass.
 typedef struct {
     const BfResponse* response;
-    BfEngine* engine; // built from `response`, and new or reset; null for the direct sum
+    BfEngine* engine;     // built from `response`, and new or reset; null for the direct sum
+    const BfTrack* track; // or null. It needs an engine, a `block`, and a scene that turns
+    const BfScene* scene;
     BfReadFrames* read;
     void* source;
     double wet; // linear
@@ -39,6 +42,7 @@ typedef struct {
     BfCeiling ceiling;
 
     BfMixer mixer;
+    BfTurner* turner; // or null
     float** planes;
     float* samples;
     uint32_t delay; // by which the engine's output follows the result

@@ -1,6 +1,7 @@
 // What a live front end's audio thread calls. It swaps engines, and takes the sound this way:
 //
-//   engine -> live stage -> mix with the dry signal, or bypass -> trims -> ceiling -> meters
+//   rotator -> engine -> live stage -> mix with the dry signal, or bypass -> trims -> ceiling
+//   -> meters
 //
 // It has no thread of its own. builder.h is its other half, which loads and builds.
 #pragma once
@@ -11,6 +12,7 @@
 #include "dsp/filter/response.h"
 #include "dsp/player/gain.h"
 #include "dsp/player/live.h"
+#include "dsp/spatial/head.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -97,6 +99,9 @@ BF_REALTIME void bf_player_set_mix(BfPlayer* player, BfMix mix);
 
 // No output passes `level`, which is linear: see ceiling.h. 0 is off, as at the start.
 BF_REALTIME void bf_player_set_ceiling(BfPlayer* player, float level);
+
+// Turns the inputs of a response that has `harmonics`. bf_builder_turn() calls it.
+BF_REALTIME void bf_player_set_head(BfPlayer* player, BfHead head);
 
 // See bf_engine_set_freewheel().
 BF_REALTIME void bf_player_set_freewheel(BfPlayer* player, bool freewheel);

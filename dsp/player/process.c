@@ -23,6 +23,9 @@ static void read_mail(BfPlayer* player)
     if (player->trims) {
         bf_trims_take_requests(player->trims);
     }
+    player->head =
+        (BfHead){atomic_load(&player->wanted_head[0]), atomic_load(&player->wanted_head[1]),
+                 atomic_load(&player->wanted_head[2])};
     bf_swap_pass_on_live(player);
     if (player->is_freewheeling != atomic_load(&player->wants_freewheel)) {
         player->is_freewheeling = !player->is_freewheeling;
@@ -132,7 +135,7 @@ static bool is_settled(const BfPlayer* player)
     return !player->is_fresh && !player->is_metering && !player->waiting &&
            !player->ringing_count && !voice->latency &&
            bf_slope_is(bf_ramp_slope(&player->wet), 1) &&
-           bf_slope_is(bf_ramp_slope(&player->dry), 0) && voice->engine &&
+           bf_slope_is(bf_ramp_slope(&player->dry), 0) && voice->engine && !voice->rotator &&
            bf_live_is_off(voice->live) && player->ceiling.level == 0 && player->ceiling.gain == 1 &&
            (!player->trims || bf_trims_are_off(player->trims));
 }

@@ -48,7 +48,8 @@ struct BfPlayer {
     uint64_t swaps;
     uint64_t overflows;
     BfLiveSettings live; // in range
-    BfTrims* trims;      // null until one is set
+    BfHead head;
+    BfTrims* trims; // null until one is set
     BfCeiling ceiling;
 
     // Requests, from any thread.
@@ -57,6 +58,7 @@ struct BfPlayer {
     atomic_bool wants_freewheel;
     atomic_bool wants_metering;
     _Atomic float wanted_ceiling;
+    _Atomic double wanted_head[3]; // a turn that is read half-way is followed by mail
     _Atomic(BfTrims*) wanted_trims;
     atomic_bool has_predelay; // it has been on, so its memory is wanted
     atomic_bool is_paged_in;  // that memory

@@ -53,9 +53,9 @@ void bf_swap_pass_on_freewheel(const BfPlayer* player)
 
 void bf_swap_pass_on_live(const BfPlayer* player)
 {
-    bf_voice_set_live(player->current, &player->live);
+    bf_voice_set_live(player->current, &player->live, player->head);
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
-        bf_voice_set_live(player->ringing[r], &player->live);
+        bf_voice_set_live(player->ringing[r], &player->live, player->head);
     }
 }
 
@@ -114,7 +114,7 @@ static void install(BfPlayer* player)
     player->current = player->waiting;
     player->waiting = NULL;
     tell_freewheel(player->current, player->is_freewheeling);
-    bf_voice_set_live(player->current, &player->live);
+    bf_voice_set_live(player->current, &player->live, player->head);
     ++player->swaps;
     player->is_changed = true;
 }

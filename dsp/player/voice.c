@@ -63,8 +63,10 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
     if (engine) {
         take_measurements(made, response);
         made->live = bf_live_new(response->rate, outputs);
+        made->harmonics = response->harmonics;
+        made->rotator = made->harmonics ? bf_rotator_new(made->harmonics, response->rate) : NULL;
         status = bf_profile_new(response, is_normalized, &made->profile, error);
-        if (status == BF_OK && !made->live) {
+        if (status == BF_OK && (!made->live || (made->harmonics && !made->rotator))) {
             status = BF_FAIL_MEMORY(error);
         }
     }
@@ -84,6 +86,7 @@ void bf_voice_free(BfVoice* voice)
     if (voice) {
         bf_engine_free(voice->engine);
         bf_live_free(voice->live);
+        free(voice->rotator);
         bf_profile_free(voice->profile);
         bf_profile_free(atomic_load(&voice->offered_profile));
         bf_profile_free(atomic_load(&voice->spent_profiles));
@@ -105,10 +108,13 @@ BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_nor
     return status;
 }
 
-void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings)
+void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings, BfHead head)
 {
     if (!voice->engine) {
         return;
+    }
+    if (voice->rotator) {
+        bf_rotator_aim(voice->rotator, head);
     }
     if (bf_live_is_off(voice->live)) {
         (bf_engine_is_silent(voice->engine) ? bf_live_reset : bf_live_wake)(voice->live);
@@ -131,6 +137,9 @@ void bf_voice_forget_wet(BfVoice* voice)
         bf_engine_reset(voice->engine);
         bf_live_reset(voice->live);
     }
+    if (voice->rotator) {
+        bf_rotator_reset(voice->rotator);
+    }
 }
 
 static uint64_t contain(BfVoice* voice, float* const* wet, size_t frames)
@@ -150,6 +159,14 @@ static uint64_t run_wet(BfVoice* voice, const float* const* inputs, float* const
             memset(outputs[o], 0, frames * sizeof(float));
         }
         return 0;
+    }
+    const float* turned[BF_MAX_CHANNELS];
+    if (voice->rotator) {
+        bf_rotator_run(voice->rotator, inputs, voice->scratch, frames);
+        for (uint32_t i = 0; i < voice->inputs; ++i) {
+            turned[i] = i < voice->harmonics ? voice->scratch[i] : inputs[i];
+        }
+        inputs = turned;
     }
     bf_engine_process(voice->engine, inputs, outputs, frames);
     uint64_t overflows = contain(voice, outputs, frames);

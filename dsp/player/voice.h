@@ -8,6 +8,7 @@
 #include "dsp/player/mixer.h"
 #include "dsp/player/player.h"
 #include "dsp/player/profile.h"
+#include "dsp/spatial/rotator.h"
 
 #include <stdatomic.h>
 
@@ -15,6 +16,8 @@ typedef struct BfVoice BfVoice;
 struct BfVoice {
     BfEngine* engine; // null: the wet path is silent, and there is no live stage or profile
     BfLive* live;
+    BfRotator* rotator; // for the first `harmonics` inputs, or null
+    uint32_t harmonics;
     uint32_t inputs;
     uint32_t outputs;
     uint32_t latency;
@@ -47,8 +50,8 @@ void bf_voice_free(BfVoice* voice);
 BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_normalized,
                          BfError* error);
 
-// Takes up `settings`, which are in range, and what bf_voice_follow() has left.
-BF_REALTIME void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings);
+// Takes up `settings`, which are in range, the head, and what bf_voice_follow() has left.
+BF_REALTIME void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings, BfHead head);
 
 // After an overflow, which the past input would bring again for the whole length of the filter.
 BF_REALTIME void bf_voice_forget_wet(BfVoice* voice);

@@ -72,7 +72,7 @@ def test_everything_is_there_and_nothing_points_back_at_the_build(installed):
     assert files == {
         "bin/binfold", "libexec/binfold/binfold-opencl", "share/man/man1/binfold.1",
         "share/bash-completion/completions/binfold", "bin/binfold-desktop",
-        "share/binfold/binfold-desktop.service",
+        "share/binfold/binfold-desktop.service", "libexec/binfold/binfold-sofa",
         "share/bash-completion/completions/binfold-desktop"}
     assert {"copyright", "docs/install.md"} <= names(installed.prefix / "share/doc/binfold")
     programs = [installed.prefix / "bin/binfold", *installed.bundle.iterdir()]

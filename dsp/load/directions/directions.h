@@ -1,0 +1,58 @@
+// Filters for a listener: sets of directions and ambisonic harmonics, from what a file has to a
+// response and its scene. They do not go through a matrix, which keeps only what a path uses.
+#pragma once
+
+#include "dsp/load/series.h"
+#include "dsp/load/sound.h"
+#include "dsp/spatial/scene.h"
+
+typedef struct {
+    const float* taps;
+    double delay; // frames, which are not in the taps
+    float gain;
+} BfEarFilter;
+
+// In the loader's memory, and finite.
+typedef struct {
+    uint32_t rate;
+    uint32_t frames;
+    uint32_t count;
+    uint32_t emitters;  // as in BfScene
+    bool is_by_speaker; // each speaker has the emitter of its number
+    BfBearing* bearings;
+    BfEarFilter* filters; // the left and the right ear's for each
+} BfMeasured;
+
+// Takes the two arrays for `count`. On false, return `loader->refusal`.
+bool bf_measured_allocate(BfLoader* loader, BfMeasured* set);
+
+// What the request's inputs are: as it says, or by their mask, or by their number.
+BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig);
+
+// In these three, `*response` is the caller's even after a failure. The load's first scene is kept
+// in its report.
+BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+                      BfResponse** response);
+
+// The pairs of `set` are the filters of the rig's harmonics, and have no bearings.
+BfStatus bf_place_harmonics(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+                            BfResponse** response);
+
+// For sounds that bf_has_directions() accepts.
+BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
+                         BfResponse** response);
+
+// Whether the sounds are circles, or the request makes them ambisonic harmonics.
+bool bf_has_directions(const BfLoader* loader, const BfSound* sounds);
+
+// For a series that begins with a routed response: applies each later step to all of them.
+// Those must keep the ears apart.
+BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series);
+
+// For a load that has read its filters: refuses a request whose speakers or head are of no use, or
+// whose shaping does not suit the scene.
+BfStatus bf_check_scene(BfLoader* loader);
+
+// Refuses the shaping that would mix a turning scene's filters. `scene` may be null.
+BfStatus bf_check_scene_shaping(const BfScene* scene, const BfShaping* shaping, bool has_second,
+                                BfError* error);

@@ -1,0 +1,247 @@
+// From measured filters to a response at the engine's rate.
+#include "dsp/design/fine_delay.h"
+#include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
+#include "dsp/filter/resample.h"
+#include "dsp/load/directions/directions.h"
+#include "dsp/load/onset.h"
+#include "dsp/spatial/decoder.h"
+#include "dsp/spatial/rotator.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FAR_DEGREES 15.0 // from a speaker to the nearest measurement
+
+bool bf_measured_allocate(BfLoader* loader, BfMeasured* set)
+{
+    set->bearings = bf_loader_take(loader, set->count, sizeof *set->bearings);
+    set->filters = bf_loader_take(loader, set->count, 2 * sizeof *set->filters);
+    return set->bearings && set->filters;
+}
+
+// All get one length, so that no turn of the head changes the response's.
+static BfStatus pad(BfResponse* response, BfError* error)
+{
+    uint32_t longest = 1;
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        longest = response->filters[f].length > longest ? response->filters[f].length : longest;
+    }
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        BfFilter* filter = &response->filters[f];
+        float* taps = realloc(filter->taps, longest * sizeof *taps);
+        if (!taps) {
+            return BF_FAIL_MEMORY(error);
+        }
+        memset(taps + filter->length, 0, (longest - filter->length) * sizeof *taps);
+        *filter = (BfFilter){taps, longest};
+    }
+    return BF_OK;
+}
+
+static BfStatus add_filter(BfResponse* response, BfEarFilter ear, uint32_t frames, BfError* error)
+{
+    const BfStatus status = bf_response_add_filter(response, frames, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    BfFilter* filter = &response->filters[response->filter_count - 1];
+    for (uint32_t t = 0; t < frames; ++t) {
+        filter->taps[t] = ear.gain * ear.taps[t];
+    }
+    BfResponse alone = {
+        response->rate,       1, 1, .filter_count = 1, .path_count = 1, .filters = filter,
+        .paths = &(BfPath){0}};
+    return ear.delay > 0 ? bf_delay_finely(&alone, ear.delay, error) : BF_OK;
+}
+
+// A response with no paths yet, of the `count` filters in `chosen`, or if that is null, of all.
+static BfStatus gather(BfLoader* loader, const BfMeasured* set, const uint32_t* chosen,
+                       uint32_t count, uint32_t inputs, BfResponse** response)
+{
+    double delay = 0;
+    for (uint32_t f = 0; f < count; ++f) {
+        delay = fmax(delay, set->filters[chosen ? chosen[f] : f].delay);
+    }
+    BfStatus status =
+        bf_loader_reserve(loader, (set->frames + (uint64_t)delay) * count * sizeof(float));
+    status =
+        status != BF_OK ? status : bf_response_new(set->rate, inputs, 2, response, loader->error);
+    for (uint32_t f = 0; f < count && status == BF_OK; ++f) {
+        status =
+            add_filter(*response, set->filters[chosen ? chosen[f] : f], set->frames, loader->error);
+    }
+    return status != BF_OK ? status : pad(*response, loader->error);
+}
+
+static BfStatus resample(BfLoader* loader, BfResponse* response)
+{
+    const uint32_t from = response->rate;
+    const uint32_t rate = bf_loader_rate(loader);
+    if (from == rate) {
+        return BF_OK;
+    }
+    const uint32_t lower = from < rate ? from : rate;
+    const uint32_t ring = bf_resample_ring(lower, rate);
+    const double length = ceil((double)response->filters->length * rate / from) + 2.0 * ring;
+    BfStatus status = bf_check_length(length, loader->error);
+    if (status == BF_OK) {
+        status =
+            bf_loader_afford(loader, (uint64_t)length * response->filter_count * sizeof(float));
+    }
+    for (uint32_t f = 0; f < response->filter_count && status == BF_OK; ++f) {
+        const BfFilter old = response->filters[f];
+        const BfTimedTaps to = {calloc((size_t)length, sizeof(float)), (uint64_t)length,
+                                -(int64_t)ring, rate};
+        if (!to.taps) {
+            return BF_FAIL_MEMORY(loader->error);
+        }
+        response->filters[f] = (BfFilter){to.taps, (uint32_t)length};
+        status = bf_resample_add(&(BfTimedTaps){old.taps, old.length, 0, from}, &to, loader->error);
+        free(old.taps);
+    }
+    response->rate = rate;
+    status = status != BF_OK ? status : bf_trim_ring(response, ring, lower, loader->error);
+    if (response->latency) {
+        bf_note(loader, "resampling adds %u frame%s of latency when live", response->latency,
+                bf_plural(response->latency));
+    }
+    return status != BF_OK ? status : pad(response, loader->error);
+}
+
+// Owns `scene`. `status` is that of the steps before.
+static BfStatus finish(BfLoader* loader, BfStatus status, BfScene* scene, const BfPath* paths,
+                       BfResponse* response)
+{
+    status = status != BF_OK ? status : resample(loader, response);
+    for (uint32_t p = 0; p < 2 * scene->rig.count && status == BF_OK; ++p) {
+        status = bf_response_add_path(response, paths ? paths[p] : (BfPath){p / 2, p % 2, p},
+                                      loader->error);
+    }
+    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
+        if (!isfinite(bf_filter_energy(&response->filters[f]))) {
+            status = BF_FAIL(loader->error, BF_BAD_FILE, "a tap is too large for a 32-bit float");
+        }
+    }
+    if (status == BF_OK && !loader->loaded->scene) {
+        loader->loaded->scene = scene;
+    } else {
+        free(scene);
+    }
+    return status;
+}
+
+static BfStatus finish_ambisonic(BfLoader* loader, BfStatus status, BfScene* scene,
+                                 BfResponse* response)
+{
+    if (status == BF_OK && scene->turns) {
+        response->harmonics = scene->rig.count;
+    } else if (status == BF_OK) {
+        status = bf_rotate_filters(response, loader->request->head, loader->error);
+    }
+    return finish(loader, status, scene, NULL, response);
+}
+
+static BfScene* new_scene(const BfLoader* loader, const BfRig* rig, uint32_t count)
+{
+    BfScene* scene = bf_scene_new(count);
+    if (scene) {
+        scene->rig = *rig;
+        scene->head = loader->request->head;
+        scene->turns = loader->request->head_turns;
+    }
+    return scene;
+}
+
+static uint32_t inputs_for(const BfLoader* loader, const BfRig* rig)
+{
+    return loader->request->inputs ? loader->request->inputs : rig->count;
+}
+
+BfStatus bf_place_harmonics(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+                            BfResponse** response)
+{
+    BfScene* scene = new_scene(loader, rig, 0);
+    if (!scene) {
+        return BF_FAIL_MEMORY(loader->error);
+    }
+    const BfStatus status =
+        gather(loader, set, NULL, 2 * set->count, inputs_for(loader, rig), response);
+    return finish_ambisonic(loader, status, scene, *response);
+}
+
+static BfStatus place_decoder(BfLoader* loader, const BfMeasured* set, BfScene* scene,
+                              BfResponse** response)
+{
+    BfResponse* measured = NULL;
+    BfStatus status = gather(loader, set, NULL, 2 * set->count, 1, &measured);
+    if (status == BF_OK) {
+        status =
+            bf_response_new(set->rate, inputs_for(loader, &scene->rig), 2, response, loader->error);
+    }
+    status =
+        status != BF_OK ? status : bf_design_decoder(scene, measured, *response, loader->error);
+    bf_response_free(measured);
+    return finish_ambisonic(loader, status, scene, *response);
+}
+
+static void warn_of_gaps(BfLoader* loader, const BfScene* scene, const BfPath* paths)
+{
+    const BfPose pose = bf_pose_of(loader->request->head);
+    for (const BfPath* path = paths; path < paths + 2 * (size_t)scene->rig.count; path += 2) {
+        const BfStand stand = scene->rig.stands[path->input];
+        const BfVector wanted = bf_seen_from(&pose, bf_direction(stand.azimuth, stand.elevation));
+        const double degrees =
+            acos(fmin(1, bf_dot(wanted, scene->bearings[path->filter / 2].heard))) * 180 / M_PI;
+        if (degrees > FAR_DEGREES + 0.5) {
+            bf_warn(loader,
+                    "the nearest direction that the set has for input %u is %.0f degrees off",
+                    path->input + 1, degrees);
+        }
+    }
+}
+
+// Lists the filters that the paths use, and makes the paths count in that list.
+static uint32_t choose_used(BfPath* paths, uint32_t path_count, uint32_t* chosen)
+{
+    uint32_t count = 0;
+    for (BfPath* path = paths; path < paths + path_count; ++path) {
+        uint32_t place = 0;
+        for (chosen[count] = path->filter; chosen[place] != path->filter;) {
+            ++place;
+        }
+        count += place == count;
+        path->filter = place;
+    }
+    return count;
+}
+
+BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+                      BfResponse** response)
+{
+    BfScene* scene = new_scene(loader, rig, set->count);
+    if (!scene) {
+        return BF_FAIL_MEMORY(loader->error);
+    }
+    scene->emitters = set->emitters;
+    memcpy(scene->bearings, set->bearings, set->count * sizeof *set->bearings);
+    if (rig->is_ambisonic) {
+        return place_decoder(loader, set, scene, response);
+    }
+    for (uint32_t s = 0; s < rig->count; ++s) {
+        const BfVector direction = bf_direction(rig->stands[s].azimuth, rig->stands[s].elevation);
+        scene->emitter_of[s] = set->is_by_speaker ? s : bf_scene_emitter(scene, direction);
+    }
+    BfPath paths[2 * BF_MAX_SPEAKERS];
+    uint32_t chosen[2 * BF_MAX_SPEAKERS];
+    const uint32_t path_count = bf_scene_paths(scene, loader->request->head, paths);
+    warn_of_gaps(loader, scene, paths);
+    const uint32_t count = scene->turns ? 2 * set->count : choose_used(paths, path_count, chosen);
+    const BfStatus status =
+        gather(loader, set, scene->turns ? NULL : chosen, count, inputs_for(loader, rig), response);
+    if (status == BF_OK) {
+        (*response)->is_routed = scene->turns;
+    }
+    return finish(loader, status, scene, paths, *response);
+}

@@ -1,0 +1,138 @@
+// Sound files that hold directions: SSR's circles, and the filters of ambisonic harmonics.
+#include "dsp/base/limits.h"
+#include "dsp/filter/levels.h"
+#include "dsp/load/directions/directions.h"
+#include "dsp/spatial/harmonics.h"
+
+#include <math.h>
+
+static bool is_circle(const BfLoader* loader, const BfSound* sounds)
+{
+    const BfLayoutKind kind = loader->request->layout.kind;
+    return kind == BF_LAYOUT_CIRCLE ||
+           (kind == BF_LAYOUT_AUTO && sounds->channels > BF_MAX_CHANNELS);
+}
+
+bool bf_has_directions(const BfLoader* loader, const BfSound* sounds)
+{
+    const char* text = loader->request->rig;
+    BfRig rig;
+    return sounds->file.path &&
+           (is_circle(loader, sounds) ||
+            (text && bf_rig_parse(text, &rig, NULL) == BF_OK && rig.is_ambisonic));
+}
+
+// SSR has circles of both kinds, which are mirror images, and a file does not say which it is. But
+// in its first half, either the source is on the left, or the head is turned left and so has the
+// source on its right.
+static bool is_head_turned(const BfSound* sound)
+{
+    const size_t steps = sound->channels / 2;
+    double leftness = 0;
+    for (size_t s = 0; s < steps; ++s) {
+        const double left =
+            bf_filter_energy(&(BfFilter){sound->taps[2 * s], (uint32_t)sound->frames});
+        const double right =
+            bf_filter_energy(&(BfFilter){sound->taps[2 * s + 1], (uint32_t)sound->frames});
+        leftness += (left - right) * sin(2 * M_PI * (double)s / (double)steps);
+    }
+    return leftness < 0;
+}
+
+static BfStatus check_circles(BfLoader* loader, const BfSound* sounds, size_t count,
+                              const BfRig* rig)
+{
+    if (sounds->channels % 2) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "a circle has a left and a right channel for each step, and this has %u",
+                       sounds->channels);
+    }
+    if (count > 1 && (rig->is_ambisonic || count != rig->count)) {
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
+                       "give one circle, or one for each speaker, and not %zu", count);
+    }
+    for (const BfSound* sound = sounds; sound < sounds + count; ++sound) {
+        if (sound->channels != sounds->channels || sound->frames != sounds->frames ||
+            sound->rate != sounds->rate) {
+            return BF_FAIL(loader->error, BF_BAD_FILE,
+                           "the circle in %s differs in its steps, length or rate",
+                           sound->file.path);
+        }
+    }
+    return BF_OK;
+}
+
+// Several are a room's: each has one loudspeaker in its place, while the head goes round.
+static BfStatus place_circles(BfLoader* loader, const BfSound* sounds, BfMeasured* set,
+                              const BfRig* rig, BfResponse** response)
+{
+    const uint32_t steps = sounds->channels / 2;
+    set->count = steps * set->emitters;
+    set->is_by_speaker = set->emitters > 1;
+    if (!bf_measured_allocate(loader, set)) {
+        return loader->refusal;
+    }
+    const bool turns_head = set->is_by_speaker || is_head_turned(sounds);
+    bf_note(loader, "read as a circle of %u steps, in which the %s goes round to the left", steps,
+            turns_head ? "head" : "source");
+    for (size_t b = 0; b < set->count; ++b) {
+        const size_t step = b / set->emitters;
+        const double angle = 360.0 * (double)step / steps;
+        const BfStand stand = set->is_by_speaker ? rig->stands[b % set->emitters]
+                                                 : (BfStand){.azimuth = turns_head ? 0 : angle};
+        const BfPose pose = bf_pose_of((BfHead){.yaw = turns_head ? angle : 0});
+        const BfVector stood = bf_direction(stand.azimuth, stand.elevation);
+        set->bearings[b] = (BfBearing){bf_seen_from(&pose, stood), stood, pose.front, 1};
+        for (size_t ear = 0; ear < 2; ++ear) {
+            set->filters[2 * b + ear] =
+                (BfEarFilter){sounds[b % set->emitters].taps[2 * step + ear], 0, 1};
+        }
+    }
+    return bf_place_set(loader, set, rig, response);
+}
+
+// A file with one filter for each harmonic is for a head whose two sides are alike.
+static BfStatus place_harmonics(BfLoader* loader, const BfSound* sound, BfMeasured* set,
+                                const BfRig* rig, BfResponse** response)
+{
+    const uint32_t ears =
+        sound->channels % 2 == 0 && bf_is_whole_order(sound->channels / 2) ? 2 : 1;
+    const uint32_t harmonics = sound->channels / ears;
+    if (set->emitters > 1 || !bf_is_whole_order(harmonics)) {
+        return BF_REFUSE(loader, BF_REMEDY_SPEAKERS,
+                         "ambisonics needs a set of directions, or one file with a channel or a "
+                         "pair for each of 4, 9, 16, 25 or 36 harmonics");
+    }
+    BfRig heard = *rig;
+    set->count = heard.count = harmonics < rig->count ? harmonics : rig->count;
+    if (!bf_measured_allocate(loader, set)) {
+        return loader->refusal;
+    }
+    bf_note(loader, "read as %s for each harmonic of order %u",
+            ears == 2 ? "a pair of ears" : "the left ear's filter", bf_order_of(harmonics - 1));
+    if (harmonics < rig->count) {
+        bf_warn(loader, "the filter has no more orders, so the inputs past %u are not heard",
+                harmonics);
+    }
+    for (size_t h = 0; h < set->count; ++h) {
+        const float sign = ears == 1 && bf_is_sideways((uint32_t)h) ? -1 : 1;
+        set->filters[2 * h] = (BfEarFilter){sound->taps[ears * h], 0, 1};
+        set->filters[2 * h + 1] = (BfEarFilter){sound->taps[ears * h + ears - 1], 0, sign};
+    }
+    return bf_place_harmonics(loader, set, &heard, response);
+}
+
+BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
+                         BfResponse** response)
+{
+    BfRig rig;
+    BfMeasured set = {sounds->rate ? sounds->rate : bf_loader_rate(loader),
+                      (uint32_t)sounds->frames, .emitters = (uint32_t)count};
+    BfStatus status = bf_settle_rig(loader, &rig);
+    if (status == BF_OK && !is_circle(loader, sounds)) {
+        return place_harmonics(loader, sounds, &set, &rig, response);
+    }
+    loader->loaded->layout.kind = BF_LAYOUT_CIRCLE;
+    status = status != BF_OK ? status : check_circles(loader, sounds, count, &rig);
+    return status != BF_OK ? status : place_circles(loader, sounds, &set, &rig, response);
+}

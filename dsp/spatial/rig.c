@@ -1,0 +1,136 @@
+#include "dsp/spatial/rig.h"
+
+#include "dsp/base/number.h"
+#include "dsp/spatial/harmonics.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+// Bits of a WAV channel mask.
+enum {
+    FRONTS = 0x3,
+    CENTRE = 0x4,
+    LFE = 0x8,
+    BACKS = 0x30,
+    SIDES = 0x600,
+    TOP_FRONTS = 0x5000,
+    TOP_BACKS = 0x28000,
+    MASK_5_1 = FRONTS | CENTRE | LFE | BACKS,
+    MASK_7_1 = MASK_5_1 | SIDES,
+    MASK_BITS = 18,
+};
+
+// Of two with as many channels, the first is the usual one.
+static const struct {
+    const char* name;
+    uint32_t mask;
+} named[] = {
+    {"mono", CENTRE},
+    {"stereo", FRONTS},
+    {"3.0", FRONTS | CENTRE},
+    {"2.1", FRONTS | LFE},
+    {"quad", FRONTS | BACKS},
+    {"5.0", FRONTS | CENTRE | BACKS},
+    {"5.1", MASK_5_1},
+    {"7.1", MASK_7_1},
+    {"5.1.2", MASK_5_1 | TOP_FRONTS},
+    {"5.1.4", MASK_5_1 | TOP_FRONTS | TOP_BACKS},
+    {"7.1.2", MASK_7_1 | TOP_FRONTS},
+    {"7.1.4", MASK_7_1 | TOP_FRONTS | TOP_BACKS},
+};
+
+uint32_t bf_usual_mask(uint32_t channels)
+{
+    for (size_t n = 0; n < sizeof named / sizeof *named; ++n) {
+        if ((uint32_t)__builtin_popcount(named[n].mask) == channels) {
+            return named[n].mask;
+        }
+    }
+    return 0;
+}
+
+// The angles lie within those of ITU-R BS.2051, but for quad, which is a square.
+bool bf_rig_of_mask(uint32_t mask, BfRig* rig)
+{
+    const bool is_quad = mask == (FRONTS | BACKS) || mask == (FRONTS | SIDES);
+    const bool has_both = (mask & BACKS) && (mask & SIDES);
+    const double front = is_quad ? 45 : 30;
+    const double back = is_quad || has_both ? 135 : 110;
+    const double side = has_both ? 90 : back;
+    const double places[MASK_BITS][2] = {
+        {front, 0}, {-front, 0}, {0, 0},    {0, 0},    {back, 0},  {-back, 0},
+        {15, 0},    {-15, 0},    {180, 0},  {side, 0}, {-side, 0}, {0, 90},
+        {45, 45},   {0, 45},     {-45, 45}, {135, 45}, {180, 45},  {-135, 45},
+    };
+    *rig = (BfRig){0};
+    for (uint32_t bit = 0; bit < MASK_BITS; ++bit) {
+        if (mask >> bit & 1) {
+            rig->stands[rig->count++] = (BfStand){places[bit][0], places[bit][1], 1U << bit == LFE};
+        }
+    }
+    return mask && !(mask >> MASK_BITS);
+}
+
+static bool parse_stand(const char* text, size_t length, BfStand* stand)
+{
+    char word[64];
+    const size_t spaces = strspn(text, " ");
+    if (length >= sizeof word) {
+        return false;
+    }
+    snprintf(word, sizeof word, "%.*s", (int)(length - spaces), text + spaces);
+    *stand = (BfStand){.is_lfe = strcasecmp(word, "lfe") == 0};
+    char* colon = strchr(word, ':');
+    if (colon) {
+        *colon = '\0';
+    }
+    return stand->is_lfe ||
+           (bf_parse_number(word, &stand->azimuth) && fabs(stand->azimuth) <= 360 &&
+            (!colon ||
+             (bf_parse_number(colon + 1, &stand->elevation) && fabs(stand->elevation) <= 90)));
+}
+
+static bool parse_name(const char* text, BfRig* rig)
+{
+    static const char ambix[] = "ambix";
+    for (size_t n = 0; n < sizeof named / sizeof *named; ++n) {
+        if (strcmp(text, named[n].name) == 0) {
+            return bf_rig_of_mask(named[n].mask, rig);
+        }
+    }
+    if (strncasecmp(text, ambix, strlen(ambix)) != 0) {
+        return false;
+    }
+    const char* rest = text + strlen(ambix);
+    uint64_t order = 0;
+    rig->is_ambisonic = !*rest || bf_parse_count(rest, BF_MAX_ORDER, &order);
+    rig->count = rig->is_ambisonic && *rest ? (uint32_t)((order + 1) * (order + 1)) : 0;
+    return rig->is_ambisonic;
+}
+
+BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error)
+{
+    *rig = (BfRig){0};
+    if (parse_name(text, rig)) {
+        return BF_OK;
+    }
+    for (const char* rest = text;; ++rest) {
+        const size_t length = strcspn(rest, ",");
+        if (rig->count == BF_MAX_SPEAKERS) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT, "more than %u speakers", BF_MAX_SPEAKERS);
+        }
+        if (!parse_stand(rest, length, &rig->stands[rig->count++])) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT,
+                           "'%.100s' is not mono, stereo, 2.1, 3.0, quad, 5.0, 5.1, 7.1, 5.1.2, "
+                           "5.1.4, 7.1.2, 7.1.4, ambix or ambix1 to ambix5, nor a list of degrees "
+                           "such as 30,-30,0:45,lfe",
+                           text);
+        }
+        rest += length;
+        if (!*rest) {
+            return BF_OK;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+// What the inputs are to a listener: speakers that stand somewhere, or ambisonic harmonics.
+#pragma once
+
+#include "dsp/base/status.h"
+#include "dsp/spatial/head.h"
+
+#include <stdbool.h>
+
+#define BF_MAX_SPEAKERS 64U
+
+typedef struct {
+    double azimuth;
+    double elevation;
+    bool is_lfe; // it has no place, and is played as the centre is
+} BfStand;
+
+typedef struct {
+    uint32_t count;    // of inputs; 0 for ambisonics whose order the audio is to give
+    bool is_ambisonic; // then there are no stands
+    BfStand stands[BF_MAX_SPEAKERS];
+} BfRig;
+
+// Reads a name such as "5.1" or "ambix", or a list of AZIMUTH[:ELEVATION] or "lfe" with commas.
+BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error);
+
+// The speakers of a WAV channel mask. False if it is 0, or has bits that stand for none.
+bool bf_rig_of_mask(uint32_t mask, BfRig* rig);
+
+// The mask that so many channels usually have, or 0.
+uint32_t bf_usual_mask(uint32_t channels);
