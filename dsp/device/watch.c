@@ -17,7 +17,8 @@ static _Atomic uint64_t process_load;
 double bf_watch_count_load(BfWatch* watch, double cores)
 {
     const uint32_t part = (uint32_t)(fmin(cores, MOST_COUNTED) * MILLION);
-    const uint64_t all = process_load += (uint64_t)part - watch->counted;
+    const uint64_t change = (uint64_t)part - watch->counted;
+    const uint64_t all = atomic_fetch_add(&process_load, change) + change;
     watch->counted = part;
     return (double)all / MILLION;
 }

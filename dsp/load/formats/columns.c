@@ -135,9 +135,10 @@ bool bf_numbers_are_frequencies(BfNumbers numbers, BfNumbers levels)
     const Summary db = summarize(levels);
     const bool are_levels = db.most <= MOST_LEVEL_DB && db.least >= -5 * MOST_LEVEL_DB;
     // Whole-number taps also fall, but to a run of zeros, and with the other channel.
-    const bool rises = !hz.falls && 2 * hz.rises >= steps && (are_levels || steps >= 3);
-    const bool falls = !hz.rises && 2 * hz.falls >= steps && hz.most >= 50 &&
-                       2 * hz.audible > steps && db.most < hz.most / 2;
+    const bool rises =
+        !hz.falls && (2 * hz.rises >= steps || hz.rises >= LONG_RUN) && (are_levels || steps >= 3);
+    const bool falls = !hz.rises && hz.most >= 50 && (db.most < hz.most / 2 || db.rises) &&
+                       (hz.falls >= LONG_RUN || (2 * hz.falls >= steps && 2 * hz.audible > steps));
     const bool is_shuffled = hz.most >= 1000 && 2 * hz.audible > numbers.count;
     // "1.000" for a thousand makes one step down.
     const bool starts_again = steps >= 3 && hz.falls == 1 && hz.rises + 1 == steps &&
