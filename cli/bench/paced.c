@@ -154,7 +154,7 @@ BfStatus cli_play_paced(const CliShow* show, const BfRemote* remote, int index, 
                                     CLI_PACED_BLOCK,
                                     show->latency,
                                     .cpu_fallback = true,
-                                    .may_be_silent = true,
+                                    .is_paced = true,
                                     .worker_priority = PRIORITY - 1};
     Cast cast = {0};
     cast.has_helper = remote && clock_getcpuclockid(remote->process, &cast.helper_clock) == 0;

@@ -111,9 +111,8 @@ static bool repays_a_gpu(BfBackend* backend, Build* build)
 {
     static const BfDeviceCosts very_good = {.round_trip = 2e-4, .host_job = 2e-5};
     build->is_light = bf_is_light_work(build->request, &build->cpu_plan, &build->choice);
-    const bool is_live = build->request->block && build->request->cpu_fallback;
-    const bool counts =
-        is_live && (!build->is_light || plan_alone(build, &very_good).device.memory);
+    const bool counts = build->request->is_paced &&
+                        (!build->is_light || plan_alone(build, &very_good).device.memory);
     const double all = bf_watch_count_load(&backend->watch, counts ? build->cpu_plan.load : 0);
     build->awaits = counts && backend->supervisor ? BF_AWAITS_CROWD : 0;
     return !build->is_light || (counts && all >= BF_LIGHT_LOAD);
@@ -175,7 +174,7 @@ static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* pl
 static bool must_wait_for_room(const Build* build, const BfRemote* remote, const BfPlan* plan)
 {
     const uint32_t threads = build->plan_request.threads;
-    if (!build->request->may_be_silent || !plan->is_cramped || !bf_is_beyond_cpu(plan, threads)) {
+    if (!build->request->is_paced || !plan->is_cramped || !bf_is_beyond_cpu(plan, threads)) {
         return false;
     }
     const BfPlan alone = plan_alone(build, &remote->device.costs);
@@ -294,7 +293,7 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
                     .has_retired = request->has_retired},
     };
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
-    build.is_beyond_cpu = (request->may_be_silent || !request->cpu_fallback) &&
+    build.is_beyond_cpu = (request->is_paced || !request->cpu_fallback) &&
                           bf_is_beyond_cpu(&build.cpu_plan, build.plan_request.threads);
     snprintf(build.choice.device, sizeof build.choice.device, "CPU (%s)", bf_kernels_best()->name);
     return build;
@@ -307,7 +306,7 @@ static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
     const bool has_hope = status == BF_OVER_LIMIT ? build->awaits & BF_AWAITS_ROOM
                           : status == BF_OK       ? build->choice.is_waiting
                                                   : status != BF_NO_DEVICE;
-    build->choice.is_silent = build->is_beyond_cpu && build->request->may_be_silent && has_hope;
+    build->choice.is_silent = build->is_beyond_cpu && build->request->is_paced && has_hope;
     const BfPlan* plan = &build->cpu_plan;
     const BfPlan silence = {plan->rate, plan->block, .latency = plan->latency};
     return bf_engine_new(build->response, build->choice.is_silent ? &silence : plan,

@@ -27,8 +27,9 @@ typedef struct {
     // True: never fail for the device's sake. Use the CPU until the device is ready, and keep the
     // CPU on standby after.
     bool cpu_fallback;
-    // With that: where the CPU could never carry the filter, be silent instead. Not for an export.
-    bool may_be_silent;
+    // With that: a clock paces the calls, so this is no export. Light engines then count together,
+    // and a filter that the CPU could never carry is silent without the device.
+    bool is_paced;
     int worker_priority;      // as in BfEngineOptions
     uint32_t stagger;         // as in BfEngineOptions
     atomic_bool* has_retired; // as in BfEngineOptions

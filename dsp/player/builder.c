@@ -1,13 +1,9 @@
 #include "dsp/player/builder.h"
 
-#include "dsp/base/clock.h"
-
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define PAUSE_AFTER_FAILED_REBUILD (10 * BF_SECOND)
 
 struct BfBuilder {
     BfPlayer* player;
@@ -26,7 +22,7 @@ struct BfBuilder {
     atomic_bool has_retired_sets;
     atomic_bool is_unplaced; // a spare's engine plays, and the device has not been considered
     _Atomic uint32_t seen_failovers;
-    _Atomic uint64_t no_rebuild_before;
+    atomic_bool has_filter;
 };
 
 // Each engine of the process gets another value, so that they do not all peak in one callback.
@@ -45,7 +41,6 @@ BfBuilder* bf_builder_new(uint32_t rate, uint32_t inputs, uint32_t outputs, int 
         bf_builder_free(builder);
         return NULL;
     }
-    atomic_init(&builder->no_rebuild_before, BF_FOREVER);
     return builder;
 }
 
@@ -93,6 +88,7 @@ static BfBuildRequest request_for(BfBuilder* builder, const BfResponse* response
         .latency = settings->latency,
         .threads = settings->threads,
         .cpu_fallback = true,
+        .is_paced = !settings->export_number,
         .worker_priority = settings->worker_priority,
         .stagger = settings->export_number ? 0 : atomic_fetch_add(&next_stagger, 1),
         .has_retired = &builder->has_retired_sets,
@@ -120,7 +116,7 @@ static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* re
         builder->state.plan = plan;
         builder->state.latency = plan.latency + response->latency;
         note_choice(builder, choice);
-        atomic_store(&builder->no_rebuild_before, 0);
+        atomic_store(&builder->has_filter, true);
     }
     return status;
 }
@@ -317,7 +313,7 @@ BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
         builder->loaded = NULL;
         builder->engine = NULL;
         atomic_store(&builder->has_news, false);
-        atomic_store(&builder->no_rebuild_before, BF_FOREVER);
+        atomic_store(&builder->has_filter, false);
     }
     return status;
 }
@@ -333,7 +329,7 @@ BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings
 static bool wants_rebuild(const BfBuilder* builder)
 {
     return (bf_backend_wants_rebuild(builder->backend) || atomic_load(&builder->is_unplaced)) &&
-           bf_now() >= atomic_load(&builder->no_rebuild_before);
+           atomic_load(&builder->has_filter);
 }
 
 bool bf_builder_wants_service(const BfBuilder* builder)
@@ -355,7 +351,8 @@ static BfStatus rebuild(BfBuilder* builder, BfError* error)
         return status;
     }
     // Each vain try at the device would otherwise swap one CPU engine for its twin.
-    if (!choice.on_device && bf_plan_device_share(&builder->state.plan, UINT32_MAX) == 0) {
+    if (!choice.on_device && !builder->state.plan.device.memory &&
+        choice.is_silent == builder->state.choice.is_silent) {
         bf_engine_free(engine);
         note_choice(builder, &choice);
         return BF_OK;
@@ -372,9 +369,10 @@ static bool tell_of_failover(BfBuilder* builder, BfNews* news)
         return false;
     }
     news->is_warning = true;
-    snprintf(news->text, sizeof news->text, "%s failed, and the CPU took over: %s", choice->device,
+    snprintf(news->text, sizeof news->text, "%s failed, and %s: %s", choice->device,
+             choice->has_standby ? "the CPU took over" : "the filter is silent until it is back",
              failure);
-    *choice = (BfChoice){.is_warning = true, .device = "CPU"};
+    *choice = (BfChoice){.is_warning = true, .is_silent = !choice->has_standby, .device = "CPU"};
     snprintf(choice->reason, sizeof choice->reason, "%s", failure);
     builder->told = *choice;
     atomic_store(&builder->has_news, false);
@@ -388,8 +386,12 @@ static bool tell_of_choice(BfBuilder* builder, BfNews* news)
     }
     builder->told = builder->state.choice;
     news->is_warning = builder->told.is_warning;
-    snprintf(news->text, sizeof news->text, "running on %s: %s", builder->told.device,
-             builder->told.reason);
+    if (builder->told.is_silent) {
+        snprintf(news->text, sizeof news->text, "%s", builder->told.reason);
+    } else {
+        snprintf(news->text, sizeof news->text, "running on %s: %s", builder->told.device,
+                 builder->told.reason);
+    }
     return true;
 }
 
@@ -404,7 +406,6 @@ bool bf_builder_service(BfBuilder* builder, BfNews* news)
     }
     BfError error;
     if (wants_rebuild(builder) && rebuild(builder, &error) != BF_OK) {
-        atomic_store(&builder->no_rebuild_before, bf_now() + PAUSE_AFTER_FAILED_REBUILD);
         news->is_warning = true;
         snprintf(news->text, sizeof news->text, "staying on %s: %s", builder->state.choice.device,
                  error.message);

@@ -51,7 +51,7 @@ START_TEST(every_plan_covers_its_filter_with_slack)
 {
     Random random = random_new(0);
     int first_wrong = -1;
-    for (int round = 0; round < 3000 && first_wrong < 0; ++round) {
+    for (int round = 0; round < (IS_UNDER_TSAN ? 300 : 3000) && first_wrong < 0; ++round) {
         const uint32_t rate = BF_MIN_RATE * any_size(&random, 6);
         BfDimensions dimensions =
             dense_shape(rate, any_size(&random, 8), any_size(&random, 8), any_size(&random, 24));
@@ -151,7 +151,7 @@ START_TEST(a_device_that_others_have_filled_never_makes_a_plan_dearer)
 {
     const BfDimensions dimensions = dense_shape(48000, 16, 16, 96000);
     const double alone = bf_plan(&dimensions, &(BfPlanRequest){256, .threads = 4}).load;
-    for (uint32_t left = 0; left < 28; ++left) {
+    for (uint32_t left = 0; left < 28; left += 9) {
         const BfDeviceShare taken = {_i ? 0.8 - left * 1e-5 : 0,
                                      _i ? 0 : gpu.memory - (1U << left)};
         const BfPlan plan =

@@ -1,5 +1,5 @@
 add_library(remote_control STATIC control.c)
-add_library(remote_rig STATIC rig.c)
+add_library(remote_rig STATIC choosing.c rig.c)
 target_link_libraries(remote_rig PUBLIC remote_control binfold_testing)
 
 # The helper with no driver behind it. Tests that lie beside it find it before the real one.
@@ -11,9 +11,10 @@ set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${be
 binfold_add_suite(remote_helper SOURCES test_helper.c
                   LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
 binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
+binfold_add_suite(remote_scale SOURCES test_scale.c LIBRARIES remote_rig)
 binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
 target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)
-foreach(test remote_helper remote_backend remote_kill)
+foreach(test remote_helper remote_backend remote_scale remote_kill)
   set_target_properties(test_${test} PROPERTIES ${beside_stand_in})
   add_dependencies(test_${test} stand_in_helper)
   # A helper is killed in the end, so a race in it would never reach an exit status.

@@ -1,67 +1,11 @@
 // The choice between the CPU and a device, what is said about it, and when it is made again.
 #include "dsp/device/backoff.h"
-#include "tests/device/rig.h"
+#include "tests/device/choosing.h"
 
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
-static BfBackend* backend;
-
 static const BfBuildRequest live_opencl = {BF_BACKEND_OPENCL, SHOW_BLOCK, .cpu_fallback = true};
-static const BfBuildRequest live_auto = {BF_BACKEND_AUTO, 256, .threads = 64, .cpu_fallback = true};
-
-static void set_up(void)
-{
-    rig_set_up();
-    backend = bf_backend_new(BF_ANY_DEVICE);
-}
-
-static void tear_down(void)
-{
-    bf_backend_free(backend);
-    rig_tear_down();
-}
-
-// Much work to play, and little to build: every path shares one filter.
-static BfResponse* heavy_response(uint32_t channels)
-{
-    Random random = random_new(1);
-    BfResponse* response = empty_response(channels, channels);
-    response->rate = BF_MAX_RATE;
-    add_noise_path(response, &random, 0, 0, 30000);
-    for (uint32_t p = 1; p < channels * channels; ++p) {
-        BfError error;
-        const BfPath path = {p / channels, p % channels, 0};
-        assert_ok(bf_response_add_path(response, path, &error), error);
-    }
-    return response;
-}
-
-static BfEngine* build(const BfResponse* response, const BfBuildRequest* request, BfChoice* choice)
-{
-    BfEngine* engine = NULL;
-    BfError error;
-    assert_ok(bf_backend_build(backend, response, request, &engine, choice, &error), error);
-    return engine;
-}
-
-static BfChoice choose(const BfResponse* response, const BfBuildRequest* request)
-{
-    BfChoice choice;
-    bf_engine_free(build(response, request, &choice));
-    return choice;
-}
-
-// The choice once the helper has started or failed to.
-static BfChoice settle(const BfResponse* response, const BfBuildRequest* request)
-{
-    choose(response, request);
-    BfSupervisorView view;
-    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), true, &view);
-    bf_helper_release(view.helper);
-    return choose(response, request);
-}
 
 static Take take_on_device(void)
 {
@@ -69,15 +13,6 @@ static Take take_on_device(void)
     BfEngine* engine = build(show.response, &live_opencl, &choice);
     ck_assert_msg(choice.on_device, "%s", choice.reason);
     return take_new(engine);
-}
-
-static void assert_on_cpu(BfChoice choice, bool is_warning, const char* reason)
-{
-    assert_mentions(choice.reason, reason);
-    assert_mentions(choice.device, "CPU (");
-    ck_assert(!choice.on_device);
-    ck_assert(choice.is_warning == is_warning);
-    ck_assert(!(choice.is_warning && choice.is_waiting));
 }
 
 START_TEST(audio_starts_on_the_cpu_and_moves_when_the_device_is_ready)
@@ -203,98 +138,6 @@ START_TEST(a_load_that_the_cpu_cannot_carry_is_said)
 }
 END_TEST
 
-START_TEST(light_instances_move_to_a_gpu_together_and_are_left_alone_without_one)
-{
-    set_fault(_i ? "" : "no-gpu");
-    Random random = random_new(1);
-    BfResponse* reverb = dense_response(&random, 2, 2, 144000);
-    BfResponse* cabinet = dense_response(&random, 1, 1, 500);
-    reverb->rate = cabinet->rate = 192000;
-    BfBackend* first = backend;
-    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
-    BfBackend* others[8];
-    for (size_t b = 0; b < 8; ++b) {
-        backend = others[b] = bf_backend_new(BF_ANY_DEVICE);
-        ck_assert(!choose(b ? reverb : cabinet, &live_auto).is_waiting);
-    }
-    backend = first;
-    assert_soon(control->probes == 1);
-    BfSupervisorView view;
-    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), true, &view);
-    bf_helper_release(view.helper);
-    ck_assert(bf_backend_wants_rebuild(first) == _i);
-    ck_assert(!bf_backend_wants_rebuild(others[0]));
-    ck_assert(choose(reverb, &live_auto).on_device == _i);
-    for (size_t b = 0; b < 8; ++b) {
-        bf_backend_free(others[b]);
-    }
-    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
-    bf_response_free(reverb);
-    bf_response_free(cabinet);
-}
-END_TEST
-
-// The greatest magnitude in one call of noise on every input; or -1 if the engine has broken.
-static float peak_of_a_call(BfEngine* engine, uint32_t channels)
-{
-    Random random = random_new(3);
-    Signal audio = signal_noise(&random, channels, 4096);
-    const bool works =
-        bf_engine_process(engine, (const float* const*)audio.data, audio.data, audio.frames);
-    float peak = 0;
-    for (size_t t = 0; t < audio.frames; ++t) {
-        peak = fmaxf(peak, fabsf(audio.data[0][t]));
-    }
-    signal_free(&audio);
-    return works ? peak : peak == 0 ? -1 : peak;
-}
-
-START_TEST(what_the_cpu_could_never_carry_is_silent_without_the_device)
-{
-    BfResponse* heavy = heavy_response(96);
-    const BfBuildRequest request = {
-        BF_BACKEND_AUTO, 1024, 16384, .threads = 1, .cpu_fallback = true, .may_be_silent = true};
-    set_fault("hang-in-probe");
-    BfChoice choice;
-    BfEngine* engine = build(heavy, &request, &choice);
-    ck_assert(choice.is_silent && choice.is_waiting && choice.is_warning);
-    assert_mentions(choice.reason, "silent meanwhile");
-    ck_assert_uint_eq(bf_engine_plan(engine)->latency, request.latency);
-    ck_assert_uint_eq(bf_engine_plan(engine)->stage_count, 0);
-    bf_engine_free(engine);
-
-    set_fault("");
-    assert_soon(bf_backend_wants_rebuild(backend));
-    engine = build(heavy, &request, &choice);
-    ck_assert(choice.on_device && !choice.has_standby && !choice.is_silent);
-    ck_assert_uint_eq(bf_engine_plan(engine)->workers, 0);
-    bf_engine_set_freewheel(engine, true);
-    assert_soon(peak_of_a_call(engine, 96) > 0);
-
-    bf_engine_set_freewheel(engine, false);
-    set_fault("stall");
-    assert_soon(peak_of_a_call(engine, 96) < 0);
-    assert_mentions(bf_engine_device_failure(engine), "in time");
-    ck_assert(bf_backend_wants_rebuild(backend));
-    ck_assert(choose(heavy, &request).is_silent);
-    bf_engine_free(engine);
-    bf_response_free(heavy);
-}
-END_TEST
-
-START_TEST(with_no_gpu_at_all_the_cpu_does_what_it_can)
-{
-    set_fault("no-gpu");
-    BfResponse* heavy = heavy_response(32);
-    const BfChoice choice =
-        settle(heavy, &(BfBuildRequest){BF_BACKEND_AUTO, 1024, .threads = 1, .cpu_fallback = true,
-                                        .may_be_silent = true});
-    assert_on_cpu(choice, true, "the CPU cannot carry");
-    ck_assert(!choice.is_silent);
-    bf_response_free(heavy);
-}
-END_TEST
-
 static const struct {
     const char* fault;
     int index;
@@ -404,7 +247,7 @@ END_TEST
 
 void add_tests(TCase* tests)
 {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, choosing_set_up, choosing_tear_down);
     tcase_add_test(tests, audio_starts_on_the_cpu_and_moves_when_the_device_is_ready);
     tcase_add_test(tests, the_helper_ends_with_the_last_engine_that_needs_it);
     tcase_add_test(tests, a_filter_too_short_for_the_device_starts_it_only_once);
@@ -416,10 +259,6 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_load_that_the_cpu_cannot_carry_is_said);
     tcase_add_loop_test(tests, opencl_fails_off_stage_and_warns_cpu_fallback, 0,
                         sizeof refusals / sizeof *refusals);
-    tcase_add_loop_test(
-        tests, light_instances_move_to_a_gpu_together_and_are_left_alone_without_one, 0, 2);
-    tcase_add_test(tests, what_the_cpu_could_never_carry_is_silent_without_the_device);
-    tcase_add_test(tests, with_no_gpu_at_all_the_cpu_does_what_it_can);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);
     if (!skip_if(IS_SANITIZED, "resting a late device", "it sleeps for 12 s")) {

@@ -1,0 +1,159 @@
+// Many light instances, and filters that the CPU could never carry.
+#include "dsp/player/builder.h"
+#include "tests/device/choosing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+START_TEST(light_instances_move_to_a_gpu_together_and_are_left_alone_without_one)
+{
+    set_fault(_i ? "" : "no-gpu");
+    Random random = random_new(1);
+    BfResponse* reverb = dense_response(&random, 2, 2, 144000);
+    BfResponse* cabinet = dense_response(&random, 1, 1, 500);
+    reverb->rate = cabinet->rate = 192000;
+    BfBackend* first = backend;
+    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
+    BfBackend* others[8];
+    for (size_t b = 0; b < 8; ++b) {
+        backend = others[b] = bf_backend_new(BF_ANY_DEVICE);
+        ck_assert(!choose(b ? reverb : cabinet, &live_auto).is_waiting);
+    }
+    backend = first;
+    assert_soon(control->probes == 1);
+    BfSupervisorView view;
+    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), true, &view);
+    bf_helper_release(view.helper);
+    ck_assert(bf_backend_wants_rebuild(first) == _i);
+    ck_assert(!bf_backend_wants_rebuild(others[0]));
+    ck_assert(choose(reverb, &live_auto).on_device == _i);
+    for (size_t b = 0; b < 8; ++b) {
+        bf_backend_free(others[b]);
+    }
+    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
+    bf_response_free(reverb);
+    bf_response_free(cabinet);
+}
+END_TEST
+
+// The greatest magnitude in one call of noise on every input; or -1 if the engine has broken.
+static float peak_of_a_call(BfEngine* engine, uint32_t channels)
+{
+    Random random = random_new(3);
+    Signal audio = signal_noise(&random, channels, 4096);
+    const bool works =
+        bf_engine_process(engine, (const float* const*)audio.data, audio.data, audio.frames);
+    float peak = 0;
+    for (size_t t = 0; t < audio.frames; ++t) {
+        peak = fmaxf(peak, fabsf(audio.data[0][t]));
+    }
+    signal_free(&audio);
+    return works ? peak : peak == 0 ? -1 : peak;
+}
+
+START_TEST(what_the_cpu_could_never_carry_is_silent_without_the_device)
+{
+    BfResponse* heavy = heavy_response(96);
+    const BfBuildRequest request = {
+        BF_BACKEND_AUTO, 1024, 16384, .threads = 1, .cpu_fallback = true, .is_paced = true};
+    set_fault("hang-in-probe");
+    BfChoice choice;
+    BfEngine* engine = build(heavy, &request, &choice);
+    ck_assert(choice.is_silent && choice.is_waiting && choice.is_warning);
+    assert_mentions(choice.reason, "silent meanwhile");
+    ck_assert_uint_eq(bf_engine_plan(engine)->latency, request.latency);
+    ck_assert_uint_eq(bf_engine_plan(engine)->stage_count, 0);
+    bf_engine_free(engine);
+
+    set_fault("");
+    assert_soon(bf_backend_wants_rebuild(backend));
+    engine = build(heavy, &request, &choice);
+    ck_assert(choice.on_device && !choice.has_standby && !choice.is_silent);
+    ck_assert_uint_eq(bf_engine_plan(engine)->workers, 0);
+    bf_engine_set_freewheel(engine, true);
+    assert_soon(peak_of_a_call(engine, 96) > 0);
+
+    bf_engine_set_freewheel(engine, false);
+    set_fault("stall");
+    assert_soon(peak_of_a_call(engine, 96) < 0);
+    assert_mentions(bf_engine_device_failure(engine), "in time");
+    ck_assert(bf_backend_wants_rebuild(backend));
+    ck_assert(choose(heavy, &request).is_silent);
+    bf_engine_free(engine);
+    bf_response_free(heavy);
+}
+END_TEST
+
+static bool hears_of(BfBuilder* builder, const char* text)
+{
+    BfNews news;
+    return bf_builder_wants_service(builder) && bf_builder_service(builder, &news) &&
+           strstr(news.text, text);
+}
+
+// The player is given calls, so that it takes each engine and notices a failure.
+static bool plays_and_hears_of(BfBuilder* builder, Signal* audio, const char* text)
+{
+    for (uint32_t c = 0; c < audio->channels; ++c) {
+        audio->data[c][0] = 1;
+    }
+    bf_player_process(bf_builder_player(builder), (const float* const*)audio->data, audio->data,
+                      audio->frames);
+    return hears_of(builder, text);
+}
+
+START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
+{
+    set_fault("hang-in-probe");
+    BfBuilder* builder = bf_builder_new(BF_MAX_RATE, 96, 96, BF_ANY_DEVICE);
+    BfLoaded* loaded = calloc(1, sizeof *loaded);
+    ck_assert(builder && loaded);
+    loaded->response = heavy_response(96);
+    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1};
+    BfError error;
+    assert_ok(bf_builder_play(builder, loaded, &settings, BF_HAND_OVER_FADE, &error), error);
+    bf_player_set_freewheel(bf_builder_player(builder), true);
+    Signal audio = signal_silent(96, 1024);
+    ck_assert(hears_of(builder, "silent meanwhile"));
+    const BfBuilderState* state = bf_builder_state(builder);
+    if (_i) {
+        set_fault("no-gpu");
+        assert_soon(hears_of(builder, "the CPU cannot carry"));
+    } else {
+        set_fault("");
+        assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
+        set_fault("abort");
+        assert_soon(plays_and_hears_of(builder, &audio, "silent"));
+        set_fault("");
+        assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
+    }
+    ck_assert(!state->choice.is_silent && state->plan.stage_count > 0);
+    signal_free(&audio);
+    bf_builder_free(builder);
+}
+END_TEST
+
+START_TEST(with_no_gpu_at_all_the_cpu_does_what_it_can)
+{
+    set_fault("no-gpu");
+    BfResponse* heavy = heavy_response(32);
+    const BfChoice choice =
+        settle(heavy, &(BfBuildRequest){BF_BACKEND_AUTO, 1024, .threads = 1, .cpu_fallback = true,
+                                        .is_paced = true});
+    assert_on_cpu(choice, true, "the CPU cannot carry");
+    ck_assert(!choice.is_silent);
+    bf_response_free(heavy);
+}
+END_TEST
+
+void add_tests(TCase* tests)
+{
+    tcase_add_checked_fixture(tests, choosing_set_up, choosing_tear_down);
+    tcase_add_loop_test(
+        tests, light_instances_move_to_a_gpu_together_and_are_left_alone_without_one, 0, 2);
+    if (!skip_if(IS_SANITIZED, "playing what the CPU could never carry", "too slow there")) {
+        tcase_add_test(tests, what_the_cpu_could_never_carry_is_silent_without_the_device);
+        tcase_add_loop_test(tests, a_player_is_told_of_the_silence_and_gets_its_filter_back, 0, 2);
+    }
+    tcase_add_test(tests, with_no_gpu_at_all_the_cpu_does_what_it_can);
+}
