@@ -270,7 +270,7 @@ const char* cli_flac_write(CliFlacWriter* writer, int32_t* words, size_t frames)
 {
     FLAC__StreamEncoder* encoder = writer->encoder;
     const size_t count = frames * FLAC__stream_encoder_get_channels(encoder);
-    const uint32_t spare_bits = 32 - FLAC__stream_encoder_get_bits_per_sample(encoder);
+    const int spare_bits = 32 - (int)FLAC__stream_encoder_get_bits_per_sample(encoder);
     for (size_t i = 0; i < count; ++i) {
         words[i] >>= spare_bits;
     }

@@ -143,13 +143,11 @@ static BfStatus check_registry(const CliJobs* jobs, BfError* error)
 // Counts the jobs and notes all that they read, so that none overwrites a later one's input.
 static BfStatus look_ahead(CliJobs* jobs, BfError* error)
 {
-    for (;; ++jobs->count) {
+    BfStatus status = BF_OK;
+    for (bool has_job = true; has_job; jobs->count += has_job) {
         CliJob job;
-        const BfStatus status = read_job(jobs, &job, error);
-        if (!job.number) {
-            rewind_jobs(jobs);
-            return status;
-        }
+        status = read_job(jobs, &job, error);
+        has_job = job.number != 0;
         if (!jobs->options->list && job.input) {
             cli_note_read(&jobs->registry, job.input, job.number);
         } else if (job.input) {
@@ -157,6 +155,8 @@ static BfStatus look_ahead(CliJobs* jobs, BfError* error)
         }
         cli_job_destroy(&job);
     }
+    rewind_jobs(jobs);
+    return status;
 }
 
 static BfStatus check_operands(CliJobs* jobs, BfError* error)
