@@ -11,6 +11,7 @@ _binfold_values() {
         ;;
     --speakers) echo mono stereo 2.1 3.0 quad 5.0 5.1 7.1 5.1.2 5.1.4 7.1.2 7.1.4 ambix ;;
     --ir-format) echo f32le f64le s16le s24le s24le4 s32le curve ;;
+    --invert) echo yaw pitch roll yaw,pitch yaw,pitch,roll ;;
     --wet | --dry) echo off ;;
     # Of choices such as FRAMES|peak, those in capitals stand for numbers.
     *) [[ $value == *'|'* ]] && tr '|' '\n' <<<"$value" | grep -v '^[[:upper:]]' ;;

@@ -96,10 +96,34 @@ static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError*
     return status == BF_OK ? cli_jack_desk_turn(desk, &knobs, error) : status;
 }
 
+static BfStatus turn(CliJackSession* session, const CliJackOrder* order, BfError* error)
+{
+    CliJackHead* head = &session->head;
+    if (!session->playing->facts.turns) {
+        return BF_FAIL(error, BF_BAD_FILE, "the filter does not begin with a set of directions");
+    }
+    if (order->verb == CLI_JACK_FRONT) {
+        cli_jack_head_take_front(head);
+    } else if (order->verb == CLI_JACK_INVERT) {
+        head->inverted = order->axes;
+    } else if (order->verb == CLI_JACK_YAW) {
+        head->tracked.yaw = order->number;
+    } else if (order->verb == CLI_JACK_PITCH) {
+        head->tracked.pitch = order->number;
+    } else {
+        head->tracked.roll = order->number;
+    }
+    return BF_OK;
+}
+
 BfStatus cli_jack_act(CliJackSession* session, const CliJackOrder* order, BfError* error)
 {
+    const bool is_turn = order->verb >= CLI_JACK_YAW && order->verb <= CLI_JACK_INVERT;
     pthread_mutex_lock(&session->state_lock);
-    const BfStatus status = act(session, order, error);
+    const BfStatus status = is_turn ? turn(session, order, error) : act(session, order, error);
     pthread_mutex_unlock(&session->state_lock);
+    if (is_turn) {
+        cli_jack_move_head(session);
+    }
     return status;
 }

@@ -31,6 +31,16 @@ static const CliOption options[] = {
     {0},
 };
 
+static const CliOption tracker_options[] = {
+    {"--osc", "[ADDRESS:]PORT",
+     "follow a head tracker that sends OSC to this UDP port; with no address, only one on this "
+     "machine",
+     cli_set_text, SETTING(osc), 0, 0},
+    {"--invert", "AXES", "of the tracker: any of yaw,pitch,roll", cli_jack_set_axes,
+     SETTING(inverted), 0, 0},
+    {0},
+};
+
 static const CliOption protection_options[] = {
     {"--ceiling", "DBFS", "no sample above this leaves: a limiter holds it down (default off)",
      cli_set_decibels, SETTING(ceiling_dbfs), -120, 24},
@@ -41,6 +51,7 @@ static const CliOption protection_options[] = {
 
 static const CliGroup groups[] = {
     CLI_FILTER_GROUPS(SETTING(filter)),
+    {NULL, tracker_options, 0},
     {NULL, cli_inputs_options, SETTING(filter)},
     {"Options", options, 0},
     {NULL, cli_mix_options, SETTING(mix)},

@@ -17,6 +17,7 @@
 enum {
     SIGNALS,
     WAKE,
+    OSC,
     CONSOLE,
     CONTROL = CONSOLE + CLI_JACK_CONSOLE_POLLS,
     POLL_COUNT = CONTROL + CLI_JACK_CONTROL_POLLS,
@@ -25,6 +26,7 @@ enum {
 typedef struct {
     CliJackSession* session;
     int signals;
+    int osc;          // or -1
     bool has_started; // commands wait until there are ports and a filter
     bool wants_reload;
     CliJackConsole console;
@@ -82,6 +84,23 @@ static void take_news(CliJackSession* session)
     }
 }
 
+// The packets are read outside the lock, which nobody may hold for long.
+static void follow_tracker(const Loop* loop)
+{
+    CliJackSession* session = loop->session;
+    CliJackHead head = session->head;
+    CliJackOscCounts counts = session->osc_counts;
+    cli_jack_osc_read(loop->osc, &head, &counts);
+    const bool has_moved = counts.taken != session->osc_counts.taken;
+    pthread_mutex_lock(&session->state_lock);
+    session->head = head;
+    session->osc_counts = counts;
+    pthread_mutex_unlock(&session->state_lock);
+    if (has_moved) {
+        cli_jack_move_head(session);
+    }
+}
+
 // Returns false when a command says to quit.
 static bool serve(Loop* loop, const struct pollfd polled[static POLL_COUNT])
 {
@@ -109,6 +128,7 @@ static BfStatus run_loop(Loop* loop, BfError* error)
         struct pollfd polled[POLL_COUNT] = {
             [SIGNALS] = {loop->signals, POLLIN, 0},
             [WAKE] = {session->wake, POLLIN, 0},
+            [OSC] = {loop->has_started ? loop->osc : -1, POLLIN, 0},
         };
         cli_jack_console_poll(&loop->console, loop->has_started, &polled[CONSOLE]);
         cli_jack_control_poll(&loop->control, &polled[CONTROL]);
@@ -117,6 +137,9 @@ static BfStatus run_loop(Loop* loop, BfError* error)
         }
         if (polled[SIGNALS].revents && !take_signal(loop)) {
             return BF_OK;
+        }
+        if (polled[OSC].revents) {
+            follow_tracker(loop);
         }
         if (polled[WAKE].revents) {
             take_news(session);
@@ -131,8 +154,13 @@ static BfStatus run_loop(Loop* loop, BfError* error)
 
 int cli_jack_run(CliJackSession* session)
 {
-    Loop loop = {.session = session, .signals = open_signals()};
+    Loop loop = {.session = session, .signals = open_signals(), .osc = -1};
     BfError error;
+    const char* osc = session->settings.osc;
+    const BfStatus listening = osc ? cli_jack_osc_open(osc, &loop.osc, &error) : BF_OK;
+    if (listening != BF_OK) {
+        return cli_exit_status(listening, &error);
+    }
     BfStatus status =
         loop.signals >= 0
             ? cli_jack_console_open(&loop.console, session->settings.json, &error)
@@ -151,5 +179,8 @@ int cli_jack_run(CliJackSession* session)
     }
     cli_jack_console_close(&loop.console);
     close(loop.signals);
+    if (osc) {
+        close(loop.osc);
+    }
     return exit_status;
 }

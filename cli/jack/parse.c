@@ -1,5 +1,7 @@
 #include "cli/jack/parse.h"
 
+#include "dsp/load/text/span.h"
+
 #include <string.h>
 
 #define BLANKS " \t\r"
@@ -28,12 +30,40 @@ const CliJackSyntax cli_jack_syntax[CLI_JACK_VERB_COUNT] = {
     [CLI_JACK_MUTE] = {{"mute", "on|off", "silence it, and keep its gain", CHOICE}, "OUT"},
     [CLI_JACK_POLARITY] = {{"polarity", "normal|inverted", "set its sign", CHOICE}, "OUT"},
     [CLI_JACK_DELAY] = {{"delay", "MS", "delay it, by up to a second", NUMBER(0, 1000)}, "OUT"},
+    [CLI_JACK_YAW] = {{"yaw", "DEGREES", "turn the head to the left", NUMBER(-360, 360)}, NULL},
+    [CLI_JACK_PITCH] = {{"pitch", "DEGREES", "look up", NUMBER(-360, 360)}, NULL},
+    [CLI_JACK_ROLL] = {{"roll", "DEGREES", "put the right ear down", NUMBER(-360, 360)}, NULL},
+    [CLI_JACK_FRONT] = {{"front", NULL, "the way that the head points now is the front", NOTHING},
+                        NULL},
+    [CLI_JACK_INVERT] = {{"invert", "AXES", "of the tracker: any of yaw,pitch,roll, or none",
+                          cli_jack_set_axes, offsetof(CliJackOrder, axes), 0, 0},
+                         NULL},
     [CLI_JACK_STATUS] = {{"status", NULL, "print the filter, the levels and the load", NOTHING},
                          NULL},
     [CLI_JACK_CLEAR] = {{"clear", NULL, "start the peaks and their counts again", NOTHING}, NULL},
     [CLI_JACK_HELP] = {{"help", NULL, "print this list", NOTHING}, NULL},
     [CLI_JACK_QUIT] = {{"quit", NULL, "exit", NOTHING}, NULL},
 };
+
+BfStatus cli_jack_set_axes(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    (void)option;
+    CliJackAxes axes = {0};
+    for (BfSpan rest = bf_span_of(strcmp(text, "none") == 0 ? "" : text); bf_span_length(rest);) {
+        const BfSpan word = bf_span_trim(bf_span_split(&rest, ','));
+        bool* axis = bf_span_is(word, "yaw")     ? &axes.yaw
+                     : bf_span_is(word, "pitch") ? &axes.pitch
+                     : bf_span_is(word, "roll")  ? &axes.roll
+                                                 : NULL;
+        if (!axis) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT,
+                           "'%s' is not none, nor any of yaw, pitch and roll with commas", text);
+        }
+        *axis = true;
+    }
+    *(CliJackAxes*)field = axes;
+    return BF_OK;
+}
 
 // Takes the next word off `*text`, in place. It ends at a blank that is outside single or double
 // quotes. `*word` is null if there is none.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/groups.h"
+#include "cli/jack/head.h"
 
 typedef enum {
     CLI_JACK_LOAD,
@@ -17,6 +18,11 @@ typedef enum {
     CLI_JACK_MUTE,
     CLI_JACK_POLARITY,
     CLI_JACK_DELAY,
+    CLI_JACK_YAW,
+    CLI_JACK_PITCH,
+    CLI_JACK_ROLL,
+    CLI_JACK_FRONT,
+    CLI_JACK_INVERT,
     CLI_JACK_STATUS,
     CLI_JACK_CLEAR,
     CLI_JACK_HELP,
@@ -38,8 +44,11 @@ typedef struct {
     const char* subject;
     const char* text;
     double number;
+    CliJackAxes axes;
     int choice; // the word's place in the value: 0 for "on" in on|off
 } CliJackOrder;
+
+CliSetter cli_jack_set_axes; // CliJackAxes
 
 // True for an empty line or a comment.
 bool cli_jack_is_blank(const char* line);

@@ -13,6 +13,7 @@ BfStatus cli_jack_read(const CliJackSession* session, CliJackSource* source, uin
     const uint32_t outputs = session->desk.outputs;
     BfLoadRequest request = cli_filter_request(cli_jack_source_filter(source));
     request.rate = rate;
+    request.head_turns = true;
     request.inputs = inputs ? inputs : request.inputs;
     const BfStatus status =
         session->settings.watch
@@ -66,13 +67,18 @@ BfStatus cli_jack_examine(const CliJackSettings* settings, BfLoaded* loaded, Cli
                           BfError* error)
 {
     const BfResponse* response = loaded->response;
-    *facts = (CliJackFacts){.rate = response->rate, .taps = bf_response_length(response)};
+    *facts = (CliJackFacts){.rate = response->rate,
+                            .taps = bf_response_length(response),
+                            .turns = response->is_routed || response->harmonics};
     const BfStatus status =
         settings->headroom ? take_headroom(loaded, &facts->headroom_db, error) : BF_OK;
     if (status != BF_OK) {
         return status;
     }
     cli_say_notes(loaded, settings->quiet);
+    if (settings->osc && !facts->turns) {
+        cli_warn("--osc has no effect on a filter that does not begin with a set of directions");
+    }
     if (facts->headroom_db >= 0.05 && !settings->quiet) {
         cli_say("the filter is lowered by the %.1f dB of headroom that it needs",
                 facts->headroom_db);

@@ -36,6 +36,28 @@ void cli_jack_publish(CliJackSession* session)
     cli_jack_set_latency(&session->client, state->latency);
 }
 
+void cli_jack_follow_head(CliJackSession* session, BfBuilder* builder)
+{
+    pthread_mutex_lock(&session->state_lock);
+    const BfHead head = cli_jack_head_now(&session->head);
+    pthread_mutex_unlock(&session->state_lock);
+    bf_builder_turn(builder, head, NULL); // if memory is short, the tending worker tries again
+}
+
+// To wake the tending worker would cost more than the turn does.
+void cli_jack_move_head(CliJackSession* session)
+{
+    pthread_mutex_lock(&session->state_lock);
+    const bool may_wait = session->built.choice.on_device; // for the helper's answer
+    pthread_mutex_unlock(&session->state_lock);
+    if (!may_wait && pthread_mutex_trylock(&session->engine_lock) == 0) {
+        cli_jack_follow_head(session, session->builder);
+        pthread_mutex_unlock(&session->engine_lock);
+    } else {
+        cli_jack_worker_nudge(&session->tending);
+    }
+}
+
 static void fail(CliJackSession* session, BfStatus status, const BfError* error)
 {
     pthread_mutex_lock(&session->state_lock);
@@ -251,6 +273,7 @@ static void tend(CliJackSession* session)
     }
     pthread_mutex_lock(&session->engine_lock);
     CliJackClient* client = &session->client;
+    cli_jack_follow_head(session, session->builder);
     const BfStatus status = follow_server(session, &error);
     if (status != BF_OK) {
         fail(session, status, &error);
@@ -273,6 +296,8 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
 {
     pthread_mutex_init(&session->engine_lock, NULL);
     pthread_mutex_init(&session->state_lock, NULL);
+    session->head = (CliJackHead){session->settings.filter.request.head,
+                                  .inverted = session->settings.inverted};
     const int wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     session->wake = session->client.wake = wake;
     if (wake < 0) {

@@ -1,6 +1,7 @@
 // A running `binfold jack`: the client, its filters, and keeping the two in step.
 //
-//   main thread     signals, commands and answers. It waits for nothing but `state_lock`.
+//   main thread     signals, commands and answers. It waits for nothing but `state_lock`, and
+//                   turns the head if it finds `engine_lock` free.
 //   loading worker  reads files: the start, loads, --watch, and a new sample rate.
 //   tending worker  switches, and follows the server's period, ports and life, and the device.
 //
@@ -12,6 +13,7 @@
 #include "cli/jack/client.h"
 #include "cli/jack/desk.h"
 #include "cli/jack/links.h"
+#include "cli/jack/osc.h"
 #include "cli/jack/source.h"
 #include "cli/jack/worker.h"
 #include "dsp/player/builder.h"
@@ -28,6 +30,8 @@ typedef struct {
     const char* name;
     const char* server;
     const char* card;
+    const char* osc;
+    CliJackAxes inverted;
     CliList connect_in;
     CliList connect_out;
     bool headroom;
@@ -42,6 +46,7 @@ typedef struct {
     uint32_t rate;
     uint32_t taps;
     double headroom_db; // that was taken off it
+    bool turns;         // with the head
     CliJackBands bands;
 } CliJackFacts;
 
@@ -88,6 +93,8 @@ struct CliJackSession {
 
     pthread_mutex_t state_lock;
     CliJackDesk desk;
+    CliJackHead head; // only the main thread writes these two
+    CliJackOscCounts osc_counts;
     BfBuilderState built; // a copy of the builder's
     bool is_joined;
     BfStatus fate; // not BF_OK once the session cannot go on
@@ -102,6 +109,9 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error);
 // Fails when the session cannot go on.
 BfStatus cli_jack_session_check(CliJackSession* session, BfError* error);
 
+// Plays the head as it now stands: at once, or if an engine is being built, after that.
+void cli_jack_move_head(CliJackSession* session);
+
 // Also after a failed start. False if a load or the server holds a thread up: the process must then
 // leave by _exit(), since that thread still uses `session`.
 bool cli_jack_session_end(CliJackSession* session);
@@ -109,6 +119,9 @@ bool cli_jack_session_end(CliJackSession* session);
 // --- The workers, under `engine_lock`
 
 BfBuilderSettings cli_jack_builder_settings(const CliJackSession* session);
+
+// Gives a builder the head as it now stands.
+void cli_jack_follow_head(CliJackSession* session, BfBuilder* builder);
 
 // Shows the builder's state to the main thread, and its latency to the server.
 void cli_jack_publish(CliJackSession* session);

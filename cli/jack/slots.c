@@ -70,6 +70,7 @@ static BfStatus play_on_new_builder(CliJackSession* session, BfLoaded* loaded,
         bf_loaded_free(loaded);
         return BF_FAIL_MEMORY(error);
     }
+    cli_jack_follow_head(session, builder);
     BfStatus status = bf_builder_play(builder, loaded, settings, BF_HAND_OVER_AT_ONCE, error);
     if (status == BF_OK) {
         pthread_mutex_lock(&session->state_lock);

@@ -67,6 +67,19 @@ static void print_filters(const CliJackSession* session, FILE* stream)
     }
 }
 
+static void print_head(const CliJackSession* session, FILE* stream)
+{
+    const BfHead head = cli_jack_head_now(&session->head);
+    if (session->playing->facts.turns) {
+        cli_line(stream, "head     yaw %.1f, pitch %.1f, roll %.1f", head.yaw, head.pitch,
+                 head.roll);
+    }
+    if (session->settings.osc) {
+        cli_line(stream, "osc      messages taken %" PRIu64 ", ignored %" PRIu64,
+                 session->osc_counts.taken, session->osc_counts.ignored);
+    }
+}
+
 static void print_levels(const CliJackSession* session, FILE* stream)
 {
     const CliJackDesk* desk = &session->desk;
@@ -102,6 +115,7 @@ void cli_jack_print_status(const CliJackSession* session, FILE* stream)
         cli_line(stream, "silent   %s", cause_of_silence(session));
     }
     print_filters(session, stream);
+    print_head(session, stream);
     print_levels(session, stream);
     cli_line(stream, "server   %u Hz, period %u%s, xruns %u", session->playing->facts.rate,
              state->plan.block,
@@ -160,6 +174,19 @@ static void write_filters(const CliJackSession* session, CliJson* json)
     cli_json_number(json, "headroom_db", playing->facts.headroom_db);
 }
 
+static void write_head(const CliJackSession* session, CliJson* json)
+{
+    const BfHead head = cli_jack_head_now(&session->head);
+    cli_json_begin_object(json, "head");
+    cli_json_bool(json, "turns", session->playing->facts.turns);
+    cli_json_number(json, "yaw", head.yaw);
+    cli_json_number(json, "pitch", head.pitch);
+    cli_json_number(json, "roll", head.roll);
+    cli_json_count(json, "osc_taken", session->osc_counts.taken);
+    cli_json_count(json, "osc_ignored", session->osc_counts.ignored);
+    cli_json_end_object(json);
+}
+
 static void write_levels(const CliJackSession* session, CliJson* json)
 {
     const CliJackDesk* desk = &session->desk;
@@ -205,6 +232,7 @@ void cli_jack_write_status(const CliJackSession* session, CliJson* json)
     cli_json_count(json, "period_frames", state->plan.block);
     cli_json_count(json, "latency_frames", state->latency);
     cli_json_bool(json, "freewheel", atomic_load(&session->client.is_freewheeling));
+    write_head(session, json);
     write_levels(session, json);
     cli_json_number(json, "load", status.load);
     cli_json_count(json, "late", status.stats.late);

@@ -66,3 +66,8 @@ BfPose bf_pose_from(const BfPose* front, const BfPose* pose)
     return (BfPose){bf_seen_from(front, pose->front), bf_seen_from(front, pose->left),
                     bf_seen_from(front, pose->up)};
 }
+
+BfPose bf_pose_inverse(const BfPose* pose)
+{
+    return bf_pose_from(pose, &(BfPose){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}});
+}

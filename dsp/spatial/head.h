@@ -52,5 +52,8 @@ BfPose bf_pose_of_quaternion(double w, BfVector axis);
 // Where `direction` lies for a head in that pose.
 BF_REALTIME BfVector bf_seen_from(const BfPose* pose, BfVector direction);
 
+// The turn that undoes it.
+BfPose bf_pose_inverse(const BfPose* pose);
+
 // What `pose` is, if `front` counts as looking straight ahead.
 BfPose bf_pose_from(const BfPose* front, const BfPose* pose);

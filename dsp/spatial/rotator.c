@@ -160,8 +160,7 @@ BfStatus bf_rotate_filters(BfResponse* response, BfHead head, BfError* error)
         return BF_FAIL_MEMORY(error);
     }
     const BfPose pose = bf_pose_of(head);
-    const BfPose ahead = bf_pose_of((BfHead){0});
-    const BfPose back = bf_pose_from(&pose, &ahead);
+    const BfPose back = bf_pose_inverse(&pose);
     bf_rotator_aim(rotator, bf_head_of(&back));
     for (uint32_t ear = 0; ear < 2; ++ear) {
         float* taps[BF_MAX_HARMONICS] = {0};
