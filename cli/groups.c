@@ -179,8 +179,8 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
         [BF_REMEDY_LIST] = "--layout list reads all values as one filter",
         [BF_REMEDY_SPEAKERS] = "--speakers says where they stand, or that they are ambix",
         [BF_REMEDY_CIRCLE] = "give a SOFA file, or --layout circle for a WAV of a circle",
-        [BF_REMEDY_ROWS] = "--layout rows reads each row or block as a channel, list all as one "
-                           "filter, and any other layout each column",
+        [BF_REMEDY_ROWS] = ("--layout rows reads each row or block as a channel, list all as one "
+                            "filter, and any other layout each column"),
     };
     BfLoadRequest request = filter->request;
     request.remedies = remedies;

@@ -9,6 +9,10 @@ set(port_revision 1) # one more for each release that appends ports
 variant(mono "Mono" 1 1)
 variant(mono-to-stereo "Mono to Stereo" 1 2)
 variant(stereo "Stereo" 2 2)
+variant(matrix8 "Matrix 8" 8 8)
+variant(matrix16 "Matrix 16" 16 16)
+variant(matrix64 "Matrix 64" 64 64)
+variant(binaural "Binaural" 16 2)
 
 # The file that plays, or that a project names and is missing.
 text(ir "Filter file" Path WRITABLE)
@@ -40,6 +44,7 @@ group(shape "Shape" Input IN_PRESETS)
 group(tone "Tone" Input IN_PRESETS)
 group(second "Second file" Input IN_PRESETS)
 group(file "File" Input IN_PRESETS)
+group(head "Head" Input)
 group(engine "Engine" Input)
 group(status "Status" Output)
 
@@ -70,7 +75,7 @@ parameter(normalize "Normalize" MOVING GROUP shape TOGGLE DEFAULT 0
 
 parameter(layout "Layout" READING GROUP file DEFAULT 0
   CHOICES 0 "Auto" 1 "Parallel" 2 "Split" 3 "True stereo" 4 "HeSuVi" 5 "Packed" 6 "Binaural"
-    7 "Drivers" 8 "B-format" 9 "One list" 10 "Rows"
+    7 "Drivers" 8 "B-format" 9 "One list" 10 "Rows" 11 "Circle"
   ABOUT "How the file's channels are routed.")
 parameter(filter_latency "Filter latency" SHAPING GROUP file RANGE -1 131072 INTEGER DEFAULT 0
   UNIT frame POINTS -1 "At the peak"
@@ -161,3 +166,14 @@ parameter(second_delay "Second delay" MOVING GROUP second RANGE -20 20 DEFAULT 0
   ABOUT "Delays the second file, or below 0 the first.")
 parameter(align "Align" MOVING GROUP second TOGGLE DEFAULT 0
   ABOUT "Finds the delay and the polarity at which the two files agree best.")
+
+parameter(speakers "Speakers" READING GROUP head DEFAULT 7 ONLY binaural
+  CHOICES 0 "Stereo" 1 "Quad" 2 "5.1" 3 "7.1" 4 "5.1.2" 5 "5.1.4" 6 "7.1.2" 7 "7.1.4"
+    8 "Ambisonics 1" 9 "Ambisonics 2" 10 "Ambisonics 3"
+  ABOUT "What the first inputs are; the rest are not heard.")
+parameter(yaw "Yaw" MIX GROUP head RANGE -180 180 DEFAULT 0 UNIT degree ONLY binaural
+  ABOUT "Turns the head to the left.")
+parameter(pitch "Pitch" MIX GROUP head RANGE -90 90 DEFAULT 0 UNIT degree ONLY binaural
+  ABOUT "Looks up.")
+parameter(roll "Roll" MIX GROUP head RANGE -180 180 DEFAULT 0 UNIT degree ONLY binaural
+  ABOUT "Puts the right ear down.")

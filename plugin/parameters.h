@@ -90,6 +90,8 @@ typedef enum {
 #define BF_TEXT_SIZE 4096U // with the NUL
 #define BF_WARNING_PREFIX "Warning: "
 
+#define BF_FACTS_SPEAKERS 16U
+
 // What an editor shows that is neither a parameter nor a text.
 typedef struct {
     uint32_t rate;
@@ -100,6 +102,10 @@ typedef struct {
     uint32_t is_flipped; // Align has turned the second file over
     uint32_t character;  // the BfCharacter of the first file or the preset
     uint32_t inspected;  // that of BF_TEXT_INSPECT
+    // For each input of a set of directions: azimuth and elevation, in degrees to the left and up.
+    // An LFE's azimuth is NaN. There are none for ambisonics, or with no set.
+    uint32_t speaker_count;
+    float speakers[BF_FACTS_SPEAKERS][2];
 } BfFacts;
 
 typedef struct {

@@ -61,11 +61,18 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
     static const BfLayoutKind layouts[] = {
         BF_LAYOUT_AUTO,     BF_LAYOUT_PARALLEL, BF_LAYOUT_SPLIT,    BF_LAYOUT_TRUE_STEREO,
         BF_LAYOUT_HESUVI,   BF_LAYOUT_PACKED,   BF_LAYOUT_BINAURAL, BF_LAYOUT_DRIVERS,
-        BF_LAYOUT_B_FORMAT, BF_LAYOUT_LIST,     BF_LAYOUT_ROWS,
+        BF_LAYOUT_B_FORMAT, BF_LAYOUT_LIST,     BF_LAYOUT_ROWS,     BF_LAYOUT_CIRCLE,
     };
     static const BfRawFormat formats[] = {
         BF_RAW_UNKNOWN, BF_RAW_F32LE, BF_RAW_F64LE,  BF_RAW_S16LE,
         BF_RAW_S24LE,   BF_RAW_S32LE, BF_RAW_S24LE4, BF_RAW_CURVE,
+    };
+    static const struct {
+        const char* name;
+        uint32_t inputs;
+    } rigs[] = {
+        {"stereo", 2}, {"quad", 4},   {"5.1", 6},    {"7.1", 8},    {"5.1.2", 8},   {"5.1.4", 10},
+        {"7.1.2", 10}, {"7.1.4", 12}, {"ambix1", 4}, {"ambix2", 9}, {"ambix3", 16},
     };
     static const char* const remedies[BF_REMEDY_COUNT] = {
         [BF_REMEDY_RAW_FORMAT] = "set Raw format, then choose the file again",
@@ -73,17 +80,23 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
         [BF_REMEDY_LAYOUT] = "Layout chooses one",
         [BF_REMEDY_LEVEL] = "Match scales the filter down",
         [BF_REMEDY_PRESET] = "choose one from the list of presets",
+        [BF_REMEDY_SPEAKERS] = "binfold Binaural has Speakers for that",
         [BF_REMEDY_CURVE] = "set Raw format to \"EQ curve\" to use it as one",
         [BF_REMEDY_LIST] = "Layout \"One list\" reads all values as one filter",
         [BF_REMEDY_ROWS] = "Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
                            "as one filter, and any other each column",
     };
     const BfLayoutKind layout = layouts[(int)settings->values[BF_PARAM_LAYOUT]];
+    const bool has_head = bf_variant_index(variant, BF_PARAM_SPEAKERS) != BF_NO_INDEX;
+    const int speakers = (int)settings->values[BF_PARAM_SPEAKERS];
+    const uint32_t inputs = has_head ? rigs[speakers].inputs : variant->inputs;
     return (BfLoadRequest){
         .rate = rate,
-        .inputs = variant->inputs,
+        .inputs = inputs,
         .outputs = variant->outputs,
-        .layout = {layout, layout == BF_LAYOUT_PACKED ? variant->inputs : 0},
+        .rig = has_head ? rigs[speakers].name : NULL,
+        .head_turns = has_head,
+        .layout = {layout, layout == BF_LAYOUT_PACKED ? inputs : 0},
         .raw_format = formats[(int)settings->values[BF_PARAM_RAW_FORMAT]],
         .file_rate = (uint32_t)settings->values[BF_PARAM_FILE_RATE],
         .remedies = remedies,

@@ -98,9 +98,10 @@ void bf_player_set_head(BfPlayer* player, BfHead head)
 {
     const double angles[] = {head.yaw, head.pitch, head.roll};
     for (size_t a = 0; a < sizeof angles / sizeof *angles; ++a) {
-        atomic_store(&player->wanted_head[a], angles[a]);
+        if (atomic_exchange(&player->wanted_head[a], angles[a]) != angles[a]) {
+            atomic_store(&player->has_mail, true);
+        }
     }
-    atomic_store(&player->has_mail, true);
 }
 
 BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfError* error)

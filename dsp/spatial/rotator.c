@@ -163,9 +163,9 @@ BfStatus bf_rotate_filters(BfResponse* response, BfHead head, BfError* error)
     const BfPose back = bf_pose_inverse(&pose);
     bf_rotator_aim(rotator, bf_head_of(&back));
     for (uint32_t ear = 0; ear < 2; ++ear) {
-        float* taps[BF_MAX_HARMONICS] = {0};
-        for (uint32_t h = 0; h < harmonics; ++h) {
-            taps[h] = response->filters[2 * h + ear].taps;
+        float* taps[BF_MAX_HARMONICS];
+        for (uint32_t h = 0; h < BF_MAX_HARMONICS; ++h) {
+            taps[h] = response->filters[2 * (h % harmonics) + ear].taps;
         }
         bf_rotator_run(rotator, (const float* const*)taps, taps, response->filters->length);
     }

@@ -248,7 +248,14 @@ __attribute__((noinline)) static void follow_changes(BfInstance* instance, uint3
         bf_instance_follow_host(instance, 0, realtime_priority());
     }
     const bool was_freewheeling = is_freewheeling(instance);
+    const bool has_turned = inputs_differ(instance, BF_PARAM_YAW, BF_PARAM_ROLL + 1);
     read_ports(instance, follow_recall(instance, frames) || is_opening || is_starting(instance));
+    if (has_turned) {
+        const BfHead head = {input_of(instance, BF_PARAM_YAW), input_of(instance, BF_PARAM_PITCH),
+                             input_of(instance, BF_PARAM_ROLL)};
+        bf_worker_ask_head(worker, head,
+                           is_opening || is_starting(instance) || is_freewheeling(instance));
+    }
     const bool begins_export =
         is_freewheeling(instance) && (!was_freewheeling || is_starting(instance));
     if (begins_export || is_freewheeling(instance) != was_freewheeling) {

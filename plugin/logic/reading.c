@@ -146,7 +146,15 @@ static BfStatus load(Search* search, const BfSettings* settings, const BfSetup* 
         }
     }
     request.second_file = *search->paths[BF_FILE_SECOND] ? search->paths[BF_FILE_SECOND] : NULL;
-    return bf_load(&request, &reading->unshaped, &search->failure->error);
+    const BfStatus status = bf_load(&request, &reading->unshaped, &search->failure->error);
+    if (status == BF_OK) {
+        // Speakers may have asked for fewer.
+        reading->unshaped->response->inputs = setup->variant->inputs;
+        if (reading->unshaped->second) {
+            reading->unshaped->second->inputs = setup->variant->inputs;
+        }
+    }
+    return status;
 }
 
 BfStatus bf_read_origins(BfOrigin* const* origins, const BfSettings* settings, const BfSetup* setup,

@@ -71,6 +71,13 @@ static void update_facts(BfFacts* facts, const BfFilterState* filter)
     facts->aligned_ms = (float)shaped->aligned_ms;
     facts->is_flipped = shaped->is_flipped;
     facts->character = filter->reading.character;
+    const BfRig* rig = loaded && loaded->scene ? &loaded->scene->rig : NULL;
+    facts->speaker_count =
+        rig && !rig->is_ambisonic && rig->count <= BF_FACTS_SPEAKERS ? rig->count : 0;
+    for (uint32_t s = 0; s < facts->speaker_count; ++s) {
+        facts->speakers[s][0] = rig->stands[s].is_lfe ? NAN : (float)rig->stands[s].azimuth;
+        facts->speakers[s][1] = (float)rig->stands[s].elevation;
+    }
 }
 
 static void update_files(BfReport* report, const BfFilterState* filter)

@@ -41,6 +41,7 @@ struct BfWorker {
     _Atomic uint32_t block;
     _Atomic int worker_priority;
     _Atomic uint32_t export_number;
+    _Atomic float head[3]; // yaw, pitch, roll
     _Atomic BfMoment moment;
     _Atomic bool is_watched;
 
@@ -79,6 +80,9 @@ static void take_plan(BfWorker* worker)
 {
     worker->filter.setup.block = atomic_load(&worker->block);
     worker->filter.setup.worker_priority = atomic_load(&worker->worker_priority);
+    const BfHead head = {atomic_load(&worker->head[0]), atomic_load(&worker->head[1]),
+                         atomic_load(&worker->head[2])};
+    bf_builder_turn(worker->filter.builder, head, NULL); // if memory is short, next time
 }
 
 // Fills `origin`, which is all zeros, and returns it if there is a request.
@@ -327,6 +331,18 @@ void bf_worker_ask_plan(BfWorker* worker, uint32_t block, int worker_priority)
     atomic_store(&worker->block, block);
     atomic_store(&worker->worker_priority, worker_priority);
     worker->gathered |= GATHERED_PLAN;
+}
+
+void bf_worker_ask_head(BfWorker* worker, BfHead head, bool is_awaited)
+{
+    atomic_store(&worker->head[0], (float)head.yaw);
+    atomic_store(&worker->head[1], (float)head.pitch);
+    atomic_store(&worker->head[2], (float)head.roll);
+    if (is_awaited) {
+        worker->gathered |= GATHERED_PLAN;
+    } else {
+        bf_threads_call(&worker->client);
+    }
 }
 
 void bf_worker_set_watched(BfWorker* worker, bool is_watched)

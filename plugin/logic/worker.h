@@ -36,6 +36,9 @@ BF_REALTIME void bf_worker_ask_plan(BfWorker* worker, uint32_t block, int worker
 // A number that is not 0 also waits for a device: see bf_filter_await_device().
 BF_REALTIME void bf_worker_ask_export(BfWorker* worker, uint32_t number);
 
+// Unless it `is_awaited`, a turn starts at once, like a chore, and does not count as loading.
+BF_REALTIME void bf_worker_ask_head(BfWorker* worker, BfHead head, bool is_awaited);
+
 BF_REALTIME bool bf_worker_has_file(const BfWorker* worker); // among those gathered
 
 // Starts on the gathered requests. Those of BF_MOMENT_OPENING must be waited for.

@@ -134,7 +134,9 @@ def test_another_prefix_holds_the_bundle_itself_and_can_be_cleared(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["opt"]
     plugins = run("lv2ls", LV2_PATH=str(next(tmp_path.glob("opt/audio/lib*/lv2"))))
     assert plugins.split() == [
-        "urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo"]
+        "urn:binfold:binaural", "urn:binfold:matrix16", "urn:binfold:matrix64",
+        "urn:binfold:matrix8", "urn:binfold:mono", "urn:binfold:mono-to-stereo",
+        "urn:binfold:stereo"]
 
     (tmp_path / "opt/audio/bin/another").touch()
     run(CMAKE, "-P", BUILD / "uninstall.cmake", DESTDIR=str(tmp_path))

@@ -13,7 +13,7 @@ target_link_libraries(binfold_lv2_host
 add_dependencies(binfold_lv2_host binfold_lv2)
 
 binfold_add_suite(lv2
-  SOURCES audio.c command.c files.c main.c messages.c moving.c ports.c projects.c state.c
+  SOURCES audio.c command.c files.c head.c main.c messages.c moving.c ports.c projects.c state.c
     threads.c
   LIBRARIES binfold_lv2_host)
 add_dependencies(test_lv2 binfold)

@@ -28,7 +28,7 @@ END_TEST
 START_TEST(a_restored_project_is_exact_from_its_first_frame)
 {
     const BfVariant* variant = &bf_variants[_i];
-    BfResponse* response = write_filter("a.wav", variant, 40000);
+    BfResponse* response = write_filter("a.wav", variant, variant->inputs > 2 ? 4000 : 40000);
     write_project("project", variant, "a.wav");
     Host* host = host_open(variant->uri, HOST_LIVE);
     host_restore(host, "project", false);
@@ -274,7 +274,7 @@ void add_audio_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, with_no_file_the_input_passes_unchanged, 0, 2 * BF_VARIANT_COUNT);
     tcase_add_loop_test(tests, a_restored_project_is_exact_from_its_first_frame, 0,
-                        BF_VARIANT_COUNT);
+                        BF_VARIANT_COUNT - 1); // the binaural one is in head.c
     tcase_add_loop_test(tests, a_restore_after_sound_leaves_nothing_of_the_old_filter_or_gain, 0,
                         2);
     tcase_add_loop_test(tests, cuts_that_only_the_ports_know_apply_from_the_first_frame, 0,

@@ -94,7 +94,13 @@ void write_room(const char* name, const BfVariant* variant, uint32_t length)
 BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length)
 {
     Random random = random_new(length);
-    BfResponse* response = dense_response(&random, variant->inputs, variant->outputs, length);
+    const bool is_dense = variant->inputs <= 2;
+    BfResponse* response = is_dense
+                               ? dense_response(&random, variant->inputs, variant->outputs, length)
+                               : empty_response(variant->inputs, variant->outputs);
+    for (uint32_t o = 0; !is_dense && o < variant->outputs; ++o) {
+        add_noise_path(response, &random, o, o, length);
+    }
     Signal taps = {.channels = response->filter_count, .frames = length};
     for (uint32_t c = 0; c < taps.channels; ++c) {
         taps.data[c] = response->filters[c].taps;

@@ -32,6 +32,7 @@ Signal read_sound(const char* name);
 void write_room(const char* name, const BfVariant* variant, uint32_t length);
 
 // Writes a WAV of noise with a channel from every input to every output, and returns its taps.
+// Past two inputs, it has a channel for each output, from the input of that number.
 BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t length);
 
 // Saves a project in `folder` that plays the file `name` with the initial controls.

@@ -256,7 +256,9 @@ static uint32_t random_length(Random* random)
 Signal host_render(Host* host, const Signal* input, uint32_t block, bool in_place)
 {
     Random random = random_new(input->frames);
-    Signal output = signal_silent(host->variant->outputs, input->frames);
+    const uint32_t outputs = host->variant->outputs;
+    Signal output =
+        signal_silent(outputs > input->channels ? outputs : input->channels, input->frames);
     for (uint32_t i = 0; in_place && i < input->channels; ++i) {
         memcpy(output.data[i], input->data[i], input->frames * sizeof(float));
     }
@@ -265,6 +267,9 @@ Signal host_render(Host* host, const Signal* input, uint32_t block, bool in_plac
         frames = frames < input->frames - done ? frames : (uint32_t)(input->frames - done);
         host_call(host, in_place ? &output : input, &output, done, frames);
         done += frames;
+    }
+    while (output.channels > outputs) {
+        free(output.data[--output.channels]);
     }
     return output;
 }

@@ -9,6 +9,7 @@ void add_tests(TCase* tests)
     if (!skip_if(IS_UNDER_TSAN, "ports, audio, state and controls",
                  "slow, with the same threads")) {
         add_port_tests(tests);
+        add_head_tests(tests);
         add_audio_tests(tests);
         add_state_tests(tests);
         add_project_tests(tests);

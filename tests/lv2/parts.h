@@ -12,5 +12,6 @@ void add_moving_tests(TCase* tests);
 void add_project_tests(TCase* tests);
 void add_message_tests(TCase* tests);
 void add_port_tests(TCase* tests);
+void add_head_tests(TCase* tests);
 void add_state_tests(TCase* tests);
 void add_thread_tests(TCase* tests);

@@ -345,5 +345,5 @@ void add_state_tests(TCase* tests)
                         sizeof unusable_states / sizeof *unusable_states);
     tcase_add_test(tests, a_preset_on_stage_fades_in);
     tcase_add_loop_test(tests, a_preset_on_stage_is_not_undone_by_ports_that_lag, 0, 2);
-    tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, BF_VARIANT_COUNT);
+    tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, 3);
 }

@@ -9,7 +9,9 @@ import soundfile
 from harness import BINFOLD, EXACT_DB, LV2_PATH, noise, residual_db
 
 BUNDLE = LV2_PATH / "binfold.lv2"
-PLUGINS = ["urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo"]
+PLUGINS = ["urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo",
+           "urn:binfold:matrix8", "urn:binfold:matrix16", "urn:binfold:matrix64",
+           "urn:binfold:binaural"]
 ENVIRONMENT = os.environ | {"LV2_PATH": str(LV2_PATH)}
 
 

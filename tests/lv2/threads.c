@@ -36,7 +36,7 @@ START_TEST(instances_live_and_die_in_parallel)
     Track tracks[INSTANCES];
     for (uint32_t t = 0; t < INSTANCES; ++t) {
         Track* track = &tracks[t];
-        *track = (Track){.variant = &bf_variants[t % BF_VARIANT_COUNT],
+        *track = (Track){.variant = &bf_variants[t % 3],
                          .kind = t % 2 ? HOST_EXPORTING : HOST_LIVE,
                          .worst_db = -400};
         char name[16];
