@@ -29,7 +29,7 @@ static void fill_routing(BfPicture* picture, const BfResponse* response)
     for (uint32_t index = 0; index < response->path_count; index++) {
         const BfPath path = response->paths[index];
         picture->routing[grid_cell(path.input, response->inputs)] |=
-            1U << grid_cell(path.output, response->outputs);
+            UINT64_C(1) << grid_cell(path.output, response->outputs);
         if (index < BF_PICTURE_TRACES) {
             picture->traces[index].input = (uint16_t)path.input;
             picture->traces[index].output = (uint16_t)path.output;

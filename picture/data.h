@@ -10,7 +10,7 @@
 
 #define BF_PICTURE_COLUMNS 512U
 #define BF_PICTURE_TRACES 8U // paths that are drawn; the rest show only in the routing
-#define BF_PICTURE_GRID 32U  // rows and columns of the routing
+#define BF_PICTURE_GRID 64U  // rows and columns of the routing
 #define BF_PICTURE_LOW_HZ 10.0
 #define BF_PICTURE_STEPS_PER_DB 100.0 // levels are stored as whole steps
 
@@ -48,7 +48,7 @@ typedef struct {
     float decay_seconds;     // the time to fall by 60 dB, or 0 where the filter is no reverb
     float smoothing;         // octaves that each column of `gain` averages over
     // Bit o of row i: a path joins input i to output o. Past the grid, neighbours share a cell.
-    uint32_t routing[BF_PICTURE_GRID];
+    uint64_t routing[BF_PICTURE_GRID];
     uint32_t trace_count;
     BfTrace traces[BF_PICTURE_TRACES];
 } BfPicture;

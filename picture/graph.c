@@ -106,6 +106,11 @@ BfColor bf_trace_color(uint32_t trace)
     return colors[trace % BF_PICTURE_TRACES];
 }
 
+uint32_t bf_numbering_step(double spacing)
+{
+    return spacing >= 16 ? 1 : spacing >= 8 ? 2 : 8;
+}
+
 BfLabel bf_channel_name(uint32_t channel, uint32_t count)
 {
     return count == 2 ? bf_label("%c", channel ? 'R' : 'L') : bf_label("%u", channel + 1);

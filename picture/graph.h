@@ -40,5 +40,8 @@ void bf_draw_curves(const BfCanvas* canvas, BfBox area, BfAxis levels, const BfP
 
 BfColor bf_trace_color(uint32_t trace);
 
+// Of channels that stand `spacing` apart, every so many have room for their number.
+uint32_t bf_numbering_step(double spacing);
+
 // "L" or "R" of two channels, else the channel's number from 1.
 BfLabel bf_channel_name(uint32_t channel, uint32_t count);

@@ -7,6 +7,7 @@
 #define MAX_WIRED_CHANNELS 8U
 #define NODE_RADIUS 10.0
 #define NODE_SPACING 40.0
+#define LARGEST_CELL 28.0
 #define LABEL_MARGIN 16.0
 
 static bool is_joined(const BfPicture* picture, uint32_t row, uint32_t column)
@@ -62,25 +63,45 @@ static void draw_wires(const BfCanvas* canvas, BfBox area, const BfPicture* pict
     draw_nodes(canvas, area, right, picture->outputs);
 }
 
-static void draw_grid(const BfCanvas* canvas, BfBox area, const BfPicture* picture)
+// The channels' numbers down the left of the cells and along their top.
+static void number_grid(const BfCanvas* canvas, BfBox cells, double cell, const BfPicture* picture)
+{
+    const uint32_t step = bf_numbering_step(cell);
+    BfTextStyle style = bf_centered(9, BF_COLOR_LABEL);
+    for (uint32_t number = step; number <= picture->outputs; number += step) {
+        const BfBox box = {cells.x + (number - 0.5) * cell - 10, cells.y - 15, 20, 14};
+        bf_draw_text(canvas, box, style, bf_label("%u", number).text);
+    }
+    style.align = BF_ALIGN_RIGHT;
+    for (uint32_t number = step; number <= picture->inputs; number += step) {
+        const BfBox box = {cells.x - 24, cells.y + (number - 0.5) * cell - 7, 20, 14};
+        bf_draw_text(canvas, box, style, bf_label("%u", number).text);
+    }
+}
+
+void bf_draw_routing_grid(const BfCanvas* canvas, BfBox area, const BfPicture* picture)
 {
     const uint32_t rows = picture->inputs < BF_PICTURE_GRID ? picture->inputs : BF_PICTURE_GRID;
     const uint32_t columns =
         picture->outputs < BF_PICTURE_GRID ? picture->outputs : BF_PICTURE_GRID;
     const bool is_exact = rows == picture->inputs && columns == picture->outputs;
-    const double cell = fmin(20, fmin(area.width / columns, (area.height - LABEL_MARGIN) / rows));
-    const double left = bf_box_middle_x(area) - cell * columns / 2;
-    const double top = bf_box_middle_y(area) - (cell * rows + LABEL_MARGIN) / 2;
+    const double cell = fmin(LARGEST_CELL, fmin((area.width - LABEL_MARGIN) / columns,
+                                                (area.height - 2 * LABEL_MARGIN) / rows));
+    const double left = bf_box_middle_x(area) - (cell * columns - LABEL_MARGIN) / 2;
+    const double top = bf_box_middle_y(area) - cell * rows / 2;
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             const BfColor color = !is_joined(picture, row, column) ? BF_COLOR_WELL
                                   : is_exact ? path_color(picture, row, column)
                                              : BF_COLOR_LABEL;
             const BfBox box = {left + column * cell, top + row * cell, cell - 1, cell - 1};
-            bf_fill_rounded(canvas, box, cell / 6, color);
+            bf_fill_sharp(canvas, box, color, 1);
         }
     }
-    const BfTextStyle style = {.size = 10, .color = BF_COLOR_LABEL, .align = BF_ALIGN_CENTER};
+    if (is_exact) {
+        number_grid(canvas, (BfBox){.x = left, .y = top}, cell, picture);
+    }
+    const BfTextStyle style = bf_centered(10, BF_COLOR_LABEL);
     bf_draw_text(canvas, (BfBox){area.x, top + cell * rows + 4, area.width, LABEL_MARGIN}, style,
                  "inputs down, outputs across");
 }
@@ -90,6 +111,6 @@ void bf_draw_routing(const BfCanvas* canvas, BfBox area, const BfPicture* pictur
     if (picture->inputs <= MAX_WIRED_CHANNELS && picture->outputs <= MAX_WIRED_CHANNELS) {
         draw_wires(canvas, area, picture);
     } else {
-        draw_grid(canvas, area, picture);
+        bf_draw_routing_grid(canvas, area, picture);
     }
 }

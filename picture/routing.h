@@ -3,4 +3,7 @@
 
 #include "picture/graph.h"
 
+void bf_draw_routing_grid(const BfCanvas* canvas, BfBox area, const BfPicture* picture);
+
+// Whichever suits the channels.
 void bf_draw_routing(const BfCanvas* canvas, BfBox area, const BfPicture* picture);

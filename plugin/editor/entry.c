@@ -92,7 +92,7 @@ static BfStatus set_up(Instance* instance, const char* plugin, const LV2_Feature
     }
     const BfWindowRequest request = {
         .parent = (uintptr_t)lv2_features_data(features, LV2_UI__parent),
-        .width = BF_EDITOR_WIDTH,
+        .width = bf_editor_width(editor->variant),
         .height = BF_EDITOR_HEIGHT,
         .scale = find_scale(instance, lv2_features_data(features, LV2_OPTIONS__options)),
     };

@@ -247,6 +247,10 @@ static void point(BfEditor* editor, const BfEvent* event)
     hover(editor, is_inside ? widget_at(editor, event->x, event->y) : BF_WIDGET_NONE);
     if (event->kind == BF_EVENT_PRESS) {
         pointer->last_turned = BF_WIDGET_NONE;
+        // No host tells of a dialog that was cancelled, but its user is back.
+        for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
+            editor->files.cursors[slot].awaits_dialog = false;
+        }
         if (pointer->hovered != pointer->last_clicked) {
             pointer->last_clicked = BF_WIDGET_NONE;
         }

@@ -82,6 +82,16 @@ const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
 };
 // clang-format on
 
+bool bf_is_wide(const BfVariant* variant)
+{
+    return variant->inputs > 2;
+}
+
+int bf_editor_width(const BfVariant* variant)
+{
+    return bf_is_wide(variant) ? BF_WIDE_EDITOR_WIDTH : BF_EDITOR_WIDTH;
+}
+
 BfBox bf_value_box(BfWidgetId widget)
 {
     const BfBox box = bf_widgets[widget].box;

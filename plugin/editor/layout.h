@@ -5,9 +5,10 @@
 #include "plugin/parameters.h"
 
 #define BF_EDITOR_WIDTH 960
+#define BF_WIDE_EDITOR_WIDTH 1270 // with a column for many channels
 #define BF_EDITOR_HEIGHT 640
 
-#define BF_BOX_WINDOW ((BfBox){0, 0, BF_EDITOR_WIDTH, BF_EDITOR_HEIGHT})
+#define BF_BOX_WINDOW ((BfBox){0, 0, BF_WIDE_EDITOR_WIDTH, BF_EDITOR_HEIGHT})
 #define BF_BOX_HEADER ((BfBox){0, 0, BF_EDITOR_WIDTH, 64})
 #define BF_BOX_IMPULSE ((BfBox){16, 64, 436, 244})
 #define BF_BOX_SPECTRUM ((BfBox){462, 64, 392, 244})
@@ -20,6 +21,8 @@
 #define BF_BOX_ROUTING ((BfBox){462, 494, 300, 102})
 #define BF_BOX_ENGINE ((BfBox){772, 494, 172, 102})
 #define BF_BOX_FOOTER ((BfBox){16, 598, 928, 40})
+#define BF_BOX_MATRIX ((BfBox){954, 14, 300, 294})
+#define BF_BOX_CHANNELS ((BfBox){954, 318, 300, 278})
 // It leaves the curve, the meters and the mix in sight.
 #define BF_BOX_BROWSER ((BfBox){16, 56, 436, 540})
 
@@ -127,6 +130,10 @@ typedef struct {
 
 // Where two boxes overlap, the first is on top.
 extern const BfWidget bf_widgets[BF_WIDGET_COUNT];
+
+// True for a plugin of more than two channels.
+bool bf_is_wide(const BfVariant* variant);
+int bf_editor_width(const BfVariant* variant);
 
 // Where a knob or a number shows its value, and where one is typed.
 BfBox bf_value_box(BfWidgetId widget);

@@ -45,15 +45,20 @@ void bf_meters_tick(BfEditor* editor, uint64_t now)
 {
     const double fall = FALL_DB_PER_SECOND * (double)(now - editor->meters_time) / BF_SECOND;
     editor->meters_time = now;
+    bool is_lit = false;
     for (uint32_t index = 0; index < BF_METER_COUNT; index++) {
         BfMeter* meter = &editor->meters[index];
-        if (meter->held_db > FLOOR_DB) {
-            bf_damage(editor, BF_BOX_METERS);
-        }
+        is_lit |= meter->held_db > FLOOR_DB;
         meter->level_db = fmax(meter->level_db - fall, FLOOR_DB);
         if (now > meter->held_until) {
             meter->held_db = meter->level_db;
         }
+    }
+    if (is_lit) {
+        bf_damage(editor, BF_BOX_METERS);
+    }
+    if (is_lit && bf_is_wide(editor->variant)) {
+        bf_damage(editor, BF_BOX_CHANNELS);
     }
 }
 
@@ -81,6 +86,14 @@ static void draw_bar(const BfCanvas* canvas, BfBox bar, BfAxis levels, const BfM
 static void draw_group(const BfCanvas* canvas, BfBox group, BfAxis levels, const BfMeter* meters,
                        uint32_t count, const char* name)
 {
+    BfMeter loudest = meters[0];
+    if (count > 2) {
+        for (; count > 1; count--) {
+            loudest.level_db = fmax(loudest.level_db, meters[count - 1].level_db);
+            loudest.held_db = fmax(loudest.held_db, meters[count - 1].held_db);
+        }
+        meters = &loudest;
+    }
     const double width = (group.width + 2) / count - 2;
     for (uint32_t channel = 0; channel < count; channel++) {
         draw_bar(canvas, (BfBox){group.x + channel * (width + 2), group.y, width, group.height},
@@ -108,4 +121,35 @@ void bf_draw_meters(const BfCanvas* canvas, const BfEditor* editor)
         const BfBox line = {card.x, bf_axis_position(levels, level) - 8, card.width, 16};
         bf_draw_text(canvas, line, style, bf_label("%s%d", bf_sign_text(level), -level).text);
     }
+}
+
+static void draw_row(const BfCanvas* canvas, BfBox card, const char* title, const BfMeter* meters,
+                     uint32_t count)
+{
+    const BfBox area = {card.x + BF_CARD_PADDING, card.y + 36, card.width - 2 * BF_CARD_PADDING,
+                        card.height - 60};
+    const BfAxis levels = {
+        .from = bf_box_bottom(area), .to = area.y, .low = FLOOR_DB, .high = CEILING_DB};
+    const double spacing = floor(area.width / count);
+    const double width = ceil(spacing * 0.6);
+    bf_draw_card(canvas, card, title, NULL);
+    for (uint32_t channel = 0; channel < count; channel++) {
+        const double x = bf_box_middle_x(area) + (channel - (count - 1) / 2.0) * spacing;
+        draw_bar(canvas, (BfBox){floor(x - width / 2), area.y, width, area.height}, levels,
+                 &meters[channel]);
+        if ((channel + 1) % bf_numbering_step(spacing) == 0) {
+            bf_draw_text(canvas, (BfBox){x - 10, bf_box_bottom(area) + 3, 20, 16},
+                         bf_centered(9, BF_COLOR_LABEL), bf_label("%u", channel + 1).text);
+        }
+    }
+}
+
+void bf_draw_channels(const BfCanvas* canvas, const BfEditor* editor)
+{
+    BfBox card = BF_BOX_CHANNELS;
+    card.height = (card.height - 10) / 2;
+    draw_row(canvas, card, "INPUTS", editor->meters, editor->variant->inputs);
+    card.y += card.height + 10;
+    draw_row(canvas, card, "OUTPUTS", editor->meters + BF_VARIANT_MAX_CHANNELS,
+             editor->variant->outputs);
 }

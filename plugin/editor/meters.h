@@ -9,4 +9,8 @@ void bf_meters_raise(BfEditor* editor, const BfLevels* levels, uint64_t now);
 // Lets them fall, also when the plugin has stopped. Call it often.
 void bf_meters_tick(BfEditor* editor, uint64_t now);
 
+// Of more than two channels, this shows the loudest.
 void bf_draw_meters(const BfCanvas* canvas, const BfEditor* editor);
+
+// Every channel, in the column of a wide editor.
+void bf_draw_channels(const BfCanvas* canvas, const BfEditor* editor);

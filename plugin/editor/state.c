@@ -1,6 +1,7 @@
 #include "plugin/editor/state.h"
 
 #include "plugin/editor/offer.h"
+#include "plugin/editor/presets.h"
 
 #include <stdio.h>
 
@@ -149,6 +150,8 @@ static bool would_act(const BfEditor* editor, BfWidgetId widget)
         return editor->files.cursors[BF_SLOT_SECOND].chosen.name[0];
     case BF_WIDGET_ADD_SECOND:
         return bf_has_source(editor);
+    case BF_WIDGET_PRESETS:
+        return bf_offered_count(editor) > 0;
     case BF_WIDGET_UNDO:
         return side->done > 0;
     case BF_WIDGET_REDO:

@@ -96,22 +96,44 @@ static void draw_second(const BfCanvas* canvas, const BfEditor* editor)
     }
 }
 
+static void draw_joins(const BfCanvas* canvas, const BfEditor* editor, BfBox area)
+{
+    const BfPicture unjoined = {.inputs = editor->variant->inputs,
+                                .outputs = editor->variant->outputs};
+    (bf_is_wide(editor->variant) ? bf_draw_routing_grid : bf_draw_routing)(
+        canvas, area, editor->picture.inputs ? &editor->picture : &unjoined);
+}
+
 static void draw_routing(const BfCanvas* canvas, const BfEditor* editor)
 {
     const BfBox card = BF_BOX_ROUTING;
+    const BfBox area = {card.x + BF_CARD_PADDING, card.y + 32, 94, 62};
+    const uint32_t paths = editor->picture.path_count;
     bf_draw_card(canvas, card, editor->shows_settings ? "BACK END" : "ROUTING", NULL);
-    const BfPicture unjoined = {.inputs = editor->variant->inputs,
-                                .outputs = editor->variant->outputs};
-    if (!editor->shows_settings) {
-        bf_draw_routing(canvas, (BfBox){card.x + 14, card.y + 32, 94, 62},
-                        editor->picture.inputs ? &editor->picture : &unjoined);
+    if (!editor->shows_settings && bf_is_wide(editor->variant)) {
+        bf_draw_text(canvas, (BfBox){area.x, bf_widgets[BF_WIDGET_LAYOUT].box.y, area.width, 24},
+                     (BfTextStyle){.size = 11, .color = BF_COLOR_TEXT},
+                     bf_label("%u path%s", paths, bf_plural(paths)).text);
+    } else if (!editor->shows_settings) {
+        draw_joins(canvas, editor, area);
     }
+}
+
+static void draw_matrix(const BfCanvas* canvas, const BfEditor* editor)
+{
+    const BfBox card = BF_BOX_MATRIX;
+    const BfPicture* picture = &editor->picture;
+    const BfLabel drawn = bf_label("curves for the first %u paths", picture->trace_count);
+    bf_draw_card(canvas, card, "MATRIX",
+                 picture->trace_count < picture->path_count ? drawn.text : NULL);
+    draw_joins(canvas, editor, (BfBox){card.x + 8, card.y + 32, card.width - 22, card.height - 42});
 }
 
 static void draw_drop_target(const BfCanvas* canvas, const BfEditor* editor)
 {
     const bool is_second = editor->drop_slot == BF_SLOT_SECOND;
-    const BfBox frame = is_second ? BF_BOX_SECOND : bf_box_inset(BF_BOX_WINDOW, 8, 8);
+    const BfBox window = {0, 0, bf_editor_width(editor->variant), BF_EDITOR_HEIGHT};
+    const BfBox frame = is_second ? BF_BOX_SECOND : bf_box_inset(window, 8, 8);
     bf_fill_sharp(canvas, BF_BOX_WINDOW, BF_COLOR_BACKGROUND, 0.88);
     if (bf_has_source(editor)) {
         bf_fill_rounded(canvas, BF_BOX_SECOND, 10, BF_COLOR_CARD);
@@ -142,6 +164,8 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
         {BF_BOX_MIX, NULL, "MIX"},
         {BF_BOX_SECOND, draw_second, NULL},
         {BF_BOX_ENGINE, bf_draw_engine, NULL},
+        {BF_BOX_MATRIX, draw_matrix, NULL},
+        {BF_BOX_CHANNELS, bf_draw_channels, NULL},
         {BF_BOX_FOOTER, bf_draw_footer, NULL},
     };
     // A little more than the box, whose edges need not fall on whole pixels.
@@ -149,7 +173,8 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
     bf_set_color(canvas, BF_COLOR_BACKGROUND, 1);
     cairo_paint(canvas->cairo);
     for (size_t index = 0; index < sizeof parts / sizeof *parts; index++) {
-        if (!bf_canvas_shows(canvas, parts[index].box)) {
+        if (!bf_canvas_shows(canvas, parts[index].box) ||
+            bf_box_right(parts[index].box) > bf_editor_width(editor->variant)) {
             continue;
         }
         if (parts[index].draw) {

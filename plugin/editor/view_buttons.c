@@ -156,7 +156,7 @@ void bf_draw_action(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId i
     case BF_WIDGET_OPEN:
     case BF_WIDGET_PRESETS:
     case BF_WIDGET_DETAILS:
-        bf_draw_button(canvas, box, bf_widgets[id].label, is_hot, true);
+        bf_draw_button(canvas, box, bf_widgets[id].label, is_hot, bf_is_usable(editor, id));
         break;
     case BF_WIDGET_CLEAR:
     case BF_WIDGET_SECOND_CLEAR:

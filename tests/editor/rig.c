@@ -68,7 +68,7 @@ static int resize_frame(LV2UI_Feature_Handle handle, int width, int height)
     Pane* pane = handle;
     pane->announced_width = width;
     pane->announced_height = height;
-    pane->scale = (double)width / BF_EDITOR_WIDTH;
+    pane->scale = (double)height / BF_EDITOR_HEIGHT;
     if (pane->frame) {
         XResizeWindow(pane->rig->display, pane->frame, (unsigned)width, (unsigned)height);
     }
@@ -180,7 +180,8 @@ static void run_plugin(Rig* rig)
 {
     Signal audio = signal_silent(BF_VARIANT_MAX_CHANNELS, TURN_FRAMES);
     for (uint32_t sample = 0; sample < audio.channels * TURN_FRAMES; sample++) {
-        audio.data[sample / TURN_FRAMES][sample % TURN_FRAMES] = rig->input_level;
+        audio.data[sample / TURN_FRAMES][sample % TURN_FRAMES] =
+            sample / TURN_FRAMES >= rig->silent_inputs ? rig->input_level : 0;
     }
     host_call(rig->host, &audio, &audio, 0, TURN_FRAMES);
     signal_free(&audio);

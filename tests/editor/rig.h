@@ -57,7 +57,8 @@ struct Rig {
     Display* display;
     void* module;
     const LV2UI_Descriptor* descriptor;
-    float input_level; // the plugin hears this constant
+    float input_level;      // the plugin hears this constant
+    uint32_t silent_inputs; // but not on the first so many
     Pane panes[RIG_MAX_PANES];
 };
 

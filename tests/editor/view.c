@@ -184,6 +184,11 @@ START_TEST(meters_rise_and_fall)
     const BfBox upper = {BF_BOX_METERS.x, BF_BOX_METERS.y, BF_BOX_METERS.width, 90};
     rig_settle(rig);
     ck_assert_uint_eq(pane_count_color(pane, BF_BOX_METERS, BF_COLOR_GOOD), 0);
+    // Two channels have no column beside the meters.
+    const BfBox edge = {BF_EDITOR_WIDTH - 2, 100, 1, 1};
+    cairo_surface_t* pixel = pane_capture(pane, edge);
+    ck_assert_uint_eq(pixel_at(pixel, 0, 0), BF_COLOR_BACKGROUND);
+    cairo_surface_destroy(pixel);
     rig->input_level = 0.1F;
     rig_until(rig, pane_count_color(pane, BF_BOX_METERS, BF_COLOR_GOOD) > 2000);
     ck_assert_uint_eq(pane_count_color(pane, upper, BF_COLOR_GOOD), 0);
@@ -191,6 +196,40 @@ START_TEST(meters_rise_and_fall)
     rig_until(rig, pane_count_color(pane, upper, BF_COLOR_ERROR) > 200);
     rig->input_level = 0;
     rig_until(rig, pane_count_color(pane, upper, BF_COLOR_ERROR) < 100);
+    rig_close(rig);
+}
+END_TEST
+
+static const char* const matrices[] = {BF_URI_MATRIX8, BF_URI_MATRIX64};
+
+START_TEST(a_matrix_shows_each_path_and_each_channel)
+{
+    Rig* rig = rig_open(matrices[_i]);
+    const uint32_t count = rig->host->variant->inputs;
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    ck_assert_int_eq(pane->announced_width, BF_WIDE_EDITOR_WIDTH);
+    write_text("one.conf", bf_label("/convolver/new %u %u 64 64\n/impulse/dirac %u 1 1 0\n", count,
+                                    count, count)
+                               .text);
+    rig_load(rig, "one.conf");
+    rig->silent_inputs = count - 1;
+    rig->input_level = 0.1F;
+
+    // The last input reaches the first output: at the grid's bottom left, and on those two meters.
+    const BfBox grid = BF_BOX_MATRIX;
+    const BfBox corner = {grid.x, bf_box_bottom(grid) - 70, 80, 70};
+    const BfBox all = BF_BOX_CHANNELS;
+    const BfBox last_input = {bf_box_right(all) - 50, all.y, 50, all.height / 2};
+    const BfBox first_output = {all.x, bf_box_middle_y(all), 50, all.height / 2};
+    rig_until(rig, pane_count_color(pane, first_output, BF_COLOR_GOOD) > 100);
+    ck_assert_uint_gt(pane_count_color(pane, corner, bf_trace_color(0)), 0);
+    ck_assert_uint_eq(pane_count_color(pane, corner, bf_trace_color(0)),
+                      pane_count_color(pane, grid, bf_trace_color(0)));
+    rig_until(rig, pane_count_color(pane, all, BF_COLOR_GOOD) ==
+                       pane_count_color(pane, last_input, BF_COLOR_GOOD) +
+                           pane_count_color(pane, first_output, BF_COLOR_GOOD));
+    ck_assert_uint_gt(pane_count_color(pane, last_input, BF_COLOR_GOOD), 100);
+    ck_assert_uint_gt(pane_count_color(pane, BF_BOX_METERS, BF_COLOR_GOOD), 2000);
     rig_close(rig);
 }
 END_TEST
@@ -291,6 +330,7 @@ void add_view_tests(TCase* tests)
     tcase_add_test(tests, a_high_cut_shows_as_off_where_it_is_off);
     tcase_add_test(tests, the_latency_shows_without_its_port);
     tcase_add_test(tests, an_error_marks_the_control_that_caused_it);
+    tcase_add_loop_test(tests, a_matrix_shows_each_path_and_each_channel, 0, 2);
     tcase_add_test(tests, meters_rise_and_fall);
     tcase_add_loop_test(tests, any_name_is_drawn_in_its_place, 0,
                         sizeof odd_names / sizeof *odd_names + 1);
