@@ -116,11 +116,12 @@ void bf_history_redo(BfEditor* editor)
     restore(editor, &side->edits[side->done++]->after);
 }
 
-// Both sides share the bypass and the engine's settings.
+// Both sides share the bypass, the head and the engine's settings.
 static void take_snapshot(const BfEditor* editor, BfSnapshot* snapshot)
 {
     for (BfParameter parameter = 0; parameter < BF_FIRST_OUTPUT; parameter++) {
         const bool is_shared = parameter == BF_PARAM_ENABLED || parameter == BF_PARAM_FREEWHEEL ||
+                               bf_parameters[parameter].unit == BF_UNIT_DEGREE ||
                                bf_parameters[parameter].effect == BF_EFFECT_ENGINE;
         snapshot->values[parameter] = is_shared ? NAN : editor->values[parameter];
     }

@@ -5,6 +5,7 @@
 #include "plugin/editor/choice.h"
 #include "plugin/editor/files.h"
 #include "plugin/editor/handles.h"
+#include "plugin/editor/head.h"
 #include "plugin/editor/history.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/offer.h"
@@ -137,7 +138,8 @@ static void grab(BfEditor* editor, BfWidgetId widget, const BfEvent* event)
     pointer->x = event->x;
     pointer->y = event->y;
     pointer->dragged = widget;
-    pointer->may_type = bf_box_contains(bf_value_box(widget), event->x, event->y);
+    pointer->may_type =
+        widget != BF_WIDGET_HEAD && bf_box_contains(bf_value_box(widget), event->x, event->y);
     pointer->position = widget >= BF_FIRST_HANDLE
                             ? bf_handle_position(editor, widget)
                             : bf_value_position(editor, parameter, editor->values[parameter]);
@@ -191,7 +193,9 @@ static void drag(BfEditor* editor, const BfEvent* event)
     if (pointer->may_type) {
         return; // a click that shakes a little changes nothing
     }
-    if (widget < BF_FIRST_HANDLE) {
+    if (widget == BF_WIDGET_HEAD) {
+        bf_link_set(editor, parameter, bf_yaw_towards(event->x, event->y));
+    } else if (widget < BF_FIRST_HANDLE) {
         pointer->position = bf_clamp(pointer->position + share * (up + right) / KNOB_TRAVEL, 0, 1);
         bf_link_set(editor, parameter, bf_position_value(editor, parameter, pointer->position));
     } else if (bf_is_usable(editor, widget)) {

@@ -50,6 +50,12 @@ const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
     CONTROL(WIDTH,         NUMBER, 786, 451, 144, 22, "Width"),
     CONTROL(MATCH,         CHIP,   822, 327, 108, 20, "Match"),
 
+    [BF_WIDGET_HEAD] = {BF_KIND_HEAD, BF_PARAM_YAW, {968, 56, 272, 282}, NULL, NULL},
+    CONTROL(YAW,           KNOB,   975, 354,  86, 92, "Yaw"),
+    CONTROL(PITCH,         KNOB,  1061, 354,  86, 92, "Pitch"),
+    CONTROL(ROLL,          KNOB,  1147, 354,  86, 92, "Roll"),
+    CONTROL(SPEAKERS,      MENU,   968, 451, 272, 22, "Speakers"),
+
     BUTTON(OFFER,      692, 606, 100, 24, NULL, NULL),
     BUTTON(SETTINGS,   798, 606,  74, 24, "Settings", "Raw files, Normalize, the back end and its buffer"),
     BUTTON(DETAILS,    878, 606,  66, 24, "Details", "The files' whole paths, all notes on them, and why this device"),

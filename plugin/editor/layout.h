@@ -23,6 +23,9 @@
 #define BF_BOX_FOOTER ((BfBox){16, 598, 928, 40})
 #define BF_BOX_MATRIX ((BfBox){954, 14, 300, 294})
 #define BF_BOX_CHANNELS ((BfBox){954, 318, 300, 278})
+// The binaural plugin has these two instead.
+#define BF_BOX_HEAD ((BfBox){954, 14, 300, 470})
+#define BF_BOX_INPUTS ((BfBox){954, 494, 300, 102})
 // It leaves the curve, the meters and the mix in sight.
 #define BF_BOX_BROWSER ((BfBox){16, 56, 436, 540})
 
@@ -67,6 +70,12 @@ typedef enum {
     BF_WIDGET_WET,
     BF_WIDGET_WIDTH,
     BF_WIDGET_MATCH,
+
+    BF_WIDGET_HEAD,
+    BF_WIDGET_YAW,
+    BF_WIDGET_PITCH,
+    BF_WIDGET_ROLL,
+    BF_WIDGET_SPEAKERS,
 
     BF_WIDGET_OFFER,
     BF_WIDGET_SETTINGS,
@@ -117,6 +126,7 @@ typedef enum {
     BF_KIND_MENU,
     BF_KIND_KNOB,
     BF_KIND_NUMBER, // a field that drags like a knob
+    BF_KIND_HEAD,   // turns to face the pointer
     BF_KIND_HANDLE, // a line on a graph, which has no fixed box
 } BfWidgetKind;
 

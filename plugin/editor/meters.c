@@ -3,6 +3,7 @@
 #include "dsp/base/clock.h"
 #include "picture/graph.h"
 #include "picture/text.h"
+#include "plugin/editor/head.h"
 
 #include <math.h>
 
@@ -57,9 +58,17 @@ void bf_meters_tick(BfEditor* editor, uint64_t now)
     if (is_lit) {
         bf_damage(editor, BF_BOX_METERS);
     }
-    if (is_lit && bf_is_wide(editor->variant)) {
+    if (is_lit && bf_has_head(editor)) {
+        bf_damage(editor, bf_widgets[BF_WIDGET_HEAD].box);
+        bf_damage(editor, BF_BOX_INPUTS);
+    } else if (is_lit && bf_is_wide(editor->variant)) {
         bf_damage(editor, BF_BOX_CHANNELS);
     }
+}
+
+double bf_meter_share(const BfMeter* meter)
+{
+    return (meter->level_db - FLOOR_DB) / (CEILING_DB - FLOOR_DB);
 }
 
 static BfColor level_color(double level_db)
@@ -146,6 +155,10 @@ static void draw_row(const BfCanvas* canvas, BfBox card, const char* title, cons
 
 void bf_draw_channels(const BfCanvas* canvas, const BfEditor* editor)
 {
+    if (bf_has_head(editor)) {
+        draw_row(canvas, BF_BOX_INPUTS, "INPUTS", editor->meters, editor->variant->inputs);
+        return;
+    }
     BfBox card = BF_BOX_CHANNELS;
     card.height = (card.height - 10) / 2;
     draw_row(canvas, card, "INPUTS", editor->meters, editor->variant->inputs);

@@ -5,6 +5,7 @@
 #include "picture/spectrum.h"
 #include "picture/text.h"
 #include "plugin/editor/handles.h"
+#include "plugin/editor/head.h"
 #include "plugin/editor/heard.h"
 #include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
@@ -149,6 +150,7 @@ static void draw_drop_target(const BfCanvas* canvas, const BfEditor* editor)
 
 void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
 {
+    const bool has_head = bf_has_head(editor);
     const struct {
         BfBox box;
         void (*draw)(const BfCanvas*, const BfEditor*);
@@ -164,8 +166,8 @@ void bf_draw_editor(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
         {BF_BOX_MIX, NULL, "MIX"},
         {BF_BOX_SECOND, draw_second, NULL},
         {BF_BOX_ENGINE, bf_draw_engine, NULL},
-        {BF_BOX_MATRIX, draw_matrix, NULL},
-        {BF_BOX_CHANNELS, bf_draw_channels, NULL},
+        {has_head ? BF_BOX_HEAD : BF_BOX_MATRIX, has_head ? NULL : draw_matrix, "HEAD"},
+        {has_head ? BF_BOX_INPUTS : BF_BOX_CHANNELS, bf_draw_channels, NULL},
         {BF_BOX_FOOTER, bf_draw_footer, NULL},
     };
     // A little more than the box, whose edges need not fall on whole pixels.

@@ -1,5 +1,6 @@
 // The controls of parameters: knobs, switches, menus and numbers.
 #include "picture/text.h"
+#include "plugin/editor/head.h"
 #include "plugin/editor/offer.h"
 #include "plugin/editor/values.h"
 #include "plugin/editor/view.h"
@@ -198,6 +199,8 @@ void bf_draw_widget(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId i
     const bool is_hot = editor->pointer.hovered == id || editor->popup.owner == id;
     if (widget->kind == BF_KIND_BUTTON) {
         bf_draw_action(canvas, editor, id, is_hot);
+    } else if (widget->kind == BF_KIND_HEAD) {
+        bf_draw_head(canvas, editor, is_hot);
     } else {
         draw[widget->kind](canvas, editor, widget, is_hot);
     }

@@ -234,6 +234,35 @@ START_TEST(a_matrix_shows_each_path_and_each_channel)
 }
 END_TEST
 
+// True if that colour lies so far from the middle of the head.
+static bool shows_at(const Pane* pane, BfColor color, double right, double down)
+{
+    const BfBox box = bf_widgets[BF_WIDGET_HEAD].box;
+    return pane_count_color(
+               pane,
+               (BfBox){bf_box_middle_x(box) + right - 8, bf_box_middle_y(box) + down - 8, 16, 16},
+               color) > 30;
+}
+
+START_TEST(the_head_turns_to_the_pointer_and_follows_its_ports)
+{
+    Rig* rig = rig_open(BF_URI_BINAURAL);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    const BfBox box = bf_widgets[BF_WIDGET_HEAD].box;
+    rig_until(rig, shows_at(pane, BF_COLOR_ACCENT, -28, 0) && shows_at(pane, BF_COLOR_COOL, 28, 0));
+    pointer_drag(pane, bf_box_middle_x(box), box.y + 40, -100, bf_box_middle_y(box) - box.y - 40);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_YAW), 90);
+    rig_until(rig, shows_at(pane, BF_COLOR_ACCENT, 0, 28) && shows_at(pane, BF_COLOR_COOL, 0, -28));
+
+    // With the right ear down the left is on top, and looking up brings the nose there.
+    widget_type(pane, BF_WIDGET_ROLL, "90");
+    rig_until(rig, shows_at(pane, BF_COLOR_ACCENT, 0, 0));
+    rig->host->controls[BF_PARAM_PITCH] = 90;
+    rig_until(rig, shows_at(pane, BF_COLOR_TEXT, 0, 0));
+    rig_close(rig);
+}
+END_TEST
+
 static const char* const odd_names[] = {
     "Зал 教会の残響 קול أصوات हॉल 🎻.wav",
     "\xff\xfe\xc3 \xed\xa0\x80 \xef\xbf\xbf \xf8\x88\x80\x80\x80 \xe2\x82",
@@ -331,6 +360,7 @@ void add_view_tests(TCase* tests)
     tcase_add_test(tests, the_latency_shows_without_its_port);
     tcase_add_test(tests, an_error_marks_the_control_that_caused_it);
     tcase_add_loop_test(tests, a_matrix_shows_each_path_and_each_channel, 0, 2);
+    tcase_add_test(tests, the_head_turns_to_the_pointer_and_follows_its_ports);
     tcase_add_test(tests, meters_rise_and_fall);
     tcase_add_loop_test(tests, any_name_is_drawn_in_its_place, 0,
                         sizeof odd_names / sizeof *odd_names + 1);
