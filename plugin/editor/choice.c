@@ -1,6 +1,7 @@
 #include "plugin/editor/choice.h"
 
 #include "dsp/filter/character.h"
+#include "plugin/editor/head.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/values.h"
 
@@ -52,7 +53,8 @@ void bf_choice_inspected(BfEditor* editor, const char* path)
         return;
     }
     cursor->awaits_inspection = false;
-    if (editor->facts.inspected == BF_CHARACTER_OTHER) {
+    // The level of a set of directions is as much an accident as that of a reverb.
+    if (editor->facts.inspected == BF_CHARACTER_OTHER && !bf_has_head(editor)) {
         plan_to_drop_match(editor);
     } else {
         editor->files.drops_match = false;
