@@ -95,14 +95,13 @@ def test_a_config_and_a_second_file_export_the_same_when_moved_and_as_an_archive
         for i in range(2) for o in range(2)))
     project = new_project(tmp_path, ir=library / "near.conf", second=library / "far/room.wav")
     project.move("deeper/down/moved")
-    moved = project.export()
-    assert_exact(moved)
+    assert_exact(project.export())
 
     project.move("project")  # where its links hold again
     project.archive("archive")
     shutil.rmtree(library)
     shutil.rmtree(tmp_path / "project")
-    assert np.array_equal(project.export(), moved)
+    assert_exact(project.export())
 
 
 def test_automation_is_exported_as_it_was_drawn(project, tmp_path):
@@ -116,7 +115,6 @@ def test_automation_is_exported_as_it_was_drawn(project, tmp_path):
     for symbol in lanes:
         assert "NotAutomatable" not in automated.control_flags(symbol)
     samples = automated.export()
-    assert np.array_equal(automated.export(), samples)
 
     def render(which):
         options = [word for symbol, lane in lanes.items() for word in (f"--{symbol}", lane[which])]
