@@ -83,6 +83,12 @@ class Project:
         self.home = home
         self.folder = home / "project"
         self.log = home / "ardour.log"  # of the last step
+        # The ports' resampler has 16 frames of latency, and on a busy machine an export can come
+        # out early by just that. These tests have no varispeed, so it is turned off.
+        config = home / ".config/ardour7/config"
+        config.parent.mkdir(parents=True, exist_ok=True)
+        config.write_text('<Ardour><Config><Option name="port-resampler-quality" value="0"/>'
+                          '</Config></Ardour>')
         self.environment = {
             "PATH": os.environ["PATH"],
             "LV2_PATH": ":".join(map(str, lv2_path)),
