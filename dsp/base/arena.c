@@ -1,6 +1,7 @@
 #include "dsp/base/arena.h"
 
 #include "dsp/base/memory.h"
+#include "dsp/base/thread.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +19,7 @@
 
 #define PAGE ((size_t)4096) // or a part of one
 #define HUGE_PAGE ((size_t)2 << 20)
+#define PAGING_GRAIN (8 * HUGE_PAGE)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
 // At the start of its own mapping.
@@ -72,9 +74,18 @@ static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
     }
     *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, size};
     arena->blocks = (BfArenaBlock*)start;
-    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE, arena->is_tight};
+    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE, arena->is_tight,
+                      arena->threads};
     ASAN_POISON_MEMORY_REGION(room->next, room->left);
     return true;
+}
+
+static void page_in(void* piece, uint32_t thread, size_t first, size_t end)
+{
+    (void)thread;
+    for (size_t at = first; at < end; at += PAGE - ((uintptr_t)piece + at) % PAGE) {
+        ((volatile char*)piece)[at] = 0;
+    }
 }
 
 void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
@@ -96,9 +107,7 @@ void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
         *arena = room;
     }
     ASAN_UNPOISON_MEMORY_REGION(piece, wanted);
-    for (size_t at = 0; at < wanted; at += PAGE - (uintptr_t)(piece + at) % PAGE) {
-        ((volatile char*)piece)[at] = 0;
-    }
+    bf_parallel_for(arena->threads, wanted, PAGING_GRAIN, page_in, piece);
     return piece;
 }
 

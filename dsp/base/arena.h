@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct BfArenaBlock BfArenaBlock;
 
@@ -12,8 +13,9 @@ typedef struct {
     BfArenaBlock* blocks;
     char* next;
     size_t left;
-    bool
-        is_tight; // takes little more than it is asked for, and so huge pages only for large pieces
+    // Takes little more than it is asked for, and so huge pages only for large pieces.
+    bool is_tight;
+    uint32_t threads; // that may share the filling of a large piece; with 0 the caller does all
 } BfArena;
 
 // `count` items of zeros, aligned to a cache line and already paged in. Null when out of memory.

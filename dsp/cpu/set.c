@@ -1,6 +1,7 @@
 #include "dsp/cpu/set.h"
 
 #include "dsp/base/memory.h"
+#include "dsp/base/thread.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ enum {
     FAR_PREFETCH = 4096,
     // Floats in spectra that are worth giving back when a movable stage has left them.
     LARGE_SPECTRA = 1 << 19,
+    GRAIN_FLOATS = 1 << 20, // of spectra, that a thread transforms at a time
 };
 
 struct BfSpectra {
@@ -18,6 +20,28 @@ struct BfSpectra {
     float* filters[BF_MAX_TIERS];
     BfArena own;
 };
+
+typedef struct {
+    const BfSetSetup* setup;
+    const BfStage* part;
+    const BfPieces* pieces;
+    float* filters;
+    float* scratch; // three blocks for each thread
+} Transforms;
+
+static void transform_pieces(void* context, uint32_t thread, size_t first, size_t end)
+{
+    const Transforms* all = context;
+    const BfSetSetup* setup = all->setup;
+    const size_t block = all->part->block;
+    float* taps = all->scratch + 3 * block * thread;
+    for (size_t s = first; s < end; ++s) {
+        bf_piece_taps(setup->response, all->part, all->pieces->pieces[s], taps);
+        setup->kernels->forward(setup->twiddles, taps, taps + block,
+                                all->filters + s * BF_TILE_FLOATS,
+                                (size_t)all->pieces->count * BF_TILE_FLOATS);
+    }
+}
 
 static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const BfSetSetup* setup)
 {
@@ -31,16 +55,19 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     }
     const size_t floats = 2 * block * pieces->count;
     const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
-    float* filters = bf_arena_floats(stays ? setup->arena : &spectra->own, floats);
-    float* taps = bf_floats_new(3 * block);
-    const bool has_memory = filters && taps;
-    for (size_t s = 0; has_memory && s < pieces->count; ++s) {
-        bf_piece_taps(setup->response, &part, pieces->pieces[s], taps);
-        setup->kernels->forward(setup->twiddles, taps, taps + block, filters + s * BF_TILE_FLOATS,
-                                (size_t)pieces->count * BF_TILE_FLOATS);
+    const size_t most = setup->arena && setup->arena->threads ? setup->arena->threads : 1;
+    const size_t grains = floats / GRAIN_FLOATS + 1;
+    const uint32_t threads = (uint32_t)(most < grains ? most : grains);
+    spectra->own.threads = threads;
+    Transforms all = {setup, &part, pieces,
+                      bf_arena_floats(stays ? setup->arena : &spectra->own, floats),
+                      bf_floats_new(3 * block * threads)};
+    const bool has_memory = all.filters && all.scratch;
+    if (has_memory) {
+        bf_parallel_for(threads, pieces->count, GRAIN_FLOATS / (2 * block), transform_pieces, &all);
     }
-    free(taps);
-    spectra->filters[tier] = filters;
+    free(all.scratch);
+    spectra->filters[tier] = all.filters;
     return has_memory;
 }
 

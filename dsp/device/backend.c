@@ -292,6 +292,7 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
                     .stagger = request->stagger,
                     .has_retired = request->has_retired},
     };
+    build.options.build_threads = build.plan_request.threads;
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
     build.is_beyond_cpu = (request->is_paced || !request->cpu_fallback) &&
                           bf_is_beyond_cpu(&build.cpu_plan, build.plan_request.threads);

@@ -238,7 +238,8 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     if (status != BF_OK) {
         return status;
     }
-    BfArena arena = {.is_tight = plan->block == 0 && !plan->workers};
+    BfArena arena = {.is_tight = plan->block == 0 && !plan->workers,
+                     .threads = options->build_threads};
     BfEngine* self = bf_arena_take(&arena, 1, sizeof *self);
     if (!self) {
         return BF_FAIL_MEMORY(error);

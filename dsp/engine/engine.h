@@ -30,6 +30,7 @@ typedef struct {
     uint32_t stagger;
     const BfKernels* kernels; // null for the fastest that this processor has
     atomic_bool* has_retired; // raised when bf_engine_collect() has something to free; or null
+    uint32_t build_threads;   // the most that transform a large filter, with the caller
 } BfEngineOptions;
 
 // Counts are since the engine was made.

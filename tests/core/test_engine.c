@@ -177,6 +177,33 @@ START_TEST(each_allocation_may_fail)
 }
 END_TEST
 
+// Its spectra are large enough for both the paging-in and the transforms to be shared.
+START_TEST(threads_build_the_same_engine)
+{
+    Random random = random_new(0);
+    BfResponse* response = dense_response(&random, 8, 8, 100000);
+    const BfPlan plan = plan_for(&cpu, response, 1024, 0);
+    Signal input = signal_noise(&random, 8, 1000);
+    Signal outputs[2];
+    for (uint32_t o = 0; o < 2; ++o) {
+        const BfEngineOptions options = {.build_threads = 1 + 2 * o};
+        BfEngine* engine = NULL;
+        BfError error;
+        assert_ok(bf_engine_new(response, &plan, &options, &engine, &error), error);
+        outputs[o] = play(engine, response, &input, 101000, CALLS_NOMINAL, &random);
+        bf_engine_free(engine);
+    }
+    for (uint32_t c = 0; c < 8; ++c) {
+        ck_assert_mem_eq(outputs[0].data[c], outputs[1].data[c], 101000 * sizeof(float));
+    }
+    ck_assert(outputs[1].data[7][100000] != 0);
+    signal_free(&input);
+    signal_free(&outputs[0]);
+    signal_free(&outputs[1]);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, bad_samples_are_zeros, 0, 2);
@@ -185,6 +212,7 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, a_lone_tap_is_exact_to_the_bit, 0, 3);
     tcase_add_test(tests, denormals_are_flushed_and_the_mode_restored);
     tcase_add_test(tests, late_work_is_finished_and_counted);
+    tcase_add_test(tests, threads_build_the_same_engine);
     tcase_add_test(tests, each_allocation_may_fail);
     tcase_add_test(tests, a_plan_over_budget_is_refused);
 }
