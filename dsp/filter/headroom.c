@@ -1,5 +1,6 @@
 #include "dsp/filter/headroom.h"
 
+#include "dsp/base/limits.h"
 #include "dsp/filter/dft.h"
 #include "dsp/filter/levels.h"
 
@@ -12,15 +13,33 @@ enum {
     PADDING = 8,
     MOST_PADDED = 1 << 20,
     QUICK_SPACING_HZ = 4,
+    LANES = 8,
 };
 
-static double sum_of_magnitudes(const BfFilter* filter)
+typedef struct {
+    double magnitudes;
+    double squares;
+} Sums;
+
+// In several lanes, so that no addition waits for the one before it.
+static Sums sums_of(const BfFilter* filter)
 {
-    double sum = 0;
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        sum += fabsf(filter->taps[t]);
+    double magnitudes[LANES] = {0};
+    double squares[LANES] = {0};
+    const size_t whole = filter->length - filter->length % LANES;
+    for (const float* taps = filter->taps; taps < filter->taps + whole; taps += LANES) {
+        for (size_t lane = 0; lane < LANES; ++lane) {
+            magnitudes[lane] += fabs((double)taps[lane]);
+            squares[lane] += (double)taps[lane] * taps[lane];
+        }
     }
-    return sum;
+    Sums sums = {0};
+    for (size_t lane = 0; lane < LANES; ++lane) {
+        const double last = whole + lane < filter->length ? filter->taps[whole + lane] : 0;
+        sums.magnitudes += magnitudes[lane] + fabs(last);
+        sums.squares += squares[lane] + last * last;
+    }
+    return sums;
 }
 
 // Taps that are wrapped around a short transform still give the exact response at its bins.
@@ -45,7 +64,7 @@ static BfHeadroom measure_output(const BfResponse* response, uint32_t output, Bf
             continue;
         }
         const BfFilter* filter = &response->filters[response->paths[p].filter];
-        worst += sum_of_magnitudes(filter);
+        worst += sums_of(filter).magnitudes;
         transform(dft, filter);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             gains[k] += sqrt(bf_complex_power(dft->bins[k]));
@@ -74,22 +93,42 @@ BfStatus bf_response_headroom(const BfResponse* response, BfHeadroom* outputs, B
     return status;
 }
 
+// Fills in the sums of each filter, and returns the energy of the loudest output.
+static double survey(const BfResponse* response, Sums* sums)
+{
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        sums[f] = sums_of(&response->filters[f]);
+    }
+    double outputs[BF_MAX_CHANNELS] = {0};
+    double loudest = 0;
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        const BfPath path = response->paths[p];
+        outputs[path.output] += sums[path.filter].squares;
+        loudest = fmax(loudest, outputs[path.output]);
+    }
+    return loudest;
+}
+
 BfStatus bf_response_loud_gain(const BfResponse* response, double least_db, double* db,
                                BfError* error)
 {
     const size_t padded = 2 * (size_t)bf_response_length(response);
     const size_t most = response->rate / QUICK_SPACING_HZ;
-    double power = bf_response_energy(response);
+    Sums* sums = calloc(response->filter_count + (size_t)1, sizeof *sums);
+    if (!sums) {
+        return BF_FAIL_MEMORY(error);
+    }
+    double power = survey(response, sums);
     BfDft* dft = NULL;
+    BfStatus status = BF_OK;
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const double bound = sum_of_magnitudes(&response->filters[f]);
+        const double bound = sums[f].magnitudes;
         if (bound * bound <= power || bf_power_db(bound * bound) < least_db) {
             continue;
         }
-        const BfStatus status =
-            dft ? BF_OK : bf_dft_new(padded < most ? padded : most, &dft, error);
+        status = dft ? BF_OK : bf_dft_new(padded < most ? padded : most, &dft, error);
         if (status != BF_OK) {
-            return status;
+            break;
         }
         transform(dft, &response->filters[f]);
         for (size_t k = 0; k < dft->bin_count; ++k) {
@@ -98,6 +137,7 @@ BfStatus bf_response_loud_gain(const BfResponse* response, double least_db, doub
         }
     }
     bf_dft_free(dft);
+    free(sums);
     *db = bf_power_db(power);
-    return BF_OK;
+    return status;
 }
