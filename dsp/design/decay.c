@@ -124,7 +124,8 @@ static void change_band(BfResponse* response, const Band* band, uint32_t length)
 }
 
 // What follows `start` becomes `growth` times as long, by zeros or by a cut.
-static BfStatus resize(BfFilter* filter, uint32_t start, double growth, BfError* error)
+static BfStatus resize(BfResponse* response, BfFilter* filter, uint32_t start, double growth,
+                       BfError* error)
 {
     const double tail = fmax(0, (double)filter->length - start);
     const double length = filter->length - tail + ceil(tail * growth);
@@ -133,12 +134,12 @@ static BfStatus resize(BfFilter* filter, uint32_t start, double growth, BfError*
         return status;
     }
     if (length > filter->length) {
-        float* taps = realloc(filter->taps, (size_t)length * sizeof *taps);
+        float* taps = calloc((size_t)length, sizeof *taps);
         if (!taps) {
             return BF_FAIL_MEMORY(error);
         }
-        memset(taps + filter->length, 0, ((size_t)length - filter->length) * sizeof *taps);
-        filter->taps = taps;
+        memcpy(taps, filter->taps, filter->length * sizeof *taps);
+        bf_response_replace(response, filter, (BfFilter){taps, (uint32_t)length});
     }
     filter->length = (uint32_t)length;
     return BF_OK;
@@ -153,7 +154,7 @@ BfStatus bf_change_decay(BfResponse* response, const BfOctaves* octaves, double 
     uint32_t length = 0;
     for (uint32_t f = 0; f < response->filter_count; ++f) {
         BfFilter* filter = &response->filters[f];
-        const BfStatus status = resize(filter, octaves->start, growth, error);
+        const BfStatus status = resize(response, filter, octaves->start, growth, error);
         if (status != BF_OK) {
             return status;
         }

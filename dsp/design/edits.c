@@ -120,8 +120,7 @@ BfStatus bf_reverse(BfResponse* response, BfError* error)
         for (uint32_t t = 0; t < filter->length && t < length; ++t) {
             taps[length - 1 - t] = filter->taps[t];
         }
-        free(filter->taps);
-        *filter = (BfFilter){taps, length};
+        bf_response_replace(response, filter, (BfFilter){taps, length});
     }
     return status;
 }

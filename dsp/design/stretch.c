@@ -14,7 +14,8 @@ enum {
 };
 
 // What would ring before the first tap is mirrored behind it, which keeps the level of the lows.
-static BfStatus stretch_filter(BfFilter* filter, uint32_t rate, int64_t start, BfError* error)
+static BfStatus stretch_filter(BfResponse* response, BfFilter* filter, uint32_t rate, int64_t start,
+                               BfError* error)
 {
     const int64_t ring = bf_resample_ring(rate < UNIT_RATE ? rate : UNIT_RATE, rate);
     const int64_t before = ring + (start > 0 ? start : 0);
@@ -35,8 +36,7 @@ static BfStatus stretch_filter(BfFilter* filter, uint32_t rate, int64_t start, B
         taps[before + t] += taps[before - t];
     }
     memmove(taps, taps + before, (size_t)length * sizeof *taps);
-    free(filter->taps);
-    *filter = (BfFilter){taps, (uint32_t)length};
+    bf_response_replace(response, filter, (BfFilter){taps, (uint32_t)length});
     return status;
 }
 
@@ -49,8 +49,8 @@ BfStatus bf_stretch(BfResponse* response, double factor, BfError* error)
     }
     BfStatus status = BF_OK;
     for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
-        status = stretch_filter(&response->filters[f], rate, stretched_latency - response->latency,
-                                error);
+        status = stretch_filter(response, &response->filters[f], rate,
+                                stretched_latency - response->latency, error);
     }
     return status;
 }

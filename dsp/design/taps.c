@@ -100,12 +100,6 @@ static BfStatus check_growth(const BfResponse* response, double added, BfError* 
     return bf_memory_check(taps * sizeof(float), "the filter", error);
 }
 
-static void replace_taps(BfFilter* filter, float* taps, uint32_t length)
-{
-    free(filter->taps);
-    *filter = (BfFilter){taps, length};
-}
-
 BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error)
 {
     const BfStatus status = check_growth(response, frames, error);
@@ -117,7 +111,7 @@ BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error)
             return BF_FAIL_MEMORY(error);
         }
         memcpy(taps + (uint32_t)frames, filter->taps, filter->length * sizeof *taps);
-        replace_taps(filter, taps, length);
+        bf_response_replace(response, filter, (BfFilter){taps, length});
     }
     return status;
 }
@@ -176,7 +170,7 @@ static BfStatus convolve_each(Convolver* convolver, BfResponse* response, const 
             return BF_FAIL_MEMORY(error);
         }
         convolve_into(convolver, filter, taps);
-        replace_taps(filter, taps, length);
+        bf_response_replace(response, filter, (BfFilter){taps, length});
     }
     return BF_OK;
 }

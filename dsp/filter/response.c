@@ -41,8 +41,11 @@ void bf_response_free(BfResponse* response)
         return;
     }
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        free(response->filters[f].taps);
+        if (!bf_tap_store_has(response->store, response->filters[f].taps)) {
+            free(response->filters[f].taps);
+        }
     }
+    bf_tap_store_leave(response->store);
     free(response->filters);
     free(response->paths);
     free(response);
@@ -55,23 +58,40 @@ static void* grow(void* items, uint32_t count, size_t item_size)
     return count & (count - 1) ? items : realloc(items, (count ? 2 * count : 1) * item_size);
 }
 
+BfStatus bf_response_add_taps(BfResponse* response, BfFilter filter, BfError* error)
+{
+    BfFilter* filters = grow(response->filters, response->filter_count, sizeof *filters);
+    if (!filters) {
+        return BF_FAIL_MEMORY(error);
+    }
+    response->filters = filters;
+    filters[response->filter_count++] = filter;
+    return BF_OK;
+}
+
 BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error)
 {
     if (length > BF_MAX_TAPS) {
         return BF_FAIL(error, BF_OVER_LIMIT, "a path of %" PRIu64 " taps is over the limit of %u",
                        length, BF_MAX_TAPS);
     }
-    BfFilter* filters = grow(response->filters, response->filter_count, sizeof *filters);
-    if (!filters) {
-        return BF_FAIL_MEMORY(error);
+    const BfFilter filter = {calloc(length ? length : 1, sizeof(float)), (uint32_t)length};
+    const BfStatus status = filter.taps ? bf_response_add_taps(response, filter, error)
+                                        : (BfStatus)BF_FAIL_MEMORY(error);
+    if (status != BF_OK) {
+        free(filter.taps);
     }
-    response->filters = filters;
-    float* taps = calloc(length ? length : 1, sizeof *taps);
-    if (!taps) {
-        return BF_FAIL_MEMORY(error);
+    return status;
+}
+
+void bf_response_replace(BfResponse* response, BfFilter* filter, BfFilter other)
+{
+    if (bf_tap_store_has(response->store, filter->taps)) {
+        bf_tap_store_discard(filter->taps, filter->length);
+    } else {
+        free(filter->taps);
     }
-    filters[response->filter_count++] = (BfFilter){taps, (uint32_t)length};
-    return BF_OK;
+    *filter = other;
 }
 
 BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/filter/tap_store.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -34,6 +35,7 @@ typedef struct {
     // filters.
     uint32_t harmonics;
     bool is_routed;
+    BfTapStore* store; // or null. Taps that do not lie there are an allocation of their own
 } BfResponse;
 
 // Fails on a rate past the limits.
@@ -51,6 +53,13 @@ BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError
 
 // Appends a filter of `length` zeros, at index `filter_count - 1`, for the caller to fill.
 BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error);
+
+// Appends `filter`, and then owns its taps: from malloc(), or a part of the store that no other
+// has.
+BfStatus bf_response_add_taps(BfResponse* response, BfFilter filter, BfError* error);
+
+// Frees the taps of one of its filters, which becomes `other`, with taps from malloc().
+void bf_response_replace(BfResponse* response, BfFilter* filter, BfFilter other);
 
 // Appends a path. The caller sees to it that the indices exist and that the pair is new.
 BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error);

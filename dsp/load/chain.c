@@ -28,7 +28,7 @@ static BfStatus load_sounds(BfLoader* loader, const BfSound* sounds, size_t coun
                             BfResponse** response)
 {
     check_rates(loader, sounds, count);
-    BfMatrix matrix = {0};
+    BfMatrix matrix = {.store = count == 1 ? sounds->store : NULL};
     BfStatus status = BF_OK;
     if (bf_has_directions(loader, sounds)) {
         status = bf_place_sounds(loader, sounds, count, response);

@@ -14,6 +14,7 @@ enum {
 
 struct BfLoaderBlock {
     BfLoaderBlock* next;
+    BfTapStore* store; // or null
     max_align_t items[];
 };
 
@@ -42,6 +43,18 @@ void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size)
     block->next = loader->blocks;
     loader->blocks = block;
     return block->items;
+}
+
+BfTapStore* bf_loader_take_store(BfLoader* loader, uint64_t count)
+{
+    if (!bf_loader_take(loader, 0, 1)) {
+        return NULL;
+    }
+    loader->refusal = bf_loader_reserve(loader, count * sizeof(float));
+    if (loader->refusal == BF_OK && !(loader->blocks->store = bf_tap_store_new(count))) {
+        loader->refusal = BF_FAIL_MEMORY(loader->error);
+    }
+    return loader->blocks->store;
 }
 
 char* bf_loader_print(BfLoader* loader, const char* format, ...)
@@ -74,6 +87,7 @@ void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark)
     loader->reserved = mark.reserved;
     while (loader->blocks != mark.blocks) {
         BfLoaderBlock* next = loader->blocks->next;
+        bf_tap_store_leave(loader->blocks->store);
         free(loader->blocks);
         loader->blocks = next;
     }

@@ -37,6 +37,7 @@ BfStatus bf_loader_afford(const BfLoader* loader, uint64_t bytes);
 
 // `count` zeroed items that live until bf_loader_release(). On null, return `loader->refusal`.
 void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size);
+BfTapStore* bf_loader_take_store(BfLoader* loader, uint64_t count); // longer, if filters lie in it
 char* bf_loader_print(BfLoader* loader, const char* format, ...)
     __attribute__((format(printf, 2, 3)));
 void bf_loader_release(BfLoader* loader);

@@ -46,6 +46,9 @@ typedef struct {
     uint32_t frame_rate; // what a count of frames means; 0 is the engine's rate
     uint32_t line;       // of the config, for the entries to come
     uint32_t path_count;
+    // Null, or a store that has all the terms' taps, none of them partly another's, and that
+    // nothing will read after this matrix. Its filters may then lie there.
+    BfTapStore* store;
     BfEntry** rows[BF_MAX_CHANNELS]; // for each input, null or each output's entries, newest first
 } BfMatrix;
 

@@ -22,6 +22,7 @@ typedef struct {
     // Frames before and after every filter for the resampler to ring in; 0 if it is not needed.
     uint32_t ring;
     uint64_t* lengths; // for each recipe, with the ring
+    BfTapStore* store; // the matrix's, if the filters stay there
 } Mixer;
 
 static uint64_t larger(uint64_t a, uint64_t b)
@@ -68,6 +69,22 @@ static uint64_t end_of(const Mixer* mixer, const BfTerm* term)
            2 * (uint64_t)mixer->ring;
 }
 
+// Whether each filter is one term as it stands, and together they fill nearly all of the store.
+static bool can_stay_in(const Mixer* mixer, const BfTapStore* store)
+{
+    uint64_t taps = 0;
+    for (uint32_t r = 0; r < mixer->recipes.count; ++r) {
+        const BfEntry* entry = mixer->recipes.entries[r];
+        const BfTerm* term = &entry->term;
+        if (entry->next || term->kind != BF_TERM_TAPS || term->gain != 1 || term->delay ||
+            !term->length) {
+            return false;
+        }
+        taps += term->length;
+    }
+    return !mixer->ring && !mixer->latency && taps >= store->count - store->count / 16;
+}
+
 static BfStatus measure(Mixer* mixer)
 {
     BfLoader* loader = mixer->loader;
@@ -97,7 +114,7 @@ static BfStatus measure(Mixer* mixer)
                        "the entries add up to %" PRIu64 " taps, over the limit of %" PRIu64, summed,
                        MOST_TAPS_SUMMED);
     }
-    return bf_loader_reserve(loader, (taps + scratch) * sizeof(float));
+    return bf_loader_reserve(loader, mixer->store ? 0 : (taps + scratch) * sizeof(float));
 }
 
 // Saturates to an infinity, which check_finite() then finds.
@@ -180,6 +197,11 @@ static uint32_t next_rate(const Mixer* mixer, const BfEntry* entry, uint32_t pre
 
 static BfStatus make_filter(const Mixer* mixer, uint32_t recipe, BfResponse* response)
 {
+    if (mixer->store) {
+        const BfTerm* term = &mixer->recipes.entries[recipe]->term;
+        float* taps = mixer->store->taps + (term->taps - mixer->store->taps);
+        return bf_response_add_taps(response, (BfFilter){taps, term->length}, mixer->loader->error);
+    }
     BfStatus status =
         bf_response_add_filter(response, mixer->lengths[recipe], mixer->loader->error);
     if (status != BF_OK) {
@@ -233,11 +255,15 @@ static BfStatus check_finite(const BfResponse* response, BfError* error)
 static BfStatus fill(const Mixer* mixer, BfResponse* response)
 {
     BfLoader* loader = mixer->loader;
+    if (mixer->store) {
+        response->store = mixer->store;
+        ++response->store->users;
+    }
     BfStatus status = BF_OK;
     for (uint32_t r = 0; r < mixer->recipes.count && status == BF_OK; ++r) {
         status = make_filter(mixer, r, response);
     }
-    status = status != BF_OK ? status : check_finite(response, loader->error);
+    status = status != BF_OK || mixer->store ? status : check_finite(response, loader->error);
     if (status == BF_OK && mixer->ring) {
         status = bf_trim_ring(response, mixer->ring, mixer->band_rate, loader->error);
         status = status != BF_OK ? status : check_finite(response, loader->error);
@@ -265,6 +291,7 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
         return loader->refusal;
     }
     survey(&mixer);
+    mixer.store = matrix->store && can_stay_in(&mixer, matrix->store) ? matrix->store : NULL;
     status = measure(&mixer);
     if (status == BF_OK) {
         status = bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error);

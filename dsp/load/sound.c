@@ -23,13 +23,13 @@ BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames,
                        "%" PRIu64 " frames are over the limit of %u taps on a path", frames,
                        BF_MAX_TAPS);
     }
-    float* taps = bf_loader_take(loader, frames, channels * sizeof *taps);
-    sound->taps = taps ? bf_loader_take(loader, channels, sizeof *sound->taps) : NULL;
+    sound->store = bf_loader_take_store(loader, frames * channels);
+    sound->taps = sound->store ? bf_loader_take(loader, channels, sizeof *sound->taps) : NULL;
     if (!sound->taps) {
         return loader->refusal;
     }
     for (uint32_t c = 0; c < channels; ++c) {
-        sound->taps[c] = taps + c * frames;
+        sound->taps[c] = sound->store->taps + c * frames;
     }
     sound->channels = (uint32_t)channels;
     sound->frames = frames;
@@ -48,17 +48,42 @@ void bf_sound_believe(BfSound* sound, const BfSoundHeader* header)
     }
 }
 
+#define SIGN_BIT 0x80000000U
+#define EXPONENT_BITS 0x7f800000U
+
+typedef struct {
+    bool is_silent;
+    bool has_odd_tap; // a negative zero, or one that is not finite
+} Survey;
+
+// Has no branch, so that it is vectorised.
+static Survey survey(const float* taps, size_t count)
+{
+    uint32_t any = 0;
+    uint32_t is_odd = 0;
+    for (size_t t = 0; t < count; ++t) {
+        uint32_t bits = 0;
+        memcpy(&bits, &taps[t], sizeof bits);
+        any |= bits;
+        is_odd |= (uint32_t)((bits & EXPONENT_BITS) == EXPONENT_BITS) | (bits == SIGN_BIT);
+    }
+    return (Survey){(any & ~SIGN_BIT) == 0, is_odd != 0};
+}
+
+// Also makes each zero positive, as a sum would, so that the taps can serve as they are.
 static BfStatus check_taps(BfLoader* loader, const BfSound* sound)
 {
     bool is_silent = true;
     for (uint32_t c = 0; c < sound->channels; ++c) {
-        const float* taps = sound->taps[c];
-        for (uint64_t t = 0; t < sound->frames; ++t) {
+        float* taps = sound->taps[c];
+        const Survey found = survey(taps, sound->frames);
+        is_silent &= found.is_silent;
+        for (uint64_t t = 0; found.has_odd_tap && t < sound->frames; ++t) {
             if (!isfinite(taps[t])) {
                 return BF_FAIL(loader->error, BF_BAD_FILE, "channel %u holds %s at frame %" PRIu64,
                                c + 1, isnan(taps[t]) ? "a NaN" : "an infinity", t);
             }
-            is_silent &= taps[t] == 0;
+            taps[t] += 0.0F;
         }
     }
     if (is_silent) {

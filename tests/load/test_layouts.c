@@ -1,5 +1,7 @@
 #include "tests/load/files.h"
 
+#include <math.h>
+#include <sndfile.h>
 #include <string.h>
 
 // `routing` has a row for each input, and in it each output's channel in hexadecimal, or a dot.
@@ -218,6 +220,46 @@ START_TEST(reshaping_equals_loading_with_the_shaping)
 }
 END_TEST
 
+// A plain load leaves the taps where the file was read, and each of these replaces them there. They
+// are several pages long, so that some are given back.
+static const BfShaping* const replacing[] = {
+    &(BfShaping){.reverse = true},      &(BfShaping){.predelay_ms = 3},
+    &(BfShaping){.highcut_hz = 5000},   &(BfShaping){.stretch_percent = 120},
+    &(BfShaping){.decay_percent = 150}, &(BfShaping){.pan = 50},
+};
+
+START_TEST(taps_that_stay_in_place_are_shaped_as_a_copy_is)
+{
+    enum {
+        TAPS = 9000
+    };
+    static float samples[2][TAPS][2];
+    Random random = random_new(0);
+    for (size_t s = 0; s < 4 * (size_t)TAPS; ++s) {
+        const size_t t = s / 2 % TAPS;
+        samples[s / 2 / TAPS][t][s % 2] = random_sample(&random) * expf((float)t / -1000);
+    }
+    samples[1][7][0] = -0.0F;
+    save_sound("ir.wav", SF_FORMAT_WAV | SF_FORMAT_FLOAT, 48000, 2, 2 * (size_t)TAPS, **samples);
+    BfLoadRequest request = {.layout = {BF_LAYOUT_PACKED, 2}};
+    BfLoaded* plain = load_ok("ir.wav", request);
+    ck_assert_ptr_nonnull(plain->response->store);
+    ck_assert(!signbit(filter_on(plain, 1, 0)->taps[7]));
+    BfLoaded* copy = NULL;
+    BfError error;
+    assert_ok(bf_reshape(plain, replacing[_i], &copy, &error), error);
+    request.shaping = *replacing[_i];
+    BfLoaded* direct = load_ok("ir.wav", request);
+    for (uint32_t p = 0; p < 4; ++p) {
+        const BfFilter* expected = filter_on(copy, p / 2, p % 2);
+        assert_taps(direct, p / 2, p % 2, expected->taps, expected->length);
+    }
+    bf_loaded_free(plain);
+    bf_loaded_free(copy);
+    bf_loaded_free(direct);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     use_empty_folders(tests);
@@ -231,4 +273,6 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, no_file_is_a_unit_tap_whatever_the_layout);
     tcase_add_test(tests, a_preset_follows_the_files);
     tcase_add_test(tests, reshaping_equals_loading_with_the_shaping);
+    tcase_add_loop_test(tests, taps_that_stay_in_place_are_shaped_as_a_copy_is, 0,
+                        COUNT(replacing));
 }
