@@ -113,7 +113,8 @@ static void add_plan(CliJson* json, const char* key, const CliPlanned* planned,
         cli_json_count(json, "block_frames", plan->block);
         cli_json_count(json, "latency_frames", plan->latency + filter_latency);
     }
-    cli_json_count(json, "memory_bytes", plan->memory);
+    cli_json_count(json, "memory_bytes", planned->peak_bytes);
+    cli_json_count(json, "shared_memory_bytes", plan->block ? CLI_JACKD_BYTES : 0);
     cli_json_number(json, "estimated_load", plan->load);
     cli_json_begin_array(json, "stages");
     for (uint32_t s = 0; s < plan->stage_count; ++s) {

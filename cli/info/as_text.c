@@ -123,9 +123,14 @@ static void print_plan(const char* label, const char* use, const CliPlanned* pla
 {
     const BfPlan* plan = &planned->plan;
     const double percent = 100 * plan->load;
-    cli_line(stdout, "%-10s%s on %s: about %.1f MiB and %.*f%% of a core", label, use,
+    cli_line(stdout, "%-10s%s on %s: about %.0f MiB and %.*f%% of a core", label, use,
              *planned->choice.device ? planned->choice.device : "the CPU",
-             fmax(0.1, (double)plan->memory / MEBIBYTE), percent < 10 ? 2 : 0, percent);
+             (double)planned->peak_bytes / MEBIBYTE, percent < 10 ? 2 : 0, percent);
+    if (plan->block) {
+        cli_line(stdout,
+                 "          %.0f MiB of that is shared with jackd, and not taken under PipeWire",
+                 (double)CLI_JACKD_BYTES / MEBIBYTE);
+    }
     if (*planned->choice.reason) {
         cli_line(stdout, "          %s", planned->choice.reason);
     }
@@ -160,5 +165,5 @@ void cli_print_facts_as_text(const CliFacts* facts)
     snprintf(calls, sizeof calls, "calls of %u frame%s", facts->live.plan.block,
              bf_plural(facts->live.plan.block));
     print_plan("Live", calls, &facts->live);
-    print_plan("Offline", "render", &facts->offline);
+    print_plan("Offline", "a long render", &facts->offline);
 }

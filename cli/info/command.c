@@ -88,6 +88,7 @@ static BfStatus make_plan(const CliBackend* choice, const BfResponse* response, 
 static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFacts* facts,
                        BfError* error)
 {
+    const BfResident loading = bf_memory_resident();
     const BfResponse* response = loaded->response;
     *facts = (CliFacts){
         .loaded = loaded,
@@ -101,7 +102,9 @@ static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFact
     status = status != BF_OK ? status : bf_response_headroom(response, facts->headroom, error);
     status = status != BF_OK ? status
                              : make_plan(backend, response, settings->block, &facts->live, error);
-    return status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
+    status = status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
+    status = status != BF_OK ? status : cli_estimate_peak(response, loading, &facts->live, error);
+    return status != BF_OK ? status : cli_estimate_peak(response, loading, &facts->offline, error);
 }
 
 static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* error)

@@ -3,14 +3,19 @@
 
 #include "cli/json.h"
 #include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
 #include "dsp/device/backend.h"
 #include "dsp/filter/headroom.h"
 #include "dsp/filter/spectrum.h"
 #include "dsp/load/load.h"
 
+// The server's tables, which every client of JACK 2 maps and locks. PipeWire has none like them.
+#define CLI_JACKD_BYTES (UINT64_C(103) << 20)
+
 typedef struct {
     BfPlan plan;
-    BfChoice choice; // zeros for a plan that was made for the CPU without building it
+    uint64_t peak_bytes; // resident, of the whole process: `jack` or `render`
+    BfChoice choice;     // zeros for a plan that was made for the CPU without building it
 } CliPlanned;
 
 typedef struct {
@@ -24,6 +29,10 @@ typedef struct {
     CliPlanned live;
     CliPlanned offline;
 } CliFacts;
+
+// Fills in `peak_bytes`. `loading` is this process's memory right after it loaded `response`.
+BfStatus cli_estimate_peak(const BfResponse* response, BfResident loading, CliPlanned* planned,
+                           BfError* error);
 
 void cli_print_facts_as_text(const CliFacts* facts);
 void cli_print_facts_as_json(const CliFacts* facts);

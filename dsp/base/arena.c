@@ -18,8 +18,7 @@
 #endif
 
 #define PAGE ((size_t)4096) // or a part of one
-#define HUGE_PAGE ((size_t)2 << 20)
-#define PAGING_GRAIN (8 * HUGE_PAGE)
+#define PAGING_GRAIN (8 * BF_HUGE_PAGE)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
 // At the start of its own mapping.
@@ -37,14 +36,14 @@ static size_t round_up(size_t size, size_t unit)
 // never accessible and is given back: where a host has called mlockall(), it would cost memory.
 static char* map(size_t size, size_t huge)
 {
-    const size_t room = huge ? HUGE_PAGE : 0;
+    const size_t room = huge ? BF_HUGE_PAGE : 0;
     char* mapping = mmap(NULL, size + room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) {
         return NULL;
     }
     char* start = mapping;
     if (huge) {
-        const size_t before = (0 - (uintptr_t)mapping) % HUGE_PAGE;
+        const size_t before = (0 - (uintptr_t)mapping) % BF_HUGE_PAGE;
         start += before;
         munmap(mapping, before);
         munmap(start + size, room - before);
@@ -64,8 +63,9 @@ static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
     // The end of a large piece goes on small pages if it would leave most of a huge one unused.
     const size_t needed = BF_CACHE_LINE + bytes;
     const size_t huge =
-        arena->is_tight ? needed / HUGE_PAGE * HUGE_PAGE
-                        : round_up(needed - (needed > HUGE_PAGE ? HUGE_PAGE / 2 : 0), HUGE_PAGE);
+        arena->is_tight
+            ? needed / BF_HUGE_PAGE * BF_HUGE_PAGE
+            : round_up(needed - (needed > BF_HUGE_PAGE ? BF_HUGE_PAGE / 2 : 0), BF_HUGE_PAGE);
     const size_t least = huge ? huge : LEAST_TIGHT_BLOCK;
     const size_t size = round_up(needed > least ? needed : least, (size_t)getpagesize());
     char* start = map(size, huge);

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define BF_HUGE_PAGE ((size_t)2 << 20) // bytes
+
 typedef struct BfArenaBlock BfArenaBlock;
 
 // All zeros is an empty arena.

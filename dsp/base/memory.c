@@ -80,6 +80,18 @@ static uint64_t group_limit(void)
     return limit;
 }
 
+static uint64_t status_bytes(const char* name)
+{
+    char kibibytes[LINE];
+    return read_line("/proc/self/status", name, kibibytes) ? strtoull(kibibytes, NULL, 10) << 10
+                                                           : 0;
+}
+
+BfResident bf_memory_resident(void)
+{
+    return (BfResident){status_bytes("VmRSS:"), status_bytes("VmHWM:")};
+}
+
 static uint64_t budget_of(uint64_t quarters)
 {
     const uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

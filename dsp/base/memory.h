@@ -12,6 +12,14 @@
 // that the audio thread takes no fault. Null when out of memory. Release with free().
 float* bf_floats_new(size_t count);
 
+// This process's resident bytes; zeros where the system does not say.
+typedef struct {
+    uint64_t now;
+    uint64_t peak;
+} BfResident;
+
+BfResident bf_memory_resident(void);
+
 // Half of physical memory, or less where a resource limit or a control group says so.
 uint64_t bf_memory_budget(void);
 

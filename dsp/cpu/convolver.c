@@ -476,6 +476,14 @@ static void find_heard_inputs(BfConvolver* convolver)
     }
 }
 
+// Few outputs are split over time as well, so that every thread finds an inverse to do.
+uint32_t bf_stretches(const BfStage* stage, uint32_t outputs, uint32_t threads)
+{
+    const uint32_t wanted =
+        threads > 1 && !stage->is_movable ? (2 * threads + outputs - 1) / outputs : 1;
+    return wanted < stage->steps ? wanted : stage->steps;
+}
+
 BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
 {
     BfConvolver* self = bf_arena_take(setup->arena, 1, sizeof *self);
@@ -483,17 +491,13 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
         return NULL;
     }
     const BfStage* stage = setup->stage;
-    const uint32_t outputs = setup->slots->outputs;
-    // Few outputs are split over time as well, so that every thread finds an inverse to do.
-    const uint32_t wanted =
-        threads > 1 && !stage->is_movable ? (2 * threads + outputs - 1) / outputs : 1;
     *self = (BfConvolver){
         .kernels = setup->kernels,
         .slots = setup->slots,
         .block = stage->block,
         .steps = stage->steps,
         .depth = stage->partitions + stage->steps - 1 + starts_afresh(stage),
-        .stretches = wanted < stage->steps ? wanted : stage->steps,
+        .stretches = bf_stretches(stage, setup->slots->outputs, threads),
         .bands = bf_largest_batch(stage),
         .interleaved = stage->place == BF_PLACE_CALLBACK,
         .is_movable = stage->is_movable,

@@ -26,6 +26,9 @@ typedef struct {
     BfArena* arena;
 } BfCpuSetup;
 
+// Into how many stretches a job's steps are cut for the inverse, when `threads` share it.
+uint32_t bf_stretches(const BfStage* stage, uint32_t outputs, uint32_t threads);
+
 // Transforms the filters, as set 0. `threads` is how many may share a job. Null when out of memory.
 BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads);
 

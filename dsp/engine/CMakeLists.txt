@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE bank.c engine.c lane.c switch.c)
+target_sources(binfold_dsp PRIVATE bank.c engine.c footprint.c lane.c switch.c)

@@ -150,7 +150,10 @@ double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint
     }
     const double tails = sizeof(float) * (span + stage->block) * dimensions->outputs;
     const double twiddles = 2 * BIN_BYTES * stage->block;
-    return bf_spectra_bytes(dimensions, stage) + delay_bytes(dimensions, stage) +
-           sum_bytes(dimensions, stage) + sizeof(float) * slots * samples_in(dimensions, stage) +
-           tails + twiddles;
+    // One more step of input, a second set's sums and overlap, and for each set an earlier sum.
+    const double to_move = BIN_BYTES * (dimensions->inputs * (double)stage->block +
+                                        dimensions->outputs * (span + 3.0 * stage->block));
+    return (stage->is_movable ? to_move : 0) + bf_spectra_bytes(dimensions, stage) +
+           delay_bytes(dimensions, stage) + sum_bytes(dimensions, stage) +
+           sizeof(float) * slots * samples_in(dimensions, stage) + tails + twiddles;
 }

@@ -1,0 +1,35 @@
+#include "dsp/engine/footprint.h"
+
+#include "dsp/base/arena.h"
+#include "dsp/cpu/convolver.h"
+#include "dsp/plan/costs.h"
+#include "dsp/plan/runs.h"
+
+#include <math.h>
+
+BfStatus bf_engine_footprint(const BfResponse* response, const BfPlan* plan, uint64_t* bytes,
+                             BfError* error)
+{
+    const BfDimensions dimensions = bf_dimensions_to_move(response, plan->reach);
+    double total = (double)plan->memory;
+    for (const BfStage* stage = plan->stages; stage < plan->stages + plan->stage_count; ++stage) {
+        if (stage->place == BF_PLACE_DEVICE) {
+            continue;
+        }
+        BfPieces pieces;
+        const BfStatus status = bf_pieces_init(&pieces, response, stage, error);
+        if (status != BF_OK) {
+            return status;
+        }
+        const double block_bytes = sizeof(float) * (double)stage->block;
+        total += 2 * block_bytes * pieces.count - bf_spectra_bytes(&dimensions, stage);
+        bf_pieces_destroy(&pieces);
+        // The plan allows an overlap for each step, and only each stretch has one.
+        const uint32_t stretches = bf_stretches(stage, response->outputs, plan->workers + 1);
+        total -= block_bytes * response->outputs * (stage->steps - stretches);
+    }
+    // A huge page is resident as a whole, and the last is half used on average.
+    const bool is_tight = plan->block == 0 && !plan->workers;
+    *bytes = (uint64_t)(is_tight ? total : fmax(BF_HUGE_PAGE, total + BF_HUGE_PAGE / 2.0));
+    return BF_OK;
+}
