@@ -173,6 +173,14 @@ BfStatus bf_workers_start(BfWorkers* workers, BfError* error)
     return status;
 }
 
+void bf_workers_set_priority(BfWorkers* workers, int priority)
+{
+    pthread_mutex_lock(&roll.lock);
+    workers->demand.priority = priority;
+    set_priority(total_demand().priority);
+    pthread_mutex_unlock(&roll.lock);
+}
+
 static void unseat(const BfWorkSource* source)
 {
     atomic_store(&bf_pool.sources[source->seat], NULL);

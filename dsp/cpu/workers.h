@@ -46,6 +46,9 @@ uint32_t bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source, 
 // Joins the pool, if there is a source, and starts what threads it lacks.
 BfStatus bf_workers_start(BfWorkers* workers, BfError* error);
 
+// Changes the demand's priority. Not on the audio thread.
+void bf_workers_set_priority(BfWorkers* workers, int priority);
+
 // Returns when no thread is at work for this engine, so call it before the arena goes. The last to
 // leave ends the threads. Accepts null.
 void bf_workers_stop(BfWorkers* workers);

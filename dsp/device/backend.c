@@ -308,6 +308,9 @@ static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
                           : status == BF_OK       ? build->choice.is_waiting
                                                   : status != BF_NO_DEVICE;
     build->choice.is_silent = build->is_beyond_cpu && build->request->is_paced && has_hope;
+    if (build->request->has_cpu_engine && !build->choice.is_silent) {
+        return BF_OK;
+    }
     const BfPlan* plan = &build->cpu_plan;
     const BfPlan silence = {plan->rate, plan->block, .latency = plan->latency};
     return bf_engine_new(build->response, build->choice.is_silent ? &silence : plan,
@@ -337,7 +340,8 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
         return status;
     }
     if (request->cpu_fallback) {
-        bf_warn_of_overload(&build.cpu_plan, bf_engine_plan(build.engine),
+        bf_warn_of_overload(&build.cpu_plan,
+                            build.engine ? bf_engine_plan(build.engine) : &build.cpu_plan,
                             build.plan_request.threads, &build.choice);
         // Off stage the helper is kept, for the next file of a batch.
         if (!build.wants_device) {

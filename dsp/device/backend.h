@@ -30,6 +30,9 @@ typedef struct {
     // With that: a clock paces the calls, so this is no export. Light engines then count together,
     // and a filter that the CPU could never carry is silent without the device.
     bool is_paced;
+    // With that too: the caller has the CPU's engine for this request. If that is chosen again, no
+    // twin of it is built, and the engine is null.
+    bool has_cpu_engine;
     int worker_priority;      // as in BfEngineOptions
     uint32_t stagger;         // as in BfEngineOptions
     atomic_bool* has_retired; // as in BfEngineOptions

@@ -149,6 +149,11 @@ void bf_engine_set_freewheel(BfEngine* engine, bool freewheel)
     engine->context.freewheel = freewheel;
 }
 
+void bf_engine_set_priority(BfEngine* engine, int priority)
+{
+    bf_workers_set_priority(engine->context.workers, priority);
+}
+
 bool bf_engine_is_silent(const BfEngine* engine)
 {
     return engine->quiet >= engine->ring_out;

@@ -96,3 +96,6 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
 
 // Frees the spectra that no job needs any more.
 void bf_engine_collect(BfEngine* engine);
+
+// A new `worker_priority`, while the engine may be playing. Not on the audio thread.
+void bf_engine_set_priority(BfEngine* engine, int priority);

@@ -96,14 +96,12 @@ static BfBuildRequest request_for(BfBuilder* builder, const BfResponse* response
     };
 }
 
-static BfStatus build(BfBuilder* builder, const BfResponse* response,
-                      const BfBuilderSettings* settings, BfEngine** engine, BfChoice* choice,
-                      BfError* error)
+static BfStatus build(BfBuilder* builder, const BfResponse* response, const BfBuildRequest* request,
+                      BfEngine** engine, BfChoice* choice, BfError* error)
 {
-    const BfBuildRequest request = request_for(builder, response, settings);
     atomic_store(&builder->is_unplaced, false);
     bf_player_collect(builder->player);
-    return bf_backend_build(builder->backend, response, &request, engine, choice, error);
+    return bf_backend_build(builder->backend, response, request, engine, choice, error);
 }
 
 static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* response,
@@ -126,7 +124,8 @@ static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
 {
     BfEngine* engine = NULL;
     BfChoice choice;
-    BfStatus status = build(builder, response, settings, &engine, &choice, error);
+    const BfBuildRequest request = request_for(builder, response, settings);
+    BfStatus status = build(builder, response, &request, &engine, &choice, error);
     if (status == BF_OK) {
         status = offer(builder, engine, response, &choice, how, error);
     }
@@ -320,7 +319,16 @@ BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 
 BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings, BfError* error)
 {
-    if (!builder->loaded || is_same_settings(settings, &builder->settings)) {
+    if (!builder->loaded) {
+        return BF_OK;
+    }
+    // PipeWire gives the priority only once a client plays. On the CPU that needs no second engine.
+    if (!builder->state.plan.device.memory &&
+        settings->worker_priority != builder->settings.worker_priority) {
+        bf_engine_set_priority(builder->engine, settings->worker_priority);
+        builder->settings.worker_priority = settings->worker_priority;
+    }
+    if (is_same_settings(settings, &builder->settings)) {
         return BF_OK;
     }
     return build_and_offer(builder, builder->loaded->response, settings, BF_HAND_OVER_SAME, error);
@@ -346,11 +354,13 @@ static BfStatus rebuild(BfBuilder* builder, BfError* error)
     const BfResponse* response = builder->loaded->response;
     BfEngine* engine = NULL;
     BfChoice choice;
-    const BfStatus status = build(builder, response, &builder->settings, &engine, &choice, error);
+    BfBuildRequest request = request_for(builder, response, &builder->settings);
+    request.has_cpu_engine = !builder->state.plan.device.memory && !builder->state.choice.is_silent;
+    const BfStatus status = build(builder, response, &request, &engine, &choice, error);
     if (status != BF_OK) {
         return status;
     }
-    // Each vain try at the device would otherwise swap one CPU engine for its twin.
+    // A vain try at the device leaves the engine as it is.
     if (!choice.on_device && !builder->state.plan.device.memory &&
         choice.is_silent == builder->state.choice.is_silent) {
         bf_engine_free(engine);
