@@ -21,7 +21,7 @@ static void add_stage_needs(const Planning* planning, BfPlan* plan, const BfStag
     const BfPlanRequest* request = planning->request;
     plan->memory +=
         (uint64_t)bf_stage_bytes(planning->dimensions, stage, plan->latency, !request->no_standby);
-    if (stage->place == BF_PLACE_DEVICE) {
+    if (request->device && stage->place == BF_PLACE_DEVICE) {
         const BfJobSize size = bf_job_size(planning->dimensions, stage);
         const BfJobCut cut = bf_cut_job(&size, stage, request->device);
         const uint64_t bytes = (uint64_t)bf_device_bytes(&size, stage, cut.slices);
