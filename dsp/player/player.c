@@ -13,7 +13,8 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
         return NULL;
     }
     memset(player, 0, sizeof *player);
-    if (bf_voice_new(inputs, outputs, NULL, NULL, false, &player->current, NULL) != BF_OK) {
+    if (bf_voice_new(inputs, outputs, NULL, NULL, (BfTreatment){0}, &player->current, NULL) !=
+        BF_OK) {
         free(player);
         return NULL;
     }
@@ -136,6 +137,16 @@ void bf_player_set_normalize(BfPlayer* player, bool is_normalized)
     atomic_store(&player->is_normalized, is_normalized);
 }
 
+void bf_player_set_has_cuts(BfPlayer* player, bool has_cuts)
+{
+    atomic_store(&player->has_cuts, has_cuts);
+}
+
+static BfTreatment treatment_of(const BfPlayer* player)
+{
+    return (BfTreatment){atomic_load(&player->is_normalized), atomic_load(&player->has_cuts)};
+}
+
 uint64_t bf_player_output_clips(const BfPlayer* player, uint32_t output)
 {
     return atomic_load(&player->meter.output_clips[output]);
@@ -208,7 +219,7 @@ BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* r
     }
     BfVoice* voice = NULL;
     const BfStatus status = bf_voice_new(player->inputs, player->outputs, engine, response,
-                                         atomic_load(&player->is_normalized), &voice, error);
+                                         treatment_of(player), &voice, error);
     if (status == BF_OK) {
         bf_voice_free(replace_offer(player, voice, how));
     }
@@ -218,8 +229,7 @@ BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* r
 BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfError* error)
 {
     pthread_mutex_lock(&player->lock);
-    const BfStatus status =
-        bf_voice_follow(player->newest, response, atomic_load(&player->is_normalized), error);
+    const BfStatus status = bf_voice_follow(player->newest, response, treatment_of(player), error);
     atomic_store(&player->has_mail, true);
     pthread_mutex_unlock(&player->lock);
     return status;

@@ -132,6 +132,10 @@ BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfEr
 // each response: see correction.h.
 void bf_player_set_normalize(BfPlayer* player, bool is_normalized);
 
+// Says likewise whether they have the cuts in their taps. The live cuts leave those alone, and go
+// on acting on the tails of others.
+void bf_player_set_has_cuts(BfPlayer* player, bool has_cuts);
+
 // Hands over `engine`, which was built from `response`; with both null, the wet path falls silent.
 // The newest offer wins. The player owns the engine from here on, even on failure, and frees it
 // only after a newer one has been offered. It does not keep `response`.

@@ -27,7 +27,7 @@ static void trace_energy(BfProfile* profile, const BfResponse* response)
     }
 }
 
-BfStatus bf_profile_new(const BfResponse* response, bool is_normalized, BfProfile** profile,
+BfStatus bf_profile_new(const BfResponse* response, BfTreatment treatment, BfProfile** profile,
                         BfError* error)
 {
     *profile = NULL;
@@ -36,9 +36,11 @@ BfStatus bf_profile_new(const BfResponse* response, bool is_normalized, BfProfil
         return BF_FAIL_MEMORY(error);
     }
     made->length = bf_response_length(response);
+    made->has_cuts = treatment.has_cuts;
     trace_energy(made, response);
-    const BfStatus status =
-        is_normalized ? bf_correction_new(response, &made->correction, error) : BF_OK;
+    const BfStatus status = treatment.is_normalized && !treatment.has_cuts
+                                ? bf_correction_new(response, &made->correction, error)
+                                : BF_OK;
     if (status != BF_OK) {
         free(made);
         return status;

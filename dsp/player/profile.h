@@ -6,15 +6,22 @@
 
 #define BF_PROFILE_POINTS 64U
 
+// What was done to the taps that the live cuts must know of.
+typedef struct {
+    bool is_normalized;
+    bool has_cuts;
+} BfTreatment;
+
 typedef struct BfProfile BfProfile;
 struct BfProfile {
     uint32_t length;
+    bool has_cuts;
     double energy_after[BF_PROFILE_POINTS + 1]; // of all filters, at even steps along `length`
-    BfCorrection* correction;                   // null unless the taps were normalised
+    BfCorrection* correction;                   // null unless the taps were normalised uncut
     BfProfile* next;                            // among the spent
 };
 
-BfStatus bf_profile_new(const BfResponse* response, bool is_normalized, BfProfile** profile,
+BfStatus bf_profile_new(const BfResponse* response, BfTreatment treatment, BfProfile** profile,
                         BfError* error);
 
 // Frees those that follow it too. Accepts null.

@@ -67,5 +67,6 @@ struct BfPlayer {
     pthread_mutex_t lock;      // among those who offer and collect; never the audio thread
     BfVoice* newest;           // under the lock: the last that was offered, which cannot retire
     atomic_bool is_normalized;
+    atomic_bool has_cuts;
     BfPlayerMeter meter;
 };

@@ -46,7 +46,7 @@ static BfStatus make_buffers(BfVoice* voice, BfError* error)
 }
 
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
-                      const BfResponse* response, bool is_normalized, BfVoice** voice,
+                      const BfResponse* response, BfTreatment treatment, BfVoice** voice,
                       BfError* error)
 {
     *voice = NULL;
@@ -65,7 +65,7 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
         made->live = bf_live_new(response->rate, outputs);
         made->harmonics = response->harmonics;
         made->rotator = made->harmonics ? bf_rotator_new(made->harmonics, response->rate) : NULL;
-        status = bf_profile_new(response, is_normalized, &made->profile, error);
+        status = bf_profile_new(response, treatment, &made->profile, error);
         if (status == BF_OK && (!made->live || (made->harmonics && !made->rotator))) {
             status = BF_FAIL_MEMORY(error);
         }
@@ -96,11 +96,11 @@ void bf_voice_free(BfVoice* voice)
     }
 }
 
-BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_normalized,
+BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, BfTreatment treatment,
                          BfError* error)
 {
     BfProfile* profile = NULL;
-    const BfStatus status = bf_profile_new(response, is_normalized, &profile, error);
+    const BfStatus status = bf_profile_new(response, treatment, &profile, error);
     if (status == BF_OK) {
         bf_profile_free(atomic_exchange(&voice->offered_profile, profile));
         bf_profile_free(atomic_exchange(&voice->spent_profiles, NULL));
@@ -123,7 +123,11 @@ void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings, BfHead he
     BfProfile* offered = atomic_exchange(&voice->offered_profile, NULL);
     voice->profile = offered ? offered : spent;
     voice->longest = larger(voice->longest, voice->profile->length);
-    bf_live_set(voice->live, settings, voice->profile->correction);
+    BfLiveSettings own = *settings;
+    if (voice->profile->has_cuts) {
+        own.cuts.low_hz = own.cuts.high_hz = 0;
+    }
+    bf_live_set(voice->live, &own, voice->profile->correction);
     if (offered) {
         spent->next = atomic_load(&voice->spent_profiles);
         while (!atomic_compare_exchange_weak(&voice->spent_profiles, &spent->next, spent)) {

@@ -40,14 +40,14 @@ struct BfVoice {
 
 // Owns `engine`, even on failure. With no engine there is no `response` either.
 BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
-                      const BfResponse* response, bool is_normalized, BfVoice** voice,
+                      const BfResponse* response, BfTreatment treatment, BfVoice** voice,
                       BfError* error);
 
 // Accepts null.
 void bf_voice_free(BfVoice* voice);
 
 // Tells a voice with an engine, which may be running, that this now plays `response`.
-BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, bool is_normalized,
+BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, BfTreatment treatment,
                          BfError* error);
 
 // Takes up `settings`, which are in range, the head, and what bf_voice_follow() has left.

@@ -74,6 +74,26 @@ static void tell_warnings(BfFilterState* filter, bool of_level_alone)
     }
 }
 
+static bool is_normalized(const BfSettings* settings)
+{
+    return settings->values[BF_PARAM_NORMALIZE] > 0 && settings->values[BF_PARAM_MATCH] == 0;
+}
+
+// The gain that makes up for the live cuts comes at once, and would lift the late stages' old taps.
+static bool begins_correction(const BfFilterState* filter, const BfSettings* settings)
+{
+    const BfCuts cuts = bf_settings_live(settings->values, filter->setup.rate).cuts;
+    return is_normalized(settings) && !is_normalized(&filter->played) &&
+           (cuts.low_hz > 0 || cuts.high_hz > 0);
+}
+
+static void tell_player(const BfFilterState* filter, const BfSettings* settings)
+{
+    BfPlayer* player = bf_builder_player(filter->builder);
+    bf_player_set_normalize(player, is_normalized(settings));
+    bf_player_set_has_cuts(player, bf_settings_are_linear(settings));
+}
+
 // The engine moves to the new taps if they come from the files that play, and it can.
 static BfStatus shape_and_play(BfFilterState* filter, BfLoaded* unshaped, BfMoment moment,
                                BfHandOver how, BfError* error)
@@ -94,9 +114,9 @@ static BfStatus shape_and_play(BfFilterState* filter, BfLoaded* unshaped, BfMome
         bf_loaded_free(shaped);
         return BF_OK;
     }
-    bf_player_set_normalize(bf_builder_player(filter->builder),
-                            shaping.normalize && !shaping.match);
-    if (!is_new_file && bf_builder_can_move(filter->builder, shaped->response)) {
+    tell_player(filter, settings);
+    if (!is_new_file && !begins_correction(filter, settings) &&
+        bf_builder_can_move(filter->builder, shaped->response)) {
         status =
             bf_builder_move(filter->builder, shaped, filter->setup.rate * BF_FADE_MS / 1000, error);
     } else {
@@ -111,6 +131,8 @@ static BfStatus shape_and_play(BfFilterState* filter, BfLoaded* unshaped, BfMome
         if (!was_loud) {
             tell_warnings(filter, !is_new_file);
         }
+    } else {
+        tell_player(filter, &filter->played); // for when the old filter is replanned
     }
     return status;
 }
@@ -260,6 +282,12 @@ void bf_filter_tend(BfFilterState* filter)
         tell_host(filter, BF_LOG_WARNING, BF_OVERFLOW_WARNING);
     }
     filter->overflows = overflows;
+}
+
+void bf_filter_forget_reach(BfFilterState* filter)
+{
+    const BfLoaded* playing = bf_builder_loaded(filter->builder);
+    filter->reach = playing ? playing->shaped.reach : 0;
 }
 
 static bool device_is_starting(const BfFilterState* filter)

@@ -59,6 +59,9 @@ void bf_filter_restore(BfFilterState* filter, BfProject* project, bool keeps_ori
 // Frees old engines, and follows the device, overflows and changes to the setup.
 void bf_filter_tend(BfFilterState* filter);
 
+// The next engine reaches as far as the settings that play need, whatever they were before.
+void bf_filter_forget_reach(BfFilterState* filter);
+
 // If OpenCL was asked for and is still starting, waits until it plays or has failed.
 void bf_filter_await_device(BfFilterState* filter);
 

@@ -158,13 +158,11 @@ static void read_ports(BfInstance* instance, bool takes_all)
     }
 }
 
-// The live cuts leave only once linear ones play, so that nothing passes uncut in between.
+// The live cuts are set in linear phase too, for any engine that does not have them in its taps.
 static void set_live_stage(BfInstance* instance)
 {
     BfSettings settings = instance->controls.wanted;
-    if (!instance->report->has_cuts) {
-        settings.values[BF_PARAM_PHASE] = 0;
-    }
+    settings.values[BF_PARAM_PHASE] = 0;
     const BfLiveSettings live = bf_settings_live(settings.values, instance->setup.rate);
     bf_player_set_live(instance->player, &live);
 }

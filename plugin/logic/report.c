@@ -121,7 +121,6 @@ void bf_report_update(BfReport* report, const BfFilterState* filter)
     set_text(report, BF_TEXT_REASON, choice->reason);
 
     report->is_gpu = choice->is_gpu;
-    report->has_cuts = bf_settings_are_linear(&filter->played);
     report->is_put_off = filter->is_put_off;
     if (!filter->reading.unshaped) {
         report->status = BF_FILTER_MISSING;

@@ -12,7 +12,6 @@
 typedef struct {
     BfFilterStatus status;
     bool is_gpu;         // if a device plays at all
-    bool has_cuts;       // the taps that play were made for linear phase, so the cuts are in them
     bool is_put_off;     // see BfFilterState
     bool restored_live;  // the last restore came while the host played on
     uint32_t restores;   // states that were restored

@@ -132,6 +132,9 @@ static void serve_locked(BfWorker* worker)
     worker->filter.setup.export_number = export_number;
     take_plan(worker);
     take_changes(worker);
+    if (begins_export) {
+        bf_filter_forget_reach(&worker->filter);
+    }
     bf_filter_tend(&worker->filter);
     if (begins_export) {
         bf_filter_await_device(&worker->filter);

@@ -1,4 +1,6 @@
 // Controls under the hand and under automation.
+#include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
 #include "plugin/logic/controls.h"
 #include "tests/lv2/parts.h"
 
@@ -101,6 +103,58 @@ START_TEST(raising_the_length_brings_back_the_tail)
                             level_db(&click, 3 * SECOND / 2, SECOND / 2),
                         EXACT_DB);
     signal_free(&output);
+    signal_free(&click);
+    host_close(host);
+    bf_response_free(response);
+}
+END_TEST
+
+// Linear cuts are in the taps and the others are not, so the two engines must not share them.
+START_TEST(a_tail_keeps_its_cuts_when_the_phase_changes)
+{
+    bf_response_free(write_filter("a.wav", mono, HOST_RATE));
+    Signal click = signal_silent(1, SECOND);
+    click.data[0][0] = 1;
+    Signal tails[2];
+    for (int changes = 0; changes < 2; ++changes) {
+        const Ramp ramp = {BF_PARAM_PHASE, (float)_i, (float)(_i ^ changes)};
+        Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, ramp.parameter, ramp.from);
+        host->controls[BF_PARAM_HIGHCUT] = 1000;
+        tails[changes] = play_ramp(host, &click, HOST_BLOCK, ramp, SECOND / 4, SECOND / 4);
+        host_close(host);
+    }
+    for (size_t n = 0; n < SECOND; ++n) {
+        tails[1].data[0][n] -= tails[0].data[0][n];
+    }
+    ck_assert_double_lt(level_db(&tails[1], SECOND / 4, SECOND / 2) -
+                            level_db(&tails[0], SECOND / 4, SECOND / 2),
+                        EXACT_DB);
+    signal_free(&tails[0]);
+    signal_free(&tails[1]);
+    signal_free(&click);
+}
+END_TEST
+
+// What makes up for the cut must not reach the loud taps that are on their way out.
+START_TEST(normalizing_a_loud_filter_under_a_cut_makes_no_burst)
+{
+    BfResponse* response = write_filter("a.wav", mono, HOST_RATE);
+    bf_scale_filters(response, 10 / sqrt(bf_response_energy(response)));
+    write_sound("a.wav",
+                &(Signal){.channels = 1, .frames = SECOND, .data = {response->filters[0].taps}});
+    Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, BF_PARAM_HIGHCUT, 500);
+    Signal click = signal_silent(1, SECOND);
+    click.data[0][0] = 1;
+    Signal still = host_render(host, &click, HOST_BLOCK, false);
+    host_reactivate(host);
+    Signal output = play_ramp(host, &click, HOST_BLOCK, (Ramp){BF_PARAM_NORMALIZE, 0, 1},
+                              SECOND / 4, SECOND / 4);
+    for (size_t n = SECOND / 4; n < 3 * SECOND / 4; n += SECOND / 20) {
+        ck_assert_double_lt(level_db(&output, n, SECOND / 20) - level_db(&still, n, SECOND / 20),
+                            1);
+    }
+    signal_free(&output);
+    signal_free(&still);
     signal_free(&click);
     host_close(host);
     bf_response_free(response);
@@ -237,18 +291,21 @@ START_TEST(updates_are_bounded_and_a_live_control_needs_none)
 }
 END_TEST
 
+// Stretch outgrows the first engine, which the next export must not remember.
+static const Ramp automations[] = {{BF_PARAM_LENGTH, 900, 200}, {BF_PARAM_STRETCH, 100, 110}};
+
 // In two instances, and twice in each: a host may export without opening the project again.
 START_TEST(an_export_with_automation_is_the_same_every_time)
 {
     bf_response_free(write_filter("a.wav", mono, HOST_RATE));
     Random random = random_new(0);
     Signal input = signal_noise(&random, 1, 3 * SECOND / 2);
-    const Ramp ramp = {BF_PARAM_LENGTH, 900, 200};
+    const Ramp ramp = automations[_i / COUNT(blocks)];
     Signal first = {0};
     for (int instance = 0; instance < 2; ++instance) {
         Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, ramp.parameter, ramp.from);
         for (int pass = 0; pass < 2; ++pass) {
-            Signal output = play_ramp(host, &input, blocks[_i], ramp, 0, SECOND);
+            Signal output = play_ramp(host, &input, blocks[_i % COUNT(blocks)], ramp, 0, SECOND);
             if (first.frames) {
                 ck_assert_msg(memcmp((void*)first.data[0], output.data[0],
                                      output.frames * sizeof(float)) == 0,
@@ -379,10 +436,13 @@ void add_moving_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, a_tail_plays_on_while_a_control_is_dragged, 0, 2 * COUNT(drags));
     tcase_add_test(tests, raising_the_length_brings_back_the_tail);
+    tcase_add_loop_test(tests, a_tail_keeps_its_cuts_when_the_phase_changes, 0, 2);
+    tcase_add_test(tests, normalizing_a_loud_filter_under_a_cut_makes_no_burst);
     tcase_add_loop_test(tests, a_control_moves_under_a_sine_without_a_click, 0, COUNT(moves));
     tcase_add_test(tests, a_nan_leaves_a_control_as_it_was);
     tcase_add_loop_test(tests, updates_are_bounded_and_a_live_control_needs_none, 0, COUNT(blocks));
-    tcase_add_loop_test(tests, an_export_with_automation_is_the_same_every_time, 0, COUNT(blocks));
+    tcase_add_loop_test(tests, an_export_with_automation_is_the_same_every_time, 0,
+                        COUNT(blocks) * COUNT(automations));
     tcase_add_loop_test(tests, what_changes_the_latency_waits_until_its_control_rests, 0,
                         COUNT(latency_changes));
     tcase_add_test(tests, a_change_of_latency_does_not_wait_for_other_controls);
