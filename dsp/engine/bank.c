@@ -16,7 +16,7 @@ static void leave(BfBank* bank, uint32_t set, uint64_t job)
 }
 
 // With no history the stage has played nothing that could be faded from.
-static const BfOffer* take_offer(BfBank* bank, uint64_t job)
+static const BfSetOffer* take_offer(BfBank* bank, uint64_t job)
 {
     BfJobNote* note = &bank->note;
     const uint32_t set = atomic_exchange(&bank->offered, BF_NO_SET);
@@ -32,7 +32,7 @@ static const BfOffer* take_offer(BfBank* bank, uint64_t job)
     return &bank->offers[set];
 }
 
-const BfOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span, uint32_t history)
+const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span, uint32_t history)
 {
     BfJobNote* note = &bank->note;
     note->history = history;
@@ -44,7 +44,7 @@ const BfOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span, uint
             note->fade_frames = 0;
         }
     }
-    const BfOffer* taken = NULL;
+    const BfSetOffer* taken = NULL;
     if (atomic_load_explicit(&bank->offered, memory_order_relaxed) != BF_NO_SET &&
         !note->fade_frames && __builtin_popcount(bank->leaving) < MOST_LEAVING) {
         taken = take_offer(bank, job);
@@ -75,7 +75,7 @@ uint32_t bf_bank_vacancy(const BfBank* bank)
     return (uint32_t)__builtin_ctz(~bank->loaded);
 }
 
-void bf_bank_offer(BfBank* bank, uint32_t set, BfOffer offer)
+void bf_bank_offer(BfBank* bank, uint32_t set, BfSetOffer offer)
 {
     bank->loaded |= 1U << set;
     bank->newest = set;

@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t fade_frames;
     bool is_on_device; // false if the device could not load it
-} BfOffer;
+} BfSetOffer;
 
 typedef struct {
     // The audio thread's own.
@@ -21,7 +21,7 @@ typedef struct {
     // Both threads'.
     _Atomic uint32_t offered; // or BF_NO_SET
     _Atomic uint32_t retired; // a bit for each set
-    BfOffer offers[BF_MAX_SETS];
+    BfSetOffer offers[BF_MAX_SETS];
     uint64_t needed_before[BF_MAX_SETS]; // the audio thread's: for a leaving set, a job
     // The switching thread's own.
     uint32_t loaded; // a bit for each set
@@ -35,8 +35,8 @@ void bf_bank_init(BfBank* bank);
 
 // Makes `bank->note` that of `job`, which is the next job, or the same again after a reset. Jobs
 // have `span` frames. Returns the offer that it took, or null.
-BF_REALTIME const BfOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span,
-                                             uint32_t history);
+BF_REALTIME const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span,
+                                                uint32_t history);
 
 // Says that all jobs before `job` are done. True if that retires a set.
 BF_REALTIME bool bf_bank_retire(BfBank* bank, uint64_t job);
@@ -47,7 +47,7 @@ BF_REALTIME bool bf_bank_retire(BfBank* bank, uint64_t job);
 uint32_t bf_bank_vacancy(const BfBank* bank);
 
 // Offers a set that has been loaded at a vacant index. An older offer that was not taken retires.
-void bf_bank_offer(BfBank* bank, uint32_t set, BfOffer offer);
+void bf_bank_offer(BfBank* bank, uint32_t set, BfSetOffer offer);
 
 // A bit for each set that the caller must now drop.
 uint32_t bf_bank_take_retired(BfBank* bank);

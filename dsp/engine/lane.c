@@ -124,12 +124,12 @@ static void clear_input(BfLane* lane, uint32_t first, uint32_t end)
 }
 
 // Writes the note of the job that is being filled. Returns the offer that it takes, or null.
-static const BfOffer* note_job(BfLane* lane)
+static const BfSetOffer* note_job(BfLane* lane)
 {
     const uint64_t steps = (lane->submitted - lane->first_job) * lane->stage.steps;
     const uint32_t history =
         steps < lane->stage.partitions ? (uint32_t)steps : lane->stage.partitions;
-    const BfOffer* taken =
+    const BfSetOffer* taken =
         bf_bank_begin_job(&lane->bank, lane->submitted, lane->slots.span, history);
     *bf_slots_note(&lane->slots, lane->submitted) = lane->bank.note;
     return taken;
@@ -169,7 +169,7 @@ void bf_lane_prefetch(const BfLane* lane)
 
 static void submit(BfLane* lane)
 {
-    const BfOffer* taken = note_job(lane);
+    const BfSetOffer* taken = note_job(lane);
     const uint64_t job = lane->submitted++;
     if (lane->place != BF_PLACE_DEVICE) {
         lane->cpu->submit(lane->cpu, job);

@@ -90,7 +90,7 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
         const Arrival arrival = arrivals[l];
         if (arrival.change != BF_CHANGE_NONE && status == BF_OK) {
             bf_bank_offer(&engine->lanes[l].bank, arrival.set,
-                          (BfOffer){fade_frames, arrival.is_on_device});
+                          (BfSetOffer){fade_frames, arrival.is_on_device});
         } else if (arrival.change != BF_CHANGE_NONE) {
             drop(&engine->lanes[l], arrival.set, arrival.is_on_device);
         }
