@@ -66,7 +66,7 @@ void cli_read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek)
         input->has_strange_map = (uint32_t)__builtin_popcount(speakers->mask) > input->channels;
         speakers->mask = input->has_strange_map ? 0 : speakers->mask;
     } else if (has_core_audio_layout(info) && can_seek) {
-        input->has_strange_map = !cli_core_audio_read(input->header, info, speakers, &input->order);
+        input->has_strange_map = !cli_core_audio_read(input, info);
     } else {
         ask_libsndfile(input);
     }

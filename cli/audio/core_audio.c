@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <string.h>
+#include <unistd.h>
 
 // The upper half of a layout's tag. The lower is its count of channels.
 enum {
@@ -18,6 +19,7 @@ enum {
     FIRST_DISCRETE_LABEL = 400,
     MOST_NAMED_SPEAKERS = 8,
     MOST_INFO_BYTES = 4096,
+    AIFF_STEP = 12, // bytes in the file's heading, and in AIFC's version chunk
 };
 
 // Big-endian.
@@ -91,11 +93,15 @@ static const struct {
     {183, {CENTRE_FIRST, SIDE, BACK, CLI_LFE}},
 };
 
+static bool is_caf(const SF_INFO* info)
+{
+    return (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_CAF;
+}
+
 static SF_CHUNK_INFO chunk_for(const SF_INFO* info, Layout* layout, size_t size)
 {
     SF_CHUNK_INFO chunk = {.id_size = 4, .datalen = (unsigned)size, .data = layout};
-    const bool is_caf = (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_CAF;
-    memcpy(chunk.id, is_caf ? "chan" : "CHAN", chunk.id_size);
+    memcpy(chunk.id, is_caf(info) ? "chan" : "CHAN", chunk.id_size);
     return chunk;
 }
 
@@ -137,20 +143,29 @@ static uint32_t sort_labelled(const Layout* layout, uint32_t channels, CliOrder*
 }
 
 // FFmpeg picks a layout by its set of speakers, and leaves the channels in WAV's order. For 7.1
-// that is not the layout's.
-static bool is_from_ffmpeg(SNDFILE* file)
+// that is not the layout's. It signs a CAF file. In AIFF it writes the layout ahead of the format,
+// and after nothing but AIFC's version.
+static bool is_from_ffmpeg(const CliInput* input, const SF_INFO* info)
 {
+    if (!is_caf(info)) {
+        char ids[3][AIFF_STEP] = {0};
+        return pread(input->file, ids, sizeof ids, input->start) == sizeof ids &&
+               memcmp(ids[memcmp(ids[1], "FVER", 4) == 0 ? 2 : 1], "CHAN", 4) == 0;
+    }
     static const char mark[] = "encoder\0Lavf";
     char strings[MOST_INFO_BYTES] = "";
     SF_CHUNK_INFO chunk = {.id = "info", .id_size = 4, .datalen = sizeof strings, .data = strings};
-    return read_chunk(file, &chunk) && memmem(strings, sizeof strings, mark, sizeof mark - 1);
+    return read_chunk(input->header, &chunk) &&
+           memmem(strings, sizeof strings, mark, sizeof mark - 1);
 }
 
-bool cli_core_audio_read(SNDFILE* file, const SF_INFO* info, CliSpeakers* speakers, CliOrder* order)
+bool cli_core_audio_read(CliInput* input, const SF_INFO* info)
 {
+    CliSpeakers* speakers = &input->speakers;
+    CliOrder* order = &input->order;
     Layout layout = {0};
     SF_CHUNK_INFO chunk = chunk_for(info, &layout, sizeof layout);
-    if (!read_chunk(file, &chunk)) {
+    if (!read_chunk(input->header, &chunk)) {
         return true;
     }
     const uint32_t tag = be32toh(layout.tag) >> 16;
@@ -168,7 +183,7 @@ bool cli_core_audio_read(SNDFILE* file, const SF_INFO* info, CliSpeakers* speake
         *order = (CliOrder){0};
         return info->channels <= 2; // the many kinds of mono and stereo need no order
     }
-    if (tag != BY_LABELS && is_from_ffmpeg(file)) {
+    if (tag != BY_LABELS && is_from_ffmpeg(input, info)) {
         *order = (CliOrder){0};
     }
     speakers->mask = mask;

@@ -15,7 +15,6 @@
 enum {
     NEW_FILE_MODE = 0666,
     PROC_PATH_SIZE = 32,
-    MOST_LINKS = 40, // in a row, as for the kernel
     // libsndfile converts in pieces of 8 KiB, and a system call for each would double the time.
     BUFFER_BYTES = 1 << 16,
 };
@@ -36,10 +35,12 @@ bool cli_is_stream(const char* path)
     return cli_is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-char* cli_follow_links(const char* path)
+// The name that writing to `path` would create or replace. A symbolic link stays one, even if it
+// leads to no file yet. Null when out of memory.
+static char* follow_links(const char* path)
 {
     char* current = strdup(path);
-    for (int links = 0; current && links < MOST_LINKS; ++links) {
+    for (int links = 0; current && links < CLI_MOST_LINKS; ++links) {
         char next[PATH_MAX];
         const ssize_t length = readlink(current, next, sizeof next);
         if (length <= 0) {
@@ -120,7 +121,7 @@ static int open_beside(CliTarget* target, const char* path)
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT) {
         return -1;
     }
-    target->path = cli_follow_links(path);
+    target->path = follow_links(path);
     const int file = target->path ? open_draft(target) : -1;
     if (file >= 0 && exists) {
         inherit(file, path, &earlier);

@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define CLI_MOST_LINKS 40 // in one path, as for the kernel
+
 typedef struct {
     FILE* stream;
     const char* name; // for messages
@@ -25,10 +27,6 @@ bool cli_is_standard_output(const char* path);
 
 // True if `path` would be written as it is.
 bool cli_is_stream(const char* path);
-
-// The name that writing to `path` would create or replace. A symbolic link stays one, even if it
-// leads to no file yet. Null when out of memory. Release with free().
-char* cli_follow_links(const char* path);
 
 // The new file gets an earlier one's mode, owner, group and extended attributes. `path` must
 // outlive the target.

@@ -1,9 +1,11 @@
 #include "cli/render/clashes.h"
 
+#include "cli/audio/container.h"
 #include "cli/audio/target.h"
-#include "dsp/base/path.h"
+#include "cli/render/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,40 +32,20 @@ static uint64_t mix_text(uint64_t hash, const char* text)
 static uint64_t file_key(const char* path, int standard_file)
 {
     struct stat status;
-    const int failed = strcmp(path, "-") == 0 ? fstat(standard_file, &status) : stat(path, &status);
-    if (failed || !S_ISREG(status.st_mode)) {
+    const bool exists = strcmp(path, "-") == 0 ? fstat(standard_file, &status) == 0
+                                               : cli_stat_resolved(path, &status);
+    if (!exists || !S_ISREG(status.st_mode)) {
         return 0;
     }
     const uint64_t inode = mix(mix(0, status.st_dev), status.st_ino);
     return mix(mix(inode, (uint64_t)status.st_mtim.tv_sec), (uint64_t)status.st_mtim.tv_nsec);
 }
 
-// The same for all names of a place, whether or not the file and its folders exist yet: from the
-// real path of the deepest folder that does, and the names below it.
+// The same for all names of a place, whether or not the file and its folders exist yet.
 static uint64_t place_key(const char* path)
 {
-    char* place = cli_is_stream(path) ? NULL : cli_follow_links(path);
-    if (!place) {
-        return 0;
-    }
-    char* rest = place + bf_folder_length(place);
-    char* folder = NULL;
-    for (;; --rest) {
-        if (rest == place || rest[-1] == '/') {
-            const char first = *rest;
-            *rest = '\0';
-            folder = realpath(rest == place ? "." : place, NULL);
-            *rest = first;
-        }
-        if (folder || rest == place) {
-            break;
-        }
-    }
-    uint64_t key = mix_text(0, folder && folder[1] ? folder : "");
-    for (const char* name = NULL; (name = strsep(&rest, "/"));) {
-        key = name[0] && strcmp(name, ".") != 0 ? mix_text(mix(key, '/'), name) : key;
-    }
-    free(folder);
+    char* place = cli_is_stream(path) ? NULL : cli_resolve(path);
+    const uint64_t key = place ? mix_text(0, place) : 0;
     free(place);
     return key;
 }
@@ -83,6 +65,38 @@ static uint64_t find(CliRegistry* registry, uint64_t key, uint64_t role)
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job)
 {
     note(registry, file_key(path, STDIN_FILENO), 0, job);
+}
+
+typedef struct {
+    CliRegistry* registry;
+    uint64_t job;
+} Reader;
+
+static const char* note_part(void* context, const char* config, const char* name, const char* path)
+{
+    (void)config, (void)name;
+    const Reader* reader = context;
+    cli_note_read(reader->registry, path, reader->job);
+    return path;
+}
+
+// Only the loader knows which files a config names. A sound file names none, and a pipe can be read
+// only once.
+void cli_note_filter(CliRegistry* registry, const char* path, uint64_t job)
+{
+    const uint64_t key = file_key(path, -1);
+    if (key && !cli_has_sound_extension(path) && !find(registry, key, 0)) {
+        const BfLoadRequest request = {.files = &path,
+                                       .file_count = 1,
+                                       .defers_shaping = true,
+                                       .locate = note_part,
+                                       .locate_context = &(Reader){registry, job}};
+        BfLoaded* loaded = NULL;
+        BfError error;
+        bf_load(&request, &loaded, &error); // the job will report a failure
+        bf_loaded_free(loaded);
+    }
+    note(registry, key, 0, job);
 }
 
 void cli_note_written(CliRegistry* registry, const char* path, uint64_t job)

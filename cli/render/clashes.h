@@ -7,6 +7,7 @@
 // `job` counts from 1. A path may be "-". Devices and pipes never clash.
 
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job);
+void cli_note_filter(CliRegistry* registry, const char* path, uint64_t job); // and what it names
 void cli_note_written(CliRegistry* registry, const char* path, uint64_t job);
 
 // The first job that was noted as reading the file that `output` would replace, or 0.

@@ -3,6 +3,7 @@
 #include "cli/audio/spool.h"
 #include "cli/render/clashes.h"
 #include "cli/render/names.h"
+#include "dsp/base/path.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -100,7 +101,11 @@ static BfStatus claim_reading(CliJobs* jobs, CliJob* job)
             status = BF_FAIL(&job->error, BF_BAD_ARGUMENT, "%s: is the output of line %" PRIu64,
                              path, writer);
         }
-        cli_note_read(&jobs->registry, path, job->number);
+        if (path == files) {
+            cli_note_read(&jobs->registry, path, job->number);
+        } else {
+            cli_note_filter(&jobs->registry, path, job->number);
+        }
     }
     free(files);
     return status;
@@ -126,8 +131,12 @@ static BfStatus claim_output(CliJobs* jobs, CliJob* job)
     if (reader) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also an input", job->output);
     }
-    return BF_FAIL(error, BF_BAD_ARGUMENT, "two inputs would both be written to %s: %s and %s",
-                   job->output, jobs->operands.words[writer - 1], job->input);
+    const char* other = jobs->operands.words[writer - 1];
+    const bool is_by_name = !jobs->options->keeps_folders && strcmp(other, job->input) != 0 &&
+                            strcmp(bf_base_name(other), bf_base_name(job->input)) == 0;
+    return BF_FAIL(error, BF_BAD_ARGUMENT, "two inputs would both be written to %s: %s and %s%s",
+                   job->output, other, job->input,
+                   is_by_name ? "; --keep-folders keeps them apart" : "");
 }
 
 static BfStatus check_registry(const CliJobs* jobs, BfError* error)
@@ -190,7 +199,7 @@ BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArgume
     BfStatus status = BF_OK;
     if (options->list) {
         for (size_t f = 0; f < options->pass.filter.files.count; ++f) {
-            cli_note_read(&jobs->registry, options->pass.filter.files.items[f], THE_COMMAND);
+            cli_note_filter(&jobs->registry, options->pass.filter.files.items[f], THE_COMMAND);
         }
         status = cli_lines_open(&jobs->lines, options->list, options->is_gapless, error);
     }

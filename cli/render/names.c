@@ -1,12 +1,14 @@
 #include "cli/render/names.h"
 
 #include "cli/audio/container.h"
+#include "cli/audio/target.h"
 #include "dsp/base/path.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 static char* join(const char* folder, const char* name, const char* extension)
 {
@@ -35,6 +37,55 @@ char* cli_name_after(const char* folder, const char* input, bool keeps_folders)
 {
     const char* name = keeps_folders ? part_to_keep(input) : bf_base_name(input);
     return join(folder, name, cli_has_sound_extension(name) ? "" : ".wav");
+}
+
+// Walks `path`, which it cuts up, from the folder `from`, which it owns. The root is "".
+static char* walk(char* from, char* path, int* links)
+{
+    if (from && path[0] == '/') {
+        from[0] = '\0';
+    }
+    for (const char* name = NULL; from && (name = strsep(&path, "/"));) {
+        if (strcmp(name, "..") == 0) {
+            from[from[0] ? bf_folder_length(from) - 1 : 0] = '\0';
+        } else if (name[0] && strcmp(name, ".") != 0) {
+            char* next = join(from[0] ? from : "/", name, "");
+            char link[PATH_MAX] = "";
+            if (next && *links < CLI_MOST_LINKS && readlink(next, link, sizeof link - 1) > 0) {
+                ++*links;
+                free(next);
+                from = walk(from, link, links);
+            } else {
+                free(from);
+                from = next;
+            }
+        }
+    }
+    return from;
+}
+
+char* cli_resolve(const char* path)
+{
+    char* names = strdup(path);
+    char* here = names ? getcwd(NULL, 0) : NULL;
+    if (!here) {
+        return names;
+    }
+    here[here[1] ? strlen(here) : 0] = '\0';
+    char* resolved = walk(here, names, &(int){0});
+    free(names);
+    return resolved;
+}
+
+bool cli_stat_resolved(const char* path, struct stat* status)
+{
+    if (stat(path, status) == 0) {
+        return true;
+    }
+    char* resolved = cli_resolve(path);
+    const bool exists = resolved && stat(resolved, status) == 0;
+    free(resolved);
+    return exists;
 }
 
 static bool is_folder(const char* path)

@@ -39,7 +39,7 @@ static bool is_there(const char* output)
 {
     struct stat status;
     // An empty file is what a power cut leaves.
-    return stat(output, &status) == 0 && status.st_size > 0 && !cli_is_stream(output);
+    return cli_stat_resolved(output, &status) && status.st_size > 0 && !cli_is_stream(output);
 }
 
 static BfStatus check_it_joins(const CliTrack* first, const CliInput* input, BfError* error)

@@ -110,8 +110,8 @@ void cli_report_track(CliReport* report, const CliTrack* track)
     cli_clear_status();
     ++report->files;
     if (track->job.status != BF_OK) {
-        // Files that ran side by side may all have met the same fault.
-        if (!report->must_stop || !track->must_stop) {
+        // Which files had begun beside the one that stops the run is a matter of chance.
+        if (!report->must_stop) {
             report_failure(report, track);
         }
     } else if (track->is_written) {

@@ -71,11 +71,23 @@ def test_a_caf_file_is_put_in_wav_order(tag, labels, order, name):
 
 
 @pytest.mark.parametrize("mask", [0x63F, 0x6CF])
-def test_a_caf_file_from_ffmpeg_is_in_wav_order_already(mask):
+@pytest.mark.parametrize(
+    "name, codec", [("in.caf", "pcm_s16be"), ("in.aiff", "pcm_s16be"), ("in.aifc", "pcm_f32be")]
+)
+def test_a_file_from_ffmpeg_is_in_wav_order_already(mask, name, codec):
     write_with_mask("in.wav", 8, mask)
-    tool("ffmpeg", "-nostdin", "-i", "in.wav", "in.caf")
-    run("render", "in.caf", "out.wav", *UNCHANGED)
+    tool("ffmpeg", "-nostdin", "-i", "in.wav", "-c:a", codec, name)
+    run("render", name, "out.wav", *UNCHANGED)
     assert np.array_equal(read("out.wav"), steps(8)) and layout("out.wav") == layout("in.wav")
+
+
+def test_an_aiff_file_with_its_layout_after_its_format_is_reordered():
+    write("in.aiff", steps(8), subtype="PCM_16")
+    chan = b"CHAN" + struct.pack(">4I", 12, 128 << 16 | 8, 0, 0)
+    body = pathlib.Path("in.aiff").read_bytes()[8:].replace(b"SSND", chan + b"SSND", 1)
+    pathlib.Path("in.aiff").write_bytes(b"FORM" + struct.pack(">I", len(body)) + body)
+    run("render", "in.aiff", "out.wav", *UNCHANGED)
+    assert list(read("out.wav")[0] * 32) == [1, 2, 3, 4, 7, 8, 5, 6]
 
 
 def test_a_map_that_is_not_understood_is_said():

@@ -64,6 +64,51 @@ def test_two_outputs_that_are_one_file_are_refused(audio, link, exists):
     assert [p.read_text() for p in pathlib.Path("x").glob("in.wav")] == ["earlier"] * exists
 
 
+def render_list(*lines, options=(), status=1):
+    pathlib.Path("list.tsv").write_text("\n".join(lines).replace(" ", "\t"))
+    return run("render", "--batch", "list.tsv", *FILTER, *options, status=status).said
+
+
+def test_two_discs_in_one_folder_are_told_the_remedy(audio):
+    os.mkdir("CD2")
+    write("CD2/in.wav", audio)
+    words = ("render", "--out-dir", "x", "in.wav", "CD2/in.wav", *FILTER)
+    assert "--keep-folders" in run(*words, status=2).said
+
+
+def test_no_way_through_a_folder_that_is_yet_to_be_made_reaches_an_input(audio):
+    os.symlink("new/..", "link")
+    assert "also an input" in run("render", "--out-dir", "new/..", "in.wav", *FILTER, status=2).said
+    said = render_list("in.wav new/a.wav", "in.wav link/in.wav", "in.wav other/../in.wav")
+    assert said.count("also read by line 1") == 2
+    assert np.array_equal(read("in.wav"), audio)
+
+
+def test_a_folder_that_is_yet_to_be_made_hides_no_output():
+    os.symlink("new", "link")
+    said = render_list("in.wav new/a.wav", "in.wav link/a.wav", "in.wav other/../new/a.wav")
+    assert said.count("also written by line 1") == 2
+    pathlib.Path("old.wav").write_text("earlier")
+    render_list("in.wav third/../old.wav", options=["--skip-existing"], status=0)
+    assert pathlib.Path("old.wav").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_line_writes_a_file_that_the_config_of_another_names(step):
+    room = write("room.wav", [0.5])
+    pathlib.Path("room.conf").write_text(
+        "/convolver/new 2 2 256 100\n/impulse/read 1 1 1 0 0 0 1 room.wav\n")
+    said = render_list(*["in.wav room.wav", "in.wav a.wav room.conf"][::step])
+    assert "room.wav: the output is also read by line" in said and "1 of 2 files failed" in said
+    assert np.array_equal(read("room.wav"), room)
+
+
+def test_a_missing_filter_is_the_only_failure_that_is_reported():
+    words = ("render", "--out-dir", "x", "in.wav", "absent.wav", "--ir", "none.wav", "--threads", 2)
+    [line] = run(*words, status=1).said.splitlines()
+    assert "none.wav" in line
+
+
 def run_without(descriptors, *words, **options):
     def close():
         for descriptor in descriptors:
