@@ -28,7 +28,8 @@ static BfStatus check(const CliJackDesk* desk, const CliJackKnobs* knobs, const 
     if ((desk->feeds_drivers || bands->is_split) && (knobs->bypass || isfinite(knobs->mix.dry))) {
         return BF_FAIL(error, BF_OVER_LIMIT,
                        "the filter splits its inputs into bands for different drivers, and %s "
-                       "would send each of them the full range",
+                       "would send each of them the full range; if all outputs can take that, "
+                       "start with --full-range",
                        knobs->bypass ? "bypass" : "the dry sound");
     }
     for (uint32_t o = 0; o < desk->outputs; ++o) {

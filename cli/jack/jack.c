@@ -46,6 +46,9 @@ static const CliOption protection_options[] = {
      cli_set_decibels, SETTING(ceiling_dbfs), -120, 24},
     {"--headroom", NULL, "lower each filter until no tone comes out louder than it went in",
      cli_set_flag, SETTING(headroom), 0, 0},
+    {"--full-range", NULL,
+     "every output can take any sound, so no filter is guarded as a crossover", cli_set_flag,
+     SETTING(is_full_range), 0, 0},
     {0},
 };
 

@@ -83,5 +83,5 @@ BfStatus cli_jack_examine(const CliJackSettings* settings, BfLoaded* loaded, Cli
         cli_say("the filter is lowered by the %.1f dB of headroom that it needs",
                 facts->headroom_db);
     }
-    return cli_jack_measure_bands(response, &facts->bands, error);
+    return settings->is_full_range ? BF_OK : cli_jack_measure_bands(response, &facts->bands, error);
 }

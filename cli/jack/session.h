@@ -35,6 +35,7 @@ typedef struct {
     CliList connect_in;
     CliList connect_out;
     bool headroom;
+    bool is_full_range;
     bool reconnect;
     bool watch;
     bool json;

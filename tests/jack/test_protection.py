@@ -87,6 +87,14 @@ def test_nothing_puts_bass_on_a_tweeter(either, tmp_path):
 def test_a_crossover_does_not_start_with_dry_sound(server):
     result = server.run(BINFOLD, "jack", "--preset", "crossover-3way", "--dry", -20, check=False)
     assert result.returncode == 1 and "bands for different drivers" in result.stderr
+    assert "--full-range" in result.stderr
+
+
+def test_full_range_outputs_are_not_guarded(server):
+    with Client(server, "--preset", "crossover-3way", "--dry", -20, "--full-range") as client:
+        for line in ["bypass on", "reload", "gain 5 100"]:
+            client.order(line)
+        assert not client.status()["crossover"]
 
 
 @pytest.mark.parametrize("config, is_crossover", [
