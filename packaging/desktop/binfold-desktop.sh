@@ -104,7 +104,7 @@ on() {
     {
         echo '#!/usr/bin/env bash'
         echo '# Written by binfold-desktop.'
-        printf 'cd %q || exit\n' "$PWD"
+        printf 'cd %q || cd /\n' "$PWD" # only relative names need the folder
         printf 'export PIPEWIRE_PROPS=%q\nexec' "$client"
         printf ' %q' pw-jack "$binfold" jack --reconnect --card "$card" --connect-in "$sink_title" "$@"
         echo

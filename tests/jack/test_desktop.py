@@ -129,3 +129,13 @@ def test_system_connects_to_the_default_output(desktop):
     with Client(desktop, "--lowcut", 80, "--connect-out", "system"):
         wait_for(lambda: [desktop.ports()[f"binfold:out_{o}"] for o in (1, 2)] == [
             [f"{desktop.CARD}:playback_{side}"] for side in ("FL", "FR")], "connections")
+
+
+def test_the_folder_that_it_was_turned_on_in_may_go(desktop, tmp_path):
+    (folder := tmp_path / "downloads").mkdir()
+    room = write_filter(tmp_path / "room.wav", [0.5])
+    assert script(desktop, "on", "--ir", room, cwd=folder).returncode == 0
+    folder.rmdir()
+    subprocess.run(["systemctl", "--user", "restart", "binfold-desktop"], env=desktop.env,
+                   check=True)
+    wait_for(lambda: status_of(desktop)["ok"], "a start")
