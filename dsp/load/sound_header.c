@@ -123,6 +123,28 @@ static bool is_true_chunk(const Reader* reader, Chunk chunk)
     return letters == 4 && chunk.bytes <= reader->size - chunk.offset;
 }
 
+// Not the tags and the zeros that some programs append, nor a chunk that lacks its padding before
+// it.
+static uint64_t stray_bytes_after(const Reader* reader, Chunk data)
+{
+    enum {
+        LEAST = 8
+    };
+    if (!data.bytes || data.bytes > reader->size ||
+        data.offset + data.bytes + LEAST > reader->size) {
+        return 0;
+    }
+    const uint64_t end = data.offset + data.bytes;
+    const Chunk next = chunk_at(reader, end);
+    const bool is_tag = memcmp(next.name, "ID3", 3) == 0 || memcmp(next.name, "TAG", 3) == 0;
+    const bool are_zeros =
+        !number_at(reader, end, LEAST) && !number_at(reader, reader->size - LEAST, LEAST);
+    return is_tag || are_zeros || is_true_chunk(reader, next) ||
+                   is_true_chunk(reader, chunk_after(reader, data))
+               ? 0
+               : reader->size - end;
+}
+
 static BfSoundHeader read_chunks(const Reader* reader)
 {
     BfSoundHeader header = {0};
@@ -135,6 +157,8 @@ static BfSoundHeader read_chunks(const Reader* reader)
             chunk.bytes = long_count ? long_count : chunk.bytes;
             header.data_offset = chunk.offset;
             header.data_bytes = chunk.bytes;
+            const bool is_riff = strcmp(reader->container->signature, "RIFF") == 0;
+            header.stray_bytes = is_riff ? stray_bytes_after(reader, chunk) : 0;
             header.is_unfinished = header.sample_bytes && !chunk.bytes &&
                                    chunk.offset < reader->size &&
                                    !is_true_chunk(reader, chunk_after(reader, chunk));

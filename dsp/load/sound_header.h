@@ -1,8 +1,14 @@
 // What a sound file's header says and libsndfile does not pass on, for filters and for audio.
 #pragma once
 
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+// For a warning, with the count of stray bytes.
+#define BF_STRAY_BYTES                                                                             \
+    "%" PRIu64 " bytes follow the samples that its header declares, and are left out; if they "    \
+    "are sound, `sox --ignore-length` mends the file"
 
 typedef struct {
     uint64_t data_offset; // of the chunk of samples' content; 0 if none was found
@@ -10,6 +16,7 @@ typedef struct {
     bool is_cut_short;    // the file ends before they do
     // Whoever wrote this WAV never came back to give their size: they run to the end of the file.
     bool is_unfinished;
+    uint64_t stray_bytes; // that follow a WAV's samples and are no chunk, as after a stale size
 
     // Of a little-endian WAV's "fmt " chunk.
     uint32_t rate;

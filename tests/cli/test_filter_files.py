@@ -79,6 +79,20 @@ def test_an_unfinished_wav_is_audio_too():
     assert "warning" in said
 
 
+@pytest.mark.parametrize("rest, is_stray", [
+    (struct.pack("<4f", *L[4:]), True), (b"TAG" + b"x" * 125, False), (bytes(16), False),
+    (b"note\4\0\0\0mine", False),
+], ids=["samples", "tag", "zeros", "chunk"])
+def test_samples_past_a_stale_size_get_a_warning(rest, is_stray):
+    pathlib.Path("ir.wav").write_bytes(
+        struct.pack("<4sI8sIHHIIHH4sI4f", b"RIFF", 52, b"WAVEfmt ", 16, 3, 1, 48000, 192000, 4, 32,
+                    b"data", 16, *L[:4]) + rest)
+    taps, said = taps_of("--ir", "ir.wav")
+    assert_exact(taps, MONO[:4])
+    as_audio = run("render", "ir.wav", "out.wav", *ON_CPU, "--ir", write_unit_tap()).said
+    assert ("bytes follow" in said, "bytes follow" in as_audio) == (is_stray, is_stray)
+
+
 def write_unit_tap():
     pathlib.Path("unit.txt").write_text("1\n")
     return "unit.txt"

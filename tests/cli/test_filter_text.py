@@ -47,6 +47,8 @@ FORMS = {
     "coe": (1, [], lambda h: "; mine\nRadix = 10;\nCoefData = " + lines(h, end=",\n")[:-2] + ";"),
     "pandas": (2, [], lambda h: "0,1\n" + lines(h, ",")),
     "pandas with index": (2, [], lambda h: ",0,1\n" + timed(h, range(len(h))).replace(" ", ",")),
+    "Audacity with index": (2, [], lambda h: "a.txt   2 channels (stereo)\nLength processed\n\n"
+                            + timed(h, range(1, len(h) + 1))),
     "sox": (2, [], lambda h: "; Sample Rate 48000\n; Channels 2\n" + timed(h, seconds(h))),
     "seconds": (1, [], lambda h: timed(h, seconds(h) - 0.001, "{:.7f}")),
     "milliseconds": (2, [], lambda h: "Time (ms) L R\n" + timed(h, 1000 * seconds(h), "{:.4f}")),
@@ -76,10 +78,44 @@ def test_a_filter_in_any_form_gives_its_taps(form):
     [[1000, -900], [500, 400], [100, 50]], [0.1, 0.2, 0.3, 0.4], [-0.5, -0.25, -0.125, -0.06],
     (300 * np.sinc(np.arange(-20, 21) / 8) * np.hanning(41)).tolist(),
     np.outer(0.9 ** np.arange(40), [-1, 1]).tolist(),
+    np.outer(0.9 ** np.arange(20)[::-1], [1, 0.5]).tolist(), [[0, 1], [0.125, 0], [0.25, 0]],
+    [-1, -8, -28, -56, -70, -56, -28, -8, -1], [-16] * 4, [0, 0, -8, 0.5],
 ], ids=str)
 def test_plain_columns_and_whole_numbers_keep_their_meaning(taps):
     pathlib.Path("ir").write_text(lines(taps, number="{:.9g}"))
     assert_exact(taps_of("--ir", "ir")[0], np.array(taps, float).reshape(len(taps), -1))
+
+
+@pytest.mark.parametrize("text", [
+    "# Kaiser window, by its attenuation in dB\n0.5\n-0.25\n", "/* mine */\n0.5\n-0.25\n",
+    "# not interleaved\n0.5\n-0.25\n", "Type: Convolution\n0.5\n-0.25\n",
+    "Filter 1: Lowpass Fc 200 Hz\n0.5\n-0.25\n", "Channel: left\nb0 = 0.5,\nb1 = -0.25\n",
+    "Filter: lowpass\nh = [0.5, -0.25]\n",
+    "# Created by Octave 8.4.0\n# name: h\n# type: matrix\n 0.5 -0.25\n\n\n",
+])
+def test_a_title_does_not_hide_the_taps(text):
+    pathlib.Path("ir").write_text(text)
+    assert_exact(taps_of("--ir", "ir")[0], np.array([[0.5], [-0.25]]))
+
+
+@pytest.mark.parametrize("taps", [-10 * 0.9 ** np.arange(20), [1024, 2048, 4096, 8192],
+                                  [4, 0.5, 0.25, -0.125, 0.125]], ids=len)
+def test_taps_that_look_like_something_else_have_a_way_out(taps):
+    pathlib.Path("ir").write_text(lines(taps))
+    assert "write '# These are taps'" in refusal("--ir", "ir")
+    pathlib.Path("ir").write_text("# These are taps\n" + lines(taps))
+    assert_exact(taps_of("--ir", "ir")[0], np.array([taps], float).T)
+
+
+@pytest.mark.parametrize("between", ";\t")
+def test_numbered_columns_get_a_warning(between):
+    pathlib.Path("ir").write_text(lines([[0, 1], [0.5, 0.25]], between, number="{}"))
+    assert "if it only numbers the columns" in taps_of("--ir", "ir")[1]
+
+
+def test_notes_above_an_eq_may_speak_of_filters():
+    pathlib.Path("ir").write_text("Notes: tried Fc 40 first\nPreamp: -20 dB\n")
+    assert_exact(taps_of("--ir", "ir")[0], np.array([[0.1]]))
 
 
 def response(rng):
@@ -107,7 +143,10 @@ def axis(rng):
 
 def stray(rng):
     taps = random_taps(rng, 1)[:, 0]
-    value, place = [(44100, 0), (96000, len(taps)), (len(taps), 0), (50000, 1)][rng.integers(4)]
+    strays = [(44100, 0), (96000, len(taps)), (len(taps), 0), (50000, 1), (44.1, 0), (48, 0),
+              ([0, 0.02, len(taps)], 0), ([1, 1, 32, len(taps), 0, 48000], 0),
+              ([48000, len(taps)], len(taps))]
+    value, place = strays[rng.integers(len(strays))]
     return np.insert(taps, place, value)
 
 
@@ -139,6 +178,23 @@ def test_what_is_no_filter_is_never_played(kind):
     ('20,4.5\n"1,000",0.5\n', [], "no mark for thousands"),
     ("20 4\n100 2\n1.000 0\n8.000 -3\n", [], "frequency response"),
     ("30 6\n80 0\n", ["--layout", "list"], "frequency response"),
+    ("0.5 0.25\n0.25 0.5\n", ["--ir-format", "curve"], "lines of Hz and dB"),
+    ("6 20\n0 200\n-3 20000\n", [], "frequency response"),
+    ("20 200 20000\n6 0 -4\n", [], "frequency response"),
+    ("Fc,Gain,Q\n105,-3.2,0.7\n60,2,1.4\n", [], "frequency response"),
+    ("kHz dB\n0.02 0.5\n0.1 0\n", [], "frequency response"),
+    ("0.02 5\n0.1 2\n1 0\n10 -3\n", [], "only rises"),
+    ("0 0\n0.1 0\n0.2 -40\n1 -60\n", [], "only rises"),
+    ("delay_ms,gain\n0,0.5\n0.7,0.25\n", [], "only rises"),
+    ("0\n" * 20 + "-12\n-24\n", [], "levels in dB"),
+    ("-6.02\n-12.04\n", [], "levels in dB"),
+    ("Gain of each band in dB\n4\n-2\n3\n", [], "as the title says"),
+    ("0 0.5\n2e-5 0.25\n4e-5 0.1\n6e-5 0\n", [], "only rises"),
+    ("16\n" + "900\n-300\n" * 8, [], "their count"),
+    ("48000\n-9000\n4194304\n70000\n", [], "sample rate"),
+    ("# Created by Octave 8\n# name: g\n2\n\n# name: h\n0.5\n0.25\n", [], "several variables"),
+    ("% Coefficient Format: Binary\nNumerator:\n0010\n0111\n", [], "export as decimal"),
+    ("NAME\nMine\nBREAKPOINTS\n20 6\n200 0\nLOWLIMITHZ\n10\n", [], "Dirac Live"),
     ("20 78\n1000 80\n", ["--ir-format", "curve"], "sound levels"),
 ])
 def test_a_refusal_names_the_cause(text, options, words):

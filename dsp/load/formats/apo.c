@@ -314,12 +314,21 @@ static Command* command_of(BfSpan line)
     return NULL;
 }
 
+// As a filter's line is, and a title or a note is not.
+static bool is_switched(BfSpan line)
+{
+    bf_span_split(&line, ':');
+    const BfSpan state = bf_words_next(&(BfWords){.rest = bf_span_trim(line)});
+    return bf_span_is(state, "ON") || bf_span_is(state, "OFF");
+}
+
 // Equalizer APO passes over what it does not know, and REW writes its notes above the filters.
 static BfStatus pass_over(Line* line, bool is_above)
 {
     const BfSpan text = line->whole;
-    if (bf_span_after(text, " Fc ") || bf_span_begins(text, "/design/") ||
-        bf_span_begins(text, "/impulse/")) {
+    if ((bf_span_after(text, " Fc ") &&
+         (!is_above || !bf_span_has(text, ':') || is_switched(text))) ||
+        bf_span_begins(text, "/design/") || bf_span_begins(text, "/impulse/")) {
         return BF_FAIL(line->words.error, BF_BAD_FILE,
                        "'%.*s' is not one of Equalizer APO's commands", bf_span_shown(text),
                        text.begin);
@@ -373,13 +382,13 @@ static bool is_apo(const BfContent* content)
     BfLines lines = {.rest = content->text};
     for (BfSpan line; bf_lines_next(&lines, &line);) {
         Command* run = command_of(line);
-        if (run == run_filter && bf_span_after(line, " Fc")) {
+        if (run == run_filter && is_switched(line) && bf_span_after(line, " Fc")) {
             return true;
         }
-        has_numbers |= bf_span_begins_number(line);
+        has_numbers |= bf_span_begins_number(line) || bf_span_begins(line, "b0");
         has_command |= run && run != run_graphic_eq;
     }
-    return has_command && !has_numbers;
+    return has_command && !has_numbers && !bf_format_array.probe(content);
 }
 
 static BfStatus build(BfLoader* loader, const BfContent* content, BfResponse** response)

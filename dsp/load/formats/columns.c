@@ -115,7 +115,9 @@ uint32_t bf_numbers_rate_as_times(BfNumbers numbers, uint32_t stated_rate)
     for (size_t r = 0; slack >= 0 && r < 2 * count; ++r) {
         const uint32_t rate = rates[r / 2];
         const double expected = (double)(numbers.count - 1) / rate * (r % 2 ? 1000 : 1);
-        if (fabs(span - expected) <= 2 * slack + 1e-3 * span) {
+        // A few taps may well be 0, 0.125 and 0.25, which are also the ms of 8 kHz.
+        const bool may_be_taps = r % 2 && !stated_rate && numbers.count < LONG_RUN && rate < 44100;
+        if (!may_be_taps && fabs(span - expected) <= 2 * slack + 1e-3 * span) {
             if (found) {
                 return 0;
             }
@@ -148,12 +150,29 @@ bool bf_numbers_are_frequencies(BfNumbers numbers, BfNumbers levels)
 
 bool bf_numbers_are_an_axis(BfNumbers numbers)
 {
-    if (numbers.count < LONG_RUN) {
-        return false;
+    if (numbers.count < LONG_RUN) { // then only in even steps as small as a frame's time
+        return numbers.count >= LONG_RUN / 2 && slack_on_line(numbers) >= 0 &&
+               at(numbers, 1) - at(numbers, 0) < 1e-3;
     }
     const Summary summary = summarize(numbers);
     const bool is_long_rise = !summary.falls && summary.rises + 1 >= LONG_RUN && summary.most > 0;
     return is_long_rise || slack_on_line(numbers) >= 0;
+}
+
+double bf_numbers_peak(BfNumbers numbers)
+{
+    const Summary summary = summarize(numbers);
+    return fmax(summary.most, -summary.least);
+}
+
+bool bf_numbers_never_fall(BfNumbers numbers)
+{
+    return !summarize(numbers).falls;
+}
+
+bool bf_numbers_swell(BfNumbers numbers)
+{
+    return numbers.count > 2 && bf_numbers_only_rise(numbers) && slack_on_line(numbers) < 0;
 }
 
 bool bf_numbers_are_decibels(BfNumbers numbers)
@@ -161,7 +180,15 @@ bool bf_numbers_are_decibels(BfNumbers numbers)
     const size_t count = numbers.count;
     const Summary summary = summarize(numbers);
     const double peak = fmax(summary.most, -summary.least);
-    if (count < 3 || summary.most > MOST_LEVEL_DB) {
+    if (count < 2 || summary.most > MOST_LEVEL_DB || (summary.are_whole && summary.are_symmetric)) {
+        return false;
+    }
+    // The response of a cut, however much of it is the pass band.
+    if (summary.most <= 0.5 && summary.below_minus_1 > 1 && !summary.are_symmetric &&
+        summary.least <= (summary.are_whole ? -10 : -6) && summary.least >= -2 * MOST_LEVEL_DB) {
+        return true;
+    }
+    if (count < 3) {
         return false;
     }
     // Levels below full scale, as of the taps' magnitudes or of a cut.
@@ -169,11 +196,10 @@ bool bf_numbers_are_decibels(BfNumbers numbers)
         4 * summary.below_minus_1 >= 3 * count && summary.most <= -summary.least / 2;
     if (summary.are_whole) {
         return (are_negative && summary.least <= -10 && summary.least >= -2 * MOST_LEVEL_DB) ||
-               (count >= LONG_RUN / 2 && summary.least >= 20 && summary.least > summary.most / 3 &&
-                !summary.are_symmetric);
+               (count >= LONG_RUN / 2 && summary.least >= 20 && summary.least > summary.most / 3);
     }
-    if (are_negative ||
-        (summary.most <= 0.5 && summary.least <= -6 && 4 * summary.below_minus_1 >= count)) {
+    if (are_negative || (summary.most <= 0.5 && summary.least <= -6 && summary.below_minus_1 > 1 &&
+                         4 * summary.below_minus_1 >= count)) {
         return true;
     }
     // Sound pressure levels, or the gains of an EQ: mostly past full scale, slow, and not dying

@@ -28,6 +28,14 @@ bool bf_numbers_are_an_axis(BfNumbers numbers);
 // Whether each is above the one before, which a few taps may be by chance.
 bool bf_numbers_only_rise(BfNumbers numbers);
 
+// The largest of their magnitudes.
+double bf_numbers_peak(BfNumbers numbers);
+
+bool bf_numbers_never_fall(BfNumbers numbers);
+
+// Whether each is above the last, but by no even step, as in a decay that was reversed.
+bool bf_numbers_swell(BfNumbers numbers);
+
 bool bf_numbers_are_decibels(BfNumbers numbers);
 
 bool bf_is_usual_rate(double hz);

@@ -2,6 +2,7 @@
 // libsndfile or the reader of tables can make samples of it.
 #include "dsp/load/formats/formats.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define UNPACK "unpack it, and give the filter or the config inside"
@@ -47,12 +48,18 @@ static const Kind keywords[] = {
      "it holds gains and no filter; give the decoder's output to binfold"},
     {"context.modules", "a PipeWire config", GIVE_FILTERS},
     {"BCInFile", "a DRC config", "run drc on it, and give the .pcm file that it writes"},
+    {"BREAKPOINTS", "a Dirac Live target curve",
+     "keep only its lines of Hz and dB, which can be used as an EQ curve"},
+    {"% Coefficient Format: Hexadecimal", "MATLAB's hexadecimal export", "export as decimal"},
+    {"% Coefficient Format: Binary", "MATLAB's binary export", "export as decimal"},
+    {"SOS Matrix:", "a list of biquads", "give their impulse response"},
     {"<?xml", "XML", "export the filter as a WAV"},
     {"<!DOCTYPE", "a web page", "download the file itself"},
     {"<html", "a web page", "download the file itself"},
     {"version https://git-lfs", "a Git LFS pointer", "fetch the file itself, with git lfs pull"},
 };
 
+static const Kind workspace = {"# name:", "an Octave file of several variables", SAVE_MATLAB};
 static const Kind json = {"", "JSON", "save the taps alone, one on each line"};
 
 // libsndfile reads the MAT files that it has written itself.
@@ -76,6 +83,15 @@ static bool is_matlab_4(BfSpan head)
            !bf_span_is((BfSpan){name, name + length}, "samplerate");
 }
 
+// "type: Conv" does not begin "Type: Convolution".
+static bool begins_with_mark(BfSpan line, const char* mark)
+{
+    const size_t length = strlen(mark);
+    return bf_span_begins(line, mark) &&
+           !(length < bf_span_length(line) && islower((unsigned char)mark[length - 1]) &&
+             islower((unsigned char)line.begin[length]));
+}
+
 static const Kind* kind_of_text(BfSpan text)
 {
     const BfSpan start = bf_span_trim(text);
@@ -83,11 +99,16 @@ static const Kind* kind_of_text(BfSpan text)
         bf_span_begins(bf_span_trim((BfSpan){start.begin + 1, start.end}), "\"")) {
         return &json;
     }
+    const bool is_octaves = bf_span_begins(start, "# Created by Octave");
+    int variables = 0;
     BfLines lines = {.rest = text};
     for (BfSpan line; bf_lines_next(&lines, &line);) {
+        if (is_octaves && bf_span_begins(line, workspace.mark) && ++variables > 1) {
+            return &workspace;
+        }
         for (size_t k = 0; !bf_span_begins_number(line) && k < sizeof keywords / sizeof *keywords;
              ++k) {
-            if (bf_span_begins(line, keywords[k].mark)) {
+            if (begins_with_mark(line, keywords[k].mark)) {
                 return &keywords[k];
             }
         }

@@ -7,7 +7,9 @@
 #include <math.h>
 
 enum {
-    HEAD_VALUES = 4, // in which a rate or a count may have strayed
+    HEAD_VALUES = 8,  // at either end, in which a rate or a count may have strayed
+    LEAST_STRAY = 16, // that stands out by its size alone
+    MOST_DECIBELS = 400,
     BIQUAD_COLUMNS = 6,
 };
 
@@ -24,6 +26,13 @@ static BfStatus refuse_response(BfLoader* loader)
         "and not taps: it has a column of frequencies");
 }
 
+static BfStatus refuse_list_of_frequencies(BfLoader* loader)
+{
+    return BF_FAIL(loader->error, BF_BAD_FILE,
+                   "this is a list of frequencies, or a frequency response, and not taps; "
+                   "an EQ curve needs a line of Hz and dB for each point");
+}
+
 static BfStatus refuse_axis(BfLoader* loader, uint32_t channel)
 {
     return BF_FAIL(loader->error, BF_BAD_FILE,
@@ -32,17 +41,30 @@ static BfStatus refuse_axis(BfLoader* loader, uint32_t channel)
                    channel + 1);
 }
 
+// A unit may follow the word, as in "Freq(Hz)" or "time_s".
 static bool heading_begins(const BfPreamble* preamble, const char* const* words)
 {
     BfFields fields = {preamble->heading, false};
     BfSpan first = {0};
     const bool has_heading = bf_fields_next(&fields, &first);
+    for (const char* mark = "([_"; has_heading && *mark; ++mark) {
+        first = bf_span_trim(bf_span_split(&(BfSpan){first.begin, first.end}, *mark));
+    }
     for (; has_heading && *words; ++words) {
         if (bf_span_is(first, *words)) {
             return true;
         }
     }
     return false;
+}
+
+static double peak_of(const BfSound* sound)
+{
+    double peak = 0;
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        peak = fmax(peak, bf_numbers_peak(column(sound, c)));
+    }
+    return peak;
 }
 
 static bool has_fractions(const BfSound* sound, uint64_t first_frame)
@@ -67,7 +89,7 @@ static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, Bf
         return;
     }
     const BfSpan heading = line;
-    bool is_pandas = !preamble->heading.begin;
+    bool is_pandas = !preamble->heading.begin && bf_span_has(heading, ',');
     while (is_pandas && bf_lines_next(&lines, &line)) {
         while (is_pandas && line.begin < line.end) {
             const BfSpan field = bf_span_split(&line, ',');
@@ -101,7 +123,8 @@ static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSo
     if (is_announced || (rate && (first.count > 3 || first.first[0] == 0))) {
         bf_note(loader, "%s: the first column is time, and not a channel", sound->file.path);
         sound->rate = preamble->rate ? preamble->rate : rate;
-    } else if (bf_numbers_are_indices(first) && heading_begins(preamble, index_words)) {
+    } else if (bf_numbers_are_indices(first) && (heading_begins(preamble, index_words) ||
+                                                 preamble->channels + 1 == sound->channels)) {
         bf_note(loader, "%s: the first column is an index, and not a channel", sound->file.path);
     } else {
         return;
@@ -110,19 +133,66 @@ static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSo
     --sound->channels;
 }
 
+// A heading settles what a few numbers leave open.
+static BfStatus check_heading(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound)
+{
+    static const char* const frequency_words[] = {"freq", "frequency", "hz", "khz",
+                                                  "f",    "fc",        NULL};
+    static const char* const time_words[] = {"time", "t", "delay", "ms", "seconds", NULL};
+    const BfNumbers first = column(sound, 0);
+    const bool may_be_axis = first.count > 1 && bf_numbers_never_fall(first);
+    if (heading_begins(preamble, frequency_words) &&
+        (may_be_axis || first.first[first.count - 1] > 1)) {
+        return refuse_response(loader);
+    }
+    return may_be_axis && heading_begins(preamble, time_words) ? refuse_axis(loader, 0) : BF_OK;
+}
+
+// Two or three numbers must begin and end as frequencies do to be taken for them.
+static bool are_a_few_frequencies(BfNumbers numbers, BfNumbers levels)
+{
+    return *numbers.first >= 10 && bf_numbers_only_rise(numbers) &&
+           bf_numbers_peak(numbers) > 2 * bf_numbers_peak(levels) &&
+           bf_numbers_are_frequencies(numbers, levels);
+}
+
+// A small curve whose frequencies are its second column, or its first row.
+static bool is_turned_curve(const BfSound* sound)
+{
+    const size_t stride = (size_t)(sound->taps[1] - sound->taps[0]);
+    return sound->frames > 1 && sound->frames <= 3 &&
+           (are_a_few_frequencies(column(sound, 1), column(sound, 0)) ||
+            (sound->channels > 2 &&
+             are_a_few_frequencies((BfNumbers){sound->taps[0], stride, sound->channels},
+                                   (BfNumbers){sound->taps[0] + 1, stride, sound->channels})));
+}
+
+static bool all_swell(const BfSound* sound)
+{
+    uint32_t count = 0;
+    while (count < sound->channels && bf_numbers_swell(column(sound, count))) {
+        ++count;
+    }
+    return count == sound->channels;
+}
+
 static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound)
 {
-    static const char* const frequency_words[] = {"freq",          "frequency", "hz", "freq(hz)",
-                                                  "frequency(hz)", "freq_hz",   NULL};
-    for (uint32_t c = 0;
-         sound->channels > 1 && c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
+    const BfStatus status = check_heading(loader, preamble, sound);
+    const bool is_past_full_scale = peak_of(sound) > 1;
+    if (status != BF_OK || (!is_past_full_scale && all_swell(sound))) {
+        return status;
+    }
+    if (is_turned_curve(sound)) {
+        return refuse_list_of_frequencies(loader);
+    }
+    for (uint32_t c = 0; c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
         const BfNumbers numbers = column(sound, c);
         if (bf_numbers_are_indices(numbers) &&
             (numbers.count > 3 || (numbers.count == 3 && has_fractions(sound, 0)))) {
             return refuse_axis(loader, c);
         }
-        if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1)) ||
-            (heading_begins(preamble, frequency_words) && numbers.first[numbers.count - 1] > 1)) {
+        if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1))) {
             return c ? refuse_axis(loader, c) : refuse_response(loader);
         }
         if (bf_numbers_are_an_axis(numbers)) {
@@ -135,7 +205,11 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
                 "the left",
                 sound->file.path);
     }
-    if (sound->channels > 1 && sound->frames > 3 && bf_numbers_only_rise(column(sound, 0))) {
+    if (sound->frames > 3 && bf_numbers_only_rise(column(sound, 0))) {
+        // Such as dB against kHz, or against a share of the band.
+        if (is_past_full_scale) {
+            return refuse_axis(loader, 0);
+        }
         bf_warn(loader,
                 "%s: the first column only rises, like an index or a time, but is read as taps",
                 sound->file.path);
@@ -159,9 +233,7 @@ static BfStatus check_list(BfLoader* loader, BfNumbers all, uint64_t row_length)
         if ((is_written_so || rises_far) &&
             bf_numbers_are_frequencies(
                 numbers, (BfNumbers){all.first + (stride > 1), stride, numbers.count})) {
-            return BF_FAIL(loader->error, BF_BAD_FILE,
-                           "this is a list of frequencies, or a frequency response, and not taps; "
-                           "an EQ curve needs a line of Hz and dB for each point");
+            return refuse_list_of_frequencies(loader);
         }
         if (numbers.count > 3 && stride > 1 &&
             (bf_numbers_are_indices(numbers) ||
@@ -179,6 +251,37 @@ static float value_at(const BfSound* sound, uint64_t index)
     return sound->taps[index % sound->channels][index / sound->channels];
 }
 
+static bool is_rate_in_khz(float value)
+{
+    return value == 44.1F || value == 88.2F || value == 176.4F;
+}
+
+// Whether all but a few values at either end, which may be a header's, are within full scale.
+static bool is_quiet_within(const BfSound* sound)
+{
+    const uint64_t count = sound->frames * sound->channels;
+    uint64_t fractions = 0;
+    for (uint64_t v = 0; v < count; ++v) {
+        const float size = fabsf(value_at(sound, v));
+        const bool is_at_an_end = v < HEAD_VALUES || v + HEAD_VALUES >= count;
+        if (size > 1 && !(is_at_an_end && (size == floorf(size) || is_rate_in_khz(size)))) {
+            return false;
+        }
+        fractions += size > 0 && size < 1;
+    }
+    return fractions >= HEAD_VALUES;
+}
+
+// Among whole numbers a header's need not be the largest, so only its place tells.
+static bool is_headed(const BfSound* sound)
+{
+    const float first = value_at(sound, 0);
+    const bool is_count = sound->channels == 1 && first >= LEAST_STRAY &&
+                          first == (float)(sound->frames - 1) &&
+                          fabsf(value_at(sound, 1) - first) > 1;
+    return is_count || (first > INT16_MAX && bf_is_usual_rate(first));
+}
+
 // A rate, or a count of the taps, among the first values or as the last.
 static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
 {
@@ -190,33 +293,34 @@ static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
     for (uint64_t v = 1; v < count; ++v) {
         top = fabsf(value_at(sound, v)) > fabsf(value_at(sound, top)) ? v : top;
     }
+    const bool is_first = is_headed(sound);
+    top = is_first ? 0 : top;
     const double value = value_at(sound, top);
-    if (value < 4 || value != floor(value) ||
-        (top >= HEAD_VALUES && top + sound->channels < count)) {
+    if (value < 4 || (top >= HEAD_VALUES && top + HEAD_VALUES + sound->channels < count) ||
+        (value != floor(value) && !is_rate_in_khz((float)value))) {
         return BF_OK;
     }
     const bool is_among_fractions = has_fractions(sound, 0);
     const bool is_rate = is_among_fractions ? value >= BF_MIN_RATE && value <= BF_MAX_RATE
                                             : bf_is_usual_rate(value) && value > INT16_MAX;
     const uint64_t after = (count - top - 1) / sound->channels;
-    const bool is_count = is_among_fractions && top < 2 &&
+    const bool is_count = (is_among_fractions || is_first) && top < 2 &&
                           (value == (double)after || value == (double)(count - top - 1) ||
                            value == (double)after - 1);
     // Scaled taps with fractions may reach any whole number by chance, but not alone.
     uint64_t peers = 0;
     for (uint64_t v = 0; v < count; ++v) {
         const double other = fabsf(value_at(sound, v));
-        peers += other != floor(other) && other > value / 3;
+        peers += v != top && other != floor(other) && other > value / 3;
     }
-    if (peers || (!is_rate && !is_count)) {
+    if (peers || !(is_rate || is_count || (value >= LEAST_STRAY && is_quiet_within(sound)))) {
         return BF_OK;
     }
-    return BF_FAIL(
-        loader->error, BF_BAD_FILE,
-        is_count ? "the %.0f among the taps looks like their count; remove it, or put a # before it"
-                 : "the %.0f among the taps looks like a sample rate; write '# Sample rate:' "
-                   "before it, above the taps",
-        value);
+    return BF_FAIL(loader->error, BF_BAD_FILE, "the %.9g among the taps looks like %s",
+                   round(10 * value) / 10,
+                   is_count  ? "their count; remove it, or put a # before it"
+                   : is_rate ? "a sample rate; write '# Sample rate:' before it, above the taps"
+                             : "part of a header; put a # before each line that is not a tap");
 }
 
 // Rows of "b0 b1 b2 1 a1 a2", as MATLAB and SciPy write sections. The rows may be frames or
@@ -234,21 +338,21 @@ static bool are_biquads(const BfSound* sound)
     return (as_frames || as_channels) && has_fractions(sound, 0);
 }
 
-BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
-                        BfSound* sound)
+static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
+                              const BfSound* sound)
 {
-    drop_column_numbers(loader, preamble, sound);
-    drop_first_column(loader, preamble, sound);
-    BfStatus status = check_columns(loader, preamble, sound);
+    const double peak = peak_of(sound);
+    const bool says_decibels = preamble->says_decibels ||
+                               (preamble->mentions_decibels && peak > 1 && peak <= MOST_DECIBELS);
+    BfStatus status = sound->channels > 1 ? check_columns(loader, preamble, sound) : BF_OK;
     for (uint32_t c = 0; c < sound->channels && status == BF_OK; ++c) {
         status = check_list(loader, column(sound, c), row_length);
-        if (status == BF_OK &&
-            (preamble->says_decibels || bf_numbers_are_decibels(column(sound, c)))) {
+        if (status == BF_OK && (says_decibels || bf_numbers_are_decibels(column(sound, c)))) {
             status = BF_FAIL(
                 loader->error, BF_BAD_FILE,
                 "the values are levels in dB, %s, and not taps, whose signs they have lost; export "
                 "them on a linear scale, or as a WAV",
-                preamble->says_decibels ? "as the title says" : "by their sizes");
+                says_decibels ? "as the title says" : "by their sizes");
         }
     }
     if (status == BF_OK && are_biquads(sound)) {
@@ -257,4 +361,20 @@ BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t r
             "these are the coefficients of biquads, and not taps; give their impulse response");
     }
     return status != BF_OK ? status : check_strays(loader, sound);
+}
+
+BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
+                        BfSound* sound)
+{
+    if (preamble->says_taps) {
+        return BF_OK;
+    }
+    drop_column_numbers(loader, preamble, sound);
+    drop_first_column(loader, preamble, sound);
+    const BfStatus status = check_numbers(loader, preamble, row_length, sound);
+    if (status != BF_OK && loader->remedy == BF_REMEDY_NONE) {
+        bf_error_set(loader->error, "%s; only if every number is a tap, write '# %s' above them",
+                     loader->error->message, BF_TAPS_REMARK);
+    }
+    return status;
 }

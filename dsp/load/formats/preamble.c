@@ -116,11 +116,12 @@ bool bf_begins_like_a_tap(BfSpan values)
 
 bool bf_counts_columns(BfSpan line)
 {
+    const char* separator = bf_span_has(line, ';') ? ";" : bf_span_has(line, '\t') ? "\t" : ",";
     uint32_t count = 0;
     for (; line.begin < line.end; ++count) {
         char number[16];
         snprintf(number, sizeof number, "%u", count);
-        if (!bf_span_is(bf_span_split(&line, ','), number)) {
+        if (!bf_span_is(bf_span_split(&line, *separator), number)) {
             return false;
         }
     }
@@ -147,7 +148,7 @@ static uint32_t stated_channels(BfSpan remark)
 }
 
 // A remark with a number in it, as "stop band (dB): 80", is about something else than the values.
-static bool says_decibels(BfSpan remark)
+static bool mentions_decibels(BfSpan remark)
 {
     static const char* const units[] = {"(dB", "[dB", " in dB", "_dB", "decibel"};
     bool has_unit = bf_span_is(remark, "dB") || bf_span_is(remark, "dBFS");
@@ -157,8 +158,18 @@ static bool says_decibels(BfSpan remark)
     for (const char* at = remark.begin; at < remark.end; ++at) {
         has_unit &= !bf_is_digit(*at);
     }
-    return has_unit || bf_span_after(remark, "on dB scale") ||
-           bf_span_after(remark, "on a dB scale");
+    return has_unit;
+}
+
+// Audacity's words, or a heading as short as "Level in dB".
+static bool says_decibels(BfSpan remark)
+{
+    BfWords words = {.rest = remark};
+    for (int word = 0; word < 3; ++word) {
+        bf_words_next(&words);
+    }
+    return (mentions_decibels(remark) && bf_words_at_end(&words)) ||
+           bf_span_after(remark, "on dB scale") || bf_span_after(remark, "on a dB scale");
 }
 
 void bf_preamble_hear(BfPreamble* preamble, BfSpan line)
@@ -171,13 +182,19 @@ void bf_preamble_hear(BfPreamble* preamble, BfSpan line)
     if (remark.begin == remark.end) {
         return;
     }
+    if (bf_span_begins(remark, BF_TAPS_REMARK)) {
+        preamble->says_taps = true;
+        return;
+    }
     preamble->heading = remark;
     preamble->rate = preamble->rate ? preamble->rate : stated_rate(line);
     preamble->channels = preamble->channels ? preamble->channels : stated_channels(remark);
     preamble->says_decibels |= preamble->kind != BF_TEXT_REW && says_decibels(remark);
+    preamble->mentions_decibels |= preamble->kind != BF_TEXT_REW && mentions_decibels(remark);
     const bool names_sides = bf_span_after(remark, "left") && bf_span_after(remark, "right");
     if ((bf_span_after(remark, "alternat") && names_sides) ||
-        bf_span_after(remark, " interleaved") || bf_span_begins(remark, "interleaved")) {
+        (bf_span_after(remark, " interleaved") && !bf_span_after(remark, "not interleaved")) ||
+        bf_span_begins(remark, "interleaved")) {
         preamble->alternates = true;
     }
     if (!preamble->channels &&
@@ -209,7 +226,8 @@ static bool is_configuration(BfSpan title)
 {
     const BfSpan first = bf_words_next(&(BfWords){.rest = title});
     return title.end[-1] == '{' || (*title.begin == '<' && title.end[-1] == '>') ||
-           (*title.begin == '/' && !bf_span_has(first, '.') && !bf_span_after(title, " channel"));
+           (*title.begin == '/' && bf_span_length(first) > 1 && !bf_span_has(first, '.') &&
+            !bf_span_after(title, " channel"));
 }
 
 // `line` is the one before the first tap, if that is a title.

@@ -4,6 +4,9 @@
 #include "dsp/base/status.h"
 #include "dsp/load/text/span.h"
 
+// Above a table, this has its numbers played whatever they look like.
+#define BF_TAPS_REMARK "These are taps"
+
 typedef enum {
     BF_TEXT_PLAIN,
     BF_TEXT_REW,
@@ -19,6 +22,8 @@ typedef struct {
     uint32_t channels;      // that a remark speaks of, or 0
     bool alternates;        // a remark says that the channels take turns
     bool says_decibels;
+    bool mentions_decibels; // in a longer remark, which may be about something else
+    bool says_taps;         // in the words of BF_TAPS_REMARK
     uint32_t title_lines;
     BfSpan title;   // the last of them
     BfSpan heading; // the last title or comment, without the comment's mark
@@ -36,5 +41,6 @@ void bf_preamble_hear(BfPreamble* preamble, BfSpan line);
 // title would move all the others.
 bool bf_begins_like_a_tap(BfSpan values);
 
-// Whether the line is "0,1,2", which pandas writes above columns that have no names.
+// Whether the line is "0,1,2", which pandas writes above columns that have no names. Semicolons or
+// tabs may stand for the commas.
 bool bf_counts_columns(BfSpan line);

@@ -102,6 +102,9 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
     describe(info->format, sound);
     sound->rate = (uint32_t)info->samplerate;
     bf_sound_believe(sound, header);
+    if (header->stray_bytes) {
+        bf_warn(loader, "%s: " BF_STRAY_BYTES, sound->file.path, header->stray_bytes);
+    }
     if (sf_command(handle, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT &&
         info->channels >= 3) {
         sound->layout.kind = BF_LAYOUT_B_FORMAT;

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     MOST_PLAIN_COLUMNS = 4, // more than these are channels only in a table that is taller than wide
@@ -184,6 +185,14 @@ static BfStatus fill(const BfGrid* grid, Reading reading, BfSound* sound)
     return status != BF_OK ? status : bf_grid_fill(grid, reading.order, sound);
 }
 
+// Among several files, the format may be meant for another.
+static bool must_be_curve(const BfLoadRequest* request, const BfSound* sound)
+{
+    return request->raw_format == BF_RAW_CURVE && request->file_count == 1 &&
+           !request->then_count && !request->second_file &&
+           strcmp(request->files[0], sound->file.path) == 0;
+}
+
 BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
 {
     BfGrid grid = {loader, preamble,
@@ -202,6 +211,10 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return bf_table_design_curve(loader, sound);
     }
     status = bf_judge_table(loader, preamble, reading.row_length, sound);
+    if (status == BF_OK && must_be_curve(loader->request, sound)) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "an EQ curve was asked for, which needs two or more lines of Hz and dB");
+    }
     if (status == BF_OK && reading.doubt != SURE) {
         status = refuse_doubt(loader, &grid.shape, reading.doubt);
     }

@@ -64,6 +64,9 @@ static BfStatus read_odd_wav(BfLoader* loader, const BfContent* content, BfSound
                              : "");
     sound->rate = header.rate;
     bf_sound_believe(sound, &header);
+    if (header.stray_bytes) {
+        bf_warn(loader, "%s: " BF_STRAY_BYTES, sound->file.path, header.stray_bytes);
+    }
     const BfStatus status = has_24_bits ? find_bits(loader, file, &header, &samples) : BF_OK;
     return status != BF_OK ? status : bf_samples_read(loader, file, samples, sound);
 }
