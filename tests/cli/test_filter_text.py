@@ -49,6 +49,7 @@ FORMS = {
     "pandas with index": (2, [], lambda h: ",0,1\n" + timed(h, range(len(h))).replace(" ", ",")),
     "Audacity with index": (2, [], lambda h: "a.txt   2 channels (stereo)\nLength processed\n\n"
                             + timed(h, range(1, len(h) + 1))),
+    "pandas with tabs": (2, [], lambda h: "\tL\tR\n" + timed(h, range(len(h))).replace(" ", "\t")),
     "sox": (2, [], lambda h: "; Sample Rate 48000\n; Channels 2\n" + timed(h, seconds(h))),
     "seconds": (1, [], lambda h: timed(h, seconds(h) - 0.001, "{:.7f}")),
     "milliseconds": (2, [], lambda h: "Time (ms) L R\n" + timed(h, 1000 * seconds(h), "{:.4f}")),

@@ -1,14 +1,12 @@
 #include "dsp/load/formats/judge.h"
 
-#include "dsp/base/limits.h"
 #include "dsp/load/formats/columns.h"
 #include "dsp/load/formats/fields.h"
+#include "dsp/load/formats/strays.h"
 
 #include <math.h>
 
 enum {
-    HEAD_VALUES = 8,  // at either end, in which a rate or a count may have strayed
-    LEAST_STRAY = 16, // that stands out by its size alone
     MOST_DECIBELS = 400,
     BIQUAD_COLUMNS = 6,
 };
@@ -67,25 +65,13 @@ static double peak_of(const BfSound* sound)
     return peak;
 }
 
-static bool has_fractions(const BfSound* sound, uint64_t first_frame)
-{
-    for (uint32_t c = 0; c < sound->channels; ++c) {
-        for (uint64_t f = first_frame; f < sound->frames; ++f) {
-            if (sound->taps[c][f] != floorf(sound->taps[c][f])) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 // pandas writes every float with a point or an exponent, and only its heading without.
 static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
 {
     BfLines lines = preamble->taps;
     BfSpan line;
     if (sound->channels < 2 || !bf_lines_next(&lines, &line) || !bf_counts_columns(line) ||
-        !has_fractions(sound, 1)) {
+        !bf_table_has_fractions(sound, 1)) {
         return;
     }
     const BfSpan heading = line;
@@ -108,10 +94,21 @@ static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, Bf
     sound->frames -= is_pandas;
 }
 
-static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
+// By its name, or by naming only the other columns, as pandas and Audacity do.
+static bool names_an_index(const BfPreamble* preamble, const BfSound* sound)
 {
     static const char* const index_words[] = {"",       "index",   "idx", "i",     "n", "no",
                                               "sample", "samples", "tap", "frame", NULL};
+    uint32_t separators = 0;
+    for (const char* at = preamble->heading.begin; at != preamble->heading.end; ++at) {
+        separators += *at == ';' || *at == '\t';
+    }
+    return heading_begins(preamble, index_words) || preamble->channels + 1 == sound->channels ||
+           (separators && separators + 2 == sound->channels);
+}
+
+static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
+{
     if (sound->channels < 2) {
         return;
     }
@@ -123,8 +120,7 @@ static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSo
     if (is_announced || (rate && (first.count > 3 || first.first[0] == 0))) {
         bf_note(loader, "%s: the first column is time, and not a channel", sound->file.path);
         sound->rate = preamble->rate ? preamble->rate : rate;
-    } else if (bf_numbers_are_indices(first) && (heading_begins(preamble, index_words) ||
-                                                 preamble->channels + 1 == sound->channels)) {
+    } else if (bf_numbers_are_indices(first) && names_an_index(preamble, sound)) {
         bf_note(loader, "%s: the first column is an index, and not a channel", sound->file.path);
     } else {
         return;
@@ -189,7 +185,7 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
     for (uint32_t c = 0; c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
         const BfNumbers numbers = column(sound, c);
         if (bf_numbers_are_indices(numbers) &&
-            (numbers.count > 3 || (numbers.count == 3 && has_fractions(sound, 0)))) {
+            (numbers.count > 3 || (numbers.count == 3 && bf_table_has_fractions(sound, 0)))) {
             return refuse_axis(loader, c);
         }
         if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1))) {
@@ -245,84 +241,6 @@ static BfStatus check_list(BfLoader* loader, BfNumbers all, uint64_t row_length)
     return BF_OK;
 }
 
-// The value at `index`, in the order of a table's lines.
-static float value_at(const BfSound* sound, uint64_t index)
-{
-    return sound->taps[index % sound->channels][index / sound->channels];
-}
-
-static bool is_rate_in_khz(float value)
-{
-    return value == 44.1F || value == 88.2F || value == 176.4F;
-}
-
-// Whether all but a few values at either end, which may be a header's, are within full scale.
-static bool is_quiet_within(const BfSound* sound)
-{
-    const uint64_t count = sound->frames * sound->channels;
-    uint64_t fractions = 0;
-    for (uint64_t v = 0; v < count; ++v) {
-        const float size = fabsf(value_at(sound, v));
-        const bool is_at_an_end = v < HEAD_VALUES || v + HEAD_VALUES >= count;
-        if (size > 1 && !(is_at_an_end && (size == floorf(size) || is_rate_in_khz(size)))) {
-            return false;
-        }
-        fractions += size > 0 && size < 1;
-    }
-    return fractions >= HEAD_VALUES;
-}
-
-// Among whole numbers a header's need not be the largest, so only its place tells.
-static bool is_headed(const BfSound* sound)
-{
-    const float first = value_at(sound, 0);
-    const bool is_count = sound->channels == 1 && first >= LEAST_STRAY &&
-                          first == (float)(sound->frames - 1) &&
-                          fabsf(value_at(sound, 1) - first) > 1;
-    return is_count || (first > INT16_MAX && bf_is_usual_rate(first));
-}
-
-// A rate, or a count of the taps, among the first values or as the last.
-static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
-{
-    const uint64_t count = sound->frames * sound->channels;
-    if (!sound->channels) {
-        return BF_OK;
-    }
-    uint64_t top = 0;
-    for (uint64_t v = 1; v < count; ++v) {
-        top = fabsf(value_at(sound, v)) > fabsf(value_at(sound, top)) ? v : top;
-    }
-    const bool is_first = is_headed(sound);
-    top = is_first ? 0 : top;
-    const double value = value_at(sound, top);
-    if (value < 4 || (top >= HEAD_VALUES && top + HEAD_VALUES + sound->channels < count) ||
-        (value != floor(value) && !is_rate_in_khz((float)value))) {
-        return BF_OK;
-    }
-    const bool is_among_fractions = has_fractions(sound, 0);
-    const bool is_rate = is_among_fractions ? value >= BF_MIN_RATE && value <= BF_MAX_RATE
-                                            : bf_is_usual_rate(value) && value > INT16_MAX;
-    const uint64_t after = (count - top - 1) / sound->channels;
-    const bool is_count = (is_among_fractions || is_first) && top < 2 &&
-                          (value == (double)after || value == (double)(count - top - 1) ||
-                           value == (double)after - 1);
-    // Scaled taps with fractions may reach any whole number by chance, but not alone.
-    uint64_t peers = 0;
-    for (uint64_t v = 0; v < count; ++v) {
-        const double other = fabsf(value_at(sound, v));
-        peers += v != top && other != floor(other) && other > value / 3;
-    }
-    if (peers || !(is_rate || is_count || (value >= LEAST_STRAY && is_quiet_within(sound)))) {
-        return BF_OK;
-    }
-    return BF_FAIL(loader->error, BF_BAD_FILE, "the %.9g among the taps looks like %s",
-                   round(10 * value) / 10,
-                   is_count  ? "their count; remove it, or put a # before it"
-                   : is_rate ? "a sample rate; write '# Sample rate:' before it, above the taps"
-                             : "part of a header; put a # before each line that is not a tap");
-}
-
 // Rows of "b0 b1 b2 1 a1 a2", as MATLAB and SciPy write sections. The rows may be frames or
 // channels.
 static bool are_biquads(const BfSound* sound)
@@ -335,7 +253,7 @@ static bool are_biquads(const BfSound* sound)
     for (uint32_t c = 0; as_channels && c < sound->channels; ++c) {
         as_channels = sound->taps[c][3] == 1 && sound->taps[c][4] != 0 && sound->taps[c][0] != 0;
     }
-    return (as_frames || as_channels) && has_fractions(sound, 0);
+    return (as_frames || as_channels) && bf_table_has_fractions(sound, 0);
 }
 
 static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
@@ -360,7 +278,7 @@ static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint
             loader->error, BF_BAD_FILE,
             "these are the coefficients of biquads, and not taps; give their impulse response");
     }
-    return status != BF_OK ? status : check_strays(loader, sound);
+    return status != BF_OK ? status : bf_check_strays(loader, sound);
 }
 
 BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
