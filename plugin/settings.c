@@ -83,8 +83,9 @@ BfLoadRequest bf_settings_reading(const BfSettings* settings, const BfVariant* v
         [BF_REMEDY_SPEAKERS] = "binfold Binaural has Speakers for that",
         [BF_REMEDY_CURVE] = "set Raw format to \"EQ curve\" to use it as one",
         [BF_REMEDY_LIST] = "Layout \"One list\" reads all values as one filter",
-        [BF_REMEDY_ROWS] = "Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
-                           "as one filter, and any other each column",
+        [BF_REMEDY_ROWS] =
+            ("Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
+             "as one filter, and any other each column"),
     };
     const BfLayoutKind layout = layouts[(int)settings->values[BF_PARAM_LAYOUT]];
     const bool has_head = bf_variant_index(variant, BF_PARAM_SPEAKERS) != BF_NO_INDEX;

@@ -17,6 +17,7 @@ from figures import Figure, Race
 from live_rows import Project, Size, fft, instances, matrix, paced, scaling
 from moving_rows import moving
 from setting import RATE, Setting
+from turning_rows import turning
 
 BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
 
@@ -28,6 +29,7 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "plugin-10s": lambda s: paced(s, Project(1, 10 * RATE, 64), required=5.5, goal=8),
     "instances": instances,
     "moving": moving,
+    "turning": turning,
     "true-stereo": lambda s: matrix(
         s, "True stereo", Size(2, 2, "full", 10 * RATE, 64, 1 << 21), required=2, goal=4
     ),

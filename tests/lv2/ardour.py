@@ -12,7 +12,11 @@ import soundfile
 
 CREATE = """
 local s = assert(create_session(arg[1], "s", math.tointeger(tonumber(arg[2]))))
-assert(s:new_audio_track(2, 2, nil, 1, "t", ARDOUR.PresentationInfo.max_order,
+local inputs, outputs = math.tointeger(tonumber(arg[3])), math.tointeger(tonumber(arg[4]))
+for _ = 3, outputs do
+  assert(s:master_out():input():add_port("", nil, ARDOUR.DataType("audio")) == 0)
+end
+assert(s:new_audio_track(inputs, outputs, nil, 1, "t", ARDOUR.PresentationInfo.max_order,
                          ARDOUR.TrackMode.Normal, false):size() == 1)
 """
 
@@ -20,7 +24,8 @@ POPULATE = """
 local s = assert(load_session(arg[1], "s"))
 local track = s:route_by_name("t"):to_track()
 -- Ardour connects a new track on a thread of its own, which may not have run before the save.
-for channel = 0, 1 do
+track:set_strict_io(false)
+for channel = 0, s:master_out():n_inputs():n_audio() - 1 do
   local port = track:output():audio(channel)
   if not port:connected() then
     assert(port:connect(s:master_out():input():audio(channel):name()) == 0)
@@ -38,7 +43,8 @@ local insert = ARDOUR.LuaAPI.new_plugin(s, arg[3], ARDOUR.PluginType.LV2, "")
 assert(not insert:isnil(), "Ardour does not accept the plugin")
 assert(track:add_processor_by_index(insert, 0, nil, true) == 0, "it does not fit the track")
 local plugin = insert:to_insert():plugin(0)
-assert(plugin:preset_by_label("Telephone").valid, "Ardour does not list the built-in presets")
+assert(arg[3] ~= "urn:binfold:stereo" or plugin:preset_by_label("Telephone").valid,
+       "Ardour does not list the built-in presets")
 assert(plugin:load_preset(plugin:preset_by_uri(arg[4])), "the preset did not load")
 """
 
@@ -77,7 +83,7 @@ close_session()
 
 
 class Project:
-    """A stereo track with one plugin. Each step is an Ardour process of its own."""
+    """A track with one plugin. Each step is an Ardour process of its own."""
 
     def __init__(self, home, lv2_path):
         self.home = home
@@ -135,8 +141,9 @@ class Project:
         root.set("id-counter", str(first + 100))
         ticks = int(root.find("TempoMap").get("superclocks-per-second")) // info.samplerate
         region = {"name": "input", "id": str(first), "type": "audio", "whole-file": "1",
-                  "start": "a0", "length": f"a{info.frames * ticks}@a0", "channels": "2"}
-        for channel in range(2):
+                  "start": "a0", "length": f"a{info.frames * ticks}@a0",
+                  "channels": str(info.channels)}
+        for channel in range(info.channels):
             source = str(first + 1 + channel)
             ET.SubElement(root.find("Sources"), "Source", name=sound.name, type="audio", flags="",
                           id=source, channel=str(channel), origin="", gain="1")
@@ -146,13 +153,16 @@ class Project:
                       start="a0", end=f"a{(info.frames + tail) * ticks}", flags="IsSessionRange",
                       locked="0")
         root.set("session-range-is-free", "0")
+        for panner in root.iter("PannerShell") if info.channels > 2 else ():
+            panner.set("bypassed", "1")
         tree.write(self.folder / "s.ardour", encoding="UTF-8", xml_declaration=True)
         shutil.copy(sound, next(self.folder.glob("interchange/*/audiofiles")))
         return first
 
-    def create(self, sound, tail, plugin, preset):
+    def create(self, sound, tail, plugin, preset, outputs=2):
         """Makes and saves the project, which ends `tail` frames after the sound."""
-        self._script(CREATE, soundfile.info(sound).samplerate)
+        info = soundfile.info(sound)
+        self._script(CREATE, info.samplerate, info.channels, outputs)
         self._script(POPULATE, self._declare_input(sound, tail), plugin, preset)
 
     def reopen_and_save(self):
