@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,7 +22,8 @@
 #define PAGING_GRAIN (8 * BF_HUGE_PAGE)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
-// At the start of its own mapping.
+// At the start of its own mapping. The smallest are on the heap instead: each turn of a head takes
+// some and frees some, and to unmap one interrupts the audio thread.
 struct BfArenaBlock {
     BfArenaBlock* older;
     size_t size;
@@ -68,7 +70,8 @@ static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
             : round_up(needed - (needed > BF_HUGE_PAGE ? BF_HUGE_PAGE / 2 : 0), BF_HUGE_PAGE);
     const size_t least = huge ? huge : LEAST_TIGHT_BLOCK;
     const size_t size = round_up(needed > least ? needed : least, (size_t)getpagesize());
-    char* start = map(size, huge);
+    char* start =
+        size == LEAST_TIGHT_BLOCK ? (char*)bf_floats_new(size / sizeof(float)) : map(size, huge);
     if (!start) {
         return false;
     }
@@ -118,7 +121,11 @@ void bf_arena_free(BfArena* arena)
     while (next) {
         const BfArenaBlock block = *next;
         ASAN_UNPOISON_MEMORY_REGION(next, block.size);
-        munmap(next, block.size);
+        if (block.size == LEAST_TIGHT_BLOCK) {
+            free(next);
+        } else {
+            munmap(next, block.size);
+        }
         next = block.older;
     }
 }

@@ -7,6 +7,10 @@
 #define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
 #define RUN_TIME 1e-9     // starting one tile of one path
 
+// A job that switches sums the old set's products, and the new set's for this step and the last.
+// The new spectra are in no cache, and no sum that was made ahead holds.
+#define TURNING_COST 6.0
+
 // Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
 // other programs, so a live stage never finds its data in the nearest caches, and what it has not
 // read for thousands of frames is in none.
@@ -114,6 +118,9 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
     const double paths = paths_in(dimensions, stage);
     const double filters = filters_in(dimensions, stage);
     uint32_t best = 0;
+    if (dimensions->is_turning) {
+        return best;
+    }
     double least = INFINITY;
     for (BfStage tried = *stage; tried.tiers < 2 * BF_MAX_BATCH; tried.tiers += 2) {
         const uint32_t batch = bf_largest_batch(&tried);
@@ -131,8 +138,9 @@ double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
 {
     const double samples = samples_in(dimensions, stage);
     return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
-           multiply_time(dimensions, stage, paths_in(dimensions, stage),
-                         filters_in(dimensions, stage));
+           (dimensions->is_turning ? TURNING_COST : 1) *
+               multiply_time(dimensions, stage, paths_in(dimensions, stage),
+                             filters_in(dimensions, stage));
 }
 
 double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency,

@@ -31,9 +31,13 @@ static void add_filter(BfDimensions* dimensions, BfFilter filter, uint32_t users
 
 static BfDimensions measure(const BfResponse* response, uint32_t reach)
 {
-    BfDimensions dimensions = {response->rate,    response->inputs,
-                               response->outputs, .lead = reach ? 0 : UINT32_MAX,
-                               .length = reach,   .reach = reach};
+    BfDimensions dimensions = {response->rate,
+                               response->inputs,
+                               response->outputs,
+                               .lead = reach ? 0 : UINT32_MAX,
+                               .length = reach,
+                               .reach = reach,
+                               .is_turning = reach && response->is_routed};
     const uint32_t growth = reach ? reach - bf_response_sounding_length(response) : 0;
     // Users are counted for a batch of filters at a time, so that nothing need be allocated.
     enum {

@@ -75,6 +75,7 @@ typedef struct {
     uint32_t filters;
     uint32_t reach;     // the most taps that a movable engine can switch to; 0 for a still one
     uint64_t idle_taps; // in filters that a movable engine holds though no path uses them now
+    bool is_turning;    // it follows a head, so any job may switch
 } BfDimensions;
 
 // Times are measured on the device, in seconds.
