@@ -220,13 +220,17 @@ START_TEST(reshaping_equals_loading_with_the_shaping)
 }
 END_TEST
 
-// A plain load leaves the taps where the file was read, and each of these replaces them there. They
+// A plain load leaves the taps where the file was read, and each of six ways replaces them. They
 // are several pages long, so that some are given back.
-static const BfShaping* const replacing[] = {
-    &(BfShaping){.reverse = true},      &(BfShaping){.predelay_ms = 3},
-    &(BfShaping){.highcut_hz = 5000},   &(BfShaping){.stretch_percent = 120},
-    &(BfShaping){.decay_percent = 150}, &(BfShaping){.pan = 50},
-};
+static BfShaping replacing(int way)
+{
+    return (BfShaping){.reverse = way == 0,
+                       .predelay_ms = 3 * (way == 1),
+                       .highcut_hz = 5000 * (way == 2),
+                       .stretch_percent = 120 * (way == 3),
+                       .decay_percent = 150 * (way == 4),
+                       .pan = 50 * (way == 5)};
+}
 
 START_TEST(taps_that_stay_in_place_are_shaped_as_a_copy_is)
 {
@@ -247,8 +251,8 @@ START_TEST(taps_that_stay_in_place_are_shaped_as_a_copy_is)
     ck_assert(!signbit(filter_on(plain, 1, 0)->taps[7]));
     BfLoaded* copy = NULL;
     BfError error;
-    assert_ok(bf_reshape(plain, replacing[_i], &copy, &error), error);
-    request.shaping = *replacing[_i];
+    request.shaping = replacing(_i);
+    assert_ok(bf_reshape(plain, &request.shaping, &copy, &error), error);
     BfLoaded* direct = load_ok("ir.wav", request);
     for (uint32_t p = 0; p < 4; ++p) {
         const BfFilter* expected = filter_on(copy, p / 2, p % 2);
@@ -273,6 +277,5 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, no_file_is_a_unit_tap_whatever_the_layout);
     tcase_add_test(tests, a_preset_follows_the_files);
     tcase_add_test(tests, reshaping_equals_loading_with_the_shaping);
-    tcase_add_loop_test(tests, taps_that_stay_in_place_are_shaped_as_a_copy_is, 0,
-                        COUNT(replacing));
+    tcase_add_loop_test(tests, taps_that_stay_in_place_are_shaped_as_a_copy_is, 0, 6);
 }
