@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 
 import batch_rows
+import load_rows
 import plot
 import render_rows
 from figures import Figure, Race
@@ -42,6 +43,8 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "render": render_rows.speed,
     "batch": batch_rows.speed,
     "batch-scaling": batch_rows.scaling,
+    "load": load_rows.speed,
+    "estimate": load_rows.estimate,
     "fft": fft,
     "scaling": scaling,
     "footprint": render_rows.footprint,
