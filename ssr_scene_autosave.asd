@@ -4,7 +4,7 @@
     <volume>0</volume>
     <reference>
       <position x="0" y="0"/>
-      <orientation azimuth="-60"/>
+      <orientation azimuth="40"/>
     </reference>
     <source name="s1" model="point" mute="false" volume="0" properties-file="/tmp/wt/scratch/spatial/circle.wav">
       <port>p1</port>

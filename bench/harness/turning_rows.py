@@ -42,6 +42,7 @@ def turning(setting: Setting) -> list[Figure]:
     soundfile.write(circle, taps, RATE, "FLOAT")
     names = OURS, PEER
     still, turned, memory = ({name: Series() for name in names} for _ in range(3))
+    floor = Series()
     for _ in range(setting.repeats):
         for name in names:
             [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
@@ -49,11 +50,13 @@ def turning(setting: Setting) -> list[Figure]:
             still[name].add(report["still"])
             turned[name].add(report["turning"])
             memory[name].add(report["mebibytes"])
+            if name == OURS:
+                floor.add(report["floor"])
     title = f"2 sources, {STEPS} angles of 1 s, {PERIOD} frames"
     cpu = "% of a core"
     remark = f"SSR takes {still[PEER].median:.3g}% when still; the outputs are not compared"
     return [
-        Race(f"{title}, turning", cpu, 10, 10, turned, remark=remark),
+        Race(f"{title}, turning", cpu, 10, 10, turned, ("a bare client", floor), remark),
         Race(f"{title}, peak memory", "MiB", 1, 1.5, memory, is_detail=True),
         growth("Turning against still", 4, still[OURS], turned[OURS], cpu),
     ]
@@ -146,11 +149,14 @@ def trial(name: str, program: str, circle: str) -> None:
         stack.enter_context(running("jackd", "-n", SERVER, "-S", "-t", 20000, "-d", "dummy", "-r",
                                     RATE, "-p", PERIOD))
         wait_for_ports("system:playback_1", 1)
-        stack.enter_context(running("jack_simple_client"))  # a sine
+        sine = stack.enter_context(running("jack_simple_client"))
         pid, turn = (start_binfold(stack, program, circle) if name == OURS
                      else start_ssr(stack, circle))
         time.sleep(1.5)  # for the sound to fill the filters
-        report = {"still": cpu_percent(pid, None), "turning": cpu_percent(pid, turn)}
+        report = {"still": cpu_percent(pid, None)}
+        used = cpu_seconds(sine)
+        report["turning"] = cpu_percent(pid, turn)
+        report["floor"] = 100 * (cpu_seconds(sine) - used) / SECONDS
         status = pathlib.Path(f"/proc/{pid}/status").read_text()
         report["mebibytes"] = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
     print(json.dumps(report))

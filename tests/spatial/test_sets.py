@@ -181,13 +181,14 @@ def test_a_turning_head_neither_clicks_nor_combs():
 
 
 def test_the_first_5_ms_follow_the_head_within_two_periods():
-    """All directions have one tail, so the sound is exact as soon as their beginnings have turned."""
+    """All directions have one tail, so the sound is exact once their beginnings have turned."""
     taps = random_taps(4, 2, RATE)
     taps[1:, :, 240:] = taps[0, :, 240:]
     write_sofa("set.sofa", taps, SourcePosition=("MC", spherical([0, 90, 180, 270]), "spherical"))
     audio = write("in.wav", noise(12000, 1))
     turn = 60 * 128 + 1  # just too late for a period
-    ears = render(*SET, "--block", 128, *write_track((turn / RATE, 0, 0, 0), (turn / RATE, 90, 0, 0)))
+    track = write_track((turn / RATE, 0, 0, 0), (turn / RATE, 90, 0, 0))
+    ears = render(*SET, "--block", 128, *track)
     assert_exact(ears[:turn], through(audio, taps[[0]])[:turn])
     assert_exact(ears[turn + 256:12000], through(audio, taps[[3]])[turn + 256:12000])
 
