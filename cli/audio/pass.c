@@ -89,6 +89,10 @@ BfStatus cli_pass_init(CliPass* pass, const CliPassRequest* request, BfError* er
                        input->name, input->channels, bf_plural(input->channels),
                        request->response->inputs);
     }
+    if (request->scene && input->speakers.is_b_format) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: is B-format in Furse-Malham order; convert it to ambiX", input->name);
+    }
     if (request->track && !(request->scene && request->scene->turns)) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "--track needs a filter that begins with a set of directions, or with the "

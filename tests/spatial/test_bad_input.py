@@ -121,3 +121,13 @@ def test_a_head_is_refused_where_it_would_do_nothing_or_could_not_turn():
     assert "for each ear" in refusal("--ir", "set.sofa", "--preset", "crossfeed", *turning,
                                      status=2)
     assert "widened" in refusal("--ir", "set.sofa", "--width", 50, *turning, status=2)
+
+
+def test_furse_malham_audio_is_not_taken_for_ambix_or_speakers():
+    write("in.amb", noise(100, 4), format="WAVEX")
+    with open("in.amb", "r+b") as file:
+        file.seek(48)
+        file.write(bytes.fromhex("2107d3118644c8c1ca000000"))
+    for words in [], ["--speakers", "ambix"]:
+        said = run("render", "in.amb", "out.wav", "--ir", KEMAR, *words, status=1).said
+        assert "Furse-Malham" in said
