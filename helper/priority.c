@@ -28,14 +28,18 @@ static void demote(int number)
     errno = before;
 }
 
-// At the hard limit the process would be killed.
-bool priority_prepare(void)
+// The kernel adds a second to the limit whenever it is reached, and kills at the hard limit.
+static bool limit_run(void)
 {
     struct rlimit limit;
+    return getrlimit(RLIMIT_RTTIME, &limit) == 0 && limit.rlim_max > LONGEST_RUN &&
+           setrlimit(RLIMIT_RTTIME, &(struct rlimit){LONGEST_RUN, limit.rlim_max}) == 0;
+}
+
+bool priority_prepare(void)
+{
     const struct sigaction action = {.sa_handler = demote, .sa_flags = SA_RESTART};
-    is_guarded = getrlimit(RLIMIT_RTTIME, &limit) == 0 && limit.rlim_max > LONGEST_RUN &&
-                 setrlimit(RLIMIT_RTTIME, &(struct rlimit){LONGEST_RUN, limit.rlim_max}) == 0 &&
-                 sigaction(SIGXCPU, &action, NULL) == 0;
+    is_guarded = limit_run() && sigaction(SIGXCPU, &action, NULL) == 0;
     is_guarded = is_guarded && set_priority(0, 1) && set_priority(0, 0);
     return is_guarded;
 }
@@ -43,7 +47,7 @@ bool priority_prepare(void)
 void priority_take(int priority)
 {
     promoted = gettid();
-    if (is_guarded && (!priority || !set_priority(0, priority))) {
+    if (limit_run() && is_guarded && (!priority || !set_priority(0, priority))) {
         set_priority(0, 1);
     }
 }

@@ -55,11 +55,17 @@ static void let_go(BfBackend* backend)
     backend->holding = false;
 }
 
+void bf_backend_withdraw(BfBackend* backend)
+{
+    backend->watch.awaits = 0;
+    bf_watch_count_load(&backend->watch, 0);
+    let_go(backend);
+}
+
 void bf_backend_free(BfBackend* backend)
 {
     if (backend) {
-        bf_watch_count_load(&backend->watch, 0);
-        let_go(backend);
+        bf_backend_withdraw(backend);
         free(backend);
     }
 }

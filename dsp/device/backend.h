@@ -55,6 +55,9 @@ typedef struct {
 // Null when out of memory.
 BfBackend* bf_backend_new(int device);
 
+// Until its next build it has no filter: its load counts for nothing, and it keeps no helper.
+void bf_backend_withdraw(BfBackend* backend);
+
 // After the engines that it built. Accepts null.
 void bf_backend_free(BfBackend* backend);
 

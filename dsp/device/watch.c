@@ -37,10 +37,11 @@ bool bf_watch_is_due(const BfWatch* watch, BfSupervisor* supervisor)
     if (!awaits) {
         return false;
     }
+    // A device that rests takes no engine, so building then would only drive one off it.
+    const bool wants_device =
+        awaits & BF_AWAITS_REST || (awaits & BF_AWAITS_ROOM && has_more_room(watch, supervisor)) ||
+        (awaits & BF_AWAITS_CROWD && (double)process_load / MILLION >= BF_LIGHT_LOAD);
     return watch->overdue ||
            (awaits & BF_AWAITS_NEWS && watch->seen != bf_supervisor_news(supervisor)) ||
-           (awaits & BF_AWAITS_REST && bf_supervisor_is_usable(supervisor)) ||
-           (awaits & BF_AWAITS_ROOM && has_more_room(watch, supervisor)) ||
-           (awaits & BF_AWAITS_CROWD && (double)process_load / MILLION >= BF_LIGHT_LOAD &&
-            bf_supervisor_is_usable(supervisor));
+           (wants_device && bf_supervisor_is_usable(supervisor));
 }

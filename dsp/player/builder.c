@@ -313,6 +313,7 @@ BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
         builder->engine = NULL;
         atomic_store(&builder->has_news, false);
         atomic_store(&builder->has_filter, false);
+        bf_backend_withdraw(builder->backend);
     }
     return status;
 }

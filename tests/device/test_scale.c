@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 START_TEST(light_instances_move_to_a_gpu_together_and_are_left_alone_without_one)
 {
@@ -146,6 +147,67 @@ START_TEST(with_no_gpu_at_all_the_cpu_does_what_it_can)
 }
 END_TEST
 
+START_TEST(an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_helper)
+{
+    BfBuilder* builder = bf_builder_new(BF_MAX_RATE, 8, 8, BF_ANY_DEVICE);
+    BfLoaded* loaded = calloc(1, sizeof *loaded);
+    ck_assert(builder && loaded);
+    loaded->response = heavy_response(8);
+    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 256, .threads = 2};
+    BfError error;
+    assert_ok(bf_builder_play(builder, loaded, &settings, BF_HAND_OVER_FADE, &error), error);
+    assert_soon(control->probes == 1);
+    assert_ok(bf_builder_silence(builder, BF_HAND_OVER_AT_ONCE, &error), error);
+
+    Random random = random_new(1);
+    BfResponse* reverb = dense_response(&random, 2, 2, 144000);
+    reverb->rate = 192000;
+    assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
+    assert_nothing_left();
+    bf_response_free(reverb);
+    bf_builder_free(builder);
+}
+END_TEST
+
+// Another instance that is late leaves the device, and makes it rest.
+START_TEST(room_on_a_resting_device_does_not_drive_an_instance_off_it)
+{
+    BfRemote* remote = open_any();
+    BfSupervisor* supervisor = bf_supervisor_for(BF_ANY_DEVICE);
+    BfLedger* ledger = bf_supervisor_ledger(supervisor);
+    BfResponse* heavy = heavy_response(32);
+    const uint32_t others = 700000;
+    ledger->load += others;
+    BfChoice choice;
+    BfEngine* engine = build(heavy, &live_auto, &choice);
+    ck_assert(choice.on_device && bf_engine_plan(engine)->is_cramped);
+    ledger->load -= others;
+    ck_assert(bf_backend_wants_rebuild(backend));
+    bf_supervisor_set_back(supervisor, &(BfError){.message = "late"});
+    ck_assert(!bf_backend_wants_rebuild(backend) || bf_supervisor_is_usable(supervisor));
+    bf_engine_free(engine);
+    bf_response_free(heavy);
+    bf_remote_close(remote);
+}
+END_TEST
+
+// The kernel adds a second to the limit each time that it is reached.
+START_TEST(the_pump_gets_its_priority_only_with_the_first_limit_on_a_run)
+{
+    BfRemote* remote = open_any();
+    struct rlimit first;
+    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, NULL, &first), 0);
+    struct rlimit limit = {first.rlim_max, first.rlim_max};
+    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, &limit, NULL), 0);
+    Take take = take_on(remote, 0);
+    take_finish(&take);
+    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, NULL, &limit), 0);
+    ck_assert_uint_eq(limit.rlim_cur, first.rlim_cur);
+    take_free(&take);
+    bf_remote_close(remote);
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, choosing_set_up, choosing_tear_down);
@@ -156,4 +218,8 @@ void add_tests(TCase* tests)
         tcase_add_loop_test(tests, a_player_is_told_of_the_silence_and_gets_its_filter_back, 0, 2);
     }
     tcase_add_test(tests, with_no_gpu_at_all_the_cpu_does_what_it_can);
+    tcase_add_test(tests,
+                   an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_helper);
+    tcase_add_test(tests, room_on_a_resting_device_does_not_drive_an_instance_off_it);
+    tcase_add_test(tests, the_pump_gets_its_priority_only_with_the_first_limit_on_a_run);
 }
