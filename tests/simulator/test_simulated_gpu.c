@@ -26,6 +26,25 @@ static void set_up(void)
     setenv(SIMULATOR_COUNTS_VARIABLE, path, true);
 }
 
+// Plans are made with the model's costs, since those that are measured depend on how busy the
+// machine is.
+static BfRemote* open_modelled(const char* gigabytes_per_second)
+{
+    setenv("SIMULATED_GPU_GBPS", gigabytes_per_second, true);
+    BfRemote* remote = open_any();
+    BfSupervisorView view;
+    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), true, &view);
+    BfDeviceCosts* costs = &view.helper->findings.costs;
+    costs->round_trip = 5e-4;
+    costs->host_job = 5e-5;
+    costs->launch = 5e-6;
+    costs->transfer_byte = 2e-10;
+    costs->multiply_byte = 1e-9 / strtod(gigabytes_per_second, NULL);
+    costs->fft_frame = 64 * costs->multiply_byte;
+    bf_helper_release(view.helper);
+    return remote;
+}
+
 typedef struct {
     BfBackend* backend;
     BfEngine* engine;
@@ -67,7 +86,7 @@ static void assert_exact(const Instance* instance, const BfResponse* response)
 START_TEST(a_filter_of_twice_the_memory_is_shared_and_exact)
 {
     setenv("SIMULATED_GPU_MEGABYTES", "32", true);
-    BfRemote* remote = open_any();
+    BfRemote* remote = open_modelled("280");
     Random random = random_new(1);
     BfResponse* response = dense_response(&random, 8, 8, 1U << 17);
     response->rate = SHOW_RATE;
@@ -95,7 +114,7 @@ END_TEST
 START_TEST(instances_share_queues_and_staging_and_stay_within_their_plans)
 {
     setenv("SIMULATED_GPU_HOLLOW", "1", true);
-    BfRemote* remote = open_any();
+    BfRemote* remote = open_modelled("280");
     BfResponse* response = NULL;
     ck_assert(bf_noise_response((BfNoiseShape){2, 2, false, 48000}, &response, NULL) == BF_OK);
     const BfBuildRequest request = {BF_BACKEND_OPENCL, 256, .cpu_fallback = true,
@@ -127,8 +146,7 @@ END_TEST
 START_TEST(no_command_of_a_long_job_holds_the_device_for_long)
 {
     setenv("SIMULATED_GPU_HOLLOW", "1", true);
-    setenv("SIMULATED_GPU_GBPS", "35", true);
-    BfRemote* remote = open_any();
+    BfRemote* remote = open_modelled("35");
     Random random = random_new(1);
     BfResponse* response = dense_response(&random, 16, 16, 96000);
     counts->longest_command = 0;
