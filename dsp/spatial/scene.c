@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Between measurements from one direction, the farthest wins, and then the nearest view. These are
-// too small to move the border between two directions by a hundredth of a degree.
+// Between measurements from one direction, the nearest view wins, which in a room is that of the
+// right loudspeaker, and then the farthest. These are too small to move the border between two
+// directions by a hundredth of a degree.
+#define VIEW_WEIGHT 1e-4
 #define DISTANCE_WEIGHT 1e-6
-#define VIEW_WEIGHT 1e-8
 
 static size_t size_of(uint32_t count)
 {

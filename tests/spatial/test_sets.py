@@ -104,6 +104,18 @@ def test_each_input_stays_with_its_loudspeaker_in_a_compressed_room(axes):
     assert_exact(render(*SET, *write_track((0, -50, 0, 0), (0.1, 30, 0, 0)))[9000:], exact[9000:])
 
 
+@pytest.mark.parametrize("yaw", [0, 37, -91])
+def test_a_room_may_list_its_loudspeakers_among_its_measurements(yaw):
+    """The farther one is heard from every direction too, with the head turned elsewhere."""
+    taps = random_taps(144, 2, 50)
+    write_sofa("set.sofa", taps, convention="SingleRoomSRIR",
+               SourcePosition=("MC", spherical([30, -30], 0, [2, 2.3]).repeat(72, 0), "spherical"),
+               ListenerView=("MC", spherical(np.arange(144) * 5), "spherical"))
+    audio = write("in.wav", noise(3000, 2))
+    view = round(yaw / 5) % 72
+    assert_exact(render(*SET, "--yaw", yaw), through(audio, taps[[view, 72 + view]]))
+
+
 @pytest.mark.parametrize("mask, speakers", [
     (0x33, [45, -45, 135, -135]), (0x107, [30, -30, 0, 180]), (0x60f, SURROUND),
     (0x63f, [30, -30, 0, 0, 135, -135, 90, -90])])
