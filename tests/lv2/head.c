@@ -131,8 +131,29 @@ START_TEST(ambisonics_turns_with_the_head)
 }
 END_TEST
 
+// Such as a file of harmonics, before Speakers is set to ambisonics.
+START_TEST(a_filter_that_drops_speakers_is_warned_of)
+{
+    Random random = random_new(3);
+    Signal taps = signal_noise(&random, 16, 4);
+    write_sound("harmonics.wav", &taps);
+    Host* host = host_open(BF_URI_BINAURAL, HOST_EXPORTING);
+    host_settle(host);
+    assert_status(host, BF_FILTER_READY);
+    choose_file(host, "harmonics.wav");
+    assert_status(host, BF_FILTER_WARNING);
+    assert_mentions(host->log, "7.1.4, whose input 3 is not heard");
+    host->controls[BF_PARAM_SPEAKERS] = CHOICE_FIRST_ORDER;
+    host_settle(host);
+    assert_status(host, BF_FILTER_READY);
+    host_close(host);
+    signal_free(&taps);
+}
+END_TEST
+
 void add_head_tests(TCase* tests)
 {
+    tcase_add_test(tests, a_filter_that_drops_speakers_is_warned_of);
     tcase_add_test(tests, a_project_is_exact_from_its_first_frame_with_its_head_turned);
     tcase_add_loop_test(tests, a_turn_hears_all_past_input_and_is_not_a_load, 0, 2);
     tcase_add_test(tests, ambisonics_turns_with_the_head);

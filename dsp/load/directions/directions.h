@@ -50,7 +50,7 @@ bool bf_has_directions(const BfLoader* loader, const BfSound* sounds);
 BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series);
 
 // For a load that has read its filters: refuses a request whose speakers or head are of no use, or
-// whose shaping does not suit the scene.
+// whose shaping does not suit the scene. Warns of a plugin's speaker that is not heard.
 BfStatus bf_check_scene(BfLoader* loader);
 
 // Refuses the shaping that would mix a turning scene's filters. `scene` may be null.

@@ -1,4 +1,5 @@
 // What may come after filters that turn with the head.
+#include "dsp/base/limits.h"
 #include "dsp/design/taps.h"
 #include "dsp/load/directions/directions.h"
 
@@ -69,6 +70,24 @@ BfStatus bf_check_scene_shaping(const BfScene* scene, const BfShaping* shaping, 
     return BF_OK;
 }
 
+// With other Speakers than it was made for, a file may be read as one channel for each ear.
+static void warn_of_unheard_speaker(BfLoader* loader)
+{
+    const BfResponse* response = loader->loaded->response;
+    bool is_heard[BF_MAX_CHANNELS] = {0};
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        is_heard[response->paths[p].input] = true;
+    }
+    for (uint32_t i = 0; i < loader->request->inputs; ++i) {
+        if (!is_heard[i]) {
+            bf_advise(loader, true, BF_REMEDY_SPEAKERS,
+                      "the filter does not suit %s, whose input %u is not heard",
+                      loader->request->rig, i + 1);
+            return;
+        }
+    }
+}
+
 // A plugin has its speakers and its head whatever it plays.
 BfStatus bf_check_scene(BfLoader* loader)
 {
@@ -79,6 +98,9 @@ BfStatus bf_check_scene(BfLoader* loader)
         return BF_REFUSE(
             loader, BF_REMEDY_CIRCLE,
             "speakers and a head are for a set of directions, and the filter has none");
+    }
+    if (!loader->loaded->scene && request->rig && (request->file_count || request->preset)) {
+        warn_of_unheard_speaker(loader);
     }
     return bf_check_scene_shaping(loader->loaded->scene, &request->shaping, request->second_file,
                                   loader->error);
