@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+// A tracker's log may have the time of day or the date, and the head would then never move.
+#define LATEST_START 3600 // seconds
+
 static BfStatus add_waypoint(BfWords* words, BfTrack* track)
 {
     BfWaypoint* waypoint = &track->waypoints[track->count++];
@@ -15,6 +18,10 @@ static BfStatus add_waypoint(BfWords* words, BfTrack* track)
     waypoint->head.roll = bf_words_number(words, "roll");
     if (!bf_words_at_end(words)) {
         bf_words_refuse(words, "there are more than four numbers");
+    }
+    if (track->count == 1 && waypoint->seconds > LATEST_START) {
+        bf_words_refuse(words, "the track begins at %.0f s, but times count from the audio's start",
+                        waypoint->seconds);
     }
     if (track->count > 1 && waypoint->seconds < waypoint[-1].seconds) {
         bf_words_refuse(words, "the time goes back, from %g to %g s", waypoint[-1].seconds,

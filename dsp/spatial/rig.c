@@ -110,6 +110,13 @@ static bool parse_name(const char* text, BfRig* rig)
     return rig->is_ambisonic;
 }
 
+// Such as 6.1 or 2.0, by which nobody means one speaker at that angle.
+static bool looks_like_a_name(const char* text)
+{
+    return strlen(text) == 3 && strchr("123456789", text[0]) && text[1] == '.' &&
+           strchr("012", text[2]);
+}
+
 BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error)
 {
     *rig = (BfRig){0};
@@ -121,7 +128,7 @@ BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error)
         if (rig->count == BF_MAX_SPEAKERS) {
             return BF_FAIL(error, BF_BAD_ARGUMENT, "more than %u speakers", BF_MAX_SPEAKERS);
         }
-        if (!parse_stand(rest, length, &rig->stands[rig->count++])) {
+        if (looks_like_a_name(text) || !parse_stand(rest, length, &rig->stands[rig->count++])) {
             return BF_FAIL(error, BF_BAD_ARGUMENT,
                            "'%.100s' is not mono, stereo, 2.1, 3.0, quad, 5.0, 5.1, 7.1, 5.1.2, "
                            "5.1.4, 7.1.2, 7.1.4, ambix or ambix1 to ambix5, nor a list of degrees "

@@ -96,6 +96,8 @@ def test_no_host_gets_netcdf_or_hdf5():
 @pytest.mark.parametrize("words, channels, status, cause", [
     (["--speakers", "5.1"], 2, 1, "'5.1' is 6 channels, and there are 2"),
     (["--speakers", "30,"], 2, 2, "nor a list of degrees"),
+    (["--speakers", "6.1"], 1, 2, "nor a list of degrees"),
+    (["--speakers", "2.0"], 2, 2, "nor a list of degrees"),
     (["--speakers", "0:91,3"], 2, 2, "nor a list of degrees"),
     (["--speakers", "ambix"], 6, 1, "there are 6 inputs"),
     ([], 16, 1, "nothing says where 16 inputs stand; --speakers")])
@@ -105,7 +107,8 @@ def test_speakers_that_do_not_fit(words, channels, status, cause):
 
 @pytest.mark.parametrize("text, cause", [
     ("0 0 0 0\n1 5 0\n", "line 2"), ("0 0 0 0 0\n", "more than four"), ("0 nan 0 0\n", "line 1"),
-    ("1 0 0 0\n0.5 0 0 0\n", "the time goes back"), ("# nothing\n", "there is no line")])
+    ("1 0 0 0\n0.5 0 0 0\n", "the time goes back"), ("# nothing\n", "there is no line"),
+    ("1735000000 0 0 0\n1735000001 90 0 0\n", "times count from the audio's start")])
 def test_a_bad_track(text, cause):
     pathlib.Path("track.txt").write_text(text)
     said = refusal("--ir", KEMAR, "--track", "track.txt")
