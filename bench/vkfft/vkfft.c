@@ -4,6 +4,7 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/opencl/noise.h"
+#include "dsp/opencl/staging.h"
 #include "dsp/opencl/transform.h"
 
 #define VKFFT_BACKEND 3 // OpenCL
@@ -80,7 +81,7 @@ static BfStatus compare(BfDevice* device, uint32_t points, BfError* error)
     contest.source = bf_commands_buffer(commands, contest.bytes, NULL);
     contest.target = bf_commands_buffer(commands, contest.bytes, NULL);
     contest.batch = bf_batch_new(commands, points, BATCH);
-    const BfStaging noise = bf_commands_staging(commands, contest.bytes / sizeof(float));
+    const BfStaging noise = bf_staging_new(commands, contest.bytes / sizeof(float));
     plan_peer(&contest);
 
     double best[ENTRIES] = {INFINITY, INFINITY, INFINITY, INFINITY};
@@ -102,7 +103,7 @@ static BfStatus compare(BfDevice* device, uint32_t points, BfError* error)
                best[PEER_INVERSE], best[PEER_INVERSE] / best[OURS_INVERSE]);
         deleteVkFFT(&contest.peer);
     }
-    bf_commands_free_staging(commands, noise);
+    bf_staging_free(commands->device, noise);
     bf_buffer_free(contest.batch.between);
     bf_buffer_free(contest.target);
     bf_buffer_free(contest.source);
