@@ -145,6 +145,7 @@ def trial(name: str, program: str, circle: str) -> None:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     os.environ.update(JACK_DEFAULT_SERVER=SERVER, JACK_NO_START_SERVER="1",
                       JACK_NO_AUDIO_RESERVATION="1", XDG_RUNTIME_DIR=os.path.dirname(circle))
+    os.chdir(os.path.dirname(circle))  # SSR saves its scene where it stands
     with contextlib.ExitStack() as stack:
         stack.enter_context(running("jackd", "-n", SERVER, "-S", "-t", 20000, "-d", "dummy", "-r",
                                     RATE, "-p", PERIOD))

@@ -1,61 +1,8 @@
-#include "dsp/cpu/convolver.h"
-
-#include "dsp/base/limits.h"
-#include "dsp/cpu/gains.h"
-#include "dsp/cpu/set.h"
+#include "dsp/cpu/convolver_state.h"
 #include "dsp/plan/costs.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
-
-#define NEVER_HEARD UINT64_MAX
-
-enum {
-    MAX_DELAY_PREFETCH = 32768, // bytes
-};
-
-// What is kept for each of the two sets of a fade.
-typedef struct {
-    float* sums;    // [output][step]: whole spectra
-    float* tails;   // [output][stretches + 1]: each stretch's last overlap; see tail_of()
-    float* earlier; // [output]: for a fresh set, the sum of the step before the job
-} Side;
-
-struct BfConvolver {
-    const BfKernels* kernels;
-    const BfSlots* slots;
-    const BfGains* gains; // if not null, it does all the work, as the one item of the inverse
-    BfTwiddles twiddles;
-    uint32_t block;
-    uint32_t steps;
-    uint32_t depth;     // of the delay lines, in steps
-    uint32_t stretches; // into which a job's steps are cut for the inverse
-    uint32_t bands;     // see run_multiply()
-    uint32_t delay_prefetch;
-    bool interleaved; // see run_multiply()
-    bool is_movable;
-    float* delays; // [tile][input][depth], so that the multiply reads one stream
-    Side sides[2];
-    float* ahead[BF_MAX_TIERS]; // [batch][tile][output]: the sums of each tier that looks ahead
-    size_t ahead_stride;        // from one step to the next
-    _Atomic(BfSet*) sets[BF_MAX_SETS];
-    // For each input. One that is not awake has nothing but zeros in its delay line, and is
-    // skipped.
-    bool* awake;
-    uint64_t* sleeps_at; // the job from which that is so; NEVER_HEARD if no set has a product of it
-    BfStage stage;
-};
-
-static BfSet* set_at(const BfConvolver* convolver, uint32_t set)
-{
-    return atomic_load_explicit(&convolver->sets[set], memory_order_acquire);
-}
-
-static size_t delay_stride(const BfConvolver* convolver)
-{
-    return (size_t)convolver->slots->inputs * convolver->depth * BF_TILE_FLOATS;
-}
 
 // Steps go backwards through the delay line, so that partitions go forwards.
 static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t step)
@@ -63,18 +10,13 @@ static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t 
     return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
 }
 
-static size_t sum_stride(const BfConvolver* convolver)
-{
-    return 2 * convolver->block + BF_SKEW;
-}
-
-static float* sum_of(const BfConvolver* convolver, const Side* side, size_t output, size_t step)
+static float* sum_of(const BfConvolver* convolver, const BfSide* side, size_t output, size_t step)
 {
     return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
 // A job's last tail is read during the next job, so that one has two places, used by turns.
-static float* tail_of(const BfConvolver* convolver, const Side* side, uint64_t job, size_t output,
+static float* tail_of(const BfConvolver* convolver, const BfSide* side, uint64_t job, size_t output,
                       size_t stretch)
 {
     const size_t place = stretch + (stretch + 1 == convolver->stretches ? job % 2 : 0);
@@ -90,7 +32,7 @@ static uint32_t first_step(const BfConvolver* convolver, uint32_t stretch)
 static bool keep_awake(BfConvolver* convolver, uint64_t job, size_t input, const float* samples)
 {
     uint64_t* sleeps_at = &convolver->sleeps_at[input];
-    if (convolver->steps == 1 && *sleeps_at != NEVER_HEARD) {
+    if (convolver->steps == 1 && *sleeps_at != BF_NEVER_HEARD) {
         if (samples[0] != 0.0F || !convolver->kernels->is_quiet(samples, convolver->block)) {
             *sleeps_at = job + convolver->depth + 1;
         }
@@ -228,7 +170,7 @@ static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* it
 static void multiply_set(const BfConvolver* convolver, const BfItems* items, const BfJobNote* note,
                          BfSetUse use)
 {
-    const Side* side = &convolver->sides[use.side];
+    const BfSide* side = &convolver->sides[use.side];
     Pass pass = {
         .set = set_at(convolver, use.set),
         .products = {.awake = convolver->awake,
@@ -266,7 +208,7 @@ static const float* overlap_before(const BfConvolver* convolver, uint64_t job, B
     if (bf_slots_note(convolver->slots, job)->history == 0) {
         return NULL;
     }
-    const Side* side = &convolver->sides[use.side];
+    const BfSide* side = &convolver->sides[use.side];
     float* tail = tail_of(convolver, side, job - 1, output, convolver->stretches - 1);
     if (use.is_fresh) {
         convolver->kernels->inverse(&convolver->twiddles,
@@ -282,7 +224,7 @@ static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uin
 {
     const uint32_t output = item / convolver->stretches;
     const uint32_t stretch = item % convolver->stretches;
-    const Side* side = &convolver->sides[use.side];
+    const BfSide* side = &convolver->sides[use.side];
     float* tail = tail_of(convolver, side, job, output, stretch);
     if (!is_fed(convolver, set_at(convolver, use.set), output)) {
         memset(to, 0, convolver->block * sizeof *to);
@@ -413,126 +355,4 @@ double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase)
         return convolver->block * BF_COPY_TIME;
     }
     return 0;
-}
-
-// A movable stage may start any set afresh, and so does the CPU when it takes over from a device.
-static bool starts_afresh(const BfStage* stage)
-{
-    return stage->is_movable || stage->place == BF_PLACE_DEVICE;
-}
-
-static bool allocate_side(BfConvolver* convolver, Side* side, BfArena* arena)
-{
-    const size_t outputs = convolver->slots->outputs;
-    const size_t spectra = outputs * sum_stride(convolver);
-    side->sums = bf_arena_floats(arena, convolver->steps * spectra);
-    side->tails = bf_arena_floats(arena, outputs * (convolver->stretches + 1) * convolver->block);
-    side->earlier = bf_arena_floats(arena, starts_afresh(&convolver->stage) ? spectra : 0);
-    return side->sums && side->tails && side->earlier;
-}
-
-static bool allocate(BfConvolver* convolver, BfArena* arena)
-{
-    const size_t block = convolver->block;
-    convolver->delays = bf_arena_floats(arena, block / BF_TILE_BINS * delay_stride(convolver));
-    convolver->awake = bf_arena_take(arena, convolver->slots->inputs, sizeof *convolver->awake);
-    convolver->sleeps_at = bf_arena_take(arena, convolver->slots->inputs, sizeof(uint64_t));
-    bool has_memory =
-        convolver->awake && convolver->sleeps_at && convolver->delays &&
-        allocate_side(convolver, &convolver->sides[0], arena) &&
-        (!convolver->is_movable || allocate_side(convolver, &convolver->sides[1], arena));
-    convolver->ahead_stride = 2 * block * convolver->slots->outputs + BF_SKEW;
-    float** ahead = convolver->ahead + 1;
-    for (uint32_t batch = 2; has_memory && batch <= BF_MAX_BATCH; batch *= 2) {
-        if (convolver->stage.tiers & batch) {
-            *ahead = bf_arena_floats(arena, batch * convolver->ahead_stride);
-            has_memory = *ahead++ != NULL;
-        }
-    }
-    return has_memory && bf_twiddles_init(&convolver->twiddles, convolver->block,
-                                          convolver->kernels->lanes, arena);
-}
-
-static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* response,
-                    uint32_t like, BfArena* arena)
-{
-    BfSet* set = bf_set_new(&(BfSetSetup){response, &convolver->stage, convolver->kernels,
-                                          &convolver->twiddles, arena,
-                                          like == BF_NO_SET ? NULL : set_at(convolver, like)});
-    atomic_store_explicit(&convolver->sets[index], set, memory_order_release);
-    return set != NULL;
-}
-
-static void find_heard_inputs(BfConvolver* convolver)
-{
-    const BfSet* set = set_at(convolver, 0);
-    for (uint32_t input = 0; input < convolver->slots->inputs; ++input) {
-        bool is_heard = convolver->is_movable;
-        for (uint32_t output = 0; output < convolver->slots->outputs; ++output) {
-            is_heard |= set->feeders[output].words[input / 64] >> input % 64 & 1;
-        }
-        convolver->awake[input] = is_heard;
-        convolver->sleeps_at[input] = is_heard ? 0 : NEVER_HEARD;
-    }
-}
-
-// Few outputs are split over time as well, so that every thread finds an inverse to do.
-uint32_t bf_stretches(const BfStage* stage, uint32_t outputs, uint32_t threads)
-{
-    const uint32_t wanted =
-        threads > 1 && !stage->is_movable ? (2 * threads + outputs - 1) / outputs : 1;
-    return wanted < stage->steps ? wanted : stage->steps;
-}
-
-BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
-{
-    BfConvolver* self = bf_arena_take(setup->arena, 1, sizeof *self);
-    if (!self) {
-        return NULL;
-    }
-    const BfStage* stage = setup->stage;
-    *self = (BfConvolver){
-        .kernels = setup->kernels,
-        .slots = setup->slots,
-        .block = stage->block,
-        .steps = stage->steps,
-        .depth = stage->partitions + stage->steps - 1 + starts_afresh(stage),
-        .stretches = bf_stretches(stage, setup->slots->outputs, threads),
-        .bands = bf_largest_batch(stage),
-        .interleaved = stage->place == BF_PLACE_CALLBACK,
-        .is_movable = stage->is_movable,
-        .stage = *stage,
-    };
-    if (bf_stage_is_gains(setup->response, stage)) {
-        self->gains = bf_gains_new(setup->response, setup->arena);
-        return self->gains ? self : NULL;
-    }
-    // The next tile, unless it would push this one out of the nearest cache.
-    const size_t tile_bytes = delay_stride(self) * sizeof(float);
-    self->delay_prefetch =
-        tile_bytes <= MAX_DELAY_PREFETCH && stage->block > BF_MIN_BLOCK ? (uint32_t)tile_bytes : 0;
-    if (!allocate(self, setup->arena) ||
-        !add_set(self, 0, setup->response, BF_NO_SET, setup->arena)) {
-        return NULL;
-    }
-    find_heard_inputs(self);
-    return self;
-}
-
-BfStatus bf_convolver_load(BfConvolver* convolver, uint32_t set, const BfResponse* response,
-                           uint32_t like, BfError* error)
-{
-    return add_set(convolver, set, response, like, NULL) ? BF_OK : BF_FAIL_MEMORY(error);
-}
-
-void bf_convolver_drop(BfConvolver* convolver, uint32_t set)
-{
-    bf_set_free(atomic_exchange(&convolver->sets[set], NULL));
-}
-
-void bf_convolver_free(BfConvolver* convolver)
-{
-    for (uint32_t set = 0; convolver && set < BF_MAX_SETS; ++set) {
-        bf_convolver_drop(convolver, set);
-    }
 }
