@@ -6,9 +6,9 @@
 //   patch:Set of `second`  load this file as the second; an empty one unloads it
 //   patch:Set of `inspect` read this file without playing it. The answer is the same message, after
 //                          Facts that say what it is, so that Match can be set before it is heard.
-//   patch:Get              send every text again, and the picture and facts if an editor is
-//   watching Watch                  an object with no properties: an editor is open. It lapses
-//   after
+//                          The answer renews the watch.
+//   patch:Get              send every text again, and while watched the picture and facts
+//   Watch                  an object with no properties: an editor is open. It lapses after
 //                          BF_WATCH_SECONDS of audio, so an editor repeats it every second, and
 //                          any number of editors may come and go without a word.
 //

@@ -63,6 +63,10 @@ void bf_messenger_receive(BfMessenger* messenger, const LV2_Atom_Sequence* contr
 void bf_messenger_notice(BfMessenger* messenger)
 {
     const BfReport* report = messenger->instance->report;
+    // What a file is comes with the facts. With stale ones, an editor would leave Match off.
+    if (messenger->revisions[BF_TEXT_INSPECT] != report->revisions[BF_TEXT_INSPECT]) {
+        set_watched(messenger, true);
+    }
     for (unsigned text = 0; text < BF_TEXT_COUNT; ++text) {
         if (messenger->revisions[text] != report->revisions[text]) {
             messenger->revisions[text] = report->revisions[text];

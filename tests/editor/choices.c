@@ -99,6 +99,9 @@ static void await_safely(Rig* rig, const char* name)
 {
     rig_until(rig, plays_unmatched(rig, "2 room.conf") || rig_plays(rig, name));
     rig_settle(rig);
+    // Our audio outruns the clock, so the editor's watch may have lapsed, and the facts with it.
+    host_send_bare(rig->host, rig->host->protocol.watch);
+    rig_turn(rig);
     ck_assert(rig_plays(rig, name) && !plays_unmatched(rig, "2 room.conf"));
 }
 

@@ -310,8 +310,7 @@ START_TEST(an_editor_learns_the_latency_and_what_a_file_is_before_it_plays)
     Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host->controls[BF_PARAM_BUFFERED] = 1;
     choose_file(host, "a.wav");
-    host_watch(host);
-    ck_assert_uint_eq(host->heard.facts.latency, 4096);
+    // An editor's watch may have lapsed when it asks.
     const char* const names[] = {"room.wav", "none.wav"};
     for (int n = 0; n < 2; ++n) {
         const Path path = path_of(names[n]);
@@ -321,6 +320,8 @@ START_TEST(an_editor_learns_the_latency_and_what_a_file_is_before_it_plays)
         ck_assert_uint_eq(host->heard.facts.inspected,
                           n ? BF_CHARACTER_OTHER : BF_CHARACTER_REVERB);
     }
+    host_watch(host);
+    ck_assert_uint_eq(host->heard.facts.latency, 4096);
     assert_status(host, BF_FILTER_READY);
     ck_assert_double_lt(play_noise(host, response, 4096, 12000), EXACT_DB);
     host_close(host);
