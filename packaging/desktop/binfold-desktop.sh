@@ -141,12 +141,6 @@ off() {
         return
     fi
     recall
-    if has_systemd; then
-        systemctl --user --quiet disable --now "$unit" || true
-    else
-        "$binfold" ctl quit 2>/dev/null || true
-    fi
-    rm -f "$drop_in" "$launcher" "$memory"
     if pw-cli info 0 >/dev/null 2>&1; then
         # An output that has been chosen since stays chosen.
         if [[ $(metadata default default.configured.audio.sink) == *"\"$sink\""* ]]; then
@@ -159,6 +153,14 @@ off() {
         pw-metadata -n settings 0 clock.allowed-rates "$rates_before"
         pw-cli destroy "$sink" 2>&1 || true
     fi >/dev/null
+    # Only now, so that programs stay on the card's clock until they move. PipeWire 0.3.65 can stall
+    # one for good if it goes to the sink's own clock and is moved right after.
+    if has_systemd; then
+        systemctl --user --quiet disable --now "$unit" || true
+    else
+        "$binfold" ctl quit 2>/dev/null || true
+    fi
+    rm -f "$drop_in" "$launcher" "$memory"
     echo "Desktop sound no longer goes through binfold."
 }
 

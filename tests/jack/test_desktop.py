@@ -36,10 +36,12 @@ def status_of(desktop):
 
 @contextlib.contextmanager
 def playing(desktop, rate=RATE):
-    """A program plays a constant level."""
+    """A program plays a constant level. It keeps its two ports on any sink, since PipeWire 0.3.65
+    can stall a stream for good when a move changes their number."""
     path = desktop.runtime / "level.wav"
     soundfile.write(path, np.full((100 * rate, 2), LEVEL, np.float32), rate, "PCM_16")
-    player = subprocess.Popen(["pw-play", path], env=desktop.env, stderr=subprocess.DEVNULL)
+    player = subprocess.Popen(["pw-play", "-P", "{ stream.dont-remix=true }", path],
+                              env=desktop.env, stderr=subprocess.DEVNULL)
     try:
         yield
     finally:
