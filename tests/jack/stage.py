@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pathlib
+import re
 import shutil
 import subprocess
 import tempfile
@@ -87,9 +88,16 @@ class Server(contextlib.AbstractContextManager):
         return self.run("jack_lsp", check=False).returncode == 0
 
     def run(self, *command, check=True):
-        return subprocess.run([*self.prefix, *map(str, command)], env=self.env, check=check,
-                              stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                              timeout=PATIENCE)
+        """jackd can turn a tool away while another client comes or goes. The tool has then done
+        nothing, so it asks again."""
+        def attempt():
+            result = subprocess.run([*self.prefix, *map(str, command)], env=self.env, text=True,
+                                    stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
+            return None if re.search(r"Cannot open \S+ client", result.stderr) else result
+
+        result = wait_for(attempt, f"the server to admit {command[0]}")
+        assert not check or result.returncode == 0, result
+        return result
 
     def ctl(self, *words, **options):
         return subprocess.run([BINFOLD, "ctl", *map(str, words)], env=self.env, text=True,
