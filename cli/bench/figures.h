@@ -26,12 +26,12 @@ typedef struct {
     int device; // its index, or -1 for the CPU
     char name[128];
     bool is_gpu;
+    bool has_speeds; // all from `residual_db` on
     bool has_failed; // then `failure` says why, and there are no figures
     BfError failure;
 
     CliPaced paced[CLI_SHOWS];
 
-    bool has_speeds; // all below
     double residual_db;
     double trip_median; // seconds
     double trip_99;

@@ -21,8 +21,8 @@ typedef struct {
 
 // `device` is null for the CPU. `block` is not used offline. Call cli_trial_destroy() even if
 // this fails.
-BfStatus cli_trial_init(CliTrial* trial, BfDevice* device, BfNoiseShape shape, CliTrialKind kind,
-                        uint32_t block, BfError* error);
+BfStatus cli_trial_init(CliTrial* trial, BfDevice* device, BfNoiseShape dimensions,
+                        CliTrialKind kind, uint32_t block, BfError* error);
 void cli_trial_destroy(CliTrial* trial);
 
 // Plays at least `frames` frames. The input is the same in every call.

@@ -234,7 +234,7 @@ BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* err
     helper->board = helper->shared.data;
     pthread_mutex_unlock(&helper->ending);
 
-    BfAnswer answer;
+    BfAnswer answer = {0};
     const BfQuestion question = {.ask = BF_ASK_OPEN, .index = info->index};
     status = ask(helper, &question, &board, NULL, &answer, error);
     close(board.descriptors[0]);
