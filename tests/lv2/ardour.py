@@ -101,6 +101,9 @@ class Project:
             "LC_ALL": "C.UTF-8",
             "HOME": str(home),
             "TMPDIR": str(home),
+            # Ardour 7.3's AVX-512 mixing runs past the ends of buffers at some alignments, which
+            # spoils samples and the heap. These flags leave it only its handling of denormals.
+            "ARDOUR_FPU_FLAGS": "3",
             # Compiling the kernels is slow, and other tests have done it.
             "POCL_CACHE_DIR": os.environ.get("POCL_CACHE_DIR",
                                              os.path.expanduser("~/.cache/pocl/kcache")),
