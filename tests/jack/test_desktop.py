@@ -34,6 +34,11 @@ def status_of(desktop):
     return json.loads(desktop.ctl("status", "--json").stdout)
 
 
+def wait_for_connections(desktop):
+    wait_for(lambda: all(map(desktop.ports().get, ("binfold:in_2", "binfold:out_2"))),
+             "connections")
+
+
 @contextlib.contextmanager
 def playing(desktop, rate=RATE):
     """A program plays a constant level. It keeps its two ports on any sink, since PipeWire 0.3.65
@@ -71,6 +76,7 @@ def test_desktop_sound_goes_through_the_filter_until_that_is_undone(desktop, tmp
     result = script(desktop, "on", "--ir", "my 'room' {rate}.wav", cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
     wait_for(lambda: desktop.output() == "binfold-desktop" and status_of(desktop)["ok"], "a start")
+    wait_for_connections(desktop)
 
     with playing(desktop, 44100):
         wait_for(lambda: status_of(desktop)["rate_hz"] == 44100, "the stream's rate")
@@ -91,13 +97,19 @@ def test_desktop_sound_goes_through_the_filter_until_that_is_undone(desktop, tmp
     desktop.crash()
     desktop.launch()
     wait_for(lambda: desktop.output() == "binfold-desktop", "the sink")
-    with listening(desktop) as wait_for_gain, playing(desktop):
-        wait_for_gain([0.5, 0.05])
-        assert script(desktop, "on", "--ir", "my 'room' {rate}.wav", "--wet", "-20",
-                      cwd=tmp_path).returncode == 0
-        wait_for_gain(0.05)
-        assert script(desktop, "off").returncode == 0
-        wait_for_gain(1, loudest=1)
+    # When binfold comes or goes, the sink changes its clock. On a busy core that can stall pw-play,
+    # so each start of binfold is judged by a player that began after it.
+    with listening(desktop) as wait_for_gain:
+        wait_for_connections(desktop)
+        with playing(desktop):
+            wait_for_gain([0.5, 0.05])
+            assert script(desktop, "on", "--ir", "my 'room' {rate}.wav", "--wet", "-20",
+                          cwd=tmp_path).returncode == 0
+            wait_for_connections(desktop)
+        with playing(desktop):
+            wait_for_gain(0.05)
+            assert script(desktop, "off").returncode == 0
+            wait_for_gain(1, loudest=1)
     assert desktop.output() == "card" and not {"binfold", "binfold-desktop"} & set(desktop.states())
     assert set(desktop.runtime.glob("config/**/*.*")) == files
     assert "[ 48000 ]" in desktop.run("pw-metadata", "-n", "settings").stdout
