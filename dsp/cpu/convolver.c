@@ -10,14 +10,15 @@ static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t 
     return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
 }
 
-static float* sum_of(const BfConvolver* convolver, const BfSide* side, size_t output, size_t step)
+static float* sum_of(const BfConvolver* convolver, const BfFadeSide* side, size_t output,
+                     size_t step)
 {
     return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
 // A job's last tail is read during the next job, so that one has two places, used by turns.
-static float* tail_of(const BfConvolver* convolver, const BfSide* side, uint64_t job, size_t output,
-                      size_t stretch)
+static float* tail_of(const BfConvolver* convolver, const BfFadeSide* side, uint64_t job,
+                      size_t output, size_t stretch)
 {
     const size_t place = stretch + (stretch + 1 == convolver->stretches ? job % 2 : 0);
     return side->tails + (output * (convolver->stretches + 1) + place) * convolver->block;
@@ -170,7 +171,7 @@ static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* it
 static void multiply_set(const BfConvolver* convolver, const BfItems* items, const BfJobNote* note,
                          BfSetUse use)
 {
-    const BfSide* side = &convolver->sides[use.side];
+    const BfFadeSide* side = &convolver->sides[use.side];
     Pass pass = {
         .set = set_at(convolver, use.set),
         .products = {.awake = convolver->awake,
@@ -208,7 +209,7 @@ static const float* overlap_before(const BfConvolver* convolver, uint64_t job, B
     if (bf_slots_note(convolver->slots, job)->history == 0) {
         return NULL;
     }
-    const BfSide* side = &convolver->sides[use.side];
+    const BfFadeSide* side = &convolver->sides[use.side];
     float* tail = tail_of(convolver, side, job - 1, output, convolver->stretches - 1);
     if (use.is_fresh) {
         convolver->kernels->inverse(&convolver->twiddles,
@@ -224,7 +225,7 @@ static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uin
 {
     const uint32_t output = item / convolver->stretches;
     const uint32_t stretch = item % convolver->stretches;
-    const BfSide* side = &convolver->sides[use.side];
+    const BfFadeSide* side = &convolver->sides[use.side];
     float* tail = tail_of(convolver, side, job, output, stretch);
     if (!is_fed(convolver, set_at(convolver, use.set), output)) {
         memset(to, 0, convolver->block * sizeof *to);

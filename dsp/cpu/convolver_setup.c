@@ -10,7 +10,7 @@ static bool starts_afresh(const BfStage* stage)
     return stage->is_movable || stage->place == BF_PLACE_DEVICE;
 }
 
-static bool allocate_side(BfConvolver* convolver, BfSide* side, BfArena* arena)
+static bool allocate_side(BfConvolver* convolver, BfFadeSide* side, BfArena* arena)
 {
     const size_t outputs = convolver->slots->outputs;
     const size_t spectra = outputs * sum_stride(convolver);

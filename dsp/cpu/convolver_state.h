@@ -14,7 +14,7 @@ typedef struct {
     float* sums;    // [output][step]: whole spectra
     float* tails;   // [output][stretches + 1]: each stretch's last overlap; see tail_of()
     float* earlier; // [output]: for a fresh set, the sum of the step before the job
-} BfSide;
+} BfFadeSide;
 
 struct BfConvolver {
     const BfKernels* kernels;
@@ -30,7 +30,7 @@ struct BfConvolver {
     bool interleaved; // see run_multiply()
     bool is_movable;
     float* delays; // [tile][input][depth], so that the multiply reads one stream
-    BfSide sides[2];
+    BfFadeSide sides[2];
     float* ahead[BF_MAX_TIERS]; // [batch][tile][output]: the sums of each tier that looks ahead
     size_t ahead_stride;        // from one step to the next
     _Atomic(BfSet*) sets[BF_MAX_SETS];

@@ -23,11 +23,13 @@ assert(s:new_audio_track(inputs, outputs, nil, 1, "t", ARDOUR.PresentationInfo.m
 POPULATE = """
 local s = assert(load_session(arg[1], "s"))
 local track = s:route_by_name("t"):to_track()
--- Ardour connects a new track on a thread of its own, which may not have run before the save.
+-- Ardour connects a new track on a thread of its own, which may or may not have run before the
+-- save, and sums the outputs that the master has no input for.
 track:set_strict_io(false)
-for channel = 0, s:master_out():n_inputs():n_audio() - 1 do
+for channel = 0, track:n_outputs():n_audio() - 1 do
   local port = track:output():audio(channel)
-  if not port:connected() then
+  port:disconnect_all()
+  if channel < s:master_out():n_inputs():n_audio() then
     assert(port:connect(s:master_out():input():audio(channel):name()) == 0)
   end
 end
