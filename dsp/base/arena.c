@@ -20,6 +20,8 @@
 
 #define PAGE ((size_t)4096) // or a part of one
 #define PAGING_GRAIN (8 * BF_HUGE_PAGE)
+#define SMALL_PIECE 512U
+#define SMALL_ROOM (4 * PAGE)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
 // At the start of its own mapping. The smallest are on the heap instead: each turn of a head takes
@@ -77,8 +79,9 @@ static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
     }
     *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, size};
     arena->blocks = (BfArenaBlock*)start;
-    *room = (BfArena){arena->blocks, start + BF_CACHE_LINE, size - BF_CACHE_LINE, arena->is_tight,
-                      arena->threads};
+    *room = *arena;
+    room->next = start + BF_CACHE_LINE;
+    room->left = size - BF_CACHE_LINE;
     ASAN_POISON_MEMORY_REGION(room->next, room->left);
     return true;
 }
@@ -91,13 +94,9 @@ static void page_in(void* piece, uint32_t thread, size_t first, size_t end)
     }
 }
 
-void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
+// Null when out of memory. It is left poisoned.
+static char* cut(BfArena* arena, size_t bytes)
 {
-    if (count > SIZE_MAX / 2 / item_size) {
-        return NULL;
-    }
-    const size_t wanted = count * item_size;
-    const size_t bytes = round_up(wanted ? wanted : 1, BF_CACHE_LINE) + RED_ZONE;
     BfArena room = *arena;
     const bool fits = bytes <= arena->left;
     if (!fits && !add_block(arena, bytes, &room)) {
@@ -108,6 +107,35 @@ void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
     room.left -= bytes;
     if (fits || room.left > arena->left) {
         *arena = room;
+    }
+    return piece;
+}
+
+static char* cut_by_size(BfArena* arena, size_t bytes)
+{
+    if (!arena->next_small) {
+        char* room = cut(arena, SMALL_ROOM);
+        arena->next_small = room;
+        arena->small_left = room ? SMALL_ROOM : 0;
+    }
+    if (bytes > SMALL_PIECE || bytes > arena->small_left) {
+        return arena->next_small ? cut(arena, bytes) : NULL;
+    }
+    arena->small_left -= bytes;
+    arena->next_small += bytes;
+    return arena->next_small - bytes;
+}
+
+void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
+{
+    if (count > SIZE_MAX / 2 / item_size) {
+        return NULL;
+    }
+    const size_t wanted = count * item_size;
+    const size_t bytes = round_up(wanted ? wanted : 1, BF_CACHE_LINE) + RED_ZONE;
+    char* piece = arena->is_tight ? cut(arena, bytes) : cut_by_size(arena, bytes);
+    if (!piece) {
+        return NULL;
     }
     ASAN_UNPOISON_MEMORY_REGION(piece, wanted);
     bf_parallel_for(arena->threads, wanted, PAGING_GRAIN, page_in, piece);

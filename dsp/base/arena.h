@@ -18,6 +18,9 @@ typedef struct {
     // Takes little more than it is asked for, and so huge pages only for large pieces.
     bool is_tight;
     uint32_t threads; // that may share the filling of a large piece; with 0 the caller does all
+    // Small pieces lie together here while there is room, so that one sweep can prefetch them.
+    char* next_small;
+    size_t small_left;
 } BfArena;
 
 // `count` items of zeros, aligned to a cache line and already paged in. Null when out of memory.

@@ -1,6 +1,7 @@
 #include "dsp/engine/lane.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/memory.h"
 #include "dsp/cpu/cpu_executor.h"
 
 #include <string.h>
@@ -154,6 +155,13 @@ const float* bf_lane_output(BfLane* lane, uint32_t frames)
 
 void bf_lane_prefetch(const BfLane* lane)
 {
+    for (const char* line = (const char*)lane; line < (const char*)&lane->bank.offers;
+         line += BF_CACHE_LINE) {
+        __builtin_prefetch(line);
+    }
+    for (const char* line = lane->records; line != lane->records_end; line += BF_CACHE_LINE) {
+        __builtin_prefetch(line);
+    }
     const size_t span = lane->slots.span;
     for (size_t t = 0; t < PREFETCH_FRAMES; t += LINE_FRAMES) {
         for (size_t c = 0; c < PREFETCH_CHANNELS; ++c) {
@@ -318,6 +326,7 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
     lane->stage = *stage;
     lane->place = stage->place;
     bf_bank_init(&lane->bank);
+    const char* records = context->arena.next_small;
     if (!lay_out_slots(lane, setup->response, delay, on_device && setup->options->standby)) {
         return BF_FAIL_MEMORY(error);
     }
@@ -333,6 +342,10 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
         status = BF_FAIL_MEMORY(error);
     }
     lane->input = lane->slots.input;
+    if (records && (lane->place == BF_PLACE_HEAD || lane->place == BF_PLACE_CALLBACK)) {
+        lane->records = records;
+        lane->records_end = context->arena.next_small;
+    }
     return status;
 }
 

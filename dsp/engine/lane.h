@@ -35,7 +35,10 @@ typedef struct {
     uint32_t unplayed;   // frames until the next job's output is due
     uint32_t window;     // callback stages: frames over which a job's work is spread
     BfPlace place;       // now: a take-over changes it
-    uint64_t submitted;  // jobs
+    // The small records that its jobs read, if they are done in the callback.
+    const char* records;
+    const char* records_end;
+    uint64_t submitted; // jobs
     uint64_t collected;
     uint64_t played;
     uint64_t first_job;    // since the last reset

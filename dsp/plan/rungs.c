@@ -14,7 +14,7 @@
 #define CALLBACK_LOAD 0.05
 // What a stage costs each call in cache misses alone: to copy its audio, and to work on it too.
 #define VISIT_TIME 0.4e-6
-#define WORKING_VISIT_TIME 1.1e-6
+#define WORKING_VISIT_TIME 1.4e-6
 // Work in the callback is dearer than the same work elsewhere, since a late one is heard.
 #define HEAD_WEIGHT 1.1
 #define HEAVY_HEAD_WEIGHT 4.0
