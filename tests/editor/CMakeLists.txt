@@ -8,5 +8,6 @@ if(TARGET binfold_ui AND TARGET binfold_lv2_host)
     SOURCES choices.c controls.c edits.c files.c life.c pixels.c rig.c server.c view.c
     LIBRARIES binfold_editor binfold_lv2_host PkgConfig::XTEST)
   add_dependencies(test_editor binfold_ui binfold_lv2)
+  set_tests_properties(editor PROPERTIES COST 100) # among the longest, which start first
   binfold_add_pytest(editor_module test_module.py)
 endif()

@@ -27,3 +27,6 @@ if(TARGET binfold-opencl AND NOT BINFOLD_SANITIZE)
   binfold_add_suite(lv2_device SOURCES device.c LIBRARIES binfold_lv2_host)
   add_dependencies(test_lv2_device binfold-opencl)
 endif()
+
+# The longest tests start first, so that none is left to run alone at the end.
+set_tests_properties(lv2 lv2_ardour PROPERTIES COST 100)
