@@ -31,3 +31,8 @@ if(BINFOLD_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BINFOLD_SANITIZE})
 endif()
+
+# For code that a callback finds in no cache: -O3 makes it a quarter larger, and so slower.
+if(CMAKE_C_FLAGS_RELEASE MATCHES "-O3")
+  set(BINFOLD_COMPACT "$<$<CONFIG:Release>:-O2>")
+endif()

@@ -6,3 +6,7 @@ target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
 foreach(part base filter design spatial load plan cpu opencl engine device player)
   add_subdirectory(${part})
 endforeach()
+
+set_source_files_properties(
+  cpu/convolver.c cpu/convolver_forecast.c cpu/cpu_executor.c engine/engine.c engine/lane.c
+  PROPERTIES COMPILE_OPTIONS "${BINFOLD_COMPACT}")

@@ -7,6 +7,10 @@
 // files or call OpenCL. It may wait for late work, because samples are never dropped.
 #define BF_REALTIME
 
+// Marks the definition of a function that every steady call runs. The linker keeps these together,
+// and a callback waits for each page of code that it touches.
+#define BF_HOT __attribute__((hot))
+
 // The calling thread's floating-point control word.
 typedef uint64_t BfFloatMode;
 

@@ -1,4 +1,5 @@
 add_library(binfold_simd OBJECT simd/plain.c)
+target_compile_options(binfold_simd PRIVATE ${BINFOLD_COMPACT})
 if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(binfold_simd PRIVATE simd/sse2.c simd/avx2.c simd/avx512.c)
   set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
@@ -8,5 +9,6 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|a
 endif()
 
 target_sources(binfold_dsp PRIVATE
-  bell.c convolver.c convolver_setup.c cpu_executor.c gains.c kernels.c pool.c set.c stints.c twiddles.c workers.c
+  bell.c convolver.c convolver_forecast.c convolver_setup.c cpu_executor.c gains.c kernels.c pool.c
+  set.c stints.c twiddles.c workers.c
   $<TARGET_OBJECTS:binfold_simd>)

@@ -4,18 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-// Steps go backwards through the delay line, so that partitions go forwards.
-static uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t step)
-{
-    return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
-}
-
-static float* sum_of(const BfConvolver* convolver, const BfFadeSide* side, size_t output,
-                     size_t step)
-{
-    return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
-}
-
 // A job's last tail is read during the next job, so that one has two places, used by turns.
 static float* tail_of(const BfConvolver* convolver, const BfFadeSide* side, uint64_t job,
                       size_t output, size_t stretch)
@@ -54,7 +42,7 @@ static bool is_fed(const BfConvolver* convolver, const BfSet* set, uint32_t outp
     return false;
 }
 
-static void run_forward(BfConvolver* convolver, const BfItems* items, float* scratch)
+BF_HOT static void run_forward(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
     for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t input = item / convolver->steps;
@@ -99,8 +87,8 @@ static void gather(const BfConvolver* convolver, const BfSet* set, uint32_t outp
 
 // One tile of the bundle that begins with output `first`. `turn` goes up by one with each job, and
 // says which tiers look ahead now.
-static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile, uint32_t first,
-                          uint64_t turn)
+BF_HOT static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile,
+                                 uint32_t first, uint64_t turn)
 {
     const BfSet* set = pass->set;
     BfProducts* products = &pass->products;
@@ -144,22 +132,15 @@ static uint32_t bundles_of(const BfConvolver* convolver)
     return (convolver->slots->outputs + BF_BUNDLE - 1) / BF_BUNDLE;
 }
 
-// The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
-// In a callback stage the items go round the bands, so that each call's share has the same work.
-static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* items)
+BF_HOT static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* items)
 {
     const uint32_t outputs = convolver->slots->outputs;
-    const uint32_t bands = convolver->bands;
-    const int band_bits = __builtin_ctz(bands);
-    const int tile_bits = __builtin_ctz(convolver->block / BF_TILE_BINS) - band_bits; // in a band
     uint32_t row = items->first / bundles_of(convolver);
     uint32_t first = items->first % bundles_of(convolver) * BF_BUNDLE;
     for (uint32_t item = items->first; item < items->end; ++item) {
-        const size_t tile =
-            convolver->interleaved ? (row & (bands - 1)) << tile_bits | row >> band_bits : row;
-        const size_t band = tile >> tile_bits;
+        const size_t tile = tile_of(convolver, row);
         pass->products.delays = convolver->delays + tile * delay_stride(convolver);
-        multiply_tile(convolver, pass, tile, first, items->job + band);
+        multiply_tile(convolver, pass, tile, first, turn_of(convolver, items->job, tile));
         first += BF_BUNDLE;
         if (first >= outputs) {
             first = 0;
@@ -168,21 +149,19 @@ static void run_pass(const BfConvolver* convolver, Pass* pass, const BfItems* it
     }
 }
 
-static void multiply_set(const BfConvolver* convolver, const BfItems* items, const BfJobNote* note,
-                         BfSetUse use)
+BF_HOT static void multiply_set(const BfConvolver* convolver, const BfItems* items,
+                                const BfJobNote* note, BfSetUse use)
 {
     const BfFadeSide* side = &convolver->sides[use.side];
-    Pass pass = {
-        .set = set_at(convolver, use.set),
-        .products = {.awake = convolver->awake,
-                     .depth = convolver->depth,
-                     .newest = delay_slot(convolver, items->job, 0),
-                     .history = note->history,
-                     .delay_prefetch = convolver->delay_prefetch},
-        .steps = convolver->steps,
-        .unready = note->unready,
-        .sums = side->sums,
-    };
+    Pass pass; // run_pass() fills in the rest
+    pass.set = set_at(convolver, use.set);
+    pass.products.awake = convolver->awake;
+    pass.products.depth = convolver->depth;
+    pass.products.newest = delay_slot(convolver, items->job, 0);
+    pass.products.history = note->history;
+    pass.steps = convolver->steps;
+    pass.unready = note->unready;
+    pass.sums = side->sums;
     // The step before goes first, since it uses the tiers' sums as scratch.
     if (use.is_fresh && note->history) {
         Pass earlier = {pass.set, pass.products, 1, BF_MAX_BATCH, side->earlier};
@@ -220,8 +199,8 @@ static const float* overlap_before(const BfConvolver* convolver, uint64_t job, B
 }
 
 // One step of one set's output.
-static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uint32_t item,
-                   uint32_t step, float* to)
+BF_HOT static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uint32_t item,
+                          uint32_t step, float* to)
 {
     const uint32_t output = item / convolver->stretches;
     const uint32_t stretch = item % convolver->stretches;
@@ -240,15 +219,15 @@ static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uin
 }
 
 // Where the two are equal, nothing changes.
-static void fade(float* restrict to, const float* restrict from, const BfJobNote* note,
-                 uint32_t first, uint32_t frames)
+__attribute__((noinline)) static void fade(float* restrict to, const float* restrict from,
+                                           const BfJobNote* note, uint32_t first, uint32_t frames)
 {
     for (uint32_t t = 0; t < frames && note->faded + first + t < note->fade_frames; ++t) {
         to[t] += (1 - bf_fade_weight(note, first + t)) * (from[t] - to[t]);
     }
 }
 
-static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scratch)
+BF_HOT static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
     const uint64_t job = items->job;
     const uint32_t block = convolver->block;
@@ -270,7 +249,7 @@ static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scr
 }
 
 // Only a still stage has more than one stretch.
-static void run_overlap(BfConvolver* convolver, const BfItems* items)
+__attribute__((noinline)) static void run_overlap(BfConvolver* convolver, const BfItems* items)
 {
     float* samples = bf_slots_output(convolver->slots, items->job);
     for (uint32_t item = items->first; item < items->end; ++item) {
@@ -284,7 +263,7 @@ static void run_overlap(BfConvolver* convolver, const BfItems* items)
     }
 }
 
-void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
+BF_HOT void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
 {
     if (convolver->gains) {
         if (items->first < items->end) {
@@ -308,15 +287,16 @@ void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scrat
     }
 }
 
-void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch)
+BF_HOT void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch)
 {
-    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
+    for (BfJobPhase phase = 0; phase < (convolver->stretches > 1 ? BF_JOB_PHASES : BF_JOB_OVERLAP);
+         ++phase) {
         const BfItems items = {job, phase, 0, bf_convolver_items(convolver, phase)};
         bf_convolver_run(convolver, &items, scratch);
     }
 }
 
-uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase)
+BF_HOT uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase)
 {
     if (convolver->gains) {
         return phase == BF_JOB_INVERSE;

@@ -3,6 +3,7 @@
 // or at once.
 #pragma once
 
+#include "dsp/base/forecast.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/plan/executor.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     const BfSlots* slots;
     const BfKernels* kernels;
     BfArena* arena;
+    uint32_t stagger; // stages with different values look ahead in different jobs
 } BfCpuSetup;
 
 // Into how many stretches a job's steps are cut for the inverse, when `threads` share it.
@@ -58,3 +60,8 @@ BF_REALTIME void bf_convolver_run(BfConvolver* convolver, const BfItems* items, 
 
 // Every phase of a job.
 BF_REALTIME void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch);
+
+// Adds what those items will touch if they use that set. For a head or a callback stage with no
+// more than one bundle of outputs.
+BF_REALTIME void bf_convolver_forecast(const BfConvolver* convolver, const BfItems* items,
+                                       BfSetUse use, BfForecast* forecast);

@@ -1,9 +1,5 @@
 #include "dsp/cpu/convolver_state.h"
 
-enum {
-    MAX_DELAY_PREFETCH = 32768, // bytes
-};
-
 // A movable stage may start any set afresh, and so does the CPU when it takes over from a device.
 static bool starts_afresh(const BfStage* stage)
 {
@@ -45,9 +41,9 @@ static bool allocate(BfConvolver* convolver, BfArena* arena)
 static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* response,
                     uint32_t like, BfArena* arena)
 {
-    BfSet* set = bf_set_new(&(BfSetSetup){response, &convolver->stage, convolver->kernels,
-                                          &convolver->twiddles, arena,
-                                          like == BF_NO_SET ? NULL : set_at(convolver, like)});
+    BfSet* set = bf_set_new(
+        &(BfSetSetup){response, &convolver->stage, convolver->kernels, &convolver->twiddles, arena,
+                      like == BF_NO_SET ? NULL : set_at(convolver, like), delay_stride(convolver)});
     atomic_store_explicit(&convolver->sets[index], set, memory_order_release);
     return set != NULL;
 }
@@ -80,6 +76,8 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
         return NULL;
     }
     const BfStage* stage = setup->stage;
+    const uint32_t tiles = stage->block / BF_TILE_BINS;
+    const uint32_t bands = tiles < bf_largest_batch(stage) ? tiles : bf_largest_batch(stage);
     *self = (BfConvolver){
         .kernels = setup->kernels,
         .slots = setup->slots,
@@ -87,7 +85,10 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
         .steps = stage->steps,
         .depth = stage->partitions + stage->steps - 1 + starts_afresh(stage),
         .stretches = bf_stretches(stage, setup->slots->outputs, threads),
-        .bands = bf_largest_batch(stage),
+        .stagger = setup->stagger,
+        .bands = bands,
+        .band_spacing = (bf_largest_batch(stage) / bands) | 1,
+        .band_tile_bits = (uint32_t)__builtin_ctz(tiles / bands),
         .interleaved = stage->place == BF_PLACE_CALLBACK,
         .is_movable = stage->is_movable,
         .stage = *stage,
@@ -96,10 +97,6 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
         self->gains = bf_gains_new(setup->response, setup->arena);
         return self->gains ? self : NULL;
     }
-    // The next tile, unless it would push this one out of the nearest cache.
-    const size_t tile_bytes = delay_stride(self) * sizeof(float);
-    self->delay_prefetch =
-        tile_bytes <= MAX_DELAY_PREFETCH && stage->block > BF_MIN_BLOCK ? (uint32_t)tile_bytes : 0;
     if (!allocate(self, setup->arena) ||
         !add_set(self, 0, setup->response, BF_NO_SET, setup->arena)) {
         return NULL;

@@ -25,9 +25,11 @@ struct BfConvolver {
     uint32_t steps;
     uint32_t depth;     // of the delay lines, in steps
     uint32_t stretches; // into which a job's steps are cut for the inverse
-    uint32_t bands;     // see run_multiply()
-    uint32_t delay_prefetch;
-    bool interleaved; // see run_multiply()
+    uint32_t bands;     // see turn_of()
+    uint32_t band_tile_bits;
+    uint32_t band_spacing; // odd, so that the tiers of smaller batches take turns too
+    uint32_t stagger;
+    bool interleaved; // see tile_of()
     bool is_movable;
     float* delays; // [tile][input][depth], so that the multiply reads one stream
     BfFadeSide sides[2];
@@ -55,4 +57,32 @@ static inline size_t delay_stride(const BfConvolver* convolver)
 static inline size_t sum_stride(const BfConvolver* convolver)
 {
     return 2 * convolver->block + BF_SKEW;
+}
+
+// Steps go backwards through the delay line, so that partitions go forwards.
+static inline uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t step)
+{
+    return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
+}
+
+static inline float* sum_of(const BfConvolver* convolver, const BfFadeSide* side, size_t output,
+                            size_t step)
+{
+    return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
+}
+
+// The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
+// With fewer tiles than that, each is a band, and their turns are spaced evenly.
+static inline uint64_t turn_of(const BfConvolver* convolver, uint64_t job, size_t tile)
+{
+    return job + convolver->stagger + (tile >> convolver->band_tile_bits) * convolver->band_spacing;
+}
+
+// In a callback stage the rows of items go round the bands, so that each call has the same work.
+static inline size_t tile_of(const BfConvolver* convolver, uint32_t row)
+{
+    const uint32_t bands = convolver->bands;
+    return convolver->interleaved
+               ? (row & (bands - 1)) << convolver->band_tile_bits | row >> __builtin_ctz(bands)
+               : row;
 }

@@ -23,6 +23,7 @@ typedef struct {
     _Atomic uint64_t done;
     BfConvolver* convolver;
     BfWorkers* workers;
+    float* scratch;  // the calling thread's
     bool shared;     // with the workers
     uint32_t source; // among theirs
     uint32_t units;  // in a job
@@ -32,6 +33,14 @@ typedef struct {
     uint64_t head_job;
     Phase phases[BF_JOB_PHASES + 1];
 } CpuExecutor;
+
+// The items of a phase that come before a unit.
+static uint32_t item_at(const CpuExecutor* self, BfJobPhase phase, uint32_t unit)
+{
+    const Phase* of = &self->phases[phase];
+    const uint32_t item = unit > of->first_unit ? (unit - of->first_unit) * of->unit_items : 0;
+    return item < of->items ? item : of->items;
+}
 
 static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_t unit,
                       float* scratch)
@@ -72,19 +81,40 @@ static BfWork run_unit(void* source, float* scratch)
     return BF_WORK_DID_SOME;
 }
 
-static void work_until(CpuExecutor* self, uint64_t done)
+// A callback stage has no other thread, so it claims nothing: an atomic operation would wait for
+// every store before it.
+BF_HOT static void work_alone(CpuExecutor* self, uint64_t job, uint32_t end)
+{
+    uint64_t done = atomic_load_explicit(&self->done, memory_order_relaxed);
+    if (done < job * self->units) {
+        work_alone(self, job - 1, self->units);
+        done = job * self->units;
+    }
+    if (done >= job * self->units + end) {
+        return;
+    }
+    const uint32_t first = (uint32_t)(done - job * self->units);
+    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
+        const BfItems items = {job, phase, item_at(self, phase, first), item_at(self, phase, end)};
+        if (items.first < items.end) {
+            bf_convolver_run(self->convolver, &items, self->scratch);
+        }
+    }
+    atomic_store_explicit(&self->done, job * self->units + end, memory_order_relaxed);
+}
+
+__attribute__((noinline)) static void work_until(CpuExecutor* self, uint64_t done)
 {
     BfBell* bell = bf_workers_caller_bell(self->workers);
     while (atomic_load(&self->done) < done) {
         const uint32_t mark = bf_bell_mark(bell);
-        if (atomic_load(&self->done) < done &&
-            run_unit(self, bf_workers_caller_scratch(self->workers)) != BF_WORK_DID_SOME) {
+        if (atomic_load(&self->done) < done && run_unit(self, self->scratch) != BF_WORK_DID_SOME) {
             bf_bell_wait(bell, mark);
         }
     }
 }
 
-static void submit(BfExecutor* executor, uint64_t job)
+BF_HOT static void submit(BfExecutor* executor, uint64_t job)
 {
     CpuExecutor* self = (CpuExecutor*)executor;
     atomic_store_explicit(&self->submitted, (job + 1) * self->units, memory_order_release);
@@ -94,21 +124,44 @@ static void submit(BfExecutor* executor, uint64_t job)
     }
 }
 
-static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
+BF_HOT static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 {
     CpuExecutor* self = (CpuExecutor*)executor;
     const uint64_t end = (job + 1) * self->units;
-    if (deadline) {
+    if (deadline && self->shared) {
         work_until(self, end);
+    } else if (deadline) {
+        work_alone(self, job, self->units);
     }
     return atomic_load(&self->done) >= end ? BF_JOB_DONE : BF_JOB_PENDING;
 }
 
-void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part, uint32_t whole)
+static uint32_t share_of(const CpuExecutor* self, uint32_t part, uint32_t whole)
+{
+    return part < whole ? (uint32_t)(((uint64_t)self->units * part + whole - 1) / whole)
+                        : self->units;
+}
+
+BF_HOT void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,
+                                    uint32_t whole)
 {
     CpuExecutor* self = (CpuExecutor*)executor;
-    const uint64_t share = ((uint64_t)self->units * part + whole - 1) / whole;
-    work_until(self, job * self->units + (part < whole ? share : self->units));
+    work_alone(self, job, share_of(self, part, whole));
+}
+
+void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t part,
+                              uint32_t whole, BfSetUse use, BfForecast* forecast)
+{
+    const CpuExecutor* self = (const CpuExecutor*)executor;
+    const uint64_t done = atomic_load_explicit(&self->done, memory_order_relaxed);
+    const uint32_t first = done > job * self->units ? (uint32_t)(done - job * self->units) : 0;
+    const uint32_t end = share_of(self, part, whole);
+    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
+        const BfItems items = {job, phase, item_at(self, phase, first), item_at(self, phase, end)};
+        if (items.first < items.end) {
+            bf_convolver_forecast(self->convolver, &items, use, forecast);
+        }
+    }
 }
 
 void bf_cpu_executor_run_now(BfExecutor* executor, uint64_t job)
@@ -159,6 +212,7 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver,
     self->executor.submit = submit;
     self->executor.collect = collect;
     self->workers = workers;
+    self->scratch = bf_workers_caller_scratch(workers);
     self->shared = setup->stage->place != BF_PLACE_CALLBACK;
     self->is_head = setup->stage->place == BF_PLACE_HEAD;
     self->replay = bf_cpu_executor_replay(setup->stage);

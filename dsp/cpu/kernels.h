@@ -25,8 +25,9 @@ typedef struct {
     uint32_t first_run;
     uint32_t reach; // in partitions
     uint16_t run_count;
-    uint8_t output; // within the bundle
-    bool adds;      // to the sums of an earlier stint
+    uint8_t output;         // within the bundle
+    bool adds : 1;          // to the sums of an earlier stint
+    bool has_new_input : 1; // the stint before it read another
 } BfStint;
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    // Bytes ahead: past the products that are read again for each step, if there are several.
-    NEAR_PREFETCH = 1024,
-    FAR_PREFETCH = 4096,
+    PREFETCH = 8192, // bytes: enough to keep memory busy for as long as it takes to answer
+    LARGEST_PREFETCHED_TILE = 1 << 18, // bytes of the delay lines
     // Floats in spectra that are worth giving back when a movable stage has left them.
     LARGE_SPECTRA = 1 << 19,
     GRAIN_FLOATS = 1 << 20, // of spectra, that a thread transforms at a time
@@ -71,6 +70,30 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     return has_memory;
 }
 
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+// What is asked for past the end of a job's tiles is wasted, so a short job looks less far ahead.
+static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
+{
+    const BfStage* stage = setup->stage;
+    const size_t tiles = (stage->block / BF_TILE_BINS + tier->batch - 1) / tier->batch;
+    const size_t lead = smaller(PREFETCH, tiles * tier->tile_stride * sizeof(float) / 4);
+    tier->filter_prefetch = (uint32_t)(lead / BF_CACHE_LINE * BF_CACHE_LINE);
+
+    const size_t tile_bytes = setup->delay_stride * sizeof(float);
+    const size_t read = (size_t)setup->response->inputs * BF_TILE_FLOATS * sizeof(float) *
+                        (bf_tier_partitions(stage, tier->batch) + tier->batch * stage->steps);
+    const size_t tiles_ahead = smaller(lead / read + 1, tiles / 2);
+    if (tiles == 1) {
+        tier->delay_prefetch = tier->filter_prefetch;
+    } else if (tile_bytes <= LARGEST_PREFETCHED_TILE) {
+        tier->delay_prefetch = (uint32_t)(tiles_ahead * tile_bytes);
+    }
+}
+
 // `setup` has the paths in turn.
 static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
 {
@@ -82,12 +105,10 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
                         setup->arena ? setup->arena : &set->own)) {
         return false;
     }
-    const size_t bytes = 2 * sizeof(float) * setup->stage->block * pieces->count;
-    const uint32_t lead = batch * setup->stage->steps > 1 ? FAR_PREFETCH : NEAR_PREFETCH;
     tier->filters = set->spectra->filters[index];
     tier->tile_stride = (size_t)pieces->count * BF_TILE_FLOATS;
     tier->batch = batch;
-    tier->prefetch = bytes / batch > 4 * lead ? lead : 0;
+    set_prefetch(tier, setup);
     for (uint32_t p = 0; p < setup->response->path_count; ++p) {
         const BfPath path = setup->response->paths[p];
         BfRuns counted = {0};

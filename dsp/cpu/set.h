@@ -9,14 +9,15 @@
 #include "dsp/base/limits.h"
 #include "dsp/cpu/stints.h"
 
-#define BF_MAX_TIERS 4U
+#define BF_MAX_TIERS 5U
 
 typedef struct {
-    BfStints stints;      // partitions count from the stage's first
-    const float* filters; // [tile][spectrum], so that the multiply reads one stream
-    size_t tile_stride;   // of `filters`
-    uint32_t batch;       // K; 1 for the tier of the first partitions
-    uint32_t prefetch;    // for BfProducts
+    BfStints stints;          // partitions count from the stage's first
+    const float* filters;     // [tile][spectrum], so that the multiply reads one stream
+    size_t tile_stride;       // of `filters`
+    uint32_t batch;           // K; 1 for the tier of the first partitions
+    uint32_t filter_prefetch; // as in BfProducts
+    uint32_t delay_prefetch;
 } BfTier;
 
 typedef struct {
@@ -41,7 +42,8 @@ typedef struct {
     // For an engine's first set, or null. What is small lies there, beside the stage's buffers, and
     // stays when the set is freed.
     BfArena* arena;
-    const BfSet* like; // a set with the same filters, whose spectra are shared; or null
+    const BfSet* like;   // a set with the same filters, whose spectra are shared; or null
+    size_t delay_stride; // floats from one tile of the delay lines to the next
 } BfSetSetup;
 
 // Transforms the filters. Null when out of memory.
@@ -59,7 +61,8 @@ static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t bund
     products->runs = tier->stints.runs;
     products->stints = tier->stints.stints + of->first_stint;
     products->stint_count = of->stint_count;
-    products->filter_prefetch = tier->prefetch;
+    products->filter_prefetch = tier->filter_prefetch;
+    products->delay_prefetch = tier->delay_prefetch;
     return of->stint_count > 0;
 }
 

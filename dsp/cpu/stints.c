@@ -56,8 +56,12 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
         BfBundle* bundle = &made->bundles[output / BF_BUNDLE];
         const uint32_t bit = 1U << output % BF_BUNDLE;
         bundle->first_stint = tally->count - bundle->stint_count++;
+        const BfRun* before =
+            bundle->fed ? &made->runs[made->stints[tally->count - 1].first_run] : NULL;
         made->stints[tally->count++] =
-            (BfStint){index, .output = output % BF_BUNDLE, .adds = bundle->fed & bit};
+            (BfStint){index, .output = output % BF_BUNDLE, .adds = bundle->fed & bit,
+                      .has_new_input = !before || before->input != run.input ||
+                                       before->partition != run.partition};
         bundle->fed |= bit;
         tally->output = output;
         tally->products = 0;

@@ -1,5 +1,7 @@
 #include "dsp/cpu/twiddles.h"
 
+#include "dsp/base/memory.h"
+
 #include <math.h>
 
 // Roots are given in clockwise turns: `turn` stands for e^(-2 pi i turn).
@@ -34,6 +36,7 @@ static void fill_leaf(float* to, uint32_t lanes, double turn)
         } else if (lanes == 16) {
             const uint32_t quarter = lane / 4;
             const double remainder = (turn + quarter) / 4;
+            ((uint8_t*)(to + BF_LEAF_QUARTERS))[lane] = (uint8_t)quarter;
             put_powers(to + quarter, 4, remainder / 4, 3);
             put_powers(to + 2 * lanes + lane, lanes, (remainder + lane % 4) / 16, 3);
         }
@@ -58,16 +61,14 @@ bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfAr
 {
     const uint32_t leaves = block / (4 * lanes);
     const uint32_t radix = leaves == 1 ? 1 : __builtin_ctz(leaves) % 2 ? 2 : 4;
-    *twiddles = (BfTwiddles){
-        .block = block,
-        .radix = radix,
-        .first_leaf = leaves,
-        .nodes = bf_arena_floats(arena, 2 * leaves * BF_NODE_FLOATS),
-        .leaves = bf_arena_floats(arena, leaves * BF_LEAF_FLOATS(lanes)),
-    };
-    if (!twiddles->nodes || !twiddles->leaves) {
+    const uint32_t line = BF_CACHE_LINE / sizeof(float);
+    const uint32_t node_floats = (2 * leaves * BF_NODE_FLOATS + line - 1) / line * line;
+    const uint32_t floats = node_floats + leaves * BF_LEAF_FLOATS(lanes);
+    float* nodes = bf_arena_floats(arena, floats);
+    if (!nodes) {
         return false;
     }
+    *twiddles = (BfTwiddles){block, radix, leaves, floats, nodes, nodes + node_floats};
     const double minus_i = 0.25;
     put_powers(twiddles->nodes, 1, minus_i / radix, 3);
     for (uint32_t j = 0; j < radix; ++j) {

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t block;
     uint32_t radix;      // of the first split
     uint32_t first_leaf; // the node number of the first leaf, and so also how many there are
+    uint32_t floats;     // in `nodes` and in `leaves`, which follow them
     // For each node: w, w^2 and w^3, real part first. The first split's are at node 0.
     float* nodes;
     // For each leaf, as vectors: with 8 lanes, the root of the radix-2 split between the halves of
@@ -28,6 +29,9 @@ typedef struct {
 } BfTwiddles;
 
 #define BF_NODE_FLOATS 6U
+// With 16 lanes, the padding has a byte for each lane: its quarter. A constant of the code's own
+// would be one more page for a callback to wait for.
+#define BF_LEAF_QUARTERS 24U
 #define BF_LEAF_FLOATS(lanes) ((lanes) == 16 ? 128U : (lanes) == 8 ? 64U : (lanes) == 4 ? 24U : 0U)
 
 // False when out of memory.

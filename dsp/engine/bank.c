@@ -32,7 +32,8 @@ static const BfSetOffer* take_offer(BfBank* bank, uint64_t job)
     return &bank->offers[set];
 }
 
-const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span, uint32_t history)
+BF_HOT const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span,
+                                           uint32_t history)
 {
     BfJobNote* note = &bank->note;
     note->history = history;

@@ -22,7 +22,7 @@ static void take_input(BfEngine* engine, const Chunk* chunk)
     for (size_t input = 0; input < engine->inputs; ++input) {
         float* clean = bf_lane_input(lanes) + input * lanes->slots.span;
         if (chunk->inputs && chunk->inputs[input]) {
-            const BfAdmitted admitted = engine->context.kernels->admit(
+            const BfAdmitted admitted = engine->context.kernels.admit(
                 clean, chunk->inputs[input] + chunk->offset, chunk->frames);
             engine->quiet = admitted.loud ? 0 : engine->quiet;
             if (admitted.bad) {
@@ -32,7 +32,8 @@ static void take_input(BfEngine* engine, const Chunk* chunk)
             memset(clean, 0, bytes);
         }
         for (uint32_t l = 1; l < engine->lane_count; ++l) {
-            memcpy(bf_lane_input(&lanes[l]) + input * lanes[l].slots.span, clean, bytes);
+            engine->context.kernels.mix(bf_lane_input(&lanes[l]) + input * lanes[l].slots.span,
+                                        (const float* const*)&clean, 1, chunk->frames);
         }
     }
 }
@@ -62,13 +63,14 @@ static void give_output(BfEngine* engine, const Chunk* chunk)
         for (uint32_t s = 0; output && s < count; ++s) {
             sources[s] += strides[s];
         }
-        engine->context.kernels->mix(chunk->outputs[output] + chunk->offset, sources, count,
-                                     chunk->frames);
+        engine->context.kernels.mix(chunk->outputs[output] + chunk->offset, sources, count,
+                                    chunk->frames);
     }
 }
 
 // All of a chunk's input is taken before any of its output is written, so they may alias.
-static void run(BfEngine* engine, const float* const* inputs, float* const* outputs, size_t frames)
+BF_HOT static void run(BfEngine* engine, const float* const* inputs, float* const* outputs,
+                       size_t frames)
 {
     for (Chunk chunk = {inputs, outputs, 0, 0}; chunk.offset < frames;
          chunk.offset += chunk.frames) {
@@ -93,24 +95,21 @@ static void run(BfEngine* engine, const float* const* inputs, float* const* outp
 static bool is_quiet(const BfEngine* engine, const float* const* inputs, size_t frames)
 {
     for (uint32_t input = 0; inputs && input < engine->inputs; ++input) {
-        if (inputs[input] && !engine->context.kernels->is_quiet(inputs[input], frames)) {
+        if (inputs[input] && !engine->context.kernels.is_quiet(inputs[input], frames)) {
             return false;
         }
     }
     return true;
 }
 
-bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* const* outputs,
-                       size_t frames)
+BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* const* outputs,
+                              size_t frames)
 {
     if (engine->lane_count == 0 ||
         (bf_engine_is_silent(engine) && is_quiet(engine, inputs, frames))) {
         silence(engine, outputs, 0, frames);
         engine->owed = (uint32_t)((engine->owed + frames) % engine->nominal_block);
         return !engine->context.broken;
-    }
-    for (uint32_t l = 0; l < engine->lane_count; ++l) {
-        bf_lane_prefetch(&engine->lanes[l]);
     }
     const BfFloatMode mode = bf_flush_denormals();
     if (engine->owed) {
@@ -129,6 +128,25 @@ bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* cons
         bf_set_float_mode(mode);
     }
     return !engine->context.broken;
+}
+
+void bf_engine_forecast(const BfEngine* engine, BfForecast* next)
+{
+    bf_forecast_add(next, engine, offsetof(BfEngine, context.late));
+    if (engine->lane_count == 0 || bf_engine_is_silent(engine) || engine->inputs > BF_BUNDLE ||
+        engine->outputs > BF_BUNDLE) {
+        return;
+    }
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_forecast_records(&engine->lanes[l], next);
+    }
+    if (engine->lanes->place == BF_PLACE_HEAD) {
+        bf_forecast_add(next, engine->context.scratch,
+                        2 * sizeof(float) * engine->lanes->stage.block);
+    }
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_forecast(&engine->lanes[l], engine->nominal_block, next);
+    }
 }
 
 void bf_engine_reset(BfEngine* engine)
@@ -213,7 +231,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     engine->quiet = engine->ring_out;
 
     BfLaneContext* context = &engine->context;
-    context->kernels = options->kernels ? options->kernels : bf_kernels_best();
+    context->kernels = *(options->kernels ? options->kernels : bf_kernels_best());
     context->freewheel = plan->block == 0;
     context->has_retired = options->has_retired;
     const BfDemand demand = {plan->workers, 2 * largest,

@@ -13,13 +13,6 @@
 // How long an impatient engine holds up its host for a late job, before it falls silent.
 #define LONGEST_STALL (BF_SECOND / 4)
 
-// Past these the processor's own prefetching has caught on.
-enum {
-    LINE_FRAMES = 16,
-    PREFETCH_FRAMES = 64,
-    PREFETCH_CHANNELS = 2,
-};
-
 static void count(_Atomic uint64_t* counter)
 {
     atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
@@ -87,7 +80,7 @@ static bool collect_from_device(BfLane* lane, bool wait)
     return state == BF_JOB_DONE;
 }
 
-static void collect_next(BfLane* lane, bool wait)
+BF_HOT static void collect_next(BfLane* lane, bool wait)
 {
     if (lane->place == BF_PLACE_DEVICE) {
         collect_from_device(lane, wait);
@@ -97,7 +90,7 @@ static void collect_next(BfLane* lane, bool wait)
     }
 }
 
-void bf_lane_collect_due(BfLane* lane)
+BF_HOT void bf_lane_collect_due(BfLane* lane)
 {
     const uint64_t job = lane->played++;
     lane->unplayed = lane->slots.span;
@@ -125,7 +118,7 @@ static void clear_input(BfLane* lane, uint32_t first, uint32_t end)
 }
 
 // Writes the note of the job that is being filled. Returns the offer that it takes, or null.
-static const BfSetOffer* note_job(BfLane* lane)
+BF_HOT static const BfSetOffer* note_job(BfLane* lane)
 {
     const uint64_t steps = (lane->submitted - lane->first_job) * lane->stage.steps;
     const uint32_t history =
@@ -136,7 +129,7 @@ static const BfSetOffer* note_job(BfLane* lane)
     return taken;
 }
 
-const float* bf_lane_output(BfLane* lane, uint32_t frames)
+BF_HOT const float* bf_lane_output(BfLane* lane, uint32_t frames)
 {
     // The head transforms its block as far as it is filled, and again when more has come.
     if (lane->place == BF_PLACE_HEAD) {
@@ -153,29 +146,47 @@ const float* bf_lane_output(BfLane* lane, uint32_t frames)
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
 }
 
-void bf_lane_prefetch(const BfLane* lane)
+static void forecast_audio(const float* first, uint32_t channels, uint32_t span, uint32_t frames,
+                           BfForecast* forecast)
 {
-    for (const char* line = (const char*)lane; line < (const char*)&lane->bank.offers;
-         line += BF_CACHE_LINE) {
-        __builtin_prefetch(line);
-    }
-    for (const char* line = lane->records; line != lane->records_end; line += BF_CACHE_LINE) {
-        __builtin_prefetch(line);
-    }
-    const size_t span = lane->slots.span;
-    for (size_t t = 0; t < PREFETCH_FRAMES; t += LINE_FRAMES) {
-        for (size_t c = 0; c < PREFETCH_CHANNELS; ++c) {
-            if (c < lane->slots.inputs && t < span - lane->filled) {
-                __builtin_prefetch(bf_lane_input(lane) + c * span + t, 1);
-            }
-            if (c < lane->slots.outputs && lane->output && t < lane->unplayed) {
-                __builtin_prefetch(lane->output + (c + 1) * span - lane->unplayed + t);
-            }
-        }
+    for (size_t c = 0; c < channels; ++c) {
+        bf_forecast_add(forecast, first + c * span, frames * sizeof *first);
     }
 }
 
-static void submit(BfLane* lane)
+void bf_lane_forecast_records(const BfLane* lane, BfForecast* forecast)
+{
+    bf_forecast_add(forecast, lane, offsetof(BfLane, bank.offers));
+    bf_forecast_add(forecast, lane->records, (size_t)(lane->records_end - lane->records));
+}
+
+void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* forecast)
+{
+    const BfSlots* slots = &lane->slots;
+    const BfSetUse use = lane->bank.note.to;
+    if (lane->place == BF_PLACE_HEAD) {
+        for (BfJobPhase phase = 0; phase < BF_JOB_OVERLAP; ++phase) {
+            const BfItems items = {lane->submitted, phase, 0,
+                                   bf_convolver_items(lane->convolver, phase)};
+            bf_convolver_forecast(lane->convolver, &items, use, forecast);
+        }
+        return;
+    }
+    forecast_audio(bf_lane_input(lane), slots->inputs, slots->span, nominal_block, forecast);
+    const float* output = lane->unplayed && lane->output
+                              ? lane->output + slots->span - lane->unplayed
+                              : bf_slots_output(slots, lane->played);
+    forecast_audio(output, slots->outputs, slots->span, nominal_block, forecast);
+    const uint32_t filled = lane->filled + nominal_block;
+    const uint64_t submitted = lane->submitted + (filled >= slots->span);
+    if (lane->place == BF_PLACE_CALLBACK && submitted) {
+        bf_cpu_executor_forecast(lane->cpu, submitted - 1,
+                                 (filled & (slots->span - 1)) + nominal_block, lane->window, use,
+                                 forecast);
+    }
+}
+
+BF_HOT static void submit(BfLane* lane)
 {
     const BfSetOffer* taken = note_job(lane);
     const uint64_t job = lane->submitted++;
@@ -188,7 +199,7 @@ static void submit(BfLane* lane)
     }
 }
 
-void bf_lane_advance(BfLane* lane, uint32_t frames)
+BF_HOT void bf_lane_advance(BfLane* lane, uint32_t frames)
 {
     lane->unplayed -= frames;
     lane->filled += frames;
@@ -207,7 +218,7 @@ void bf_lane_advance(BfLane* lane, uint32_t frames)
     lane->filled = 0;
 }
 
-void bf_lane_tend(BfLane* lane, uint32_t nominal_block)
+BF_HOT void bf_lane_tend(BfLane* lane, uint32_t nominal_block)
 {
     if (lane->place == BF_PLACE_CALLBACK && lane->submitted) {
         bf_cpu_executor_advance(lane->cpu, lane->submitted - 1, lane->filled + nominal_block,
@@ -272,8 +283,8 @@ static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
         return false;
     }
     BfLaneContext* context = lane->context;
-    const BfCpuSetup cpu = {setup->response, &lane->stage, &lane->slots, context->kernels,
-                            &context->arena};
+    const BfCpuSetup cpu = {setup->response,   &lane->stage,    &lane->slots,
+                            &context->kernels, &context->arena, setup->options->stagger};
     const bool is_shared = lane->place == BF_PLACE_THREADS || lane->place == BF_PLACE_DEVICE;
     lane->convolver = bf_convolver_new(&cpu, is_shared ? setup->plan->workers + 1 : 1);
     if (!lane->convolver || (lane->place == BF_PLACE_HEAD && !lane->stage.is_shared)) {

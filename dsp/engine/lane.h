@@ -14,7 +14,7 @@
 
 // What an engine's lanes have in common. Other threads read the atomic fields.
 typedef struct {
-    const BfKernels* kernels;
+    BfKernels kernels; // a copy, so that a call has one page less to wait for
     BfWorkers* workers;
     float* scratch; // the calling thread's
     bool freewheel;
@@ -97,8 +97,9 @@ BF_REALTIME static inline float* bf_lane_input(const BfLane* lane)
 // The output that goes with the `frames` just written, or null for silence.
 BF_REALTIME const float* bf_lane_output(BfLane* lane, uint32_t frames);
 
-// Asks for the lines that the next few frames will touch, all at once: a call finds them cold.
-BF_REALTIME void bf_lane_prefetch(const BfLane* lane);
+// These add what the next call will touch, if it is as long as planned.
+BF_REALTIME void bf_lane_forecast_records(const BfLane* lane, BfForecast* forecast);
+BF_REALTIME void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* forecast);
 
 // Moves the clock on, and submits the job if its input is now whole.
 BF_REALTIME void bf_lane_advance(BfLane* lane, uint32_t frames);

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #define BIN_BYTES 8.0
+#define COLD_BYTE_TIME 0.07e-9
+#define WARM_BYTE_TIME 0.02e-9
 #define TIER_TIME 0.25e-6 // calls, and the first misses of its streams
 #define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
 #define RUN_TIME 1e-9     // starting one tile of one path
@@ -11,15 +13,19 @@
 // The new spectra are in no cache, and no sum that was made ahead holds.
 #define TURNING_COST 6.0
 
+// For each sample into or out of a live stage: its slots, sums, overlap, twiddles and scratch.
+#define SAMPLE_BYTES 24.0
+
+// A tier with more steps than the stage has tiles works in bursts, and no tier looks ahead during a
+// fade. So such a tier, and one of the most steps, are for a stage that would take no more than
+// this part of a core with none.
+#define LIGHT_LOAD 0.025
+
 // Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
-// other programs, so a live stage never finds its data in the nearest caches, and what it has not
-// read for thousands of frames is in none.
-static double byte_time(double bytes, const BfStage* stage, uint32_t batch)
+// other programs, so a live stage finds its data in no near cache.
+static double byte_time(double bytes, const BfStage* stage)
 {
-    if (bytes >= 4e6 || (stage->steps == 1 && batch * stage->block >= 2048)) {
-        return 0.07e-9;
-    }
-    return stage->steps > 1 ? 0.02e-9 : 0.035e-9;
+    return stage->steps == 1 || bytes >= 4e6 ? COLD_BYTE_TIME : WARM_BYTE_TIME;
 }
 
 double bf_fft_time(uint32_t block)
@@ -89,12 +95,10 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
             arithmetic +=
                 tiles * (paths * (partitions * BF_TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
                          dimensions->outputs * TILE_TIME);
-            // A tier that looks ahead reads its inputs and sums in short pieces, at half the speed.
-            const double pieces = batch > 1 ? 2 : 1;
-            const double inputs = pieces * dimensions->inputs * (partitions + steps - 1);
-            const double sums = pieces * dimensions->outputs * (batch > 1 ? 2 : stage->steps);
+            const double inputs = dimensions->inputs * (partitions + steps - 1);
+            const double sums = dimensions->outputs * (batch > 1 ? 2 : stage->steps);
             const double spectra = (filters * partitions + inputs) / batch + sums;
-            memory += spectra * spectrum * byte_time(all_bytes, stage, batch);
+            memory += spectra * spectrum * byte_time(all_bytes, stage);
         }
     }
     // The two overlap, though not wholly.
@@ -121,12 +125,12 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
     if (dimensions->is_turning) {
         return best;
     }
-    double least = INFINITY;
-    for (BfStage tried = *stage; tried.tiers < 2 * BF_MAX_BATCH; tried.tiers += 2) {
-        const uint32_t batch = bf_largest_batch(&tried);
-        if (batch > stage->partitions || batch * BF_TILE_BINS > stage->block) {
-            break;
-        }
+    double least = multiply_time(dimensions, stage, paths, filters);
+    const bool is_light = least * dimensions->rate <= LIGHT_LOAD * stage->block;
+    const uint32_t even = (uint32_t)fmin(BF_MAX_BATCH / 2.0, (double)stage->block / BF_TILE_BINS);
+    const uint32_t most = (uint32_t)fmin(is_light ? BF_MAX_BATCH : even, stage->partitions);
+    BfStage tried = *stage;
+    for (tried.tiers = 2; bf_largest_batch(&tried) <= most; tried.tiers += 2) {
         const double time = multiply_time(dimensions, &tried, paths, filters);
         best = time < least ? tried.tiers : best;
         least = fmin(time, least);
@@ -137,7 +141,8 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
 {
     const double samples = samples_in(dimensions, stage);
-    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
+    const double cold = stage->steps == 1 ? SAMPLE_BYTES * COLD_BYTE_TIME : 0;
+    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME + cold) +
            (dimensions->is_turning ? TURNING_COST : 1) *
                multiply_time(dimensions, stage, paths_in(dimensions, stage),
                              filters_in(dimensions, stage));

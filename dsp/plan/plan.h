@@ -10,7 +10,7 @@
 #define BF_MIN_BLOCK 64U
 #define BF_MAX_BLOCK (1U << 18)
 #define BF_MAX_STAGES 14U
-#define BF_MAX_BATCH 8U  // of a tier
+#define BF_MAX_BATCH 16U // of a tier
 #define BF_TILE_BINS 32U // of a spectrum on the CPU
 #define BF_OCTAVES 25U   // powers of two up to the longest filter
 
@@ -29,8 +29,8 @@ typedef struct {
     uint32_t steps;    // 1 in live plans
     int32_t first_tap; // the head's is minus the latency; taps outside the filter are zeros
     BfPlace place;
-    // For the CPU, when a job is one step: the sum of any of 2, 4 and 8. Each is a tier of later
-    // partitions whose products are done that many steps at a time (dsp/cpu/set.h).
+    // For the CPU, when a job is one step: the sum of any of 2, 4, 8 and 16. Each is a tier of
+    // later partitions whose products are done that many steps at a time (dsp/cpu/set.h).
     uint32_t tiers;
     bool is_movable; // it can switch to another set of spectra
     bool is_shared;  // a head's: the workers do some of it, while the caller waits for them

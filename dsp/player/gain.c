@@ -75,24 +75,30 @@ uint32_t bf_count_clips(const float* samples, uint32_t frames)
     return count;
 }
 
-size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames)
+__attribute__((noinline)) static size_t zero_the_rest(float* const* planes, uint32_t channels,
+                                                      size_t frames)
 {
-    // One more than the highest exponent carries into the sign.
-    uint32_t carries = 0;
-    for (uint32_t c = 0; c < channels; ++c) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < frames; ++i) {
-            carries |= (uint32_t)(to_bits(planes[c][i]) & INFINITY_BITS) + (1U << 23);
-        }
-    }
     size_t count = 0;
-    for (uint32_t c = 0; carries >> 31 && c < channels; ++c) {
+    for (uint32_t c = 0; c < channels; ++c) {
         for (size_t i = 0; i < frames; ++i) {
             count += isfinite(planes[c][i]) ? 0U : 1U;
             planes[c][i] = from_bits(finite_bits(planes[c][i]));
         }
     }
     return count;
+}
+
+BF_HOT size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames)
+{
+    // Only a finite sample times 0 is a zero.
+    int32_t seen = 0;
+    for (uint32_t c = 0; c < channels; ++c) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < frames; ++i) {
+            seen |= to_bits(planes[c][i] * 0.0F);
+        }
+    }
+    return seen & MAGNITUDE_BITS ? zero_the_rest(planes, channels, frames) : 0;
 }
 
 bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames)

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Atomic uint32_t bf_player_count;
+
 BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
 {
     BfPlayer* player = aligned_alloc(alignof(BfPlayer), sizeof *player);
@@ -31,6 +33,7 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
     atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));
     atomic_init(&player->meter.lowest_gain, 1);
     pthread_mutex_init(&player->lock, NULL);
+    atomic_fetch_add(&bf_player_count, 1);
     return player;
 }
 
@@ -39,6 +42,7 @@ void bf_player_free(BfPlayer* player)
     if (!player) {
         return;
     }
+    atomic_fetch_sub(&bf_player_count, 1);
     bf_player_collect(player);
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         bf_voice_free(player->ringing[r]);

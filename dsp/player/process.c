@@ -9,8 +9,12 @@
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
+#define EXPECTED_SPANS 47U // of a forecast: as many as a stereo cabinet has
+// With fewer players in the process, the code that makes a forecast is as cold as the data, and
+// costs what it saves.
+#define COMPANY 3U
 
-static void read_mail(BfPlayer* player)
+__attribute__((noinline)) static void read_mail(BfPlayer* player)
 {
     atomic_store(&player->has_mail, false);
     player->direct = NULL;
@@ -140,8 +144,8 @@ static bool is_settled(const BfPlayer* player)
            (!player->trims || bf_trims_are_off(player->trims));
 }
 
-static void run_directly(BfPlayer* player, const float* const* inputs, float* const* outputs,
-                         size_t frames)
+BF_HOT static void run_directly(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                                size_t frames)
 {
     bf_engine_process(player->direct, inputs, outputs, frames);
     const size_t overflows = bf_make_finite(outputs, player->outputs, frames);
@@ -151,8 +155,8 @@ static void run_directly(BfPlayer* player, const float* const* inputs, float* co
     }
 }
 
-static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* const* outputs,
-                          size_t frames)
+__attribute__((noinline)) static void run_in_pieces(BfPlayer* player, const float* const* inputs,
+                                                    float* const* outputs, size_t frames)
 {
     const BfFloatMode mode = bf_flush_denormals();
     // Only here, so that an engine's blocks start where the host's calls do. A call of no frames
@@ -175,7 +179,7 @@ static void run_in_pieces(BfPlayer* player, const float* const* inputs, float* c
     bf_set_float_mode(mode);
 }
 
-static BfPlayerStatus take_stock(const BfPlayer* player)
+__attribute__((noinline)) static BfPlayerStatus take_stock(const BfPlayer* player)
 {
     const BfEngine* engine = player->current->engine;
     BfPlayerStatus status = {
@@ -216,14 +220,15 @@ static bool publish_if_due(BfPlayer* player)
                              status.stats.worker_time, player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
+        player->has_company = atomic_load(&bf_player_count) >= COMPANY;
     }
     player->is_changed = false;
     return true;
 }
 
 // Not inlined, so that a settled call does not pay for this one's stack frame.
-__attribute__((noinline)) static bool process_fully(BfPlayer* player, const float* const* inputs,
-                                                    float* const* outputs, size_t frames)
+BF_HOT __attribute__((noinline)) static bool
+process_fully(BfPlayer* player, const float* const* inputs, float* const* outputs, size_t frames)
 {
     // A stride set by one short call may outlast many long ones, and a status needs a timing.
     const bool is_timed =
@@ -248,17 +253,39 @@ __attribute__((noinline)) static bool process_fully(BfPlayer* player, const floa
     return publish_if_due(player);
 }
 
-bool bf_player_process(BfPlayer* player, const float* const* inputs, float* const* outputs,
-                       size_t frames)
+__attribute__((noinline)) static void forecast(BfPlayer* player)
 {
+    const BfEngine* engine = player->direct ? player->direct : player->current->engine;
+    if (engine) {
+        bf_engine_forecast(engine, &player->forecast);
+    }
+}
+
+BF_HOT void bf_player_expect(const BfPlayer* player)
+{
+    bf_fetch(player, offsetof(BfPlayer, forecast.spans[EXPECTED_SPANS]));
+}
+
+BF_HOT bool bf_player_process(BfPlayer* player, const float* const* inputs, float* const* outputs,
+                              size_t frames)
+{
+    if (player->forecast.count) {
+        bf_forecast_fetch(&player->forecast);
+        bf_forecast_clear(&player->forecast);
+    }
+    bool has_status = false;
     player->frames += frames;
     if (player->direct && player->untimed && !is_status_due(player) &&
         !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         --player->untimed;
         run_directly(player, inputs, outputs, frames);
-        return false;
+    } else {
+        has_status = process_fully(player, inputs, outputs, frames);
     }
-    return process_fully(player, inputs, outputs, frames);
+    if (player->has_company && !player->is_freewheeling) {
+        forecast(player);
+    }
+    return has_status;
 }
 
 void bf_player_set_live(BfPlayer* player, const BfLiveSettings* settings)

@@ -19,19 +19,22 @@ typedef struct {
 } BfWetDry;
 
 struct BfPlayer {
-    // The first cache line is all that a settled call touches.
+    // The first cache line and the forecast are all that a settled call touches.
     alignas(BF_CACHE_LINE) BfEngine* direct; // not null: a call is this engine's and nothing more
     atomic_bool has_mail;                    // something under "requests" has changed
     bool is_fresh;                           // no frame has passed since a reset
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
+    bool has_company; // as of the last status
     uint32_t untimed; // calls to go before the next that is timed
     uint32_t rate;
     uint64_t frames; // since the load was last worked out
     BfTimedCalls timed;
     uint32_t inputs;
     uint32_t outputs;
+
+    BfForecast forecast; // of the next call
 
     // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
     BfVoice* current; // takes the input
@@ -70,3 +73,5 @@ struct BfPlayer {
     atomic_bool has_cuts;
     BfPlayerMeter meter;
 };
+
+extern _Atomic uint32_t bf_player_count; // in this process

@@ -324,8 +324,8 @@ __attribute__((noinline)) static void look_around(BfInstance* instance, uint32_t
     instance->overflows = status.overflows;
 }
 
-bool bf_instance_run(BfInstance* instance, const float* const* inputs, float* const* outputs,
-                     uint32_t frames)
+BF_HOT bool bf_instance_run(BfInstance* instance, const float* const* inputs, float* const* outputs,
+                            uint32_t frames)
 {
     const bool has_changes = instance->phase != BF_INSTANCE_STEADY ||
                              bf_exchange_is_fresh(instance->reports) ||

@@ -2,6 +2,7 @@
 // filters, decides when audio waits for one, and runs the player.
 #pragma once
 
+#include "dsp/base/forecast.h"
 #include "dsp/base/realtime.h"
 #include "dsp/player/player.h"
 #include "plugin/logic/controls.h"
@@ -67,6 +68,16 @@ BF_REALTIME void bf_instance_follow_host(BfInstance* instance, uint32_t block, i
 
 // As bf_worker_ask_file(), together with the controls of the next call.
 BF_REALTIME void bf_instance_choose(BfInstance* instance, BfText kind, const char* name);
+
+// Says that a call is about to come, so that what it reads first can be on its way from memory.
+BF_REALTIME static inline void bf_instance_expect(const BfInstance* instance)
+{
+    bf_fetch(instance, offsetof(BfInstance, controls));
+    bf_player_expect(instance->player);
+    bf_fetch_line((uintptr_t)instance->reports);
+    bf_fetch_line((uintptr_t)instance->ports[BF_FIRST_INPUT]);
+    bf_fetch_line((uintptr_t)instance->ports[BF_FIRST_OUTPUT]);
+}
 
 // The buffers are as for bf_player_process(). Returns true if `report` may have changed.
 BF_REALTIME bool bf_instance_run(BfInstance* instance, const float* const* inputs,

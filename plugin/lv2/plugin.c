@@ -14,6 +14,12 @@
 #define DEFAULT_BLOCK 256U // until the host says or shows otherwise
 #define ARDOUR_PRIORITY "http://ardour.org/lv2/threads/#schedPriority"
 
+// Past these the processor's own prefetching has caught on.
+enum {
+    EXPECTED_FRAMES = 128,
+    EXPECTED_CHANNELS = 2,
+};
+
 // 0 unless the option is there, and a positive integer.
 static int32_t find_option(LV2_URID_Map* map, const LV2_Options_Option* options, const char* uri)
 {
@@ -142,9 +148,23 @@ static void write_notify(BfBinding* binding, uint32_t frames)
     }
 }
 
-BF_REALTIME static void run(LV2_Handle handle, uint32_t frames)
+// Asks at once for what the call would wait for piece by piece, the host's memory among it.
+static void expect_call(const BfBinding* binding, uint32_t frames)
+{
+    bf_fetch_line((uintptr_t)binding->outputs);
+    bf_instance_expect(&binding->instance);
+    bf_fetch_line((uintptr_t)binding->notify);
+    const size_t bytes = sizeof(float) * (frames < EXPECTED_FRAMES ? frames : EXPECTED_FRAMES);
+    for (size_t c = 0; c < EXPECTED_CHANNELS; ++c) {
+        bf_fetch(binding->inputs[c], binding->inputs[c] ? bytes : 0);
+        bf_fetch(binding->outputs[c], binding->outputs[c] ? bytes : 0);
+    }
+}
+
+BF_HOT BF_REALTIME static void run(LV2_Handle handle, uint32_t frames)
 {
     BfBinding* binding = handle;
+    expect_call(binding, frames);
     if (binding->unconnected_outputs > 0) {
         frames = 0;
     }

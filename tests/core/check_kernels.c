@@ -243,7 +243,7 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
 {
     static const BfRun runs[] = {{0, 0, 32, 0}, {0, 32, 8, 32}, {1, 5, 1, 63}, {1, 9, 23, 40}};
     static const BfStint stints[] = {
-        {0, 32, 1, 0, false}, {2, 32, 2, 1, false}, {1, 40, 3, 0, true}};
+        {0, 32, 1, 0, false, true}, {2, 32, 2, 1, false, true}, {1, 40, 3, 0, true, false}};
     const bool awake[] = {history % 5 != 1, true};
     const size_t floats = 2 * steps * BF_TILE_FLOATS;
     float* filters = whole_numbers(kernels, SPECTRA, 1);

@@ -38,8 +38,8 @@ BfExecutor* fake_executor_new(BfDevice* device, const BfResponse* response, cons
         .arena = arena,
     };
     self->scratch = bf_arena_floats(&self->arena, 2 * (size_t)stage->block);
-    self->convolver =
-        bf_convolver_new(&(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena}, 1);
+    self->convolver = bf_convolver_new(
+        &(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena, 0}, 1);
     if (!self->scratch || !self->convolver) {
         fake_executor_free(&self->executor);
         return NULL;

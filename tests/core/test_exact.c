@@ -61,7 +61,6 @@ START_TEST(mono_is_split_over_time)
 }
 END_TEST
 
-// Every choice of tiers, in every place on the CPU, through resets and calls of any length.
 START_TEST(a_shared_head_and_a_stage_of_its_size_are_exact_in_any_calls)
 {
     Random random = random_new((uint64_t)_i);
@@ -77,18 +76,20 @@ START_TEST(a_shared_head_and_a_stage_of_its_size_are_exact_in_any_calls)
 }
 END_TEST
 
+// Every choice of tiers, in every place on the CPU, through resets and calls of any length. Some
+// have more steps than their stage has tiles.
 START_TEST(looking_ahead_changes_nothing)
 {
     Random random = random_new((uint64_t)_i);
     const uint32_t tiers = 2 * (uint32_t)_i;
-    BfResponse* response = dense_response(&random, 2, 2, 20000);
+    BfResponse* response = dense_response(&random, 2, 2, 13000);
     const BfPlan plan = {48000,
-                         256,
+                         64,
                          .workers = 2,
                          3,
-                         {{256, 9, 1, 0, BF_PLACE_HEAD, .tiers = tiers},
-                          {512, 8, 1, 2304, BF_PLACE_CALLBACK, .tiers = tiers},
-                          {1024, 14, 1, 6400, BF_PLACE_THREADS, .tiers = tiers}}};
+                         {{64, 19, 1, 0, BF_PLACE_HEAD, .tiers = tiers},
+                          {128, 17, 1, 1216, BF_PLACE_CALLBACK, .tiers = tiers},
+                          {512, 19, 1, 3392, BF_PLACE_THREADS, .tiers = tiers}}};
     check_plan_after_resets(&cpu, response, &plan, &random);
     bf_response_free(response);
 }

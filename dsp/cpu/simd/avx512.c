@@ -46,9 +46,9 @@ static inline void transpose_quarters(Vector v[4])
     v[3] = _mm512_shuffle_f32x4(high01, high23, 0xdd);
 }
 
-static inline Vector splat_quarters(const float* four)
+static inline Vector splat_quarters(const float* four, const float* quarters)
 {
-    const __m512i lanes = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
+    const __m512i lanes = _mm512_cvtepu8_epi32(_mm_load_si128((const __m128i*)quarters));
     return _mm512_permutexvar_ps(lanes, _mm512_broadcast_f32x4(_mm_load_ps(four)));
 }
 

@@ -63,9 +63,10 @@ INLINE Four shuffled(Four f, void (*shuffle)(Vector[4]))
 
 INLINE Roots quarter_roots(const float* leaf)
 {
-    return (Roots){{splat_quarters(leaf), splat_quarters(leaf + 4)},
-                   {splat_quarters(leaf + 8), splat_quarters(leaf + 12)},
-                   {splat_quarters(leaf + 16), splat_quarters(leaf + 20)}};
+    const float* quarters = leaf + BF_LEAF_QUARTERS;
+    return (Roots){{splat_quarters(leaf, quarters), splat_quarters(leaf + 4, quarters)},
+                   {splat_quarters(leaf + 8, quarters), splat_quarters(leaf + 12, quarters)},
+                   {splat_quarters(leaf + 16, quarters), splat_quarters(leaf + 20, quarters)}};
 }
 
 #endif

@@ -5,7 +5,8 @@
 #include "dsp/cpu/simd/butterflies.h"
 
 enum {
-    LEAF = 4 * GROUP // floats
+    LEAF = 4 * GROUP, // floats
+    TILES_AHEAD = 32, // of a spectrum that is being written
 };
 
 typedef struct {
@@ -60,8 +61,8 @@ INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
 }
 
 // Transforms `count` neighbouring nodes of `size` floats each.
-static void forward_nodes(const Forward* shared, float* data, size_t size, size_t node,
-                          size_t count)
+BF_HOT static void forward_nodes(const Forward* shared, float* data, size_t size, size_t node,
+                                 size_t count)
 {
     const Forward walk = *shared; // a copy, which stores to the data cannot alias
     if (size == LEAF) {
@@ -92,8 +93,8 @@ static void forward_nodes(const Forward* shared, float* data, size_t size, size_
     }
 }
 
-static void inverse_nodes(const BfTwiddles* shared, float* data, size_t size, size_t node,
-                          size_t count)
+BF_HOT static void inverse_nodes(const BfTwiddles* shared, float* data, size_t size, size_t node,
+                                 size_t count)
 {
     const BfTwiddles twiddles = *shared;
     if (size == LEAF) {
@@ -131,11 +132,15 @@ INLINE Complex real_times(const float* from, Complex w)
 }
 
 // The first split reads the samples. The padding would be their imaginary parts: it costs nothing.
-static void forward(const BfTwiddles* twiddles, const float* samples, float* scratch,
-                    float* spectrum, size_t tile_stride)
+BF_HOT static void forward(const BfTwiddles* twiddles, const float* samples, float* scratch,
+                           float* spectrum, size_t tile_stride)
 {
     const size_t radix = twiddles->radix;
     const size_t part = twiddles->block >> radix / 2;
+    const size_t tiles = twiddles->block / BF_TILE_BINS;
+    for (size_t tile = 0; tile < tiles && tile < TILES_AHEAD; ++tile) {
+        request_vectors((uintptr_t)(spectrum + tile * tile_stride), TILE_VECTORS);
+    }
     const Roots roots = node_roots(twiddles->nodes, 0);
     if (radix == 1) {
         for (size_t t = 0; t < part; t += LANES) {
@@ -146,7 +151,7 @@ static void forward(const BfTwiddles* twiddles, const float* samples, float* scr
             const Vector a = load(samples + t);
             const Complex b = real_times(samples + part + t, roots.w1);
             store_complex(scratch + 2 * t, (Complex){a + b.re, b.im});
-            store_complex(scratch + 2 * (part + t), (Complex){a - b.re, -b.im});
+            store_complex(scratch + 2 * (part + t), (Complex){a - b.re, splat(0) - b.im});
         }
     } else {
         for (size_t t = 0; t < part; t += LANES) {
@@ -157,7 +162,7 @@ static void forward(const BfTwiddles* twiddles, const float* samples, float* scr
                            real_times(at + 3 * part, roots.w3)));
         }
     }
-    const size_t tiles_ahead = twiddles->block > 16 * BF_TILE_BINS ? 8 : 0;
+    const size_t tiles_ahead = tiles > TILES_AHEAD ? TILES_AHEAD : 0;
     const Forward walk = {*twiddles, spectrum, tile_stride,
                           tiles_ahead * tile_stride * sizeof *spectrum};
     forward_nodes(&walk, scratch, 2 * part, radix, radix);
@@ -169,12 +174,12 @@ INLINE void emit(Complex z, size_t t, const float* overlap, float* samples, floa
         z.re += load(overlap + t);
     }
     store(samples + t, z.re);
-    store(tail + t, -z.im);
+    store(tail + t, splat(0) - z.im);
 }
 
 // The last merge writes the samples, and adds the overlap on the way.
-static void inverse(const BfTwiddles* twiddles, float* spectrum, const float* overlap,
-                    float* samples, float* tail)
+BF_HOT static void inverse(const BfTwiddles* twiddles, float* spectrum, const float* overlap,
+                           float* samples, float* tail)
 {
     const size_t radix = twiddles->radix;
     const size_t part = twiddles->block >> radix / 2;

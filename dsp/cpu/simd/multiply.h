@@ -94,7 +94,7 @@ INLINE void sum_runs(const BfProducts* products, const BfStint* stint, size_t st
         (uintptr_t)(products->filters + (size_t)first->spectrum * BF_TILE_FLOATS) +
             products->filter_prefetch,
         steps * GROUP * sizeof(float) >> __builtin_ctz(products->steps),
-        products->delay_prefetch,
+        stint->has_new_input ? products->delay_prefetch : 0,
     };
     for (uint32_t step = 0; step < products->steps; step += (uint32_t)steps) {
         const size_t newest =
@@ -125,7 +125,7 @@ INLINE void sum_runs(const BfProducts* products, const BfStint* stint, size_t st
     }
 }
 
-static void multiply(const BfProducts* shared, float* tile)
+BF_HOT static void multiply(const BfProducts* shared, float* tile)
 {
     const BfProducts products = *shared; // a copy, which stores to the sums cannot alias
     for (const BfStint* stint = products.stints; stint < products.stints + products.stint_count;

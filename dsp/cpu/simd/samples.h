@@ -37,7 +37,7 @@ INLINE void admit_lanes(float* to, const float* from, size_t count, Bits* seen, 
     *bad -= is_bad;
 }
 
-static BfAdmitted admit(float* to, const float* from, size_t frames)
+BF_HOT static BfAdmitted admit(float* to, const float* from, size_t frames)
 {
     Bits seen = {0};
     Bits bad = {0};
@@ -55,7 +55,7 @@ static BfAdmitted admit(float* to, const float* from, size_t frames)
     return admitted;
 }
 
-static bool is_quiet(const float* samples, size_t frames)
+BF_HOT static bool is_quiet(const float* samples, size_t frames)
 {
     Bits seen = {0};
     size_t t = 0;
@@ -68,7 +68,7 @@ static bool is_quiet(const float* samples, size_t frames)
     return !any_exponent(seen);
 }
 
-static void mix(float* to, const float* const* sources, uint32_t count, size_t frames)
+BF_HOT static void mix(float* to, const float* const* sources, uint32_t count, size_t frames)
 {
     size_t t = 0;
     for (; t + ROW * GROUP <= frames; t += ROW * GROUP) {

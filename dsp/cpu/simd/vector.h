@@ -9,9 +9,10 @@
 //   transpose(v)   with 4 lanes or more: transposes four vectors, within each group of 4 lanes
 //   trade_halves(a, b)   with 8 lanes: swaps the upper half of a with the lower half of b
 //   transpose_quarters(v)   with 16 lanes: transposes four vectors as if groups of 4 were lanes
-//   splat_quarters(from)    with 16 lanes: each of four floats fills a group of 4
+//   splat_quarters(from, quarters)   with 16 lanes: each of four floats fills a group of 4
 #pragma once
 
+#include "dsp/base/forecast.h"
 #include "dsp/cpu/kernels.h"
 
 #include <stdint.h>
@@ -76,18 +77,11 @@ INLINE void store_four(float* to, size_t stride, Four f)
     store_complex(to + 3 * stride, f.z[3]);
 }
 
-// Asks for a cache line that will be wanted soon. It may lie past the end of its buffer, where a
-// pointer may not.
-INLINE void request(uintptr_t address)
-{
-    __builtin_prefetch((const void*)address); // NOLINT(performance-no-int-to-ptr): see above
-}
-
 INLINE void request_vectors(uintptr_t address, size_t count)
 {
     UNROLLED
     for (size_t at = 0; at < count * sizeof(Complex); at += 64) {
-        request(address + at);
+        bf_fetch_line(address + at);
     }
 }
 

@@ -1,0 +1,126 @@
+// What a live convolver's items will read and write.
+#include "dsp/cpu/convolver_state.h"
+
+static void add_floats(BfForecast* forecast, const float* start, size_t count)
+{
+    bf_forecast_add(forecast, start, count * sizeof *start);
+}
+
+static void add_twiddles(const BfConvolver* convolver, BfForecast* forecast)
+{
+    add_floats(forecast, convolver->twiddles.nodes, convolver->twiddles.floats);
+}
+
+static void add_forward(const BfConvolver* convolver, const BfItems* items, BfForecast* forecast)
+{
+    const size_t block = convolver->block;
+    add_floats(forecast, bf_slots_input(convolver->slots, items->job) + items->first * block,
+               (items->end - items->first) * block);
+    add_twiddles(convolver, forecast);
+}
+
+// The past spectra that a run reads lie in a row, but for where the delay line wraps.
+static void add_past(const BfProducts* products, const BfRun* run, BfForecast* forecast)
+{
+    const size_t depth = products->depth;
+    const float* line = products->delays + run->input * depth * BF_TILE_FLOATS;
+    const size_t count = run->count + products->steps - 1;
+    const size_t unwrapped = products->newest + run->partition + 1 - products->steps;
+    const size_t slot = unwrapped < depth ? unwrapped : unwrapped - depth;
+    const size_t before_wrap = count < depth - slot ? count : depth - slot;
+    add_floats(forecast, line, (count - before_wrap) * BF_TILE_FLOATS);
+    add_floats(forecast, line + slot * BF_TILE_FLOATS, before_wrap * BF_TILE_FLOATS);
+}
+
+static void add_products(const BfProducts* products, BfForecast* forecast)
+{
+    const BfStint* const first = products->stints;
+    const BfStint* const end = first + products->stint_count;
+    const BfRun* const runs_end = products->runs + end[-1].first_run + end[-1].run_count;
+    for (const BfRun* run = products->runs + first->first_run; run < runs_end; ++run) {
+        if (products->awake[run->input]) {
+            add_floats(forecast, products->filters + (size_t)run->spectrum * BF_TILE_FLOATS,
+                       run->count * BF_TILE_FLOATS);
+        }
+    }
+    for (const BfStint* stint = first; stint < end; ++stint) {
+        const BfRun* runs = products->runs + stint->first_run;
+        for (size_t r = 0; stint->has_new_input && r < stint->run_count; ++r) {
+            if (products->awake[runs[r].input]) {
+                add_past(products, &runs[r], forecast);
+            }
+        }
+    }
+}
+
+// A tier whose turn it is writes the sums of all its steps. Otherwise one step's are read.
+static void add_tile(const BfConvolver* convolver, const BfSet* set, size_t tile, uint64_t job,
+                     BfForecast* forecast)
+{
+    const size_t sum_floats = convolver->slots->outputs * BF_TILE_FLOATS;
+    BfProducts products = {.delays = convolver->delays + tile * delay_stride(convolver),
+                           .awake = convolver->awake,
+                           .depth = convolver->depth,
+                           .newest = delay_slot(convolver, job, 0)};
+    for (uint32_t t = 0; t < set->tier_count; ++t) {
+        if (!bf_tier_select(&set->tiers[t], tile, 0, &products)) {
+            continue;
+        }
+        products.steps = set->tiers[t].batch;
+        const uint32_t age = (uint32_t)turn_of(convolver, job, tile) & (products.steps - 1);
+        if (age == 0) {
+            add_products(&products, forecast);
+        }
+        for (uint32_t step = age; t && step < (age ? age + 1 : products.steps); ++step) {
+            add_floats(forecast,
+                       convolver->ahead[t] + step * convolver->ahead_stride + tile * sum_floats,
+                       sum_floats);
+        }
+    }
+}
+
+// A head's sums and twiddles are listed once, since all its phases are in one call.
+static void add_multiply(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+                         BfForecast* forecast)
+{
+    for (uint32_t row = items->first; row < items->end && !bf_forecast_is_full(forecast); ++row) {
+        const size_t tile = tile_of(convolver, row);
+        add_tile(convolver, set_at(convolver, use.set), tile, items->job, forecast);
+        for (size_t o = 0; convolver->interleaved && o < convolver->slots->outputs; ++o) {
+            const float* sum = sum_of(convolver, &convolver->sides[use.side], o, 0);
+            add_floats(forecast, sum + tile * BF_TILE_FLOATS, BF_TILE_FLOATS);
+        }
+    }
+}
+
+static void add_inverse(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+                        BfForecast* forecast)
+{
+    const size_t block = convolver->block;
+    const BfFadeSide* side = &convolver->sides[use.side];
+    const size_t count = items->end - items->first;
+    for (uint32_t output = items->first; output < items->end; ++output) {
+        add_floats(forecast, sum_of(convolver, side, output, 0), 2 * block);
+    }
+    if (convolver->interleaved) {
+        add_twiddles(convolver, forecast);
+    }
+    add_floats(forecast, side->tails + items->first * 2 * block, count * 2 * block);
+    add_floats(forecast, bf_slots_output(convolver->slots, items->job) + items->first * block,
+               count * block);
+}
+
+void bf_convolver_forecast(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+                           BfForecast* forecast)
+{
+    if (convolver->gains || items->first == items->end) {
+        return;
+    }
+    if (items->phase == BF_JOB_FORWARD) {
+        add_forward(convolver, items, forecast);
+    } else if (items->phase == BF_JOB_MULTIPLY) {
+        add_multiply(convolver, items, use, forecast);
+    } else {
+        add_inverse(convolver, items, use, forecast);
+    }
+}
