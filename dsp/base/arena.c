@@ -22,13 +22,15 @@
 #define PAGING_GRAIN (8 * BF_HUGE_PAGE)
 #define SMALL_PIECE 512U
 #define SMALL_ROOM (4 * PAGE)
+#define MOST_SHARED (BF_HUGE_PAGE / 2)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
-// At the start of its own mapping. The smallest are on the heap instead: each turn of a head takes
-// some and frees some, and to unmap one interrupts the audio thread.
+// At the start of its own mapping, or of its slices. The smallest are on the heap instead: each
+// turn of a head takes some and frees some, and to unmap one interrupts the audio thread.
 struct BfArenaBlock {
     BfArenaBlock* older;
     size_t size;
+    bool is_shared;
 };
 
 static size_t round_up(size_t size, size_t unit)
@@ -36,52 +38,37 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-// `size` is whole pages, and the first `huge` bytes are to be on huge ones. The room to align in is
-// never accessible and is given back: where a host has called mlockall(), it would cost memory.
-static char* map(size_t size, size_t huge)
+static char* new_block(const BfArena* arena, size_t needed, BfArenaBlock* block)
 {
-    const size_t room = huge ? BF_HUGE_PAGE : 0;
-    char* mapping = mmap(NULL, size + room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) {
-        return NULL;
+    if (!arena->is_tight && arena->expected && arena->expected + needed <= MOST_SHARED) {
+        block->size = round_up(needed + (arena->blocks ? 0 : arena->expected), BF_SLICE);
+        block->is_shared = true;
+        return bf_slices_take(block->size);
     }
-    char* start = mapping;
-    if (huge) {
-        const size_t before = (0 - (uintptr_t)mapping) % BF_HUGE_PAGE;
-        start += before;
-        munmap(mapping, before);
-        munmap(start + size, room - before);
-        madvise(start, huge, MADV_HUGEPAGE);
-        madvise(start + huge, size - huge, MADV_NOHUGEPAGE);
-    }
-    if (mprotect(start, size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(start, size);
-        return NULL;
-    }
-    return start;
-}
-
-// A new block, whose room for at least `bytes` goes to `*room`.
-static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
-{
     // The end of a large piece goes on small pages if it would leave most of a huge one unused.
-    const size_t needed = BF_CACHE_LINE + bytes;
     const size_t huge =
         arena->is_tight
             ? needed / BF_HUGE_PAGE * BF_HUGE_PAGE
             : round_up(needed - (needed > BF_HUGE_PAGE ? BF_HUGE_PAGE / 2 : 0), BF_HUGE_PAGE);
     const size_t least = huge ? huge : LEAST_TIGHT_BLOCK;
-    const size_t size = round_up(needed > least ? needed : least, (size_t)getpagesize());
-    char* start =
-        size == LEAST_TIGHT_BLOCK ? (char*)bf_floats_new(size / sizeof(float)) : map(size, huge);
+    block->size = round_up(needed > least ? needed : least, (size_t)getpagesize());
+    return block->size == LEAST_TIGHT_BLOCK ? (char*)bf_floats_new(block->size / sizeof(float))
+                                            : bf_pages_map(block->size, huge);
+}
+
+// A new block, whose room for at least `bytes` goes to `*room`.
+static bool add_block(BfArena* arena, size_t bytes, BfArena* room)
+{
+    BfArenaBlock block = {.older = arena->blocks};
+    char* start = new_block(arena, BF_CACHE_LINE + bytes, &block);
     if (!start) {
         return false;
     }
-    *(BfArenaBlock*)start = (BfArenaBlock){arena->blocks, size};
+    *(BfArenaBlock*)start = block;
     arena->blocks = (BfArenaBlock*)start;
     *room = *arena;
     room->next = start + BF_CACHE_LINE;
-    room->left = size - BF_CACHE_LINE;
+    room->left = block.size - BF_CACHE_LINE;
     ASAN_POISON_MEMORY_REGION(room->next, room->left);
     return true;
 }
@@ -149,7 +136,9 @@ void bf_arena_free(BfArena* arena)
     while (next) {
         const BfArenaBlock block = *next;
         ASAN_UNPOISON_MEMORY_REGION(next, block.size);
-        if (block.size == LEAST_TIGHT_BLOCK) {
+        if (block.is_shared) {
+            bf_slices_give_back((char*)next, block.size);
+        } else if (block.size == LEAST_TIGHT_BLOCK) {
             free(next);
         } else {
             munmap(next, block.size);

@@ -1,12 +1,12 @@
 // Memory that is taken piece by piece and given back all at once. The pieces lie together on huge
-// pages: a callback starts with a cold TLB, and would otherwise miss it for every small buffer.
+// pages.
 #pragma once
+
+#include "dsp/base/pages.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define BF_HUGE_PAGE ((size_t)2 << 20) // bytes
 
 typedef struct BfArenaBlock BfArenaBlock;
 
@@ -17,6 +17,7 @@ typedef struct {
     size_t left;
     // Takes little more than it is asked for, and so huge pages only for large pieces.
     bool is_tight;
+    size_t expected;  // bytes in all, if known. An arena that needs few shares a huge page
     uint32_t threads; // that may share the filling of a large piece; with 0 the caller does all
     // Small pieces lie together here while there is room, so that one sweep can prefetch them.
     char* next_small;

@@ -85,10 +85,9 @@ static void gather(const BfConvolver* convolver, const BfSet* set, uint32_t outp
     }
 }
 
-// One tile of the bundle that begins with output `first`. `turn` goes up by one with each job, and
-// says which tiers look ahead now.
+// One tile of the bundle that begins with output `first`.
 BF_HOT static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_t tile,
-                                 uint32_t first, uint64_t turn)
+                                 uint32_t first, uint64_t job)
 {
     const BfSet* set = pass->set;
     BfProducts* products = &pass->products;
@@ -104,7 +103,7 @@ BF_HOT static void multiply_tile(const BfConvolver* convolver, Pass* pass, size_
     uint32_t fed = 0; // by later tiers
     for (uint32_t t = 1; t < set->tier_count; ++t) {
         const BfTier* tier = &set->tiers[t];
-        const uint32_t age = (uint32_t)turn & (tier->batch - 1);
+        const uint32_t age = age_of(convolver, tier, job, tile);
         fed |= tier->stints.bundles[first / BF_BUNDLE].fed;
         // Sums from before a reset are left out; done again, they would be zero.
         if (age > products->history || !bf_tier_select(tier, tile, first / BF_BUNDLE, products)) {
@@ -140,7 +139,7 @@ BF_HOT static void run_pass(const BfConvolver* convolver, Pass* pass, const BfIt
     for (uint32_t item = items->first; item < items->end; ++item) {
         const size_t tile = tile_of(convolver, row);
         pass->products.delays = convolver->delays + tile * delay_stride(convolver);
-        multiply_tile(convolver, pass, tile, first, turn_of(convolver, items->job, tile));
+        multiply_tile(convolver, pass, tile, first, items->job);
         first += BF_BUNDLE;
         if (first >= outputs) {
             first = 0;

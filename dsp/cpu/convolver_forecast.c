@@ -67,7 +67,7 @@ static void add_tile(const BfConvolver* convolver, const BfSet* set, size_t tile
             continue;
         }
         products.steps = set->tiers[t].batch;
-        const uint32_t age = (uint32_t)turn_of(convolver, job, tile) & (products.steps - 1);
+        const uint32_t age = age_of(convolver, &set->tiers[t], job, tile);
         if (age == 0) {
             add_products(&products, forecast);
         }

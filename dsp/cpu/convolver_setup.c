@@ -87,7 +87,6 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
         .stretches = bf_stretches(stage, setup->slots->outputs, threads),
         .stagger = setup->stagger,
         .bands = bands,
-        .band_spacing = (bf_largest_batch(stage) / bands) | 1,
         .band_tile_bits = (uint32_t)__builtin_ctz(tiles / bands),
         .interleaved = stage->place == BF_PLACE_CALLBACK,
         .is_movable = stage->is_movable,

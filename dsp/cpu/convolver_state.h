@@ -25,9 +25,8 @@ struct BfConvolver {
     uint32_t steps;
     uint32_t depth;     // of the delay lines, in steps
     uint32_t stretches; // into which a job's steps are cut for the inverse
-    uint32_t bands;     // see turn_of()
+    uint32_t bands;     // of the tier with most
     uint32_t band_tile_bits;
-    uint32_t band_spacing; // odd, so that the tiers of smaller batches take turns too
     uint32_t stagger;
     bool interleaved; // see tile_of()
     bool is_movable;
@@ -71,11 +70,12 @@ static inline float* sum_of(const BfConvolver* convolver, const BfFadeSide* side
     return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
-// The spectrum is cut into as many bands as the largest batch, which take turns at looking ahead.
-// With fewer tiles than that, each is a band, and their turns are spaced evenly.
-static inline uint64_t turn_of(const BfConvolver* convolver, uint64_t job, size_t tile)
+// How many jobs ago a tier last looked ahead in a tile; 0 if it does so in this job.
+static inline uint32_t age_of(const BfConvolver* convolver, const BfTier* tier, uint64_t job,
+                              size_t tile)
 {
-    return job + convolver->stagger + (tile >> convolver->band_tile_bits) * convolver->band_spacing;
+    const size_t band = tile << tier->spacing_bits >> tier->band_bits;
+    return (uint32_t)(job + convolver->stagger + band) & (tier->batch - 1);
 }
 
 // In a callback stage the rows of items go round the bands, so that each call has the same work.

@@ -79,7 +79,7 @@ static size_t smaller(size_t a, size_t b)
 static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
-    const size_t tiles = (stage->block / BF_TILE_BINS + tier->batch - 1) / tier->batch;
+    const size_t tiles = (size_t)1 << tier->band_bits;
     const size_t lead = smaller(PREFETCH, tiles * tier->tile_stride * sizeof(float) / 4);
     tier->filter_prefetch = (uint32_t)(lead / BF_CACHE_LINE * BF_CACHE_LINE);
 
@@ -108,6 +108,9 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
     tier->filters = set->spectra->filters[index];
     tier->tile_stride = (size_t)pieces->count * BF_TILE_FLOATS;
     tier->batch = batch;
+    const int spare_bits = __builtin_ctz(setup->stage->block / BF_TILE_BINS) - __builtin_ctz(batch);
+    tier->band_bits = (uint8_t)(spare_bits > 0 ? spare_bits : 0);
+    tier->spacing_bits = (uint8_t)(spare_bits < 0 ? -spare_bits : 0);
     set_prefetch(tier, setup);
     for (uint32_t p = 0; p < setup->response->path_count; ++p) {
         const BfPath path = setup->response->paths[p];

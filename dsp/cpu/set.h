@@ -18,6 +18,10 @@ typedef struct {
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts
     uint32_t delay_prefetch;
+    // The spectrum is cut into K bands of 2^band_bits tiles, which take turns. With fewer tiles
+    // than that, each is a band, and their turns are 2^spacing_bits jobs apart.
+    uint8_t band_bits;
+    uint8_t spacing_bits;
 } BfTier;
 
 typedef struct {

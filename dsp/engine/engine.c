@@ -262,6 +262,7 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
         return status;
     }
     BfArena arena = {.is_tight = plan->block == 0 && !plan->workers,
+                     .expected = (size_t)plan->memory + sizeof **engine,
                      .threads = options->build_threads};
     BfEngine* self = bf_arena_take(&arena, 1, sizeof *self);
     if (!self) {
