@@ -80,7 +80,7 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
     const size_t tiles = (size_t)1 << tier->band_bits;
-    const size_t lead = smaller(PREFETCH, tiles * tier->tile_stride * sizeof(float) / 4);
+    const size_t lead = smaller(PREFETCH, tiles * tier->tile_stride * sizeof(float) / 8);
     tier->filter_prefetch = (uint32_t)(lead / BF_CACHE_LINE * BF_CACHE_LINE);
 
     const size_t tile_bytes = setup->delay_stride * sizeof(float);
