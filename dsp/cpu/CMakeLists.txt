@@ -10,5 +10,5 @@ endif()
 
 target_sources(binfold_dsp PRIVATE
   bell.c convolver.c convolver_forecast.c convolver_setup.c cpu_executor.c gains.c kernels.c pool.c
-  set.c stints.c twiddles.c workers.c
+  set.c stints.c twiddle_store.c twiddles.c workers.c
   $<TARGET_OBJECTS:binfold_simd>)

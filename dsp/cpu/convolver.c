@@ -2,7 +2,14 @@
 #include "dsp/plan/costs.h"
 
 #include <math.h>
+#include <stdalign.h>
 #include <string.h>
+
+// What a job works in.
+typedef struct {
+    float* scratch;
+    float* sums[2]; // for each side
+} Room;
 
 // A job's last tail is read during the next job, so that one has two places, used by turns.
 static float* tail_of(const BfConvolver* convolver, const BfFadeSide* side, uint64_t job,
@@ -149,7 +156,7 @@ BF_HOT static void run_pass(const BfConvolver* convolver, Pass* pass, const BfIt
 }
 
 BF_HOT static void multiply_set(const BfConvolver* convolver, const BfItems* items,
-                                const BfJobNote* note, BfSetUse use)
+                                const BfJobNote* note, BfSetUse use, const Room* room)
 {
     const BfFadeSide* side = &convolver->sides[use.side];
     Pass pass; // run_pass() fills in the rest
@@ -160,7 +167,7 @@ BF_HOT static void multiply_set(const BfConvolver* convolver, const BfItems* ite
     pass.products.history = note->history;
     pass.steps = convolver->steps;
     pass.unready = note->unready;
-    pass.sums = side->sums;
+    pass.sums = room->sums[use.side];
     // The step before goes first, since it uses the tiers' sums as scratch.
     if (use.is_fresh && note->history) {
         Pass earlier = {pass.set, pass.products, 1, BF_MAX_BATCH, side->earlier};
@@ -171,13 +178,13 @@ BF_HOT static void multiply_set(const BfConvolver* convolver, const BfItems* ite
     run_pass(convolver, &pass, items);
 }
 
-static void run_multiply(BfConvolver* convolver, const BfItems* items)
+static void run_multiply(BfConvolver* convolver, const BfItems* items, const Room* room)
 {
     const BfJobNote* note = bf_slots_note(convolver->slots, items->job);
     if (note->fade_frames) {
-        multiply_set(convolver, items, note, note->from);
+        multiply_set(convolver, items, note, note->from, room);
     }
-    multiply_set(convolver, items, note, note->to);
+    multiply_set(convolver, items, note, note->to, room);
 }
 
 // The overlap from the job before, or null for silence. This may spoil a block of `scratch`.
@@ -199,7 +206,7 @@ static const float* overlap_before(const BfConvolver* convolver, uint64_t job, B
 
 // One step of one set's output.
 BF_HOT static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse use, uint32_t item,
-                          uint32_t step, float* to)
+                          uint32_t step, const Room* room, float* to)
 {
     const uint32_t output = item / convolver->stretches;
     const uint32_t stretch = item % convolver->stretches;
@@ -213,8 +220,9 @@ BF_HOT static void invert(const BfConvolver* convolver, uint64_t job, BfSetUse u
     const float* overlap = step == 0 ? overlap_before(convolver, job, use, output, to)
                            : step == first_step(convolver, stretch) ? NULL
                                                                     : tail;
-    convolver->kernels->inverse(&convolver->twiddles, sum_of(convolver, side, output, step),
-                                overlap, to, tail);
+    convolver->kernels->inverse(&convolver->twiddles,
+                                sum_of(convolver, room->sums[use.side], output, step), overlap, to,
+                                tail);
 }
 
 // Where the two are equal, nothing changes.
@@ -226,7 +234,7 @@ __attribute__((noinline)) static void fade(float* restrict to, const float* rest
     }
 }
 
-BF_HOT static void run_inverse(BfConvolver* convolver, const BfItems* items, float* scratch)
+BF_HOT static void run_inverse(BfConvolver* convolver, const BfItems* items, const Room* room)
 {
     const uint64_t job = items->job;
     const uint32_t block = convolver->block;
@@ -238,10 +246,10 @@ BF_HOT static void run_inverse(BfConvolver* convolver, const BfItems* items, flo
         const uint32_t end = first_step(convolver, stretch + 1);
         for (uint32_t step = first_step(convolver, stretch); step < end; ++step) {
             float* to = samples + (output * convolver->steps + step) * block;
-            invert(convolver, job, note->to, item, step, to);
+            invert(convolver, job, note->to, item, step, room, to);
             if (note->fade_frames) {
-                invert(convolver, job, note->from, item, step, scratch);
-                fade(to, scratch, note, step * block, block);
+                invert(convolver, job, note->from, item, step, room, room->scratch);
+                fade(to, room->scratch, note, step * block, block);
             }
         }
     }
@@ -262,7 +270,7 @@ __attribute__((noinline)) static void run_overlap(BfConvolver* convolver, const 
     }
 }
 
-BF_HOT void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
+BF_HOT static void run_phase(BfConvolver* convolver, const BfItems* items, const Room* room)
 {
     if (convolver->gains) {
         if (items->first < items->end) {
@@ -272,13 +280,13 @@ BF_HOT void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float
     }
     switch (items->phase) {
     case BF_JOB_FORWARD:
-        run_forward(convolver, items, scratch);
+        run_forward(convolver, items, room->scratch);
         break;
     case BF_JOB_MULTIPLY:
-        run_multiply(convolver, items);
+        run_multiply(convolver, items, room);
         break;
     case BF_JOB_INVERSE:
-        run_inverse(convolver, items, scratch);
+        run_inverse(convolver, items, room);
         break;
     case BF_JOB_OVERLAP:
         run_overlap(convolver, items);
@@ -286,12 +294,24 @@ BF_HOT void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float
     }
 }
 
+BF_HOT void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch)
+{
+    run_phase(convolver, items,
+              &(Room){scratch, {convolver->sides[0].sums, convolver->sides[1].sums}});
+}
+
 BF_HOT void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch)
 {
-    for (BfJobPhase phase = 0; phase < (convolver->stretches > 1 ? BF_JOB_PHASES : BF_JOB_OVERLAP);
-         ++phase) {
-        const BfItems items = {job, phase, 0, bf_convolver_items(convolver, phase)};
-        bf_convolver_run(convolver, &items, scratch);
+    alignas(BF_CACHE_LINE) float stack[BF_STACK_FLOATS];
+    Room room = {scratch, {convolver->sides[0].sums, convolver->sides[1].sums}};
+    if (convolver->uses_stack) {
+        room.scratch = stack;
+        room.sums[bf_slots_note(convolver->slots, job)->to.side] = stack + 2 * convolver->block;
+    }
+    const BfJobPhase end = convolver->stretches > 1 ? BF_JOB_PHASES : BF_JOB_OVERLAP;
+    for (BfJobPhase phase = 0; phase < end; ++phase) {
+        run_phase(convolver, &(BfItems){job, phase, 0, bf_convolver_items(convolver, phase)},
+                  &room);
     }
 }
 

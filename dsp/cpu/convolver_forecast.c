@@ -87,7 +87,7 @@ static void add_multiply(const BfConvolver* convolver, const BfItems* items, BfS
         const size_t tile = tile_of(convolver, row);
         add_tile(convolver, set_at(convolver, use.set), tile, items->job, forecast);
         for (size_t o = 0; convolver->interleaved && o < convolver->slots->outputs; ++o) {
-            const float* sum = sum_of(convolver, &convolver->sides[use.side], o, 0);
+            const float* sum = sum_of(convolver, convolver->sides[use.side].sums, o, 0);
             add_floats(forecast, sum + tile * BF_TILE_FLOATS, BF_TILE_FLOATS);
         }
     }
@@ -99,8 +99,8 @@ static void add_inverse(const BfConvolver* convolver, const BfItems* items, BfSe
     const size_t block = convolver->block;
     const BfFadeSide* side = &convolver->sides[use.side];
     const size_t count = items->end - items->first;
-    for (uint32_t output = items->first; output < items->end; ++output) {
-        add_floats(forecast, sum_of(convolver, side, output, 0), 2 * block);
+    for (uint32_t output = items->first; output < items->end && !convolver->uses_stack; ++output) {
+        add_floats(forecast, sum_of(convolver, side->sums, output, 0), 2 * block);
     }
     if (convolver->interleaved) {
         add_twiddles(convolver, forecast);

@@ -1,4 +1,8 @@
 #include "dsp/cpu/convolver_state.h"
+#include "dsp/cpu/twiddle_store.h"
+
+// The twiddles of larger blocks would take a whole huge page.
+#define LARGEST_SHARING_BLOCK 16384U
 
 // A movable stage may start any set afresh, and so does the CPU when it takes over from a device.
 static bool starts_afresh(const BfStage* stage)
@@ -34,8 +38,9 @@ static bool allocate(BfConvolver* convolver, BfArena* arena)
             has_memory = *ahead++ != NULL;
         }
     }
-    return has_memory && bf_twiddles_init(&convolver->twiddles, convolver->block,
-                                          convolver->kernels->lanes, arena);
+    return has_memory &&
+           bf_twiddles_borrow(&convolver->twiddles, convolver->block, convolver->kernels->lanes,
+                              arena->is_tight || convolver->block > LARGEST_SHARING_BLOCK);
 }
 
 static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* response,
@@ -98,8 +103,12 @@ BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads)
     }
     if (!allocate(self, setup->arena) ||
         !add_set(self, 0, setup->response, BF_NO_SET, setup->arena)) {
+        bf_convolver_free(self);
         return NULL;
     }
+    self->uses_stack =
+        stage->place == BF_PLACE_HEAD && !stage->is_shared &&
+        2 * self->block + setup->slots->outputs * sum_stride(self) <= BF_STACK_FLOATS;
     find_heard_inputs(self);
     return self;
 }
@@ -117,7 +126,11 @@ void bf_convolver_drop(BfConvolver* convolver, uint32_t set)
 
 void bf_convolver_free(BfConvolver* convolver)
 {
-    for (uint32_t set = 0; convolver && set < BF_MAX_SETS; ++set) {
+    if (!convolver) {
+        return;
+    }
+    for (uint32_t set = 0; set < BF_MAX_SETS; ++set) {
         bf_convolver_drop(convolver, set);
     }
+    bf_twiddles_return(&convolver->twiddles);
 }

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #define BF_NEVER_HEARD UINT64_MAX
+#define BF_STACK_FLOATS 2048U
 
 // What is kept for each of the two sets of a fade.
 typedef struct {
@@ -30,6 +31,9 @@ struct BfConvolver {
     uint32_t stagger;
     bool interleaved; // see tile_of()
     bool is_movable;
+    // A small head keeps its scratch and its sums on the stack, where the instance before it has
+    // left them in the cache.
+    bool uses_stack;
     float* delays; // [tile][input][depth], so that the multiply reads one stream
     BfFadeSide sides[2];
     float* ahead[BF_MAX_TIERS]; // [batch][tile][output]: the sums of each tier that looks ahead
@@ -64,10 +68,9 @@ static inline uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, ui
     return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
 }
 
-static inline float* sum_of(const BfConvolver* convolver, const BfFadeSide* side, size_t output,
-                            size_t step)
+static inline float* sum_of(const BfConvolver* convolver, float* sums, size_t output, size_t step)
 {
-    return side->sums + (output * convolver->steps + step) * sum_stride(convolver);
+    return sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
 // How many jobs ago a tier last looked ahead in a tile; 0 if it does so in this job.

@@ -140,10 +140,6 @@ void bf_engine_forecast(const BfEngine* engine, BfForecast* next)
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         bf_lane_forecast_records(&engine->lanes[l], next);
     }
-    if (engine->lanes->place == BF_PLACE_HEAD) {
-        bf_forecast_add(next, engine->context.scratch,
-                        2 * sizeof(float) * engine->lanes->stage.block);
-    }
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         bf_lane_forecast(&engine->lanes[l], engine->nominal_block, next);
     }
