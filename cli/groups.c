@@ -173,7 +173,7 @@ BfLoadRequest cli_filter_request(const CliFilter* filter)
             "name the format with --ir-format f32le, f64le, s16le, s24le, s24le4 or s32le",
         [BF_REMEDY_FILE_RATE] = "--ir-rate sets another",
         [BF_REMEDY_LAYOUT] = "--layout chooses one",
-        [BF_REMEDY_LEVEL] = "--match or --normalize scales it down",
+        [BF_REMEDY_LEVEL] = "--match scales it down",
         [BF_REMEDY_PRESET] = "`binfold presets` lists them",
         [BF_REMEDY_CURVE] = "--ir-format curve uses it as an EQ curve",
         [BF_REMEDY_LIST] = "--layout list reads all values as one filter",

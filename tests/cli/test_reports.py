@@ -182,6 +182,14 @@ def test_text_of_integer_samples_gets_a_warning():
     assert "very loud, with a gain of up to +91 dB" in warning
 
 
+def test_the_remedy_for_a_loud_filter_works_where_normalize_does_not():
+    taps = np.sin(2 * np.pi * 200 / 48000 * np.arange(480))
+    text = "# These are taps\n" + "".join(f"{tap:f}\n" for tap in taps)
+    [warning] = warnings_for(text, "--normalize")
+    [remedy] = re.findall(r"--[a-z]+", warning)
+    assert "very loud" in warning and not warnings_for(text, remedy)
+
+
 def test_equalizer_apo_s_lines_are_not_misread():
     curve = "GraphicEQ: 200 3; 2000 0"
     assert not warnings_for(f"{curve} in=1 out=1 gain=-3\n{curve} in=2 out=2")
