@@ -96,7 +96,8 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
                 tiles * (paths * (partitions * BF_TILE_BINS * BF_PRODUCT_TIME + RUN_TIME) +
                          dimensions->outputs * TILE_TIME);
             const double inputs = dimensions->inputs * (partitions + steps - 1);
-            const double sums = dimensions->outputs * (batch > 1 ? 2 : stage->steps);
+            // Sums made ahead are written and read again, and more slowly in many streams.
+            const double sums = dimensions->outputs * (batch > 1 ? 2 + batch / 12.0 : stage->steps);
             const double spectra = (filters * partitions + inputs) / batch + sums;
             memory += spectra * spectrum * byte_time(all_bytes, stage);
         }

@@ -10,11 +10,13 @@
 // The least slack, in seconds, that the system's scheduler can be trusted with.
 #define THREAD_SLACK 2.5e-3
 // A callback stage's longest piece of work, and its share of a core, while threads are an option.
-#define CALLBACK_FFT_TIME 2e-6
+#define CALLBACK_FFT_TIME 1.5e-6
 #define CALLBACK_LOAD 0.05
 // What a stage costs each call in cache misses alone: to copy its audio, and to work on it too.
 #define VISIT_TIME 0.4e-6
 #define WORKING_VISIT_TIME 1.4e-6
+// A worker that has slept for a whole block finds its own code cold, and the kernel's too.
+#define COLD_WAKE_TIME (1.5 * BF_WAKE_TIME)
 // Work in the callback is dearer than the same work elsewhere, since a late one is heard.
 #define HEAD_WEIGHT 1.1
 #define HEAVY_HEAD_WEIGHT 4.0
@@ -93,7 +95,7 @@ static double work_time(const BfLadder* ladder, const BfStage* stage)
     case BF_PLACE_CALLBACK:
         return bf_cpu_job_time(ladder->dimensions, stage) / stage->block;
     case BF_PLACE_THREADS:
-        return (bf_cpu_job_time(ladder->dimensions, stage) + BF_WAKE_TIME) / stage->block;
+        return (bf_cpu_job_time(ladder->dimensions, stage) + COLD_WAKE_TIME) / stage->block;
     case BF_PLACE_DEVICE: {
         const BfJobSize size = bf_job_size(ladder->dimensions, stage);
         const BfJobCut cut = bf_cut_job(&size, stage, ladder->request->device);
