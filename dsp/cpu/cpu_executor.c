@@ -153,6 +153,8 @@ void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t
                               uint32_t whole, BfSetUse use, BfForecast* forecast)
 {
     const CpuExecutor* self = (const CpuExecutor*)executor;
+    bf_forecast_add(forecast, self, offsetof(BfExecutor, failure));
+    bf_forecast_add(forecast, &self->submitted, sizeof *self - offsetof(CpuExecutor, submitted));
     const uint64_t done = atomic_load_explicit(&self->done, memory_order_relaxed);
     const uint32_t first = done > job * self->units ? (uint32_t)(done - job * self->units) : 0;
     const uint32_t end = share_of(self, part, whole);

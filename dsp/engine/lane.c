@@ -173,6 +173,9 @@ void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* fo
         return;
     }
     forecast_audio(bf_lane_input(lane), slots->inputs, slots->span, nominal_block, forecast);
+    if (lane->place == BF_PLACE_DEVICE) {
+        return;
+    }
     const float* output = lane->unplayed && lane->output
                               ? lane->output + slots->span - lane->unplayed
                               : bf_slots_output(slots, lane->played);
