@@ -160,7 +160,7 @@ double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint
             return sizeof(float) * slots * samples_in(dimensions, stage);
         }
         // Input is kept for a take-over.
-        slots += BF_MAX_BATCH + (double)stage->partitions / stage->steps;
+        slots += (double)stage->partitions / stage->steps;
     }
     const double tails = sizeof(float) * (span + stage->block) * dimensions->outputs;
     const double twiddles = 2 * BIN_BYTES * stage->block;

@@ -226,6 +226,24 @@ static bool publish_if_due(BfPlayer* player)
     return true;
 }
 
+static void use_forecast(BfPlayer* player)
+{
+    if (player->forecast.count) {
+        bf_forecast_fetch(&player->forecast);
+        bf_forecast_clear(&player->forecast);
+    }
+}
+
+static void make_forecast(BfPlayer* player)
+{
+    if (player->has_company && !player->is_freewheeling) {
+        const BfEngine* engine = player->direct ? player->direct : player->current->engine;
+        if (engine) {
+            bf_engine_forecast(engine, &player->forecast);
+        }
+    }
+}
+
 // Not inlined, so that a settled call does not pay for this one's stack frame.
 BF_HOT __attribute__((noinline)) static bool
 process_fully(BfPlayer* player, const float* const* inputs, float* const* outputs, size_t frames)
@@ -234,6 +252,7 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     const bool is_timed =
         frames && (!player->untimed || (is_status_due(player) && !player->timed.frames));
     const uint64_t began = is_timed ? bf_now() : 0;
+    use_forecast(player);
     if (atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         read_mail(player);
     }
@@ -242,6 +261,7 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     } else {
         run_in_pieces(player, inputs, outputs, frames);
     }
+    make_forecast(player);
     if (is_timed) {
         player->timed.nanoseconds += bf_now() - began;
         player->timed.frames += frames;
@@ -253,14 +273,6 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     return publish_if_due(player);
 }
 
-__attribute__((noinline)) static void forecast(BfPlayer* player)
-{
-    const BfEngine* engine = player->direct ? player->direct : player->current->engine;
-    if (engine) {
-        bf_engine_forecast(engine, &player->forecast);
-    }
-}
-
 BF_HOT void bf_player_expect(const BfPlayer* player)
 {
     bf_fetch(player, offsetof(BfPlayer, forecast.spans[EXPECTED_SPANS]));
@@ -269,23 +281,16 @@ BF_HOT void bf_player_expect(const BfPlayer* player)
 BF_HOT bool bf_player_process(BfPlayer* player, const float* const* inputs, float* const* outputs,
                               size_t frames)
 {
-    if (player->forecast.count) {
-        bf_forecast_fetch(&player->forecast);
-        bf_forecast_clear(&player->forecast);
-    }
-    bool has_status = false;
     player->frames += frames;
     if (player->direct && player->untimed && !is_status_due(player) &&
         !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         --player->untimed;
+        use_forecast(player);
         run_directly(player, inputs, outputs, frames);
-    } else {
-        has_status = process_fully(player, inputs, outputs, frames);
+        make_forecast(player);
+        return false;
     }
-    if (player->has_company && !player->is_freewheeling) {
-        forecast(player);
-    }
-    return has_status;
+    return process_fully(player, inputs, outputs, frames);
 }
 
 void bf_player_set_live(BfPlayer* player, const BfLiveSettings* settings)
