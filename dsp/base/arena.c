@@ -1,6 +1,7 @@
 #include "dsp/base/arena.h"
 
 #include "dsp/base/memory.h"
+#include "dsp/base/poison.h"
 #include "dsp/base/thread.h"
 
 #include <stdbool.h>
@@ -9,20 +10,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#define RED_ZONE 64U
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size)
-#define ASAN_UNPOISON_MEMORY_REGION(start, size)
-#define RED_ZONE 0U
-#endif
-
 #define PAGE ((size_t)4096) // or a part of one
 #define PAGING_GRAIN (8 * BF_HUGE_PAGE)
 #define SMALL_PIECE 512U
 #define SMALL_ROOM (4 * PAGE)
-#define MOST_SHARED (BF_HUGE_PAGE / 2)
 #define LEAST_TIGHT_BLOCK (4 * PAGE)
 
 // At the start of its own mapping, or of its slices. The smallest are on the heap instead: each
@@ -40,7 +31,7 @@ static size_t round_up(size_t size, size_t unit)
 
 static char* new_block(const BfArena* arena, size_t needed, BfArenaBlock* block)
 {
-    if (!arena->is_tight && arena->expected && arena->expected + needed <= MOST_SHARED) {
+    if (!arena->is_tight && arena->expected && arena->expected + needed <= BF_MOST_SHARED) {
         block->size = round_up(needed + (arena->blocks ? 0 : arena->expected), BF_SLICE);
         block->is_shared = true;
         return bf_slices_take(block->size);
@@ -119,7 +110,7 @@ void* bf_arena_take(BfArena* arena, size_t count, size_t item_size)
         return NULL;
     }
     const size_t wanted = count * item_size;
-    const size_t bytes = round_up(wanted ? wanted : 1, BF_CACHE_LINE) + RED_ZONE;
+    const size_t bytes = round_up(wanted ? wanted : 1, BF_CACHE_LINE) + BF_RED_ZONE;
     char* piece = arena->is_tight ? cut(arena, bytes) : cut_by_size(arena, bytes);
     if (!piece) {
         return NULL;

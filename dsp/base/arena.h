@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define BF_MOST_SHARED (BF_HUGE_PAGE / 2) // bytes in an arena that shares its huge page
+
 typedef struct BfArenaBlock BfArenaBlock;
 
 // All zeros is an empty arena.
@@ -17,7 +19,7 @@ typedef struct {
     size_t left;
     // Takes little more than it is asked for, and so huge pages only for large pieces.
     bool is_tight;
-    size_t expected;  // bytes in all, if known. An arena that needs few shares a huge page
+    size_t expected;  // bytes in all, if known: see BF_MOST_SHARED
     uint32_t threads; // that may share the filling of a large piece; with 0 the caller does all
     // Small pieces lie together here while there is room, so that one sweep can prefetch them.
     char* next_small;

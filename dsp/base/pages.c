@@ -1,5 +1,7 @@
 #include "dsp/base/pages.h"
 
+#include "dsp/base/poison.h"
+
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -51,6 +53,7 @@ static char* take_from(SharedPage* page, size_t size)
     for (size_t offset = 0; offset + size <= BF_HUGE_PAGE; offset += BF_SLICE) {
         if (!(page->taken & slices_of(offset, size))) {
             page->taken |= slices_of(offset, size);
+            ASAN_UNPOISON_MEMORY_REGION(page->start + offset, size);
             return page->start + offset;
         }
     }
@@ -92,7 +95,9 @@ void bf_slices_give_back(char* start, size_t size)
     }
     SharedPage* page = *link;
     page->taken &= ~slices_of(offset, size);
+    ASAN_POISON_MEMORY_REGION(start, size);
     if (!page->taken) {
+        ASAN_UNPOISON_MEMORY_REGION(page->start, BF_HUGE_PAGE);
         *link = page->next;
         munmap(page->start, BF_HUGE_PAGE);
         free(page);

@@ -1,9 +1,6 @@
 #include "dsp/cpu/convolver_state.h"
 #include "dsp/cpu/twiddle_store.h"
 
-// The twiddles of larger blocks would take a whole huge page.
-#define LARGEST_SHARING_BLOCK 16384U
-
 // A movable stage may start any set afresh, and so does the CPU when it takes over from a device.
 static bool starts_afresh(const BfStage* stage)
 {
@@ -38,9 +35,8 @@ static bool allocate(BfConvolver* convolver, BfArena* arena)
             has_memory = *ahead++ != NULL;
         }
     }
-    return has_memory &&
-           bf_twiddles_borrow(&convolver->twiddles, convolver->block, convolver->kernels->lanes,
-                              arena->is_tight || convolver->block > LARGEST_SHARING_BLOCK);
+    return has_memory && bf_twiddles_borrow(&convolver->twiddles, convolver->block,
+                                            convolver->kernels->lanes, arena->is_tight);
 }
 
 static bool add_set(BfConvolver* convolver, uint32_t index, const BfResponse* response,

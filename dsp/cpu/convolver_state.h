@@ -1,4 +1,4 @@
-// A convolver's insides, shared by convolver.c (its jobs) and convolver_setup.c (its memory).
+// A convolver's insides, for its jobs, its setup and its forecast.
 #pragma once
 
 #include "dsp/cpu/convolver.h"
@@ -81,7 +81,7 @@ static inline uint32_t age_of(const BfConvolver* convolver, const BfTier* tier, 
     return (uint32_t)(job + convolver->stagger + band) & (tier->batch - 1);
 }
 
-// In a callback stage the rows of items go round the bands, so that each call has the same work.
+// In a callback stage the rows of items go round the bands, so that its calls share the tiers.
 static inline size_t tile_of(const BfConvolver* convolver, uint32_t row)
 {
     const uint32_t bands = convolver->bands;

@@ -83,24 +83,24 @@ static BfWork run_unit(void* source, float* scratch)
 
 // A callback stage has no other thread, so it claims nothing: an atomic operation would wait for
 // every store before it.
-BF_HOT static void work_alone(CpuExecutor* self, uint64_t job, uint32_t end)
+BF_HOT static void work_alone(CpuExecutor* self, uint64_t goal)
 {
     uint64_t done = atomic_load_explicit(&self->done, memory_order_relaxed);
-    if (done < job * self->units) {
-        work_alone(self, job - 1, self->units);
-        done = job * self->units;
-    }
-    if (done >= job * self->units + end) {
-        return;
-    }
-    const uint32_t first = (uint32_t)(done - job * self->units);
-    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
-        const BfItems items = {job, phase, item_at(self, phase, first), item_at(self, phase, end)};
-        if (items.first < items.end) {
-            bf_convolver_run(self->convolver, &items, self->scratch);
+    while (done < goal) {
+        const uint64_t job = done / self->units;
+        const uint32_t first = (uint32_t)(done % self->units);
+        const uint32_t end =
+            goal - done < self->units - first ? (uint32_t)(first + goal - done) : self->units;
+        for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
+            const BfItems items = {job, phase, item_at(self, phase, first),
+                                   item_at(self, phase, end)};
+            if (items.first < items.end) {
+                bf_convolver_run(self->convolver, &items, self->scratch);
+            }
         }
+        done += end - first;
     }
-    atomic_store_explicit(&self->done, job * self->units + end, memory_order_relaxed);
+    atomic_store_explicit(&self->done, done, memory_order_relaxed);
 }
 
 __attribute__((noinline)) static void work_until(CpuExecutor* self, uint64_t done)
@@ -131,7 +131,7 @@ BF_HOT static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t de
     if (deadline && self->shared) {
         work_until(self, end);
     } else if (deadline) {
-        work_alone(self, job, self->units);
+        work_alone(self, end);
     }
     return atomic_load(&self->done) >= end ? BF_JOB_DONE : BF_JOB_PENDING;
 }
@@ -146,7 +146,7 @@ BF_HOT void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t
                                     uint32_t whole)
 {
     CpuExecutor* self = (CpuExecutor*)executor;
-    work_alone(self, job, share_of(self, part, whole));
+    work_alone(self, job * self->units + share_of(self, part, whole));
 }
 
 void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t part,

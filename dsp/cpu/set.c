@@ -70,23 +70,19 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     return has_memory;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 // What is asked for past the end of a job's tiles is wasted, so a short job looks less far ahead.
 static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
     const size_t tiles = (size_t)1 << tier->band_bits;
-    const size_t lead = smaller(PREFETCH, tiles * tier->tile_stride * sizeof(float) / 8);
+    const size_t eighth = tiles * tier->tile_stride * sizeof(float) / 8;
+    const size_t lead = eighth < PREFETCH ? eighth : PREFETCH;
     tier->filter_prefetch = (uint32_t)(lead / BF_CACHE_LINE * BF_CACHE_LINE);
 
     const size_t tile_bytes = setup->delay_stride * sizeof(float);
     const size_t read = (size_t)setup->response->inputs * BF_TILE_FLOATS * sizeof(float) *
                         (bf_tier_partitions(stage, tier->batch) + tier->batch * stage->steps);
-    const size_t tiles_ahead = smaller(lead / read + 1, tiles / 2);
+    const size_t tiles_ahead = lead / read < tiles / 2 ? lead / read + 1 : tiles / 2;
     if (tiles == 1) {
         tier->delay_prefetch = tier->filter_prefetch;
     } else if (tile_bytes <= LARGEST_PREFETCHED_TILE) {

@@ -3,7 +3,7 @@
 // Partition p of step s multiplies the input of step s - p. So at step s, all partitions from
 // K - 1 on already have their input for steps s to s + K - 1. A tier that looks K steps ahead
 // does those together, with one reading of its spectra, and then rests for K - 1 steps. Tiles take
-// turns at this, so every step has the same work.
+// turns at this, so every step has the same work if there are K tiles or more.
 #pragma once
 
 #include "dsp/base/limits.h"

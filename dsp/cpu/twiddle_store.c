@@ -17,7 +17,8 @@ static Stored* store;
 
 static Stored* add(uint32_t block, uint32_t lanes, bool is_tight)
 {
-    BfArena arena = {.is_tight = is_tight, .expected = 2 * sizeof(float) * block};
+    BfArena arena = {.is_tight = is_tight || block > BF_LARGEST_SHARING_BLOCK,
+                     .expected = 2 * sizeof(float) * block};
     Stored* stored = bf_arena_take(&arena, 1, sizeof *stored);
     if (!stored || !bf_twiddles_init(&stored->twiddles, block, lanes, &arena)) {
         bf_arena_free(&arena);

@@ -4,6 +4,9 @@
 
 #include "dsp/cpu/twiddles.h"
 
+// Up to this block they lie on a shared huge page, unless they are tight.
+#define BF_LARGEST_SHARING_BLOCK 16384U
+
 // `is_tight` is as in BfArena. False when out of memory.
 bool bf_twiddles_borrow(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, bool is_tight);
 

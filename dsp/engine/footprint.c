@@ -2,10 +2,9 @@
 
 #include "dsp/base/arena.h"
 #include "dsp/cpu/convolver.h"
+#include "dsp/cpu/twiddle_store.h"
 #include "dsp/plan/costs.h"
 #include "dsp/plan/runs.h"
-
-#include <math.h>
 
 BfStatus bf_engine_footprint(const BfResponse* response, const BfPlan* plan, uint64_t* bytes,
                              BfError* error)
@@ -30,6 +29,8 @@ BfStatus bf_engine_footprint(const BfResponse* response, const BfPlan* plan, uin
     }
     // A huge page is resident as a whole, and the last is half used on average.
     const bool is_tight = plan->block == 0 && !plan->workers;
-    *bytes = (uint64_t)(is_tight ? total : fmax(BF_HUGE_PAGE, total + BF_HUGE_PAGE / 2.0));
+    const bool shares_page = plan->stages->block <= BF_LARGEST_SHARING_BLOCK; // for its twiddles
+    const double own = plan->memory > BF_MOST_SHARED ? total + BF_HUGE_PAGE / 2.0 : 0;
+    *bytes = (uint64_t)(is_tight ? total : own + (shares_page || own == 0 ? BF_HUGE_PAGE : 0));
     return BF_OK;
 }

@@ -13,6 +13,11 @@
 // How long an impatient engine holds up its host for a late job, before it falls silent.
 #define LONGEST_STALL (BF_SECOND / 4)
 
+// Jobs that a device may be late with, one after another, before its pace is judged.
+#define MOST_LATE_JOBS 4U
+
+static const BfError overdue = {.message = "the device did not finish its work in time"};
+
 static void count(_Atomic uint64_t* counter)
 {
     atomic_fetch_add_explicit(counter, 1, memory_order_relaxed);
@@ -74,10 +79,23 @@ static bool collect_from_device(BfLane* lane, bool wait)
         atomic_store_explicit(&lane->round_trip, lane->device->round_trip, memory_order_relaxed);
         count(&lane->context->device_jobs);
     } else if (state == BF_JOB_FAILED || now >= deadline) {
-        static const BfError overdue = {.message = "the device did not finish its work in time"};
         give_up_device(lane, state == BF_JOB_FAILED ? &lane->device->failure : &overdue);
     }
     return state == BF_JOB_DONE;
+}
+
+// A device that is a little too slow finishes each job within its patience, and yet falls behind
+// for good. A host that runs flat out also finds every job late, but gets them faster than it
+// plays.
+static void judge_pace(BfLane* lane, bool is_late)
+{
+    const uint64_t now = is_late ? bf_now() : 0;
+    lane->late_since = lane->late_in_a_row ? lane->late_since : now;
+    if (is_late && lane->late_in_a_row >= MOST_LATE_JOBS &&
+        now - lane->late_since > lane->late_in_a_row * lane->period) {
+        give_up_device(lane, &overdue);
+    }
+    lane->late_in_a_row = is_late ? lane->late_in_a_row + 1 : 0;
 }
 
 BF_HOT static void collect_next(BfLane* lane, bool wait)
@@ -94,10 +112,16 @@ BF_HOT void bf_lane_collect_due(BfLane* lane)
 {
     const uint64_t job = lane->played++;
     lane->unplayed = lane->slots.span;
-    if (lane->place != BF_PLACE_HEAD && lane->collected <= job) {
-        collect_next(lane, lane->place == BF_PLACE_CALLBACK);
-        if (lane->collected <= job && !lane->context->freewheel) {
+    if (lane->place != BF_PLACE_HEAD) {
+        if (lane->collected <= job) {
+            collect_next(lane, lane->place == BF_PLACE_CALLBACK);
+        }
+        const bool is_late = lane->collected <= job && !lane->context->freewheel;
+        if (is_late) {
             count(&lane->context->late);
+        }
+        if (lane->place == BF_PLACE_DEVICE && lane->cpu) {
+            judge_pace(lane, is_late);
         }
         while (lane->collected <= job && !lane->context->broken) {
             collect_next(lane, true);
@@ -272,8 +296,7 @@ static BfPace pace_of(const BfLane* lane, const BfPlan* plan)
     if (!plan->block) {
         return (BfPace){0};
     }
-    return (BfPace){lane->slots.span * BF_SECOND / plan->rate,
-                    bf_plan_slack(plan, &lane->stage) * BF_SECOND / plan->rate};
+    return (BfPace){lane->period, bf_plan_slack(plan, &lane->stage) * BF_SECOND / plan->rate};
 }
 
 static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
@@ -350,6 +373,7 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
     lane->unplayed = delay - lane->filled;
     lane->window = slack && slack < span ? slack : span;
     lane->patience = patience_for(slack * BF_SECOND / plan->rate, setup->options);
+    lane->period = span * BF_SECOND / plan->rate;
     atomic_store(&lane->on_device, on_device);
     BfStatus status = on_device ? make_device_side(lane, setup, error) : BF_OK;
     if (status == BF_OK && (!on_device || setup->options->standby) && !make_cpu_side(lane, setup)) {

@@ -55,6 +55,9 @@ typedef struct {
     BfSlots device_slots;
     uint64_t patience;      // nanoseconds that the device may take over a job
     uint64_t waiting_since; // for the device's oldest job
+    uint64_t period;        // nanoseconds of sound in a job
+    uint64_t late_since;    // when the first of `late_in_a_row` jobs was due
+    uint32_t late_in_a_row;
     _Atomic bool on_device;
     _Atomic uint64_t round_trip;
     BfError* refusal; // why the device could not load a set; fixed once such a set is offered

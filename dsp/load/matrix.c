@@ -36,6 +36,19 @@ static BfStatus repeat_only_path(BfLoader* loader, BfMatrix* matrix)
     return status;
 }
 
+// `kind` is "input" or "output".
+static void warn_of_the_rest(BfLoader* loader, const char* kind, uint32_t has, uint32_t wanted,
+                             const char* fate)
+{
+    if (has + 1 == wanted) {
+        bf_warn(loader, "the filter has %u %s%s, so %s %u is %s", has, kind, bf_plural(has), kind,
+                wanted, fate);
+    } else if (has < wanted) {
+        bf_warn(loader, "the filter has %u %s%s, so %ss %u to %u are %s", has, kind, bf_plural(has),
+                kind, has + 1, wanted, fate);
+    }
+}
+
 BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
 {
     const uint32_t inputs = matrix->inputs;
@@ -57,14 +70,8 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
             inputs, bf_plural(inputs), outputs, bf_plural(outputs), matrix->inputs,
             matrix->outputs);
     }
-    if (inputs < matrix->inputs) {
-        bf_warn(loader, "the filter has %u input%s, so input %u is not heard", inputs,
-                bf_plural(inputs), inputs + 1);
-    }
-    if (outputs < matrix->outputs) {
-        bf_warn(loader, "the filter has %u output%s, so output %u is silent", outputs,
-                bf_plural(outputs), outputs + 1);
-    }
+    warn_of_the_rest(loader, "input", inputs, matrix->inputs, "not heard");
+    warn_of_the_rest(loader, "output", outputs, matrix->outputs, "silent");
     return BF_OK;
 }
 

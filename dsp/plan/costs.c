@@ -118,7 +118,7 @@ static double filters_in(const BfDimensions* dimensions, const BfStage* stage)
            stage->partitions;
 }
 
-uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
+uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame)
 {
     const double paths = paths_in(dimensions, stage);
     const double filters = filters_in(dimensions, stage);
@@ -127,7 +127,7 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
         return best;
     }
     double least = multiply_time(dimensions, stage, paths, filters);
-    const bool is_light = least * dimensions->rate <= LIGHT_LOAD * stage->block;
+    const bool is_light = least * jobs_a_frame * dimensions->rate <= LIGHT_LOAD;
     const uint32_t even = (uint32_t)fmin(BF_MAX_BATCH / 2.0, (double)stage->block / BF_TILE_BINS);
     const uint32_t most = (uint32_t)fmin(is_light ? BF_MAX_BATCH : even, stage->partitions);
     BfStage tried = *stage;
@@ -142,11 +142,16 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage)
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
 {
     const double samples = samples_in(dimensions, stage);
-    const double cold = stage->steps == 1 ? SAMPLE_BYTES * COLD_BYTE_TIME : 0;
-    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME + cold) +
+    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
            (dimensions->is_turning ? TURNING_COST : 1) *
                multiply_time(dimensions, stage, paths_in(dimensions, stage),
                              filters_in(dimensions, stage));
+}
+
+double bf_paced_job_time(const BfDimensions* dimensions, const BfStage* stage)
+{
+    return bf_cpu_job_time(dimensions, stage) +
+           samples_in(dimensions, stage) * SAMPLE_BYTES * COLD_BYTE_TIME;
 }
 
 double bf_stage_bytes(const BfDimensions* dimensions, const BfStage* stage, uint32_t latency,

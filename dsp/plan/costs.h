@@ -14,10 +14,13 @@
 double bf_fft_time(uint32_t block);
 
 // The cheapest BfStage.tiers for a stage of one step that has none yet.
-uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage);
+uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame);
 
 // One job's arithmetic and copying on the CPU, all threads together.
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage);
+
+// The same for a live stage, which finds its buffers cold.
+double bf_paced_job_time(const BfDimensions* dimensions, const BfStage* stage);
 
 // Products of two spectra in one step.
 double bf_stage_products(const BfDimensions* dimensions, const BfStage* stage);

@@ -155,7 +155,7 @@ static void add_totals(const BfLadder* ladder, BfPlan* plan)
         } else if (stage->place == BF_PLACE_HEAD || stage->place == BF_PLACE_CALLBACK) {
             plan->callback_load += load;
         } else if (stage->place == BF_PLACE_THREADS || !request->no_standby) {
-            threaded += bf_cpu_job_time(ladder->dimensions, stage) / stage->block * plan->rate;
+            threaded += bf_paced_job_time(ladder->dimensions, stage) / stage->block * plan->rate;
         }
     }
     // Enough for a machine a quarter as fast as the model's.

@@ -69,11 +69,19 @@ int64_t bf_rung_earliest(const BfLadder* ladder, int rung)
     return block + (calls - (block % call == 0)) * call;
 }
 
+// A head is computed whenever a call or a block ends.
+static double jobs_a_frame(const BfLadder* ladder, const BfStage* stage)
+{
+    const uint32_t call = ladder->plan.block;
+    const double both = (double)(call & (0U - call)) / stage->block;
+    return 1.0 / stage->block + (stage->place == BF_PLACE_HEAD ? (1 - fmin(both, 1)) / call : 0);
+}
+
 BfStage bf_rung_stage(const BfLadder* ladder, int rung, int64_t delay, uint32_t partitions)
 {
     BfStage stage = {bf_rung_block(rung), partitions, 1, (int32_t)(delay - ladder->plan.latency),
                      .place = bf_rung_place(rung)};
-    stage.tiers = bf_best_tiers(ladder->dimensions, &stage);
+    stage.tiers = bf_best_tiers(ladder->dimensions, &stage, jobs_a_frame(ladder, &stage));
     if (stage.place == BF_PLACE_DEVICE) {
         const double slack = (double)bf_plan_slack(&ladder->plan, &stage) / ladder->plan.rate;
         stage.allowance = (float)(allowed_part(ladder) * slack);
@@ -84,18 +92,12 @@ BfStage bf_rung_stage(const BfLadder* ladder, int rung, int64_t delay, uint32_t 
 // CPU seconds for each frame, in the stage's jobs.
 static double work_time(const BfLadder* ladder, const BfStage* stage)
 {
-    const uint32_t call = ladder->plan.block;
     switch (stage->place) {
-    case BF_PLACE_HEAD: {
-        // It is computed whenever a call or a block ends.
-        const double both = (double)(call & (0U - call)) / stage->block;
-        const double each_frame = 1.0 / stage->block + (1 - fmin(both, 1)) / call;
-        return bf_cpu_job_time(ladder->dimensions, stage) * each_frame;
-    }
+    case BF_PLACE_HEAD:
     case BF_PLACE_CALLBACK:
-        return bf_cpu_job_time(ladder->dimensions, stage) / stage->block;
+        return bf_paced_job_time(ladder->dimensions, stage) * jobs_a_frame(ladder, stage);
     case BF_PLACE_THREADS:
-        return (bf_cpu_job_time(ladder->dimensions, stage) + COLD_WAKE_TIME) / stage->block;
+        return (bf_paced_job_time(ladder->dimensions, stage) + COLD_WAKE_TIME) / stage->block;
     case BF_PLACE_DEVICE: {
         const BfJobSize size = bf_job_size(ladder->dimensions, stage);
         const BfJobCut cut = bf_cut_job(&size, stage, ladder->request->device);
@@ -121,8 +123,9 @@ static double device_charges(const BfLadder* ladder, const BfStage* stage)
     if (load > BF_DEVICE_BUDGET || !bf_fits_buffers(&size, stage, cut.slices, device)) {
         return INFINITY;
     }
-    const double standby =
-        ladder->request->no_standby ? 0 : bf_cpu_job_time(ladder->dimensions, stage) / stage->block;
+    const double standby = ladder->request->no_standby
+                               ? 0
+                               : bf_paced_job_time(ladder->dimensions, stage) / stage->block;
     const double tightness = bf_least_allowance(device) / stage->allowance;
     return ladder->price * load + STANDBY_WEIGHT * standby * ladder->plan.rate +
            RISK_LOAD * tightness * tightness;

@@ -78,12 +78,16 @@ static BfPlan varied_plan(const Subject* subject, const BfResponse* response, in
         return movable_plan_for(subject, response, index % 6 == 2 ? 0 : block, latency, reach);
     }
     const bool has_tiers = index % 6 == 4;
-    const BfStage stage = {256,
-                           (reach + 255) / 256,
+    const bool has_bursts = has_tiers && index / 6 % 2; // a tier with more steps than tiles
+    const uint32_t partition = has_bursts ? 64 : 256;
+    const BfStage stage = {partition,
+                           (reach + partition - 1) / partition,
                            has_tiers ? 1 : 4,
                            0,
                            subject->device ? BF_PLACE_DEVICE : BF_PLACE_THREADS,
-                           has_tiers ? 2 + 4 + 8 : 0,
+                           has_bursts  ? 4 + 16
+                           : has_tiers ? 2 + 4 + 8
+                                       : 0,
                            .is_movable = true};
     return (BfPlan){48000, block, 2048, 1, 1, {stage}, .reach = reach};
 }

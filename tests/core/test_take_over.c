@@ -15,6 +15,7 @@ typedef struct {
     BfJobState fault;
     uint32_t abandoned;
     uint64_t good_loads; // of sets, before one fails
+    uint64_t job_time;   // if not 0, a job is done only when it has been awaited for so long
 } FaultyDevice;
 
 static FaultyDevice* device_of(BfExecutor* executor)
@@ -32,11 +33,15 @@ static void submit(BfExecutor* executor, uint64_t job)
 static BfJobState collect(BfExecutor* executor, uint64_t job, uint64_t deadline)
 {
     const FaultyDevice* device = device_of(executor);
+    _Atomic uint32_t never = 0;
+    if (device->job_time) {
+        bf_futex_wait(&never, 0, bf_now() + (deadline ? device->job_time : 0));
+        return deadline ? BF_JOB_DONE : BF_JOB_PENDING;
+    }
     if (job < device->good_jobs) {
         return BF_JOB_DONE;
     }
     if (device->fault == BF_JOB_PENDING && deadline) {
-        _Atomic uint32_t never = 0;
         bf_futex_wait(&never, 0, deadline);
     }
     bf_error_set(&executor->failure, "it broke");
@@ -73,7 +78,7 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
 
 static FaultyDevice faulty_device(uint64_t good_jobs, BfJobState fault)
 {
-    return (FaultyDevice){{.make_executor = make_executor}, good_jobs, fault, 0, UINT64_MAX};
+    return (FaultyDevice){{.make_executor = make_executor}, good_jobs, fault, 0, UINT64_MAX, 0};
 }
 
 START_TEST(no_sample_is_wrong)
@@ -91,9 +96,13 @@ START_TEST(no_sample_is_wrong)
             (BfPlan){48000, 0, 2048, 1, 1, .stages = {{256, 32, 4, 0, .place = BF_PLACE_DEVICE}}};
     }
     if (_i % 8 == 6) {
-        plan =
-            (BfPlan){48000, 64, 1024,
-                     1,     1,  .stages = {{256, 32, 1, 0, BF_PLACE_DEVICE, .tiers = 2 + 4 + 8}}};
+        plan = (BfPlan){
+            48000,
+            64,
+            1024,
+            1,
+            1,
+            .stages = {{256, 32, 1, 0, BF_PLACE_DEVICE, .tiers = _i % 16 == 6 ? 2 + 4 + 8 : 4 + 16}}};
     }
     BfEngine* engine = NULL;
     BfError error;
@@ -133,6 +142,31 @@ START_TEST(no_sample_is_wrong_while_filters_switch)
 }
 END_TEST
 
+// A job is 171 ms of sound, and the device may take 4 s over one.
+START_TEST(a_device_whose_jobs_are_all_late_is_left_only_if_it_is_slower_than_the_sound)
+{
+    Random random = random_new(0);
+    const bool is_slow = _i;
+    FaultyDevice faulty = faulty_device(UINT64_MAX, BF_JOB_DONE);
+    faulty.job_time = is_slow ? BF_SECOND / 5 : 1;
+    BfResponse* response = dense_response(&random, 1, 1, 300);
+    const BfPlan plan = {48000, 8192, 48 * 8192,
+                         1,     1,    .stages = {{8192, 1, 1, 0, .place = BF_PLACE_DEVICE}}};
+    const Subject subject = {.device = &faulty.device, .standby = true};
+    BfEngine* engine = engine_for(&subject, response, &plan);
+    bf_engine_set_freewheel(engine, false);
+    Signal input = signal_noise(&random, 1, 10 * plan.block);
+    Signal output =
+        play(engine, response, &input, plan.latency + input.frames, CALLS_NOMINAL, &random);
+    ck_assert_double_le(residual_db(response, &input, &output, plan.latency), EXACT_DB);
+    ck_assert_uint_eq(bf_engine_stats(engine).failovers, is_slow);
+    signal_free(&input);
+    signal_free(&output);
+    bf_engine_free(engine);
+    bf_response_free(response);
+}
+END_TEST
+
 START_TEST(with_no_standby_a_failure_gives_silence)
 {
     Random random = random_new(0);
@@ -157,5 +191,7 @@ void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, no_sample_is_wrong, 0, 20);
     tcase_add_loop_test(tests, no_sample_is_wrong_while_filters_switch, 0, SWITCHING_CASES + 6);
+    tcase_add_loop_test(
+        tests, a_device_whose_jobs_are_all_late_is_left_only_if_it_is_slower_than_the_sound, 0, 2);
     tcase_add_test(tests, with_no_standby_a_failure_gives_silence);
 }

@@ -37,6 +37,7 @@ static const struct {
     {"true-stereo", 6, 2, 2, "01 23", "the first 4 of"},
     {"true-stereo", 4, 1, 2, "01", "leading"},
     {"split", 2, 2, 2, "01 ..", "input 2 is not heard"},
+    {"split", 2, 4, 2, "01 .. .. ..", "inputs 2 to 4 are not heard"},
     {"hesuvi", 14, 1, 2, "6d", NULL},
     {"auto", 16, 2, 2, "01 23", "binaural"},
     {"auto", 16, 8, 0, "01 23 45 67 89 ab cd ef", "binaural"},
