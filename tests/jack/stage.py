@@ -89,11 +89,25 @@ class Server(contextlib.AbstractContextManager):
 
     def run(self, *command, check=True):
         """jackd can turn a tool away while another client comes or goes. The tool has then done
-        nothing, so it asks again."""
+        nothing, so it asks again. libjack may leave such a tool unable to exit."""
         def attempt():
-            result = subprocess.run([*self.prefix, *map(str, command)], env=self.env, text=True,
-                                    stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE)
-            return None if re.search(r"Cannot open \S+ client", result.stderr) else result
+            with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+                def said():
+                    return os.pread(errors.fileno(), 1 << 20, 0).decode(errors="replace")
+
+                def is_refused():
+                    return re.search(r"Cannot open \S+ client", said())
+
+                words = [*self.prefix, *map(str, command)]
+                with subprocess.Popen(words, env=self.env, stdin=subprocess.DEVNULL, stdout=out,
+                                      stderr=errors) as tool:
+                    try:
+                        wait_for(lambda: tool.poll() is not None or is_refused(), command[0])
+                    finally:
+                        tool.kill()
+                out.seek(0)
+                result = subprocess.CompletedProcess(words, tool.returncode, out.read(), said())
+                return None if is_refused() else result
 
         result = wait_for(attempt, f"the server to admit {command[0]}")
         assert not check or result.returncode == 0, result
