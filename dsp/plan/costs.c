@@ -4,6 +4,7 @@
 
 #define BIN_BYTES 8.0
 #define COLD_BYTE_TIME 0.07e-9
+#define RECENT_BYTE_TIME 0.055e-9
 #define WARM_BYTE_TIME 0.02e-9
 #define TIER_TIME 0.25e-6 // calls, and the first misses of its streams
 #define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
@@ -20,12 +21,20 @@
 // fade. So such a tier, and one of the most steps, are for a stage that would take no more than
 // this part of a core with none.
 #define LIGHT_LOAD 0.025
+#define LONGEST_PAUSE 4 // steps from one such burst to the next
 
 // Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
-// other programs, so a live stage finds its data in no near cache.
-static double byte_time(double bytes, const BfStage* stage)
+// other programs, so a live stage finds its data in no near cache. What every call reads may still
+// be in the farthest.
+static double byte_time(double bytes, const BfStage* stage, uint32_t batch)
 {
-    return stage->steps == 1 || bytes >= 4e6 ? COLD_BYTE_TIME : WARM_BYTE_TIME;
+    if (bytes >= 4e6) {
+        return COLD_BYTE_TIME;
+    }
+    if (stage->steps > 1) {
+        return WARM_BYTE_TIME;
+    }
+    return stage->place == BF_PLACE_HEAD && batch == 1 ? RECENT_BYTE_TIME : COLD_BYTE_TIME;
 }
 
 double bf_fft_time(uint32_t block)
@@ -99,7 +108,7 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
             // Sums made ahead are written and read again, and more slowly in many streams.
             const double sums = dimensions->outputs * (batch > 1 ? 2 + batch / 12.0 : stage->steps);
             const double spectra = (filters * partitions + inputs) / batch + sums;
-            memory += spectra * spectrum * byte_time(all_bytes, stage);
+            memory += spectra * spectrum * byte_time(all_bytes, stage, batch);
         }
     }
     // The two overlap, though not wholly.
@@ -128,8 +137,10 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, dou
     }
     double least = multiply_time(dimensions, stage, paths, filters);
     const bool is_light = least * jobs_a_frame * dimensions->rate <= LIGHT_LOAD;
-    const uint32_t even = (uint32_t)fmin(BF_MAX_BATCH / 2.0, (double)stage->block / BF_TILE_BINS);
-    const uint32_t most = (uint32_t)fmin(is_light ? BF_MAX_BATCH : even, stage->partitions);
+    const double tiles = (double)stage->block / BF_TILE_BINS;
+    const double allowed =
+        is_light ? fmin(BF_MAX_BATCH, LONGEST_PAUSE * tiles) : fmin(BF_MAX_BATCH / 2.0, tiles);
+    const uint32_t most = (uint32_t)fmin(allowed, stage->partitions);
     BfStage tried = *stage;
     for (tried.tiers = 2; bf_largest_batch(&tried) <= most; tried.tiers += 2) {
         const double time = multiply_time(dimensions, &tried, paths, filters);

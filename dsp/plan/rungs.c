@@ -16,7 +16,7 @@
 #define VISIT_TIME 0.4e-6
 #define WORKING_VISIT_TIME 1.4e-6
 // A worker that has slept for a whole block finds its own code cold, and the kernel's too.
-#define COLD_WAKE_TIME (1.5 * BF_WAKE_TIME)
+#define COLD_WAKE_TIME (2 * BF_WAKE_TIME)
 // Work in the callback is dearer than the same work elsewhere, since a late one is heard.
 #define HEAD_WEIGHT 1.1
 #define HEAVY_HEAD_WEIGHT 4.0
