@@ -17,9 +17,9 @@ typedef struct {
     BfArenaBlock* blocks;
     char* next;
     size_t left;
+    size_t expected; // bytes in all, if known: see BF_MOST_SHARED
     // Takes little more than it is asked for, and so huge pages only for large pieces.
     bool is_tight;
-    size_t expected;  // bytes in all, if known: see BF_MOST_SHARED
     uint32_t threads; // that may share the filling of a large piece; with 0 the caller does all
     // Small pieces lie together here while there is room, so that one sweep can prefetch them.
     char* next_small;

@@ -31,6 +31,7 @@ BfStatus bf_engine_footprint(const BfResponse* response, const BfPlan* plan, uin
     const bool is_tight = plan->block == 0 && !plan->workers;
     const bool shares_page = plan->stages->block <= BF_LARGEST_SHARING_BLOCK; // for its twiddles
     const double own = plan->memory > BF_MOST_SHARED ? total + BF_HUGE_PAGE / 2.0 : 0;
-    *bytes = (uint64_t)(is_tight ? total : own + (shares_page || own == 0 ? BF_HUGE_PAGE : 0));
+    *bytes =
+        (uint64_t)(is_tight ? total : own + (shares_page || own == 0 ? (double)BF_HUGE_PAGE : 0));
     return BF_OK;
 }
