@@ -45,11 +45,9 @@ static uint32_t item_at(const CpuExecutor* self, BfJobPhase phase, uint32_t unit
 static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_t unit,
                       float* scratch)
 {
-    const Phase* of = &self->phases[phase];
-    const uint32_t first = (unit - of->first_unit) * of->unit_items;
-    const uint32_t end = first + of->unit_items < of->items ? first + of->unit_items : of->items;
+    const BfItems items = {job, phase, item_at(self, phase, unit), item_at(self, phase, unit + 1)};
     if (phase == BF_JOB_FORWARD || job >= self->first_wanted) {
-        bf_convolver_run(self->convolver, &(BfItems){job, phase, first, end}, scratch);
+        bf_convolver_run(self->convolver, &items, scratch);
     }
 }
 

@@ -7,6 +7,9 @@ set(beside_stand_in RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand-i
 add_executable(stand_in_helper stand_in.c)
 target_link_libraries(stand_in_helper PRIVATE binfold_helper binfold_fake_executor remote_control)
 set_target_properties(stand_in_helper PROPERTIES OUTPUT_NAME binfold-opencl ${beside_stand_in})
+add_library(remote_fixed_crossing OBJECT fixed_crossing.c)
+target_link_libraries(remote_fixed_crossing PRIVATE binfold_dsp)
+target_link_options(remote_fixed_crossing INTERFACE LINKER:--wrap=bf_helper_open)
 
 binfold_add_suite(remote_helper SOURCES test_helper.c
                   LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
@@ -16,6 +19,7 @@ binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig binfold_p
 target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)
 foreach(test remote_helper remote_backend remote_scale remote_kill)
   set_target_properties(test_${test} PROPERTIES ${beside_stand_in})
+  target_link_libraries(test_${test} PRIVATE remote_fixed_crossing)
   add_dependencies(test_${test} stand_in_helper)
   # A helper is killed in the end, so a race in it would never reach an exit status.
   set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)

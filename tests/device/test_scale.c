@@ -175,12 +175,6 @@ START_TEST(room_on_a_resting_device_does_not_drive_an_instance_off_it)
     BfRemote* remote = open_any();
     BfSupervisor* supervisor = bf_supervisor_for(BF_ANY_DEVICE);
     BfLedger* ledger = bf_supervisor_ledger(supervisor);
-    // The time that the helper took to answer is in these, and a busy machine's would deter a plan.
-    BfSupervisorView view;
-    bf_supervisor_look(supervisor, true, &view);
-    view.helper->findings.costs.round_trip = 2e-3;
-    view.helper->findings.costs.host_job = 2e-5;
-    bf_helper_release(view.helper);
     BfResponse* heavy = heavy_response(32);
     const uint32_t others = 700000;
     ledger->load += others;
