@@ -22,7 +22,8 @@ static void put_powers(float* to, size_t stride, double turn, size_t count)
     }
 }
 
-// Follows the shuffles of forward_leaf(), to find which remainder each lane holds.
+// Follows the shuffles of split_groups() and split_lanes(), to find which remainder each lane
+// holds.
 static void fill_leaf(float* to, uint32_t lanes, double turn)
 {
     for (uint32_t lane = 0; lane < lanes; ++lane) {

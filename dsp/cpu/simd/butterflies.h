@@ -101,3 +101,46 @@ INLINE Four merge_halves(Four f, Complex w)
 }
 
 #endif
+
+// Inside a leaf, whose roots are at `leaf`: first between its vectors' groups of 4 lanes, and then
+// within them. Narrow vectors have nothing to split.
+
+INLINE Four split_groups(Four f, const float* leaf)
+{
+#if LANES == 16
+    return split(shuffled(f, transpose_quarters), quarter_roots(leaf));
+#elif LANES == 8
+    return split_halves(f, load_complex(leaf));
+#else
+    return (void)leaf, f;
+#endif
+}
+
+INLINE Four merge_groups(Four f, const float* leaf)
+{
+#if LANES == 16
+    return shuffled(merge(f, quarter_roots(leaf)), transpose_quarters);
+#elif LANES == 8
+    return merge_halves(f, load_complex(leaf));
+#else
+    return (void)leaf, f;
+#endif
+}
+
+INLINE Four split_lanes(Four f, const float* leaf)
+{
+#if LANES >= 4
+    return split(shuffled(f, transpose), lane_roots(leaf));
+#else
+    return (void)leaf, f;
+#endif
+}
+
+INLINE Four merge_lanes(Four f, const float* leaf)
+{
+#if LANES >= 4
+    return shuffled(merge(f, lane_roots(leaf)), transpose);
+#else
+    return (void)leaf, f;
+#endif
+}

@@ -7,6 +7,11 @@
 enum {
     LEAF = 4 * GROUP, // floats
     TILES_AHEAD = 32, // of a spectrum that is being written
+    // A leaf's splits are a chain too long for the processor to overlap with the next leaf's. So
+    // two leaves go side by side if the registers hold them, and else the first split is apart.
+    ABREAST = REGISTERS >= 32 ? 2 : 1,
+    FIRST_SPLIT_APART = ABREAST == 1,
+    HAS_LONE_LEAF = LANES == 16, // the smallest block is one leaf
 };
 
 typedef struct {
@@ -16,22 +21,9 @@ typedef struct {
     size_t prefetch; // bytes: the tiles lie too far apart for the processor to foresee
 } Forward;
 
-// The splits across lanes. They have a loop apart from the leaf's first split: together the chain
-// of dependent operations is too long for the processor to overlap one leaf with the next.
-INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
+INLINE void store_leaf(const Forward* walk, Four f, size_t node)
 {
-    const size_t leaf = node - walk->twiddles.first_leaf;
-    Four f = load_four(data, GROUP);
-#if LANES >= 4
-    const float* roots = walk->twiddles.leaves + leaf * BF_LEAF_FLOATS(LANES);
-#if LANES == 8
-    f = split_halves(f, load_complex(roots));
-#elif LANES == 16
-    f = split(shuffled(f, transpose_quarters), quarter_roots(roots));
-#endif
-    f = split(shuffled(f, transpose), lane_roots(roots));
-#endif
-    const size_t at = leaf * LEAF;
+    const size_t at = (node - walk->twiddles.first_leaf) * LEAF;
     float* to = walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS;
     UNROLLED
     for (size_t j = 0; j < 4; ++j) {
@@ -43,21 +35,49 @@ INLINE void forward_leaf(const Forward* walk, const float* data, size_t node)
     }
 }
 
-INLINE void inverse_leaf(const BfTwiddles* twiddles, float* data, size_t node)
+INLINE const float* leaf_roots(const BfTwiddles* twiddles, size_t node)
 {
-#if LANES >= 4
-    Four f = load_four(data, GROUP);
-    const float* roots = twiddles->leaves + (node - twiddles->first_leaf) * BF_LEAF_FLOATS(LANES);
-    f = shuffled(merge(f, lane_roots(roots)), transpose);
-#if LANES == 8
-    f = merge_halves(f, load_complex(roots));
-#elif LANES == 16
-    f = shuffled(merge(f, quarter_roots(roots)), transpose_quarters);
-#endif
-    store_four(data, GROUP, f);
-#else
-    (void)twiddles, (void)data, (void)node;
-#endif
+    return twiddles->leaves + (node - twiddles->first_leaf) * BF_LEAF_FLOATS(LANES);
+}
+
+INLINE void forward_leaves(const Forward* walk, const float* data, size_t node)
+{
+    Four f[ABREAST];
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        f[k] = load_four(data + k * LEAF, GROUP);
+        if (!FIRST_SPLIT_APART) {
+            f[k] = split(f[k], node_roots(walk->twiddles.nodes, node + k));
+        }
+    }
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        f[k] = split_groups(f[k], leaf_roots(&walk->twiddles, node + k));
+    }
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        store_leaf(walk, split_lanes(f[k], leaf_roots(&walk->twiddles, node + k)), node + k);
+    }
+}
+
+INLINE void inverse_leaves(const BfTwiddles* twiddles, float* data, size_t node)
+{
+    Four f[ABREAST];
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        f[k] = merge_lanes(load_four(data + k * LEAF, GROUP), leaf_roots(twiddles, node + k));
+    }
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        f[k] = merge_groups(f[k], leaf_roots(twiddles, node + k));
+    }
+    UNROLLED
+    for (size_t k = 0; k < ABREAST; ++k) {
+        if (!FIRST_SPLIT_APART) {
+            f[k] = merge(f[k], node_roots(twiddles->nodes, node + k));
+        }
+        store_four(data + k * LEAF, GROUP, f[k]);
+    }
 }
 
 // Transforms `count` neighbouring nodes of `size` floats each.
@@ -66,13 +86,13 @@ BF_HOT static void forward_nodes(const Forward* shared, float* data, size_t size
 {
     const Forward walk = *shared; // a copy, which stores to the data cannot alias
     if (size == LEAF) {
-        for (size_t k = 0; k < count; ++k) {
+        for (size_t k = 0; FIRST_SPLIT_APART && k < count; ++k) {
             float* at = data + k * LEAF;
             store_four(at, GROUP,
                        split(load_four(at, GROUP), node_roots(walk.twiddles.nodes, node + k)));
         }
-        for (size_t k = 0; k < count; ++k) {
-            forward_leaf(&walk, data + k * LEAF, node + k);
+        for (size_t k = 0; k < count; k += ABREAST) {
+            forward_leaves(&walk, data + k * LEAF, node + k);
         }
         return;
     }
@@ -98,10 +118,10 @@ BF_HOT static void inverse_nodes(const BfTwiddles* shared, float* data, size_t s
 {
     const BfTwiddles twiddles = *shared;
     if (size == LEAF) {
-        for (size_t k = 0; k < count; ++k) {
-            inverse_leaf(&twiddles, data + k * LEAF, node + k);
+        for (size_t k = 0; k < count; k += ABREAST) {
+            inverse_leaves(&twiddles, data + k * LEAF, node + k);
         }
-        for (size_t k = 0; k < count; ++k) {
+        for (size_t k = 0; FIRST_SPLIT_APART && k < count; ++k) {
             float* at = data + k * LEAF;
             store_four(at, GROUP,
                        merge(load_four(at, GROUP), node_roots(twiddles.nodes, node + k)));
@@ -131,6 +151,12 @@ INLINE Complex real_times(const float* from, Complex w)
     return (Complex){x * w.re, x * w.im};
 }
 
+INLINE Four split_real(const float* from, size_t stride, Roots r)
+{
+    return dft((Complex){load(from), splat(0)}, real_times(from + stride, r.w1),
+               real_times(from + 2 * stride, r.w2), real_times(from + 3 * stride, r.w3));
+}
+
 // The first split reads the samples. The padding would be their imaginary parts: it costs nothing.
 BF_HOT static void forward(const BfTwiddles* twiddles, const float* samples, float* scratch,
                            float* spectrum, size_t tile_stride)
@@ -141,12 +167,16 @@ BF_HOT static void forward(const BfTwiddles* twiddles, const float* samples, flo
     for (size_t tile = 0; tile < tiles && tile < TILES_AHEAD; ++tile) {
         request_vectors((uintptr_t)(spectrum + tile * tile_stride), TILE_VECTORS);
     }
+    const size_t tiles_ahead = tiles > TILES_AHEAD ? TILES_AHEAD : 0;
+    const Forward walk = {*twiddles, spectrum, tile_stride,
+                          tiles_ahead * tile_stride * sizeof *spectrum};
+    if (HAS_LONE_LEAF && radix == 1) {
+        const Four f = split_real(samples, LANES, node_roots(twiddles->nodes, 1));
+        store_leaf(&walk, split_lanes(split_groups(f, twiddles->leaves), twiddles->leaves), 1);
+        return;
+    }
     const Roots roots = node_roots(twiddles->nodes, 0);
-    if (radix == 1) {
-        for (size_t t = 0; t < part; t += LANES) {
-            store_complex(scratch + 2 * t, (Complex){load(samples + t), splat(0)});
-        }
-    } else if (radix == 2) {
+    if (radix == 2) {
         for (size_t t = 0; t < part; t += LANES) {
             const Vector a = load(samples + t);
             const Complex b = real_times(samples + part + t, roots.w1);
@@ -155,16 +185,9 @@ BF_HOT static void forward(const BfTwiddles* twiddles, const float* samples, flo
         }
     } else {
         for (size_t t = 0; t < part; t += LANES) {
-            const float* at = samples + t;
-            store_four(scratch + 2 * t, 2 * part,
-                       dft((Complex){load(at), splat(0)}, real_times(at + part, roots.w1),
-                           real_times(at + 2 * part, roots.w2),
-                           real_times(at + 3 * part, roots.w3)));
+            store_four(scratch + 2 * t, 2 * part, split_real(samples + t, part, roots));
         }
     }
-    const size_t tiles_ahead = tiles > TILES_AHEAD ? TILES_AHEAD : 0;
-    const Forward walk = {*twiddles, spectrum, tile_stride,
-                          tiles_ahead * tile_stride * sizeof *spectrum};
     forward_nodes(&walk, scratch, 2 * part, radix, radix);
 }
 
@@ -177,19 +200,30 @@ INLINE void emit(Complex z, size_t t, const float* overlap, float* samples, floa
     store(tail + t, splat(0) - z.im);
 }
 
+INLINE void emit_four(Four f, size_t t, size_t stride, const float* overlap, float* samples,
+                      float* tail)
+{
+    UNROLLED
+    for (size_t j = 0; j < 4; ++j) {
+        emit(f.z[j], j * stride + t, overlap, samples, tail);
+    }
+}
+
 // The last merge writes the samples, and adds the overlap on the way.
 BF_HOT static void inverse(const BfTwiddles* twiddles, float* spectrum, const float* overlap,
                            float* samples, float* tail)
 {
     const size_t radix = twiddles->radix;
     const size_t part = twiddles->block >> radix / 2;
+    if (HAS_LONE_LEAF && radix == 1) {
+        const float* roots = twiddles->leaves;
+        const Four f = merge_groups(merge_lanes(load_four(spectrum, GROUP), roots), roots);
+        emit_four(merge(f, node_roots(twiddles->nodes, 1)), 0, LANES, overlap, samples, tail);
+        return;
+    }
     inverse_nodes(twiddles, spectrum, 2 * part, radix, radix);
     const Roots roots = node_roots(twiddles->nodes, 0);
-    if (radix == 1) {
-        for (size_t t = 0; t < part; t += LANES) {
-            emit(load_complex(spectrum + 2 * t), t, overlap, samples, tail);
-        }
-    } else if (radix == 2) {
+    if (radix == 2) {
         for (size_t t = 0; t < part; t += LANES) {
             const Complex a = load_complex(spectrum + 2 * t);
             const Complex b = load_complex(spectrum + 2 * (part + t));
@@ -199,10 +233,7 @@ BF_HOT static void inverse(const BfTwiddles* twiddles, float* spectrum, const fl
     } else {
         for (size_t t = 0; t < part; t += LANES) {
             const Four f = merge(load_four(spectrum + 2 * t, 2 * part), roots);
-            UNROLLED
-            for (size_t j = 0; j < 4; ++j) {
-                emit(f.z[j], j * part + t, overlap, samples, tail);
-            }
+            emit_four(f, t, part, overlap, samples, tail);
         }
     }
 }
