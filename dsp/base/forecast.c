@@ -5,7 +5,7 @@
 // A processor may drop a request while its queue is full. So the list is gone through again, but
 // for the lines that each pass has surely got in.
 enum {
-    PASSES = 3,
+    PASSES = 2,
     SURE_LINES = 128,
 };
 
