@@ -5,8 +5,10 @@
 #include "dsp/cpu/simd/butterflies.h"
 
 enum {
-    LEAF = 4 * GROUP, // floats
-    TILES_AHEAD = 32, // of a spectrum that is being written
+    LEAF = 4 * GROUP,     // floats
+    TILES_AHEAD = 32,     // of a spectrum that is being written
+    LEAVES_TOGETHER = 16, // that are taken level by level
+    LARGE_BLOCK = 8192,   // its sums have left the near caches by the time that they are inverted
     // A leaf's splits are a chain too long for the processor to overlap with the next leaf's. So
     // two leaves go side by side if the registers hold them, and else the first split is apart.
     ABREAST = REGISTERS >= 32 ? 2 : 1,
@@ -97,7 +99,7 @@ BF_HOT static void forward_nodes(const Forward* shared, float* data, size_t size
         return;
     }
     const size_t quarter = size / 4;
-    const bool together = size <= 16 * LEAF;
+    const bool together = size <= LEAVES_TOGETHER * LEAF;
     for (size_t k = 0; k < count; ++k) {
         float* first = data + k * size;
         const Roots roots = node_roots(walk.twiddles.nodes, node + k);
@@ -119,6 +121,9 @@ BF_HOT static void inverse_nodes(const BfTwiddles* shared, float* data, size_t s
     const BfTwiddles twiddles = *shared;
     if (size == LEAF) {
         for (size_t k = 0; k < count; k += ABREAST) {
+            if (twiddles.block >= LARGE_BLOCK) {
+                request_vectors((uintptr_t)(data + (k + LEAVES_TOGETHER) * LEAF), 4 * ABREAST);
+            }
             inverse_leaves(&twiddles, data + k * LEAF, node + k);
         }
         for (size_t k = 0; FIRST_SPLIT_APART && k < count; ++k) {
@@ -129,7 +134,7 @@ BF_HOT static void inverse_nodes(const BfTwiddles* shared, float* data, size_t s
         return;
     }
     const size_t quarter = size / 4;
-    const bool together = size <= 16 * LEAF;
+    const bool together = size <= LEAVES_TOGETHER * LEAF;
     if (together) {
         inverse_nodes(shared, data, quarter, 4 * node, 4 * count);
     }
