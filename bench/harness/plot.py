@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 from figures import OURS, Race
 
 WIDTH = 860
-LEFT = 330  # where the bars start
+LEFT = 360  # where the bars start
 RIGHT = WIDTH - 60
 TOP = 78
 ROW = 42
