@@ -8,6 +8,8 @@
 
 // Multiplications that one comparison may spend.
 #define DIRECT_BUDGET 2e7
+// Over all outputs, whatever that costs. With 64, the estimate can be off by 4 dB.
+#define LEAST_SAMPLES 512.0
 
 Signal signal_silent(uint32_t channels, size_t frames)
 {
@@ -82,7 +84,8 @@ double residual_db(const BfResponse* response, const Signal* input, const Signal
                    uint32_t latency)
 {
     const double window = fmin(bf_response_length(response), (double)input->frames);
-    const double frames = fmax(64, DIRECT_BUDGET / (1 + window * response->path_count));
+    const double least = fmax(64, LEAST_SAMPLES / response->outputs);
+    const double frames = fmax(least, DIRECT_BUDGET / (1 + window * response->path_count));
     // An odd stride visits every position within a block.
     const size_t stride = (size_t)((double)output->frames / frames) | 1;
 
