@@ -54,7 +54,8 @@ def paced(setting: Setting, project: Project, required: float, goal: float) -> l
             plugin: Series([float(np.percentile(callbacks[plugin], 99.9))], series.residual_db)
             for plugin, series in cpu.items()
         }
-        figures.append(Race(f"99.9th-percentile callback, {name}", "µs", 1, 2, tails))
+        title = f"99.9th-percentile callback, {name}"
+        figures.append(Race(title, "µs", 1, 2, tails, is_detail=True))
     return figures
 
 

@@ -1,4 +1,4 @@
-"""`binfold bench`: what it reports and how it fails. Nothing here depends on speed."""
+"""`binfold bench`: what it reports and how it fails. No time is asserted."""
 
 import json
 import math

@@ -3,6 +3,7 @@
 
 #include "dsp/cpu/kernels.h"
 #include "dsp/cpu/simd/butterflies.h"
+#include "dsp/plan/plan.h"
 
 enum {
     LEAF = 4 * GROUP,     // floats
@@ -13,7 +14,7 @@ enum {
     // two leaves go side by side if the registers hold them, and else the first split is apart.
     ABREAST = REGISTERS >= 32 ? 2 : 1,
     FIRST_SPLIT_APART = ABREAST == 1,
-    HAS_LONE_LEAF = LANES == 16, // the smallest block is one leaf
+    HAS_LONE_LEAF = LEAF == 2 * BF_MIN_BLOCK,
 };
 
 typedef struct {
@@ -122,7 +123,8 @@ BF_HOT static void inverse_nodes(const BfTwiddles* shared, float* data, size_t s
     if (size == LEAF) {
         for (size_t k = 0; k < count; k += ABREAST) {
             if (twiddles.block >= LARGE_BLOCK) {
-                request_vectors((uintptr_t)(data + (k + LEAVES_TOGETHER) * LEAF), 4 * ABREAST);
+                request_vectors((uintptr_t)data + (k + LEAVES_TOGETHER) * LEAF * sizeof *data,
+                                4 * ABREAST);
             }
             inverse_leaves(&twiddles, data + k * LEAF, node + k);
         }
