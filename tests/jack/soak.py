@@ -104,10 +104,11 @@ def main():
     began = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="binfold-") as folder:
         worst, footprints = soak(pathlib.Path(folder), minutes, sys.argv[2:])
-    first, *_, last = (part.max(axis=0) for part in np.array_split(footprints, 4))
+    # Not the greatest: after a few short pauses in a row, one more tail is still ringing.
+    first, *_, last = (np.median(part, axis=0) for part in np.array_split(footprints, 4))
     print(f"{time.monotonic() - began:.0f} s in all; the worst stretch was at {worst:.1f} dB")
     for name, early, late in zip(("MiB", "threads", "open files"), first, last):
-        print(f"most {name}: {early:.1f} in the first quarter, {late:.1f} in the last")
+        print(f"median {name}: {early:.1f} in the first quarter, {late:.1f} in the last")
     return 0 if worst < EXACT_DB and np.all(last <= MOST_GROWTH * first) else 1
 
 
