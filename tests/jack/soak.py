@@ -76,6 +76,11 @@ def footprint(pid):
             len(list((folder / "fd").iterdir())))
 
 
+def summarize(footprints):
+    """Memory by its median: after a few short pauses in a row, one more tail is still ringing."""
+    return np.array([np.median(footprints[:, 0]), *footprints[:, 1:].max(axis=0)])
+
+
 def soak(folder, minutes, options):
     filters = [decaying_noise(LENGTH, 2, salt) for salt in (1, 2)]
     files = [write_filter(folder / f"{mark}.wav", np.column_stack([taps, mark * np.eye(LENGTH, 1)]))
@@ -104,11 +109,10 @@ def main():
     began = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="binfold-") as folder:
         worst, footprints = soak(pathlib.Path(folder), minutes, sys.argv[2:])
-    # Not the greatest: after a few short pauses in a row, one more tail is still ringing.
-    first, *_, last = (np.median(part, axis=0) for part in np.array_split(footprints, 4))
+    first, *_, last = (summarize(part) for part in np.array_split(footprints, 4))
     print(f"{time.monotonic() - began:.0f} s in all; the worst stretch was at {worst:.1f} dB")
-    for name, early, late in zip(("MiB", "threads", "open files"), first, last):
-        print(f"median {name}: {early:.1f} in the first quarter, {late:.1f} in the last")
+    for name, early, late in zip(("median MiB", "most threads", "most open files"), first, last):
+        print(f"{name}: {early:.1f} in the first quarter, {late:.1f} in the last")
     return 0 if worst < EXACT_DB and np.all(last <= MOST_GROWTH * first) else 1
 
 
