@@ -6,6 +6,7 @@
 #include "tests/device/control.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 
 static Control* control;
@@ -16,6 +17,9 @@ static void submit(BfExecutor* executor, uint64_t job)
     control_abort_on(control, "abort");
     if (control_says(control, "slow")) {
         poll(NULL, 0, 300);
+    }
+    while (control_says(control, "spin") &&
+           (sched_getscheduler(0) & ~SCHED_RESET_ON_FORK) == SCHED_FIFO) {
     }
     fake_executor_run(executor, job);
     batch_has_work = true;

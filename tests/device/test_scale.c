@@ -191,19 +191,25 @@ START_TEST(room_on_a_resting_device_does_not_drive_an_instance_off_it)
 }
 END_TEST
 
-// The kernel adds a second to the limit each time that it is reached.
-START_TEST(the_pump_gets_its_priority_only_with_the_first_limit_on_a_run)
+// The kernel adds a second to the limit on a run when it is reached, which a pump that has lost its
+// priority cannot do again. So 1.05 s afterwards shows that the run had a limit of 50 ms.
+START_TEST(a_pump_that_spins_loses_its_priority_after_50_ms_each_time)
 {
     BfRemote* remote = open_any();
-    struct rlimit first;
-    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, NULL, &first), 0);
-    struct rlimit limit = {first.rlim_max, first.rlim_max};
-    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, &limit, NULL), 0);
-    Take take = take_on(remote, 0);
-    take_finish(&take);
-    ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, NULL, &limit), 0);
-    ck_assert_uint_eq(limit.rlim_cur, first.rlim_cur);
-    take_free(&take);
+    BfSupervisorView view;
+    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), false, &view);
+    const bool is_realtime = view.helper->findings.is_realtime;
+    bf_helper_release(view.helper);
+    set_fault("spin");
+    for (int again = 0; again < 2; ++again) {
+        Take take = take_on(remote, 0);
+        take_finish(&take);
+        ck_assert_uint_eq(bf_engine_stats(take.engine).failovers, 0);
+        struct rlimit limit;
+        ck_assert_int_eq(prlimit(remote->process, RLIMIT_RTTIME, NULL, &limit), 0);
+        ck_assert_uint_eq(limit.rlim_cur, is_realtime ? 1050000 : 50000);
+        take_free(&take);
+    }
     bf_remote_close(remote);
 }
 END_TEST
@@ -221,5 +227,5 @@ void add_tests(TCase* tests)
     tcase_add_test(tests,
                    an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_helper);
     tcase_add_test(tests, room_on_a_resting_device_does_not_drive_an_instance_off_it);
-    tcase_add_test(tests, the_pump_gets_its_priority_only_with_the_first_limit_on_a_run);
+    tcase_add_test(tests, a_pump_that_spins_loses_its_priority_after_50_ms_each_time);
 }
