@@ -21,7 +21,8 @@
 // fade. So such a tier, and one of the most steps, are for a stage that would take no more than
 // this part of a core with none.
 #define LIGHT_LOAD 0.025
-#define LONGEST_PAUSE 4 // steps from one such burst to the next
+// A host must leave room for the longest call, so a burst counts as if this part of it were in all.
+#define BURST_WEIGHT 0.5
 
 // Reading one byte, in a stage of so many `bytes`. Between two callbacks the core sleeps or runs
 // other programs, so a live stage finds its data in no near cache. What every call reads may still
@@ -87,6 +88,12 @@ static double samples_in(const BfDimensions* dimensions, const BfStage* stage)
     return (double)(dimensions->inputs + dimensions->outputs) * stage->steps * stage->block;
 }
 
+// The two overlap, though not wholly.
+static double time_of_both(double arithmetic, double memory)
+{
+    return fmax(arithmetic, memory) + 0.6 * fmin(arithmetic, memory);
+}
+
 // `paths` and `filters` are how many have taps in a partition of the stage, on average.
 static double multiply_time(const BfDimensions* dimensions, const BfStage* stage, double paths,
                             double filters)
@@ -111,9 +118,24 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
             memory += spectra * spectrum * byte_time(all_bytes, stage, batch);
         }
     }
-    // The two overlap, though not wholly.
-    return fmax(arithmetic, memory) + 0.6 * fmin(arithmetic, memory) +
-           TIER_TIME * (1 + __builtin_popcount(stage->tiers));
+    return time_of_both(arithmetic, memory) + TIER_TIME * (1 + __builtin_popcount(stage->tiers));
+}
+
+// One tile's turn at the last tier cannot be cut up, and may outlast a call's share of the job.
+static double burst_charge(const BfDimensions* dimensions, const BfStage* stage, double paths,
+                           double filters, double jobs_a_call)
+{
+    if (!stage->tiers || (stage->place != BF_PLACE_HEAD && stage->place != BF_PLACE_CALLBACK)) {
+        return 0;
+    }
+    const uint32_t batch = bf_largest_batch(stage);
+    const double partitions = bf_tier_partitions(stage, batch);
+    const double spectra = filters * partitions + dimensions->inputs * (partitions + batch - 1) +
+                           dimensions->outputs * batch;
+    const double turn = BF_TILE_BINS * time_of_both(paths * partitions * batch * BF_PRODUCT_TIME,
+                                                    spectra * BIN_BYTES * COLD_BYTE_TIME);
+    return BURST_WEIGHT *
+           fmax(0, turn / jobs_a_call - multiply_time(dimensions, stage, paths, filters));
 }
 
 static double paths_in(const BfDimensions* dimensions, const BfStage* stage)
@@ -127,7 +149,14 @@ static double filters_in(const BfDimensions* dimensions, const BfStage* stage)
            stage->partitions;
 }
 
-uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame)
+double bf_burst_charge(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_call)
+{
+    return burst_charge(dimensions, stage, paths_in(dimensions, stage),
+                        filters_in(dimensions, stage), jobs_a_call);
+}
+
+uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame,
+                       uint32_t call)
 {
     const double paths = paths_in(dimensions, stage);
     const double filters = filters_in(dimensions, stage);
@@ -138,12 +167,12 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, dou
     double least = multiply_time(dimensions, stage, paths, filters);
     const bool is_light = least * jobs_a_frame * dimensions->rate <= LIGHT_LOAD;
     const double tiles = (double)stage->block / BF_TILE_BINS;
-    const double allowed =
-        is_light ? fmin(BF_MAX_BATCH, LONGEST_PAUSE * tiles) : fmin(BF_MAX_BATCH / 2.0, tiles);
+    const double allowed = is_light ? BF_MAX_BATCH : fmin(BF_MAX_BATCH / 2.0, tiles);
     const uint32_t most = (uint32_t)fmin(allowed, stage->partitions);
     BfStage tried = *stage;
     for (tried.tiers = 2; bf_largest_batch(&tried) <= most; tried.tiers += 2) {
-        const double time = multiply_time(dimensions, &tried, paths, filters);
+        const double time = multiply_time(dimensions, &tried, paths, filters) +
+                            burst_charge(dimensions, &tried, paths, filters, jobs_a_frame * call);
         best = time < least ? tried.tiers : best;
         least = fmin(time, least);
     }

@@ -13,8 +13,12 @@
 // One transform of a block, in either direction.
 double bf_fft_time(uint32_t block);
 
-// The cheapest BfStage.tiers for a stage of one step that has none yet.
-uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame);
+// The cheapest BfStage.tiers for a stage of one step that has none yet, in calls of `call` frames.
+uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_frame,
+                       uint32_t call);
+
+// What a job is charged, beside its time, for making some calls longer than the others.
+double bf_burst_charge(const BfDimensions* dimensions, const BfStage* stage, double jobs_a_call);
 
 // One job's arithmetic and copying on the CPU, all threads together.
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage);

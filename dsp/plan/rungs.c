@@ -81,7 +81,8 @@ BfStage bf_rung_stage(const BfLadder* ladder, int rung, int64_t delay, uint32_t 
 {
     BfStage stage = {bf_rung_block(rung), partitions, 1, (int32_t)(delay - ladder->plan.latency),
                      .place = bf_rung_place(rung)};
-    stage.tiers = bf_best_tiers(ladder->dimensions, &stage, jobs_a_frame(ladder, &stage));
+    stage.tiers =
+        bf_best_tiers(ladder->dimensions, &stage, jobs_a_frame(ladder, &stage), ladder->plan.block);
     if (stage.place == BF_PLACE_DEVICE) {
         const double slack = (double)bf_plan_slack(&ladder->plan, &stage) / ladder->plan.rate;
         stage.allowance = (float)(allowed_part(ladder) * slack);
@@ -145,6 +146,8 @@ double bf_stage_cost(const BfLadder* ladder, const BfStage* stage)
     if (stage->place == BF_PLACE_HEAD) {
         time *= ladder->spares_head ? HEAVY_HEAD_WEIGHT : HEAD_WEIGHT;
     }
+    const double jobs = jobs_a_frame(ladder, stage);
+    time += jobs * bf_burst_charge(ladder->dimensions, stage, jobs * ladder->plan.block);
     if (!request->prefer_device) {
         return time;
     }

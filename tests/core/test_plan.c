@@ -133,6 +133,26 @@ START_TEST(a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared)
 }
 END_TEST
 
+// A tile's turn at a tier is done in one call, and a tile is the least that a call can do.
+START_TEST(no_call_of_a_stereo_reverb_does_much_more_than_its_share)
+{
+    const uint32_t call = 64U << _i % 2;
+    const BfDimensions dimensions = dense_shape(48000, 1, 2, 48000 * (1 + (uint32_t)_i / 2));
+    const BfPlan plan = bf_plan(&dimensions, &(BfPlanRequest){call, .threads = 2});
+    uint32_t usual = 0; // products of a tile, for each path
+    uint32_t longest_turn = 0;
+    for (const BfStage* stage = plan.stages; stage < plan.stages + plan.stage_count; ++stage) {
+        if (stage->place != BF_PLACE_THREADS) {
+            const uint32_t batch = bf_largest_batch(stage);
+            const uint32_t turn = batch * bf_tier_partitions(stage, batch);
+            usual += stage->partitions * call / BF_TILE_BINS;
+            longest_turn = turn > longest_turn ? turn : longest_turn;
+        }
+    }
+    ck_assert_uint_le(longest_turn, 2 * usual);
+}
+END_TEST
+
 START_TEST(a_stage_with_too_many_partitions_for_a_buffer_is_not_planned)
 {
     const BfDimensions dimensions = dense_shape(48000, 16, 16, 480000);
@@ -194,6 +214,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_device_is_used_only_where_it_pays);
     tcase_add_loop_test(tests, memory_is_not_underestimated_for_mixed_lengths, 0, 2);
     tcase_add_test(tests, a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared);
+    tcase_add_loop_test(tests, no_call_of_a_stereo_reverb_does_much_more_than_its_share, 0, 20);
     tcase_add_loop_test(tests, a_stage_with_too_many_partitions_for_a_buffer_is_not_planned, 0, 2);
     tcase_add_loop_test(tests, a_device_that_others_have_filled_never_makes_a_plan_dearer, 0, 2);
     tcase_add_test(tests, zeros_are_skipped_and_filters_shared);
