@@ -1,4 +1,5 @@
 // The player as other threads see it. process.c is the audio thread's side.
+#include "dsp/cpu/kernels.h"
 #include "dsp/player/delay.h"
 #include "dsp/player/state.h"
 
@@ -28,6 +29,7 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
     player->live = bf_live_in_range(&(BfLiveSettings){0}, rate);
     player->ceiling = bf_ceiling_new(rate);
     player->newest = player->current;
+    player->may_forecast = bf_forecasts_pay();
     player->is_fresh = true;
     player->is_changed = true;
     atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));

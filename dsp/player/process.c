@@ -220,7 +220,7 @@ static bool publish_if_due(BfPlayer* player)
                              status.stats.worker_time, player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
-        player->has_company = atomic_load(&bf_player_count) >= COMPANY;
+        player->makes_forecasts = player->may_forecast && atomic_load(&bf_player_count) >= COMPANY;
     }
     player->is_changed = false;
     return true;
@@ -236,7 +236,7 @@ static void use_forecast(BfPlayer* player)
 
 static void make_forecast(BfPlayer* player)
 {
-    if (player->has_company && !player->is_freewheeling) {
+    if (player->makes_forecasts && !player->is_freewheeling) {
         const BfEngine* engine = player->direct ? player->direct : player->current->engine;
         if (engine) {
             bf_engine_forecast(engine, &player->forecast);

@@ -26,8 +26,8 @@ struct BfPlayer {
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
-    bool has_company; // as of the last status
-    uint32_t untimed; // calls to go before the next that is timed
+    bool makes_forecasts; // as of the last status
+    uint32_t untimed;     // calls to go before the next that is timed
     uint32_t rate;
     uint64_t frames; // since the load was last worked out
     BfTimedCalls timed;
@@ -54,6 +54,7 @@ struct BfPlayer {
     BfHead head;
     BfTrims* trims; // null until one is set
     BfCeiling ceiling;
+    bool may_forecast;
 
     // Requests, from any thread.
     _Atomic(BfVoice*) offered;
