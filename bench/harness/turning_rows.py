@@ -28,6 +28,7 @@ PORT = 4711
 TURNS_A_SECOND = 100
 SECONDS = 4
 SERVER = "binfold-turning"
+PATIENCE = 45  # seconds for a JACK tool, which waits for as long as a client stalls the server
 
 Turn = Callable[[int], object]
 
@@ -43,10 +44,17 @@ def turning(setting: Setting) -> list[Figure]:
     names = OURS, PEER
     still, turned, memory = ({name: Series() for name in names} for _ in range(3))
     floor = Series()
+    stalls = 0
     for _ in range(setting.repeats):
         for name in names:
             [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
                                         setting.program("binfold"), circle])
+            if "stalled" in report:
+                stalls += 1
+                if name == OURS or stalls == setting.repeats:
+                    sys.exit(f"{name} stalled the JACK server: {report['stalled']}")
+                print(f"\n{PEER} stalled the JACK server, so one of its runs is left out")
+                continue
             still[name].add(report["still"])
             turned[name].add(report["turning"])
             memory[name].add(report["mebibytes"])
@@ -78,9 +86,13 @@ def running(*command: object) -> Iterator[int]:
             process.kill()
 
 
+def jack_tool(*command: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+
+
 def wait_for_ports(pattern: str, count: int) -> list[str]:
     for _ in range(200):
-        ports = subprocess.run(["jack_lsp"], capture_output=True, text=True).stdout
+        ports = jack_tool("jack_lsp").stdout
         if len(found := re.findall(f"^{pattern}$", ports, re.M)) >= count:
             return found
         time.sleep(0.1)
@@ -121,7 +133,7 @@ def start_ssr(stack: contextlib.ExitStack, circle: str) -> tuple[int, Turn]:
 def connect(port: str) -> None:
     source = wait_for_ports("jack_simple_client:output1", 1)[0]
     for _ in range(100):  # a client has its ports before it is active
-        if subprocess.run(["jack_connect", source, port], capture_output=True).returncode == 0:
+        if jack_tool("jack_connect", source, port).returncode == 0:
             return
         time.sleep(0.1)
     sys.exit(f"cannot connect {port}")
@@ -164,4 +176,7 @@ def trial(name: str, program: str, circle: str) -> None:
 
 
 if __name__ == "__main__":
-    trial(*sys.argv[1:])
+    try:
+        trial(*sys.argv[1:])
+    except subprocess.TimeoutExpired as stall:
+        print(json.dumps({"stalled": str(stall)}))
