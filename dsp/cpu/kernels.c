@@ -40,7 +40,7 @@ const BfKernels* bf_kernels_best(void)
 }
 
 // It takes a core that can wait for very many lines at a time. The cores that get AVX-512 are the
-// only ones on which it is known to pay; on a first-generation Zen it adds a fifth.
+// only ones on which it is known to pay; on a Zen 1 it costs more than it saves.
 bool bf_forecasts_pay(void)
 {
     return bf_kernels_best()->lanes >= 16;

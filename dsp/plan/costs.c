@@ -121,21 +121,26 @@ static double multiply_time(const BfDimensions* dimensions, const BfStage* stage
     return time_of_both(arithmetic, memory) + TIER_TIME * (1 + __builtin_popcount(stage->tiers));
 }
 
-// One tile's turn at the last tier cannot be cut up, and may outlast a call's share of the job.
+// One tile's turn at a tier is taken as one piece of work, which may outlast a call's share of the
+// job.
 static double burst_charge(const BfDimensions* dimensions, const BfStage* stage, double paths,
                            double filters, double jobs_a_call)
 {
     if (!stage->tiers || (stage->place != BF_PLACE_HEAD && stage->place != BF_PLACE_CALLBACK)) {
         return 0;
     }
-    const uint32_t batch = bf_largest_batch(stage);
-    const double partitions = bf_tier_partitions(stage, batch);
-    const double spectra = filters * partitions + dimensions->inputs * (partitions + batch - 1) +
-                           dimensions->outputs * batch;
-    const double turn = BF_TILE_BINS * time_of_both(paths * partitions * batch * BF_PRODUCT_TIME,
-                                                    spectra * BIN_BYTES * COLD_BYTE_TIME);
-    return BURST_WEIGHT *
-           fmax(0, turn / jobs_a_call - multiply_time(dimensions, stage, paths, filters));
+    double longest = 0; // for each bin
+    for (uint32_t rest = stage->tiers; rest; rest &= rest - 1) {
+        const uint32_t batch = rest & (0U - rest);
+        const double partitions = bf_tier_partitions(stage, batch);
+        const double spectra = filters * partitions +
+                               dimensions->inputs * (partitions + batch - 1) +
+                               dimensions->outputs * batch;
+        longest = fmax(longest, time_of_both(paths * partitions * batch * BF_PRODUCT_TIME,
+                                             spectra * BIN_BYTES * COLD_BYTE_TIME));
+    }
+    return BURST_WEIGHT * fmax(0, BF_TILE_BINS * longest / jobs_a_call -
+                                      multiply_time(dimensions, stage, paths, filters));
 }
 
 static double paths_in(const BfDimensions* dimensions, const BfStage* stage)

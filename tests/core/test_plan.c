@@ -133,7 +133,7 @@ START_TEST(a_heavy_head_keeps_one_partition_and_a_heavier_one_is_shared)
 }
 END_TEST
 
-// A tile's turn at a tier is done in one call, and a tile is the least that a call can do.
+// With few outputs, all of a tile's turn at a tier is done in one call.
 START_TEST(no_call_of_a_stereo_reverb_does_much_more_than_its_share)
 {
     const uint32_t call = 64U << _i % 2;
@@ -142,10 +142,13 @@ START_TEST(no_call_of_a_stereo_reverb_does_much_more_than_its_share)
     uint32_t usual = 0; // products of a tile, for each path
     uint32_t longest_turn = 0;
     for (const BfStage* stage = plan.stages; stage < plan.stages + plan.stage_count; ++stage) {
-        if (stage->place != BF_PLACE_THREADS) {
-            const uint32_t batch = bf_largest_batch(stage);
-            const uint32_t turn = batch * bf_tier_partitions(stage, batch);
-            usual += stage->partitions * call / BF_TILE_BINS;
+        if (stage->place == BF_PLACE_THREADS) {
+            continue;
+        }
+        usual += stage->partitions * call / BF_TILE_BINS;
+        for (uint32_t batch = 2; batch <= BF_MAX_BATCH; batch *= 2) {
+            const uint32_t turn =
+                stage->tiers & batch ? batch * bf_tier_partitions(stage, batch) : 0;
             longest_turn = turn > longest_turn ? turn : longest_turn;
         }
     }
