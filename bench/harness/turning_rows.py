@@ -53,7 +53,6 @@ def turning(setting: Setting) -> list[Figure]:
                 stalls += 1
                 if name == OURS or stalls == setting.repeats:
                     sys.exit(f"{name} stalled the JACK server: {report['stalled']}")
-                print(f"\n{PEER} stalled the JACK server, so one of its runs is left out")
                 continue
             still[name].add(report["still"])
             turned[name].add(report["turning"])
@@ -63,6 +62,8 @@ def turning(setting: Setting) -> list[Figure]:
     title = f"2 sources, {STEPS} angles of 1 s, {PERIOD} frames"
     cpu = "% of a core"
     remark = f"SSR takes {still[PEER].median:.3g}% when still; the outputs are not compared"
+    if stalls:
+        remark += f"; left out, since SSR stalled the JACK server: {stalls} of its runs"
     return [
         Race(f"{title}, turning", cpu, 10, 10, turned, ("a bare client", floor), remark),
         Race(f"{title}, peak memory", "MiB", 1, 1.5, memory, is_detail=True),
