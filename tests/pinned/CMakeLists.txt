@@ -1,0 +1,10 @@
+if(NOT TARGET binfold-sofa)
+  return()
+endif()
+
+binfold_add_pytest(pinned_renders test_renders.py)
+binfold_add_pytest(pinned_commands test_commands.py)
+set_tests_properties(pinned_commands PROPERTIES RESOURCE_LOCK jackd)
+if(TARGET binfold_lv2)
+  binfold_add_pytest(pinned_projects test_projects.py)
+endif()
