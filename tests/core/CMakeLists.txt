@@ -41,8 +41,10 @@ function(add_emulated_test name triplet)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
-if(NOT BINFOLD_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU
-   AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+if(BINFOLD_SANITIZE)
+  binfold_skip("it is linked statically for an emulator, which the sanitizers do not allow"
+    kernels_neon futex_arm_time32 futex_arm_time64)
+elseif(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_emulated_test(kernels_neon aarch64-linux-gnu NATIVE check_kernels ARGUMENTS NEON
     SOURCES tests/core/check_kernels.c tests/support/random.c dsp/base/arena.c dsp/base/memory.c
             dsp/base/pages.c dsp/base/status.c dsp/base/thread.c dsp/cpu/kernels.c

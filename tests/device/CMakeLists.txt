@@ -26,11 +26,8 @@ foreach(test remote_helper remote_backend remote_scale remote_kill)
 endforeach()
 
 # The rest runs on PoCL, which takes a good part of a second to start in each helper.
-if(BINFOLD_SANITIZE)
-  return()
-endif()
-
-binfold_add_suite(remote_kill_opencl SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
+binfold_add_suite(remote_kill_opencl SLOW SOURCES test_kill.c
+                  LIBRARIES remote_rig binfold_properties)
 target_compile_definitions(test_remote_kill_opencl PRIVATE DEFAULT_ROUNDS=10)
 add_dependencies(test_remote_kill_opencl binfold-opencl)
 
@@ -41,7 +38,7 @@ target_link_libraries(faulty_driver PRIVATE remote_control Threads::Threads ${CM
 set(vendors ${CMAKE_CURRENT_BINARY_DIR}/vendors)
 file(GENERATE OUTPUT ${vendors}/faulty.icd CONTENT "$<TARGET_FILE:faulty_driver>\n")
 
-binfold_add_suite(remote_driver SOURCES test_driver.c LIBRARIES remote_rig
+binfold_add_suite(remote_driver SLOW SOURCES test_driver.c LIBRARIES remote_rig
                   ENVIRONMENT OCL_ICD_VENDORS=${vendors})
 add_dependencies(test_remote_driver binfold-opencl faulty_driver)
 binfold_add_pytest(remote_commands test_commands.py)

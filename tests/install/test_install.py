@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 import soundfile
 import stage
-from harness import BUILD, EXACT_DB, LV2_PATH, SOURCE, convolve, decaying_noise, noise, residual_db
+from harness import (BUILD, EXACT_DB, FOR_HOSTS, LV2_PATH, SANITIZER, SOURCE, convolve,
+                     decaying_noise, needs_jalv, noise, residual_db)
 
 CMAKE = pathlib.Path(os.environ.get("BINFOLD_CMAKE", shutil.which("cmake")))
 TAPS = decaying_noise(48000, 2)
@@ -66,6 +67,7 @@ def children(process):
             for pid in found.read_text().split()}
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer's build names its sources")
 def test_everything_is_there_and_nothing_points_back_at_the_build(installed):
     assert names(installed.bundle) == names(LV2_PATH / "binfold.lv2")
     files = {name.removesuffix(".gz") for name in names(installed.prefix) if "/doc/" not in name}
@@ -118,10 +120,12 @@ def test_it_runs_under_jackd_with_its_own_helper(installed, jackd, tmp_path, mon
         assert children(client.process) == {installed.prefix / "libexec/binfold/binfold-opencl"}
 
 
+@needs_jalv
 def test_the_moved_bundle_loads_in_a_host_with_its_own_helper(installed, jackd):
     host = subprocess.Popen(
         ["jalv", "-i", "-c", "backend=2", "-c", "lowcut=20", "urn:binfold:stereo"],
-        env=jackd.env | {"LV2_PATH": str(installed.bundle.parent)}, stdout=subprocess.DEVNULL)
+        env=jackd.env | FOR_HOSTS | {"LV2_PATH": str(installed.bundle.parent)},
+        stdout=subprocess.DEVNULL)
     try:
         helper = installed.bundle / "binfold-opencl"
         stage.wait_for(lambda: helper in children(host), "the bundle's helper")

@@ -30,6 +30,9 @@ binfold_add_pytest(jack_protection test_protection.py)
 binfold_add_pytest(jack_pipewire test_pipewire.py)
 binfold_add_pytest(jack_desktop test_desktop.py)
 binfold_add_pytest(jack_device test_device.py)
+set_property(TEST jack_protection jack_pipewire jack_desktop APPEND PROPERTY ENVIRONMENT
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
+  TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp)
 
 # A client's socket is named after the client alone, so namesakes that start at one moment get each
 # other's, even on different servers.

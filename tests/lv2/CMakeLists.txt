@@ -22,9 +22,9 @@ binfold_add_pytest(lv2_ardour test_ardour.py)
 binfold_add_pytest(lv2_jalv test_jalv.py ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jack)
 set_tests_properties(lv2_jalv PROPERTIES RESOURCE_LOCK jackd)
 
-# A sanitizer would mostly watch PoCL start.
-if(TARGET binfold-opencl AND NOT BINFOLD_SANITIZE)
-  binfold_add_suite(lv2_device SOURCES device.c LIBRARIES binfold_lv2_host)
+# A sanitizer mostly watches PoCL start.
+if(TARGET binfold-opencl)
+  binfold_add_suite(lv2_device SLOW SOURCES device.c LIBRARIES binfold_lv2_host)
   add_dependencies(test_lv2_device binfold-opencl)
 endif()
 

@@ -8,7 +8,9 @@ import time
 import warnings
 import xml.etree.ElementTree as ET
 
+import pytest
 import soundfile
+from harness import FOR_HOSTS, SANITIZER
 
 CREATE = """
 local s = assert(create_session(arg[1], "s", math.tointeger(tonumber(arg[2]))))
@@ -88,6 +90,8 @@ class Project:
     """A track with one plugin. Each step is an Ardour process of its own."""
 
     def __init__(self, home, lv2_path):
+        if "libtsan" in SANITIZER:
+            pytest.skip("ThreadSanitizer cannot see the GLib locks that order Ardour's threads")
         self.home = home
         self.folder = home / "project"
         self.log = home / "ardour.log"  # of the last step
@@ -109,6 +113,8 @@ class Project:
             # Compiling the kernels is slow, and other tests have done it.
             "POCL_CACHE_DIR": os.environ.get("POCL_CACHE_DIR",
                                              os.path.expanduser("~/.cache/pocl/kcache")),
+            "OCL_ICD_VENDORS": os.environ.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"),
+            **FOR_HOSTS,
         }
 
     def _run(self, *command, is_stuck=lambda log: False, **environment):

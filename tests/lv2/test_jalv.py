@@ -2,7 +2,8 @@
 
 import subprocess
 
-from harness import EXACT_DB, LV2_PATH, decaying_noise
+import pytest
+from harness import EXACT_DB, LV2_PATH, SANITIZER, decaying_noise, needs_jalv
 from stage import RATE, Jackd, Probe, parallel, stop, wait_for, write_filter
 
 STATE = """
@@ -12,6 +13,9 @@ STATE = """
 """
 
 
+@needs_jalv
+@pytest.mark.skipif("libtsan" in SANITIZER,
+                    reason="jackd orders a change of period where ThreadSanitizer cannot see")
 def test_it_is_exact_through_changes_of_period(tmp_path):
     taps = decaying_noise(RATE // 2, 2)
     write_filter(tmp_path / "room.wav", taps)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import soundfile
-from harness import BINFOLD, EXACT_DB, LV2_PATH, noise, residual_db
+from harness import BINFOLD, EXACT_DB, FOR_HOSTS, LV2_PATH, noise, residual_db
 
 BUNDLE = LV2_PATH / "binfold.lv2"
 PLUGINS = ["urn:binfold:mono", "urn:binfold:mono-to-stereo", "urn:binfold:stereo",
@@ -16,7 +16,8 @@ ENVIRONMENT = os.environ | {"LV2_PATH": str(LV2_PATH)}
 
 
 def run(*command):
-    result = subprocess.run(command, env=ENVIRONMENT, text=True, timeout=200,
+    variables = ENVIRONMENT | (FOR_HOSTS if command[0] in ("lv2apply", "lv2bench") else {})
+    result = subprocess.run(command, env=variables, text=True, timeout=200,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     assert result.returncode == 0, result.stdout
     return result.stdout

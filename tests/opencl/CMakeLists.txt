@@ -9,8 +9,10 @@ binfold_add_suite(opencl SOURCES test_executor.c LIBRARIES opencl_testing
 binfold_add_suite(opencl_properties SOURCES test_properties.c
   LIBRARIES opencl_testing binfold_properties ENVIRONMENT ${environment})
 
-# Oclgrind is preloaded, which the sanitizers do not allow.
-if(NOT BINFOLD_SANITIZE)
+if(BINFOLD_SANITIZE)
+  binfold_skip("Oclgrind is preloaded, which the sanitizers do not allow"
+    oclgrind_256 oclgrind_64 opencl_traffic)
+else()
   find_program(OCLGRIND oclgrind REQUIRED)
   add_executable(test_opencl_simulated test_simulated.c)
   target_link_libraries(test_opencl_simulated PRIVATE opencl_testing)

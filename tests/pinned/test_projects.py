@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from ardour import Project
-from harness import LV2_PATH, SOURCE
+from harness import FOR_HOSTS, LV2_PATH, SOURCE
 from inputs import sound
 from pins import IS_RECORDING
 
@@ -85,9 +85,9 @@ def keep(source, target):
 
 
 def host(*jobs):
+    variables = os.environ | FOR_HOSTS | {"PYTHONPATH": str(SOURCE / "tests/support")}
     done = subprocess.run([sys.executable, "-B", HERE / "host.py"], input=json.dumps(jobs),
-                          env=os.environ | {"PYTHONPATH": str(SOURCE / "tests/support")},
-                          stdout=subprocess.PIPE, text=True, timeout=200, check=True)
+                          env=variables, stdout=subprocess.PIPE, text=True, timeout=200, check=True)
     return json.loads(done.stdout)
 
 

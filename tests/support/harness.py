@@ -14,7 +14,17 @@ FIELD = pathlib.Path(os.environ.get("BINFOLD_FIELD", SOURCE.parent / "shared/fie
 SEED = int(os.environ.get("BINFOLD_SEED", 1))
 EXACT_DB = -125
 
+# The sanitizer's libraries, if the build has one, and the environment in which another's host can
+# then load the plugin. Such a host's own leaks and races are not ours.
+SANITIZER = os.environ.get("BINFOLD_SANITIZER", "")
+FOR_HOSTS = {"LD_PRELOAD": SANITIZER,
+             "ASAN_OPTIONS": "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0",
+             "TSAN_OPTIONS": "ignore_noninstrumented_modules=1"} if SANITIZER else {}
+
 needs_field = pytest.mark.skipif(not FIELD.is_dir(), reason="no folder of real filter files")
+needs_jalv = pytest.mark.skipif(
+    "libasan" in SANITIZER,
+    reason="jalv misaligns its event buffers, which stops UndefinedBehaviorSanitizer")
 
 
 def noise(frames, channels, salt=0):
