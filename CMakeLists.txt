@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(binfold VERSION 0.1.0 DESCRIPTION "Real-time convolution on the GPU and the CPU" LANGUAGES C)
+project(binfold VERSION 0.2.0 DESCRIPTION "Real-time convolution on the GPU and the CPU" LANGUAGES C)
 
 option(BINFOLD_TESTS "Build the tests" OFF)
 option(BINFOLD_BENCH "Build the benchmarks, which need the peers' libraries" OFF)
@@ -8,6 +8,7 @@ set(BINFOLD_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(dsp/shape/table.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

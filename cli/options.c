@@ -21,14 +21,6 @@ BfStatus cli_set_text(const CliOption* option, const char* text, void* field, Bf
     return BF_OK;
 }
 
-BfStatus cli_set_once(const CliOption* option, const char* text, void* field, BfError* error)
-{
-    if (*(const char**)field) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "only one can be given");
-    }
-    return cli_set_text(option, text, field, error);
-}
-
 BfStatus cli_set_list(const CliOption* option, const char* text, void* field, BfError* error)
 {
     CliList* list = field;

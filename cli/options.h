@@ -32,7 +32,7 @@ struct CliOption {
     const char* help;
     CliSetter* set;
     size_t offset; // of the field in the group's struct
-    double least;  // for numbers
+    double least;  // for numbers; another setter may keep what it likes in these two
     double most;
 };
 
@@ -45,7 +45,6 @@ typedef struct {
 
 CliSetter cli_set_flag;     // bool
 CliSetter cli_set_text;     // const char*, never empty
-CliSetter cli_set_once;     // the same, where a second would look as if it followed the first
 CliSetter cli_set_list;     // CliList
 CliSetter cli_set_count;    // uint32_t, from `least` to `most`
 CliSetter cli_set_number;   // double, from `least` to `most`

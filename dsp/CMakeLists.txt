@@ -3,7 +3,7 @@
 add_library(binfold_dsp STATIC)
 target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
 
-foreach(part base filter design spatial load plan cpu opencl engine device player)
+foreach(part base filter design spatial shape load plan cpu opencl engine device player convolver)
   add_subdirectory(${part})
 endforeach()
 

@@ -1,6 +1,8 @@
 #include "picture/data.h"
 
 #include "dsp/base/limits.h"
+#include "dsp/convolver/filter.h"
+#include "dsp/filter/character.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/spectrum.h"
 
@@ -151,6 +153,39 @@ BfStatus bf_picture_fill(BfPicture* picture, const BfResponse* source, const BfR
         fill_outlines(picture, source);
     }
     return fill_gains(picture, playing, error);
+}
+
+// The picture's source is what Start and Length cut from.
+void bf_picture_draw(BfPicture* picture, BinfoldFilter* playing)
+{
+    static const BinfoldParam later_steps[] = {
+        BINFOLD_PARAM_START,          BINFOLD_PARAM_LENGTH, BINFOLD_PARAM_REVERSE,
+        BINFOLD_PARAM_FADE_IN,        BINFOLD_PARAM_PHASE,  BINFOLD_PARAM_LOWCUT,
+        BINFOLD_PARAM_HIGHCUT,        BINFOLD_PARAM_MATCH,  BINFOLD_PARAM_NORMALIZE,
+        BINFOLD_PARAM_FILTER_LATENCY,
+    };
+    memset(picture, 0, sizeof *picture);
+    if (!playing) {
+        return;
+    }
+    BinfoldValues values = playing->values;
+    for (size_t s = 0; s < sizeof later_steps / sizeof *later_steps; ++s) {
+        values.of[later_steps[s]] = binfold_param_info(later_steps[s])->initial;
+    }
+    BinfoldFilter* source = binfold_filter_ref(playing->parent);
+    if (binfold_filter_shape(&source, &values, NULL) == BF_OK &&
+        bf_picture_fill(picture, source->response, playing->response, NULL) != BF_OK) {
+        memset(picture, 0, sizeof *picture);
+    }
+    binfold_filter_unref(source);
+}
+
+uint32_t bf_picture_character(const BinfoldFilter* filter)
+{
+    BfCharacter character = BF_CHARACTER_OTHER;
+    const bool is_known =
+        filter && bf_response_character(filter->response, &character, NULL) == BF_OK;
+    return is_known ? character : BF_CHARACTER_OTHER;
 }
 
 size_t bf_picture_size(const BfPicture* picture)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -53,11 +52,18 @@ typedef struct {
     BfTrace traces[BF_PICTURE_TRACES];
 } BfPicture;
 
-// Measures a filter. `source` is the filter as loaded with no shaping, and `playing` is what the
-// engine runs; they have one rate, and may be the same. A null `source` stands for `playing`.
+// Measures a filter that a convolver plays. All zeros for null, or when memory runs out.
+void bf_picture_draw(BfPicture* picture, BinfoldFilter* playing);
+
+// The filter's BfCharacter; BF_CHARACTER_OTHER for null.
+uint32_t bf_picture_character(const BinfoldFilter* filter);
+
+// The same for responses. `source` is the filter as loaded with no shaping, and `playing` is what
+// the engine runs; they have one rate, and may be the same. A null `source` stands for `playing`.
 // Allocates and transforms, so not on the audio thread.
-BfStatus bf_picture_fill(BfPicture* picture, const BfResponse* source, const BfResponse* playing,
-                         BfError* error);
+struct BfResponse;
+BfStatus bf_picture_fill(BfPicture* picture, const struct BfResponse* source,
+                         const struct BfResponse* playing, BfError* error);
 
 // The leading bytes that are in use, and all that a message need carry: 7.5 KiB a trace.
 size_t bf_picture_size(const BfPicture* picture);

@@ -32,6 +32,40 @@ float bf_parameter_clamp(BfParameter parameter, float value)
     return info->scale >= BF_SCALE_INTEGER ? roundf(value) : value;
 }
 
+double bf_parameter_meaning(BfParameter parameter, float value)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    value = bf_parameter_clamp(parameter, value);
+    const BinfoldParamInfo* core = binfold_param_info(info->param);
+    if (value == info->special) {
+        return core->words->value;
+    }
+    return core ? fmax(value, core->minimum) : value;
+}
+
+float bf_parameter_value(BfParameter parameter, const BinfoldValues* values)
+{
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    const double value = values->of[info->param];
+    const bool is_special =
+        !isnan(info->special) && value == binfold_param_info(info->param)->words->value;
+    return is_special ? info->special : (float)value;
+}
+
+BinfoldValues bf_initial_values(const BfVariant* variant)
+{
+    BinfoldValues values;
+    binfold_default_values(&values);
+    for (const BfPort* port = variant->ports; port < variant->ports + variant->port_count; ++port) {
+        const BfParameterInfo* info =
+            &bf_parameters[port->kind == BF_PORT_PARAMETER ? port->which : 0];
+        if (info->is_saved) {
+            values.of[info->param] = bf_parameter_meaning(port->which, info->initial);
+        }
+    }
+    return values;
+}
+
 const BfVariant* bf_variant_find(const char* uri)
 {
     for (uint32_t i = 0; i < BF_VARIANT_COUNT; ++i) {

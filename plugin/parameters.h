@@ -1,25 +1,14 @@
 // The plugins, their parameters and their texts, as the plugin and its editor know them.
-// The rows are in parameters.cmake, which gives BfParameter and BfText a constant for each.
+// The rows are in ports.cmake and in the core's table, and BfParameter and BfText have a constant
+// for each.
 #pragma once
 
+#include "binfold.h"
 #include "dsp/base/realtime.h"
 #include "plugin/table.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-// What a change of a parameter brings about, from the least work to the most. Those from
-// BF_EFFECT_LIVE on are *settings*, of which the state has a copy. Hosts may automate MIX, LIVE
-// and MOVING; the others may need a new engine, so they wait until their control rests.
-typedef enum {
-    BF_EFFECT_OUTPUT,  // nothing: the plugin writes it
-    BF_EFFECT_MIX,     // the player's mix follows at once
-    BF_EFFECT_LIVE,    // its live stage does
-    BF_EFFECT_ENGINE,  // the same taps get another engine
-    BF_EFFECT_MOVING,  // the taps are shaped again, and the engine moves to them
-    BF_EFFECT_SHAPING, // likewise, but the latency is apt to change
-    BF_EFFECT_READING, // the files are read again
-} BfEffect;
 
 typedef enum {
     BF_SCALE_LINEAR,
@@ -49,13 +38,15 @@ typedef struct {
 typedef struct {
     const char* symbol;
     const char* name;
-    const char* about; // may be empty
-    BfEffect effect;
+    const char* about;  // may be empty
+    BinfoldParam param; // none for an output, or for what the host says of itself
+    bool is_saved;      // the state has a copy
     BfScale scale;
     BfUnit unit;
     float minimum;
     float maximum;
     float initial;
+    float special; // stands for the value that has a name in the core, such as "off"; or NaN
     const BfOption* options; // the choices, or the values that have a name; ends with a null name
 } BfParameterInfo;
 
@@ -65,10 +56,9 @@ extern const BfParameterInfo bf_parameters[BF_PARAM_COUNT];
 // counts. A toggle is on at any value above 0.
 BF_REALTIME float bf_parameter_clamp(BfParameter parameter, float value);
 
-BF_REALTIME static inline bool bf_is_setting(BfParameter parameter)
-{
-    return bf_parameters[parameter].effect >= BF_EFFECT_LIVE;
-}
+// From a port's value to the core's, and back.
+BF_REALTIME double bf_parameter_meaning(BfParameter parameter, float value);
+float bf_parameter_value(BfParameter parameter, const BinfoldValues* values);
 
 // The values of BF_PARAM_STATUS.
 typedef enum {
@@ -153,4 +143,7 @@ BF_REALTIME BfPort bf_variant_port(const BfVariant* variant, uint32_t index);
 #define BF_NO_INDEX UINT32_MAX
 
 // BF_NO_INDEX if the variant has no port for the parameter.
-uint32_t bf_variant_index(const BfVariant* variant, BfParameter parameter);
+BF_REALTIME uint32_t bf_variant_index(const BfVariant* variant, BfParameter parameter);
+
+// What its ports' defaults mean.
+BinfoldValues bf_initial_values(const BfVariant* variant);

@@ -18,7 +18,7 @@
 //   Facts                  while watched, when they change: its body is a BfFacts
 //   Levels                 while watched, BF_LEVELS_HZ times a second: its body is a BfLevels
 //
-// The texts are listed in parameters.cmake. Numbers (latency, load and so on) are output ports.
+// The texts are listed in ports.cmake. Numbers (latency, load and so on) are output ports.
 #pragma once
 
 #include "plugin/parameters.h"

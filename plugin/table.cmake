@@ -1,18 +1,12 @@
-# Reads the rows of parameters.cmake into pieces of C and of Turtle, for the *.in files here and in
-# ttl/. The table is CMake rather than C so that no program has to run during a cross build.
+# Reads ports.cmake into pieces of C and of Turtle, for the *.in files here and in ttl/.
 #
 #   variant(NAME "Title" INPUTS OUTPUTS)     the plugin urn:binfold:NAME
 #   text(SYMBOL "Label" Path|String [WRITABLE])     BF_TEXT_SYMBOL, or urn:binfold:SYMBOL
 #   group(SYMBOL "Name" Input|Output [IN_PRESETS])  a built-in preset resets a group IN_PRESETS
 #   message_ports(), audio_ports()           where those ports lie among the parameters
-#   parameter(SYMBOL "Name" EFFECT ...)      BF_PARAM_SYMBOL; BF_EFFECT_EFFECT is in parameters.h
-#     RANGE MIN MAX [INTEGER] [LOGARITHMIC] [POINTS VALUE "Name"...]  or  TOGGLE
-#       or  CHOICES VALUE "Name"...
-#     DEFAULT VALUE     for an input
-#     UNIT db|ms|hz|frame|pc|degree|coef, GROUP SYMBOL, ABOUT "A sentence."
-#     DESIGNATION NAME  of lv2core
-#     HIDDEN            from a host's own window
-#     ONLY VARIANT...   the other plugins have no such port, and keep the default
+#   parameters_through(SYMBOL)               ports for the core's next rows, up to that one
+#   port(SYMBOL "Name" MIX|OUTPUT ...)       a row as in dsp/shape/table.cmake, of the plugin's own.
+#     HIDDEN keeps it from a host's own window
 
 # The pieces are global properties, so that functions can add to them.
 function(add_piece name text)
@@ -122,26 +116,65 @@ function(add_line text)
   set(turtle "${turtle} ;\n        ${text}" PARENT_SCOPE)
 endfunction()
 
-function(parameter symbol name effect)
-  cmake_parse_arguments(PARSE_ARGV 3 row "TOGGLE;INTEGER;LOGARITHMIC;HIDDEN"
-    "DEFAULT;UNIT;GROUP;ABOUT;DESIGNATION" "RANGE;POINTS;CHOICES;ONLY")
-  if(DEFINED row_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "parameter ${symbol}: what is \"${row_UNPARSED_ARGUMENTS}\"?")
+function(port symbol title effect)
+  keep_row(port_${symbol})
+  add_control(port_${symbol} BINFOLD_PARAM_NONE)
+endfunction()
+
+set(unported ${binfold_parameters})
+macro(parameters_through last)
+  set(symbol none)
+  while(unported AND NOT symbol STREQUAL "${last}")
+    list(POP_FRONT unported symbol)
+    string(TOUPPER BINFOLD_PARAM_${symbol} param)
+    add_control(${symbol} ${param})
+  endwhile()
+endmacro()
+
+# After get_row(): leaves the range, the default and the points as the port has them.
+macro(narrow_row)
+  if(NOT row_CHOICES STREQUAL "")
+    while(NOT "${row_CHOICES}" STREQUAL "")
+      list(POP_FRONT row_CHOICES value word label)
+      if(NOT label STREQUAL -)
+        list(APPEND row_POINTS ${value} "${label}")
+      endif()
+    endwhile()
+    list(GET row_POINTS 0 -2 row_RANGE)
   endif()
+  set(special NAN)
+  if(NOT row_PORT_SPECIAL STREQUAL "")
+    set(row_POINTS ${row_PORT_SPECIAL})
+    list(GET row_PORT_SPECIAL 0 special)
+    if(row_DEFAULT IN_LIST row_SPECIAL)
+      set(row_DEFAULT ${special})
+    endif()
+  endif()
+  foreach(field DEFAULT RANGE)
+    if(NOT row_PORT_${field} STREQUAL "")
+      set(row_${field} ${row_PORT_${field}})
+    endif()
+  endforeach()
+endmacro()
+
+function(add_control key param)
+  get_row(${key})
+  if(row_NO_PORT)
+    return()
+  endif()
+  narrow_row()
+  set(symbol ${row_SYMBOL})
+  set(name "${row_TITLE}")
+  set(effect ${row_EFFECT})
   string(TOUPPER BF_PARAM_${symbol} id)
 
   set(properties ${appended_properties})
+  set(scale ${row_KIND})
   if(row_TOGGLE)
-    set(scale TOGGLE)
-    set(row_RANGE 0 1)
     list(APPEND properties lv2:toggled lv2:integer)
-  elseif(DEFINED row_CHOICES)
-    set(scale CHOICE)
-    set(row_POINTS ${row_CHOICES})
-    list(GET row_CHOICES 0 -2 row_RANGE)
+  elseif(scale STREQUAL CHOICE)
     list(APPEND properties lv2:integer lv2:enumeration)
   elseif(row_INTEGER)
-    set(scale INTEGER)
     list(APPEND properties lv2:integer)
   elseif(row_LOGARITHMIC)
     set(scale LOGARITHMIC)
@@ -155,24 +188,23 @@ function(parameter symbol name effect)
   if(effect STREQUAL OUTPUT)
     set(side OUTPUT)
     set(turtle "a lv2:OutputPort , lv2:ControlPort")
-    set(row_DEFAULT 0)
   else()
     set(side INPUT)
     set(turtle "a lv2:InputPort , lv2:ControlPort ; lv2:default ${row_DEFAULT}")
   endif()
   add_line("lv2:minimum ${minimum} ; lv2:maximum ${maximum}")
   set(unit NONE)
-  if(DEFINED row_UNIT)
+  if(NOT row_UNIT STREQUAL "")
     string(TOUPPER ${row_UNIT} unit)
     add_line("units:unit units:${row_UNIT}")
   endif()
-  if(DEFINED row_GROUP)
+  if(NOT row_GROUP STREQUAL "")
     add_line("pg:group <urn:binfold:group#${row_GROUP}>")
   endif()
-  if(DEFINED row_ABOUT)
+  if(NOT row_ABOUT STREQUAL "")
     add_line("rdfs:comment \"${row_ABOUT}\"")
   endif()
-  if(DEFINED row_DESIGNATION)
+  if(NOT row_DESIGNATION STREQUAL "")
     add_line("lv2:designation lv2:${row_DESIGNATION}")
   endif()
   if(row_DESIGNATION STREQUAL latency)
@@ -194,19 +226,19 @@ function(parameter symbol name effect)
     string(APPEND options "{(float)${value}, \"${label}\"}, ")
   endwhile()
 
-  add_piece(${side}_IDS "    ${id},\n")
-  add_piece(PARAMETER_ROWS "    [${id}] = {\"${symbol}\", \"${name}\", \"${row_ABOUT}\",
-        BF_EFFECT_${effect}, BF_SCALE_${scale}, BF_UNIT_${unit},
-        (float)${minimum}, (float)${maximum}, (float)${row_DEFAULT},
-        (const BfOption[]){${options}{0, NULL}}},\n")
-
   set(float "\"${row_DEFAULT}\"^^xsd:float")
-  set(is_setting FALSE)
+  set(is_setting false)
   if(NOT effect MATCHES "MIX|OUTPUT")
-    set(is_setting TRUE)
+    set(is_setting true)
     add_piece(KEYS "<urn:binfold:setting#${symbol}> a rdf:Property ; rdfs:label \"${name}\" .\n")
   endif()
-  if(NOT DEFINED row_ONLY)
+  add_piece(${side}_IDS "    ${id},\n")
+  add_piece(PARAMETER_ROWS "    [${id}] = {\"${symbol}\", \"${name}\", \"${row_ABOUT}\",
+        ${param}, ${is_setting}, BF_SCALE_${scale}, BF_UNIT_${unit},
+        (float)${minimum}, (float)${maximum}, (float)${row_DEFAULT}, (float)${special},
+        (const BfOption[]){${options}{0, NULL}}},\n")
+
+  if(NOT row_ONLY)
     set(row_ONLY ${variants})
   endif()
   foreach(variant ${row_ONLY})
@@ -225,7 +257,7 @@ function(parameter symbol name effect)
   endforeach()
 endfunction()
 
-include(${CMAKE_CURRENT_LIST_DIR}/parameters.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/ports.cmake)
 
 list(LENGTH variants VARIANT_COUNT)
 set(MOST_CHANNELS 1)

@@ -72,6 +72,6 @@ function(binfold_skip why)
   endforeach()
 endfunction()
 
-foreach(area core load design opencl device simulator player cli spatial jack lv2 editor pinned install)
+foreach(area api core load design opencl device simulator player cli spatial jack lv2 editor pinned install)
   add_subdirectory(${area})
 endforeach()

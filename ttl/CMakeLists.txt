@@ -1,4 +1,4 @@
-# Writes the bundle's Turtle from the templates here, the table in plugin/parameters.cmake, and the
+# Writes the bundle's Turtle from the templates here, the table in plugin/ports.cmake, and the
 # comments at the top of presets/*.conf.
 
 # Appends a template to the variable `text`, with the caller's variables filled in.

@@ -90,7 +90,7 @@ static void play_round(const Workload* workload, const Case* trial, double when,
     if (trial->kind == BF_BACKEND_OPENCL) {
         bench_require(bf_remote_open(BF_ANY_DEVICE, &remote, &error) == BF_OK, error.message);
     }
-    const BfBuildRequest request = {trial->kind, workload->block, .cpu_fallback = true,
+    const BfBuildRequest request = {trial->kind, workload->block, .mode = BINFOLD_EXPORT,
                                     .worker_priority = BENCH_PRIORITY - 1};
     BfBackend* backend = bf_backend_new(BF_ANY_DEVICE);
     bench_require(backend, "out of memory");

@@ -21,52 +21,49 @@ const CliOption cli_block_options[] = {
     {0},
 };
 
-static bool is_direct(const CliPassOptions* options)
-{
-    return (int)options->backend.kind == CLI_BACKEND_DIRECT;
-}
-
 BfStatus cli_pass_check(const CliPassOptions* options, BfError* error)
 {
-    const CliBackend* backend = &options->backend;
-    if (backend->latency && !options->block) {
+    if (options->filter.values.of[BINFOLD_PARAM_LATENCY] > 0 && !options->block) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--latency is for live plans: give --block N too");
     }
-    if (is_direct(options) && options->block) {
+    if (options->is_direct && options->block) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--backend direct has no plan, so no --block");
     }
-    const BfStatus status = cli_backend_check(backend, error);
-    return status != BF_OK ? status : cli_filter_check(&options->filter, error);
+    return cli_filter_check(&options->filter, error);
 }
 
-BfStatus cli_engine_build(CliEngine* engine, const CliPassOptions* options, BfBackend* backend,
-                          const BfResponse* response, uint64_t frames, uint32_t threads,
-                          BfError* error)
+BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter, uint64_t frames,
+                           uint32_t threads, Binfold** convolver, BfError* error)
 {
-    *engine = (CliEngine){0};
-    if (is_direct(options)) {
-        engine->choice = (BfChoice){.device = "direct sum", .reason = "--backend direct"};
-        return BF_OK;
+    const BinfoldFilterInfo* info = binfold_filter_info(filter);
+    const BinfoldConfig config = {info->rate,
+                                  info->inputs,
+                                  info->outputs,
+                                  BINFOLD_OFFLINE,
+                                  options->block,
+                                  frames,
+                                  .slots = 1,
+                                  .device = options->filter.device,
+                                  .is_direct = options->is_direct};
+    BinfoldValues values;
+    binfold_default_values(&values);
+    cli_take_values(&values, &options->filter.values, BINFOLD_OF_ENGINE);
+    values.of[BINFOLD_PARAM_THREADS] = threads;
+    BfStatus status = binfold_new(&config, convolver, error);
+    if (status == BF_OK) {
+        status = binfold_put(*convolver,
+                             &(BinfoldChange){0, BINFOLD_SOURCE_GIVEN, filter, .values = &values},
+                             error);
     }
-    const BfBuildRequest request = {
-        .kind = options->backend.kind,
-        .block = options->block,
-        .latency = options->backend.latency,
-        .frames = frames,
-        .threads = threads,
-        .reach = bf_least_reach(response),
-    };
-    const BfStatus status =
-        bf_backend_build(backend, response, &request, &engine->engine, &engine->choice, error);
     if (status != BF_OK) {
         return status;
     }
-    const bool wants_device =
-        request.kind == BF_BACKEND_OPENCL || options->backend.device != BF_ANY_DEVICE;
-    if (engine->choice.is_warning) {
-        cli_warn("%s", engine->choice.reason);
-    } else if (wants_device && !engine->choice.on_device) {
-        cli_warn("the device is not used: %s", engine->choice.reason);
+    BinfoldEngineInfo engine;
+    binfold_engine_info(*convolver, &engine);
+    if (engine.is_warning) {
+        cli_warn("%s", engine.reason);
+    } else if (!engine.on_device && (cli_wants_opencl(&options->filter) || config.device >= 0)) {
+        cli_warn("the device is not used: %s", engine.reason);
     }
     return BF_OK;
 }
@@ -76,82 +73,62 @@ static BfStatus read_input(void* input, float* samples, size_t* frames, BfError*
     return cli_input_read(input, samples, frames, error);
 }
 
-BfStatus cli_pass_init(CliPass* pass, const CliPassRequest* request, BfError* error)
+BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* error)
 {
     const CliPassOptions* options = request->options;
     const CliInput* input = request->input;
+    const BinfoldFilterInfo* filter = binfold_filter_info(request->filter);
     *pass = (CliPass){
         .request = *request,
         .next_progress = options->quiet ? BF_FOREVER : bf_now() + PROGRESS_INTERVAL,
     };
-    if (input->channels != request->response->inputs) {
+    if (input->channels != filter->inputs) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: has %u channel%s, and the filter takes %u",
-                       input->name, input->channels, bf_plural(input->channels),
-                       request->response->inputs);
+                       input->name, input->channels, bf_plural(input->channels), filter->inputs);
     }
-    if (request->scene && input->speakers.is_b_format) {
+    if (filter->has_directions && input->speakers.is_b_format) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "%s: is B-format in Furse-Malham order; convert it to ambiX", input->name);
     }
-    if (request->track && !(request->scene && request->scene->turns)) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT,
-                       "--track needs a filter that begins with a set of directions, or with the "
-                       "harmonics of --speakers ambix");
+    BinfoldValues mix = options->filter.values;
+    mix.of[BINFOLD_PARAM_WET] += request->gain_db;
+    mix.of[BINFOLD_PARAM_DRY] += request->gain_db;
+    if (request->no_ceiling) {
+        mix.of[BINFOLD_PARAM_CEILING] = -INFINITY;
     }
-    const BfOfflineRequest offline = {
-        .response = request->response,
-        .engine = request->engine->engine,
-        .track = request->track,
-        .scene = request->scene,
-        .read = request->read ? request->read : read_input,
-        .source = request->read ? request->source : request->input,
-        .wet = cli_gain(options->mix.wet + request->gain_db),
-        .dry = cli_gain(options->mix.dry + request->gain_db),
-        .ceiling = request->ceiling,
-        .block = options->block,
-        .no_tail = options->no_tail,
-        .is_checked = request->is_checked,
-    };
-    const BfStatus status = bf_offline_init(&pass->offline, &offline, error);
-    pass->frames = request->frames ? request->frames + pass->offline.tail : 0;
+    const BinfoldPass asked = {request->read ? request->read : read_input,
+                               request->read ? request->source : request->input, &mix,
+                               options->no_tail, request->is_checked};
+    const BfStatus status = binfold_render_begin(request->convolver, &asked, &pass->extent, error);
+    pass->frames = request->frames ? request->frames + pass->extent.tail : 0;
     return status;
-}
-
-void cli_pass_destroy(CliPass* pass)
-{
-    bf_offline_destroy(&pass->offline);
-    *pass = (CliPass){0};
 }
 
 CliPassFacts cli_pass_facts(const CliPass* pass)
 {
-    const BfEngine* engine = pass->request.engine->engine;
-    CliPassFacts facts = {.backend = "direct",
-                          .choice = pass->request.engine->choice,
-                          .outputs = pass->request.response->outputs};
-    if (engine) {
-        const char* cause = bf_engine_device_failure(engine);
-        bf_error_set(&facts.take_over, "%s", cause ? cause : "");
-        facts.backend = facts.choice.on_device ? "opencl" : "cpu";
-        facts.device_jobs = bf_engine_stats(engine).device_jobs;
-    }
+    CliPassFacts facts = {.device_jobs = binfold_state(pass->request.convolver).device_jobs,
+                          .outputs = binfold_filter_info(pass->request.filter)->outputs};
+    binfold_engine_info(pass->request.convolver, &facts.engine);
+    facts.backend = pass->request.options->is_direct ? "direct"
+                    : facts.engine.on_device         ? "opencl"
+                                                     : "cpu";
     return facts;
 }
 
 void cli_pass_warn(const CliPassFacts* facts, const CliInput* input)
 {
     cli_input_warn(input);
-    if (facts->take_over.message[0]) {
-        cli_warn("%s: the CPU took over from %s: %s", input->name, facts->choice.device,
-                 facts->take_over.message);
+    if (facts->engine.failure[0]) {
+        cli_warn("%s: the CPU took over from %s: %s", input->name, facts->engine.device,
+                 facts->engine.failure);
     }
 }
 
 void cli_pass_describe(const CliPassFacts* facts, const CliInput* input, CliJson* json)
 {
     cli_json_string(json, "backend", facts->backend);
-    cli_json_string(json, "device", facts->choice.device);
-    cli_json_string(json, "reason", facts->choice.reason);
+    cli_json_string(json, "device", facts->engine.device);
+    cli_json_string(json, "reason", facts->engine.reason);
     cli_json_count(json, "device_jobs", facts->device_jobs);
     cli_json_count(json, "rate", input->rate);
     cli_json_count(json, "inputs", input->channels);
@@ -176,12 +153,12 @@ static void show_progress(CliPass* pass, uint64_t done)
     }
 }
 
-BfStatus cli_pass_next(CliPass* pass, BfChunk* chunk, BfError* error)
+BfStatus cli_pass_next(CliPass* pass, BinfoldChunk* chunk, BfError* error)
 {
-    const BfStatus status = bf_offline_next(&pass->offline, chunk, error);
+    const BfStatus status = binfold_render_next(pass->request.convolver, chunk, error);
     if (status == BF_DEVICE_FAILED) {
         return BF_FAIL(error, status, "%s: %s failed: %s; --backend cpu needs no device",
-                       pass->request.input->name, pass->request.engine->choice.device,
+                       pass->request.input->name, cli_pass_facts(pass).engine.device,
                        error->message);
     }
     if (status == BF_OK) {

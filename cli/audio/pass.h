@@ -1,22 +1,17 @@
-// The offline pass as render and verify run it: its options, its engine, and what is said of it.
+// The offline pass as render and verify run it: its options, its convolver, and what is said of it.
 #pragma once
 
 #include "cli/audio/input.h"
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/json.h"
-#include "dsp/player/offline.h"
 
 #include <stdatomic.h>
-
-// --backend direct, the word after those of BfBackendKind.
-#define CLI_BACKEND_DIRECT (BF_BACKEND_OPENCL + 1)
 
 // What render and verify both take.
 typedef struct {
     CliFilter filter;
-    CliBackend backend;
-    CliMix mix;
     uint32_t block; // 0 for the offline plan
+    bool is_direct;
     bool no_tail;
     bool json;
     bool quiet;
@@ -28,56 +23,45 @@ extern const CliOption cli_block_options[]; // --block, into a uint32_t
 // Fails if there is no filter, or on options that contradict each other.
 BfStatus cli_pass_check(const CliPassOptions* options, BfError* error);
 
-typedef struct {
-    BfEngine* engine; // null for the direct sum
-    BfChoice choice;
-} CliEngine;
-
-// Plans for an input of `frames`, or 0 if that is not known, and for `threads`, or 0 for every
-// core.
-BfStatus cli_engine_build(CliEngine* engine, const CliPassOptions* options, BfBackend* backend,
-                          const BfResponse* response, uint64_t frames, uint32_t threads,
-                          BfError* error);
+// An offline convolver for a shaped filter. It plans for an input of `frames`, or 0 if that is not
+// known, and for `threads`, or 0 for every core. The caller frees it, also after a failure.
+BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter, uint64_t frames,
+                           uint32_t threads, Binfold** convolver, BfError* error);
 
 // What it points to must outlive the pass.
 typedef struct {
     const CliPassOptions* options;
-    const BfResponse* response;
-    const CliEngine* engine;
-    CliInput* input;    // where there are several, the one being read
-    BfReadFrames* read; // null reads `input`
+    const BinfoldFilter* filter;
+    Binfold* convolver;
+    CliInput* input;         // where there are several, the one being read
+    BinfoldReadFrames* read; // null reads `input`
     void* source;
     uint64_t frames; // of all the input, if it is as long as it says; else 0
     double gain_db;  // on top of --wet and --dry
-    float ceiling;   // these two as in BfOfflineRequest
-    bool is_checked;
-    const BfScene* scene; // these two for --track, or null
-    const BfTrack* track;
+    bool no_ceiling;
+    bool is_checked;               // as in BinfoldPass
     const atomic_bool* is_watched; // progress is shown only while this is true, or is null
 } CliPassRequest;
 
 typedef struct {
     CliPassRequest request;
-    BfOffline offline;
+    BinfoldExtent extent;
     uint64_t frames; // of output, or 0 if the input does not say
     uint64_t next_progress;
 } CliPass;
 
-BfStatus cli_pass_init(CliPass* pass, const CliPassRequest* request, BfError* error);
-
-// Accepts a zeroed or failed pass.
-void cli_pass_destroy(CliPass* pass);
+// It ends with the next, with binfold_render_end(), or with its convolver.
+BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* error);
 
 // Shows progress on a terminal too.
-BfStatus cli_pass_next(CliPass* pass, BfChunk* chunk, BfError* error);
+BfStatus cli_pass_next(CliPass* pass, BinfoldChunk* chunk, BfError* error);
 
 // What is reported of a pass, which may be long after its end.
 typedef struct {
     const char* backend;
-    BfChoice choice;
+    BinfoldEngineInfo engine;
     uint64_t device_jobs;
     uint32_t outputs;
-    BfError take_over; // why the CPU took over from the device, or empty
 } CliPassFacts;
 
 CliPassFacts cli_pass_facts(const CliPass* pass);

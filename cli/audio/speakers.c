@@ -64,25 +64,25 @@ void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels
     reorder(order, samples, channels, frames, false);
 }
 
-bool cli_keeps_channels(const BfResponse* response)
+bool cli_keeps_channels(const BinfoldFilter* filter)
 {
     bool has_own_input[BF_MAX_CHANNELS] = {0};
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfPath path = response->paths[p];
+    for (uint32_t p = 0; p < binfold_filter_info(filter)->path_count; ++p) {
+        const BinfoldPath path = binfold_filter_path(filter, p);
         has_own_input[path.output] |= path.input == path.output;
     }
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        if (!has_own_input[response->paths[p].output]) {
+    for (uint32_t p = 0; p < binfold_filter_info(filter)->path_count; ++p) {
+        if (!has_own_input[binfold_filter_path(filter, p).output]) {
             return false;
         }
     }
-    return response->inputs == response->outputs;
+    return binfold_filter_info(filter)->inputs == binfold_filter_info(filter)->outputs;
 }
 
-static bool crosses_channels(const BfResponse* response)
+static bool crosses_channels(const BinfoldFilter* filter)
 {
-    for (uint32_t p = 0; p < response->path_count; ++p) {
-        if (response->paths[p].input != response->paths[p].output) {
+    for (uint32_t p = 0; p < binfold_filter_info(filter)->path_count; ++p) {
+        if (binfold_filter_path(filter, p).input != binfold_filter_path(filter, p).output) {
             return true;
         }
     }
@@ -91,9 +91,9 @@ static bool crosses_channels(const BfResponse* response)
 
 // Speakers that bleed into each other, as in a reverb or under bass management, are still those
 // speakers. But a matrix on B-format is as likely to be a decoder.
-CliSpeakers cli_speakers_after(CliSpeakers inputs, const BfResponse* response)
+CliSpeakers cli_speakers_after(CliSpeakers inputs, const BinfoldFilter* filter)
 {
     const bool is_true =
-        cli_keeps_channels(response) && !(inputs.is_b_format && crosses_channels(response));
+        cli_keeps_channels(filter) && !(inputs.is_b_format && crosses_channels(filter));
     return is_true ? inputs : (CliSpeakers){0};
 }

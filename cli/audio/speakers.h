@@ -1,7 +1,7 @@
 // What the channels of a sound mean. Between reading and writing they are always in WAV's order.
 #pragma once
 
-#include "dsp/filter/response.h"
+#include "binfold.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,7 +57,7 @@ void cli_order_from_file(const CliOrder* order, float* samples, uint32_t channel
 void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
 
 // Whether each output is still the input of its number: it is fed by that input, or by none.
-bool cli_keeps_channels(const BfResponse* response);
+bool cli_keeps_channels(const BinfoldFilter* filter);
 
 // What is known to be true of the outputs.
-CliSpeakers cli_speakers_after(CliSpeakers inputs, const BfResponse* response);
+CliSpeakers cli_speakers_after(CliSpeakers inputs, const BinfoldFilter* filter);

@@ -150,11 +150,8 @@ BfStatus cli_play_paced(const CliShow* show, const BfRemote* remote, int index, 
     if (paced->is_beyond_cpu) {
         return BF_OK;
     }
-    const BfBuildRequest request = {remote ? BF_BACKEND_OPENCL : BF_BACKEND_CPU,
-                                    CLI_PACED_BLOCK,
-                                    show->latency,
-                                    .cpu_fallback = true,
-                                    .is_paced = true,
+    const BfBuildRequest request = {remote ? BF_BACKEND_OPENCL : BF_BACKEND_CPU, CLI_PACED_BLOCK,
+                                    show->latency, .mode = BINFOLD_LIVE,
                                     .worker_priority = PRIORITY - 1};
     Cast cast = {0};
     cast.has_helper = remote && clock_getcpuclockid(remote->process, &cast.helper_clock) == 0;

@@ -1,12 +1,12 @@
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/info/facts.h"
 #include "cli/json.h"
 
-static void add_sources(CliJson* json, const BfLoaded* loaded)
+static void add_sources(CliJson* json, const BinfoldFilter* filter)
 {
     cli_json_begin_array(json, "sources");
-    for (size_t i = 0; i < loaded->source_count; ++i) {
-        const BfSource* source = &loaded->sources[i];
+    for (size_t i = 0; i < filter->info.file_count; ++i) {
+        const BinfoldFile* source = &filter->info.files[i];
         cli_json_begin_object(json, NULL);
         cli_json_string(json, "path", source->path);
         cli_json_string(json, "format", source->format);
@@ -18,18 +18,18 @@ static void add_sources(CliJson* json, const BfLoaded* loaded)
     cli_json_end_array(json);
 }
 
-static void add_notes(CliJson* json, const char* key, const BfLoaded* loaded, bool warnings)
+static void add_notes(CliJson* json, const char* key, const BinfoldFilter* filter, bool warnings)
 {
     cli_json_begin_array(json, key);
-    for (size_t i = 0; i < loaded->note_count; ++i) {
-        if (loaded->notes[i].is_warning == warnings) {
-            cli_json_string(json, NULL, loaded->notes[i].text);
+    for (size_t i = 0; i < filter->info.note_count; ++i) {
+        if (filter->info.notes[i].is_warning == warnings) {
+            cli_json_string(json, NULL, filter->info.notes[i].text);
         }
     }
     cli_json_end_array(json);
 }
 
-static void add_ports(CliJson* json, const char* key, const BfPortName* names, uint32_t count)
+static void add_ports(CliJson* json, const char* key, const BinfoldPortName* names, uint32_t count)
 {
     cli_json_begin_array(json, key);
     for (uint32_t i = 0; i < count; ++i) {
@@ -47,21 +47,21 @@ static void add_ends(CliJson* json, BfPath path)
     cli_json_count(json, "output", path.output + 1);
 }
 
-static void add_routing(CliJson* json, const BfLoaded* loaded)
+static void add_routing(CliJson* json, const BinfoldFilter* filter)
 {
-    const BfResponse* response = loaded->response;
-    cli_json_string(json, "layout", cli_layout_taken(loaded));
+    const BfResponse* response = filter->response;
+    cli_json_string(json, "layout", cli_layout_taken(filter));
     cli_json_count(json, "inputs", response->inputs);
     cli_json_count(json, "outputs", response->outputs);
-    add_ports(json, "input_ports", loaded->input_names, response->inputs);
-    add_ports(json, "output_ports", loaded->output_names, response->outputs);
+    add_ports(json, "input_ports", filter->info.input_names, response->inputs);
+    add_ports(json, "output_ports", filter->info.output_names, response->outputs);
     cli_json_begin_array(json, "paths");
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
+        const BfFilter* taps = &response->filters[response->paths[p].filter];
         cli_json_begin_object(json, NULL);
         add_ends(json, response->paths[p]);
-        cli_json_count(json, "taps", filter->length);
-        cli_json_number(json, "gain_db", bf_power_db(bf_filter_energy(filter)));
+        cli_json_count(json, "taps", taps->length);
+        cli_json_number(json, "gain_db", bf_power_db(bf_filter_energy(taps)));
         cli_json_end_object(json);
     }
     cli_json_end_array(json);
@@ -73,7 +73,7 @@ static void add_levels(CliJson* json, const CliFacts* facts)
         cli_json_null(json, "peak");
     } else {
         cli_json_begin_object(json, "peak");
-        add_ends(json, facts->loaded->response->paths[facts->peak.path]);
+        add_ends(json, facts->filter->response->paths[facts->peak.path]);
         cli_json_count(json, "frame", facts->peak.frame);
         cli_json_number(json, "value", facts->peak.value);
         cli_json_end_object(json);
@@ -81,17 +81,17 @@ static void add_levels(CliJson* json, const CliFacts* facts)
     cli_json_number(json, "gain_db", facts->energy_db);
     cli_json_number(json, "highest_gain_db", facts->highest.db);
     cli_json_number(json, "highest_gain_hz", facts->highest.hz);
-    cli_json_number(json, "normalize_gain_db", cli_decibels(facts->loaded->shaped.normalize_gain));
-    cli_json_number(json, "match_gain_db", cli_decibels(facts->loaded->shaped.match_gain));
-    cli_json_number(json, "aligned_ms", facts->loaded->shaped.aligned_ms);
-    cli_json_bool(json, "aligned_inverted", facts->loaded->shaped.is_flipped);
+    cli_json_number(json, "normalize_gain_db", cli_decibels(facts->filter->shaped.normalize_gain));
+    cli_json_number(json, "match_gain_db", cli_decibels(facts->filter->shaped.match_gain));
+    cli_json_number(json, "aligned_ms", facts->filter->shaped.aligned_ms);
+    cli_json_bool(json, "aligned_inverted", facts->filter->shaped.is_flipped);
     cli_json_number(json, "decay_seconds", facts->decay_seconds > 0 ? facts->decay_seconds : NAN);
 }
 
 static void add_headroom(CliJson* json, const CliFacts* facts)
 {
     cli_json_begin_array(json, "headroom");
-    for (uint32_t o = 0; o < facts->loaded->response->outputs; ++o) {
+    for (uint32_t o = 0; o < facts->filter->response->outputs; ++o) {
         cli_json_begin_object(json, NULL);
         cli_json_count(json, "output", o + 1);
         cli_json_number(json, "tone_db", facts->headroom[o].tone_db);
@@ -132,17 +132,17 @@ static void add_plan(CliJson* json, const char* key, const CliPlanned* planned,
 
 void cli_print_facts_as_json(const CliFacts* facts)
 {
-    const BfResponse* response = facts->loaded->response;
+    const BfResponse* response = facts->filter->response;
     CliJson json = {.stream = stdout};
     cli_json_begin_object(&json, NULL);
-    add_sources(&json, facts->loaded);
-    add_notes(&json, "notes", facts->loaded, false);
-    add_notes(&json, "warnings", facts->loaded, true);
+    add_sources(&json, facts->filter);
+    add_notes(&json, "notes", facts->filter, false);
+    add_notes(&json, "warnings", facts->filter, true);
     cli_json_count(&json, "rate", response->rate);
-    if (facts->loaded->scene) {
-        cli_write_scene(facts->loaded->scene, &json);
+    if (facts->filter->reading.loaded->scene) {
+        cli_write_scene(facts->filter->reading.loaded->scene, &json);
     }
-    add_routing(&json, facts->loaded);
+    add_routing(&json, facts->filter);
     cli_json_count(&json, "taps", facts->length);
     add_levels(&json, facts);
     add_headroom(&json, facts);

@@ -1,4 +1,4 @@
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/info/facts.h"
 #include "cli/message.h"
 
@@ -21,10 +21,10 @@ static void print_rest(size_t count)
     }
 }
 
-static void print_sources(const BfLoaded* loaded)
+static void print_sources(const BinfoldFilter* filter)
 {
-    for (size_t i = 0; i < loaded->source_count && i < MOST_ROWS; ++i) {
-        const BfSource* source = &loaded->sources[i];
+    for (size_t i = 0; i < filter->info.file_count && i < MOST_ROWS; ++i) {
+        const BinfoldFile* source = &filter->info.files[i];
         char rate[32] = "";
         char size[64] = "";
         if (source->rate) {
@@ -37,14 +37,14 @@ static void print_sources(const BfLoaded* loaded)
         cli_line(stdout, "%-10s%s: %s%s%s", i ? "" : "Read", source->path, source->format, rate,
                  size);
     }
-    print_rest(loaded->source_count);
-    for (size_t i = 0; i < loaded->note_count; ++i) {
-        cli_line(stdout, "%-10s%s", loaded->notes[i].is_warning ? "Warning" : "Note",
-                 loaded->notes[i].text);
+    print_rest(filter->info.file_count);
+    for (size_t i = 0; i < filter->info.note_count; ++i) {
+        cli_line(stdout, "%-10s%s", filter->info.notes[i].is_warning ? "Warning" : "Note",
+                 filter->info.notes[i].text);
     }
 }
 
-static void name_port(char* text, size_t size, const BfPortName* names, uint32_t channel)
+static void name_port(char* text, size_t size, const BinfoldPortName* names, uint32_t channel)
 {
     if (names && names[channel].name) {
         snprintf(text, size, "%u (%s)", channel + 1, names[channel].name);
@@ -53,41 +53,41 @@ static void name_port(char* text, size_t size, const BfPortName* names, uint32_t
     }
 }
 
-static void print_routing(const BfLoaded* loaded)
+static void print_routing(const BinfoldFilter* filter)
 {
-    const BfResponse* response = loaded->response;
-    cli_line(stdout, "Routing   %s: %u input%s, %u output%s, %u path%s", cli_layout_taken(loaded),
+    const BfResponse* response = filter->response;
+    cli_line(stdout, "Routing   %s: %u input%s, %u output%s, %u path%s", cli_layout_taken(filter),
              response->inputs, bf_plural(response->inputs), response->outputs,
              bf_plural(response->outputs), response->path_count, bf_plural(response->path_count));
     for (uint32_t p = 0; p < response->path_count && p < MOST_ROWS; ++p) {
         const BfPath path = response->paths[p];
-        const BfFilter* filter = &response->filters[path.filter];
+        const BfFilter* taps = &response->filters[path.filter];
         char input[512];
         char output[512];
-        name_port(input, sizeof input, loaded->input_names, path.input);
-        name_port(output, sizeof output, loaded->output_names, path.output);
-        cli_line(stdout, "            %s -> %s: %u tap%s, %+.1f dB", input, output, filter->length,
-                 bf_plural(filter->length), bf_power_db(bf_filter_energy(filter)));
+        name_port(input, sizeof input, filter->info.input_names, path.input);
+        name_port(output, sizeof output, filter->info.output_names, path.output);
+        cli_line(stdout, "            %s -> %s: %u tap%s, %+.1f dB", input, output, taps->length,
+                 bf_plural(taps->length), bf_power_db(bf_filter_energy(taps)));
     }
     print_rest(response->path_count);
 }
 
 static void print_headroom(const CliFacts* facts)
 {
-    const BfLoaded* loaded = facts->loaded;
-    for (uint32_t o = 0; o < loaded->response->outputs && o < MOST_ROWS; ++o) {
+    const BinfoldFilter* filter = facts->filter;
+    for (uint32_t o = 0; o < filter->response->outputs && o < MOST_ROWS; ++o) {
         char output[512];
-        name_port(output, sizeof output, loaded->output_names, o);
+        name_port(output, sizeof output, filter->info.output_names, o);
         cli_line(stdout, "%-10soutput %s needs %.1f dB for any tone, %.1f dB for any signal at all",
                  o ? "" : "Headroom", output, fmax(0, facts->headroom[o].tone_db),
                  fmax(0, facts->headroom[o].worst_db));
     }
-    print_rest(loaded->response->outputs);
+    print_rest(filter->response->outputs);
 }
 
 static void print_levels(const CliFacts* facts)
 {
-    const BfResponse* response = facts->loaded->response;
+    const BfResponse* response = facts->filter->response;
     if (facts->peak.value == 0) {
         cli_line(stdout, "Peak      none: the filter is silent");
         return;
@@ -98,11 +98,11 @@ static void print_levels(const CliFacts* facts)
              milliseconds(response, facts->peak.frame), path.input + 1, path.output + 1);
     cli_line(stdout, "Gain      %+.1f dB for white noise; on one path at most %+.1f dB, at %.0f Hz",
              facts->energy_db, facts->highest.db, facts->highest.hz);
-    if (facts->loaded->shaped.normalize_gain != 1) {
+    if (facts->filter->shaped.normalize_gain != 1) {
         cli_line(stdout, "          that includes %+.1f dB from --normalize",
-                 cli_decibels(facts->loaded->shaped.normalize_gain));
+                 cli_decibels(facts->filter->shaped.normalize_gain));
     }
-    const BfShaped* shaped = &facts->loaded->shaped;
+    const BfShaped* shaped = &facts->filter->shaped;
     if (shaped->match_gain != 1) {
         cli_line(stdout, "          that includes %+.1f dB from --match",
                  cli_decibels(shaped->match_gain));
@@ -143,13 +143,13 @@ static void print_plan(const char* label, const char* use, const CliPlanned* pla
 
 void cli_print_facts_as_text(const CliFacts* facts)
 {
-    const BfResponse* response = facts->loaded->response;
-    print_sources(facts->loaded);
+    const BfResponse* response = facts->filter->response;
+    print_sources(facts->filter);
     cli_line(stdout, "Rate      %u Hz", response->rate);
-    if (facts->loaded->scene) {
-        cli_print_scene(facts->loaded->scene);
+    if (facts->filter->reading.loaded->scene) {
+        cli_print_scene(facts->filter->reading.loaded->scene);
     }
-    print_routing(facts->loaded);
+    print_routing(facts->filter);
     cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, bf_plural(facts->length),
              milliseconds(response, facts->length));
     print_levels(facts);

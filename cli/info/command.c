@@ -1,9 +1,10 @@
 #include "cli/command.h"
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/info/facts.h"
 #include "cli/message.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/path.h"
+#include "dsp/convolver/effects.h"
 #include "picture/plot.h"
 
 #include <string.h>
@@ -14,7 +15,6 @@ enum {
 
 typedef struct {
     CliFilter filter;
-    CliBackend backend;
     uint32_t block;
     const char* plot;
     bool json;
@@ -31,8 +31,8 @@ static const CliOption plan_options[] = {
     {"--block", "N", "the live plan's frames in a call (default 256)", cli_set_count,
      offsetof(Settings, block), 1, CLI_MOST_BLOCK},
     {"--backend", "auto|cpu|opencl",
-     "default cpu; the others start the device and show what would run there", cli_set_choice,
-     offsetof(Settings, backend.kind), 0, 0},
+     "default cpu; the others start the device and show what would run there", cli_set_param,
+     offsetof(Settings, filter), BINFOLD_PARAM_BACKEND, 0},
     {0},
 };
 
@@ -42,12 +42,12 @@ static const CliGroup groups[] = {
     {NULL, cli_inputs_options, offsetof(Settings, filter)},
     {"Output", options, 0},
     {"Plans", plan_options, 0},
-    {NULL, cli_backend_options, offsetof(Settings, backend)},
+    CLI_ENGINE_GROUPS(NULL, offsetof(Settings, filter)),
     {0},
 };
 
 // A device's plan rests on its measured costs, so only building it tells.
-static BfStatus plan_by_building(const CliBackend* choice, const BfResponse* response,
+static BfStatus plan_by_building(const CliFilter* choice, const BfResponse* response,
                                  BfBuildRequest request, CliPlanned* planned, BfError* error)
 {
     BfBackend* backend = bf_backend_new(choice->device);
@@ -65,19 +65,20 @@ static BfStatus plan_by_building(const CliBackend* choice, const BfResponse* res
     return status;
 }
 
-static BfStatus make_plan(const CliBackend* choice, const BfResponse* response, uint32_t block,
+static BfStatus make_plan(const CliFilter* choice, const BfResponse* response, uint32_t block,
                           CliPlanned* planned, BfError* error)
 {
-    const uint32_t latency = block ? choice->latency : 0;
-    const uint32_t threads = choice->threads ? choice->threads : bf_core_count();
-    if (choice->kind != BF_BACKEND_CPU) {
-        const BfBuildRequest request = {
-            .kind = choice->kind, .block = block, .latency = latency, .threads = threads};
+    BfBuildRequest request = bf_engine_of(&choice->values);
+    request.block = block;
+    request.latency = block ? request.latency : 0;
+    request.threads = request.threads ? request.threads : bf_core_count();
+    if (request.kind != BF_BACKEND_CPU) {
         return plan_by_building(choice, response, request, planned, error);
     }
     const BfDimensions dimensions = bf_dimensions_of(response);
     planned->plan = bf_plan(
-        &dimensions, &(BfPlanRequest){.block = block, .latency = latency, .threads = threads});
+        &dimensions,
+        &(BfPlanRequest){.block = block, .latency = request.latency, .threads = request.threads});
     if (bf_memory_check(planned->plan.memory, block ? "the live plan" : "a render", error) !=
         BF_OK) {
         cli_warn("%s", error->message);
@@ -85,19 +86,19 @@ static BfStatus make_plan(const CliBackend* choice, const BfResponse* response, 
     return BF_OK;
 }
 
-static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFacts* facts,
+static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, CliFacts* facts,
                        BfError* error)
 {
     const BfResident loading = bf_memory_resident();
-    const BfResponse* response = loaded->response;
+    const BfResponse* response = filter->response;
     *facts = (CliFacts){
-        .loaded = loaded,
+        .filter = filter,
         .length = bf_response_length(response),
         .peak = bf_response_peak(response),
         .energy_db = bf_power_db(bf_response_energy(response)),
         .decay_seconds = bf_response_reverb_seconds(response),
     };
-    const CliBackend* backend = &settings->backend;
+    const CliFilter* backend = &settings->filter;
     BfStatus status = bf_response_highest_gain(response, &facts->highest, error);
     status = status != BF_OK ? status : bf_response_headroom(response, facts->headroom, error);
     status = status != BF_OK ? status
@@ -107,17 +108,13 @@ static BfStatus gather(const Settings* settings, const BfLoaded* loaded, CliFact
     return status != BF_OK ? status : cli_estimate_peak(response, loading, &facts->offline, error);
 }
 
-static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* error)
+static BfStatus plot(const Settings* settings, const BinfoldFilter* filter, BfError* error)
 {
 #ifdef BF_HAVE_PICTURE
-    const CliFilter* filter = &settings->filter;
-    const char* title = filter->request.preset ? filter->request.preset : "Cuts";
-    if (filter->files.count) {
-        title = bf_base_name(filter->files.items[0]);
-    }
-    return bf_plot_write(settings->plot, title, loaded->response, error);
+    const char* title = bf_base_name(cli_filter_name(&settings->filter, "Cuts"));
+    return bf_plot_write(settings->plot, title, filter->response, error);
 #else
-    (void)loaded;
+    (void)filter;
     return BF_FAIL(error, BF_SYSTEM_FAILED,
                    "%s: this binfold was built without cairo, to draw with", settings->plot);
 #endif
@@ -125,24 +122,24 @@ static BfStatus plot(const Settings* settings, const BfLoaded* loaded, BfError* 
 
 static int run(CliArguments arguments)
 {
-    Settings settings = {.backend = {.kind = BF_BACKEND_CPU, .device = BF_ANY_DEVICE},
-                         .block = DEFAULT_BLOCK};
+    Settings settings = {.block = DEFAULT_BLOCK};
+    cli_filter_init(&settings.filter);
+    settings.filter.values.of[BINFOLD_PARAM_BACKEND] = BF_BACKEND_CPU;
     BfError error;
-    BfLoaded* loaded = NULL;
+    BinfoldFilter* filter = NULL;
     CliFacts facts;
     BfStatus status = cli_parse(groups, &settings, &arguments, 0, &error);
-    const BfLoadRequest request = cli_filter_request(&settings.filter);
-    status = status != BF_OK ? status : cli_backend_check(&settings.backend, &error);
+    const BinfoldRequest request = cli_filter_request(&settings.filter);
     status = status != BF_OK ? status : cli_filter_check(&settings.filter, &error);
-    status = status != BF_OK ? status : bf_load(&request, &loaded, &error);
-    status = status != BF_OK ? status : gather(&settings, loaded, &facts, &error);
+    status = status != BF_OK ? status : cli_filter_load(&request, &filter, &error);
+    status = status != BF_OK ? status : gather(&settings, filter, &facts, &error);
     if (status == BF_OK && settings.plot) {
-        status = plot(&settings, loaded, &error);
+        status = plot(&settings, filter, &error);
     }
     if (status == BF_OK) {
         (settings.json ? cli_print_facts_as_json : cli_print_facts_as_text)(&facts);
     }
-    bf_loaded_free(loaded);
+    binfold_filter_unref(filter);
     return cli_exit_status(status, &error);
 }
 

@@ -4,10 +4,10 @@
 #include "cli/json.h"
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
+#include "dsp/convolver/filter.h"
 #include "dsp/device/backend.h"
 #include "dsp/filter/headroom.h"
 #include "dsp/filter/spectrum.h"
-#include "dsp/load/load.h"
 
 // The server's tables, which every client of JACK 2 maps and locks. PipeWire has none like them.
 #define CLI_JACKD_BYTES (UINT64_C(103) << 20)
@@ -19,7 +19,7 @@ typedef struct {
 } CliPlanned;
 
 typedef struct {
-    const BfLoaded* loaded;
+    const BinfoldFilter* filter;
     uint32_t length;
     BfPeak peak;
     double energy_db;
@@ -41,8 +41,9 @@ void cli_print_scene(const BfScene* scene);
 void cli_write_scene(const BfScene* scene, CliJson* json);
 
 // Where a config or a preset gave the routing, that is "config".
-static inline const char* cli_layout_taken(const BfLoaded* loaded)
+static inline const char* cli_layout_taken(const BinfoldFilter* filter)
 {
+    const BfLoaded* loaded = filter->reading.loaded;
     if (loaded->scene) {
         return loaded->scene->rig.is_ambisonic ? "ambisonic" : "directions";
     }

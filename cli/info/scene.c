@@ -57,7 +57,7 @@ void cli_print_scene(const BfScene* scene)
         return;
     }
     for (uint32_t s = 0; s < scene->rig.count; ++s) {
-        const BfStand stand = scene->rig.stands[s];
+        const BinfoldSpeaker stand = scene->rig.stands[s];
         const BfHead measured = measured_for(scene, s);
         cli_line(stdout, "%-10s%u at %g:%g%s, heard from %g:%g", s ? "" : "Speakers", s + 1,
                  stand.azimuth, stand.elevation, stand.is_lfe ? " (LFE)" : "", measured.yaw,
@@ -83,7 +83,7 @@ void cli_write_scene(const BfScene* scene, CliJson* json)
     }
     cli_json_begin_array(json, "speakers");
     for (uint32_t s = 0; s < scene->rig.count; ++s) {
-        const BfStand stand = scene->rig.stands[s];
+        const BinfoldSpeaker stand = scene->rig.stands[s];
         const BfHead measured = measured_for(scene, s);
         cli_json_begin_object(json, NULL);
         cli_json_number(json, "azimuth", stand.azimuth);

@@ -4,9 +4,11 @@
 
 #include <string.h>
 
-CliJackWorker* cli_jack_worker_for(CliJackSession* session, CliJackVerb verb)
+CliJackWorker* cli_jack_worker_for(CliJackSession* session, const CliJackOrder* order)
 {
-    switch (verb) {
+    switch (order->verb) {
+    case CLI_JACK_SET:
+        return binfold_param_info(order->param)->scope == BINFOLD_OF_MIX ? NULL : &session->loading;
     case CLI_JACK_LOAD:
     case CLI_JACK_RELOAD:
     case CLI_JACK_PRELOAD:
@@ -71,14 +73,13 @@ static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError*
     CliJackKnobs knobs = desk->knobs;
     BfStatus status = BF_OK;
     switch (order->verb) {
+    case CLI_JACK_SET:
     case CLI_JACK_WET:
-        knobs.mix.wet = order->number;
-        break;
     case CLI_JACK_DRY:
-        knobs.mix.dry = order->number;
+        knobs.values.of[order->param] = order->number;
         break;
     case CLI_JACK_BYPASS:
-        knobs.bypass = order->choice == 0;
+        CLI_JACK_KNOB(&knobs, ENABLED) = order->choice;
         break;
     case CLI_JACK_GAIN:
     case CLI_JACK_MUTE:
@@ -106,24 +107,24 @@ static BfStatus turn(CliJackSession* session, const CliJackOrder* order, BfError
         cli_jack_head_take_front(head);
     } else if (order->verb == CLI_JACK_INVERT) {
         head->inverted = order->axes;
-    } else if (order->verb == CLI_JACK_YAW) {
+    } else if (order->param == BINFOLD_PARAM_YAW) {
         head->tracked.yaw = order->number;
-    } else if (order->verb == CLI_JACK_PITCH) {
+    } else if (order->param == BINFOLD_PARAM_PITCH) {
         head->tracked.pitch = order->number;
     } else {
         head->tracked.roll = order->number;
     }
+    cli_jack_move_head(session);
     return BF_OK;
 }
 
 BfStatus cli_jack_act(CliJackSession* session, const CliJackOrder* order, BfError* error)
 {
-    const bool is_turn = order->verb >= CLI_JACK_YAW && order->verb <= CLI_JACK_INVERT;
+    const bool is_turn = (order->verb >= CLI_JACK_YAW && order->verb <= CLI_JACK_INVERT) ||
+                         (order->verb == CLI_JACK_SET && order->param >= BINFOLD_PARAM_YAW &&
+                          order->param <= BINFOLD_PARAM_ROLL);
     pthread_mutex_lock(&session->state_lock);
     const BfStatus status = is_turn ? turn(session, order, error) : act(session, order, error);
     pthread_mutex_unlock(&session->state_lock);
-    if (is_turn) {
-        cli_jack_move_head(session);
-    }
     return status;
 }

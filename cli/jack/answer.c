@@ -58,13 +58,40 @@ static void write_help(CliJson* json)
     cli_json_end_array(json);
 }
 
-void cli_jack_answer(CliJackSession* session, CliJackReply reply, CliJackVerb verb)
+// Under `state_lock`. With no parameter it gives them all, each by its option's name.
+static void write_values(CliJackSession* session, BinfoldParam wanted, CliJackReply reply,
+                         CliJson* json)
 {
+    BinfoldValues values = cli_jack_source_filter(session->playing->source)->values;
+    cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_ENGINE);
+    cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_MIX);
+    for (BinfoldParam param = 1; param < BINFOLD_PARAM_COUNT; ++param) {
+        const char* name = binfold_param_info(param)->option;
+        char text[sizeof values.speakers];
+        binfold_param_print(param, &values, text, sizeof text);
+        if (wanted && param != wanted) {
+            continue;
+        }
+        if (reply.is_json) {
+            cli_json_string(json, wanted ? "value" : name, text);
+        } else {
+            cli_line(reply.stream, "%-*s%s", wanted ? 0 : 16, wanted ? "" : name, text);
+        }
+    }
+}
+
+void cli_jack_answer(CliJackSession* session, CliJackReply reply, const CliJackOrder* order)
+{
+    const CliJackVerb verb = order->verb;
     CliJson json = begin(reply, CLI_DONE);
     if (verb == CLI_JACK_HELP && reply.is_json) {
         write_help(&json);
     } else if (verb == CLI_JACK_HELP) {
         cli_jack_print_help(reply.stream);
+    } else if (verb == CLI_JACK_GET) {
+        pthread_mutex_lock(&session->state_lock);
+        write_values(session, order->param, reply, &json);
+        pthread_mutex_unlock(&session->state_lock);
     } else if (verb == CLI_JACK_STATUS) {
         pthread_mutex_lock(&session->state_lock);
         cli_jack_desk_meter(&session->desk);

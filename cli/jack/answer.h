@@ -12,7 +12,7 @@ typedef struct {
     bool has_exit_status;
 } CliJackReply;
 
-void cli_jack_answer(CliJackSession* session, CliJackReply reply, CliJackVerb verb);
+void cli_jack_answer(CliJackSession* session, CliJackReply reply, const CliJackOrder* order);
 void cli_jack_refuse(CliJackReply reply, BfStatus status, const char* why);
 
 // The list of commands.

@@ -1,6 +1,7 @@
 #include "cli/jack/callbacks.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/realtime.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -25,23 +26,24 @@ BF_REALTIME static bool is_after_pause(CliJackClient* client)
 
 // Null for silence: a filter for another rate has its edges at other frequencies, which a driver
 // must not be given.
-BF_REALTIME static BfPlayer* ready_player(CliJackClient* client)
+BF_REALTIME static Binfold* ready_convolver(CliJackClient* client)
 {
     const uint32_t rate = atomic_load(&client->rate);
     if (rate != atomic_load(&client->running_rate)) {
         atomic_store(&client->running_rate, rate);
         wake(client);
     }
-    BfPlayer* player = atomic_load(&client->player);
-    if (!player || rate != atomic_load(&client->player_rate)) {
+    Binfold* convolver = atomic_load(&client->convolver);
+    if (!convolver || rate != atomic_load(&client->convolver_rate)) {
         client->last_played = 0;
         return NULL;
     }
     if (is_after_pause(client)) {
-        bf_player_reset(player);
+        binfold_reset(convolver);
     }
-    bf_player_set_freewheel(player, atomic_load(&client->is_freewheeling));
-    return player;
+    binfold_set_mode(convolver,
+                     atomic_load(&client->is_freewheeling) ? BINFOLD_EXPORT : BINFOLD_LIVE);
+    return convolver;
 }
 
 BF_REALTIME static int process(jack_nframes_t frames, void* data)
@@ -53,7 +55,7 @@ BF_REALTIME static int process(jack_nframes_t frames, void* data)
         atomic_store(&client->audio_thread, gettid());
     }
     atomic_fetch_add(&client->calls, 1);
-    BfPlayer* player = ready_player(client);
+    Binfold* convolver = ready_convolver(client);
     const float* inputs[BF_MAX_CHANNELS];
     float* outputs[BF_MAX_CHANNELS];
     for (uint32_t i = 0; i < client->inputs.count; ++i) {
@@ -61,12 +63,12 @@ BF_REALTIME static int process(jack_nframes_t frames, void* data)
     }
     for (uint32_t o = 0; o < client->outputs.count; ++o) {
         outputs[o] = jack_port_get_buffer(client->outputs.ports[o], frames);
-        if (!player) {
+        if (!convolver) {
             memset(outputs[o], 0, frames * sizeof(float));
         }
     }
-    if (player) {
-        bf_player_process(player, inputs, outputs, frames);
+    if (convolver) {
+        binfold_process(convolver, inputs, outputs, frames);
     }
     atomic_fetch_add(&client->calls, 1);
     return 0;

@@ -3,7 +3,6 @@
 #include "cli/jack/address.h"
 #include "cli/jack/callbacks.h"
 #include "cli/jack/patience.h"
-#include "dsp/cpu/workers.h"
 
 #include <dlfcn.h>
 #include <jack/thread.h>
@@ -131,12 +130,12 @@ BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* serv
     atomic_store(&client->period, jack_get_buffer_size(client->jack));
     cli_jack_watch_server(client);
     allow_promotion(true);
-    bf_workers_set_promoter(promote);
+    binfold_set_promoter(promote);
     return BF_OK;
 }
 
 static bool name_ports(CliJackPorts* ports, const char* side, uint32_t count,
-                       const BfPortName* names)
+                       const BinfoldPortName* names)
 {
     for (; ports->count < count; ++ports->count) {
         char numbered[16];
@@ -149,10 +148,10 @@ static bool name_ports(CliJackPorts* ports, const char* side, uint32_t count,
     return true;
 }
 
-bool cli_jack_name_ports(CliJackClient* client, const BfLoaded* loaded)
+bool cli_jack_name_ports(CliJackClient* client, const BinfoldFilterInfo* filter)
 {
-    return name_ports(&client->inputs, "in", loaded->response->inputs, loaded->input_names) &&
-           name_ports(&client->outputs, "out", loaded->response->outputs, loaded->output_names);
+    return name_ports(&client->inputs, "in", filter->inputs, filter->input_names) &&
+           name_ports(&client->outputs, "out", filter->outputs, filter->output_names);
 }
 
 void cli_jack_free_names(CliJackClient* client)
@@ -163,16 +162,16 @@ void cli_jack_free_names(CliJackClient* client)
     }
 }
 
-// A sleeping graph makes no call, so this cannot wait for one that takes the new player.
-void cli_jack_set_player(CliJackClient* client, BfPlayer* player, uint32_t rate)
+// A sleeping graph makes no call, so this cannot wait for one that takes the new convolver.
+void cli_jack_set_convolver(CliJackClient* client, Binfold* convolver, uint32_t rate)
 {
-    atomic_store(&client->player, NULL);
+    atomic_store(&client->convolver, NULL);
     const uint32_t calls = atomic_load(&client->calls);
     while (calls % 2 && atomic_load(&client->calls) == calls) {
         usleep(200);
     }
-    atomic_store(&client->player_rate, rate);
-    atomic_store(&client->player, player);
+    atomic_store(&client->convolver_rate, rate);
+    atomic_store(&client->convolver, convolver);
 }
 
 static BfStatus make_ports(jack_client_t* jack, enum JackPortFlags direction, CliJackPorts* ports,
@@ -247,7 +246,7 @@ void cli_jack_set_latency(CliJackClient* client, uint32_t frames)
 }
 
 // PipeWire's library does not know the priority that its thread has been given.
-static int audio_priority(const CliJackClient* client)
+int cli_jack_audio_priority(const CliJackClient* client)
 {
     if (!client->is_pipewire) {
         return client->jack ? jack_client_real_time_priority(client->jack) : 0;
@@ -255,10 +254,4 @@ static int audio_priority(const CliJackClient* client)
     const int thread = atomic_load(&client->audio_thread);
     struct sched_param given;
     return thread && sched_getparam(thread, &given) == 0 ? given.sched_priority : 0;
-}
-
-int cli_jack_worker_priority(const CliJackClient* client)
-{
-    const int audio = audio_priority(client);
-    return audio > 1 ? audio - 1 : 0;
 }

@@ -1,9 +1,8 @@
-// The connection to a JACK server: its ports, its player and its latency.
+// The connection to a JACK server: its ports, its convolver and its latency.
 #pragma once
 
 #include "dsp/base/limits.h"
-#include "dsp/load/load.h"
-#include "dsp/player/player.h"
+#include "dsp/base/status.h"
 
 #include <jack/jack.h>
 #include <stdatomic.h>
@@ -26,11 +25,11 @@ typedef struct {
     bool is_stuck;      // in closing
     bool has_no_server; // why it could not be opened
 
-    _Atomic(BfPlayer*) player;
-    _Atomic uint32_t player_rate; // at any other, the outputs are silent
-    _Atomic uint32_t calls;       // of the process callback, begun and ended: odd during one
-    uint64_t last_played;         // the audio thread's own; 0 if the player's past is stale
-    _Atomic int audio_thread;     // its id in the kernel, once it has run
+    _Atomic(Binfold*) convolver;
+    _Atomic uint32_t convolver_rate; // at any other, the outputs are silent
+    _Atomic uint32_t calls;          // of the process callback, begun and ended: odd during one
+    uint64_t last_played;            // the audio thread's own; 0 if the convolver's past is stale
+    _Atomic int audio_thread;        // its id in the kernel, once it has run
 
     _Atomic uint32_t period;
     _Atomic uint32_t rate;
@@ -56,20 +55,20 @@ jack_port_t* cli_jack_port_of(jack_client_t* jack, const char* name, uint32_t in
                               unsigned long flags);
 
 // Counts and names the ports, once, for this filter. False when out of memory.
-bool cli_jack_name_ports(CliJackClient* client, const BfLoaded* loaded);
+bool cli_jack_name_ports(CliJackClient* client, const BinfoldFilterInfo* filter);
 void cli_jack_free_names(CliJackClient* client);
 
-// Returns when the audio thread has left the player that there was.
-void cli_jack_set_player(CliJackClient* client, BfPlayer* player, uint32_t rate);
+// Returns when the audio thread has left the convolver that there was.
+void cli_jack_set_convolver(CliJackClient* client, Binfold* convolver, uint32_t rate);
 
 // Makes the ports and starts audio.
 BfStatus cli_jack_start(CliJackClient* client, BfError* error);
 
 // Stops audio. Accepts a client that is not open.
-// False if the library does not return: its threads may then still use `client` and the player.
+// False if the library does not return: its threads may then still use `client` and the convolver.
 bool cli_jack_close(CliJackClient* client);
 
 void cli_jack_set_latency(CliJackClient* client, uint32_t frames);
 
-// Just below the audio thread's, or 0 when that is not a real-time thread.
-int cli_jack_worker_priority(const CliJackClient* client);
+// 0 unless it is a real-time thread.
+int cli_jack_audio_priority(const CliJackClient* client);

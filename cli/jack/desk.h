@@ -1,10 +1,8 @@
-// The levels of a session, which outlast any player: the mix, each output's trim, the meters, and
-// the rule that keeps them and the filter from harming the drivers behind a crossover.
+// The levels of a session, which outlast any convolver: the mix, each output's trim, the meters,
+// and the rule that keeps them and the filter from harming the drivers behind a crossover.
 #pragma once
 
-#include "cli/groups.h"
-#include "cli/jack/bands.h"
-#include "dsp/player/player.h"
+#include "cli/filter.h"
 
 typedef struct {
     double gain_db;
@@ -15,10 +13,11 @@ typedef struct {
 
 // What the user has set.
 typedef struct {
-    CliMix mix;
-    bool bypass;
+    BinfoldValues values; // those of the mix and of the engine
     CliJackTrim trims[BF_MAX_CHANNELS];
 } CliJackKnobs;
+
+#define CLI_JACK_KNOB(knobs, name) ((knobs)->values.of[BINFOLD_PARAM_##name])
 
 // Since the start, or since they were cleared. Levels are linear.
 typedef struct {
@@ -28,16 +27,15 @@ typedef struct {
     uint64_t limited;
 } CliJackPeaks;
 
-// Start with zeros, and set the first three and `knobs.mix`.
+// Start with zeros, and set the first two and `knobs.values`.
 typedef struct {
     uint32_t inputs;
     uint32_t outputs;
-    double ceiling_dbfs; // minus infinity is off
-    BfPlayer* player;
+    Binfold* convolver;
     CliJackKnobs knobs;
 
-    CliJackBands playing;
-    const CliJackBands* incoming; // of a filter that is about to play, or null
+    BinfoldBand playing[BF_MAX_CHANNELS];
+    const BinfoldBand* incoming; // of a filter that is about to play, or null
     // Once a crossover has played, drivers are taken to be behind the outputs for good.
     bool feeds_drivers;
     bool is_guarded[BF_MAX_CHANNELS];
@@ -46,24 +44,24 @@ typedef struct {
     CliJackPeaks peaks;
     float recent_input; // the highest of any channel since the terminal's meters took them
     float recent_output;
-    // The player's counts, as far as they have been added to `peaks`.
+    // The convolver's counts, as far as they have been added to `peaks`.
     uint64_t counted_clips[BF_MAX_CHANNELS];
     uint64_t counted_limited;
     uint64_t untold_limited;
     uint64_t next_warning;
 } CliJackDesk;
 
-// Sets `player` up as the desk stands, and makes it the desk's. A failure changes nothing.
-BfStatus cli_jack_desk_attach(CliJackDesk* desk, BfPlayer* player, BfError* error);
+// Sets `convolver` up as the desk stands, and makes it the desk's. A failure changes nothing.
+BfStatus cli_jack_desk_attach(CliJackDesk* desk, Binfold* convolver, BfError* error);
 
 // Moves to `knobs`, unless that would harm a driver.
 BfStatus cli_jack_desk_turn(CliJackDesk* desk, const CliJackKnobs* knobs, BfError* error);
 
 // Fails if a filter with these bands would harm a driver.
-BfStatus cli_jack_desk_check(const CliJackDesk* desk, const CliJackBands* bands, BfError* error);
+BfStatus cli_jack_desk_check(const CliJackDesk* desk, const BinfoldBand* bands, BfError* error);
 
 // A filter with these bands now plays.
-void cli_jack_desk_adopt(CliJackDesk* desk, const CliJackBands* bands);
+void cli_jack_desk_adopt(CliJackDesk* desk, const BinfoldBand* bands);
 
 // Brings the peaks up to date, and warns now and then while the ceiling acts.
 void cli_jack_desk_meter(CliJackDesk* desk);

@@ -1,7 +1,7 @@
 // The listener's head in a running client: what the tracker last said, and what that means.
 #pragma once
 
-#include "dsp/spatial/head.h"
+#include "dsp/base/head.h"
 
 #include <stdbool.h>
 

@@ -42,10 +42,6 @@ static const CliOption tracker_options[] = {
 };
 
 static const CliOption protection_options[] = {
-    {"--ceiling", "DBFS", "no sample above this leaves: a limiter holds it down (default off)",
-     cli_set_decibels, SETTING(ceiling_dbfs), -120, 24},
-    {"--headroom", NULL, "lower each filter until no tone comes out louder than it went in",
-     cli_set_flag, SETTING(headroom), 0, 0},
     {"--full-range", NULL,
      "every output can take any sound, so no filter is guarded as a crossover", cli_set_flag,
      SETTING(is_full_range), 0, 0},
@@ -57,9 +53,11 @@ static const CliGroup groups[] = {
     {NULL, tracker_options, 0},
     {NULL, cli_inputs_options, SETTING(filter)},
     {"Options", options, 0},
-    {NULL, cli_mix_options, SETTING(mix)},
+    {NULL, cli_mix_options, SETTING(filter)},
+    {NULL, cli_ceiling_options, SETTING(filter)},
+    {NULL, cli_headroom_options, SETTING(filter)},
     {NULL, protection_options, 0},
-    {"Engine", cli_backend_options, SETTING(backend)},
+    CLI_ENGINE_GROUPS("Engine", SETTING(filter)),
     {0},
 };
 
@@ -74,17 +72,13 @@ static void return_large_buffers_when_freed(void)
 
 static int run(CliArguments arguments)
 {
-    CliJackSession session = {0};
+    static CliJackSession session; // the convolver's hooks may outlast this call
     CliJackSettings* settings = &session.settings;
-    *settings = (CliJackSettings){
-        .backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS, .ceiling_dbfs = -INFINITY};
+    cli_filter_init(&settings->filter);
     BfError error;
     BfStatus status = cli_parse(groups, settings, &arguments, 0, &error);
     if (status == BF_OK) {
         status = cli_filter_check(&settings->filter, &error);
-    }
-    if (status == BF_OK) {
-        status = cli_backend_check(&settings->backend, &error);
     }
     if (status != BF_OK) {
         return cli_exit_status(status, &error);

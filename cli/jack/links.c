@@ -18,7 +18,7 @@ static bool is_client(const char* target)
     return !strchr(target, ':');
 }
 
-static const char* target_of(uint32_t port, const CliList* given, const BfPortName* names)
+static const char* target_of(uint32_t port, const CliList* given, const BinfoldPortName* names)
 {
     if (!given->count) {
         return names ? names[port].connect_to : NULL;
@@ -30,7 +30,7 @@ static const char* target_of(uint32_t port, const CliList* given, const BfPortNa
 }
 
 BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* option,
-                            const CliList* given, const BfPortName* names, BfError* error)
+                            const CliList* given, const BinfoldPortName* names, BfError* error)
 {
     if (given->count > ports) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,

@@ -14,7 +14,7 @@ typedef struct {
 // Takes the targets from `given`, the values of `option`, or with none from a config's `names`,
 // which may be null.
 BfStatus cli_jack_links_set(CliJackLinks* links, uint32_t ports, const char* option,
-                            const CliList* given, const BfPortName* names, BfError* error);
+                            const CliList* given, const BinfoldPortName* names, BfError* error);
 
 // Makes the connections that can be made, and warns once of each that cannot.
 // Each is made once for each life of its target, so the user may undo it.

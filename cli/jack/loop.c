@@ -95,10 +95,10 @@ static void follow_tracker(const Loop* loop)
     pthread_mutex_lock(&session->state_lock);
     session->head = head;
     session->osc_counts = counts;
-    pthread_mutex_unlock(&session->state_lock);
     if (has_moved) {
         cli_jack_move_head(session);
     }
+    pthread_mutex_unlock(&session->state_lock);
 }
 
 // Returns false when a command says to quit.

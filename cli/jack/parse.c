@@ -1,7 +1,6 @@
 #include "cli/jack/parse.h"
 
-#include "dsp/load/text/span.h"
-
+#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\r"
@@ -12,6 +11,7 @@
 #define TEXT cli_set_text, offsetof(CliJackOrder, text), 0, 0
 #define CHOICE cli_set_choice, offsetof(CliJackOrder, choice), 0, 0
 #define DECIBELS cli_set_decibels, offsetof(CliJackOrder, number), -MOST_DB, MOST_DB
+#define PARAM(name) cli_set_text, offsetof(CliJackOrder, text), BINFOLD_PARAM_##name, 0
 #define NUMBER(least, most) cli_set_number, offsetof(CliJackOrder, number), least, most
 
 const CliJackSyntax cli_jack_syntax[CLI_JACK_VERB_COUNT] = {
@@ -22,17 +22,19 @@ const CliJackSyntax cli_jack_syntax[CLI_JACK_VERB_COUNT] = {
     [CLI_JACK_SWITCH] = {{"switch", NULL, "fade to it at once; the first is main", NOTHING},
                          "NAME"},
     [CLI_JACK_UNLOAD] = {{"unload", NULL, "forget it", NOTHING}, "NAME"},
-    [CLI_JACK_WET] = {{"wet", "DB|off", "set the gain of the filtered sound", DECIBELS}, NULL},
-    [CLI_JACK_DRY] = {{"dry", "DB|off", "set the gain of the unfiltered sound", DECIBELS}, NULL},
+    [CLI_JACK_SET] = {{"set", "VALUE", "move a parameter, as its option would", TEXT}, "PARAM"},
+    [CLI_JACK_GET] = {{"get", NULL, "print its value; all lists them", NOTHING}, "PARAM"},
+    [CLI_JACK_WET] = {{"wet", "DB|off", "set the gain of the filtered sound", PARAM(WET)}, NULL},
+    [CLI_JACK_DRY] = {{"dry", "DB|off", "set the gain of the unfiltered sound", PARAM(DRY)}, NULL},
     [CLI_JACK_BYPASS] = {{"bypass", "on|off", "pass the input alone", CHOICE}, NULL},
     [CLI_JACK_GAIN] = {{"gain", "DB|off", "of an output: its number, its name, or all", DECIBELS},
                        "OUT"},
     [CLI_JACK_MUTE] = {{"mute", "on|off", "silence it, and keep its gain", CHOICE}, "OUT"},
     [CLI_JACK_POLARITY] = {{"polarity", "normal|inverted", "set its sign", CHOICE}, "OUT"},
     [CLI_JACK_DELAY] = {{"delay", "MS", "delay it, by up to a second", NUMBER(0, 1000)}, "OUT"},
-    [CLI_JACK_YAW] = {{"yaw", "DEGREES", "turn the head to the left", NUMBER(-360, 360)}, NULL},
-    [CLI_JACK_PITCH] = {{"pitch", "DEGREES", "look up", NUMBER(-360, 360)}, NULL},
-    [CLI_JACK_ROLL] = {{"roll", "DEGREES", "put the right ear down", NUMBER(-360, 360)}, NULL},
+    [CLI_JACK_YAW] = {{"yaw", "DEGREES", "turn the head to the left", PARAM(YAW)}, NULL},
+    [CLI_JACK_PITCH] = {{"pitch", "DEGREES", "look up", PARAM(PITCH)}, NULL},
+    [CLI_JACK_ROLL] = {{"roll", "DEGREES", "put the right ear down", PARAM(ROLL)}, NULL},
     [CLI_JACK_FRONT] = {{"front", NULL, "the way that the head points now is the front", NOTHING},
                         NULL},
     [CLI_JACK_INVERT] = {{"invert", "AXES", "of the tracker: any of yaw,pitch,roll, or none",
@@ -49,12 +51,16 @@ BfStatus cli_jack_set_axes(const CliOption* option, const char* text, void* fiel
 {
     (void)option;
     CliJackAxes axes = {0};
-    for (BfSpan rest = bf_span_of(strcmp(text, "none") == 0 ? "" : text); bf_span_length(rest);) {
-        const BfSpan word = bf_span_trim(bf_span_split(&rest, ','));
-        bool* axis = bf_span_is(word, "yaw")     ? &axes.yaw
-                     : bf_span_is(word, "pitch") ? &axes.pitch
-                     : bf_span_is(word, "roll")  ? &axes.roll
-                                                 : NULL;
+    for (const char* rest = strcmp(text, "none") == 0 ? "" : text; *rest; rest += *rest == ',') {
+        char word[8] = "";
+        int length = 0;
+        sscanf(rest, " %7[a-zA-Z] %n", word, &length);
+        rest += length;
+        bool* axis = *rest && *rest != ','            ? NULL
+                     : strcasecmp(word, "yaw") == 0   ? &axes.yaw
+                     : strcasecmp(word, "pitch") == 0 ? &axes.pitch
+                     : strcasecmp(word, "roll") == 0  ? &axes.roll
+                                                      : NULL;
         if (!axis) {
             return BF_FAIL(error, BF_BAD_ARGUMENT,
                            "'%s' is not none, nor any of yaw, pitch and roll with commas", text);
@@ -102,6 +108,32 @@ bool cli_jack_is_blank(const char* line)
     return !*line || *line == '#';
 }
 
+// Only checks a parameter's value, whose other parts are known where it is set.
+static BfStatus parse_param(const CliOption* option, CliJackOrder* order, BfError* error)
+{
+    const bool is_named = order->verb == CLI_JACK_SET || order->verb == CLI_JACK_GET;
+    const char* name = is_named ? order->subject + strspn(order->subject, "-") : "";
+    order->param = is_named                      ? binfold_param_find(name)
+                   : option->set == cli_set_text ? (BinfoldParam)option->least
+                                                 : BINFOLD_PARAM_NONE;
+    if (is_named && !order->param && (order->verb == CLI_JACK_SET || strcmp(name, "all") != 0)) {
+        return BF_FAIL(
+            error, BF_BAD_ARGUMENT,
+            "%s: there is no parameter '%s'; `get all` lists them, and `load` takes files",
+            option->name, order->subject);
+    }
+    if (!order->param || !order->text) {
+        return BF_OK;
+    }
+    BinfoldValues values = {0};
+    if (binfold_param_parse(order->param, order->text, &values, error) != BF_OK) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: %s", is_named ? name : option->name,
+                       error->message);
+    }
+    order->number = values.of[order->param];
+    return BF_OK;
+}
+
 static BfStatus parse_rest(const CliJackSyntax* syntax, char* rest, CliJackOrder* order,
                            BfError* error)
 {
@@ -123,7 +155,7 @@ static BfStatus parse_rest(const CliJackSyntax* syntax, char* rest, CliJackOrder
     if (option->set && option->set(option, rest, (char*)order + option->offset, error) != BF_OK) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: %s", option->name, error->message);
     }
-    return BF_OK;
+    return parse_param(option, order, error);
 }
 
 BfStatus cli_jack_parse(char* line, CliJackOrder* order, BfError* error)
@@ -159,7 +191,9 @@ BfStatus cli_jack_parse_filter(char* text, CliFilter* filter, BfError* error)
             return BF_FAIL(error, BF_BAD_ARGUMENT, "more than %u words", MOST_WORDS);
         }
     }
-    *filter = (CliFilter){0};
+    const double headroom = filter->values.of[BINFOLD_PARAM_HEADROOM];
+    cli_filter_init(filter);
+    filter->values.of[BINFOLD_PARAM_HEADROOM] = headroom;
     if (status == BF_OK) {
         status = cli_parse(groups, filter, &arguments, 0, error);
     }

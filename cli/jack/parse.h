@@ -2,7 +2,7 @@
 // prints what came of them.
 #pragma once
 
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/jack/head.h"
 
 typedef enum {
@@ -11,6 +11,8 @@ typedef enum {
     CLI_JACK_PRELOAD,
     CLI_JACK_SWITCH,
     CLI_JACK_UNLOAD,
+    CLI_JACK_SET,
+    CLI_JACK_GET,
     CLI_JACK_WET,
     CLI_JACK_DRY,
     CLI_JACK_BYPASS,
@@ -43,6 +45,7 @@ typedef struct {
     CliJackVerb verb;
     const char* subject;
     const char* text;
+    BinfoldParam param; // that it sets or gets; none for `get all`
     double number;
     CliJackAxes axes;
     int choice; // the word's place in the value: 0 for "on" in on|off
@@ -59,5 +62,6 @@ BfStatus cli_jack_parse(char* line, CliJackOrder* order, BfError* error);
 // True if the text of a load is options, and not a file's name.
 bool cli_jack_is_options(const char* text);
 
-// Reads such options. Alters `text`, and `filter` points into it.
+// Reads such options in place of those that `filter` has. Alters `text`, and `filter` points into
+// it.
 BfStatus cli_jack_parse_filter(char* text, CliFilter* filter, BfError* error);

@@ -23,26 +23,26 @@ static void refuse(const CliJackPeer* peer, BfStatus status, const char* why)
     cli_jack_refuse(peer->reply, status, why);
 }
 
-static void conclude(const CliJackPeer* peer, CliJackSession* session, CliJackVerb verb,
+static void conclude(const CliJackPeer* peer, CliJackSession* session, const CliJackOrder* order,
                      BfStatus status, BfError* error)
 {
     if (status != BF_OK) {
-        bf_error_set(error, "%s: %s", cli_jack_syntax[verb].option.name, error->message);
+        bf_error_set(error, "%s: %s", cli_jack_syntax[order->verb].option.name, error->message);
         refuse(peer, status, error->message);
         return;
     }
     // With --json, standard output has nothing but answers.
-    if (verb == CLI_JACK_HELP && peer->is_console && peer->reply.is_json) {
+    if (order->verb == CLI_JACK_HELP && peer->is_console && peer->reply.is_json) {
         cli_jack_print_help(stderr);
     }
-    cli_jack_answer(session, peer->reply, verb);
+    cli_jack_answer(session, peer->reply, order);
 }
 
 void cli_jack_finish_task(CliJackSession* session, CliJackTask* task)
 {
     if (task->asker) {
         --task->asker->tasks;
-        conclude(task->asker, session, task->order.verb, task->status, &task->error);
+        conclude(task->asker, session, &task->order, task->status, &task->error);
     } else if (task->status != BF_OK) {
         cli_warn("%s", task->error.message);
     }
@@ -94,11 +94,11 @@ static bool obey(CliJackPeer* peer, CliJackSession* session, char* line)
         refuse(peer, BF_BAD_ARGUMENT, error.message);
         return true;
     }
-    CliJackWorker* worker = cli_jack_worker_for(session, order.verb);
+    CliJackWorker* worker = cli_jack_worker_for(session, &order);
     const BfStatus status =
         worker ? hand_over(peer, worker, &order, &error) : cli_jack_act(session, &order, &error);
     if (!worker || status != BF_OK) {
-        conclude(peer, session, order.verb, status, &error);
+        conclude(peer, session, &order, status, &error);
     }
     return order.verb != CLI_JACK_QUIT;
 }

@@ -14,47 +14,26 @@
 #define JOIN_INTERVAL (BF_SECOND / 4)
 #define STOPPING_PATIENCE (BF_SECOND / 2)
 
-BfBuilderSettings cli_jack_builder_settings(const CliJackSession* session)
+uint32_t cli_jack_publish(CliJackSession* session)
 {
-    const CliBackend* backend = &session->settings.backend;
-    return (BfBuilderSettings){
-        .backend = backend->kind,
-        .block = atomic_load(&session->client.period),
-        .latency = backend->latency,
-        .threads = backend->threads,
-        .worker_priority = cli_jack_worker_priority(&session->client),
-    };
-}
-
-void cli_jack_publish(CliJackSession* session)
-{
-    const BfBuilderState* state = bf_builder_state(session->builder);
+    BinfoldEngineInfo engine;
+    binfold_engine_info(session->desk.convolver, &engine);
     pthread_mutex_lock(&session->state_lock);
-    session->built = *state;
     session->is_joined = session->client.jack;
     pthread_mutex_unlock(&session->state_lock);
-    cli_jack_set_latency(&session->client, state->latency);
+    cli_jack_set_latency(&session->client, engine.latency);
+    return engine.latency;
 }
 
-void cli_jack_follow_head(CliJackSession* session, BfBuilder* builder)
-{
-    pthread_mutex_lock(&session->state_lock);
-    const BfHead head = cli_jack_head_now(&session->head);
-    pthread_mutex_unlock(&session->state_lock);
-    bf_builder_turn(builder, head, NULL); // if memory is short, the tending worker tries again
-}
-
-// To wake the tending worker would cost more than the turn does.
 void cli_jack_move_head(CliJackSession* session)
 {
-    pthread_mutex_lock(&session->state_lock);
-    const bool may_wait = session->built.choice.on_device; // for the helper's answer
-    pthread_mutex_unlock(&session->state_lock);
-    if (!may_wait && pthread_mutex_trylock(&session->engine_lock) == 0) {
-        cli_jack_follow_head(session, session->builder);
-        pthread_mutex_unlock(&session->engine_lock);
-    } else {
-        cli_jack_worker_nudge(&session->tending);
+    const BfHead head = cli_jack_head_now(&session->head);
+    BinfoldValues* values = &session->desk.knobs.values;
+    values->of[BINFOLD_PARAM_YAW] = head.yaw;
+    values->of[BINFOLD_PARAM_PITCH] = head.pitch;
+    values->of[BINFOLD_PARAM_ROLL] = head.roll;
+    if (session->desk.convolver) {
+        binfold_mix(session->desk.convolver, values, NULL);
     }
 }
 
@@ -109,13 +88,14 @@ static BfStatus join(CliJackSession* session, bool may_wait, BfError* error)
 
 // A config may name the server, and the server decides the rate that the filter is read at. So the
 // filter is first read at its own rate, which usually turns out to be right.
-static BfStatus join_and_read(CliJackSession* session, CliJackSource* source, BfLoaded** loaded,
-                              BfError* error)
+static BfStatus join_and_read(CliJackSession* session, CliJackSource* source,
+                              BinfoldFilter** loaded, BfError* error)
 {
     const CliJackSettings* settings = &session->settings;
     BfError unread;
     const BfStatus first = cli_jack_read_first(session, source, 0, loaded, &unread);
-    const BfLoaded named = *loaded ? **loaded : (BfLoaded){0};
+    const BinfoldFilterInfo named =
+        *loaded ? *binfold_filter_info(*loaded) : (BinfoldFilterInfo){0};
     if (!keep_name(settings->name, named.client_name, &session->wanted_name) ||
         !keep_name(settings->server, named.server_name, &session->server)) {
         return BF_FAIL_MEMORY(error);
@@ -125,32 +105,29 @@ static BfStatus join_and_read(CliJackSession* session, CliJackSource* source, Bf
         return first == BF_OK ? status : (BfStatus)BF_FAIL(error, first, "%s", unread.message);
     }
     const uint32_t rate = atomic_load(&session->client.running_rate);
-    if (*loaded && (*loaded)->response->rate == rate) {
+    if (named.rate == rate) {
         return BF_OK;
     }
-    bf_loaded_free(*loaded);
+    binfold_filter_unref(*loaded);
     return cli_jack_read_first(session, source, rate, loaded, error);
 }
 
-static BfStatus name_ports(CliJackSession* session, const BfLoaded* loaded, BfError* error)
+static BfStatus name_ports(CliJackSession* session, const BinfoldFilterInfo* loaded, BfError* error)
 {
     const CliJackSettings* settings = &session->settings;
-    const BfResponse* response = loaded->response;
-    session->desk.inputs = response->inputs;
-    session->desk.outputs = response->outputs;
-    session->desk.ceiling_dbfs = settings->ceiling_dbfs;
-    session->desk.knobs.mix = settings->mix;
+    session->desk.inputs = loaded->inputs;
+    session->desk.outputs = loaded->outputs;
     session->name = strdup(jack_get_client_name(session->client.jack));
     if (!session->name || !cli_jack_name_ports(&session->client, loaded)) {
         return BF_FAIL_MEMORY(error);
     }
     session->links_out.card = settings->card;
-    const BfStatus status = cli_jack_links_set(&session->links_in, response->inputs, "--connect-in",
+    const BfStatus status = cli_jack_links_set(&session->links_in, loaded->inputs, "--connect-in",
                                                &settings->connect_in, loaded->input_names, error);
     if (status != BF_OK) {
         return status;
     }
-    return cli_jack_links_set(&session->links_out, response->outputs, "--connect-out",
+    return cli_jack_links_set(&session->links_out, loaded->outputs, "--connect-out",
                               &settings->connect_out, loaded->output_names, error);
 }
 
@@ -165,24 +142,24 @@ static void make_links(CliJackSession* session)
 static BfStatus start(CliJackSession* session, BfError* error)
 {
     CliJackSource* source = cli_jack_source_new(&session->settings.filter);
-    BfLoaded* loaded = NULL;
+    BinfoldFilter* loaded = NULL;
     BfStatus status =
         source ? join_and_read(session, source, &loaded, error) : (BfStatus)BF_FAIL_MEMORY(error);
     pthread_mutex_lock(&session->engine_lock);
     if (status == BF_OK) {
-        status = name_ports(session, loaded, error);
+        status = name_ports(session, binfold_filter_info(loaded), error);
     }
     pthread_mutex_unlock(&session->engine_lock);
+    if (status == BF_OK) {
+        status = cli_jack_play_first(session, source, loaded, error);
+    }
+    binfold_filter_unref(loaded);
     if (status != BF_OK) {
-        bf_loaded_free(loaded);
         cli_jack_source_free(source);
         return status;
     }
-    status = cli_jack_play_first(session, source, loaded, error);
     pthread_mutex_lock(&session->engine_lock);
-    if (status == BF_OK) {
-        status = cli_jack_start(&session->client, error);
-    }
+    status = cli_jack_start(&session->client, error);
     if (status == BF_OK) {
         make_links(session);
         cli_jack_announce(session);
@@ -234,37 +211,6 @@ static BfStatus follow_server(CliJackSession* session, BfError* error)
     return status;
 }
 
-static void follow_period(CliJackSession* session)
-{
-    const BfBuilderSettings settings = cli_jack_builder_settings(session);
-    if (settings.block == session->planned.block &&
-        settings.worker_priority == session->planned.worker_priority) {
-        return;
-    }
-    session->planned = settings;
-    BfError error;
-    if (bf_builder_replan(session->builder, &settings, &error) != BF_OK) {
-        cli_warn("not tuned for the period of %u frames, which may cost more: %s", settings.block,
-                 error.message);
-    }
-    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
-        session->slots[s].wants_engine = true;
-    }
-}
-
-static void follow_device(CliJackSession* session)
-{
-    BfNews news;
-    while (bf_builder_service(session->builder, &news)) {
-        cli_jack_publish(session);
-        if (news.is_warning) {
-            cli_warn("%s", news.text);
-        } else if (!session->settings.quiet) {
-            cli_say("%s", news.text);
-        }
-    }
-}
-
 static void tend(CliJackSession* session)
 {
     BfError error;
@@ -273,21 +219,19 @@ static void tend(CliJackSession* session)
     }
     pthread_mutex_lock(&session->engine_lock);
     CliJackClient* client = &session->client;
-    cli_jack_follow_head(session, session->builder);
     const BfStatus status = follow_server(session, &error);
     if (status != BF_OK) {
         fail(session, status, &error);
     } else {
         if (client->jack) {
-            follow_period(session);
+            binfold_set_host(session->desk.convolver, atomic_load(&client->period),
+                             cli_jack_audio_priority(client));
         }
-        follow_device(session);
         cli_jack_publish(session);
         if (client->jack &&
             (atomic_exchange(&client->ports_changed, false) || bf_now() >= session->next_link)) {
             make_links(session);
         }
-        cli_jack_prepare_a_slot(session);
     }
     pthread_mutex_unlock(&session->engine_lock);
 }
@@ -296,8 +240,12 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
 {
     pthread_mutex_init(&session->engine_lock, NULL);
     pthread_mutex_init(&session->state_lock, NULL);
-    session->head = (CliJackHead){session->settings.filter.request.head,
+    const BinfoldValues* values = &session->settings.filter.values;
+    session->desk.knobs.values = *values;
+    session->head = (CliJackHead){{values->of[BINFOLD_PARAM_YAW], values->of[BINFOLD_PARAM_PITCH],
+                                   values->of[BINFOLD_PARAM_ROLL]},
                                   .inverted = session->settings.inverted};
+    cli_jack_move_head(session);
     const int wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     session->wake = session->client.wake = wake;
     if (wake < 0) {
@@ -323,7 +271,7 @@ bool cli_jack_session_end(CliJackSession* session)
     }
     pthread_mutex_unlock(&session->engine_lock);
     cli_jack_free_slots(session);
-    bf_builder_free(session->builder);
+    binfold_free(session->desk.convolver);
     cli_jack_links_clear(&session->links_in);
     cli_jack_links_clear(&session->links_out);
     cli_jack_free_names(&session->client);

@@ -1,22 +1,20 @@
 // A running `binfold jack`: the client, its filters, and keeping the two in step.
 //
-//   main thread     signals, commands and answers. It waits for nothing but `state_lock`, and
-//                   turns the head if it finds `engine_lock` free.
-//   loading worker  reads files: the start, loads, --watch, and a new sample rate.
-//   tending worker  switches, and follows the server's period, ports and life, and the device.
+//   main thread     signals, commands and answers. It waits for nothing but `state_lock`.
+//   loading worker  reads files: the start, loads, `set`, --watch, and a new sample rate.
+//   tending worker  switches, and follows the server's period, ports and life.
 //
 // `engine_lock` may be held for as long as an engine takes to build or the server to answer, and
 // is taken first. `state_lock` is only ever held for a moment.
 #pragma once
 
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/jack/client.h"
 #include "cli/jack/desk.h"
 #include "cli/jack/links.h"
 #include "cli/jack/osc.h"
 #include "cli/jack/source.h"
 #include "cli/jack/worker.h"
-#include "dsp/player/builder.h"
 
 #define CLI_JACK_MOST_SLOTS 16
 #define CLI_JACK_LONGEST_SLOT_NAME 63
@@ -24,9 +22,6 @@
 // The command line.
 typedef struct {
     CliFilter filter;
-    CliBackend backend;
-    CliMix mix;
-    double ceiling_dbfs;
     const char* name;
     const char* server;
     const char* card;
@@ -34,7 +29,6 @@ typedef struct {
     CliJackAxes inverted;
     CliList connect_in;
     CliList connect_out;
-    bool headroom;
     bool is_full_range;
     bool reconnect;
     bool watch;
@@ -48,7 +42,7 @@ typedef struct {
     uint32_t taps;
     double headroom_db; // that was taken off it
     bool turns;         // with the head
-    CliJackBands bands;
+    BinfoldBand bands[BF_MAX_CHANNELS];
 } CliJackFacts;
 
 // A place for a filter, which plays or is ready to.
@@ -58,14 +52,18 @@ typedef struct {
     CliJackSource* source;
     CliJackFacts facts;
 
-    // Under `engine_lock`.
-    BfSpare spare; // empty while it plays: the builder has it
-    bool wants_engine;
-
     // The loading worker's own.
     CliJackSource* failed; // another that was asked for since, which --watch follows too
     uint32_t tried_rate;
 } CliJackSlot;
+
+// The filter that the loading worker is putting into a slot.
+typedef struct {
+    CliJackSource* source;
+    bool is_new;      // it has just been read
+    bool is_measured; // it has been shaped, and these are its facts
+    CliJackFacts facts;
+} CliJackArrival;
 
 // Start with cli_jack_session_start() on zeros and the settings.
 struct CliJackSession {
@@ -79,11 +77,10 @@ struct CliJackSession {
     char* wanted_name; // from the command line or the config; may be null
     char* server;      // likewise
     uint64_t next_watch;
+    CliJackArrival arrival;
 
     pthread_mutex_t engine_lock;
     CliJackClient client;
-    BfBuilder* builder;
-    BfBuilderSettings planned; // the last that were tried
     CliJackLinks links_in;
     CliJackLinks links_out;
     uint64_t next_link; // when to try the missing connections again
@@ -96,7 +93,6 @@ struct CliJackSession {
     CliJackDesk desk;
     CliJackHead head; // only the main thread writes these two
     CliJackOscCounts osc_counts;
-    BfBuilderState built; // a copy of the builder's
     bool is_joined;
     BfStatus fate; // not BF_OK once the session cannot go on
     BfError cause;
@@ -110,7 +106,7 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error);
 // Fails when the session cannot go on.
 BfStatus cli_jack_session_check(CliJackSession* session, BfError* error);
 
-// Plays the head as it now stands: at once, or if an engine is being built, after that.
+// Under `state_lock`. Plays the head as it now stands.
 void cli_jack_move_head(CliJackSession* session);
 
 // Also after a failed start. False if a load or the server holds a thread up: the process must then
@@ -119,10 +115,5 @@ bool cli_jack_session_end(CliJackSession* session);
 
 // --- The workers, under `engine_lock`
 
-BfBuilderSettings cli_jack_builder_settings(const CliJackSession* session);
-
-// Gives a builder the head as it now stands.
-void cli_jack_follow_head(CliJackSession* session, BfBuilder* builder);
-
-// Shows the builder's state to the main thread, and its latency to the server.
-void cli_jack_publish(CliJackSession* session);
+// Tells the server the convolver's latency, and returns that.
+uint32_t cli_jack_publish(CliJackSession* session);

@@ -1,6 +1,5 @@
 #include "cli/jack/slots.h"
 
-#include "cli/jack/reading.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -20,26 +19,39 @@ static CliJackSlot* find_slot(CliJackSession* session, const char* name)
     return NULL;
 }
 
+static uint32_t number_of(const CliJackSession* session, const CliJackSlot* slot)
+{
+    return (uint32_t)(slot - session->slots);
+}
+
+static CliJackSlot* playing_slot(CliJackSession* session)
+{
+    pthread_mutex_lock(&session->state_lock);
+    CliJackSlot* playing = session->playing;
+    pthread_mutex_unlock(&session->state_lock);
+    return playing;
+}
+
 static BfStatus fail_to_find(const char* name, BfError* error)
 {
     return BF_FAIL(error, BF_BAD_FILE, "no filter is called '%s'; `status` lists them", name);
 }
 
-void cli_jack_announce(const CliJackSession* session)
+void cli_jack_announce(CliJackSession* session)
 {
     const CliJackSlot* slot = session->playing;
+    const uint32_t latency = cli_jack_publish(session);
     if (!session->settings.quiet) {
         cli_say("playing %s as '%s': %u in, %u out, %u taps at %u Hz, latency %u frames",
                 cli_jack_source_name(slot->source), session->name, session->desk.inputs,
-                session->desk.outputs, slot->facts.taps, slot->facts.rate,
-                bf_builder_state(session->builder)->latency);
+                session->desk.outputs, slot->facts.taps, slot->facts.rate, latency);
     }
 }
 
-// --- Under `engine_lock`
+// --- The speakers' guard, under `engine_lock`
 
 // From here until settle(), the knobs must suit `bands` as well as the filter that plays.
-static BfStatus admit(CliJackSession* session, const CliJackBands* bands, BfError* error)
+static BfStatus check_bands(CliJackSession* session, const BinfoldBand* bands, BfError* error)
 {
     pthread_mutex_lock(&session->state_lock);
     const BfStatus status = cli_jack_desk_check(&session->desk, bands, error);
@@ -58,113 +70,24 @@ static void settle(CliJackSession* session, bool is_playing)
     pthread_mutex_unlock(&session->state_lock);
 }
 
-// A builder and its player are for one rate. Owns `loaded`.
-static BfStatus play_on_new_builder(CliJackSession* session, BfLoaded* loaded,
-                                    const BfBuilderSettings* settings, BfError* error)
-{
-    const BfResponse* response = loaded->response;
-    const uint32_t rate = response->rate;
-    BfBuilder* builder =
-        bf_builder_new(rate, response->inputs, response->outputs, session->settings.backend.device);
-    if (!builder) {
-        bf_loaded_free(loaded);
-        return BF_FAIL_MEMORY(error);
-    }
-    cli_jack_follow_head(session, builder);
-    BfStatus status = bf_builder_play(builder, loaded, settings, BF_HAND_OVER_AT_ONCE, error);
-    if (status == BF_OK) {
-        pthread_mutex_lock(&session->state_lock);
-        status = cli_jack_desk_attach(&session->desk, bf_builder_player(builder), error);
-        pthread_mutex_unlock(&session->state_lock);
-    }
-    if (status != BF_OK) {
-        bf_builder_free(builder);
-        return status;
-    }
-    cli_jack_set_player(&session->client, bf_builder_player(builder), rate);
-    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
-        bf_spare_drop_engine(&session->slots[s].spare);
-        session->slots[s].wants_engine = true;
-    }
-    bf_builder_free(session->builder);
-    session->builder = builder;
-    return BF_OK;
-}
-
-// Owns `loaded`.
-static BfStatus play(CliJackSession* session, BfLoaded* loaded, BfError* error)
-{
-    const BfBuilderSettings settings = cli_jack_builder_settings(session);
-    if (session->builder && loaded->response->rate == session->playing->facts.rate) {
-        return bf_builder_play(session->builder, loaded, &settings, BF_HAND_OVER_FADE, error);
-    }
-    return play_on_new_builder(session, loaded, &settings, error);
-}
-
-static BfStatus prepare(CliJackSession* session, BfSpare* spare, BfError* error)
-{
-    if (!spare->loaded || spare->loaded->response->rate != session->playing->facts.rate) {
-        return BF_OK;
-    }
-    const BfBuilderSettings settings = cli_jack_builder_settings(session);
-    return bf_builder_prepare(session->builder, spare, &settings, error);
-}
-
-// Owns `loaded`.
-static BfStatus keep_ready(CliJackSession* session, CliJackSlot* slot, BfLoaded* loaded,
-                           BfError* error)
-{
-    BfSpare spare = {.loaded = loaded};
-    const BfStatus status = prepare(session, &spare, error);
-    if (status != BF_OK) {
-        bf_spare_clear(&spare);
-        return status;
-    }
-    bf_spare_clear(&slot->spare);
-    slot->spare = spare;
-    return BF_OK;
-}
-
-void cli_jack_prepare_a_slot(CliJackSession* session)
-{
-    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
-        CliJackSlot* slot = &session->slots[s];
-        if (slot->wants_engine && slot->spare.loaded) {
-            slot->wants_engine = false;
-            BfError error;
-            if (prepare(session, &slot->spare, &error) != BF_OK) {
-                cli_warn("'%s' is not ready to switch to: %s", slot->name, error.message);
-            }
-            return;
-        }
-    }
-}
-
 static BfStatus switch_to(CliJackSession* session, CliJackSlot* slot, BfError* error)
 {
-    CliJackSlot* left = session->playing;
-    if (slot->facts.rate != left->facts.rate) {
-        return BF_FAIL(error, BF_BAD_FILE, "'%s' is for %u Hz and has not been read at %u Hz",
-                       slot->name, slot->facts.rate, left->facts.rate);
+    const uint32_t rate = session->playing->facts.rate;
+    if (slot->facts.rate != rate) {
+        return BF_FAIL(error, BF_BAD_FILE, "'%s' has not been read at %u Hz", slot->name, rate);
     }
-    BfStatus status = admit(session, &slot->facts.bands, error);
+    BfStatus status = check_bands(session, slot->facts.bands, error);
     if (status == BF_OK) {
-        const BfBuilderSettings settings = cli_jack_builder_settings(session);
-        status = bf_builder_switch(session->builder, &slot->spare, &settings, error);
+        status = binfold_select(session->desk.convolver, number_of(session, slot), error);
     }
     settle(session, status == BF_OK);
-    if (status != BF_OK) {
-        return status;
+    if (status == BF_OK) {
+        pthread_mutex_lock(&session->state_lock);
+        session->playing = slot;
+        pthread_mutex_unlock(&session->state_lock);
+        cli_jack_announce(session);
     }
-    left->spare = slot->spare;
-    left->wants_engine = true;
-    slot->spare = (BfSpare){0};
-    pthread_mutex_lock(&session->state_lock);
-    session->playing = slot;
-    pthread_mutex_unlock(&session->state_lock);
-    cli_jack_publish(session);
-    cli_jack_announce(session);
-    return BF_OK;
+    return status;
 }
 
 BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfError* error)
@@ -179,53 +102,199 @@ BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfErr
     return status;
 }
 
+// --- The convolver's hooks. The first two are called from within put().
+
+static BfStatus read_source(CliJackSession* session, CliJackSource* source,
+                            const BinfoldValues* values, uint32_t rate, BinfoldFilter** filter,
+                            BfError* error)
+{
+    const uint32_t inputs = session->desk.inputs;
+    const uint32_t outputs = session->desk.outputs;
+    BinfoldRequest request = cli_filter_request(cli_jack_source_filter(source));
+    request.values = values ? values : request.values;
+    request.rate = rate;
+    request.head_turns = true;
+    request.inputs = inputs ? inputs : request.inputs;
+    const BfStatus status =
+        session->settings.watch
+            ? cli_jack_watch_load(cli_jack_source_watch(source), request, filter, error)
+            : binfold_filter_load(&request, filter, error);
+    const BinfoldFilterInfo* info = status == BF_OK ? binfold_filter_info(*filter) : NULL;
+    if (!info || !outputs || (info->inputs == inputs && info->outputs == outputs)) {
+        return status;
+    }
+    bf_error_set(error, "%s is %u in, %u out, but the ports are %u in, %u out until a restart",
+                 cli_jack_source_name(source), info->inputs, info->outputs, inputs, outputs);
+    binfold_filter_unref(*filter);
+    *filter = NULL;
+    return BF_BAD_FILE;
+}
+
+static BfStatus read_again(void* context, const BinfoldRequest* request, BinfoldFilter** filter,
+                           BfError* error)
+{
+    CliJackSession* session = context;
+    return read_source(session, session->arrival.source, request->values, request->rate, filter,
+                       error);
+}
+
+// Takes `engine_lock` unless it fails to measure, so that no switch comes between the check and the
+// change.
+static BfStatus admit(void* context, const BinfoldFilter* filter, BfError* error)
+{
+    CliJackSession* session = context;
+    CliJackArrival* arrival = &session->arrival;
+    const BinfoldFilterInfo* info = binfold_filter_info(filter);
+    arrival->facts =
+        (CliJackFacts){info->rate, info->length, info->headroom_db, .turns = info->turns};
+    if (arrival->is_new && !session->settings.quiet) {
+        cli_say_choices(filter);
+    }
+    if (info->is_silent) {
+        cli_warn(CLI_SILENT_WARNING);
+    }
+    if (arrival->is_new && session->settings.osc && !info->turns) {
+        cli_warn("--osc has no effect on a filter that does not begin with a set of directions");
+    }
+    const BfStatus status = session->settings.is_full_range
+                                ? BF_OK
+                                : binfold_filter_bands(filter, arrival->facts.bands, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    pthread_mutex_lock(&session->engine_lock);
+    arrival->is_measured = true;
+    return check_bands(session, arrival->facts.bands, error);
+}
+
+static void on_event(void* context, const BinfoldEvent* event)
+{
+    const CliJackSession* session = context;
+    if (event->kind == BINFOLD_EVENT_WARNING || event->error) {
+        cli_warn("%s", event->error ? event->error->message : event->text);
+    } else if (event->kind == BINFOLD_EVENT_NOTE && !session->settings.quiet) {
+        cli_say("%s", event->text);
+    }
+}
+
 // --- The loading worker
 
-// Makes `loaded`, which it owns, the filter of `slot`, and `source` its source.
-static BfStatus fill(CliJackSession* session, CliJackSlot* slot, const char* name,
-                     CliJackSource* source, BfLoaded* loaded, BfError* error)
+// A convolver is for one rate.
+static BfStatus new_convolver(CliJackSession* session, uint32_t rate, uint32_t slot,
+                              Binfold** convolver, BfError* error)
 {
-    CliJackFacts facts;
-    BfStatus status = cli_jack_examine(&session->settings, loaded, &facts, error);
-    pthread_mutex_lock(&session->engine_lock);
-    const bool is_heard = slot == session->playing;
-    if (status == BF_OK) {
-        status = admit(session, &facts.bands, error);
-    }
+    BinfoldConfig config = binfold_default_config();
+    config.rate = rate;
+    config.inputs = session->desk.inputs;
+    config.outputs = session->desk.outputs;
+    config.block = atomic_load(&session->client.period);
+    config.slots = CLI_JACK_MOST_SLOTS;
+    config.device = session->settings.filter.device;
+    config.hooks = (BinfoldHooks){session, read_again, admit, on_event, NULL};
+    const BfStatus status = binfold_new(&config, convolver, error);
     if (status != BF_OK) {
-        bf_loaded_free(loaded);
-    } else if (is_heard) {
-        status = play(session, loaded, error);
-    } else {
-        status = keep_ready(session, slot, loaded, error);
+        return status;
     }
-    settle(session, is_heard && status == BF_OK);
+    pthread_mutex_lock(&session->engine_lock);
+    binfold_set_host(*convolver, 0, cli_jack_audio_priority(&session->client));
+    pthread_mutex_unlock(&session->engine_lock);
+    return binfold_select(*convolver, slot, error);
+}
+
+// Under `engine_lock`. The other slots are empty until they have been read at its rate.
+static BfStatus adopt_convolver(CliJackSession* session, Binfold* convolver, CliJackSlot* slot,
+                                BfError* error)
+{
+    Binfold* before = session->desk.convolver;
+    pthread_mutex_lock(&session->state_lock);
+    const BfStatus status = cli_jack_desk_attach(&session->desk, convolver, error);
+    for (size_t s = 0; status == BF_OK && s < CLI_JACK_MOST_SLOTS; ++s) {
+        session->slots[s].facts.rate = session->slots[s].tried_rate = 0;
+    }
+    if (status == BF_OK) {
+        session->playing = slot;
+        slot->facts = session->arrival.facts;
+    }
+    pthread_mutex_unlock(&session->state_lock);
+    if (status == BF_OK) {
+        cli_jack_set_convolver(&session->client, convolver, session->arrival.facts.rate);
+        binfold_free(before);
+    }
+    return status;
+}
+
+// Gives `slot` these values and `source`, with `filter` if it has just been read from that.
+static BfStatus put(CliJackSession* session, CliJackSlot* slot, const char* name,
+                    CliJackSource* source, BinfoldFilter* filter, const BinfoldValues* values,
+                    BfError* error)
+{
+    CliJackArrival* arrival = &session->arrival;
+    *arrival = (CliJackArrival){source, .is_new = filter};
+    pthread_mutex_lock(&session->state_lock);
+    Binfold* convolver = session->desk.convolver;
+    const uint32_t rate = filter ? binfold_filter_info(filter)->rate : 0;
+    const bool is_new_rate = filter && rate != session->playing->facts.rate;
+    // While the stages of an engine move one by one, a mixture of two crossovers passes anything.
+    const BinfoldChange change = {number_of(session, slot),
+                                  filter ? BINFOLD_SOURCE_GIVEN : BINFOLD_SOURCE_SAME, filter,
+                                  values,
+                                  is_new_rate                   ? BINFOLD_AT_ONCE
+                                  : session->desk.feeds_drivers ? BINFOLD_RING_OUT
+                                                                : BINFOLD_SMOOTHLY};
+    pthread_mutex_unlock(&session->state_lock);
+    BfStatus status =
+        is_new_rate ? new_convolver(session, rate, change.slot, &convolver, error) : BF_OK;
+    if (status == BF_OK) {
+        status = binfold_put(convolver, &change, error);
+    }
+    if (!arrival->is_measured) {
+        pthread_mutex_lock(&session->engine_lock);
+    }
+    if (status == BF_OK && is_new_rate) {
+        status = adopt_convolver(session, convolver, slot, error);
+    }
+    const bool is_heard = slot == session->playing;
+    settle(session, status == BF_OK && is_heard && arrival->is_measured);
     if (status == BF_OK) {
         CliJackSource* before = slot->source;
         pthread_mutex_lock(&session->state_lock);
         memmove(slot->name, name, strlen(name) + 1);
         slot->source = source;
-        slot->facts = facts;
+        slot->facts = arrival->is_measured ? arrival->facts : slot->facts;
+        cli_jack_source_filter(source)->values = *values;
+        cli_take_values(&session->desk.knobs.values, values, BINFOLD_OF_ENGINE);
         pthread_mutex_unlock(&session->state_lock);
-        slot->tried_rate = facts.rate;
+        slot->tried_rate = slot->facts.rate;
         if (before != source) {
             cli_jack_source_free(before);
         }
-        cli_jack_publish(session);
-        if (is_heard && before) {
+        if (is_heard && before && filter) {
             cli_jack_announce(session);
         }
+        cli_jack_publish(session);
+    } else if (is_new_rate) {
+        binfold_free(convolver);
     }
     pthread_mutex_unlock(&session->engine_lock);
     return status;
 }
 
+// The source's own, with those of the engine as they now stand.
+static BinfoldValues values_for(CliJackSession* session, CliJackSource* source)
+{
+    pthread_mutex_lock(&session->state_lock);
+    BinfoldValues values = cli_jack_source_filter(source)->values;
+    cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_ENGINE);
+    pthread_mutex_unlock(&session->state_lock);
+    return values;
+}
+
 BfStatus cli_jack_read_first(CliJackSession* session, CliJackSource* source, uint32_t rate,
-                             BfLoaded** loaded, BfError* error)
+                             BinfoldFilter** filter, BfError* error)
 {
     CliJackWatch* watch = cli_jack_source_watch(source);
     for (;;) {
-        const BfStatus status = cli_jack_read(session, source, rate, loaded, error);
+        const BfStatus status = read_source(session, source, NULL, rate, filter, error);
         if (!watch->is_unread) {
             return status;
         }
@@ -236,28 +305,33 @@ BfStatus cli_jack_read_first(CliJackSession* session, CliJackSource* source, uin
     }
 }
 
-BfStatus cli_jack_play_first(CliJackSession* session, CliJackSource* source, BfLoaded* loaded,
+BfStatus cli_jack_play_first(CliJackSession* session, CliJackSource* source, BinfoldFilter* filter,
                              BfError* error)
 {
     session->playing = session->slots;
-    const BfStatus status = fill(session, session->slots, FIRST_SLOT_NAME, source, loaded, error);
-    if (status != BF_OK) {
-        cli_jack_source_free(source);
-    }
-    return status;
+    const BinfoldValues values = values_for(session, source);
+    return put(session, session->slots, FIRST_SLOT_NAME, source, filter, &values, error);
 }
 
-// The filter is read again for each rate, rather than resampled twice.
+// The filter that plays brings the server's rate, and the others follow it. Each is read again for
+// that, rather than resampled twice.
+static uint32_t rate_for(CliJackSession* session, const CliJackSlot* slot)
+{
+    const CliJackSlot* playing = playing_slot(session);
+    return slot == playing ? atomic_load(&session->client.running_rate) : playing->facts.rate;
+}
+
 static BfStatus load(CliJackSession* session, CliJackSlot* slot, const char* name,
                      CliJackSource* source, BfError* error)
 {
     atomic_store(&session->is_loading, true);
-    BfLoaded* loaded = NULL;
-    const uint32_t rate = atomic_load(&session->client.running_rate);
-    BfStatus status = cli_jack_read(session, source, rate, &loaded, error);
+    BinfoldFilter* filter = NULL;
+    BfStatus status = read_source(session, source, NULL, rate_for(session, slot), &filter, error);
     if (status == BF_OK) {
-        status = fill(session, slot, name, source, loaded, error);
+        const BinfoldValues values = values_for(session, source);
+        status = put(session, slot, name, source, filter, &values, error);
     }
+    binfold_filter_unref(filter);
     atomic_store(&session->is_loading, false);
     if (status != BF_OK && slot->source) {
         return BF_FAIL(error, status, "%s; the filter is unchanged", error->message);
@@ -280,13 +354,6 @@ static BfStatus load_another(CliJackSession* session, CliJackSlot* slot, const c
     return status;
 }
 
-static void empty(CliJackSlot* slot)
-{
-    bf_spare_clear(&slot->spare);
-    cli_jack_source_free(slot->source);
-    cli_jack_source_free(slot->failed);
-}
-
 static BfStatus unload(CliJackSession* session, const char* name, BfError* error)
 {
     pthread_mutex_lock(&session->engine_lock);
@@ -301,10 +368,15 @@ static BfStatus unload(CliJackSession* session, const char* name, BfError* error
         pthread_mutex_lock(&session->state_lock);
         *slot = (CliJackSlot){0};
         pthread_mutex_unlock(&session->state_lock);
-        empty(&gone);
+        cli_jack_source_free(gone.source);
+        cli_jack_source_free(gone.failed);
     }
     pthread_mutex_unlock(&session->engine_lock);
-    return status;
+    if (status != BF_OK) {
+        return status;
+    }
+    const BinfoldChange change = {number_of(session, slot), .source = BINFOLD_SOURCE_NONE};
+    return binfold_put(session->desk.convolver, &change, error);
 }
 
 static BfStatus find_room(CliJackSession* session, const char* name, CliJackSlot** slot,
@@ -327,11 +399,16 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
     if (order->verb == CLI_JACK_UNLOAD) {
         return unload(session, order->subject, error);
     }
-    pthread_mutex_lock(&session->state_lock);
-    CliJackSlot* playing = session->playing;
-    pthread_mutex_unlock(&session->state_lock);
+    CliJackSlot* playing = playing_slot(session);
     if (order->verb == CLI_JACK_RELOAD) {
         return load(session, playing, playing->name, playing->source, error);
+    }
+    if (order->verb == CLI_JACK_SET) {
+        BinfoldValues values = values_for(session, playing->source);
+        const BfStatus status = binfold_param_parse(order->param, order->text, &values, error);
+        return status != BF_OK
+                   ? status
+                   : put(session, playing, playing->name, playing->source, NULL, &values, error);
     }
     const char* name = order->subject ? order->subject : playing->name;
     CliJackSlot* slot = NULL;
@@ -346,12 +423,10 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
 // Only the filter that plays can be silent, so it goes first.
 static void follow_rate(CliJackSession* session)
 {
-    const uint32_t rate = atomic_load(&session->client.running_rate);
-    pthread_mutex_lock(&session->state_lock);
-    const size_t first = (size_t)(session->playing - session->slots);
-    pthread_mutex_unlock(&session->state_lock);
+    const uint32_t first = number_of(session, playing_slot(session));
     for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
         CliJackSlot* slot = &session->slots[(first + s) % CLI_JACK_MOST_SLOTS];
+        const uint32_t rate = rate_for(session, slot);
         if (!slot->source || slot->tried_rate == rate) {
             continue;
         }
@@ -394,6 +469,7 @@ void cli_jack_follow_slots(CliJackSession* session)
 void cli_jack_free_slots(CliJackSession* session)
 {
     for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
-        empty(&session->slots[s]);
+        cli_jack_source_free(session->slots[s].source);
+        cli_jack_source_free(session->slots[s].failed);
     }
 }

@@ -7,13 +7,13 @@
 
 // Reads the first filter. Under --watch it waits for files that are being written.
 BfStatus cli_jack_read_first(CliJackSession* session, CliJackSource* source, uint32_t rate,
-                             BfLoaded** loaded, BfError* error);
+                             BinfoldFilter** filter, BfError* error);
 
-// Owns `source` and `loaded`, even on failure.
-BfStatus cli_jack_play_first(CliJackSession* session, CliJackSource* source, BfLoaded* loaded,
+// The first slot owns `source` if this succeeds.
+BfStatus cli_jack_play_first(CliJackSession* session, CliJackSource* source, BinfoldFilter* filter,
                              BfError* error);
 
-// load, reload, preload and unload. A failure changes nothing that plays.
+// load, reload, preload, unload and set. A failure changes nothing that plays.
 BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, BfError* error);
 
 // Reads again what a new sample rate, or under --watch a changed file, has outdated.
@@ -25,11 +25,8 @@ BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfErr
 
 // --- Under `engine_lock`
 
-// Builds an engine for one filter that lacks it.
-void cli_jack_prepare_a_slot(CliJackSession* session);
-
 // Says what plays.
-void cli_jack_announce(const CliJackSession* session);
+void cli_jack_announce(CliJackSession* session);
 
 // --- When the workers have stopped
 

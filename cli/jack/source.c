@@ -52,10 +52,12 @@ static char* keep(CliJackSource* source, const char* folder, const char* text)
     return source->strings[source->string_count++] = kept;
 }
 
-static bool keep_paths(CliJackSource* source, const char* folder, const char** paths, size_t count)
+// For the first `count` steps.
+static bool keep_paths(CliJackSource* source, const char* folder, size_t count)
 {
-    for (size_t p = 0; p < count; ++p) {
-        if (!(paths[p] = keep(source, paths[p][0] == '/' ? NULL : folder, paths[p]))) {
+    for (BinfoldStep* step = source->filter.steps; step < source->filter.steps + count; ++step) {
+        if (step->kind != BINFOLD_STEP_PRESET &&
+            !(step->name = keep(source, step->name[0] == '/' ? NULL : folder, step->name))) {
             return false;
         }
     }
@@ -72,11 +74,7 @@ static BfStatus take_options(CliJackSource* source, const char* text, const char
     if (status != BF_OK) {
         return status;
     }
-    const char** second = &filter->request.second_file;
-    const bool is_kept = keep_paths(source, folder, filter->files.items, filter->files.count) &&
-                         keep_paths(source, folder, filter->then.items, filter->then.count) &&
-                         keep_paths(source, folder, second, *second != NULL);
-    return is_kept ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+    return keep_paths(source, folder, filter->step_count) ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
 }
 
 BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const char* folder,
@@ -91,8 +89,8 @@ BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const cha
     } else {
         made->origin = base->origin ? base->origin : base;
         ++made->origin->users;
-        made->filter.files = (CliList){.items = {text}, .count = 1};
-        if (!keep_paths(made, folder, made->filter.files.items, 1)) {
+        cli_filter_set_files(&made->filter, &text, 1);
+        if (!keep_paths(made, folder, 1)) {
             status = BF_FAIL_MEMORY(error);
         }
     }
@@ -104,7 +102,7 @@ BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const cha
     return status;
 }
 
-const CliFilter* cli_jack_source_filter(const CliJackSource* source)
+CliFilter* cli_jack_source_filter(CliJackSource* source)
 {
     return &source->filter;
 }
@@ -116,9 +114,5 @@ CliJackWatch* cli_jack_source_watch(CliJackSource* source)
 
 const char* cli_jack_source_name(const CliJackSource* source)
 {
-    const CliFilter* filter = &source->filter;
-    if (filter->files.count) {
-        return filter->files.items[0];
-    }
-    return filter->request.preset ? filter->request.preset : "the cut filter";
+    return cli_filter_name(&source->filter, "the cut filter");
 }

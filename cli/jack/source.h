@@ -1,7 +1,7 @@
 // Where a filter comes from, in a form that can be read again at any time.
 #pragma once
 
-#include "cli/groups.h"
+#include "cli/filter.h"
 #include "cli/jack/watch.h"
 
 typedef struct CliJackSource CliJackSource;
@@ -18,7 +18,7 @@ BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const cha
 // Accepts null.
 void cli_jack_source_free(CliJackSource* source);
 
-const CliFilter* cli_jack_source_filter(const CliJackSource* source);
+CliFilter* cli_jack_source_filter(CliJackSource* source);
 CliJackWatch* cli_jack_source_watch(CliJackSource* source);
 
 // For messages: its first file, or its preset.

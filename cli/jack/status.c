@@ -31,6 +31,11 @@ static Decibels peak_text(float peak)
     return made;
 }
 
+static bool is_bypassed(const CliJackDesk* desk)
+{
+    return CLI_JACK_KNOB(&desk->knobs, ENABLED) == 0;
+}
+
 // Why the outputs are held silent, or null.
 static const char* cause_of_silence(const CliJackSession* session)
 {
@@ -42,23 +47,26 @@ static const char* cause_of_silence(const CliJackSession* session)
     return is_outdated ? "the filter has not been read at the server's rate" : NULL;
 }
 
-static void print_filters(const CliJackSession* session, FILE* stream)
+static void print_steps(FILE* stream, const char* label, const CliFilter* filter,
+                        BinfoldStepKind kind)
+{
+    for (size_t s = 0; s < filter->step_count; ++s) {
+        if (filter->steps[s].kind == kind) {
+            cli_line(stream, "%-9s%s", label, filter->steps[s].name);
+        }
+    }
+}
+
+static void print_filters(const CliJackSession* session, uint32_t latency, FILE* stream)
 {
     const CliJackSlot* playing = session->playing;
     const CliFilter* filter = cli_jack_source_filter(playing->source);
-    for (size_t f = 0; f < filter->files.count; ++f) {
-        cli_line(stream, "file     %s", filter->files.items[f]);
-    }
-    if (filter->request.preset) {
-        cli_line(stream, "preset   %s", filter->request.preset);
-    }
-    for (size_t f = 0; f < filter->then.count; ++f) {
-        cli_line(stream, "then     %s", filter->then.items[f]);
-    }
+    print_steps(stream, "file", filter, BINFOLD_STEP_FILE);
+    print_steps(stream, "preset", filter, BINFOLD_STEP_PRESET);
+    print_steps(stream, "then", filter, BINFOLD_STEP_THEN);
     cli_line(stream, "filter   %u in, %u out, %u taps, latency %u frames, called %s%s",
-             session->desk.inputs, session->desk.outputs, playing->facts.taps,
-             session->built.latency, playing->name,
-             atomic_load(&session->is_loading) ? "; a load is under way" : "");
+             session->desk.inputs, session->desk.outputs, playing->facts.taps, latency,
+             playing->name, atomic_load(&session->is_loading) ? "; a load is under way" : "");
     for (const CliJackSlot* slot = session->slots; slot < session->slots + CLI_JACK_MOST_SLOTS;
          ++slot) {
         if (slot->source && slot != playing) {
@@ -83,15 +91,16 @@ static void print_head(const CliJackSession* session, FILE* stream)
 static void print_levels(const CliJackSession* session, FILE* stream)
 {
     const CliJackDesk* desk = &session->desk;
-    cli_line(stream, "mix      wet %s, dry %s, bypass %s%s", gain_text(desk->knobs.mix.wet).text,
-             gain_text(desk->knobs.mix.dry).text, desk->knobs.bypass ? "on" : "off",
+    cli_line(stream, "mix      wet %s, dry %s, bypass %s%s",
+             gain_text(CLI_JACK_KNOB(&desk->knobs, WET)).text,
+             gain_text(CLI_JACK_KNOB(&desk->knobs, DRY)).text, is_bypassed(desk) ? "on" : "off",
              desk->feeds_drivers ? " (a crossover refuses both)" : "");
-    if (session->settings.headroom) {
+    if (cli_jack_source_filter(session->playing->source)->values.of[BINFOLD_PARAM_HEADROOM] > 0) {
         cli_line(stream, "headroom %.1f dB taken off", session->playing->facts.headroom_db);
     }
-    if (isfinite(desk->ceiling_dbfs)) {
-        cli_line(stream, "ceiling  %g dBFS, frames held down %" PRIu64, desk->ceiling_dbfs,
-                 desk->peaks.limited);
+    if (isfinite(CLI_JACK_KNOB(&desk->knobs, CEILING))) {
+        cli_line(stream, "ceiling  %g dBFS, frames held down %" PRIu64,
+                 CLI_JACK_KNOB(&desk->knobs, CEILING), desk->peaks.limited);
     }
     for (uint32_t i = 0; i < desk->inputs; ++i) {
         cli_line(stream, "input    %u %s: peak %s", i + 1, session->client.inputs.names[i],
@@ -109,27 +118,27 @@ static void print_levels(const CliJackSession* session, FILE* stream)
 
 void cli_jack_print_status(const CliJackSession* session, FILE* stream)
 {
-    const BfBuilderState* state = &session->built;
-    const BfPlayerStatus status = bf_player_status(session->desk.player);
+    BinfoldEngineInfo engine;
+    binfold_engine_info(session->desk.convolver, &engine);
+    const BinfoldState status = binfold_state(session->desk.convolver);
     if (cause_of_silence(session)) {
         cli_line(stream, "silent   %s", cause_of_silence(session));
     }
-    print_filters(session, stream);
+    print_filters(session, engine.latency, stream);
     print_head(session, stream);
     print_levels(session, stream);
     cli_line(stream, "server   %u Hz, period %u%s, xruns %u", session->playing->facts.rate,
-             state->plan.block,
-             atomic_load(&session->client.is_freewheeling) ? ", freewheeling" : "",
+             engine.block, atomic_load(&session->client.is_freewheeling) ? ", freewheeling" : "",
              atomic_load(&session->client.xruns));
     cli_line(stream, "load     %.1f%% of a core, late %" PRIu64 ", bad samples %" PRIu64,
-             100.0 * status.load, status.stats.late, status.stats.bad_samples);
-    cli_line(stream, "device   %s: %s", state->choice.device, state->choice.reason);
+             100.0 * status.load, status.late, status.bad_samples);
+    cli_line(stream, "device   %s: %s", engine.device, engine.reason);
     cli_line(stream, "offload  %.1f%% of taps, round trip %.2f ms of %.2f ms slack, fail-overs %u",
-             100.0 * status.stats.device_share, 1e3 * status.stats.round_trip,
-             1e3 * status.stats.slack, status.stats.failovers);
+             100.0 * status.device_share, 1e3 * status.round_trip, 1e3 * status.slack,
+             status.failovers);
 }
 
-static void write_device(CliJson* json, const BfChoice* choice, const BfEngineStats* stats)
+static void write_device(CliJson* json, const BinfoldEngineInfo* choice, const BinfoldState* stats)
 {
     cli_json_begin_object(json, "device");
     cli_json_string(json, "name", choice->device);
@@ -143,11 +152,14 @@ static void write_device(CliJson* json, const BfChoice* choice, const BfEngineSt
     cli_json_end_object(json);
 }
 
-static void write_list(CliJson* json, const char* key, const CliList* list)
+static void write_list(CliJson* json, const char* key, const CliFilter* filter,
+                       BinfoldStepKind kind)
 {
     cli_json_begin_array(json, key);
-    for (size_t i = 0; i < list->count; ++i) {
-        cli_json_string(json, NULL, list->items[i]);
+    for (size_t i = 0; i < filter->step_count; ++i) {
+        if (filter->steps[i].kind == kind) {
+            cli_json_string(json, NULL, filter->steps[i].name);
+        }
     }
     cli_json_end_array(json);
 }
@@ -156,9 +168,9 @@ static void write_filters(const CliJackSession* session, CliJson* json)
 {
     const CliJackSlot* playing = session->playing;
     const CliFilter* filter = cli_jack_source_filter(playing->source);
-    write_list(json, "files", &filter->files);
-    cli_json_string(json, "preset", filter->request.preset);
-    write_list(json, "then", &filter->then);
+    write_list(json, "files", filter, BINFOLD_STEP_FILE);
+    cli_json_string(json, "preset", cli_filter_step(filter, BINFOLD_STEP_PRESET));
+    write_list(json, "then", filter, BINFOLD_STEP_THEN);
     cli_json_string(json, "filter", playing->name);
     cli_json_begin_array(json, "filters");
     for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
@@ -190,11 +202,11 @@ static void write_head(const CliJackSession* session, CliJson* json)
 static void write_levels(const CliJackSession* session, CliJson* json)
 {
     const CliJackDesk* desk = &session->desk;
-    cli_json_number(json, "wet_db", desk->knobs.mix.wet);
-    cli_json_number(json, "dry_db", desk->knobs.mix.dry);
-    cli_json_bool(json, "bypass", desk->knobs.bypass);
+    cli_json_number(json, "wet_db", CLI_JACK_KNOB(&desk->knobs, WET));
+    cli_json_number(json, "dry_db", CLI_JACK_KNOB(&desk->knobs, DRY));
+    cli_json_bool(json, "bypass", is_bypassed(desk));
     cli_json_bool(json, "crossover", desk->feeds_drivers);
-    cli_json_number(json, "ceiling_db", desk->ceiling_dbfs);
+    cli_json_number(json, "ceiling_db", CLI_JACK_KNOB(&desk->knobs, CEILING));
     cli_json_count(json, "limited_frames", desk->peaks.limited);
     cli_json_begin_array(json, "input_ports");
     for (uint32_t i = 0; i < desk->inputs; ++i) {
@@ -222,25 +234,26 @@ static void write_levels(const CliJackSession* session, CliJson* json)
 
 void cli_jack_write_status(const CliJackSession* session, CliJson* json)
 {
-    const BfBuilderState* state = &session->built;
-    const BfPlayerStatus status = bf_player_status(session->desk.player);
+    BinfoldEngineInfo engine;
+    binfold_engine_info(session->desk.convolver, &engine);
+    const BinfoldState status = binfold_state(session->desk.convolver);
 
     cli_json_string(json, "client", session->name);
     cli_json_string(json, "silent", cause_of_silence(session));
     write_filters(session, json);
     cli_json_count(json, "rate_hz", session->playing->facts.rate);
-    cli_json_count(json, "period_frames", state->plan.block);
-    cli_json_count(json, "latency_frames", state->latency);
+    cli_json_count(json, "period_frames", engine.block);
+    cli_json_count(json, "latency_frames", engine.latency);
     cli_json_bool(json, "freewheel", atomic_load(&session->client.is_freewheeling));
     write_head(session, json);
     write_levels(session, json);
     cli_json_number(json, "load", status.load);
-    cli_json_count(json, "late", status.stats.late);
+    cli_json_count(json, "late", status.late);
     cli_json_count(json, "xruns", atomic_load(&session->client.xruns));
-    cli_json_count(json, "bad_samples", status.stats.bad_samples);
+    cli_json_count(json, "bad_samples", status.bad_samples);
     cli_json_count(json, "swaps", status.swaps);
     cli_json_count(json, "engines", status.engines);
-    write_device(json, &state->choice, &status.stats);
+    write_device(json, &engine, &status);
 }
 
 typedef struct {
@@ -265,16 +278,15 @@ void cli_jack_show_meters(CliJackDesk* desk, CliJackLevels* levels)
         (CliJackLevels){fmaxf(levels->input * FALL, desk->recent_input),
                         fmaxf(levels->output * FALL, desk->recent_output), desk->peaks.limited};
     desk->recent_input = desk->recent_output = 0;
-    const BfPlayerStatus status = bf_player_status(desk->player);
+    const BinfoldState status = binfold_state(desk->convolver);
     char device[64] = "";
-    if (status.stats.device_share > 0) {
-        snprintf(device, sizeof device, "  device %.0f%% %.1f/%.1f ms",
-                 100.0 * status.stats.device_share, 1e3 * status.stats.round_trip,
-                 1e3 * status.stats.slack);
+    if (status.device_share > 0) {
+        snprintf(device, sizeof device, "  device %.0f%% %.1f/%.1f ms", 100.0 * status.device_share,
+                 1e3 * status.round_trip, 1e3 * status.slack);
     }
     const Bar input = bar(levels->input);
     const Bar output = bar(levels->output);
     cli_show_status("in %s  out %s dB  load %.1f%%  late %" PRIu64 "%s%s%s", input.text,
-                    output.text, 100.0 * status.load, status.stats.late,
-                    desk->knobs.bypass ? "  BYPASS" : "", is_limiting ? "  CEILING" : "", device);
+                    output.text, 100.0 * status.load, status.late,
+                    is_bypassed(desk) ? "  BYPASS" : "", is_limiting ? "  CEILING" : "", device);
 }

@@ -112,26 +112,26 @@ static BfStatus check_still(CliJackWatch* watch, BfError* error)
                             : BF_OK;
 }
 
-BfStatus cli_jack_watch_load(CliJackWatch* watch, BfLoadRequest request, BfLoaded** loaded,
+BfStatus cli_jack_watch_load(CliJackWatch* watch, BinfoldRequest request, BinfoldFilter** filter,
                              BfError* error)
 {
     cli_jack_watch_clear(watch);
     request.locate = note_file;
     request.locate_context = watch;
-    BfStatus status = bf_load(&request, loaded, error);
+    BfStatus status = binfold_filter_load(&request, filter, error);
     if (check_still(watch, error) != BF_OK) {
         status = BF_BAD_FILE;
     }
-    for (size_t s = 0; status == BF_OK && s < (*loaded)->source_count; ++s) {
-        const BfSource* source = &(*loaded)->sources[s];
+    for (size_t s = 0; status == BF_OK && s < binfold_filter_info(*filter)->file_count; ++s) {
+        const BinfoldFile* source = &binfold_filter_info(*filter)->files[s];
         if (source->is_cut_short) {
             status = BF_FAIL(error, BF_BAD_FILE,
                              "%s is cut short, and --watch plays only whole files", source->path);
         }
     }
     if (status != BF_OK) {
-        bf_loaded_free(*loaded);
-        *loaded = NULL;
+        binfold_filter_unref(*filter);
+        *filter = NULL;
     }
     return status;
 }

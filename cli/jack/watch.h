@@ -4,7 +4,7 @@
 // in place, by renaming, by replacing a folder, by moving a symbolic link, or over a network.
 #pragma once
 
-#include "dsp/load/load.h"
+#include "dsp/base/status.h"
 
 // Start with zeros.
 typedef struct {
@@ -18,9 +18,9 @@ typedef struct {
 
 void cli_jack_watch_clear(CliJackWatch* watch);
 
-// bf_load(), which also refuses files that are cut short or were being written. From here on
-// `watch` follows the files of this load.
-BfStatus cli_jack_watch_load(CliJackWatch* watch, BfLoadRequest request, BfLoaded** loaded,
+// binfold_filter_load(), which also refuses files that are cut short or were being written. From
+// here on `watch` follows the files of this load.
+BfStatus cli_jack_watch_load(CliJackWatch* watch, BinfoldRequest request, BinfoldFilter** filter,
                              BfError* error);
 
 // True when the files have changed since the load, have kept still since the last call, and are

@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "cli/render/report.h"
+#include "dsp/base/thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -140,7 +141,7 @@ static BfStatus run_gapless(Batch* batch, const CliRenderer* renderer, BfError* 
 // writing then use them too. A device is one, so it takes its files in turn.
 static uint32_t worker_count(const CliRenderOptions* options, uint64_t jobs, uint32_t threads)
 {
-    if (options->is_gapless || options->pass.backend.kind == BF_BACKEND_OPENCL) {
+    if (options->is_gapless || cli_wants_opencl(&options->pass.filter)) {
         return 1;
     }
     return jobs && jobs < threads ? (uint32_t)jobs : threads;
@@ -148,8 +149,8 @@ static uint32_t worker_count(const CliRenderOptions* options, uint64_t jobs, uin
 
 int cli_run_jobs(const CliRenderOptions* options, CliJobs* jobs)
 {
-    const CliBackend* backend = &options->pass.backend;
-    const uint32_t threads = backend->threads ? backend->threads : bf_core_count();
+    const uint32_t given = (uint32_t)options->pass.filter.values.of[BINFOLD_PARAM_THREADS];
+    const uint32_t threads = given ? given : bf_core_count();
     const uint32_t count = worker_count(options, jobs->count, threads);
     Batch batch = {
         .jobs = jobs,
@@ -164,11 +165,8 @@ int cli_run_jobs(const CliRenderOptions* options, CliJobs* jobs)
     uint32_t started = 0;
     for (; cache && started < count; ++started) {
         Worker* worker = &workers[started];
-        *worker = (Worker){
-            .batch = &batch,
-            .renderer = {options, cache, bf_backend_new(backend->device), threads / count}};
-        if (!worker->renderer.backend ||
-            (started && pthread_create(&worker->thread, NULL, work, worker))) {
+        *worker = (Worker){.batch = &batch, .renderer = {options, cache, threads / count}};
+        if (started && pthread_create(&worker->thread, NULL, work, worker)) {
             break;
         }
     }
@@ -183,9 +181,6 @@ int cli_run_jobs(const CliRenderOptions* options, CliJobs* jobs)
         pthread_join(workers[w].thread, NULL);
     }
     cli_cache_free(cache);
-    for (uint32_t w = 0; w < count; ++w) {
-        bf_backend_free(workers[w].renderer.backend);
-    }
     const int exit_status = cli_report_end(&batch.report);
     return batch.status != BF_OK ? cli_exit_status(batch.status, &batch.error) : exit_status;
 }

@@ -7,13 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-// What an engine takes beyond its plan's estimate.
-#define ENGINE_OVERHEAD ((uint64_t)1 << 19)
 // Counted for each filter however short it is, which also bounds the search for one.
 #define FILTER_OVERHEAD ((uint64_t)1 << 16)
 
 struct CliCachedEngine {
-    CliEngine built;
+    Binfold* convolver;
     uint64_t frames; // that it is planned for
     uint64_t bytes;
     CliCachedEngine* next; // among the idle
@@ -23,7 +21,7 @@ struct CliCachedFilter {
     uint32_t rate;
     uint32_t channels;
     uint32_t speakers;
-    BfLoaded* loaded; // null while it is loading, and after that has failed
+    BinfoldFilter* loaded; // null while it is loading, and after that has failed
     bool is_loading;
     uint32_t users;
     uint64_t bytes; // its idle engines included
@@ -33,8 +31,7 @@ struct CliCachedFilter {
 };
 
 struct CliCache {
-    const CliPassOptions* options;
-    bool says_choices;
+    const CliRenderOptions* options;
     uint64_t most_bytes;      // of filters and idle engines
     uint64_t most_busy_bytes; // of engines in use, unless there is only one
 
@@ -44,6 +41,7 @@ struct CliCache {
     uint64_t bytes;
     uint64_t busy_bytes;
     uint32_t draws;
+    Binfold* device_keeper; // emptied: it keeps the device ready for the next file
 };
 
 CliCache* cli_cache_new(const CliRenderOptions* options)
@@ -53,8 +51,7 @@ CliCache* cli_cache_new(const CliRenderOptions* options)
     const uint64_t half = options->list || options->folder ? bf_memory_budget() / 2 : 0;
     if (cache) {
         *cache = (CliCache){
-            .options = &options->pass,
-            .says_choices = !options->pass.quiet,
+            .options = options,
             .most_bytes = asked < half ? asked : half,
             .most_busy_bytes = half,
             .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -67,7 +64,7 @@ CliCache* cli_cache_new(const CliRenderOptions* options)
 static void free_engine(CliCachedEngine* engine)
 {
     if (engine) {
-        bf_engine_free(engine->built.engine);
+        binfold_free(engine->convolver);
         free(engine);
     }
 }
@@ -81,7 +78,7 @@ static void free_filters(CliCachedFilter* filter)
             filter->idle = engine->next;
             free_engine(engine);
         }
-        bf_loaded_free(filter->loaded);
+        binfold_filter_unref(filter->loaded);
         free(filter);
     }
 }
@@ -90,6 +87,7 @@ void cli_cache_free(CliCache* cache)
 {
     if (cache) {
         free_filters(cache->filters);
+        binfold_free(cache->device_keeper);
         free(cache);
     }
 }
@@ -145,13 +143,9 @@ static CliCachedFilter* find_or_add(CliCache* cache, const char* files, const Cl
     return filter;
 }
 
-static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, BfLoaded** loaded,
+static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, BinfoldFilter** loaded,
                      BfError* error)
 {
-    BfLoadRequest request = cli_filter_request(&cache->options->filter);
-    request.rate = filter->rate;
-    request.inputs = filter->channels;
-    request.speakers = filter->speakers;
     char* names = strdup(filter->files);
     if (!names) {
         return BF_FAIL_MEMORY(error);
@@ -166,26 +160,25 @@ static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, BfLoa
         }
         files[count++] = name;
     }
+    CliFilter asked = cache->options->pass.filter;
     if (count) {
-        request.files = files;
-        request.file_count = count;
+        cli_filter_set_files(&asked, files, count);
     }
-    const BfStatus status = bf_load(&request, loaded, error);
+    BinfoldRequest request = cli_filter_request(&asked);
+    request.rate = filter->rate;
+    request.inputs = filter->channels;
+    request.mask = filter->speakers;
+    request.track = cache->options->track_file;
+    const BfStatus status = cli_filter_load(&request, loaded, error);
     free(names);
     if (status == BF_OK) {
         // The choices made for hundreds of a list's filters would bury what matters.
-        cli_say_notes(*loaded, !cache->says_choices || count);
+        if (!cache->options->pass.quiet && !count) {
+            cli_say_choices(*loaded);
+        }
+        cli_say_warnings(*loaded);
     }
     return status;
-}
-
-static uint64_t tap_bytes(const BfResponse* response)
-{
-    uint64_t taps = 0;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        taps += response->filters[f].length;
-    }
-    return taps * sizeof(float);
 }
 
 BfStatus cli_lease_filter(CliCache* cache, const char* files, const CliInput* input,
@@ -202,20 +195,20 @@ BfStatus cli_lease_filter(CliCache* cache, const char* files, const CliInput* in
     while (filter->is_loading) {
         pthread_cond_wait(&cache->changed, &cache->lock);
     }
-    lease->loaded = filter->loaded;
+    lease->filter = filter->loaded;
     filter->is_loading = !filter->loaded;
     CliCachedFilter* evicted = evict(cache, NULL);
     pthread_mutex_unlock(&cache->lock);
     free_filters(evicted);
-    if (lease->loaded) {
+    if (lease->filter) {
         return BF_OK;
     }
-    BfLoaded* loaded = NULL;
+    BinfoldFilter* loaded = NULL;
     const BfStatus status = load(cache, filter, &loaded, error);
     pthread_mutex_lock(&cache->lock);
-    lease->loaded = filter->loaded = loaded;
+    lease->filter = filter->loaded = loaded;
     filter->is_loading = false;
-    count_bytes(cache, filter, loaded ? tap_bytes(loaded->response) : 0);
+    count_bytes(cache, filter, loaded ? binfold_filter_info(loaded)->bytes : 0);
     pthread_cond_broadcast(&cache->changed);
     pthread_mutex_unlock(&cache->lock);
     return status;
@@ -256,8 +249,8 @@ static void wait_for_memory(CliCache* cache, uint64_t bytes)
     pthread_mutex_unlock(&cache->lock);
 }
 
-BfStatus cli_lease_engine(CliCache* cache, BfBackend* backend, uint64_t frames, uint32_t threads,
-                          CliLease* lease, BfError* error)
+BfStatus cli_lease_engine(CliCache* cache, uint64_t frames, uint32_t threads, CliLease* lease,
+                          BfError* error)
 {
     CliCachedEngine* engine = take_idle(cache, lease->cached_filter, frames);
     const bool is_new = !engine;
@@ -266,30 +259,26 @@ BfStatus cli_lease_engine(CliCache* cache, BfBackend* backend, uint64_t frames, 
         return BF_FAIL_MEMORY(error);
     }
     lease->cached_engine = engine;
-    lease->engine = &engine->built;
-    if (!is_new) {
-        bf_engine_reset(engine->built.engine);
-        return BF_OK;
-    }
-    const BfResponse* response = lease->loaded->response;
-    if (cache->most_busy_bytes) {
-        const BfDimensions dimensions = bf_dimensions_of(response);
-        const BfPlanRequest request = {.frames = frames, .threads = threads};
-        engine->bytes = bf_plan(&dimensions, &request).memory + ENGINE_OVERHEAD;
+    BfStatus status = BF_OK;
+    if (is_new && cache->most_busy_bytes) {
+        engine->bytes = binfold_filter_cost(lease->filter, frames, threads);
         wait_for_memory(cache, engine->bytes);
     }
-    engine->frames = frames;
-    return cli_engine_build(&engine->built, cache->options, backend, response, frames, threads,
-                            error);
+    if (is_new) {
+        engine->frames = frames;
+        status = cli_convolver_new(&cache->options->pass, lease->filter, frames, threads,
+                                   &engine->convolver, error);
+    }
+    lease->convolver = status == BF_OK ? engine->convolver : NULL;
+    return status;
 }
 
-// A device may be gone by the next file, and a live plan's blocks would not start anew. A second
-// engine stays only while the filter is in demand, or a long list would give each filter several.
+// A live plan's blocks would not start anew. A second engine stays only while the filter is in
+// demand, or a long list would give each filter several.
 static bool is_worth_keeping(const CliCache* cache, const CliLease* lease)
 {
     const CliCachedEngine* engine = lease->cached_engine;
-    return engine && engine->built.engine && !engine->built.choice.on_device &&
-           !cache->options->block &&
+    return lease->convolver && !cache->options->pass.block &&
            (lease->cached_filter->users > 1 || !*find_idle(lease->cached_filter, engine->frames)) &&
            lease->cached_filter->bytes + engine->bytes <= cache->most_bytes;
 }
@@ -301,13 +290,23 @@ void cli_lease_end(CliCache* cache, CliLease* lease)
     if (!filter) {
         return;
     }
+    BinfoldEngineInfo info = {0};
+    if (lease->convolver) {
+        binfold_render_end(lease->convolver);
+        binfold_engine_info(lease->convolver, &info);
+    }
     pthread_mutex_lock(&cache->lock);
     cache->busy_bytes -= engine ? engine->bytes : 0;
-    if (is_worth_keeping(cache, lease)) {
+    if (!info.on_device &&
+        is_worth_keeping(cache, lease)) { // a device may be gone by the next file
         engine->next = filter->idle;
         filter->idle = engine;
         count_bytes(cache, filter, engine->bytes);
         engine = NULL;
+    } else if (lease->convolver && (info.on_device || !cache->device_keeper)) {
+        binfold_put(lease->convolver, &(BinfoldChange){.source = BINFOLD_SOURCE_NONE}, NULL);
+        engine->convolver = cache->device_keeper;
+        cache->device_keeper = lease->convolver;
     }
     free_engine(engine); // before another is built in its place
     --filter->users;

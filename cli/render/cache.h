@@ -1,5 +1,5 @@
-// Filters, and engines with their spectra, kept from one file of a batch to the next within a bound
-// on memory. Any thread may call. What a file gets never depends on what is in the cache.
+// Filters, and convolvers with their spectra, kept from one file of a batch to the next within a
+// bound on memory. Any thread may call. What a file gets never depends on what is in the cache.
 #pragma once
 
 #include "cli/render/options.h"
@@ -8,10 +8,10 @@ typedef struct CliCache CliCache;
 typedef struct CliCachedFilter CliCachedFilter;
 typedef struct CliCachedEngine CliCachedEngine;
 
-// A filter, which others may be using too, and an engine that is the holder's alone.
+// A filter, which others may be using too, and a convolver that is the holder's alone.
 typedef struct {
-    const BfLoaded* loaded;
-    const CliEngine* engine;
+    BinfoldFilter* filter;
+    Binfold* convolver;
 
     CliCachedFilter* cached_filter;
     CliCachedEngine* cached_engine;
@@ -28,10 +28,10 @@ void cli_cache_free(CliCache* cache);
 BfStatus cli_lease_filter(CliCache* cache, const char* files, const CliInput* input,
                           CliLease* lease, BfError* error);
 
-// Adds an engine with no history, planned for `frames`. It waits while the engines in use would
+// Adds a convolver that is planned for `frames`. It waits while those in use would
 // leave too little memory.
-BfStatus cli_lease_engine(CliCache* cache, BfBackend* backend, uint64_t frames, uint32_t threads,
-                          CliLease* lease, BfError* error);
+BfStatus cli_lease_engine(CliCache* cache, uint64_t frames, uint32_t threads, CliLease* lease,
+                          BfError* error);
 
 // Accepts a zeroed or failed lease.
 void cli_lease_end(CliCache* cache, CliLease* lease);

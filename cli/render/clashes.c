@@ -86,15 +86,12 @@ void cli_note_filter(CliRegistry* registry, const char* path, uint64_t job)
 {
     const uint64_t key = file_key(path, -1);
     if (key && !cli_has_sound_extension(path) && !find(registry, key, 0)) {
-        const BfLoadRequest request = {.files = &path,
-                                       .file_count = 1,
-                                       .defers_shaping = true,
-                                       .locate = note_part,
-                                       .locate_context = &(Reader){registry, job}};
-        BfLoaded* loaded = NULL;
-        BfError error;
-        bf_load(&request, &loaded, &error); // the job will report a failure
-        bf_loaded_free(loaded);
+        const BinfoldRequest request = {&(BinfoldStep){BINFOLD_STEP_FILE, path}, 1,
+                                        .locate = note_part,
+                                        .locate_context = &(Reader){registry, job}};
+        BinfoldFilter* filter = NULL;
+        binfold_filter_load(&request, &filter, NULL); // the job will report a failure
+        binfold_filter_unref(filter);
     }
     note(registry, key, 0, job);
 }
@@ -116,11 +113,12 @@ uint64_t cli_writer_of(CliRegistry* registry, const char* path)
     return job ? job : find(registry, place_key(path), WRITTEN);
 }
 
-BfStatus cli_check_filter_is_spared(const char* output, const BfLoaded* loaded, BfError* error)
+BfStatus cli_check_filter_is_spared(const char* output, const BinfoldFilter* filter, BfError* error)
 {
+    const BinfoldFilterInfo* info = binfold_filter_info(filter);
     const uint64_t key = file_key(output, STDOUT_FILENO);
-    for (size_t i = 0; key && i < loaded->source_count; ++i) {
-        if (file_key(loaded->sources[i].path, -1) == key) {
+    for (size_t i = 0; key && i < info->file_count; ++i) {
+        if (file_key(info->files[i].path, -1) == key) {
             return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
                            output);
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/render/registry.h"
-#include "dsp/load/load.h"
+#include "dsp/base/status.h"
 
 // `job` counts from 1. A path may be "-". Devices and pipes never clash.
 
@@ -17,4 +17,5 @@ uint64_t cli_reader_of(CliRegistry* registry, const char* output);
 uint64_t cli_writer_of(CliRegistry* registry, const char* path);
 
 // Fails if the output is a file that the filter was read from.
-BfStatus cli_check_filter_is_spared(const char* output, const BfLoaded* loaded, BfError* error);
+BfStatus cli_check_filter_is_spared(const char* output, const BinfoldFilter* filter,
+                                    BfError* error);

@@ -2,10 +2,8 @@
 #include "cli/message.h"
 #include "cli/render/batch.h"
 #include "cli/render/names.h"
-#include "dsp/load/track_file.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define OPTION(member) offsetof(CliRenderOptions, member)
@@ -25,8 +23,6 @@ static const CliOption output_options[] = {
     {"--format", CLI_SAMPLE_FORMAT_CHOICES,
      "default f32 where the container can hold it, else s24; s16 is dithered", cli_set_choice,
      OPTION(format), 0, 0},
-    {"--ceiling", "DBFS", "no sample above this leaves: a limiter holds it down (default off)",
-     cli_set_decibels, OPTION(ceiling_dbfs), -120, 24},
     {"--keep-loudness", NULL,
      "make each output as loud as its input, by BS.1770; a gapless batch gets one gain",
      cli_set_flag, OPTION(keeps_loudness), 0, 0},
@@ -52,11 +48,23 @@ static const CliOption batch_options[] = {
     {0},
 };
 
+static BfStatus set_backend(const CliOption* option, const char* text, void* field, BfError* error)
+{
+    CliPassOptions* pass = field;
+    int place = 0;
+    const BfStatus status = cli_set_choice(option, text, &place, error);
+    pass->is_direct = strcmp(text, "direct") == 0;
+    return status != BF_OK
+               ? status
+               : binfold_param_parse(BINFOLD_PARAM_BACKEND, pass->is_direct ? "cpu" : text,
+                                     &pass->filter.values, error);
+}
+
 static const CliOption direct_options[] = {
     {"--backend", "auto|cpu|opencl|direct",
      "auto, the default, uses a GPU where the work repays it; opencl takes any OpenCL device; "
      "direct is the slow sliding window, in double precision",
-     cli_set_choice, offsetof(CliBackend, kind), 0, 0},
+     set_backend, 0, 0, 0},
     {0},
 };
 
@@ -64,11 +72,12 @@ static const CliGroup groups[] = {
     CLI_FILTER_GROUPS(OPTION(pass.filter)),
     {NULL, track_options, 0},
     {"Output", output_options, 0},
-    {NULL, cli_mix_options, OPTION(pass.mix)},
+    {NULL, cli_mix_options, OPTION(pass.filter)},
+    {NULL, cli_ceiling_options, OPTION(pass.filter)},
     {NULL, cli_pass_options, OPTION(pass)},
     {"Many files", batch_options, 0},
-    {"Engine", direct_options, OPTION(pass.backend)},
-    {NULL, cli_backend_options, OPTION(pass.backend)},
+    {"Engine", direct_options, OPTION(pass)},
+    CLI_ENGINE_GROUPS(NULL, OPTION(pass.filter)),
     {NULL, cli_block_options, OPTION(pass.block)},
     {0},
 };
@@ -82,8 +91,8 @@ static BfStatus check(const CliRenderOptions* options, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--gapless is for --out-dir or --batch: give one");
     }
     CliPassOptions pass = options->pass;
-    if (options->list && !pass.filter.files.count) {
-        pass.filter.files.count = 1; // each line may bring its own
+    if (options->list) {
+        cli_filter_set_files(&pass.filter, &options->list, 1); // each line may bring its own
     }
     return cli_pass_check(&pass, error);
 }
@@ -91,28 +100,22 @@ static BfStatus check(const CliRenderOptions* options, BfError* error)
 // The offline plan's blocks are far too long to follow a head, so a live plan runs.
 static BfStatus take_track(CliRenderOptions* options, BfError* error)
 {
-    BfLoadRequest* request = &options->pass.filter.request;
-    if (request->head.yaw != 0 || request->head.pitch != 0 || request->head.roll != 0 ||
-        (int)options->pass.backend.kind == CLI_BACKEND_DIRECT) {
+    const double* values = options->pass.filter.values.of;
+    if (values[BINFOLD_PARAM_YAW] != 0 || values[BINFOLD_PARAM_PITCH] != 0 ||
+        values[BINFOLD_PARAM_ROLL] != 0 || options->pass.is_direct) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "--track does not go with --yaw, --pitch, --roll or --backend direct");
     }
     options->pass.block = options->pass.block ? options->pass.block : TRACK_BLOCK;
-    const BfStatus status = bf_track_read(options->track_file, &options->track, error);
-    if (status == BF_OK) {
-        request->head = bf_track_at(&options->track, 0);
-        request->head_turns = true;
-    }
-    return status;
+    return BF_OK;
 }
 
 static int run(CliArguments arguments)
 {
     signal(SIGXFSZ, SIG_IGN); // so that a write past the limit fails, with a cause
-    CliRenderOptions options = {.pass = {.backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS},
-                                .format = CLI_DEFAULT_FORMAT,
-                                .ceiling_dbfs = -INFINITY,
+    CliRenderOptions options = {.format = CLI_DEFAULT_FORMAT,
                                 .cache_mebibytes = DEFAULT_CACHE_MEBIBYTES};
+    cli_filter_init(&options.pass.filter);
     BfError error;
     CliJobs jobs = {0};
     BfStatus status = cli_parse(groups, &options, &arguments, SIZE_MAX, &error);
@@ -127,7 +130,6 @@ static int run(CliArguments arguments)
     const int exit_status =
         status != BF_OK ? cli_exit_status(status, &error) : cli_run_jobs(&options, &jobs);
     cli_jobs_close(&jobs);
-    free(options.track.waypoints);
     return exit_status;
 }
 

@@ -198,8 +198,11 @@ BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArgume
                       .registry = {.file = file, .failure = file < 0 ? errno : 0}};
     BfStatus status = BF_OK;
     if (options->list) {
-        for (size_t f = 0; f < options->pass.filter.files.count; ++f) {
-            cli_note_filter(&jobs->registry, options->pass.filter.files.items[f], THE_COMMAND);
+        const CliFilter* filter = &options->pass.filter;
+        for (size_t s = 0; s < filter->step_count; ++s) {
+            if (filter->steps[s].kind != BINFOLD_STEP_PRESET) {
+                cli_note_filter(&jobs->registry, filter->steps[s].name, THE_COMMAND);
+            }
         }
         status = cli_lines_open(&jobs->lines, options->list, options->is_gapless, error);
     }

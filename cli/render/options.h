@@ -7,11 +7,9 @@
 typedef struct {
     CliPassOptions pass;
     CliSampleFormat format;
-    double ceiling_dbfs;    // minus infinity is off
     const char* list;       // --batch, or null
     const char* folder;     // --out-dir, or null
     const char* track_file; // or null
-    BfTrack track;          // read from it
     uint32_t cache_mebibytes;
     bool keeps_folders;
     bool skips_existing;

@@ -28,6 +28,7 @@ typedef struct {
     CliTrack* culprit; // of a failure; null for `writing`
     uint64_t frames;   // of all inputs, or 0
     uint64_t since;    // when the work on `writing` began
+    uint64_t limited;  // frames, in the tracks that are written
     double gain_db;
     CliLoudness* input_meter; // while the loudness is measured
     CliLease lease;
@@ -137,15 +138,17 @@ static BfStatus open_tracks(Render* render, BfError* error)
     return BF_OK;
 }
 
-// True if the filter fails in the same way when there is no audio for it to fit.
-static bool filter_is_at_fault(const CliFilter* filter, const BfError* failure)
+// True if the filter fails for the same cause when there is no audio for it to fit. Another input
+// may have the channels or the rate that this one lacks.
+static bool filter_is_at_fault(const Render* render, BfStatus status, const BfError* failure)
 {
-    const BfLoadRequest request = cli_filter_request(filter);
-    BfLoaded* loaded = NULL;
+    BinfoldRequest request = cli_filter_request(&render->options->pass.filter);
+    request.track = render->options->track_file;
+    BinfoldFilter* filter = NULL;
     BfError error;
-    const BfStatus status = bf_load(&request, &loaded, &error);
-    bf_loaded_free(loaded);
-    return status != BF_OK && strcmp(error.message, failure->message) == 0;
+    const BfStatus alone = cli_filter_load(&request, &filter, &error);
+    binfold_filter_unref(filter);
+    return alone == status && error.param == failure->param && error.step == failure->step;
 }
 
 static BfStatus lease_filter(Render* render, BfError* error)
@@ -158,13 +161,13 @@ static BfStatus lease_filter(Render* render, BfError* error)
     BfStatus status = cli_lease_filter(render->renderer->cache, first->job.filters, &first->input,
                                        &render->lease, error);
     if (status != BF_OK) {
-        first->must_stop = !first->job.filters && filter_is_at_fault(filter, error);
+        first->must_stop = !first->job.filters && filter_is_at_fault(render, status, error);
         if (!first->must_stop) {
             return BF_FAIL(error, BF_BAD_FILE, "%s: %s", first->input.name, error->message);
         }
     }
     for (CliTrack* track = first; status == BF_OK && track <= render->last; ++track) {
-        status = cli_check_filter_is_spared(track->job.output, render->lease.loaded, error);
+        status = cli_check_filter_is_spared(track->job.output, render->lease.filter, error);
         render->culprit = status != BF_OK ? track : NULL;
     }
     return status;
@@ -180,49 +183,51 @@ static BfStatus lease_engine(Render* render, BfError* error)
             frames *= PLAN_RATIO;
         }
     }
-    const BfStatus status = cli_lease_engine(renderer->cache, renderer->backend, frames,
-                                             renderer->threads, &render->lease, error);
+    const BfStatus status =
+        cli_lease_engine(renderer->cache, frames, renderer->threads, &render->lease, error);
     render->first->must_stop = status == BF_NO_DEVICE || status == BF_BAD_ARGUMENT;
     return status;
 }
 
 static BfStatus start_pass(Render* render, BfError* error)
 {
-    const bool has_ceiling = isfinite(render->options->ceiling_dbfs) && !render->input_meter;
     const CliPassRequest request = {
         .options = &render->options->pass,
-        .response = render->lease.loaded->response,
-        .scene = render->lease.loaded->scene,
-        .track = render->options->track.count ? &render->options->track : NULL,
-        .engine = render->lease.engine,
+        .filter = render->lease.filter,
+        .convolver = render->lease.convolver,
         .input = &render->first->input,
         .read = read_tracks,
         .source = render,
         .frames = render->frames,
         .gain_db = render->gain_db,
-        .ceiling = has_ceiling ? bf_ceiling_level(render->options->ceiling_dbfs) : 0,
+        .no_ceiling = render->input_meter,
         .is_watched = &render->first->is_watched,
     };
-    return cli_pass_init(&render->pass, &request, error);
+    return cli_pass_begin(&render->pass, &request, error);
+}
+
+static uint32_t outputs_of(const Render* render)
+{
+    return binfold_filter_info(render->lease.filter)->outputs;
 }
 
 static CliSpeakers output_speakers(const Render* render)
 {
-    return cli_speakers_after(render->first->input.speakers, render->lease.loaded->response);
+    return cli_speakers_after(render->first->input.speakers, render->lease.filter);
 }
 
 // A whole pass that writes nothing. Afterwards all is as it was before it.
 static BfStatus measure_gain(Render* render, BfError* error)
 {
     CliInput* input = &render->first->input;
-    CliLoudness* output_meter = cli_loudness_new(
-        input->rate, render->lease.loaded->response->outputs, output_speakers(render));
+    CliLoudness* output_meter =
+        cli_loudness_new(input->rate, outputs_of(render), output_speakers(render));
     render->input_meter = cli_loudness_new(input->rate, input->channels, input->speakers);
     BfStatus status = start_pass(render, error);
     if (!output_meter || !render->input_meter) {
         status = BF_FAIL_MEMORY(error);
     }
-    for (BfChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
+    for (BinfoldChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
         status = cli_pass_next(&render->pass, &chunk, error);
         cli_loudness_add(output_meter, chunk.samples, status == BF_OK ? chunk.frames : 0);
     }
@@ -231,10 +236,6 @@ static BfStatus measure_gain(Render* render, BfError* error)
         status = render->first == render->last ? cli_input_rewind(input, error)
                                                : start_reading(render, render->first, error);
     }
-    if (render->lease.engine->engine) {
-        bf_engine_reset(render->lease.engine->engine);
-    }
-    cli_pass_destroy(&render->pass);
     free(output_meter);
     free(render->input_meter);
     render->input_meter = NULL;
@@ -244,20 +245,19 @@ static BfStatus measure_gain(Render* render, BfError* error)
 static BfStatus open_output(Render* render, const CliInput* input, BfError* error)
 {
     CliTrack* track = render->writing;
-    const BfResponse* response = render->lease.loaded->response;
-    const uint64_t tail = track == render->last ? render->pass.offline.tail : 0;
+    const uint64_t tail = track == render->last ? render->pass.extent.tail : 0;
     const CliOutputRequest request = {
         .path = track->job.output,
         .format = track->format,
-        .channels = response->outputs,
+        .channels = outputs_of(render),
         .speakers = output_speakers(render),
         .frames = input->frames ? input->frames + tail : 0,
         .frames_are_sure = input->frames_are_sure,
-        .most_frames = render->pass.offline.chunk_frames,
+        .most_frames = render->pass.extent.most_frames,
     };
     // Channels with no map that only pass through may well be the usual speakers.
-    const bool is_known =
-        request.speakers.mask || input->speakers.is_b_format || !cli_keeps_channels(response);
+    const bool is_known = request.speakers.mask || input->speakers.is_b_format ||
+                          !cli_keeps_channels(render->lease.filter);
     track->is_mislabelled = track->format.container == SF_FORMAT_OGG && is_known &&
                             !cli_suits_ogg(request.speakers.mask, request.channels);
     BfStatus status = BF_OK;
@@ -292,8 +292,8 @@ static BfStatus finish_writing(Render* render, BfError* error)
     track->facts = cli_pass_facts(&render->pass);
     track->peak = render->output.peak;
     track->clipped = render->output.clipped;
-    track->limited = render->pass.offline.ceiling.limited;
-    render->pass.offline.ceiling.limited = 0;
+    track->limited = binfold_state(render->lease.convolver).limited - render->limited;
+    render->limited += track->limited;
     track->gain_db = render->gain_db;
     track->seconds = bf_seconds_since(render->since);
     render->since = bf_now();
@@ -302,7 +302,7 @@ static BfStatus finish_writing(Render* render, BfError* error)
 }
 
 // Each track but the last gets as many frames as it gave.
-static BfStatus write_chunk(Render* render, BfChunk chunk, BfError* error)
+static BfStatus write_chunk(Render* render, BinfoldChunk chunk, BfError* error)
 {
     BfStatus status = BF_OK;
     while (status == BF_OK && chunk.frames) {
@@ -317,7 +317,7 @@ static BfStatus write_chunk(Render* render, BfChunk chunk, BfError* error)
             status = cli_output_write(&render->output, chunk.samples, count, error);
         }
         track->frames += count;
-        chunk.samples += count * render->lease.loaded->response->outputs;
+        chunk.samples += count * outputs_of(render);
         chunk.frames -= count;
     }
     return status;
@@ -333,7 +333,7 @@ static BfStatus run(Render* render, BfError* error)
     }
     status = status != BF_OK ? status : start_pass(render, error);
     status = status != BF_OK ? status : start_writing(render, render->first, error);
-    for (BfChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
+    for (BinfoldChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
         status = cli_pass_next(&render->pass, &chunk, error);
         status = status != BF_OK ? status : write_chunk(render, chunk, error);
     }
@@ -370,7 +370,6 @@ void cli_render(const CliRenderer* renderer, CliTrack* tracks, size_t count)
         job->error = error;
     }
     cli_output_close(&render.output);
-    cli_pass_destroy(&render.pass);
     cli_lease_end(renderer->cache, &render.lease);
     cli_input_close(&render.reading->input);
 }

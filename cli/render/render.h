@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     const CliRenderOptions* options;
     CliCache* cache;
-    BfBackend* backend;
     uint32_t threads; // for each engine
 } CliRenderer;
 

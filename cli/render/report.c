@@ -100,7 +100,7 @@ static void report_success(const CliReport* report, const CliTrack* track)
             snprintf(gain, sizeof gain, ", gain %+.1f dB", track->gain_db);
         }
         cli_line(stderr, "%s: %.1f s on %s, %.*fx real time%s, peak %+.1f dBFS", output_name(track),
-                 length, track->facts.choice.device, speed < 10 ? 2 : 0, speed, gain,
+                 length, track->facts.engine.device, speed < 10 ? 2 : 0, speed, gain,
                  cli_decibels(track->peak));
     }
 }

@@ -11,9 +11,8 @@ typedef struct {
 
 typedef struct {
     CliInput input;
-    BfLoaded* loaded;
-    BfBackend* backend;
-    CliEngine engine;
+    BinfoldFilter* filter;
+    Binfold* convolver;
     CliPass pass;
 } Trial;
 
@@ -28,9 +27,9 @@ static const CliGroup groups[] = {
     {"With no IN", cli_rate_options, offsetof(Settings, pass.filter)},
     {NULL, cli_inputs_options, offsetof(Settings, pass.filter)},
     {"Checking", options, 0},
-    {NULL, cli_mix_options, offsetof(Settings, pass.mix)},
+    {NULL, cli_mix_options, offsetof(Settings, pass.filter)},
     {NULL, cli_pass_options, offsetof(Settings, pass)},
-    {"Engine", cli_backend_options, offsetof(Settings, pass.backend)},
+    CLI_ENGINE_GROUPS("Engine", offsetof(Settings, pass.filter)),
     {NULL, cli_block_options, offsetof(Settings, pass.block)},
     {0},
 };
@@ -39,7 +38,7 @@ static const CliGroup groups[] = {
 static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char* path,
                         BfError* error)
 {
-    BfLoadRequest request = cli_filter_request(&settings->filter);
+    BinfoldRequest request = cli_filter_request(&settings->filter);
     if (path && (request.rate || request.inputs)) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "IN gives the rate and the inputs: leave out %s",
                        request.rate ? "--rate" : "--inputs");
@@ -49,34 +48,32 @@ static BfStatus prepare(Trial* trial, const CliPassOptions* settings, const char
         status = cli_input_open(&trial->input, path, false, error);
         request.rate = trial->input.rate;
         request.inputs = trial->input.channels;
-        request.speakers = trial->input.speakers.mask;
+        request.mask = trial->input.speakers.mask;
     }
-    status = status != BF_OK ? status : bf_load(&request, &trial->loaded, error);
+    status = status != BF_OK ? status : cli_filter_load(&request, &trial->filter, error);
     if (status != BF_OK) {
         return status;
     }
-    cli_say_notes(trial->loaded, settings->quiet);
-    const BfResponse* response = trial->loaded->response;
+    if (!settings->quiet) {
+        cli_say_choices(trial->filter);
+    }
+    cli_say_warnings(trial->filter);
+    const BinfoldFilterInfo* info = binfold_filter_info(trial->filter);
     if (!path) {
         // Longer than the filter, so that at some point every partition is at work.
-        trial->input = cli_input_noise(response->rate, response->inputs,
-                                       (uint64_t)bf_response_length(response) + response->rate);
+        trial->input =
+            cli_input_noise(info->rate, info->inputs, (uint64_t)info->length + info->rate);
     }
-    trial->backend = bf_backend_new(settings->backend.device);
-    if (!trial->backend) {
-        return BF_FAIL_MEMORY(error);
-    }
-    const CliPassRequest pass = {
-        .options = settings,
-        .response = response,
-        .engine = &trial->engine,
-        .input = &trial->input,
-        .frames = trial->input.frames,
-        .is_checked = true,
-    };
-    status = cli_engine_build(&trial->engine, settings, trial->backend, response, pass.frames,
-                              settings->backend.threads, error);
-    return status != BF_OK ? status : cli_pass_init(&trial->pass, &pass, error);
+    status = cli_convolver_new(settings, trial->filter, trial->input.frames,
+                               (uint32_t)settings->filter.values.of[BINFOLD_PARAM_THREADS],
+                               &trial->convolver, error);
+    const CliPassRequest pass = {settings,
+                                 trial->filter,
+                                 trial->convolver,
+                                 &trial->input,
+                                 .frames = trial->input.frames,
+                                 .is_checked = true};
+    return status != BF_OK ? status : cli_pass_begin(&trial->pass, &pass, error);
 }
 
 static void print_json(const Trial* trial, const char* path, const CliComparison* result)
@@ -102,7 +99,8 @@ static void print_json(const Trial* trial, const char* path, const CliComparison
 
 static void print_text(const Trial* trial, const CliComparison* result)
 {
-    cli_line(stdout, "%s on %s %s the direct sum", trial->input.name, trial->engine.choice.device,
+    cli_line(stdout, "%s on %s %s the direct sum", trial->input.name,
+             cli_pass_facts(&trial->pass).engine.device,
              result->agrees ? "agrees with" : "differs from");
     cli_line(stdout, "  residual  %.1f dB (limit %.0f dB)", result->residual_db,
              CLI_RESIDUAL_LIMIT_DB);
@@ -125,7 +123,8 @@ static void print_text(const Trial* trial, const CliComparison* result)
 
 static int run(CliArguments arguments)
 {
-    Settings settings = {.pass = {.backend = CLI_BACKEND_DEFAULTS, .mix = CLI_MIX_DEFAULTS}};
+    Settings settings = {0};
+    cli_filter_init(&settings.pass.filter);
     BfError error;
     Trial trial = {0};
     CliComparison result = {0};
@@ -145,10 +144,8 @@ static int run(CliArguments arguments)
             print_text(&trial, &result);
         }
     }
-    cli_pass_destroy(&trial.pass);
-    bf_engine_free(trial.engine.engine);
-    bf_backend_free(trial.backend);
-    bf_loaded_free(trial.loaded);
+    binfold_free(trial.convolver);
+    binfold_filter_unref(trial.filter);
     cli_input_close(&trial.input);
     return status != BF_OK ? cli_exit_status(status, &error)
            : result.agrees ? CLI_DONE

@@ -1,6 +1,7 @@
 #include "cli/verify/compare.h"
 
 #include "cli/audio/samples.h"
+#include "dsp/convolver/convolver.h"
 #include "dsp/filter/levels.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ enum {
 
 typedef struct {
     CliPass* pass;
+    const BfOffline* offline;
     CliComparison* result;
     double checks; // frames to check on each output; infinite for all
     uint32_t draws;
@@ -48,7 +50,7 @@ static uint64_t next_gap(Checker* checker, uint64_t frame)
 {
     const CliPass* pass = checker->pass;
     const uint64_t assumed =
-        (uint64_t)ASSUMED_SECONDS * pass->request.input->rate + pass->offline.tail;
+        (uint64_t)ASSUMED_SECONDS * pass->request.input->rate + pass->extent.tail;
     const double length = fmax((double)(pass->frames ? pass->frames : assumed), (double)frame);
     const double mean = length / checker->checks;
     const double fraction = cli_random(checker->draws++) * 0x1p-32;
@@ -58,7 +60,7 @@ static uint64_t next_gap(Checker* checker, uint64_t frame)
 static void check_sample(Checker* checker, float sample, uint32_t output, uint64_t frame)
 {
     CliComparison* result = checker->result;
-    const double exact = bf_offline_exact(&checker->pass->offline, output, frame);
+    const double exact = bf_offline_exact(checker->offline, output, frame);
     const double error = isfinite(sample) ? fabs(sample - exact) : INFINITY;
     checker->exact_energy += exact * exact;
     checker->error_energy += error * error;
@@ -70,13 +72,13 @@ static void check_sample(Checker* checker, float sample, uint32_t output, uint64
     }
 }
 
-static void check_chunk(Checker* checker, const BfChunk* chunk)
+static void check_chunk(Checker* checker, const BinfoldChunk* chunk)
 {
-    const BfResponse* response = checker->pass->request.response;
+    const BfResponse* response = checker->offline->request.response;
     for (uint32_t input = 0; input < response->inputs; ++input) {
         size_t frames = chunk->frames;
         const float* samples =
-            bf_window_view(&checker->pass->offline.window, input, chunk->first, &frames);
+            bf_window_view(&checker->offline->window, input, chunk->first, &frames);
         checker->input_energy[input] += energy_of(samples, frames);
     }
     for (uint32_t output = 0; output < response->outputs; ++output) {
@@ -93,14 +95,14 @@ static void check_chunk(Checker* checker, const BfChunk* chunk)
 // The energy that the checked samples would have if the input were white noise.
 static double white_energy(const Checker* checker)
 {
-    const BfResponse* response = checker->pass->request.response;
+    const BfResponse* response = checker->offline->request.response;
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfFilter filter = response->filters[response->paths[p].filter];
         energy += checker->input_energy[response->paths[p].input] * bf_filter_energy(&filter);
     }
     const double share = (double)checker->result->checked / (double)checker->result->samples;
-    const double wet = checker->pass->offline.request.wet;
+    const double wet = checker->offline->request.wet;
     return energy * wet * wet * share;
 }
 
@@ -113,10 +115,11 @@ BfStatus cli_compare(CliPass* pass, bool every_sample, CliComparison* comparison
 {
     *comparison = (CliComparison){0};
     Checker checker = {.pass = pass,
+                       .offline = &pass->request.convolver->offline.pass,
                        .result = comparison,
-                       .checks =
-                           every_sample ? INFINITY : affordable_checks(pass->request.response)};
-    BfChunk chunk;
+                       .checks = every_sample ? INFINITY
+                                              : affordable_checks(pass->request.filter->response)};
+    BinfoldChunk chunk;
     do {
         const BfStatus status = cli_pass_next(pass, &chunk, error);
         if (status != BF_OK) {

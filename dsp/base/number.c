@@ -1,23 +1,29 @@
 #include "dsp/base/number.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+// The C locale is built in: asking for it takes no memory, and cannot fail.
+BfPlainLocale bf_plain_locale_enter(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", NULL));
+}
+
+void bf_plain_locale_leave(BfPlainLocale before)
+{
+    freelocale(uselocale(before));
+}
 
 bool bf_parse_number(const char* text, double* value)
 {
     if (text[strspn(text, "0123456789+-.eE")] != '\0') {
         return false;
     }
-    // The C locale is built in: asking for it takes no memory.
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain) {
-        return false;
-    }
+    const BfPlainLocale locale = bf_plain_locale_enter();
     char* end = NULL;
-    const double parsed = strtod_l(text, &end, plain);
-    freelocale(plain);
+    const double parsed = strtod(text, &end);
+    bf_plain_locale_leave(locale);
     if (end == text || *end != '\0' || !isfinite(parsed)) {
         return false;
     }

@@ -1,43 +1,24 @@
 // How library code fails: a status for the program and a sentence for the person.
 #pragma once
 
+#include "binfold.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 
-typedef enum {
-    BF_OK,
-    BF_BAD_ARGUMENT, // the request makes no sense: wrong usage
-    BF_BAD_FILE,     // missing, unreadable, corrupt or ambiguous
-    BF_OVER_LIMIT,   // past a limit in limits.h, or the memory budget
-    BF_NO_MEMORY,
-    BF_NO_DEVICE,
-    BF_DEVICE_FAILED,
-    BF_SYSTEM_FAILED, // a thread, process or write that the system refused
-} BfStatus;
+// Shorter names for what nearly every function here returns.
+typedef BinfoldStatus BfStatus;
+typedef BinfoldError BfError;
+#define BF_OK BINFOLD_OK
+#define BF_BAD_ARGUMENT BINFOLD_BAD_ARGUMENT
+#define BF_BAD_FILE BINFOLD_BAD_FILE
+#define BF_OVER_LIMIT BINFOLD_OVER_LIMIT
+#define BF_NO_MEMORY BINFOLD_NO_MEMORY
+#define BF_NO_DEVICE BINFOLD_NO_DEVICE
+#define BF_DEVICE_FAILED BINFOLD_DEVICE_FAILED
+#define BF_SYSTEM_FAILED BINFOLD_SYSTEM_FAILED
 
-// The setting that is the way out of a failure or a warning. The core names no flag and no
-// control, so each front end has its own words for these.
-typedef enum {
-    BF_REMEDY_NONE,
-    BF_REMEDY_RAW_FORMAT, // name the format of raw samples
-    BF_REMEDY_FILE_RATE,  // give the rate of a file that has none
-    BF_REMEDY_LAYOUT,     // name a layout
-    BF_REMEDY_LEVEL,      // scale a loud filter down
-    BF_REMEDY_PRESET,     // look up the presets' names
-    BF_REMEDY_CURVE,      // say that a table of frequencies and levels is an EQ curve
-    BF_REMEDY_LIST,       // say that a text is one list of taps
-    BF_REMEDY_ROWS,       // say that each row or block of a text is a channel
-    BF_REMEDY_SPEAKERS,   // say where the inputs stand
-    BF_REMEDY_CIRCLE,     // say that a sound file is a circle of directions
-    BF_REMEDY_COUNT,
-} BfRemedy;
-
-typedef struct {
-    char message[1024]; // names the file and the cause; no full stop, no newline
-    BfRemedy remedy;
-} BfError;
-
-// Formats the message, with no remedy. `error` may be null, and an argument may be
+// Formats the message, with nothing at fault. `error` may be null, and an argument may be
 // `error->message` itself.
 // One that is too long loses its middle, so that a long path never pushes the cause out.
 void bf_error_set(BfError* error, const char* format, ...) __attribute__((format(printf, 2, 3)));

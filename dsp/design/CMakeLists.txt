@@ -1,7 +1,2 @@
-target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c exact_delay.c linkwitz_riley.c parametric.c room.c section.c
-  sinc.c taps.c tone.c
-  tone_taps.c)
-
-# What is done to any filter once it is read.
-target_sources(binfold_dsp PRIVATE shaping.c sources.c blend.c decay.c edits.c envelope.c
-  fine_delay.c minimum_phase.c octaves.c stretch.c)
+target_sources(binfold_dsp PRIVATE bands.c curve.c edits.c equalizer.c exact_delay.c fine_delay.c
+  linkwitz_riley.c minimum_phase.c parametric.c room.c section.c sinc.c taps.c tone.c)

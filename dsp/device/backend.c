@@ -93,7 +93,8 @@ static BfPlanRequest offering(const Build* build, const BfDeviceCosts* costs)
     BfPlanRequest offer = build->plan_request;
     offer.device = costs;
     offer.prefer_device = request->kind == BF_BACKEND_OPENCL;
-    offer.no_standby = build->is_beyond_cpu || (offer.prefer_device && !request->cpu_fallback);
+    offer.no_standby =
+        build->is_beyond_cpu || (offer.prefer_device && request->mode == BINFOLD_OFFLINE);
     return offer;
 }
 
@@ -117,7 +118,7 @@ static bool repays_a_gpu(BfBackend* backend, Build* build)
 {
     static const BfDeviceCosts very_good = {.round_trip = 2e-4, .host_job = 2e-5};
     build->is_light = bf_is_light_work(build->request, &build->cpu_plan, &build->choice);
-    const bool counts = build->request->is_paced &&
+    const bool counts = build->request->mode == BINFOLD_LIVE &&
                         (!build->is_light || plan_alone(build, &very_good).device.memory);
     const double all = bf_watch_count_load(&backend->watch, counts ? build->cpu_plan.load : 0);
     build->awaits = counts && backend->supervisor ? BF_AWAITS_CROWD : 0;
@@ -140,7 +141,7 @@ static bool wants_device(BfBackend* backend, Build* build)
     }
     build->awaits = 0;
     const BfDevice* known = &backend->known;
-    if (!request->cpu_fallback || !known->name[0] || (is_auto && !known->is_gpu)) {
+    if (request->mode == BINFOLD_OFFLINE || !known->name[0] || (is_auto && !known->is_gpu)) {
         return true;
     }
     const BfPlan plan = plan_alone(build, &known->costs);
@@ -149,7 +150,7 @@ static bool wants_device(BfBackend* backend, Build* build)
 
 static bool insists(const BfBuildRequest* request)
 {
-    return request->kind == BF_BACKEND_OPENCL && !request->cpu_fallback;
+    return request->kind == BF_BACKEND_OPENCL && request->mode == BINFOLD_OFFLINE;
 }
 
 // The taps, the engine and what the helper takes for it are checked together.
@@ -162,7 +163,7 @@ static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* pl
     BfEngineOptions options = build->options;
     options.device = &remote->device;
     options.standby = !offering(build, NULL).no_standby;
-    options.is_impatient = build->request->cpu_fallback;
+    options.is_impatient = build->request->mode != BINFOLD_OFFLINE;
     BfStatus status = bf_memory_check_all(bytes, "the filter", error);
     if (status == BF_OK) {
         status = bf_engine_new(build->response, plan, &options, &build->engine, error);
@@ -180,7 +181,8 @@ static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* pl
 static bool must_wait_for_room(const Build* build, const BfRemote* remote, const BfPlan* plan)
 {
     const uint32_t threads = build->plan_request.threads;
-    if (!build->request->is_paced || !plan->is_cramped || !bf_is_beyond_cpu(plan, threads)) {
+    if (build->request->mode != BINFOLD_LIVE || !plan->is_cramped ||
+        !bf_is_beyond_cpu(plan, threads)) {
         return false;
     }
     const BfPlan alone = plan_alone(build, &remote->device.costs);
@@ -252,7 +254,7 @@ static BfStatus try_device(BfBackend* backend, Build* build, bool was_late, BfEr
         bf_supervisor_hurry(backend->supervisor);
     }
     BfSupervisorView view;
-    bf_supervisor_look(backend->supervisor, !request->cpu_fallback, &view);
+    bf_supervisor_look(backend->supervisor, request->mode == BINFOLD_OFFLINE, &view);
     backend->watch.seen = view.news;
     build->awaits = BF_AWAITS_NEWS;
 
@@ -278,7 +280,7 @@ static void explain_fallback(Build* build, BfStatus status, const BfError* failu
 {
     const BfBuildRequest* request = build->request;
     const bool is_fault = status != BF_NO_DEVICE;
-    const bool retries = request->cpu_fallback && build->wants_device && is_fault;
+    const bool retries = request->mode != BINFOLD_OFFLINE && build->wants_device && is_fault;
     bf_choice_say(&build->choice, is_fault || request->kind == BF_BACKEND_OPENCL, "%.360s%s",
                   failure->message,
                   retries && status != BF_OVER_LIMIT ? "; the device will be tried again" : "");
@@ -300,7 +302,7 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
     };
     build.options.build_threads = build.plan_request.threads;
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
-    build.is_beyond_cpu = (request->is_paced || !request->cpu_fallback) &&
+    build.is_beyond_cpu = request->mode != BINFOLD_EXPORT &&
                           bf_is_beyond_cpu(&build.cpu_plan, build.plan_request.threads);
     snprintf(build.choice.device, sizeof build.choice.device, "CPU (%s)", bf_kernels_best()->name);
     return build;
@@ -313,7 +315,8 @@ static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
     const bool has_hope = status == BF_OVER_LIMIT ? build->awaits & BF_AWAITS_ROOM
                           : status == BF_OK       ? build->choice.is_waiting
                                                   : status != BF_NO_DEVICE;
-    build->choice.is_silent = build->is_beyond_cpu && build->request->is_paced && has_hope;
+    build->choice.is_silent =
+        build->is_beyond_cpu && build->request->mode == BINFOLD_LIVE && has_hope;
     if (build->request->has_cpu_engine && !build->choice.is_silent) {
         return BF_OK;
     }
@@ -334,7 +337,7 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
     BfError failure;
     BfStatus status = build.wants_device ? try_device(backend, &build, was_late, &failure) : BF_OK;
     // Also if this build fails, so that what prompted it does not prompt the next at once.
-    backend->watch.awaits = request->cpu_fallback ? build.awaits : 0;
+    backend->watch.awaits = request->mode != BINFOLD_OFFLINE ? build.awaits : 0;
     if (status != BF_OK) {
         if (insists(request)) {
             return BF_FAIL(error, status, "%s", failure.message);
@@ -345,7 +348,7 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
     if (status != BF_OK) {
         return status;
     }
-    if (request->cpu_fallback) {
+    if (request->mode != BINFOLD_OFFLINE) {
         bf_warn_of_overload(&build.cpu_plan,
                             build.engine ? bf_engine_plan(build.engine) : &build.cpu_plan,
                             build.plan_request.threads, &build.choice);

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// The values of its parameter.
 typedef enum {
     BF_BACKEND_AUTO, // a real GPU that passes its self-test, when the work repays it
     BF_BACKEND_CPU,
@@ -23,14 +24,11 @@ typedef struct {
     uint32_t latency; // as in BfPlanRequest
     uint64_t frames;  // as in BfPlanRequest
     uint32_t threads; // 0 for every core
-    // False: wait for the device, and under BF_BACKEND_OPENCL fail without it.
-    // True: never fail for the device's sake. Use the CPU until the device is ready, and keep the
-    // CPU on standby after.
-    bool cpu_fallback;
-    // With that: a clock paces the calls, so this is no export. Light engines then count together,
-    // and a filter that the CPU could never carry is silent without the device.
-    bool is_paced;
-    // With that too: the caller has the CPU's engine for this request. If that is chosen again, no
+    // Offline it waits for the device, and under BF_BACKEND_OPENCL fails without it. Otherwise it
+    // uses the CPU until the device is ready, and keeps the CPU on standby after. Live, light
+    // engines count together, and a filter that the CPU could never carry is silent with no device.
+    BinfoldMode mode;
+    // Not offline: the caller has the CPU's engine for this request. If that is chosen again, no
     // twin of it is built, and the engine is null.
     bool has_cpu_engine;
     int worker_priority;      // as in BfEngineOptions
@@ -66,7 +64,7 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
                           const BfBuildRequest* request, BfEngine** engine, BfChoice* choice,
                           BfError* error);
 
-// With `cpu_fallback`: true when building again would now choose otherwise or have news for the
+// Not offline: true when building again would now choose otherwise or have news for the
 // user, because the device has become ready, has failed or was too slow, has more room, or is due
 // another try; or because the process has come to have work for one. Any thread.
 BF_REALTIME bool bf_backend_wants_rebuild(const BfBackend* backend);

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t filter;
 } BfPath;
 
-typedef struct {
+typedef struct BfResponse {
     uint32_t rate;
     uint32_t inputs;
     uint32_t outputs;

@@ -73,31 +73,49 @@ static BfStatus load_located(BfLoader* loader, BfSound* sounds, size_t count, Bf
     return load_sounds(loader, sounds, count, response);
 }
 
+// The first of that kind, or null.
+static const BinfoldStep* find_step(const BfLoadRequest* request, BinfoldStepKind kind)
+{
+    for (size_t step = 0; step < request->step_count; ++step) {
+        if (request->steps[step].kind == kind) {
+            return &request->steps[step];
+        }
+    }
+    return NULL;
+}
+
 static BfStatus load_files(BfLoader* loader, BfResponse** response)
 {
     const BfLoadRequest* request = loader->request;
-    if (!request->file_count) {
+    if (!find_step(request, BINFOLD_STEP_FILE)) {
         float unit = 1;
         float* taps = &unit;
         return load_sounds(loader, &(BfSound){.channels = 1, .frames = 1, .taps = &taps}, 1,
                            response);
     }
-    BfSound* sounds = bf_loader_take(loader, request->file_count, sizeof *sounds);
-    BfStatus status = sounds ? BF_OK : loader->refusal;
-    for (size_t f = 0; sounds && f < request->file_count && status == BF_OK; ++f) {
-        status = bf_locate(loader, request->files[f], request->files[f], &sounds[f].file);
+    BfSound* sounds = bf_loader_take(loader, request->step_count, sizeof *sounds);
+    if (!sounds) {
+        return loader->refusal;
     }
-    return status != BF_OK || !sounds ? status
-                                      : load_located(loader, sounds, request->file_count, response);
+    size_t count = 0;
+    for (size_t s = 0; s < request->step_count; ++s) {
+        const char* name = request->steps[s].name;
+        if (request->steps[s].kind == BINFOLD_STEP_FILE) {
+            const BfStatus status = bf_locate(loader, name, name, &sounds[count++].file);
+            if (status != BF_OK) {
+                return status;
+            }
+        }
+    }
+    return load_located(loader, sounds, count, response);
 }
 
-static BfStatus load_preset(BfLoader* loader, BfResponse** response)
+static BfStatus load_preset(BfLoader* loader, const char* name, BfResponse** response)
 {
-    const BfPreset* preset = bf_preset_find(loader->request->preset);
+    const BfPreset* preset = bf_preset_find(name);
     if (!preset) {
         loader->remedy = BF_REMEDY_PRESET;
-        return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'",
-                       loader->request->preset);
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'", name);
     }
     const BfStatus status =
         bf_config_build(loader, preset->name, false, bf_span_of(preset->text), response);
@@ -123,18 +141,18 @@ static BfLoadRequest next_request(const BfLoader* loader, const BfSeries* series
     return request;
 }
 
-// Appends `file`, or with none the request's preset or its files.
+// Appends `file` or `preset`, or with neither the request's files.
 static BfStatus add_step(BfLoader* loader, BfSeries* series, const BfLoadRequest* request,
-                         const BfLocation* file, bool is_preset)
+                         const BfLocation* file, const char* preset)
 {
     const BfLoadRequest* outer = loader->request;
     const bool outer_follows = loader->follows;
     loader->request = request;
-    loader->follows = !is_preset && (outer_follows || series->count);
+    loader->follows = !preset && (outer_follows || series->count);
     BfResponse* step = NULL;
-    const BfStatus status = file        ? load_located(loader, &(BfSound){.file = *file}, 1, &step)
-                            : is_preset ? load_preset(loader, &step)
-                                        : load_files(loader, &step);
+    const BfStatus status = file     ? load_located(loader, &(BfSound){.file = *file}, 1, &step)
+                            : preset ? load_preset(loader, preset, &step)
+                                     : load_files(loader, &step);
     loader->request = outer;
     loader->follows = outer_follows;
     return bf_series_add(loader, series, status, step);
@@ -145,7 +163,7 @@ BfStatus bf_chain_follow(BfLoader* loader, BfSeries* series, uint32_t inputs,
 {
     const BfLayout layout = loader->loaded->layout;
     const BfLoadRequest request = next_request(loader, series, inputs);
-    const BfStatus status = add_step(loader, series, &request, file, false);
+    const BfStatus status = add_step(loader, series, &request, file, NULL);
     loader->loaded->layout = layout;
     return status;
 }
@@ -157,66 +175,69 @@ static uint32_t frames_to_peak(const BfSeries* series)
     return peak > step->latency ? peak - step->latency : 0;
 }
 
-// Appends the request's files in series from `first` up to `end`.
-static BfStatus add_following(BfLoader* loader, BfSeries* series, size_t first, size_t end,
-                              uint32_t* peak)
+static BfStatus add_following(BfLoader* loader, BfSeries* series, const char* name)
+{
+    // Outputs keep their names through a filter that gives none and keeps their number.
+    BfLoaded* loaded = loader->loaded;
+    const uint32_t width = bf_series_width(series);
+    BinfoldPortName* names = loaded->output_names;
+    loaded->output_names = NULL;
+    BfLocation file;
+    BfStatus status = bf_locate(loader, name, name, &file);
+    if (status == BF_OK) {
+        status = bf_chain_follow(loader, series, loader->request->inputs, &file);
+    }
+    if (!loaded->output_names && bf_series_width(series) == width) {
+        loaded->output_names = names;
+    } else {
+        bf_port_names_free(names);
+    }
+    return status;
+}
+
+static BfStatus add_steps(BfLoader* loader, BfSeries* series)
 {
     const BfLoadRequest* request = loader->request;
+    const BinfoldStep* file = find_step(request, BINFOLD_STEP_FILE);
+    const BinfoldStep* preset = find_step(request, BINFOLD_STEP_PRESET);
+    const BinfoldStep* then = find_step(request, BINFOLD_STEP_THEN);
+    const bool is_series = then || (file && preset);
     BfLoaded* loaded = loader->loaded;
+    loaded->is_series |= is_series;
+    // Between fixed channels the files and the preset each get the outputs, as they would alone.
+    const uint32_t outputs = then ? 0 : request->outputs;
+    BfLoadRequest next = *request;
+    next.outputs = outputs;
     BfStatus status = BF_OK;
-    for (size_t t = first; t < end && status == BF_OK; ++t) {
-        // Outputs keep their names through a filter that gives none and keeps their number.
-        const uint32_t width = bf_series_width(series);
-        BfPortName* names = loaded->output_names;
-        loaded->output_names = NULL;
-        BfLocation file;
-        status = bf_locate(loader, request->then[t], request->then[t], &file);
-        status = status != BF_OK ? status : bf_chain_follow(loader, series, request->inputs, &file);
-        if (!loaded->output_names && bf_series_width(series) == width) {
-            loaded->output_names = names;
-        } else {
-            bf_port_names_free(names);
-        }
-        if (status == BF_OK && peak) {
-            *peak += frames_to_peak(series);
+    if (file || !preset || (then && then < preset)) {
+        loader->step = file;
+        status = add_step(loader, series, &next, NULL, NULL);
+        loaded->summed_peaks += status == BF_OK && is_series ? frames_to_peak(series) : 0;
+    }
+    for (size_t s = 0; status == BF_OK && s < request->step_count; ++s) {
+        const BinfoldStep* step = &request->steps[s];
+        if (step->kind == BINFOLD_STEP_THEN) {
+            loader->step = step;
+            status = add_following(loader, series, step->name);
+            loaded->summed_peaks += status == BF_OK ? frames_to_peak(series) : 0;
+        } else if (step->kind == BINFOLD_STEP_PRESET) {
+            loader->step = step;
+            next = next_request(loader, series, request->inputs);
+            next.outputs = outputs;
+            next.file_rate = series->count ? 0 : request->file_rate;
+            status = add_step(loader, series, &next, NULL, step->name);
+            if (file) {
+                bf_note(loader, "the preset follows the filter from %s", file->name);
+            }
         }
     }
     return status;
 }
 
-static BfStatus add_steps(BfLoader* loader, BfSeries* series, uint32_t* peak)
-{
-    const BfLoadRequest* request = loader->request;
-    // In a plugin the files and the preset each get its outputs, as they would alone.
-    const uint32_t outputs = request->then_count ? 0 : request->outputs;
-    BfLoadRequest step = *request;
-    step.outputs = outputs;
-    BfStatus status = BF_OK;
-    const size_t before = request->preset ? request->then_before_preset : 0;
-    if (request->file_count || !request->preset || before) {
-        status = add_step(loader, series, &step, NULL, false);
-        if (status == BF_OK && peak) {
-            *peak += frames_to_peak(series);
-        }
-    }
-    status = status != BF_OK ? status : add_following(loader, series, 0, before, peak);
-    if (status == BF_OK && request->preset) {
-        step = next_request(loader, series, request->inputs);
-        step.outputs = outputs;
-        step.file_rate = series->count ? 0 : request->file_rate;
-        status = add_step(loader, series, &step, NULL, true);
-        if (request->file_count) {
-            bf_note(loader, "the preset follows the filter from %s", request->files[0]);
-        }
-    }
-    return status != BF_OK ? status
-                           : add_following(loader, series, before, request->then_count, peak);
-}
-
-BfStatus bf_chain_load(BfLoader* loader, BfResponse** response, uint32_t* peak)
+BfStatus bf_chain_load(BfLoader* loader, BfResponse** response)
 {
     BfSeries series = {0};
-    BfStatus status = add_steps(loader, &series, peak);
+    BfStatus status = add_steps(loader, &series);
     if (status == BF_OK && series.steps[0]->is_routed) {
         status = bf_follow_ears(loader, &series);
     }

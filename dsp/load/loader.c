@@ -1,5 +1,6 @@
 #include "dsp/load/loader.h"
 
+#include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 
 #include <stdarg.h>
@@ -93,14 +94,6 @@ void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark)
     }
 }
 
-void bf_add_remedy(const char* const* words, BfRemedy remedy, BfError* error)
-{
-    if (words && words[remedy]) {
-        bf_error_set(error, "%s; %s", error->message, words[remedy]);
-    }
-    error->remedy = remedy;
-}
-
 __attribute__((format(printf, 4, 0))) static void
 add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, va_list arguments)
 {
@@ -111,7 +104,7 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     BfError note = {.message = "further notes and warnings are left out"};
     if (loaded->note_count + 1 < MOST_NOTES) {
         bf_error_set_list(&note, format, arguments);
-        bf_add_remedy(loader->request->remedies, remedy, &note);
+        bf_add_remedy(loader->request->wording, remedy, &note);
     }
     for (size_t n = 0; n < loaded->note_count; ++n) {
         if (strcmp(loaded->notes[n].text, note.message) == 0) {
@@ -123,7 +116,7 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     }
     char* copy = loaded->notes ? strdup(note.message) : NULL;
     if (copy) {
-        loaded->notes[loaded->note_count++] = (BfNote){is_warning, note.remedy, copy};
+        loaded->notes[loaded->note_count++] = (BinfoldNote){is_warning, note.param, copy};
     } else {
         loader->lost_a_note = true;
     }
@@ -158,15 +151,25 @@ BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* fo
     BfLoaded* loaded = loader->loaded;
     const size_t count = loaded->source_count;
     if ((count & (count - 1)) == 0) { // full at each power of two
-        BfSource* sources = realloc(loaded->sources, (count ? 2 * count : 1) * sizeof *sources);
+        BinfoldFile* sources = realloc(loaded->sources, (count ? 2 * count : 1) * sizeof *sources);
         if (!sources) {
             return BF_FAIL_MEMORY(loader->error);
         }
         loaded->sources = sources;
     }
-    BfSource* source = &loaded->sources[loaded->source_count++];
-    *source = (BfSource){.path = strdup(path), .format = strdup(format)};
+    BinfoldFile* source = &loaded->sources[loaded->source_count++];
+    *source = (BinfoldFile){.path = strdup(path), .format = strdup(format)};
     return source->path && source->format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
+}
+
+// Arrays of port names have room for the most ports there can be, whatever the response has.
+void bf_port_names_free(BinfoldPortName* names)
+{
+    for (size_t p = 0; names && p < BF_MAX_CHANNELS; ++p) {
+        free((char*)names[p].name);
+        free((char*)names[p].connect_to);
+    }
+    free(names);
 }
 
 uint32_t bf_source_rate(const BfLoaded* loaded)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/load/load.h"
+#include "dsp/load/remedy.h"
 
 typedef struct BfLoaderBlock BfLoaderBlock;
 
@@ -21,12 +22,13 @@ typedef struct {
     uint32_t config_count;        // of all that were begun
     BfLoaded* loaded;
     BfError* error;
-    uint64_t budget;       // bytes
-    uint64_t reserved;     // bytes
-    BfLoaderBlock* blocks; // all that bf_loader_take() gave out
-    BfStatus refusal;      // why bf_loader_take() last gave null
-    BfRemedy remedy;       // of the failure, while its message gets the file and the line
-    bool lost_a_note;      // for want of memory
+    uint64_t budget;         // bytes
+    uint64_t reserved;       // bytes
+    BfLoaderBlock* blocks;   // all that bf_loader_take() gave out
+    BfStatus refusal;        // why bf_loader_take() last gave null
+    BfRemedy remedy;         // of the failure, while its message gets the file and the line
+    const BinfoldStep* step; // that is being read, or the last that was
+    bool lost_a_note;        // for want of memory
 } BfLoader;
 
 // Counts `bytes`, which the caller is about to allocate, against the budget.
@@ -63,24 +65,14 @@ void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* f
 #define BF_REFUSE(loader, way_out, ...)                                                            \
     ((loader)->remedy = (way_out), BF_FAIL((loader)->error, BF_BAD_FILE, __VA_ARGS__))
 
-// Gives `error` the remedy, and the request's `words` for it.
-void bf_add_remedy(const char* const* words, BfRemedy remedy, BfError* error);
-
 // Adds a source to the report, with copies of the strings, and no rate, channels or frames yet.
 BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format);
 
 // The engine's rate: the one asked for, or else that of the sources so far.
 uint32_t bf_loader_rate(const BfLoader* loader);
 
-// The rate of the first source that has one, or 0.
-uint32_t bf_source_rate(const BfLoaded* loaded);
-
 // Puts `name` before the message of a failure, and passes the status on.
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name);
 
 // Accepts null.
-void bf_port_names_free(BfPortName* names);
-
-// Adds a warning if the shaped response is far above unity. It comes last, outside the limit on
-// notes.
-BfStatus bf_warn_of_loudness(BfLoaded* loaded, BfError* error);
+void bf_port_names_free(BinfoldPortName* names);

@@ -6,7 +6,7 @@
 // In the loader's memory.
 typedef struct {
     const char* path;
-    const char* name; // as BfLocate gets it
+    const char* name; // as BinfoldLocate gets it
     uint32_t rate;    // what "{rate}" stands for in the path, or 0
 } BfLocation;
 

@@ -130,7 +130,7 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
     if (status != BF_OK) {
         return status;
     }
-    BfSource* source = &loader->loaded->sources[loader->loaded->source_count - 1];
+    BinfoldFile* source = &loader->loaded->sources[loader->loaded->source_count - 1];
     source->rate = sound->rate;
     source->channels = sound->channels;
     source->frames = sound->frames;

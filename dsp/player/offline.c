@@ -44,10 +44,9 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
     pass->ceiling.level = request->ceiling;
     pass->planes = bf_planes_new(channels, pass->chunk_frames);
     pass->samples = bf_floats_new(channels * pass->chunk_frames);
-    if (request->track) {
-        pass->turner = bf_turner_new(response, request->scene, request->track, request->engine);
-    }
-    if (!pass->planes || !pass->samples || (request->track && !pass->turner)) {
+    const bool rotates = request->track && response->harmonics;
+    pass->rotator = rotates ? bf_rotator_new(response->harmonics, response->rate) : NULL;
+    if (!pass->planes || !pass->samples || (rotates && !pass->rotator)) {
         return BF_FAIL_MEMORY(error);
     }
     BfStatus status = BF_OK;
@@ -69,7 +68,7 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
 void bf_offline_destroy(BfOffline* pass)
 {
     bf_mixer_destroy(&pass->mixer);
-    bf_turner_free(pass->turner);
+    free(pass->rotator);
     bf_window_destroy(&pass->window);
     bf_planes_free(pass->planes);
     free(pass->samples);
@@ -119,6 +118,19 @@ static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
     return BF_OK;
 }
 
+// When the head turns depends on frame counts alone.
+static BfStatus follow_track(BfOffline* pass, float* const* planes, uint64_t first, size_t frames,
+                             BfError* error)
+{
+    const BfOfflineRequest* request = &pass->request;
+    const BfHead head = bf_track_at(request->track, (double)first / request->response->rate);
+    if (pass->rotator) {
+        bf_rotator_aim(pass->rotator, head);
+        bf_rotator_run(pass->rotator, (const float* const*)planes, planes, frames);
+    }
+    return bf_turn(request->aimed, request->scene, head, request->engine, error);
+}
+
 static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
 {
     const BfOfflineRequest* request = &pass->request;
@@ -130,7 +142,8 @@ static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
         }
         const size_t length = frames - done < block ? frames - done : block;
         const BfStatus status =
-            pass->turner ? bf_turner_run(pass->turner, planes, length, error) : BF_OK;
+            request->track ? follow_track(pass, planes, pass->frames_fed + done, length, error)
+                           : BF_OK;
         if (status != BF_OK) {
             return status;
         }
@@ -144,7 +157,7 @@ static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
     return BF_OK;
 }
 
-BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error)
+BfStatus bf_offline_next(BfOffline* pass, BinfoldChunk* chunk, BfError* error)
 {
     size_t frames = 0;
     size_t early = 0; // frames that come before the result starts
@@ -163,7 +176,7 @@ BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error)
     } while (frames && early == frames);
 
     frames -= early;
-    *chunk = (BfChunk){pass->samples, frames, pass->frames_fed - frames - pass->delay};
+    *chunk = (BinfoldChunk){pass->samples, frames, pass->frames_fed - frames - pass->delay};
     const uint32_t outputs = pass->request.response->outputs;
     float* result[BF_MAX_CHANNELS];
     for (uint32_t output = 0; output < outputs; ++output) {

@@ -7,9 +7,8 @@
 #include "dsp/player/mixer.h"
 #include "dsp/player/turner.h"
 #include "dsp/player/window.h"
-
-// Reads interleaved, finite samples: `*frames` frames, and fewer only at the end.
-typedef BfStatus BfReadFrames(void* source, float* samples, size_t* frames, BfError* error);
+#include "dsp/spatial/rotator.h"
+#include "dsp/spatial/track.h"
 
 // What it points to must outlive the pass.
 typedef struct {
@@ -17,7 +16,8 @@ typedef struct {
     BfEngine* engine;     // built from `response`, and new or reset; null for the direct sum
     const BfTrack* track; // or null. It needs an engine, a `block`, and a scene that turns
     const BfScene* scene;
-    BfReadFrames* read;
+    BfAimed* aimed; // the response as the engine has it, which the track turns
+    BinfoldReadFrames* read;
     void* source;
     double wet; // linear
     double dry;
@@ -27,13 +27,6 @@ typedef struct {
     bool is_checked; // keep the input, for bf_offline_exact() and in `window`
 } BfOfflineRequest;
 
-// It is valid until the next one.
-typedef struct {
-    float* samples; // interleaved
-    size_t frames;  // 0 at the end
-    uint64_t first; // the first frame's number
-} BfChunk;
-
 typedef struct {
     BfOfflineRequest request;
     size_t chunk_frames; // at most
@@ -42,7 +35,7 @@ typedef struct {
     BfCeiling ceiling;
 
     BfMixer mixer;
-    BfTurner* turner; // or null
+    BfRotator* rotator; // for a track and harmonics, or null
     float** planes;
     float* samples;
     uint32_t delay; // by which the engine's output follows the result
@@ -57,7 +50,7 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
 void bf_offline_destroy(BfOffline* pass);
 
 // Fails as the reader does, or with BF_DEVICE_FAILED and the device's cause alone.
-BfStatus bf_offline_next(BfOffline* pass, BfChunk* chunk, BfError* error);
+BfStatus bf_offline_next(BfOffline* pass, BinfoldChunk* chunk, BfError* error);
 
 // What a sample of a checked pass's latest chunk should be, by the direct sum.
 double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame);

@@ -9,17 +9,12 @@
 
 _Atomic uint32_t bf_player_count;
 
-BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
+bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t outputs)
 {
-    BfPlayer* player = aligned_alloc(alignof(BfPlayer), sizeof *player);
-    if (!player) {
-        return NULL;
-    }
     memset(player, 0, sizeof *player);
     if (bf_voice_new(inputs, outputs, NULL, NULL, (BfTreatment){0}, &player->current, NULL) !=
         BF_OK) {
-        free(player);
-        return NULL;
+        return false;
     }
     player->rate = rate;
     player->inputs = inputs;
@@ -36,12 +31,12 @@ BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
     atomic_init(&player->meter.lowest_gain, 1);
     pthread_mutex_init(&player->lock, NULL);
     atomic_fetch_add(&bf_player_count, 1);
-    return player;
+    return true;
 }
 
-void bf_player_free(BfPlayer* player)
+void bf_player_clear(BfPlayer* player)
 {
-    if (!player) {
+    if (!player->current) {
         return;
     }
     atomic_fetch_sub(&bf_player_count, 1);
@@ -54,6 +49,23 @@ void bf_player_free(BfPlayer* player)
     bf_voice_free(atomic_load(&player->offered));
     bf_trims_free(atomic_load(&player->wanted_trims));
     pthread_mutex_destroy(&player->lock);
+}
+
+BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
+{
+    BfPlayer* player = aligned_alloc(alignof(BfPlayer), sizeof *player);
+    if (player && !bf_player_init(player, rate, inputs, outputs)) {
+        free(player);
+        return NULL;
+    }
+    return player;
+}
+
+void bf_player_free(BfPlayer* player)
+{
+    if (player) {
+        bf_player_clear(player);
+    }
     free(player);
 }
 
@@ -111,7 +123,7 @@ void bf_player_set_head(BfPlayer* player, BfHead head)
     }
 }
 
-BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfError* error)
+BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BinfoldTrim trim, BfError* error)
 {
     if (output >= player->outputs) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "there is no output %llu: the last is %u",

@@ -1,18 +1,18 @@
-// What a live front end's audio thread calls. It swaps engines, and takes the sound this way:
+// The audio thread's part of a convolver. It swaps engines, and takes the sound this way:
 //
 //   rotator -> engine -> live stage -> mix with the dry signal, or bypass -> trims -> ceiling
 //   -> meters
 //
-// It has no thread of its own. builder.h is its other half, which loads and builds.
+// It has no thread of its own. dsp/convolver/builder.h builds its engines.
 #pragma once
 
+#include "dsp/base/head.h"
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/engine/engine.h"
 #include "dsp/filter/response.h"
 #include "dsp/player/gain.h"
 #include "dsp/player/live.h"
-#include "dsp/spatial/head.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -45,14 +45,6 @@ typedef struct {
     bool bypass;
 } BfMix;
 
-// For one output, after the mix. The delay is not latency.
-typedef struct {
-    float gain; // linear
-    bool mute;
-    bool invert;
-    float delay_ms; // up to a second, to the nearest frame
-} BfTrim;
-
 typedef struct {
     uint32_t latency; // frames: the plan's and the response's, of the engine that takes the input
     uint32_t engines; // running now: 1 when settled, 0 with no filter
@@ -69,10 +61,14 @@ typedef struct {
 } BfPlayerStatus;
 
 // Light: a few small buffers. The wet path is silent until an engine is offered, and the mix is
-// wet 1, dry 0. Null when out of memory.
-BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs);
+// wet 1, dry 0. False when out of memory. state.h has its size.
+bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t outputs);
 
-// Frees its engines too. Accepts null.
+// Frees its engines too. Accepts a zeroed or failed player.
+void bf_player_clear(BfPlayer* player);
+
+// The same for a player on its own. Null when out of memory, which the second accepts.
+BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs);
 void bf_player_free(BfPlayer* player);
 
 // --- The thread that processes, or any other while no process call can run
@@ -128,7 +124,7 @@ BF_REALTIME bool bf_player_wants_collecting(const BfPlayer* player);
 
 // Moves an output to `trim` without a click. Outputs start at gain 1. Fails, and changes nothing,
 // on an output that is not there or a value out of range.
-BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BfTrim trim, BfError* error);
+BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BinfoldTrim trim, BfError* error);
 
 // Says whether the responses that are offered or followed from now on were normalised without the
 // live cuts. If so, the player makes up the energy that those take, for which it has to measure

@@ -1,19 +1,20 @@
-// Turns the head along a track, for an offline pass. When it turns depends on frame counts alone.
+// Turns the head for a routed response, which is other paths through the same filters.
 #pragma once
 
 #include "dsp/engine/engine.h"
 #include "dsp/spatial/scene.h"
-#include "dsp/spatial/track.h"
 
-typedef struct BfTurner BfTurner;
+// A response as its engine plays it. The filters are another's. It points into itself, so it must
+// not be copied.
+typedef struct {
+    BfResponse response;
+    BfPath paths[2 * BF_MAX_SPEAKERS];
+} BfAimed;
 
-// `engine` is new, and built from `response`; it is movable if that is routed. All four must
-// outlive the turner. Null when out of memory.
-BfTurner* bf_turner_new(const BfResponse* response, const BfScene* scene, const BfTrack* track,
-                        BfEngine* engine);
+// For a response that has no engine yet. With no `head`, its paths stay as they were read.
+void bf_aim(BfAimed* aimed, const BfResponse* response, const BfScene* scene, const BfHead* head);
 
-// Accepts null.
-void bf_turner_free(BfTurner* turner);
-
-// Comes before each of the engine's calls, with that call's input, which it may change.
-BfStatus bf_turner_run(BfTurner* turner, float* const* inputs, size_t frames, BfError* error);
+// For one that `engine` plays. It does nothing unless the response is routed. A failure changes
+// nothing.
+BfStatus bf_turn(BfAimed* aimed, const BfScene* scene, BfHead head, BfEngine* engine,
+                 BfError* error);

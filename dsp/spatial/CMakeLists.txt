@@ -1,1 +1,1 @@
-target_sources(binfold_dsp PRIVATE decoder.c harmonics.c head.c rig.c rotator.c scene.c track.c)
+target_sources(binfold_dsp PRIVATE decoder.c harmonics.c rig.c rotator.c scene.c track.c)

@@ -1,7 +1,7 @@
 // Real spherical harmonics as ambiX has them: in ACN order, at SN3D levels.
 #pragma once
 
-#include "dsp/spatial/head.h"
+#include "dsp/base/head.h"
 
 #include <stdbool.h>
 

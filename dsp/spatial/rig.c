@@ -67,13 +67,14 @@ bool bf_rig_of_mask(uint32_t mask, BfRig* rig)
     *rig = (BfRig){0};
     for (uint32_t bit = 0; bit < MASK_BITS; ++bit) {
         if (mask >> bit & 1) {
-            rig->stands[rig->count++] = (BfStand){places[bit][0], places[bit][1], 1U << bit == LFE};
+            rig->stands[rig->count++] =
+                (BinfoldSpeaker){places[bit][0], places[bit][1], 1U << bit == LFE};
         }
     }
     return mask && !(mask >> MASK_BITS);
 }
 
-static bool parse_stand(const char* text, size_t length, BfStand* stand)
+static bool parse_stand(const char* text, size_t length, BinfoldSpeaker* stand)
 {
     char word[64];
     const size_t spaces = strspn(text, " ");
@@ -81,7 +82,7 @@ static bool parse_stand(const char* text, size_t length, BfStand* stand)
         return false;
     }
     snprintf(word, sizeof word, "%.*s", (int)(length - spaces), text + spaces);
-    *stand = (BfStand){.is_lfe = strcasecmp(word, "lfe") == 0};
+    *stand = (BinfoldSpeaker){.is_lfe = strcasecmp(word, "lfe") == 0};
     char* colon = strchr(word, ':');
     if (colon) {
         *colon = '\0';

@@ -1,23 +1,17 @@
 // What the inputs are to a listener: speakers that stand somewhere, or ambisonic harmonics.
 #pragma once
 
+#include "dsp/base/head.h"
 #include "dsp/base/status.h"
-#include "dsp/spatial/head.h"
 
 #include <stdbool.h>
 
 #define BF_MAX_SPEAKERS 64U
 
 typedef struct {
-    double azimuth;
-    double elevation;
-    bool is_lfe; // it has no place, and is played as the centre is
-} BfStand;
-
-typedef struct {
     uint32_t count;    // of inputs; 0 for ambisonics whose order the audio is to give
     bool is_ambisonic; // then there are no stands
-    BfStand stands[BF_MAX_SPEAKERS];
+    BinfoldSpeaker stands[BF_MAX_SPEAKERS];
 } BfRig;
 
 // Reads a name such as "5.1" or "ambix", or a list of AZIMUTH[:ELEVATION] or "lfe" with commas.

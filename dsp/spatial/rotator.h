@@ -1,8 +1,8 @@
 // Turns an ambisonic sound field against the head, so that it stays where it is in the room.
 #pragma once
 
+#include "dsp/base/head.h"
 #include "dsp/filter/response.h"
-#include "dsp/spatial/head.h"
 
 #include <stddef.h>
 

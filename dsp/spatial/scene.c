@@ -68,7 +68,7 @@ uint32_t bf_scene_paths(const BfScene* scene, BfHead head, BfPath* paths)
 {
     const BfPose pose = bf_pose_of(head);
     for (uint32_t s = 0; s < scene->rig.count; ++s) {
-        const BfStand stand = scene->rig.stands[s];
+        const BinfoldSpeaker stand = scene->rig.stands[s];
         const uint32_t bearing = bf_scene_bearing(
             scene, scene->emitter_of[s], bf_direction(stand.azimuth, stand.elevation), &pose);
         *paths++ = (BfPath){s, 0, 2 * bearing};

@@ -1,7 +1,7 @@
 // The way of a head through time.
 #pragma once
 
-#include "dsp/spatial/head.h"
+#include "dsp/base/head.h"
 
 #include <stddef.h>
 

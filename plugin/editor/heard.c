@@ -1,9 +1,9 @@
 #include "plugin/editor/heard.h"
 
+#include "dsp/convolver/effects.h"
 #include "dsp/filter/levels.h"
 #include "plugin/editor/handles.h"
 #include "plugin/editor/values.h"
-#include "plugin/settings.h"
 
 #include <complex.h>
 #include <math.h>
@@ -50,11 +50,24 @@ static double energy_through(const BfPicture* picture, const BfSection* sections
     return most;
 }
 
+// Linear-phase cuts are in the picture already.
+static BfLiveSettings live_stage(const BfEditor* editor, uint32_t rate)
+{
+    BinfoldValues values;
+    binfold_default_values(&values);
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
+        values.of[bf_parameters[parameter].param] =
+            bf_parameter_meaning(parameter, editor->values[parameter]);
+    }
+    BfLiveSettings live = bf_live_of(&values, false);
+    live.cuts = bf_treatment_of(&values, false).has_cuts ? (BfCuts){0} : live.cuts;
+    return bf_live_in_range(&live, rate);
+}
+
 static void add_mix(const BfEditor* editor, double dry_level, BfPicture* picture)
 {
     const uint32_t rate = picture->rate;
-    const BfLiveSettings live = bf_settings_live(editor->values, rate);
-    const BfTone tone = bf_tone_in_range(&live.tone, rate);
+    const BfLiveSettings live = live_stage(editor, rate);
     BfSection sections[BF_MAX_CUT_SECTIONS + 2];
     size_t count = bf_cut_sections(&live.cuts, rate, sections);
     double wet = level_of(editor, BF_PARAM_WET);
@@ -63,7 +76,7 @@ static void add_mix(const BfEditor* editor, double dry_level, BfPicture* picture
         wet *=
             sqrt(energy_through(picture, sections, 0) / energy_through(picture, sections, count));
     }
-    count += bf_shelf_sections(&tone, rate, sections + count);
+    count += bf_shelf_sections(&live.tone, rate, sections + count);
 
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
         const double hertz = bf_picture_frequency(picture, column);

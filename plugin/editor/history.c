@@ -1,5 +1,6 @@
 #include "plugin/editor/history.h"
 
+#include "dsp/shape/parameters.h"
 #include "plugin/editor/link.h"
 
 #include <math.h>
@@ -120,9 +121,10 @@ void bf_history_redo(BfEditor* editor)
 static void take_snapshot(const BfEditor* editor, BfSnapshot* snapshot)
 {
     for (BfParameter parameter = 0; parameter < BF_FIRST_OUTPUT; parameter++) {
-        const bool is_shared = parameter == BF_PARAM_ENABLED || parameter == BF_PARAM_FREEWHEEL ||
-                               bf_parameters[parameter].unit == BF_UNIT_DEGREE ||
-                               bf_parameters[parameter].effect == BF_EFFECT_ENGINE;
+        const bool is_shared =
+            parameter == BF_PARAM_ENABLED || parameter == BF_PARAM_FREEWHEEL ||
+            bf_parameters[parameter].unit == BF_UNIT_DEGREE ||
+            bf_param_rows[bf_parameters[parameter].param].effect == BF_EFFECT_ENGINE;
         snapshot->values[parameter] = is_shared ? NAN : editor->values[parameter];
     }
     for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {

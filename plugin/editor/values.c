@@ -1,6 +1,6 @@
 #include "plugin/editor/values.h"
 
-#include "plugin/settings.h"
+#include "dsp/design/tone.h"
 
 #include <math.h>
 

@@ -1,7 +1,8 @@
 #include "plugin/logic/reading.h"
 
 #include "dsp/base/path.h"
-#include "dsp/load/siblings.h"
+#include "dsp/base/siblings.h"
+#include "picture/data.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,9 +16,8 @@ typedef struct {
     BfOrigin* const* origins;
     const char* paths[BF_FILE_COUNT]; // that the origins' own files are read at
     BfOrigin used[BF_FILE_COUNT];     // only the parts count
-    BfFileRole role;                  // of the last file that was asked for
     bool is_out_of_memory;
-    BfFailure* failure;
+    BfFindings* findings;
     char members[MOST_IN_SET][BF_TEXT_SIZE];
 } Search;
 
@@ -28,9 +28,9 @@ const char* bf_file_symbol(BfFileRole role)
 
 static void note_if_missing(Search* search, BfFileRole role, const BfFilePlace* place)
 {
-    if (!search->failure->missing[0] && bf_file_place_is_missing(place)) {
-        snprintf(search->failure->missing, BF_TEXT_SIZE, "%s", bf_file_place_find(place));
-        search->role = role;
+    if (!search->findings->missing[0] && bf_file_place_is_missing(place)) {
+        snprintf(search->findings->missing, BF_TEXT_SIZE, "%s", bf_file_place_find(place));
+        search->findings->role = role;
     }
 }
 
@@ -99,27 +99,34 @@ static size_t find_set(Search* search, bool is_wanted, char names[BF_TEXT_SIZE])
     return count;
 }
 
-static const char* culprit_of(const Search* search)
+BfFailure bf_failure_of(const BfError* error, const BfFindings* findings)
 {
-    static const BfParameter remedies[BF_REMEDY_COUNT] = {
-        [BF_REMEDY_RAW_FORMAT] = BF_PARAM_RAW_FORMAT, [BF_REMEDY_FILE_RATE] = BF_PARAM_FILE_RATE,
-        [BF_REMEDY_LAYOUT] = BF_PARAM_LAYOUT,         [BF_REMEDY_CURVE] = BF_PARAM_RAW_FORMAT,
-        [BF_REMEDY_LIST] = BF_PARAM_LAYOUT,           [BF_REMEDY_ROWS] = BF_PARAM_LAYOUT,
-    };
-    const BfFailure* failure = search->failure;
-    if (failure->missing[0]) {
-        return bf_file_symbol(search->role);
+    BfFailure failure = {.error = *error};
+    memcpy(failure.missing, findings->missing, sizeof failure.missing);
+    if (error->param && !failure.missing[0]) {
+        failure.culprit = binfold_param_info(error->param)->symbol;
+    } else if (error->step || failure.missing[0]) {
+        failure.culprit = bf_file_symbol(findings->role);
     }
-    if (remedies[failure->error.remedy] != BF_PARAM_NONE) {
-        return bf_parameters[remedies[failure->error.remedy]].symbol;
-    }
-    const char* second = search->paths[BF_FILE_SECOND];
-    return bf_file_symbol(*second && strstr(failure->error.message, second) ? BF_FILE_SECOND
-                                                                            : BF_FILE_FIRST);
+    return failure;
 }
 
-static BfStatus load(Search* search, const BfSettings* settings, const BfSetup* setup,
-                     BfReading* reading)
+// The set is ours to find, since a project keeps its members under other names.
+static BfStatus load(BinfoldRequest request, const BfSetup* setup, BinfoldValues values,
+                     BinfoldFilter** filter, BfError* error)
+{
+    values.of[BINFOLD_PARAM_WHOLE_SET] = 0;
+    request.values = &values;
+    request.rate = setup->rate;
+    request.inputs = setup->variant->inputs;
+    request.outputs = setup->variant->outputs;
+    request.head_turns = bf_variant_index(setup->variant, BF_PARAM_YAW) != BF_NO_INDEX;
+    request.wording = BINFOLD_NAME_CONTROLS;
+    return binfold_filter_load(&request, filter, error);
+}
+
+// Returns how many there are.
+static size_t find_steps(Search* search, bool wants_set, char* set, BinfoldStep* steps)
 {
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         BfOrigin* origin = search->origins[role];
@@ -130,47 +137,47 @@ static BfStatus load(Search* search, const BfSettings* settings, const BfSetup* 
         }
     }
     const BfOrigin* first = search->origins[BF_FILE_FIRST];
-    BfLoadRequest request = bf_settings_reading(settings, setup->variant, setup->rate);
-    request.locate = locate;
-    request.locate_context = search;
-    const char* files[MOST_IN_SET] = {search->paths[BF_FILE_FIRST]};
+    size_t count = 0;
     if (first->is_preset) {
-        request.preset = first->file.path;
-    } else if (*files[0]) {
-        const bool is_wanted = settings->values[BF_PARAM_WHOLE_SET] > 0;
-        const size_t count = find_set(search, is_wanted, reading->set);
-        request.files = files;
-        request.file_count = is_wanted && count > 0 ? count : 1;
-        for (size_t f = 0; is_wanted && f < count; ++f) {
-            files[f] = search->members[f];
+        steps[count++] = (BinfoldStep){BINFOLD_STEP_PRESET, first->file.path};
+    } else if (*search->paths[BF_FILE_FIRST]) {
+        const size_t members = find_set(search, wants_set, set);
+        for (; wants_set && count < members; ++count) {
+            steps[count] = (BinfoldStep){BINFOLD_STEP_FILE, search->members[count]};
+        }
+        if (!count) {
+            steps[count++] = (BinfoldStep){BINFOLD_STEP_FILE, search->paths[BF_FILE_FIRST]};
         }
     }
-    request.second_file = *search->paths[BF_FILE_SECOND] ? search->paths[BF_FILE_SECOND] : NULL;
-    const BfStatus status = bf_load(&request, &reading->unshaped, &search->failure->error);
-    if (status == BF_OK) {
-        // Speakers may have asked for fewer.
-        reading->unshaped->response->inputs = setup->variant->inputs;
-        if (reading->unshaped->second) {
-            reading->unshaped->second->inputs = setup->variant->inputs;
-        }
+    if (*search->paths[BF_FILE_SECOND]) {
+        steps[count++] = (BinfoldStep){BINFOLD_STEP_SECOND, search->paths[BF_FILE_SECOND]};
     }
-    return status;
+    return count;
 }
 
-BfStatus bf_read_origins(BfOrigin* const* origins, const BfSettings* settings, const BfSetup* setup,
-                         BfReading* reading, BfFailure* failure)
+BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
+                         const BinfoldValues* values, BfFindings* findings, BinfoldFilter** filter,
+                         BfError* error)
 {
-    *reading = (BfReading){0};
-    *failure = (BfFailure){0};
-    Search search = {.origins = origins, .failure = failure};
-    BfStatus status = load(&search, settings, setup, reading);
-    if (status != BF_OK) {
-        failure->culprit = culprit_of(&search);
-    } else if (search.is_out_of_memory) {
-        status = BF_FAIL_MEMORY(&failure->error);
-    } else if (origins[BF_FILE_FIRST]->file.path[0]) {
-        status = bf_response_character(reading->unshaped->response, &reading->character,
-                                       &failure->error);
+    findings->missing[0] = '\0';
+    Search search = {.origins = origins, .findings = findings};
+    char set[BF_TEXT_SIZE] = "";
+    BinfoldStep steps[MOST_IN_SET + 1];
+    const size_t count = find_steps(&search, values->of[BINFOLD_PARAM_WHOLE_SET] > 0, set, steps);
+    BfStatus status =
+        load((BinfoldRequest){steps, count, .locate = locate, .locate_context = &search}, setup,
+             *values, filter, error);
+    if (status == BF_OK && search.is_out_of_memory) {
+        binfold_filter_unref(*filter);
+        *filter = NULL;
+        status = BF_FAIL_MEMORY(error);
+    }
+    if (status == BF_OK) {
+        memcpy(findings->set, set, sizeof set);
+        findings->missing[0] = '\0';
+    } else if (error->step && !findings->missing[0]) {
+        findings->role =
+            steps[error->step - 1].kind == BINFOLD_STEP_SECOND ? BF_FILE_SECOND : BF_FILE_FIRST;
     }
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         BfOrigin* used = &search.used[role];
@@ -181,26 +188,15 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSettings* settings, c
         }
         bf_origin_clear(used);
     }
-    if (status == BF_OK) {
-        failure->missing[0] = '\0';
-    } else {
-        bf_loaded_free(reading->unshaped);
-        reading->unshaped = NULL;
-    }
     return status;
 }
 
-BfCharacter bf_inspect_file(const char* path, const BfSettings* settings, const BfSetup* setup)
+uint32_t bf_inspect_file(const char* path, const BfSetup* setup, const BinfoldValues* values)
 {
-    BfLoadRequest request = bf_settings_reading(settings, setup->variant, setup->rate);
-    request.files = &path;
-    request.file_count = 1;
-    BfLoaded* loaded = NULL;
-    BfCharacter character = BF_CHARACTER_OTHER;
-    if (bf_load(&request, &loaded, NULL) != BF_OK ||
-        bf_response_character(loaded->response, &character, NULL) != BF_OK) {
-        character = BF_CHARACTER_OTHER;
-    }
-    bf_loaded_free(loaded);
+    BinfoldFilter* filter = NULL;
+    load((BinfoldRequest){&(BinfoldStep){BINFOLD_STEP_FILE, path}, .step_count = 1}, setup, *values,
+         &filter, NULL);
+    const uint32_t character = bf_picture_character(filter);
+    binfold_filter_unref(filter);
     return character;
 }

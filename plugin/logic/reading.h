@@ -1,31 +1,33 @@
 // Reads the files of a filter, wherever its project now keeps them.
 #pragma once
 
-#include "dsp/filter/character.h"
-#include "dsp/load/load.h"
+#include "dsp/base/status.h"
 #include "plugin/logic/origin.h"
 #include "plugin/logic/setup.h"
-#include "plugin/settings.h"
+
+// What a reading found, beside the filter.
+typedef struct {
+    char set[BF_TEXT_SIZE];     // as BF_TEXT_SET, of the last that succeeded
+    char missing[BF_TEXT_SIZE]; // as BF_TEXT_MISSING
+    BfFileRole role;            // of the file that is missing, or that could not be read
+} BfFindings;
 
 // Why a change failed. All zeros if it did not.
 typedef struct {
     BfError error;
-    const char* culprit;        // as BF_TEXT_CULPRIT, or null
-    char missing[BF_TEXT_SIZE]; // as BF_TEXT_MISSING
+    const char* culprit; // as BF_TEXT_CULPRIT, or null
+    char missing[BF_TEXT_SIZE];
 } BfFailure;
-
-typedef struct {
-    BfLoaded* unshaped;
-    BfCharacter character;
-    char set[BF_TEXT_SIZE]; // as BF_TEXT_SET
-} BfReading;
 
 // The symbol of BF_TEXT_IR or BF_TEXT_SECOND.
 const char* bf_file_symbol(BfFileRole role);
 
 // `origins` has one for each BfFileRole. On success their parts become the files that were read.
-BfStatus bf_read_origins(BfOrigin* const* origins, const BfSettings* settings, const BfSetup* setup,
-                         BfReading* reading, BfFailure* failure);
+BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
+                         const BinfoldValues* values, BfFindings* findings, BinfoldFilter** filter,
+                         BfError* error);
 
-// BF_CHARACTER_OTHER if the file cannot be read.
-BfCharacter bf_inspect_file(const char* path, const BfSettings* settings, const BfSetup* setup);
+BfFailure bf_failure_of(const BfError* error, const BfFindings* findings);
+
+// Its BfCharacter, or BF_CHARACTER_OTHER if it cannot be read.
+uint32_t bf_inspect_file(const char* path, const BfSetup* setup, const BinfoldValues* values);

@@ -15,9 +15,8 @@ typedef enum {
 typedef struct {
     const BfVariant* variant;
     uint32_t rate;
-    uint32_t block; // the nominal length of a call
-    int worker_priority;
-    uint32_t export_number; // as in BfBuilderSettings
+    uint32_t block;     // the nominal length of a call, or 0
+    int audio_priority; // or 0
     // Never called on the audio thread. A line has no control character, not even a newline.
     void (*log)(void* context, BfLogLevel level, const char* line);
     void* log_context;

@@ -22,8 +22,8 @@ static void owe(BfMessenger* messenger, unsigned message)
 static void set_watched(BfMessenger* messenger, bool is_watched)
 {
     messenger->watch_frames = is_watched ? BF_WATCH_SECONDS * messenger->instance->setup.rate : 0;
-    bf_player_set_metering(messenger->instance->player, is_watched);
-    bf_worker_set_watched(messenger->instance->worker, is_watched);
+    binfold_set_metering(messenger->instance->convolver, is_watched);
+    bf_project_set_watched(messenger->instance->project, is_watched);
 }
 
 static void receive_one(BfMessenger* messenger, const LV2_Atom* atom)
@@ -39,7 +39,7 @@ static void receive_one(BfMessenger* messenger, const LV2_Atom* atom)
         owe(messenger, FACTS);
         owe(messenger, PICTURE);
     } else if (bf_read_text(protocol, atom, &text, name)) {
-        bf_instance_choose(messenger->instance, text, name);
+        bf_project_choose(messenger->instance->project, text, name);
     }
 }
 
@@ -93,13 +93,12 @@ static uint32_t write_plain(LV2_URID type, const void* body, size_t size, uint8_
 
 static BfLevels take_levels(const BfMessenger* messenger)
 {
-    BfPlayer* player = messenger->instance->player;
+    const BfVariant* variant = messenger->instance->setup.variant;
     BfLevels levels = {{0}, {0}};
-    for (uint32_t i = 0; i < messenger->instance->setup.variant->inputs; ++i) {
-        levels.input[i] = bf_player_take_input_peak(player, i);
-    }
-    for (uint32_t o = 0; o < messenger->instance->setup.variant->outputs; ++o) {
-        levels.output[o] = bf_player_take_output_peak(player, o);
+    for (uint32_t c = 0; c < variant->inputs || c < variant->outputs; ++c) {
+        const BinfoldMeter meter = binfold_take_meter(messenger->instance->convolver, c);
+        levels.input[c] = meter.input_peak;
+        levels.output[c] = meter.output_peak;
     }
     return levels;
 }
@@ -152,7 +151,7 @@ static void send_owed(BfMessenger* messenger, LV2_Atom_Sequence* notify, uint32_
 
 static void serve_editors(BfMessenger* messenger, uint32_t frames)
 {
-    const BfPicture* picture = bf_worker_take_picture(messenger->instance->worker);
+    const BfPicture* picture = bf_project_take_picture(messenger->instance->project);
     if (picture) {
         messenger->picture = picture;
         owe(messenger, PICTURE);

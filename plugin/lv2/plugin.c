@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFAULT_BLOCK 256U // until the host says or shows otherwise
 #define ARDOUR_PRIORITY "http://ardour.org/lv2/threads/#schedPriority"
 
 // Past these the processor's own prefetching has caught on.
@@ -55,11 +54,8 @@ static BfSetup read_options(const LV2_Feature* const* features, LV2_URID_Map* ma
     const int32_t nominal = find_option(map, options, LV2_BUF_SIZE__nominalBlockLength);
     const int32_t longest = find_option(map, options, LV2_BUF_SIZE__maxBlockLength);
     const int32_t priority = find_option(map, options, ARDOUR_PRIORITY);
-    const uint32_t block = (uint32_t)(nominal > 0 ? nominal : longest);
-    return (BfSetup){
-        .block = block > 0 ? block : DEFAULT_BLOCK,
-        .worker_priority = priority > 0 ? priority - 1 : 0,
-    };
+    return (BfSetup){.block = (uint32_t)(nominal > 0 ? nominal : longest),
+                     .audio_priority = priority};
 }
 
 static LV2_Handle instantiate(const LV2_Descriptor* descriptor, double rate, const char* bundle,
@@ -202,7 +198,7 @@ static uint32_t set_options(LV2_Handle handle, const LV2_Options_Option* options
 {
     BfBinding* binding = handle;
     const int32_t block = find_option(binding->map, options, LV2_BUF_SIZE__nominalBlockLength);
-    bf_instance_follow_host(&binding->instance, (uint32_t)block, 0);
+    binfold_set_host(binding->instance.convolver, (uint32_t)block, 0);
     return LV2_OPTIONS_SUCCESS;
 }
 

@@ -29,14 +29,14 @@ static BfStore open_store(const BfBinding* binding, LV2_State_Handle handle,
 static LV2_URID setting_key(const BfBinding* binding, const BfStore* store, BfParameter parameter)
 {
     const bool is_saved =
-        bf_is_setting(parameter) &&
+        bf_parameters[parameter].is_saved &&
         bf_variant_index(binding->instance.setup.variant, parameter) != BF_NO_INDEX;
     return is_saved ? bf_store_key(store, "setting#%s", bf_parameters[parameter].symbol) : 0;
 }
 
-static bool is_lost(const BfProject* project)
+static bool is_lost(const BfFiles* files)
 {
-    return project->is_refused && !project->origins[BF_FILE_FIRST].file.path[0];
+    return files->is_refused && !files->origins[BF_FILE_FIRST].file.path[0];
 }
 
 // A host takes each atom:Path into the project, and into an archive. It leaves a string alone.
@@ -70,22 +70,23 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function functio
     }
     BfStore store = open_store(binding, handle, features);
     store.store = function;
-    const BfProject* project = bf_worker_hold(binding->instance.worker, true);
+    const BinfoldValues* values = NULL;
+    const BfFiles* files = bf_project_lock(binding->instance.project, true, &values);
     bf_store_int(&store, bf_store_key(&store, "stateVersion"),
-                 is_lost(project) ? STATE_LOST : STATE_VERSION);
-    const BfOrigin* first = &project->origins[BF_FILE_FIRST];
+                 is_lost(files) ? STATE_LOST : STATE_VERSION);
+    const BfOrigin* first = &files->origins[BF_FILE_FIRST];
     bf_store_string(&store, bf_store_key(&store, "preset"),
                     first->is_preset ? first->file.path : "");
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
-        save_files(&store, bf_file_symbol(role), &project->origins[role]);
+        save_files(&store, bf_file_symbol(role), &files->origins[role]);
     }
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const LV2_URID key = setting_key(binding, &store, parameter);
         if (key) {
-            bf_store_float(&store, key, project->settings.values[parameter]);
+            bf_store_float(&store, key, bf_parameter_value(parameter, values));
         }
     }
-    bf_worker_release(binding->instance.worker);
+    binfold_unlock(binding->instance.convolver);
     return store.status;
 }
 
@@ -130,13 +131,13 @@ static bool restore_origins(BfStore* store, BfOrigin* origins)
            has_name;
 }
 
-static BfStatus check_state(const BfStore* store, const BfProject* project, double version,
+static BfStatus check_state(const BfStore* store, const BfOrigin* origins, double version,
                             BfError* error)
 {
     if (store->status != LV2_STATE_SUCCESS) {
         return BF_FAIL(error, BF_BAD_FILE, "the project's name for the filter is damaged");
     }
-    if (version == STATE_LOST && !project->origins[BF_FILE_FIRST].file.path[0]) {
+    if (version == STATE_LOST && !origins[BF_FILE_FIRST].file.path[0]) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "the project was saved while its filter could not be read; choose it again");
     }
@@ -160,29 +161,32 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function f
     }
     BfStore store = open_store(binding, handle, features);
     store.retrieve = function;
-    const BfProject* before = bf_worker_hold(binding->instance.worker, false);
-    BfProject project = {.settings = before->settings};
+    const BinfoldValues* newest = NULL;
+    const BfFiles* before = bf_project_lock(binding->instance.project, false, &newest);
+    BinfoldValues values = *newest;
     double version = is_lost(before) ? STATE_LOST : STATE_VERSION;
-    bf_worker_release(binding->instance.worker);
+    binfold_unlock(binding->instance.convolver);
 
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const LV2_URID key = setting_key(binding, &store, parameter);
         double value = 0;
         if (key && bf_retrieve_number(&store, key, &value)) {
-            project.settings.values[parameter] = bf_parameter_clamp(parameter, (float)value);
+            values.of[bf_parameters[parameter].param] =
+                bf_parameter_meaning(parameter, (float)value);
         }
     }
     // With neither a name nor a version it is a preset of port values alone, which keeps the files.
     const bool has_version =
         bf_retrieve_number(&store, bf_store_key(&store, "stateVersion"), &version);
-    const bool keeps_origins = !restore_origins(&store, project.origins) && !has_version;
+    BfOrigin origins[BF_FILE_COUNT] = {0};
+    const bool keeps_origins = !restore_origins(&store, origins) && !has_version;
     BfError error;
-    const bool is_valid = check_state(&store, &project, version, &error) == BF_OK;
+    const bool is_valid = check_state(&store, origins, version, &error) == BF_OK;
 
     // A host passes a worker to restore() only when it does not pause run() for it.
     const bool is_live = lv2_features_data(features, LV2_WORKER__schedule) != NULL;
-    bf_worker_restore(binding->instance.worker, &project, keeps_origins, is_valid ? NULL : &error,
-                      is_live);
+    bf_project_restore(binding->instance.project, keeps_origins ? NULL : origins, &values,
+                       is_valid ? NULL : &error, is_live);
 
     // A missing file is no failure: some hosts would drop the plugin, and the path with it.
     return is_valid ? LV2_STATE_SUCCESS : LV2_STATE_ERR_BAD_TYPE;

@@ -1,5 +1,7 @@
 // `binfold verify` must notice an engine that is wrong.
 #include "cli/verify/compare.h"
+#include "dsp/convolver/filter.h"
+#include "dsp/engine/engine.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
 
@@ -32,22 +34,19 @@ bool __wrap_bf_engine_process(BfEngine* engine, const float* const* inputs, floa
 static BfStatus compare(CliComparison* result, BfError* error)
 {
     Random random = random_new(0);
-    BfResponse* response = dense_response(&random, 1, 2, 200);
-    CliInput input = cli_input_noise(response->rate, 1, 40000);
-    const CliPassOptions options = {.backend.kind = BF_BACKEND_CPU, .mix = CLI_MIX_DEFAULTS};
-    BfBackend* backend = bf_backend_new(BF_ANY_DEVICE);
-    CliEngine engine;
-    assert_ok(cli_engine_build(&engine, &options, backend, response, input.frames, 0, error),
-              *error);
+    BinfoldFilter* filter = bf_filter_of(dense_response(&random, 1, 2, 200));
+    CliInput input = cli_input_noise(filter->info.rate, 1, 40000);
+    static CliPassOptions options;
+    cli_filter_init(&options.filter);
+    Binfold* convolver = NULL;
+    assert_ok(cli_convolver_new(&options, filter, input.frames, 0, &convolver, error), *error);
     const CliPassRequest request = {
-        &options, response, &engine, &input, .frames = input.frames, .is_checked = true};
+        &options, filter, convolver, &input, .frames = input.frames, .is_checked = true};
     CliPass pass;
-    assert_ok(cli_pass_init(&pass, &request, error), *error);
+    assert_ok(cli_pass_begin(&pass, &request, error), *error);
     const BfStatus status = cli_compare(&pass, false, result, error);
-    cli_pass_destroy(&pass);
-    bf_engine_free(engine.engine);
-    bf_backend_free(backend);
-    bf_response_free(response);
+    binfold_free(convolver);
+    binfold_filter_unref(filter);
     return status;
 }
 

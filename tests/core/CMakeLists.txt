@@ -34,7 +34,8 @@ function(add_emulated_test name triplet)
   list(TRANSFORM ARG_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/)
   add_custom_command(OUTPUT check_${name}
     COMMAND ${COMPILER_${processor}} -std=c11 -D_GNU_SOURCE -O2 -static ${BINFOLD_WARNINGS}
-            ${ARG_FLAGS} -I ${PROJECT_SOURCE_DIR} ${ARG_SOURCES} -lm -o check_${name}
+            ${ARG_FLAGS} -I ${PROJECT_SOURCE_DIR} -I ${PROJECT_SOURCE_DIR}/include
+            -I ${PROJECT_BINARY_DIR}/include ${ARG_SOURCES} -lm -o check_${name}
     DEPENDS ${ARG_SOURCES} ${ARG_NATIVE})
   add_custom_target(emulated_${name} ALL DEPENDS check_${name})
   add_test(NAME ${name} COMMAND ${EMULATOR_${processor}} check_${name} ${ARG_ARGUMENTS})

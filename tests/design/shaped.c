@@ -15,11 +15,11 @@ BfResponse* shaped_copy(const BfResponse* first, const BfResponse* second, BfSha
     return copy;
 }
 
-BfResponse* response_from(BfLoadRequest request)
+BfResponse* response_from(Loading request)
 {
     BfError error;
     BfLoaded* loaded = NULL;
-    assert_ok(bf_load(&request, &loaded, &error), error);
+    assert_ok(load_and_shape(&request, &loaded, &error), error);
     BfResponse* response = loaded->response;
     loaded->response = NULL;
     bf_loaded_free(loaded);
@@ -28,7 +28,7 @@ BfResponse* response_from(BfLoadRequest request)
 
 BfResponse* preset_at(const char* name, uint32_t rate, uint32_t inputs)
 {
-    return response_from((BfLoadRequest){.preset = name, .rate = rate, .inputs = inputs});
+    return response_from((Loading){.preset = name, .rate = rate, .inputs = inputs});
 }
 
 BfResponse* noisy_room(uint32_t delay, uint32_t length, double seconds, double floor_db)

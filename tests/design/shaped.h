@@ -1,8 +1,8 @@
 // What the suites of shaping share.
 #pragma once
 
-#include "dsp/load/load.h"
 #include "tests/design/measure.h"
+#include "tests/support/loading.h"
 #include "tests/support/suite.h"
 
 // A shaped copy. `second` and `shaped` may be null.
@@ -10,7 +10,7 @@ BfResponse* shaped_copy(const BfResponse* first, const BfResponse* second, BfSha
                         BfShaped* shaped);
 
 // Loading must succeed.
-BfResponse* response_from(BfLoadRequest request);
+BfResponse* response_from(Loading request);
 BfResponse* preset_at(const char* name, uint32_t rate, uint32_t inputs);
 
 // One path: `delay` zeros, then white noise that falls by 60 dB in `seconds`, over a floor at

@@ -189,7 +189,7 @@ START_TEST(real_files_are_told_apart)
     const char* file = path;
     for (uint32_t rate = 44100; rate <= 88200; rate *= 2) {
         BfResponse* response =
-            response_from((BfLoadRequest){.files = &file, .file_count = 1, .rate = rate});
+            response_from((Loading){.files = &file, .file_count = 1, .rate = rate});
         ck_assert_msg(character_of(response) == field_files[_i].character, "%s", path);
     }
 }

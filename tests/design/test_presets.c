@@ -1,18 +1,17 @@
 #include "dsp/filter/levels.h"
-#include "dsp/load/load.h"
 #include "dsp/load/presets.h"
 #include "tests/design/measure.h"
+#include "tests/support/loading.h"
 #include "tests/support/suite.h"
 
 #include <math.h>
 
 static BfLoaded* load(const char* name, uint32_t rate, uint32_t inputs, uint32_t outputs)
 {
-    const BfLoadRequest request = {
-        .preset = name, .rate = rate, .inputs = inputs, .outputs = outputs};
+    const Loading request = {.preset = name, .rate = rate, .inputs = inputs, .outputs = outputs};
     BfError error;
     BfLoaded* loaded = NULL;
-    assert_ok(bf_load(&request, &loaded, &error), error);
+    assert_ok(load_and_shape(&request, &loaded, &error), error);
     for (size_t n = 0; n < loaded->note_count; ++n) {
         ck_assert_msg(!loaded->notes[n].is_warning, "%s", loaded->notes[n].text);
     }
@@ -51,13 +50,13 @@ static const struct {
 START_TEST(a_room_has_the_level_and_the_decay_described)
 {
     ck_assert(bf_preset_find(rooms[_i].name)->wants_dry);
-    const BfLoadRequest request = {.preset = rooms[_i].name,
-                                   .rate = 22050,
-                                   .inputs = 2,
-                                   .shaping = {.lowcut_hz = 707, .highcut_hz = 1414}};
+    const Loading request = {.preset = rooms[_i].name,
+                             .rate = 22050,
+                             .inputs = 2,
+                             .shaping = {.lowcut_hz = 707, .highcut_hz = 1414}};
     BfError error;
     BfLoaded* loaded = NULL;
-    assert_ok(bf_load(&request, &loaded, &error), error);
+    assert_ok(load_and_shape(&request, &loaded, &error), error);
     const BfResponse* octave = loaded->response;
     assert_near(bf_response_decay_seconds(octave), rooms[_i].seconds, 0.1 * rooms[_i].seconds);
     assert_near(bf_power_db(bf_response_energy(octave) * 11025 / 707), -9, 2.5);

@@ -1,5 +1,5 @@
-#include "dsp/design/shaping.h"
 #include "dsp/filter/levels.h"
+#include "dsp/shape/shaping.h"
 #include "tests/design/shaped.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
@@ -176,12 +176,6 @@ static const struct {
     BfShaping shaping;
     const char* cause;
 } refusals[] = {
-    {{.predelay_ms = -1}, "a pre-delay of -1 ms"},
-    {{.decay_percent = 5}, "a decay of 5%"},
-    {{.stretch_percent = 201}, "a stretch of 201%"},
-    {{.second.delay_ms = -21}, "a second delay of -21 ms"},
-    {{.pan = NAN}, "a pan of"},
-    {{.length_ms = NAN}, "a length of"},
     {{.predelay_ms = 1e300}, "over the limit"},
     {{.predelay_ms = 349520}, "over the limit"},
     {{.trim_start_ms = 10}, "leaves nothing of a filter of 10 ms"},

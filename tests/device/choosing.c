@@ -2,8 +2,7 @@
 
 BfBackend* backend;
 
-const BfBuildRequest live_auto = {BF_BACKEND_AUTO, 256, .threads = 64, .cpu_fallback = true,
-                                  .is_paced = true};
+const BfBuildRequest live_auto = {BF_BACKEND_AUTO, 256, .threads = 64, .mode = BINFOLD_LIVE};
 
 void choosing_set_up(void)
 {

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static const BfBuildRequest live_opencl = {BF_BACKEND_OPENCL, SHOW_BLOCK, .cpu_fallback = true};
+static const BfBuildRequest live_opencl = {BF_BACKEND_OPENCL, SHOW_BLOCK, .mode = BINFOLD_EXPORT};
 
 static Take take_on_device(void)
 {
@@ -37,7 +37,7 @@ START_TEST(the_helper_ends_with_the_last_engine_that_needs_it)
 {
     settle(show.response, &live_opencl);
     Take take = take_on_device();
-    const BfBuildRequest live_cpu = {BF_BACKEND_CPU, SHOW_BLOCK, .cpu_fallback = true};
+    const BfBuildRequest live_cpu = {BF_BACKEND_CPU, SHOW_BLOCK, .mode = BINFOLD_EXPORT};
     assert_on_cpu(choose(show.response, &live_cpu), false, "asked for");
     take_finish(&take);
     ck_assert_uint_eq(bf_engine_stats(take.engine).failovers, 0);
@@ -132,7 +132,7 @@ END_TEST
 START_TEST(a_load_that_the_cpu_cannot_carry_is_said)
 {
     BfResponse* heavy = heavy_response(32);
-    const BfBuildRequest request = {BF_BACKEND_CPU, 256, .threads = 1, .cpu_fallback = true};
+    const BfBuildRequest request = {BF_BACKEND_CPU, 256, .threads = 1, .mode = BINFOLD_EXPORT};
     assert_on_cpu(choose(heavy, &request), true, "the CPU cannot carry");
     bf_response_free(heavy);
 }
@@ -152,7 +152,7 @@ static const struct {
     {"no-memory", BF_ANY_DEVICE, BF_DEVICE_FAILED, "out of memory"},
 };
 
-START_TEST(opencl_fails_off_stage_and_warns_cpu_fallback)
+START_TEST(opencl_fails_off_stage_and_warns_on_stage)
 {
     set_fault(refusals[_i].fault);
     bf_backend_free(backend);
@@ -257,7 +257,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, auto_moves_heavy_live_work_to_a_gpu);
     tcase_add_test(tests, auto_leaves_a_cpu_driver_to_those_who_ask_for_opencl);
     tcase_add_test(tests, a_load_that_the_cpu_cannot_carry_is_said);
-    tcase_add_loop_test(tests, opencl_fails_off_stage_and_warns_cpu_fallback, 0,
+    tcase_add_loop_test(tests, opencl_fails_off_stage_and_warns_on_stage, 0,
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);

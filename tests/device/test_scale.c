@@ -1,5 +1,5 @@
 // Many light instances, and filters that the CPU could never carry.
-#include "dsp/player/builder.h"
+#include "dsp/convolver/builder.h"
 #include "tests/device/choosing.h"
 
 #include <math.h>
@@ -55,8 +55,8 @@ static float peak_of_a_call(BfEngine* engine, uint32_t channels)
 START_TEST(what_the_cpu_could_never_carry_is_silent_without_the_device)
 {
     BfResponse* heavy = heavy_response(96);
-    const BfBuildRequest request = {
-        BF_BACKEND_AUTO, 1024, 16384, .threads = 1, .cpu_fallback = true, .is_paced = true};
+    const BfBuildRequest request = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1,
+                                    .mode = BINFOLD_LIVE};
     set_fault("hang-in-probe");
     BfChoice choice;
     BfEngine* engine = build(heavy, &request, &choice);
@@ -85,6 +85,22 @@ START_TEST(what_the_cpu_could_never_carry_is_silent_without_the_device)
 }
 END_TEST
 
+static BfPlayer* player;
+
+static BfBuilder* play_heavy(uint32_t channels, BfBuilderSettings settings)
+{
+    player = bf_player_new(BF_MAX_RATE, channels, channels);
+    BfBuilder* builder = bf_builder_new(player, BF_ANY_DEVICE);
+    BinfoldFilter* filter = bf_filter_of(heavy_response(channels));
+    ck_assert(player && builder && filter);
+    BfError error;
+    assert_ok(
+        bf_builder_play(builder, filter, (BfTreatment){0}, &settings, BF_HAND_OVER_FADE, &error),
+        error);
+    binfold_filter_unref(filter);
+    return builder;
+}
+
 static bool hears_of(BfBuilder* builder, const char* text)
 {
     BfNews news;
@@ -98,22 +114,16 @@ static bool plays_and_hears_of(BfBuilder* builder, Signal* audio, const char* te
     for (uint32_t c = 0; c < audio->channels; ++c) {
         audio->data[c][0] = 1;
     }
-    bf_player_process(bf_builder_player(builder), (const float* const*)audio->data, audio->data,
-                      audio->frames);
+    bf_player_process(player, (const float* const*)audio->data, audio->data, audio->frames);
     return hears_of(builder, text);
 }
 
 START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
 {
     set_fault("hang-in-probe");
-    BfBuilder* builder = bf_builder_new(BF_MAX_RATE, 96, 96, BF_ANY_DEVICE);
-    BfLoaded* loaded = calloc(1, sizeof *loaded);
-    ck_assert(builder && loaded);
-    loaded->response = heavy_response(96);
-    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1};
-    BfError error;
-    assert_ok(bf_builder_play(builder, loaded, &settings, BF_HAND_OVER_FADE, &error), error);
-    bf_player_set_freewheel(bf_builder_player(builder), true);
+    BfBuilder* builder =
+        play_heavy(96, (BfBuilderSettings){BF_BACKEND_AUTO, 1024, 16384, .threads = 1});
+    bf_player_set_freewheel(player, true);
     Signal audio = signal_silent(96, 1024);
     ck_assert(hears_of(builder, "silent meanwhile"));
     const BfBuilderState* state = bf_builder_state(builder);
@@ -130,6 +140,7 @@ START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
     }
     ck_assert(!state->choice.is_silent && state->plan.stage_count > 0);
     signal_free(&audio);
+    bf_player_free(player);
     bf_builder_free(builder);
 }
 END_TEST
@@ -139,8 +150,7 @@ START_TEST(with_no_gpu_at_all_the_cpu_does_what_it_can)
     set_fault("no-gpu");
     BfResponse* heavy = heavy_response(32);
     const BfChoice choice =
-        settle(heavy, &(BfBuildRequest){BF_BACKEND_AUTO, 1024, .threads = 1, .cpu_fallback = true,
-                                        .is_paced = true});
+        settle(heavy, &(BfBuildRequest){BF_BACKEND_AUTO, 1024, .threads = 1, .mode = BINFOLD_LIVE});
     assert_on_cpu(choice, true, "the CPU cannot carry");
     ck_assert(!choice.is_silent);
     bf_response_free(heavy);
@@ -149,13 +159,8 @@ END_TEST
 
 START_TEST(an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_helper)
 {
-    BfBuilder* builder = bf_builder_new(BF_MAX_RATE, 8, 8, BF_ANY_DEVICE);
-    BfLoaded* loaded = calloc(1, sizeof *loaded);
-    ck_assert(builder && loaded);
-    loaded->response = heavy_response(8);
-    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 256, .threads = 2};
+    BfBuilder* builder = play_heavy(8, (BfBuilderSettings){BF_BACKEND_AUTO, 256, .threads = 2});
     BfError error;
-    assert_ok(bf_builder_play(builder, loaded, &settings, BF_HAND_OVER_FADE, &error), error);
     assert_soon(control->probes == 1);
     assert_ok(bf_builder_silence(builder, BF_HAND_OVER_AT_ONCE, &error), error);
 
@@ -165,6 +170,7 @@ START_TEST(an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_h
     assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
     assert_nothing_left();
     bf_response_free(reverb);
+    bf_player_free(player);
     bf_builder_free(builder);
 }
 END_TEST

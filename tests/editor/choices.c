@@ -17,7 +17,7 @@ static void await_offer(Pane* pane)
               pane_count_color(pane, bf_widgets[BF_WIDGET_OFFER].box, BF_COLOR_ACCENT) > 1000);
 }
 
-static void assert_plays_file(Rig* rig, const char* name, BfLoadRequest request)
+static void assert_plays_file(Rig* rig, const char* name, Loading request)
 {
     rig_settle(rig);
     host_reactivate(rig->host);
@@ -42,7 +42,7 @@ START_TEST(the_arrow_keys_audition_what_typing_leaves)
     key_press(pane, XK_Down);
     key_press(pane, XK_Down);
     rig_until(rig, rig_plays(rig, "edge of cab 57.wav"));
-    assert_plays_file(rig, "edge of cab 57.wav", (BfLoadRequest){0});
+    assert_plays_file(rig, "edge of cab 57.wav", (Loading){0});
 
     // One undo takes back the whole audition.
     ck_assert(pane_has_popup(pane));
@@ -74,10 +74,9 @@ START_TEST(a_second_file_is_loaded_blended_and_taken_back)
     widget_type(pane, BF_WIDGET_BLEND, "30");
     widget_click(pane, BF_WIDGET_SECOND_INVERT);
     const Path second = path_of("far.wav");
-    assert_plays_file(
-        rig, "near.wav",
-        (BfLoadRequest){.second_file = second.text,
-                        .shaping.second = {.blend_percent = 30, .is_inverted = true}});
+    assert_plays_file(rig, "near.wav",
+                      (Loading){.second_file = second.text,
+                                .shaping.second = {.blend_percent = 30, .is_inverted = true}});
 
     widget_click(pane, BF_WIDGET_SECOND_NEXT);
     rig_until(rig, rig_has_second(rig, "near.wav"));
@@ -129,7 +128,7 @@ START_TEST(match_is_on_before_a_reverb_is_heard_and_off_for_a_correction)
     widget_click(pane, BF_WIDGET_NEXT);
     await_safely(rig, "4 correction.txt");
     rig_until(rig, value_of(pane, BF_PARAM_MATCH) == 0);
-    assert_plays_file(rig, "4 correction.txt", (BfLoadRequest){0});
+    assert_plays_file(rig, "4 correction.txt", (Loading){0});
     widget_click(pane, BF_WIDGET_UNDO);
     await_safely(rig, "2 room.conf");
     rig_close(rig);
@@ -198,7 +197,7 @@ START_TEST(the_rest_of_a_set_is_offered)
     await_offer(pane);
     widget_click(pane, BF_WIDGET_OFFER);
     write_text("both.txt", "0.5 0\n0 0.25\n");
-    assert_plays_file(rig, "both.txt", (BfLoadRequest){0});
+    assert_plays_file(rig, "both.txt", (Loading){0});
     rig_close(rig);
 }
 END_TEST
@@ -216,7 +215,7 @@ START_TEST(a_missing_file_is_pointed_to_and_sounds_as_it_did)
     browser_open(pane, BF_WIDGET_OFFER);
     key_press(pane, XK_Return);
     rig_until(rig, rig_plays(rig, "irs/room.conf"));
-    assert_plays_file(rig, "irs/room.conf", (BfLoadRequest){0});
+    assert_plays_file(rig, "irs/room.conf", (Loading){0});
     rig_close(rig);
 }
 END_TEST

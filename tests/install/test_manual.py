@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from harness import BINFOLD, BUILD, SOURCE
+from harness import BINFOLD, BUILD
 
 PAGE = BUILD / "packaging/binfold.1"
 OPTION = re.compile(r"^  (--[a-z-]+)(?: (\S+))?", re.M)
@@ -54,7 +54,7 @@ def complete(*words):
     """What is offered for the last word. A request to readline shows as <its name>."""
     script = """source "$0"; compopt() { echo "<$2>"; }
                 COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _binfold; echo "${COMPREPLY[@]}" """
-    completion = SOURCE / "packaging/completion.bash"
+    completion = BUILD / "packaging/completion.bash"
     return output("bash", "-c", script, completion, BINFOLD, *words).split()
 
 
@@ -73,13 +73,15 @@ def test_every_option_completes(command):
     (["verify", "--backend", "=", "o"], "opencl"),
     (["info", "--phase", "="], "minimum linear"),
     (["info", "--filter-latency", ""], "peak"),
-    (["info", "--layout", "pac"], "<nospace> packed:"),
-    (["info", "--lowcut", ""], ""),
+    (["info", "--layout", "pac"], "<nospace> packed"),
+    (["info", "--lowcut", ""], "off"),
     (["info", "--ir", ""], "<default>"),
     (["render", "--out-dir", ""], "<dirnames>"),
     (["render", "--normalize", ""], "<default>"),
     (["presets", "cr"], "crossfeed crossover-2way crossover-3way"),
-    (["ctl", "--name", "a", "s"], "switch status"),
+    (["ctl", "--name", "a", "s"], "switch set status"),
+    (["ctl", "get", "low"], "lowcut low-shelf low-shelf-hz"),
+    (["ctl", "set", "phase", ""], "minimum linear"),
     (["ctl", "mute", ""], "all"),
     (["ctl", "polarity", "--json", "3", ""], "normal inverted"),
     (["ctl", "preload", "b", ""], "<default>"),
@@ -97,6 +99,5 @@ def test_every_preset_completes():
 
 @pytest.mark.parametrize("option", ["--layout", "--ir-format"])
 def test_names_that_the_help_lists_in_words_complete(option):
-    described = re.search(rf"^  {option} NAME +(?:.*file: )?([^;]*)", HELP["info"], re.M)[1]
-    described = " ".join(described.split())
-    assert complete("info", option, "") == re.split(", | or ", described.replace(":N", ":"))
+    described = re.search(rf"^  {option} NAME [^(]*\(([^)]*)", HELP["info"], re.M)[1]
+    assert complete("info", option, "") == described.replace(",", " ").split()

@@ -1,4 +1,4 @@
-add_library(binfold_load_contract STATIC contract.c)
+add_library(binfold_load_contract STATIC contract.c ../support/loading.c)
 target_link_libraries(binfold_load_contract PUBLIC binfold_dsp)
 
 add_library(binfold_test_files STATIC files.c)

@@ -20,7 +20,7 @@ static const char* check_paths(const BfResponse* response)
     return NULL;
 }
 
-static const char* check_response(const BfLoadRequest* request, const BfResponse* response)
+static const char* check_response(const Loading* request, const BfResponse* response)
 {
     if ((request->inputs && response->inputs != request->inputs) ||
         (request->outputs && response->outputs != request->outputs) ||
@@ -37,12 +37,12 @@ static const char* check_response(const BfLoadRequest* request, const BfResponse
     return check_paths(response);
 }
 
-const char* broken_contract(const BfLoadRequest* request)
+const char* broken_contract(const Loading* request)
 {
     BfLoaded* loaded = NULL;
     BfError error = {.message = ""};
     const char* broken = NULL;
-    if (bf_load(request, &loaded, &error) == BF_OK) {
+    if (load_and_shape(request, &loaded, &error) == BF_OK) {
         broken = check_response(request, loaded->response);
     } else if (loaded) {
         broken = "a failure gave a result";

@@ -77,16 +77,16 @@ void save_numbered(const char* name, uint32_t rate, uint32_t channels, size_t fr
     free(samples);
 }
 
-static BfStatus load(const char* name, BfLoadRequest request, BfLoaded** loaded, BfError* error)
+static BfStatus load(const char* name, Loading request, BfLoaded** loaded, BfError* error)
 {
     if (name) {
         request.files = &name;
         request.file_count = 1;
     }
-    return bf_load(&request, loaded, error);
+    return load_and_shape(&request, loaded, error);
 }
 
-BfLoaded* load_ok(const char* name, BfLoadRequest request)
+BfLoaded* load_ok(const char* name, Loading request)
 {
     BfLoaded* loaded = NULL;
     BfError error;
@@ -94,7 +94,7 @@ BfLoaded* load_ok(const char* name, BfLoadRequest request)
     return loaded;
 }
 
-void assert_refused(const char* name, BfLoadRequest request, BfStatus status, const char* words)
+void assert_refused(const char* name, Loading request, BfStatus status, const char* words)
 {
     BfLoaded* loaded = NULL;
     BfError error = {.message = "it loaded"};
@@ -124,7 +124,7 @@ void assert_taps(const BfLoaded* loaded, uint32_t input, uint32_t output, const 
     }
 }
 
-const BfNote* note_with(const BfLoaded* loaded, const char* words)
+const BinfoldNote* note_with(const BfLoaded* loaded, const char* words)
 {
     for (size_t n = 0; n < loaded->note_count; ++n) {
         if (strstr(loaded->notes[n].text, words)) {
@@ -136,6 +136,6 @@ const BfNote* note_with(const BfLoaded* loaded, const char* words)
 
 void assert_warned(const BfLoaded* loaded, const char* words)
 {
-    const BfNote* note = note_with(loaded, words);
+    const BinfoldNote* note = note_with(loaded, words);
     ck_assert_msg(note && note->is_warning, "no warning says '%s'", words);
 }

@@ -1,7 +1,7 @@
 // Files for a test to load, in a working folder of its own, and checks on what was loaded.
 #pragma once
 
-#include "dsp/load/load.h"
+#include "tests/support/loading.h"
 #include "tests/support/suite.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -21,10 +21,10 @@ void save_numbered(const char* name, uint32_t rate, uint32_t channels, size_t fr
 float numbered_tap(uint32_t channel, size_t frame);
 
 // `name` becomes the request's one file, unless it is null.
-BfLoaded* load_ok(const char* name, BfLoadRequest request);
+BfLoaded* load_ok(const char* name, Loading request);
 
 // Asserts that loading fails with `status` and a message that has `words` and the name.
-void assert_refused(const char* name, BfLoadRequest request, BfStatus status, const char* words);
+void assert_refused(const char* name, Loading request, BfStatus status, const char* words);
 
 // Null if there is no such path.
 const BfFilter* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output);
@@ -32,5 +32,5 @@ void assert_taps(const BfLoaded* loaded, uint32_t input, uint32_t output, const 
                  size_t length);
 
 // Null if no note has these words.
-const BfNote* note_with(const BfLoaded* loaded, const char* words);
+const BinfoldNote* note_with(const BfLoaded* loaded, const char* words);
 void assert_warned(const BfLoaded* loaded, const char* words);

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const BfLoadRequest plain = {0};
+static const Loading plain = {0};
 
-static BfLoaded* load_config(const char* text, BfLoadRequest request)
+static BfLoaded* load_config(const char* text, Loading request)
 {
     save_text("test.conf", text);
     return load_ok("test.conf", request);
@@ -155,7 +155,7 @@ END_TEST
 
 START_TEST(a_graphic_eq_line_loads_on_any_channels)
 {
-    BfLoaded* loaded = load_config("GraphicEQ: 20 -6; 20000 -6\r\n", (BfLoadRequest){.inputs = 3});
+    BfLoaded* loaded = load_config("GraphicEQ: 20 -6; 20000 -6\r\n", (Loading){.inputs = 3});
     ck_assert_uint_eq(loaded->response->path_count, 3);
     ck_assert_uint_eq(loaded->response->filter_count, 1);
     ck_assert_float_eq_tol(filter_on(loaded, 2, 2)->taps[0], 0.5012F, 1e-3F);
@@ -165,14 +165,14 @@ END_TEST
 
 START_TEST(a_plugin_takes_what_fits)
 {
-    const BfLoadRequest stereo = {.inputs = 2, .outputs = 2};
+    const Loading stereo = {.inputs = 2, .outputs = 2};
     BfLoaded* loaded = load_config(
         "/impulse/dirac 4 3 2 0\n/impulse/dirac 1 1 1 0\n/impulse/copy 2 2 4 3\n", stereo);
     ck_assert_uint_eq(loaded->response->path_count, 2);
     assert_taps(loaded, 1, 1, (float[]){2}, 1);
     ck_assert_ptr_nonnull(note_with(loaded, "4 inputs and 3 outputs"));
     bf_loaded_free(loaded);
-    assert_refused("test.conf", (BfLoadRequest){.inputs = 2}, BF_BAD_FILE, "takes 4 inputs");
+    assert_refused("test.conf", (Loading){.inputs = 2}, BF_BAD_FILE, "takes 4 inputs");
 
     loaded = load_config("/convolver/new 1 1 64 64\n/impulse/dirac 1 1 0.5 0\n", stereo);
     assert_taps(loaded, 1, 1, (float[]){0.5F}, 1);

@@ -1,4 +1,5 @@
 #include "tests/load/files.h"
+#include "tests/support/signals.h"
 
 #include <math.h>
 #include <sndfile.h>
@@ -67,8 +68,8 @@ static void assert_routing(const BfLoaded* loaded, const char* routing)
 START_TEST(channels_land_on_their_paths)
 {
     save_numbered("ir.wav", 48000, routings[_i].channels, 2);
-    BfLoadRequest request = {.inputs = routings[_i].inputs, .outputs = routings[_i].plugin_outputs};
-    ck_assert_int_eq(bf_layout_parse(routings[_i].layout, &request.layout, NULL), BF_OK);
+    Loading request = {.inputs = routings[_i].inputs, .outputs = routings[_i].plugin_outputs};
+    request.layout = layout_named(routings[_i].layout);
     BfLoaded* loaded = load_ok("ir.wav", request);
     assert_routing(loaded, routings[_i].routing);
     ck_assert(!routings[_i].note || note_with(loaded, routings[_i].note));
@@ -90,8 +91,8 @@ static const struct {
 START_TEST(the_audios_mask_picks_the_speakers)
 {
     save_numbered("ir.wav", 48000, masks[_i].channels, 2);
-    BfLoaded* loaded = load_ok(
-        "ir.wav", (BfLoadRequest){.inputs = masks[_i].inputs, .speakers = masks[_i].speakers});
+    BfLoaded* loaded =
+        load_ok("ir.wav", (Loading){.inputs = masks[_i].inputs, .speakers = masks[_i].speakers});
     assert_routing(loaded, masks[_i].routing);
     bf_loaded_free(loaded);
 }
@@ -100,12 +101,12 @@ END_TEST
 START_TEST(a_back_centre_takes_both_back_speakers_and_a_height_is_refused)
 {
     save_numbered("ir.wav", 48000, 14, 1);
-    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.inputs = 6, .speakers = 0x707});
+    BfLoaded* loaded = load_ok("ir.wav", (Loading){.inputs = 6, .speakers = 0x707});
     ck_assert_float_eq_tol(filter_on(loaded, 3, 0)->taps[0],
                            0.70711F * (numbered_tap(4, 0) + numbered_tap(12, 0)), 1e-4F);
     assert_taps(loaded, 4, 0, (float[]){numbered_tap(2, 0)}, 1);
     bf_loaded_free(loaded);
-    assert_refused("ir.wav", (BfLoadRequest){.inputs = 4, .speakers = 0x5003}, BF_BAD_FILE,
+    assert_refused("ir.wav", (Loading){.inputs = 4, .speakers = 0x5003}, BF_BAD_FILE,
                    "channel 3 of the audio");
 }
 END_TEST
@@ -113,12 +114,12 @@ END_TEST
 START_TEST(paths_with_the_same_taps_share_a_filter)
 {
     save_numbered("ir.wav", 48000, 7, 2);
-    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.inputs = 8});
+    BfLoaded* loaded = load_ok("ir.wav", (Loading){.inputs = 8});
     ck_assert_uint_eq(loaded->response->path_count, 16);
     ck_assert_uint_eq(loaded->response->filter_count, 7);
     bf_loaded_free(loaded);
     save_text("twice.txt", "0.5 0.5\n0.25 0.25\n");
-    loaded = load_ok("twice.txt", (BfLoadRequest){0});
+    loaded = load_ok("twice.txt", (Loading){0});
     ck_assert_uint_eq(loaded->response->filter_count, 1);
     bf_loaded_free(loaded);
 }
@@ -127,7 +128,7 @@ END_TEST
 START_TEST(packed_filters_follow_each_other)
 {
     save_numbered("ir.wav", 48000, 2, 6);
-    BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 3}});
+    BfLoaded* loaded = load_ok("ir.wav", (Loading){.layout = {BF_LAYOUT_PACKED, 3}});
     ck_assert_uint_eq(loaded->response->path_count, 6);
     for (uint32_t p = 0; p < 6; ++p) {
         const uint32_t input = p / 2;
@@ -135,7 +136,7 @@ START_TEST(packed_filters_follow_each_other)
         assert_taps(loaded, input, p % 2, taps, 2);
     }
     bf_loaded_free(loaded);
-    assert_refused("ir.wav", (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 4}}, BF_BAD_FILE,
+    assert_refused("ir.wav", (Loading){.layout = {BF_LAYOUT_PACKED, 4}}, BF_BAD_FILE,
                    "6 frames do not divide into 4");
 }
 END_TEST
@@ -145,7 +146,7 @@ START_TEST(several_files_lie_side_by_side)
     save_numbered("left.wav", 48000, 2, 1);
     save_text("right.txt", "5.0 6.0\n7.0 8.0\n");
     const char* const files[] = {"left.wav", "right.txt"};
-    BfLoaded* loaded = load_ok(NULL, (BfLoadRequest){.files = files, .file_count = 2, .inputs = 2});
+    BfLoaded* loaded = load_ok(NULL, (Loading){.files = files, .file_count = 2, .inputs = 2});
     ck_assert_int_eq(loaded->layout.kind, BF_LAYOUT_TRUE_STEREO);
     assert_taps(loaded, 0, 1, (float[]){2}, 1);
     assert_taps(loaded, 1, 0, (float[]){5, 7}, 2);
@@ -158,21 +159,16 @@ END_TEST
 START_TEST(counts_that_fit_nothing_get_the_choices)
 {
     save_numbered("ir.wav", 48000, 3, 2);
-    assert_refused("ir.wav", (BfLoadRequest){.inputs = 2}, BF_BAD_FILE, "hesuvi takes 14 or 7");
-    assert_refused("ir.wav", (BfLoadRequest){.layout.kind = BF_LAYOUT_TRUE_STEREO}, BF_BAD_FILE,
+    assert_refused("ir.wav", (Loading){.inputs = 2}, BF_BAD_FILE, "hesuvi takes 14 or 7");
+    assert_refused("ir.wav", (Loading){.layout.kind = BF_LAYOUT_TRUE_STEREO}, BF_BAD_FILE,
                    "true-stereo takes 4 channels");
-    BfLayout layout;
-    ck_assert_int_eq(bf_layout_parse("packed:0", &layout, NULL), BF_BAD_ARGUMENT);
-    ck_assert_int_eq(bf_layout_parse("packed:257", &layout, NULL), BF_BAD_ARGUMENT);
-    ck_assert_int_eq(bf_layout_parse("packed:256", &layout, NULL), BF_OK);
-    ck_assert_uint_eq(layout.packed_inputs, 256);
 }
 END_TEST
 
 START_TEST(no_file_is_a_unit_tap_whatever_the_layout)
 {
     BfLoaded* loaded =
-        load_ok(NULL, (BfLoadRequest){.inputs = 1, .outputs = 2, .layout.kind = BF_LAYOUT_HESUVI});
+        load_ok(NULL, (Loading){.inputs = 1, .outputs = 2, .layout.kind = BF_LAYOUT_HESUVI});
     assert_taps(loaded, 0, 0, (float[]){1}, 1);
     assert_taps(loaded, 0, 1, (float[]){1}, 1);
     ck_assert_uint_eq(loaded->response->rate, 48000);
@@ -183,8 +179,8 @@ END_TEST
 START_TEST(a_preset_follows_the_files)
 {
     save_text("ir.txt", "0.0 0.5\n2.0 0.0\n");
-    BfLoaded* alone = load_ok(NULL, (BfLoadRequest){.preset = "crossfeed"});
-    BfLoaded* both = load_ok("ir.txt", (BfLoadRequest){.preset = "crossfeed"});
+    BfLoaded* alone = load_ok(NULL, (Loading){.preset = "crossfeed"});
+    BfLoaded* both = load_ok("ir.txt", (Loading){.preset = "crossfeed"});
     for (uint32_t p = 0; p < 4; ++p) {
         const BfFilter* second = filter_on(alone, p / 2, p % 2);
         const BfFilter* product = filter_on(both, p / 2, p % 2);
@@ -196,28 +192,7 @@ START_TEST(a_preset_follows_the_files)
     }
     bf_loaded_free(alone);
     bf_loaded_free(both);
-    assert_refused(NULL, (BfLoadRequest){.preset = "cave"}, BF_BAD_ARGUMENT, "no preset 'cave'");
-}
-END_TEST
-
-START_TEST(reshaping_equals_loading_with_the_shaping)
-{
-    save_numbered("ir.wav", 44100, 2, 300);
-    const BfShaping shaping = {.highcut_hz = 5000, .normalize = true, .filter_latency = 147};
-    BfLoaded* direct = load_ok("ir.wav", (BfLoadRequest){.rate = 48000, .shaping = shaping});
-    BfLoaded* plain = load_ok("ir.wav", (BfLoadRequest){.rate = 48000});
-    BfLoaded* shaped = NULL;
-    BfError error;
-    assert_ok(bf_reshape(plain, &shaping, &shaped, &error), error);
-    ck_assert_uint_eq(shaped->response->latency, plain->response->latency + 160);
-    ck_assert_uint_eq(shaped->source_length, bf_response_length(plain->response));
-    bf_loaded_free(plain);
-    const BfFilter* expected = filter_on(direct, 1, 1);
-    assert_taps(shaped, 1, 1, expected->taps, expected->length);
-    ck_assert_double_eq(shaped->shaped.normalize_gain, direct->shaped.normalize_gain);
-    ck_assert_ptr_nonnull(note_with(shaped, "resampled from 44100 to 48000 Hz"));
-    bf_loaded_free(direct);
-    bf_loaded_free(shaped);
+    assert_refused(NULL, (Loading){.preset = "cave"}, BF_BAD_ARGUMENT, "no preset 'cave'");
 }
 END_TEST
 
@@ -246,21 +221,24 @@ START_TEST(taps_that_stay_in_place_are_shaped_as_a_copy_is)
     }
     samples[1][7][0] = -0.0F;
     save_sound("ir.wav", SF_FORMAT_WAV | SF_FORMAT_FLOAT, 48000, 2, 2 * (size_t)TAPS, **samples);
-    BfLoadRequest request = {.layout = {BF_LAYOUT_PACKED, 2}};
+    Loading request = {.layout = {BF_LAYOUT_PACKED, 2}};
     BfLoaded* plain = load_ok("ir.wav", request);
     ck_assert_ptr_nonnull(plain->response->store);
     ck_assert(!signbit(filter_on(plain, 1, 0)->taps[7]));
-    BfLoaded* copy = NULL;
+    BfResponse* copy = NULL;
     BfError error;
     request.shaping = replacing(_i);
-    assert_ok(bf_reshape(plain, &request.shaping, &copy, &error), error);
+    assert_ok(bf_response_copy(plain->response, &copy, &error), error);
+    assert_ok(
+        bf_apply_shaping(copy, &request.shaping, &(BfShapingContext){0}, &(BfShaped){0}, &error),
+        error);
     BfLoaded* direct = load_ok("ir.wav", request);
     for (uint32_t p = 0; p < 4; ++p) {
-        const BfFilter* expected = filter_on(copy, p / 2, p % 2);
+        const BfFilter* expected = filter_between(copy, p / 2, p % 2);
         assert_taps(direct, p / 2, p % 2, expected->taps, expected->length);
     }
     bf_loaded_free(plain);
-    bf_loaded_free(copy);
+    bf_response_free(copy);
     bf_loaded_free(direct);
 }
 END_TEST
@@ -277,6 +255,5 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, counts_that_fit_nothing_get_the_choices);
     tcase_add_test(tests, no_file_is_a_unit_tap_whatever_the_layout);
     tcase_add_test(tests, a_preset_follows_the_files);
-    tcase_add_test(tests, reshaping_equals_loading_with_the_shaping);
     tcase_add_loop_test(tests, taps_that_stay_in_place_are_shaped_as_a_copy_is, 0, 6);
 }

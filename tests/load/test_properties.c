@@ -70,8 +70,8 @@ START_TEST(any_table_gives_its_taps)
         save_encoded(&random, "ir", text);
         // Gaps may part channels, and commas may carry a list on, unless a layout says otherwise.
         const bool is_plain = !strstr(text, "\n\n") && !strstr(text, "\n#") && !strstr(text, ",\n");
-        BfLoaded* loaded = load_ok(
-            "ir", (BfLoadRequest){.layout.kind = is_plain ? BF_LAYOUT_AUTO : BF_LAYOUT_PARALLEL});
+        BfLoaded* loaded =
+            load_ok("ir", (Loading){.layout.kind = is_plain ? BF_LAYOUT_AUTO : BF_LAYOUT_PARALLEL});
         for (uint32_t c = 0; c < PORTS; ++c) {
             assert_taps(loaded, c, c, taps[c], rows);
         }
@@ -114,7 +114,7 @@ START_TEST(any_config_gives_the_sum_of_its_entries)
         char text[TEXT_BYTES];
         write_config(&random, taps, text);
         save_encoded(&random, "config", text);
-        BfLoaded* loaded = load_ok("config", (BfLoadRequest){0});
+        BfLoaded* loaded = load_ok("config", (Loading){0});
         bool are_equal = true;
         for (uint32_t p = 0; p < PORTS * PORTS; ++p) {
             const BfFilter* filter = filter_on(loaded, p / PORTS, p % PORTS);
@@ -150,7 +150,7 @@ START_TEST(damage_breaks_no_promise)
         }
         save_bytes("damaged", text, size);
         const char* name = "damaged";
-        const char* broken = broken_contract(&(BfLoadRequest){.files = &name, .file_count = 1});
+        const char* broken = broken_contract(&(Loading){.files = &name, .file_count = 1});
         ck_assert_msg(!broken, "round %d: %s", round, broken);
     }
 }
@@ -158,16 +158,18 @@ END_TEST
 
 static BfStatus load_and_reshape(long allocations)
 {
-    const char* name = "test.conf";
-    const BfLoadRequest request = {
-        .files = &name, .file_count = 1, .rate = 48000, .preset = "crossfeed"};
-    BfLoaded* plain = NULL;
-    BfLoaded* shaped = NULL;
+    const BinfoldStep steps[] = {{BINFOLD_STEP_FILE, "test.conf"},
+                                 {BINFOLD_STEP_PRESET, "crossfeed"}};
+    BinfoldValues values;
+    binfold_default_values(&values);
+    values.of[BINFOLD_PARAM_REVERSE] = 1;
+    BinfoldFilter* plain = NULL;
     allocations_left = allocations;
-    BfStatus status = bf_load(&request, &plain, NULL);
-    status = status != BF_OK ? status : bf_reshape(plain, &(BfShaping){0}, &shaped, NULL);
-    bf_loaded_free(plain);
-    bf_loaded_free(shaped);
+    BfStatus status = binfold_filter_load(&(BinfoldRequest){steps, 2, .rate = 48000}, &plain, NULL);
+    BinfoldFilter* shaped = binfold_filter_ref(plain);
+    status = status != BF_OK ? status : binfold_filter_shape(&shaped, &values, NULL);
+    binfold_filter_unref(plain);
+    binfold_filter_unref(shaped);
     return status;
 }
 

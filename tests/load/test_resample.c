@@ -79,7 +79,7 @@ static void assert_response_survives(uint32_t from, uint32_t to)
         float taps[LENGTH];
         fill(shape, taps);
         save_sound("ir.wav", SF_FORMAT_WAV | SF_FORMAT_FLOAT, from, 1, LENGTH, taps);
-        BfLoaded* loaded = load_ok("ir.wav", (BfLoadRequest){.rate = to});
+        BfLoaded* loaded = load_ok("ir.wav", (Loading){.rate = to});
         const double change = worst_change_db(&(BfFilter){taps, LENGTH}, from, loaded, 0);
         const double delay = loaded->response->latency * fmin(from, to) / to;
         printf("%u to %u Hz, shape %d: %.4f dB, latency %u\n", from, to, shape, change,
@@ -111,7 +111,7 @@ START_TEST(files_at_different_rates_stay_aligned)
         save_sound(files[f], SF_FORMAT_WAV | SF_FORMAT_FLOAT, rates[f], 1, LENGTH, taps);
     }
     BfLoaded* loaded =
-        load_ok(NULL, (BfLoadRequest){.files = files, .file_count = COUNT(files), .rate = 48000});
+        load_ok(NULL, (Loading){.files = files, .file_count = COUNT(files), .rate = 48000});
     for (uint32_t f = 0; f < COUNT(files); ++f) {
         ck_assert_double_le(worst_change_db(&(BfFilter){taps, LENGTH}, rates[f], loaded, f), 0.05);
     }
@@ -126,7 +126,7 @@ START_TEST(a_config_counts_frames_at_the_rate_of_its_files)
     save_numbered("ir.wav", 44100, 1, 1);
     save_text("test.conf", "/impulse/dirac 1 1 0.5 403\n/impulse/read 1 1 1 301 0 0 1 ir.wav\n");
     float taps[LENGTH] = {[301] = 1, [403] = 0.5F};
-    BfLoaded* loaded = load_ok("test.conf", (BfLoadRequest){.rate = 96000});
+    BfLoaded* loaded = load_ok("test.conf", (Loading){.rate = 96000});
     ck_assert_double_le(worst_change_db(&(BfFilter){taps, LENGTH}, 44100, loaded, 0), 0.05);
     ck_assert_uint_eq(loaded->response->latency, 0);
     bf_loaded_free(loaded);

@@ -15,11 +15,11 @@ enum {
     MOST_TAPS = 64,
 };
 
-static const BfLoadRequest plain = {0};
+static const Loading plain = {0};
 
-static BfLoadRequest followed_by(const char* const* then, size_t count)
+static Loading followed_by(const char* const* then, size_t count)
 {
-    return (BfLoadRequest){.then = then, .then_count = count};
+    return (Loading){.then = then, .then_count = count};
 }
 
 typedef struct {
@@ -66,7 +66,7 @@ START_TEST(any_series_is_the_product_of_its_sections)
             add_random_section(&random, config, &sum);
         }
         fclose(config);
-        BfLoaded* loaded = load_ok("test.conf", (BfLoadRequest){.inputs = MOST_WIDTH});
+        BfLoaded* loaded = load_ok("test.conf", (Loading){.inputs = MOST_WIDTH});
         ck_assert_uint_eq(loaded->response->outputs, sum.outputs);
         double worst = 0;
         for (uint32_t p = 0; p < MOST_WIDTH * sum.outputs; ++p) {
@@ -111,10 +111,8 @@ START_TEST(latencies_add_up_and_a_channel_that_passes_stays_aligned)
     bf_loaded_free(two);
 
     save_text("late.txt", "0\n0\n1\n0.5\n");
-    BfLoadRequest request = followed_by(&(const char*){"late.txt"}, 1);
-    request.shaping.filter_latency = BF_LATENCY_AT_PEAK;
-    two = load_ok("late.txt", request);
-    ck_assert_uint_eq(two->response->latency, 4);
+    two = load_ok("late.txt", followed_by(&(const char*){"late.txt"}, 1));
+    ck_assert_uint_eq(two->summed_peaks, 4);
     bf_loaded_free(two);
 }
 END_TEST
@@ -124,7 +122,7 @@ START_TEST(a_preset_has_its_place_in_the_series)
     save_text("four.txt", "1 1 1 0\n0 0 0 0\n0 0 0 0\n0 0 0 0\n");
     save_text("right.conf", "/impulse/dirac 2 2 0 0\n");
     const char* const then[] = {"right.conf", "four.txt"};
-    BfLoadRequest request = followed_by(then, 2);
+    Loading request = followed_by(then, 2);
     request.preset = "crossover-2way";
     request.then_before_preset = 1;
     request.inputs = 2;
@@ -154,7 +152,7 @@ START_TEST(limits_are_checked_first_and_only_for_what_is_heard)
     save_text("test.conf", "/impulse/dirac 1 1 1 0\n/impulse/dirac 1 3 1 9000000\n/then\n"
                            "/impulse/dirac 3 3 1 9000000\n");
     assert_refused("test.conf", plain, BF_OVER_LIMIT, "in series the filters have 18000001 taps");
-    BfLoaded* loaded = load_ok("test.conf", (BfLoadRequest){.inputs = 1, .outputs = 2});
+    BfLoaded* loaded = load_ok("test.conf", (Loading){.inputs = 1, .outputs = 2});
     assert_taps(loaded, 0, 0, (float[]){1}, 1);
     bf_loaded_free(loaded);
 
@@ -212,7 +210,7 @@ static const struct {
 START_TEST(filters_that_add_up_by_mistake_get_a_warning)
 {
     save_text("test.conf", sums[_i].text);
-    BfLoaded* loaded = load_ok("test.conf", (BfLoadRequest){.rate = 16000});
+    BfLoaded* loaded = load_ok("test.conf", (Loading){.rate = 16000});
     ck_assert_int_eq(note_with(loaded, "/then") != NULL, sums[_i].is_warned);
     bf_loaded_free(loaded);
 }
@@ -226,11 +224,11 @@ START_TEST(a_name_with_a_rate_takes_the_file_for_it_or_the_nearest)
     save_text("[96000]/48000.txt", "0.125\n");
     save_text("test.conf", "/cd [{rate}]\n/impulse/read 1 1 1 0 0 0 1 {rate}.txt");
     const char* name = _i ? "test.conf" : "[{rate}]/{rate}.txt";
-    BfLoaded* loaded = load_ok(name, (BfLoadRequest){.rate = 96000});
+    BfLoaded* loaded = load_ok(name, (Loading){.rate = 96000});
     assert_taps(loaded, 0, 0, (float[]){0.25F}, 1);
     ck_assert_uint_eq(loaded->note_count, 0);
     bf_loaded_free(loaded);
-    loaded = load_ok(name, (BfLoadRequest){.rate = 48000});
+    loaded = load_ok(name, (Loading){.rate = 48000});
     ck_assert_ptr_nonnull(note_with(loaded, "no file for 48000 Hz, so that for 44100 Hz"));
     ck_assert_ptr_nonnull(note_with(loaded, "resampled from 44100 to 48000"));
     bf_loaded_free(loaded);
@@ -242,7 +240,7 @@ START_TEST(files_side_by_side_at_two_rates_get_a_warning)
     save_numbered("a.wav", 44100, 1, 4);
     save_numbered("b.wav", 48000, 1, 4);
     BfLoaded* loaded =
-        load_ok(NULL, (BfLoadRequest){.files = (const char*[]){"a.wav", "b.wav"}, .file_count = 2});
+        load_ok(NULL, (Loading){.files = (const char*[]){"a.wav", "b.wav"}, .file_count = 2});
     assert_warned(loaded, "one name with {rate}");
     bf_loaded_free(loaded);
 }
@@ -262,9 +260,8 @@ START_TEST(the_front_end_hears_of_every_file_and_may_replace_it)
     save_text("home/sub/b.conf", "/impulse/read 1 1 1 0 0 0 1 gone.txt");
     save_text("home/a.conf", "/then sub/b.conf\n/then {rate}.wav");
     char list[512] = "";
-    assert_refused("home/a.conf",
-                   (BfLoadRequest){.locate = list_and_replace, .locate_context = list}, BF_BAD_FILE,
-                   "line 2: home/48000.wav: No such file");
+    assert_refused("home/a.conf", (Loading){.locate = list_and_replace, .locate_context = list},
+                   BF_BAD_FILE, "line 2: home/48000.wav: No such file");
     ck_assert_str_eq(
         list, "-,home/a.conf,home/a.conf home/a.conf,sub/b.conf,home/sub/b.conf "
               "home/a.conf,sub/gone.txt,home/sub/gone.txt home/a.conf,48000.wav,home/48000.wav ");
@@ -281,16 +278,22 @@ static const char* const loud[][2] = {
 START_TEST(a_loud_filter_gets_a_warning_until_it_is_scaled_down)
 {
     save_text("test.conf", loud[_i][0]);
-    BfLoaded* loaded = load_ok("test.conf", plain);
-    if (loud[_i][1]) {
-        assert_warned(loaded, loud[_i][1]);
-    }
-    ck_assert_uint_eq(loaded->note_count, loud[_i][1] != NULL);
-    BfLoaded* shaped = NULL;
-    ck_assert(bf_reshape(loaded, &(BfShaping){.match = true}, &shaped, NULL) == BF_OK);
-    ck_assert(_i == 1 || shaped->note_count == 0);
-    bf_loaded_free(shaped);
-    bf_loaded_free(loaded);
+    BinfoldValues values;
+    binfold_default_values(&values);
+    BinfoldFilter* read = NULL;
+    const BinfoldRequest request = {&(BinfoldStep){BINFOLD_STEP_FILE, "test.conf"}, 1,
+                                    .values = &values};
+    ck_assert_int_eq(binfold_filter_load(&request, &read, NULL), BF_OK);
+    BinfoldFilter* shaped = binfold_filter_ref(read);
+    ck_assert_int_eq(binfold_filter_shape(&shaped, &values, NULL), BF_OK);
+    const BinfoldFilterInfo* info = binfold_filter_info(shaped);
+    ck_assert_uint_eq(info->note_count, loud[_i][1] != NULL);
+    ck_assert(!loud[_i][1] || (info->notes->is_warning && strstr(info->notes->text, loud[_i][1])));
+    binfold_filter_unref(shaped);
+    values.of[BINFOLD_PARAM_MATCH] = 1;
+    ck_assert_int_eq(binfold_filter_shape(&read, &values, NULL), BF_OK);
+    ck_assert(_i == 1 || binfold_filter_info(read)->note_count == 0);
+    binfold_filter_unref(read);
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "dsp/load/siblings.h"
+#include "dsp/base/siblings.h"
 #include "tests/load/files.h"
 
 #include <stdio.h>

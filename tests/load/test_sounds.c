@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const BfLoadRequest plain = {0};
+static const Loading plain = {0};
 static const float taps[] = {0.25F, -0.125F, 0, 0.0625F};
 
 static const struct {
@@ -29,7 +29,7 @@ static const struct {
 START_TEST(a_sound_file_is_told_by_its_content)
 {
     save_sound(containers[_i].name, containers[_i].format, 44100, 1, COUNT(taps), taps);
-    BfLoaded* loaded = load_ok(containers[_i].name, (BfLoadRequest){.raw_format = BF_RAW_S16LE});
+    BfLoaded* loaded = load_ok(containers[_i].name, (Loading){.raw_format = BF_RAW_S16LE});
     assert_taps(loaded, 0, 0, taps, COUNT(taps));
     ck_assert_str_eq(loaded->sources[0].format, containers[_i].description);
     ck_assert_uint_eq(loaded->response->rate, 44100);
@@ -48,9 +48,10 @@ START_TEST(a_file_cut_short_loads_with_a_warning)
     ck_assert(stat("ir", &facts) == 0 && truncate("ir", facts.st_size / 2) == 0);
     BfLoaded* part = load_ok("ir", plain);
     assert_warned(part, "cut short");
-    ck_assert_uint_gt(part->source_length, 8000);
-    ck_assert_uint_lt(part->source_length, 10001);
-    assert_taps(part, 0, 0, filter_on(whole, 0, 0)->taps, part->source_length);
+    const uint32_t length = bf_response_length(part->response);
+    ck_assert_uint_gt(length, 8000);
+    ck_assert_uint_lt(length, 10001);
+    assert_taps(part, 0, 0, filter_on(whole, 0, 0)->taps, length);
     bf_loaded_free(whole);
     bf_loaded_free(part);
     signal_free(&noise);
@@ -89,7 +90,7 @@ START_TEST(bad_taps_and_rates_are_refused)
     save_sound("ir.wav", format, 48000, 1, 0, taps);
     assert_refused("ir.wav", plain, BF_BAD_FILE, "no taps");
     save_sound("ir.wav", format, 7999, 1, 1, taps);
-    assert_refused("ir.wav", (BfLoadRequest){.rate = 48000}, BF_OVER_LIMIT, "7999 Hz");
+    assert_refused("ir.wav", (Loading){.rate = 48000}, BF_OVER_LIMIT, "7999 Hz");
     save_numbered("ir.wav", 48000, BF_MAX_CHANNELS + 1, 1);
     assert_refused("ir.wav", plain, BF_OVER_LIMIT, "257 channels");
     ck_assert_int_eq(truncate("ir.wav", 30), 0);
@@ -103,7 +104,7 @@ START_TEST(too_many_taps_are_refused)
     ck_assert_int_eq(truncate("ir.pcm", (off_t)sizeof(float) * (BF_MAX_TAPS + 1)), 0);
     assert_refused("ir.pcm", plain, BF_OVER_LIMIT, "16777217 frames");
     ck_assert_int_eq(truncate("ir.pcm", (off_t)sizeof(float) * 200000), 0);
-    assert_refused("ir.pcm", (BfLoadRequest){.rate = 768000, .file_rate = 8000}, BF_OVER_LIMIT,
+    assert_refused("ir.pcm", (Loading){.rate = 768000, .file_rate = 8000}, BF_OVER_LIMIT,
                    "taps at 768000 Hz");
 }
 END_TEST
@@ -125,9 +126,8 @@ static const struct {
 
 START_TEST(raw_samples_load_by_option_or_convention)
 {
-    BfLoadRequest request = {.file_rate = 96000};
-    ck_assert(!raws[_i].format ||
-              bf_raw_format_parse(raws[_i].format, &request.raw_format, NULL) == BF_OK);
+    Loading request = {.file_rate = 96000};
+    request.raw_format = raw_format_named(raws[_i].format ? raws[_i].format : "auto");
     save_bytes(raws[_i].name, raws[_i].bytes, raws[_i].size);
     BfLoaded* loaded = load_ok(raws[_i].name, request);
     assert_taps(loaded, 0, 0, (float[]){-1, 0.5F}, 2);
@@ -139,21 +139,21 @@ END_TEST
 START_TEST(raw_samples_are_never_guessed_at)
 {
     save_bytes("ir.raw", taps, sizeof taps);
-    const char* const remedies[BF_REMEDY_COUNT] = {[BF_REMEDY_RAW_FORMAT] = "turn the knob"};
-    const BfLoadRequest worded = {
-        .files = &(const char*){"ir.raw"}, .file_count = 1, .remedies = remedies};
-    assert_refused("ir.raw", worded, BF_BAD_FILE, "may be raw samples; turn the knob");
+    const Loading worded = {
+        .files = &(const char*){"ir.raw"}, .file_count = 1, .wording = BINFOLD_NAME_CONTROLS};
+    assert_refused("ir.raw", worded, BF_BAD_FILE, "may be raw samples; set Raw format");
     BfError error;
-    ck_assert(bf_load(&worded, &(BfLoaded*){NULL}, &error) != BF_OK);
-    ck_assert_int_eq(error.remedy, BF_REMEDY_RAW_FORMAT);
-    assert_refused("ir.raw", (BfLoadRequest){.raw_format = BF_RAW_S24LE}, BF_BAD_FILE,
+    ck_assert(load_and_shape(&worded, &(BfLoaded*){NULL}, &error) != BF_OK);
+    ck_assert_int_eq(error.param, BINFOLD_PARAM_RAW_FORMAT);
+    ck_assert_uint_eq(error.step, 1);
+    assert_refused("ir.raw", (Loading){.raw_format = BF_RAW_S24LE}, BF_BAD_FILE,
                    "not a whole number of s24le");
     save_bytes("ir.pcm", "\0\x10\0\x70", 4);
     assert_refused("ir.pcm", plain, BF_BAD_FILE, "that is not its format");
 
     // These samples begin like UTF-16, and like MP3.
     save_bytes("ir.raw", "\xFF\xFE\0\x40\x30\x31", 6);
-    BfLoaded* loaded = load_ok("ir.raw", (BfLoadRequest){.raw_format = BF_RAW_S16LE});
+    BfLoaded* loaded = load_ok("ir.raw", (Loading){.raw_format = BF_RAW_S16LE});
     assert_taps(loaded, 0, 0, (float[]){-257 / 32768.0F, 0.5F, 0x3130 / 32768.0F}, 3);
     bf_loaded_free(loaded);
 }

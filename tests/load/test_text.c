@@ -5,7 +5,7 @@
 #include <locale.h>
 #include <string.h>
 
-static const BfLoadRequest plain = {0};
+static const Loading plain = {0};
 static const float left[] = {0.5F, 0, -0.125F};
 static const float right[] = {1, 0.05F, 2};
 
@@ -137,7 +137,7 @@ END_TEST
 START_TEST(rew_text_cut_short_gets_a_warning)
 {
     save_bytes("ir.txt", rew[0], strlen(rew[0]) - strlen("-1.25E-1\n"));
-    BfLoaded* loaded = load_ok("ir.txt", (BfLoadRequest){.file_rate = 48000});
+    BfLoaded* loaded = load_ok("ir.txt", (Loading){.file_rate = 48000});
     assert_warned(loaded, "promises 3 taps; using the 2");
     assert_warned(loaded, "48000 Hz does not apply");
     bf_loaded_free(loaded);

@@ -57,7 +57,7 @@ START_TEST(cuts_that_only_the_ports_know_apply_from_the_first_frame)
 {
     Host* host = host_open(BF_URI_STEREO, (HostKind)_i);
     host->controls[BF_PARAM_LOWCUT] = 2000;
-    BfLoaded* loaded = load_for(host, NULL, (BfLoadRequest){.shaping.lowcut_hz = 2000});
+    BfLoaded* loaded = load_for(host, NULL, (Loading){.shaping.lowcut_hz = 2000});
     assert_plays_live(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);
@@ -85,7 +85,7 @@ END_TEST
 static const struct {
     BfParameter port;
     float value;
-    BfLoadRequest request;
+    Loading request;
 } meanings[] = {
     {BF_PARAM_PREDELAY, 12.5F, {.shaping.predelay_ms = 12.5}},
     {BF_PARAM_START, 10, {.shaping.trim_start_ms = 10}},
@@ -126,7 +126,7 @@ START_TEST(a_raw_file_takes_its_format_and_rate_from_the_controls)
     host->controls[BF_PARAM_FILE_RATE] = 44100;
     choose_file(host, "a.raw");
     BfLoaded* loaded =
-        load_for(host, "a.raw", (BfLoadRequest){.raw_format = BF_RAW_S16LE, .file_rate = 44100});
+        load_for(host, "a.raw", (Loading){.raw_format = BF_RAW_S16LE, .file_rate = 44100});
     assert_plays(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);
@@ -157,8 +157,8 @@ START_TEST(dry_and_bypass_are_aligned_to_the_latency)
     host->controls[BF_PARAM_ENABLED] = is_bypassed ? 0 : 1;
     host->controls[BF_PARAM_WET] = is_bypassed ? 6 : -80;
     host->controls[BF_PARAM_DRY] = -20;
-    BfLoaded* cut = load_for(
-        host, NULL, (BfLoadRequest){.shaping = {.highcut_hz = 4000, .phase = BF_PHASE_LINEAR}});
+    BfLoaded* cut =
+        load_for(host, NULL, (Loading){.shaping = {.highcut_hz = 4000, .phase = BF_PHASE_LINEAR}});
     const uint32_t latency = 512 + cut->response->latency;
     BfResponse* plain = empty_response(1, 1);
     *add_silent_path(plain, 0, 0, 1) = is_bypassed ? 1 : 0.1F;

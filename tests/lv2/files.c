@@ -95,7 +95,7 @@ static const struct {
     const char* note;
     BfParameter parameter;
     float value;
-    BfLoadRequest request;
+    Loading request;
 } routed[] = {
     {"03-target-curve.txt", "", BF_PARAM_RAW_FORMAT, 7, {.raw_format = BF_RAW_CURVE}},
     {"04-hesuvi-identity.wav", "hesuvi", 0, 0, {0}},

@@ -125,7 +125,7 @@ void write_project(const char* folder, const BfVariant* variant, const char* nam
     host_close(host);
 }
 
-BfLoaded* load_for(const Host* host, const char* name, BfLoadRequest request)
+BfLoaded* load_for(const Host* host, const char* name, Loading request)
 {
     request.files = &name;
     request.file_count = name ? 1 : 0;
@@ -134,7 +134,7 @@ BfLoaded* load_for(const Host* host, const char* name, BfLoadRequest request)
     request.outputs = host->variant->outputs;
     BfLoaded* loaded = NULL;
     BfError error;
-    assert_ok(bf_load(&request, &loaded, &error), error);
+    assert_ok(load_and_shape(&request, &loaded, &error), error);
     return loaded;
 }
 

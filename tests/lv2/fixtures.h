@@ -2,8 +2,8 @@
 // working folder of its own.
 #pragma once
 
-#include "dsp/load/load.h"
 #include "tests/lv2/host.h"
+#include "tests/support/loading.h"
 #include "tests/support/suite.h"
 
 #include <check.h>
@@ -39,7 +39,7 @@ BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t le
 void write_project(const char* folder, const BfVariant* variant, const char* name);
 
 // What the library makes of a request for this plugin; `name` may be null.
-BfLoaded* load_for(const Host* host, const char* name, BfLoadRequest request);
+BfLoaded* load_for(const Host* host, const char* name, Loading request);
 
 // Chooses the file by message, waits for it, and forgets the past.
 void choose_file(Host* host, const char* name);

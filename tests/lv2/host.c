@@ -1,6 +1,6 @@
 #include "tests/lv2/host.h"
 
-#include "plugin/logic/threads.h"
+#include "dsp/convolver/threads.h"
 #include "tests/support/realtime_guard.h"
 #include "tests/support/suite.h"
 

@@ -88,7 +88,7 @@ START_TEST(a_control_needs_no_file_and_outlives_a_failed_load)
 {
     BfResponse* response = NULL;
     Host* host = open_playing(HOST_LIVE, &response);
-    BfLoaded* loaded = load_for(host, "a.wav", (BfLoadRequest){.shaping.predelay_ms = 5});
+    BfLoaded* loaded = load_for(host, "a.wav", (Loading){.shaping.predelay_ms = 5});
     ck_assert_int_eq(unlink("a.wav"), 0);
     host->controls[BF_PARAM_PREDELAY] = 5;
     choose_file(host, "none.wav");
@@ -109,7 +109,7 @@ START_TEST(a_preset_replaces_the_file_and_an_empty_name_unloads)
         host_send_text(host, BF_TEXT_PRESET, name);
         host_settle(host);
         host_reactivate(host);
-        BfLoaded* loaded = load_for(host, NULL, (BfLoadRequest){.preset = *name ? name : NULL});
+        BfLoaded* loaded = load_for(host, NULL, (Loading){.preset = *name ? name : NULL});
         assert_plays(host, loaded->response);
         ck_assert_str_eq(host->heard.texts[BF_TEXT_PRESET], name);
         ck_assert_str_eq(host->heard.texts[BF_TEXT_IR], "");

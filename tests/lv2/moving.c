@@ -1,7 +1,7 @@
 // Controls under the hand and under automation.
+#include "dsp/convolver/controls.h"
 #include "dsp/design/taps.h"
 #include "dsp/filter/levels.h"
-#include "plugin/logic/controls.h"
 #include "tests/lv2/parts.h"
 
 #include <math.h>
@@ -259,7 +259,7 @@ START_TEST(a_nan_leaves_a_control_as_it_was)
     bf_response_free(write_filter("a.wav", mono, 3000));
     Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, BF_PARAM_LENGTH, 20);
     host->controls[BF_PARAM_LENGTH] = host->controls[BF_PARAM_ENABLED] = NAN;
-    BfLoaded* loaded = load_for(host, "a.wav", (BfLoadRequest){.shaping.length_ms = 20});
+    BfLoaded* loaded = load_for(host, "a.wav", (Loading){.shaping.length_ms = 20});
     assert_plays(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);
@@ -355,8 +355,7 @@ START_TEST(what_changes_the_latency_waits_until_its_control_rests)
     assert_status(host, BF_FILTER_LOADING);
 
     host_idle(host, HOST_RATE * BF_REST_MS / 1000 + 2 * HOST_BLOCK);
-    BfLoaded* loaded =
-        load_for(host, "a.wav", (BfLoadRequest){.shaping = latency_changes[_i].shaping});
+    BfLoaded* loaded = load_for(host, "a.wav", (Loading){.shaping = latency_changes[_i].shaping});
     ck_assert_float_eq(host->controls[BF_PARAM_LATENCY], (float)loaded->response->latency);
     host_reactivate(host);
     assert_plays(host, loaded->response);

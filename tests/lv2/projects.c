@@ -44,7 +44,7 @@ static BfLoaded* write_project_of(int kind)
         [SET] = {"library/one/hall L.wav", "library/one/hall R.wav"},
     };
     Host* host = host_open(BF_URI_STEREO, HOST_EXPORTING);
-    BfLoadRequest request = {.rate = HOST_RATE, .inputs = 2, .outputs = 2, .files = files[kind]};
+    Loading request = {.rate = HOST_RATE, .inputs = 2, .outputs = 2, .files = files[kind]};
     if (kind == SET) {
         choose_file(host, files[kind][1]);
         ck_assert_str_eq(host->heard.texts[BF_TEXT_SET], "hall L.wav\nhall R.wav");
@@ -64,7 +64,7 @@ static BfLoaded* write_project_of(int kind)
     host_close(host);
     BfLoaded* loaded = NULL;
     BfError error;
-    assert_ok(bf_load(&request, &loaded, &error), error);
+    assert_ok(load_and_shape(&request, &loaded, &error), error);
     return loaded;
 }
 
@@ -132,7 +132,7 @@ START_TEST(a_saved_project_of_several_files_still_plays)
                             "/impulse/read 2 2 1 0 0 0 1 right.txt\n");
     Host* host = host_open(BF_URI_STEREO, HOST_LIVE);
     BfLoaded* loaded =
-        load_for(host, "near.conf", (BfLoadRequest){.second_file = "far.txt", .shaping = shaping});
+        load_for(host, "near.conf", (Loading){.second_file = "far.txt", .shaping = shaping});
     ck_assert(unlink("left.txt") == 0 && unlink("right.txt") == 0);
     host_restore(host, BF_SOURCE_DIR "/tests/lv2/state-v1-files", false);
     assert_plays_live(host, loaded->response);
@@ -247,9 +247,9 @@ START_TEST(keys_of_an_earlier_save_are_not_played)
         save_keys(host, &keys);
         restore_keys(host, &keys);
         BfLoaded* loaded = load_for(host, saves[s].file,
-                                    (BfLoadRequest){.preset = saves[s].preset,
-                                                    .second_file = saves[s].second,
-                                                    .shaping.second.blend_percent = 50});
+                                    (Loading){.preset = saves[s].preset,
+                                              .second_file = saves[s].second,
+                                              .shaping.second.blend_percent = 50});
         assert_plays(host, loaded->response);
         bf_loaded_free(loaded);
     }
@@ -280,7 +280,7 @@ START_TEST(values_with_no_type_are_read_as_text)
     const float* length = get(&keys, host->map.map(host, texts[1][0]), &size, &unread, &unread);
     ck_assert(size == sizeof *length && *length == 12.5F);
     BfLoaded* loaded =
-        load_for(host, _i ? NULL : "a.wav", (BfLoadRequest){.preset = _i ? "telephone" : NULL});
+        load_for(host, _i ? NULL : "a.wav", (Loading){.preset = _i ? "telephone" : NULL});
     assert_plays(host, loaded->response);
     bf_loaded_free(loaded);
     host_close(host);

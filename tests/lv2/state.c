@@ -191,9 +191,8 @@ START_TEST(a_state_holds_enough_to_build_the_filter_before_the_first_call)
     host_close(host);
 
     host = host_open(BF_URI_STEREO, HOST_LIVE);
-    BfLoaded* loaded =
-        load_for(host, "a.wav",
-                 (BfLoadRequest){.layout = {BF_LAYOUT_PACKED, 2}, .shaping.lowcut_hz = 1234.567F});
+    BfLoaded* loaded = load_for(
+        host, "a.wav", (Loading){.layout = {BF_LAYOUT_PACKED, 2}, .shaping.lowcut_hz = 1234.567F});
     host_restore(host, "project", false);
     ck_assert_int_eq(unlink("a.wav"), 0);
     assert_plays_live(host, loaded->response);
@@ -314,7 +313,7 @@ START_TEST(each_preset_that_fits_is_offered_and_plays)
             host_load_preset(host, node);
             ck_assert_float_eq(host->controls[BF_PARAM_DRY], preset->wants_dry ? 0 : -80);
             host->controls[BF_PARAM_DRY] = -80;
-            BfLoaded* loaded = load_for(host, NULL, (BfLoadRequest){.preset = preset->name});
+            BfLoaded* loaded = load_for(host, NULL, (Loading){.preset = preset->name});
             assert_plays(host, loaded->response);
             ck_assert_str_eq(host->heard.texts[BF_TEXT_PRESET], preset->name);
             bf_loaded_free(loaded);

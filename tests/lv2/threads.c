@@ -98,7 +98,7 @@ START_TEST(restores_and_the_worker_race_the_audio_thread)
     host_idle(host, HOST_RATE / 2); // until the last preset yields
     host_settle(host);
     host_reactivate(host);
-    const BfLoadRequest request = {.shaping.predelay_ms = host->controls[BF_PARAM_PREDELAY]};
+    const Loading request = {.shaping.predelay_ms = host->controls[BF_PARAM_PREDELAY]};
     BfLoaded* loaded = load_for(host, "a.wav", request);
     assert_plays(host, loaded->response);
     bf_loaded_free(loaded);

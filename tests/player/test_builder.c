@@ -1,6 +1,6 @@
 // The builder on the CPU. Its dealings with a device are tested through the JACK client.
+#include "dsp/convolver/builder.h"
 #include "dsp/design/taps.h"
-#include "dsp/player/builder.h"
 #include "tests/player/rig.h"
 #include "tests/support/realtime_guard.h"
 #include "tests/support/suite.h"
@@ -11,28 +11,30 @@ static const BfBuilderSettings on_cpu = {.backend = BF_BACKEND_CPU, .block = 64}
 
 static BfBuilder* builder;
 static Rig rig;
+static BinfoldFilter* playing;
 
 static void set_up(void)
 {
     Random random = random_new(0);
-    builder = bf_builder_new(RATE, 1, 1, BF_ANY_DEVICE);
+    rig = rig_new(NULL, signal_noise(&random, 1, RATE), 1, 0);
+    builder = bf_builder_new(rig.player, BF_ANY_DEVICE);
     ck_assert_ptr_nonnull(builder);
-    rig = rig_new(bf_builder_player(builder), signal_noise(&random, 1, RATE), 1, 0);
 }
 
 static void tear_down(void)
 {
-    rig.player = NULL;
     rig_free(&rig);
     bf_builder_free(builder);
 }
 
 static BfStatus try_to_play(BfResponse* response, BfError* error)
 {
-    BfLoaded* loaded = calloc(1, sizeof *loaded);
-    ck_assert_ptr_nonnull(loaded);
-    loaded->response = response;
-    return bf_builder_play(builder, loaded, &on_cpu, BF_HAND_OVER_FADE, error);
+    BinfoldFilter* filter = bf_filter_of(response);
+    const BfStatus status =
+        bf_builder_play(builder, filter, (BfTreatment){0}, &on_cpu, BF_HAND_OVER_FADE, error);
+    playing = status == BF_OK ? filter : playing;
+    binfold_filter_unref(filter);
+    return status;
 }
 
 static void play(BfResponse* response)
@@ -49,7 +51,7 @@ static BfResponse* long_response(void)
 
 static void assert_exact(void)
 {
-    const BfResponse* response = bf_builder_loaded(builder)->response;
+    const BfResponse* response = playing->response;
     ck_assert_double_lt(residual_db(response, &rig.input, &rig.output, 0), EXACT_DB);
 }
 
@@ -58,25 +60,24 @@ START_TEST(a_move_brings_its_own_correction)
 {
     BfBuilderSettings movable = on_cpu;
     movable.reach = 64;
-    BfLoaded* loaded[2];
-    for (int l = 0; l < 2; ++l) {
-        loaded[l] = calloc(1, sizeof *loaded[l]);
-        ck_assert_ptr_nonnull(loaded[l]);
-        loaded[l]->response = tap_response(1, 1);
-    }
-    loaded[1]->response->filters[0].taps[0] = 1;
-    bf_scale_filters(loaded[1]->response, M_SQRT1_2);
+    BfResponse* two_taps = tap_response(1, 1);
+    two_taps->filters[0].taps[0] = 1;
+    bf_scale_filters(two_taps, M_SQRT1_2);
+    BinfoldFilter* loaded[2] = {bf_filter_of(tap_response(1, 1)), bf_filter_of(two_taps)};
     Rig tone = rig_new(rig.player, signal_sine(RATE), 1, 64);
-    bf_player_set_normalize(tone.player, true);
+    const BfTreatment normalized = {.is_normalized = true};
     rig_set_live(&tone, (BfLiveSettings){.cuts.high_hz = 1000});
     BfError error;
-    assert_ok(bf_builder_play(builder, loaded[0], &movable, BF_HAND_OVER_FADE, &error), error);
+    assert_ok(bf_builder_play(builder, loaded[0], normalized, &movable, BF_HAND_OVER_FADE, &error),
+              error);
     rig_run(&tone, RATE / 2);
-    assert_ok(bf_builder_move(builder, loaded[1], FADE, &error), error);
+    assert_ok(bf_builder_move(builder, loaded[1], normalized, &error), error);
     rig_finish(&tone);
     ck_assert_double_eq_tol(level_db(&tone.output, RATE * 3 / 4, RATE),
                             level_db(&tone.output, RATE / 4, RATE / 2), 0.05);
     ck_assert_double_lt(roughness(&tone.output), SMOOTH);
+    binfold_filter_unref(loaded[0]);
+    binfold_filter_unref(loaded[1]);
     tone.player = NULL;
     rig_free(&tone);
 }
@@ -132,7 +133,6 @@ START_TEST(silence_outlasts_a_replan)
     assert_ok(bf_builder_replan(builder, &(BfBuilderSettings){.block = 256}, &error), error);
     rig_finish(&rig);
     ck_assert_float_eq(largest_deviation(&rig, 1000, RATE, 0, 0), 0);
-    ck_assert_ptr_null(bf_builder_loaded(builder));
     ck_assert_ptr_null(bf_builder_state(builder));
 }
 END_TEST
@@ -157,25 +157,25 @@ START_TEST(service_is_wanted_only_until_it_is_given)
 }
 END_TEST
 
-START_TEST(a_spare_plays_with_nothing_to_build_and_trades_places)
+START_TEST(a_spare_plays_with_nothing_to_build)
 {
     play(tap_response(0.5F, 0));
-    const BfLoaded* first = bf_builder_loaded(builder);
-    BfSpare spare = {.loaded = calloc(1, sizeof *spare.loaded)};
-    ck_assert_ptr_nonnull(spare.loaded);
-    spare.loaded->response = tap_response(-1, 0);
+    BinfoldFilter* first = binfold_filter_ref(playing);
+    BinfoldFilter* other = bf_filter_of(tap_response(-1, 0));
+    BfSpare spare = {0};
     BfError error;
-    assert_ok(bf_builder_prepare(builder, &spare, &on_cpu, &error), error);
+    assert_ok(bf_builder_prepare(builder, &spare, other, &on_cpu, &error), error);
     rig_run(&rig, 2 * FADE);
 
     // An engine that was built only now would have this tap.
-    spare.loaded->response->filters[0].taps[0] = 0.25F;
-    assert_ok(bf_builder_switch(builder, &spare, &on_cpu, &error), error);
-    ck_assert(spare.loaded == first && !spare.engine);
+    other->response->filters[0].taps[0] = 0.25F;
+    assert_ok(bf_builder_switch(builder, &spare, other, (BfTreatment){0}, &on_cpu, &error), error);
+    ck_assert_ptr_null(spare.engine);
     rig_run(&rig, 2 * FADE);
-    assert_ok(bf_builder_switch(builder, &spare, &on_cpu, &error), error);
+    assert_ok(bf_builder_switch(builder, &spare, first, (BfTreatment){0}, &on_cpu, &error), error);
     rig_run(&rig, 2 * FADE);
-    bf_spare_clear(&spare);
+    binfold_filter_unref(first);
+    binfold_filter_unref(other);
 
     ck_assert_float_lt(largest_deviation(&rig, 0, 2 * FADE, 0.5F, 0), ROUNDING);
     ck_assert_float_lt(largest_deviation(&rig, 3 * FADE, 4 * FADE, -1, 0), ROUNDING);
@@ -189,7 +189,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_move_brings_its_own_correction);
     tcase_add_test(tests, replanning_keeps_the_filter);
     tcase_add_test(tests, reloading_an_unchanged_filter_never_cuts_a_tail);
-    tcase_add_test(tests, a_spare_plays_with_nothing_to_build_and_trades_places);
+    tcase_add_test(tests, a_spare_plays_with_nothing_to_build);
     tcase_add_test(tests, a_failure_keeps_the_old_filter);
     tcase_add_test(tests, silence_outlasts_a_replan);
     tcase_add_test(tests, service_is_wanted_only_until_it_is_given);

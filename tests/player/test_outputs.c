@@ -18,7 +18,7 @@ static Rig rig_through(float gain, Signal input, uint32_t outputs, uint32_t call
     return rig;
 }
 
-static void set_trim(const Rig* rig, uint32_t output, BfTrim trim)
+static void set_trim(const Rig* rig, uint32_t output, BinfoldTrim trim)
 {
     BfError error;
     assert_ok(bf_player_set_trim(rig->player, output, trim, &error), error);
@@ -64,11 +64,11 @@ START_TEST(an_overflow_after_the_engine_is_counted_and_soon_over)
     }
     if (_i == 0) {
         rig_set_live(&rig, (BfLiveSettings){.tone = {{24, 20000}, {24, 10}, 0}});
-        set_trim(&rig, 0, (BfTrim){.gain = 10});
+        set_trim(&rig, 0, (BinfoldTrim){.gain = 10});
     } else if (_i == 1) {
         bf_player_set_mix(rig.player, (BfMix){.wet = 1e4F, .dry = -1e4F});
     } else {
-        set_trim(&rig, 0, (BfTrim){.gain = 1e4F, .delay_ms = 1});
+        set_trim(&rig, 0, (BinfoldTrim){.gain = 1e4F, .delay_ms = 1});
     }
     rig_finish(&rig);
     ck_assert_uint_eq(count_over(&rig.output, FLT_MAX), 0);
@@ -82,8 +82,8 @@ START_TEST(trims_set_beforehand_are_exact_from_the_first_frame)
 {
     Random random = random_new(0);
     Rig rig = rig_through(1, signal_noise(&random, 1, RATE), 3, 0);
-    set_trim(&rig, 0, (BfTrim){.gain = 0.5F, .invert = true, .delay_ms = 2.51F});
-    set_trim(&rig, 2, (BfTrim){.gain = 1, .mute = true});
+    set_trim(&rig, 0, (BinfoldTrim){.gain = 0.5F, .invert = true, .delay_ms = 2.51F});
+    set_trim(&rig, 2, (BinfoldTrim){.gain = 1, .mute = true});
     rig_finish(&rig);
     ck_assert_float_lt(largest_deviation(&rig, 0, RATE, -0.5F, 120), ROUNDING);
     ck_assert_float_eq_tol(rig.output.data[1][0], rig.input.data[0][0] / 2, ROUNDING);
@@ -94,14 +94,14 @@ END_TEST
 
 START_TEST(trims_move_without_a_click)
 {
-    static const BfTrim trims[] = {
+    static const BinfoldTrim trims[] = {
         {.gain = 0.25F},
         {.gain = 1, .mute = true},
         {.gain = 1, .invert = true},
         {.gain = 1, .delay_ms = 2.5F},
         {.gain = 1, .delay_ms = 102.5F},
     };
-    const BfTrim trim = trims[_i];
+    const BinfoldTrim trim = trims[_i];
     Rig rig = rig_through(1, signal_sine(RATE), 1, 0);
     rig_run(&rig, RATE / 10 + 60);
     set_trim(&rig, 0, trim);
@@ -109,7 +109,7 @@ START_TEST(trims_move_without_a_click)
     const float gain = trim.mute ? 0 : trim.invert ? -trim.gain : trim.gain;
     ck_assert_float_lt(
         largest_deviation(&rig, RATE / 3, rig.at, gain, (uint32_t)(trim.delay_ms * 48)), ROUNDING);
-    set_trim(&rig, 0, (BfTrim){.gain = 1});
+    set_trim(&rig, 0, (BinfoldTrim){.gain = 1});
     rig_finish(&rig);
     ck_assert_float_lt(largest_deviation(&rig, RATE * 3 / 4, RATE, 1, 0), ROUNDING);
     ck_assert_double_lt(roughness(&rig.output), SMOOTH);
@@ -121,11 +121,11 @@ START_TEST(a_bad_trim_is_refused)
 {
     Rig rig = rig_through(1, signal_sine(1000), 1, 0);
     BfError error;
-    ck_assert(bf_player_set_trim(rig.player, 1, (BfTrim){.gain = 1}, &error) != BF_OK);
+    ck_assert(bf_player_set_trim(rig.player, 1, (BinfoldTrim){.gain = 1}, &error) != BF_OK);
     assert_mentions(error.message, "no output 2");
-    ck_assert(bf_player_set_trim(rig.player, 0, (BfTrim){.gain = NAN}, &error) != BF_OK);
+    ck_assert(bf_player_set_trim(rig.player, 0, (BinfoldTrim){.gain = NAN}, &error) != BF_OK);
     assert_mentions(error.message, "gain");
-    ck_assert(bf_player_set_trim(rig.player, 0, (BfTrim){.delay_ms = 1001}, &error) != BF_OK);
+    ck_assert(bf_player_set_trim(rig.player, 0, (BinfoldTrim){.delay_ms = 1001}, &error) != BF_OK);
     assert_mentions(error.message, "1001 ms");
     rig_finish(&rig);
     ck_assert_float_lt(largest_deviation(&rig, 0, 1000, 1, 0), ROUNDING);
@@ -140,7 +140,7 @@ START_TEST(no_sample_passes_the_ceiling)
     Rig rig = rig_through(1000, signal_noise(&random, 1, RATE), 3, 0);
     bf_player_set_ceiling(rig.player, bf_ceiling_level(dbfs));
     bf_player_set_mix(rig.player, (BfMix){.wet = 1, .dry = 4});
-    set_trim(&rig, 1, (BfTrim){.gain = 8});
+    set_trim(&rig, 1, (BinfoldTrim){.gain = 8});
     rig_finish(&rig);
     ck_assert_double_le(bf_ceiling_level(dbfs), pow(10, dbfs / 20));
     ck_assert_uint_eq(count_over(&rig.output, bf_ceiling_level(dbfs)), 0);

@@ -84,7 +84,7 @@ static void* retune(void* data)
         }
         bf_player_set_normalize(player, turn % 4 == 1);
         assert_ok(bf_player_follow(player, shared->response, &error), error);
-        const BfTrim trim = {.gain = 1, .delay_ms = (float)(turn % 3)};
+        const BinfoldTrim trim = {.gain = 1, .delay_ms = (float)(turn % 3)};
         assert_ok(bf_player_set_trim(player, 0, trim, &error), error);
         bf_player_set_ceiling(player, turn % 2 ? 100 : 0);
         bf_player_collect(player);

@@ -1,5 +1,5 @@
 // Slopes, shelves and width: what each does to a sine, and that the taps do the same.
-#include "dsp/design/shaping.h"
+#include "dsp/shape/shaping.h"
 #include "tests/player/rig.h"
 #include "tests/support/suite.h"
 

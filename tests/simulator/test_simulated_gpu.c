@@ -90,7 +90,8 @@ START_TEST(a_filter_of_twice_the_memory_is_shared_and_exact)
     Random random = random_new(1);
     BfResponse* response = dense_response(&random, 8, 8, 1U << 17);
     response->rate = SHOW_RATE;
-    const BfBuildRequest request = {BF_BACKEND_OPENCL, _i ? 256 : 0, .cpu_fallback = _i};
+    const BfBuildRequest request = {BF_BACKEND_OPENCL, _i ? 256 : 0,
+                                    .mode = _i ? BINFOLD_EXPORT : BINFOLD_OFFLINE};
     const Instance first = instance_new(response, &request);
     assert_mentions(first.choice.reason, "no room for more");
     const double share = bf_engine_stats(first.engine).device_share;
@@ -104,7 +105,7 @@ START_TEST(a_filter_of_twice_the_memory_is_shared_and_exact)
     ck_assert_uint_le(counts->peak_bytes, 32 * MEBIBYTE);
     ck_assert(!bf_backend_wants_rebuild(second.backend));
     instance_free(&first);
-    ck_assert(bf_backend_wants_rebuild(second.backend) == request.cpu_fallback);
+    ck_assert(bf_backend_wants_rebuild(second.backend) == (request.mode != BINFOLD_OFFLINE));
     instance_free(&second);
     bf_response_free(response);
     bf_remote_close(remote);
@@ -117,7 +118,7 @@ START_TEST(instances_share_queues_and_staging_and_stay_within_their_plans)
     BfRemote* remote = open_modelled("280");
     BfResponse* response = NULL;
     ck_assert(bf_noise_response((BfNoiseShape){2, 2, false, 48000}, &response, NULL) == BF_OK);
-    const BfBuildRequest request = {BF_BACKEND_OPENCL, 256, .cpu_fallback = true,
+    const BfBuildRequest request = {BF_BACKEND_OPENCL, 256, .mode = BINFOLD_EXPORT,
                                     .reach = _i ? 60000 : 0};
     const uint64_t queues = counts->queues;
     const uint64_t own_bytes = counts->bytes;
@@ -151,7 +152,7 @@ START_TEST(no_command_of_a_long_job_holds_the_device_for_long)
     BfResponse* response = dense_response(&random, 16, 16, 96000);
     counts->longest_command = 0;
     const Instance instance =
-        instance_new(response, &(BfBuildRequest){BF_BACKEND_OPENCL, 256, .cpu_fallback = true});
+        instance_new(response, &(BfBuildRequest){BF_BACKEND_OPENCL, 256, .mode = BINFOLD_EXPORT});
     Signal input = signal_noise(&random, 16, 1U << 16);
     Signal output = play(instance.engine, response, &input, input.frames, CALLS_NOMINAL, &random);
     ck_assert_float_gt(bf_engine_stats(instance.engine).device_share, 0.5F);

@@ -120,7 +120,7 @@ def test_a_head_is_refused_where_it_would_do_nothing_or_could_not_turn():
     write_circle("set.sofa")
     assert "has none" in refusal("--preset", "telephone", "--yaw", 5)
     turning = "--track", "track.txt"
-    assert "--track needs" in refusal("--preset", "telephone", *turning, status=2)
+    assert "a track needs" in refusal("--preset", "telephone", *turning, status=2)
     assert "for each ear" in refusal("--ir", "set.sofa", "--preset", "crossfeed", *turning,
                                      status=2)
     assert "widened" in refusal("--ir", "set.sofa", "--width", 50, *turning, status=2)

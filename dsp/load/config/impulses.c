@@ -234,18 +234,19 @@ static BfStatus run_packed(BfConfig* config, BfWords* words)
 }
 
 // Takes a name into `*kept`, which the report owns.
-static void keep_name(BfWords* words, const char* what, char** kept)
+static void keep_name(BfWords* words, const char* what, const char** kept)
 {
     BfName name;
     bf_words_name(words, what, false, &name);
     if (words->status == BF_OK) {
-        free(*kept);
+        free((char*)*kept);
         *kept = strdup(name.text);
         words->status = *kept ? BF_OK : (BfStatus)BF_FAIL_MEMORY(words->error);
     }
 }
 
-static BfStatus name_port(const BfConfig* config, BfWords* words, uint32_t port, BfPortName** names)
+static BfStatus name_port(const BfConfig* config, BfWords* words, uint32_t port,
+                          BinfoldPortName** names)
 {
     if (words->status != BF_OK) {
         return words->status;

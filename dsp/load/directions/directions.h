@@ -49,10 +49,6 @@ bool bf_has_directions(const BfLoader* loader, const BfSound* sounds);
 // Those must keep the ears apart.
 BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series);
 
-// For a load that has read its filters: refuses a request whose speakers or head are of no use, or
-// whose shaping does not suit the scene. Warns of a plugin's speaker that is not heard.
+// For a load that has read its filters: refuses a request whose speakers or head are of no use.
+// Between fixed channels, it only warns of a speaker that is not heard.
 BfStatus bf_check_scene(BfLoader* loader);
-
-// Refuses the shaping that would mix a turning scene's filters. `scene` may be null.
-BfStatus bf_check_scene_shaping(const BfScene* scene, const BfShaping* shaping, bool has_second,
-                                BfError* error);

@@ -57,19 +57,6 @@ BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series)
     return status;
 }
 
-BfStatus bf_check_scene_shaping(const BfScene* scene, const BfShaping* shaping, bool has_second,
-                                BfError* error)
-{
-    if (scene && scene->turns &&
-        (has_second || shaping->pan != 0 || shaping->sum_inputs || shaping->tone.widening != 0)) {
-        return BF_FAIL(
-            error, BF_BAD_ARGUMENT,
-            "while the head can turn, the filter cannot be blended with a second, panned "
-            "or widened, nor its inputs summed");
-    }
-    return BF_OK;
-}
-
 // With other Speakers than it was made for, a file may be read as one channel for each ear.
 static void warn_of_unheard_speaker(BfLoader* loader)
 {
@@ -99,9 +86,8 @@ BfStatus bf_check_scene(BfLoader* loader)
             loader, BF_REMEDY_CIRCLE,
             "speakers and a head are for a set of directions, and the filter has none");
     }
-    if (!loader->loaded->scene && request->rig && (request->file_count || request->preset)) {
+    if (!loader->loaded->scene && request->rig && request->step_count) {
         warn_of_unheard_speaker(loader);
     }
-    return bf_check_scene_shaping(loader->loaded->scene, &request->shaping, request->second_file,
-                                  loader->error);
+    return BF_OK;
 }

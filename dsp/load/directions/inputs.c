@@ -17,7 +17,7 @@ static BfStatus guess_rig(BfLoader* loader, uint32_t inputs, BfRig* rig)
         return BF_REFUSE(loader, BF_REMEDY_SPEAKERS, "nothing says where %u inputs stand", inputs);
     }
     char list[BF_MAX_SPEAKERS * 8] = "";
-    for (const BfStand* stand = rig->stands; stand < rig->stands + rig->count; ++stand) {
+    for (const BinfoldSpeaker* stand = rig->stands; stand < rig->stands + rig->count; ++stand) {
         const size_t length = strlen(list);
         if (stand->is_lfe) {
             snprintf(list + length, sizeof list - length, ",lfe");

@@ -190,7 +190,7 @@ static void warn_of_gaps(BfLoader* loader, const BfScene* scene, const BfPath* p
 {
     const BfPose pose = bf_pose_of(loader->request->head);
     for (const BfPath* path = paths; path < paths + 2 * (size_t)scene->rig.count; path += 2) {
-        const BfStand stand = scene->rig.stands[path->input];
+        const BinfoldSpeaker stand = scene->rig.stands[path->input];
         const BfVector wanted = bf_seen_from(&pose, bf_direction(stand.azimuth, stand.elevation));
         const double degrees =
             acos(fmin(1, bf_dot(wanted, scene->bearings[path->filter / 2].heard))) * 180 / M_PI;

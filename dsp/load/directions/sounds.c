@@ -78,8 +78,9 @@ static BfStatus place_circles(BfLoader* loader, const BfSound* sounds, BfMeasure
     for (size_t b = 0; b < set->count; ++b) {
         const size_t step = b / set->emitters;
         const double angle = 360.0 * (double)step / steps;
-        const BfStand stand = set->is_by_speaker ? rig->stands[b % set->emitters]
-                                                 : (BfStand){.azimuth = turns_head ? 0 : angle};
+        const BinfoldSpeaker stand = set->is_by_speaker
+                                         ? rig->stands[b % set->emitters]
+                                         : (BinfoldSpeaker){.azimuth = turns_head ? 0 : angle};
         const BfPose pose = bf_pose_of((BfHead){.yaw = turns_head ? angle : 0});
         const BfVector stood = bf_direction(stand.azimuth, stand.elevation);
         set->bearings[b] = (BfBearing){bf_seen_from(&pose, stood), stood, pose.front, 1};

@@ -175,7 +175,7 @@ static BfStatus build_sofa(BfLoader* loader, const BfContent* content, BfRespons
     if (status != BF_OK) {
         return status;
     }
-    BfSource* source = &loader->loaded->sources[loader->loaded->source_count - 1];
+    BinfoldFile* source = &loader->loaded->sources[loader->loaded->source_count - 1];
     source->rate = set.rate;
     source->channels = 2 * set.count;
     source->frames = set.frames;

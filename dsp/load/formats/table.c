@@ -186,11 +186,17 @@ static BfStatus fill(const BfGrid* grid, Reading reading, BfSound* sound)
 }
 
 // Among several files, the format may be meant for another.
-static bool must_be_curve(const BfLoadRequest* request, const BfSound* sound)
+static bool must_be_curve(const BfLoader* loader, const BfSound* sound)
 {
-    return request->raw_format == BF_RAW_CURVE && request->file_count == 1 &&
-           !request->then_count && !request->second_file &&
-           strcmp(request->files[0], sound->file.path) == 0;
+    const BfLoadRequest* request = loader->request;
+    size_t files = loader->loaded->response != NULL; // before a second file
+    bool is_it = false;
+    for (size_t s = 0; s < request->step_count; ++s) {
+        const BinfoldStep* step = &request->steps[s];
+        files += step->kind != BINFOLD_STEP_PRESET;
+        is_it |= step->kind == BINFOLD_STEP_FILE && strcmp(step->name, sound->file.path) == 0;
+    }
+    return request->raw_format == BF_RAW_CURVE && files == 1 && is_it;
 }
 
 BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* sound)
@@ -211,7 +217,7 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return bf_table_design_curve(loader, sound);
     }
     status = bf_judge_table(loader, preamble, reading.row_length, sound);
-    if (status == BF_OK && must_be_curve(loader->request, sound)) {
+    if (status == BF_OK && must_be_curve(loader, sound)) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
                        "an EQ curve was asked for, which needs two or more lines of Hz and dB");
     }

@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size)
 {
     const size_t choice = size % 16;
-    const BfLoadRequest request = {
+    const Loading request = {
         .rate = 8000,
         .inputs = choice < 3 ? 1 + choice % 2 : 0,
         .outputs = choice < 2 ? 2 : 0,

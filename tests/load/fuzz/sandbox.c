@@ -116,7 +116,7 @@ static void enter_folder(void)
     save_bytes("e.txt", "0.5\n0.25\n", 9);
 }
 
-void load_bytes(const uint8_t* bytes, size_t size, BfLoadRequest request)
+void load_bytes(const uint8_t* bytes, size_t size, Loading request)
 {
     enter_folder();
     save_bytes(input_name, bytes, size);

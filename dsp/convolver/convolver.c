@@ -1,0 +1,248 @@
+// A convolver's life, and what any thread may ask of it.
+#include "dsp/base/limits.h"
+#include "dsp/convolver/rounds.h"
+#include "dsp/convolver/slots.h"
+#include "dsp/cpu/workers.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_SLOTS 1024U
+
+BinfoldConfig binfold_default_config(void)
+{
+    return (BinfoldConfig){.rate = 48000,
+                           .inputs = 2,
+                           .outputs = 2,
+                           .mode = BINFOLD_LIVE,
+                           .slots = 1,
+                           .device = BF_ANY_DEVICE};
+}
+
+static BfStatus check_config(const BinfoldConfig* config, BfError* error)
+{
+    if (config->inputs - 1 >= BF_MAX_CHANNELS || config->outputs - 1 >= BF_MAX_CHANNELS) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a convolver has 1 to %u inputs and outputs",
+                       BF_MAX_CHANNELS);
+    }
+    if (config->slots - 1 >= (config->mode == BINFOLD_OFFLINE ? 1 : MOST_SLOTS)) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a convolver has 1 to %u slots, and offline one",
+                       MOST_SLOTS);
+    }
+    return bf_check_rate(config->rate, error);
+}
+
+static void free_parts(Binfold* convolver)
+{
+    binfold_render_end(convolver);
+    bf_engine_free(convolver->offline.engine);
+    bf_backend_free(convolver->offline.backend);
+    for (BfSlot* slot = convolver->slots; slot < convolver->slots + convolver->config.slots;
+         ++slot) {
+        bf_spare_clear(&slot->spare);
+        binfold_filter_unref(slot->held.filter);
+        binfold_filter_unref(slot->held.source);
+    }
+    bf_player_clear(&convolver->player);
+    bf_builder_free(convolver->builder);
+    free(convolver->steps);
+    pthread_mutex_destroy(&convolver->changing);
+    pthread_mutex_destroy(&convolver->building);
+    pthread_mutex_destroy(&convolver->reporting);
+    free(convolver);
+}
+
+static void destroy(void* context)
+{
+    const BinfoldHooks hooks = ((Binfold*)context)->config.hooks;
+    free_parts(context);
+    if (hooks.release) {
+        hooks.release(hooks.context);
+    }
+}
+
+static bool start_live(Binfold* convolver)
+{
+    const BinfoldConfig* config = &convolver->config;
+    BfAudioSide* audio = &convolver->audio;
+    audio->mode = BINFOLD_LIVE;
+    audio->next_mode = config->mode;
+    audio->controls.rate = config->rate;
+    audio->controls.is_checked = bf_is_checked(convolver);
+    audio->mix = convolver->shared;
+    bf_controls_reset(&audio->controls, &convolver->shared);
+    bf_exchange_init(&convolver->to_rounds.exchange);
+    bf_exchange_init(&convolver->to_audio.exchange);
+    atomic_init(&convolver->block, config->block ? config->block : 256);
+    convolver->client = (BfThreadsClient){bf_serve, destroy, .context = convolver};
+    return bf_player_init(&convolver->player, config->rate, config->inputs, config->outputs) &&
+           (convolver->builder = bf_builder_new(&convolver->player, config->device)) &&
+           bf_threads_join(&convolver->client);
+}
+
+BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, BinfoldError* error)
+{
+    *convolver = NULL;
+    const BfStatus status = check_config(config, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    void* memory = NULL;
+    const size_t size = sizeof(Binfold) + config->slots * sizeof(BfSlot);
+    if (posix_memalign(&memory, alignof(Binfold), size) != 0) {
+        return BF_FAIL_MEMORY(error);
+    }
+    Binfold* made = memset(memory, 0, size);
+    made->config = *config;
+    made->changing = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    made->building = made->reporting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    binfold_default_values(&made->shared);
+    for (uint32_t s = 0; s < config->slots; ++s) {
+        made->slots[s].held.wanted = made->slots[s].held.played = made->shared;
+    }
+    if (config->mode == BINFOLD_OFFLINE ? !(made->offline.backend = bf_backend_new(config->device))
+                                        : !start_live(made)) {
+        free_parts(made);
+        return BF_FAIL(error, BF_NO_MEMORY, "out of memory or threads");
+    }
+    *convolver = made;
+    return BF_OK;
+}
+
+void binfold_free(Binfold* convolver)
+{
+    if (convolver && convolver->builder) {
+        bf_threads_leave(&convolver->client);
+    } else if (convolver) {
+        destroy(convolver);
+    }
+}
+
+void binfold_lock(Binfold* convolver)
+{
+    pthread_mutex_lock(&convolver->changing);
+}
+
+void binfold_unlock(Binfold* convolver)
+{
+    pthread_mutex_unlock(&convolver->changing);
+    if (atomic_load(&convolver->is_round_owed)) {
+        binfold_wake(convolver);
+    }
+}
+
+const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot)
+{
+    return slot < convolver->config.slots ? &convolver->slots[slot].held : NULL;
+}
+
+void binfold_wake(Binfold* convolver)
+{
+    if (convolver->builder) {
+        bf_threads_call(&convolver->client);
+    }
+}
+
+void binfold_set_host(Binfold* convolver, uint32_t block, int priority)
+{
+    bool is_new = block && atomic_exchange(&convolver->block, block) != block;
+    is_new |=
+        priority > 0 && atomic_exchange(&convolver->worker_priority, priority - 1) != priority - 1;
+    if (is_new) {
+        atomic_fetch_add(&convolver->asked_plans, 1);
+        atomic_store(&convolver->has_mail, true);
+        binfold_wake(convolver);
+    }
+}
+
+// To wake a thread would cost more than a turn does, unless that has to wait for a device.
+BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
+{
+    const BfStatus status =
+        convolver->builder
+            ? bf_check_values(values, error)
+            : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix");
+    if (status != BF_OK) {
+        return status;
+    }
+    bf_pass_on_mix(convolver, values);
+    bf_pass_on_head(convolver, values);
+    bool is_turned = false;
+    if (pthread_mutex_trylock(&convolver->building) == 0) {
+        if ((is_turned = !convolver->report.on_device)) {
+            bf_follow_head(convolver);
+        }
+        pthread_mutex_unlock(&convolver->building);
+    }
+    if (!is_turned) {
+        binfold_wake(convolver);
+    }
+    return BF_OK;
+}
+
+BinfoldStatus binfold_set_trim(Binfold* convolver, uint32_t output, BinfoldTrim trim,
+                               BinfoldError* error)
+{
+    return bf_player_set_trim(&convolver->player, output, trim, error);
+}
+
+void binfold_engine_info(Binfold* convolver, BinfoldEngineInfo* info)
+{
+    pthread_mutex_lock(&convolver->reporting);
+    *info = convolver->report;
+    pthread_mutex_unlock(&convolver->reporting);
+    const BfEngine* engine = convolver->offline.engine;
+    if (engine && bf_engine_device_failure(engine)) {
+        snprintf(info->failure, sizeof info->failure, "%s", bf_engine_device_failure(engine));
+    }
+}
+
+BinfoldState binfold_state(const Binfold* convolver)
+{
+    BfPlayerStatus status = {0};
+    if (convolver->builder) {
+        status = bf_player_status(&convolver->player);
+    } else {
+        status.limited = convolver->offline.pass.ceiling.limited;
+        const BfEngine* engine = convolver->offline.engine;
+        status.stats = engine ? bf_engine_stats(engine) : status.stats;
+    }
+    return (BinfoldState){
+        .is_loading = atomic_load_explicit(&convolver->is_loading, memory_order_relaxed),
+        .latency = status.latency,
+        .engines = status.engines,
+        .swaps = status.swaps,
+        .load = status.load + atomic_load_explicit(&convolver->round_load, memory_order_relaxed),
+        .late = status.stats.late,
+        .bad_samples = status.stats.bad_samples,
+        .limited = status.limited,
+        .device_jobs = status.stats.device_jobs,
+        .failovers = status.stats.failovers,
+        .device_share = status.stats.device_share,
+        .round_trip = status.stats.round_trip,
+        .slack = status.stats.slack,
+    };
+}
+
+void binfold_set_metering(Binfold* convolver, bool is_on)
+{
+    bf_player_set_metering(&convolver->player, is_on);
+}
+
+BinfoldMeter binfold_take_meter(Binfold* convolver, uint32_t channel)
+{
+    BfPlayer* player = &convolver->player;
+    if (channel >= BF_MAX_CHANNELS) {
+        return (BinfoldMeter){0};
+    }
+    return (BinfoldMeter){bf_player_take_input_peak(player, channel),
+                          bf_player_take_output_peak(player, channel),
+                          bf_player_output_clips(player, channel)};
+}
+
+void binfold_set_promoter(int (*promote)(int priority))
+{
+    bf_workers_set_promoter(promote);
+}

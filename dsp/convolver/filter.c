@@ -1,0 +1,400 @@
+#include "dsp/convolver/filter.h"
+
+#include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
+#include "dsp/base/siblings.h"
+#include "dsp/convolver/effects.h"
+#include "dsp/filter/crossover.h"
+#include "dsp/filter/headroom.h"
+#include "dsp/load/remedy.h"
+#include "dsp/load/track_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LOUD_DB 19.5                        // what prints as +20
+#define ENGINE_OVERHEAD ((uint64_t)1 << 19) // what an engine takes beyond its plan's estimate
+
+static void describe(BinfoldFilter* filter)
+{
+    const BfResponse* response = filter->response;
+    const BfLoaded* loaded = filter->reading.loaded;
+    const BfRig* rig = loaded->scene ? &loaded->scene->rig : NULL;
+    filter->info = (BinfoldFilterInfo){
+        .rate = response->rate,
+        .inputs = response->inputs,
+        .outputs = response->outputs,
+        .length = bf_response_length(response),
+        .latency = response->latency,
+        .path_count = response->path_count,
+        .is_silent = !bf_response_sounding_length(response),
+        .has_directions = loaded->scene,
+        .turns = response->is_routed || response->harmonics,
+        .match_db = 20 * log10(filter->shaped.match_gain),
+        .normalize_db = 20 * log10(filter->shaped.normalize_gain),
+        .headroom_db = filter->shaped.headroom_db,
+        .aligned_ms = filter->shaped.aligned_ms,
+        .is_flipped = filter->shaped.is_flipped,
+        .files = loaded->sources,
+        .file_count = loaded->source_count,
+        .notes = filter->notes ? filter->notes : loaded->notes,
+        .note_count = loaded->note_count + bf_filter_is_loud(filter),
+        .speakers = rig ? rig->stands : NULL,
+        .speaker_count = rig && !rig->is_ambisonic ? rig->count : 0,
+        .input_names = loaded->input_names,
+        .output_names = loaded->output_names,
+        .client_name = loaded->client_name,
+        .server_name = loaded->server_name,
+    };
+    for (uint32_t f = 0; f < response->filter_count; ++f) {
+        filter->info.bytes += response->filters[f].length * sizeof(float);
+    }
+}
+
+static BinfoldFilter* new_filter(void)
+{
+    BinfoldFilter* filter = calloc(1, sizeof *filter);
+    if (filter) {
+        filter->shaped = (BfShaped){.normalize_gain = 1, .match_gain = 1};
+        atomic_init(&filter->references, 1);
+        pthread_mutex_init(&filter->cache_lock, NULL);
+    }
+    return filter;
+}
+
+BinfoldFilter* binfold_filter_ref(BinfoldFilter* filter)
+{
+    if (filter) {
+        atomic_fetch_add(&filter->references, 1);
+    }
+    return filter;
+}
+
+void binfold_filter_unref(BinfoldFilter* filter)
+{
+    if (!filter || atomic_fetch_sub(&filter->references, 1) > 1) {
+        return;
+    }
+    if (!filter->parent) {
+        bf_loaded_free(filter->reading.loaded);
+        free(filter->reading.steps);
+        free(filter->reading.track.waypoints);
+    }
+    binfold_filter_unref(filter->parent);
+    bf_response_free(filter->own);
+    free(filter->notes);
+    bf_shaping_cache_free(filter->cache);
+    pthread_mutex_destroy(&filter->cache_lock);
+    free(filter);
+}
+
+// --- Reading
+
+BinfoldStep* bf_copy_steps(const BinfoldStep* steps, size_t count)
+{
+    size_t bytes = count * sizeof *steps + 1;
+    for (size_t s = 0; s < count; ++s) {
+        bytes += strlen(steps[s].name) + 1;
+    }
+    BinfoldStep* copy = malloc(bytes);
+    char* name = copy ? (char*)(copy + count) : NULL;
+    for (size_t s = 0; copy && s < count; ++s) {
+        copy[s] = (BinfoldStep){steps[s].kind, name};
+        name = stpcpy(name, steps[s].name) + 1;
+    }
+    return copy;
+}
+
+// Loads with the set that the first step's file belongs to in place of it, if it is in one.
+static BfStatus load_whole_set(BfLoadRequest request, BfLoaded** loaded, BfError* error)
+{
+    const BinfoldStep* given = request.steps;
+    BfSiblings set;
+    if (!request.step_count || given->kind != BINFOLD_STEP_FILE ||
+        (request.step_count > 1 && given[1].kind == BINFOLD_STEP_FILE) ||
+        !bf_find_siblings(given->name, &set)) {
+        return bf_load(&request, loaded, error);
+    }
+    request.step_count += set.count - 1;
+    BinfoldStep* steps = calloc(request.step_count, sizeof *steps);
+    if (!steps) {
+        return BF_FAIL_MEMORY(error);
+    }
+    for (size_t s = 0; s < request.step_count; ++s) {
+        steps[s] = s < set.count ? (BinfoldStep){BINFOLD_STEP_FILE, set.paths[s]}
+                                 : given[s - set.count + 1];
+    }
+    request.steps = steps;
+    const BfStatus status = bf_load(&request, loaded, error);
+    if (status != BF_OK && error && error->step > 1) {
+        error->step -= (uint32_t)set.count - 1;
+    }
+    free(steps);
+    return status;
+}
+
+static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* values,
+                            BfReading* reading, BfError* error)
+{
+    BfLoadRequest request = bf_reading_of(values);
+    request.steps = asked->steps;
+    request.step_count = asked->step_count;
+    request.speakers = asked->mask;
+    request.rate = asked->rate;
+    request.inputs = asked->inputs;
+    request.outputs = asked->outputs;
+    request.head_turns = asked->head_turns || asked->track;
+    request.wording = asked->wording;
+    request.locate = asked->locate;
+    request.locate_context = asked->locate_context;
+    if (asked->track) {
+        const BfStatus status = bf_track_read(asked->track, &reading->track, error);
+        if (status != BF_OK) {
+            return status;
+        }
+        request.head = bf_track_at(&reading->track, 0);
+    }
+    // Between fixed channels, the speakers are the first of the inputs.
+    BfRig rig;
+    if (request.outputs && request.rig && bf_rig_parse(request.rig, &rig, NULL) == BF_OK &&
+        rig.count && rig.count < request.inputs) {
+        request.inputs = rig.count;
+    }
+    if (request.layout.kind != BF_LAYOUT_PACKED) {
+        request.layout.packed_inputs = 0;
+    } else if (!request.layout.packed_inputs && !(request.layout.packed_inputs = request.inputs)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "the packed layout needs the number of inputs");
+    }
+    const BfStatus status = values->of[BINFOLD_PARAM_WHOLE_SET] > 0
+                                ? load_whole_set(request, &reading->loaded, error)
+                                : bf_load(&request, &reading->loaded, error);
+    if (status == BF_OK && asked->outputs) {
+        reading->loaded->response->inputs = asked->inputs;
+        if (reading->loaded->second) {
+            reading->loaded->second->inputs = asked->inputs;
+        }
+    }
+    return status;
+}
+
+BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter** filter,
+                                  BinfoldError* error)
+{
+    *filter = NULL;
+    BinfoldValues defaults;
+    binfold_default_values(&defaults);
+    const BinfoldValues* values = request->values ? request->values : &defaults;
+    BinfoldFilter* made = new_filter();
+    if (!made) {
+        return BF_FAIL_MEMORY(error);
+    }
+    made->reading = (BfReading){.steps = bf_copy_steps(request->steps, request->step_count),
+                                .step_count = request->step_count,
+                                .wording = request->wording};
+    BfStatus status =
+        made->reading.steps ? bf_check_values(values, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    if (status == BF_OK) {
+        status = read_filter(request, values, &made->reading, error);
+    }
+    if (status != BF_OK) {
+        binfold_filter_unref(made);
+        return status;
+    }
+    made->response = made->reading.loaded->response;
+    describe(made);
+    *filter = made;
+    return BF_OK;
+}
+
+BinfoldFilter* bf_filter_of(BfResponse* response)
+{
+    BinfoldFilter* filter = new_filter();
+    if (!filter || !(filter->reading.loaded = calloc(1, sizeof(BfLoaded)))) {
+        binfold_filter_unref(filter);
+        bf_response_free(response);
+        return NULL;
+    }
+    filter->response = filter->reading.loaded->response = response;
+    describe(filter);
+    return filter;
+}
+
+static BfStatus add_path(BfResponse* response, const BinfoldPath* path, BfError* error)
+{
+    bool is_taken = path->input >= response->inputs || path->output >= response->outputs;
+    for (const BfPath* p = response->paths; p < response->paths + response->path_count; ++p) {
+        is_taken |= p->input == path->input && p->output == path->output;
+    }
+    if (is_taken || !path->length) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "the path from input %u to output %u %s",
+                       path->input, path->output,
+                       is_taken ? "is there twice, or leaves the channels" : "has no taps");
+    }
+    const BfStatus status = bf_response_add_filter(response, path->length, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    float* taps = response->filters[response->filter_count - 1].taps;
+    for (uint32_t t = 0; t < path->length; ++t) {
+        if (!isfinite(taps[t] = path->taps[t])) {
+            return BF_FAIL(error, BF_BAD_ARGUMENT,
+                           "tap %u from input %u to output %u is not finite", t, path->input,
+                           path->output);
+        }
+    }
+    return bf_response_add_path(
+        response, (BfPath){path->input, path->output, response->filter_count - 1}, error);
+}
+
+BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t outputs,
+                                       const BinfoldPath* paths, size_t path_count,
+                                       BinfoldFilter** filter, BinfoldError* error)
+{
+    *filter = NULL;
+    BfResponse* response = NULL;
+    BfStatus status = bf_response_new(rate, inputs, outputs, &response, error);
+    for (size_t p = 0; status == BF_OK && p < path_count; ++p) {
+        status = add_path(response, &paths[p], error);
+    }
+    if (status != BF_OK) {
+        bf_response_free(response);
+        return status;
+    }
+    return (*filter = bf_filter_of(response)) ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+}
+
+// --- Shaping
+
+static BfStatus warn_of_loudness(BinfoldFilter* filter, BfError* error)
+{
+    double db = 0;
+    const BfStatus status = bf_response_loud_gain(filter->response, LOUD_DB, &db, error);
+    if (status != BF_OK || db < LOUD_DB) {
+        return status;
+    }
+    const BfLoaded* loaded = filter->reading.loaded;
+    bf_error_set(&filter->loudness, "%s%sthe filter is very loud, with a gain of up to %+.0f dB",
+                 loaded->source_count ? loaded->sources->path : "",
+                 loaded->source_count ? ": " : "", db);
+    bf_add_remedy(filter->reading.wording, BF_REMEDY_LEVEL, &filter->loudness);
+    filter->notes = calloc(loaded->note_count + 1, sizeof *filter->notes);
+    if (!filter->notes) {
+        return BF_FAIL_MEMORY(error);
+    }
+    for (size_t n = 0; n < loaded->note_count; ++n) {
+        filter->notes[n] = loaded->notes[n];
+    }
+    filter->notes[loaded->note_count] =
+        (BinfoldNote){true, filter->loudness.param, filter->loudness.message};
+    return BF_OK;
+}
+
+// Gives `shaped`, whose parent is the filter to shape, its response.
+static BfStatus shape(BinfoldFilter* shaped, BfError* error)
+{
+    BinfoldFilter* plain = shaped->parent;
+    BfLoaded* loaded = plain->reading.loaded;
+    BfShaping shaping = bf_shaping_of(&shaped->values);
+    BfShapingContext context = {plain->is_shaped ? NULL : loaded->second, bf_source_rate(loaded),
+                                NULL};
+    if (!context.second && bf_shapes_nothing(&shaped->values)) {
+        shaped->response = plain->response;
+        shaped->shaped.reach = bf_response_sounding_length(plain->response);
+        return BF_OK;
+    }
+    if (loaded->scene && loaded->scene->turns &&
+        (context.second || shaping.pan != 0 || shaping.sum_inputs || shaping.tone.widening != 0)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "while the head can turn, the filter cannot be blended with a second, "
+                       "panned or widened, nor its inputs summed");
+    }
+    if (shaping.filter_latency == BF_LATENCY_AT_PEAK && loaded->is_series) {
+        shaping.filter_latency = loaded->summed_peaks;
+        context.source_rate = 0;
+    }
+    const bool is_alone = !plain->parent && atomic_load(&plain->references) == 1;
+    if (is_alone) {
+        shaped->own = loaded->response;
+        plain->response = loaded->response = NULL;
+    } else {
+        const BfStatus status = bf_response_copy(plain->response, &shaped->own, error);
+        if (status != BF_OK) {
+            return status;
+        }
+        context.cache = &plain->cache;
+    }
+    shaped->response = shaped->own;
+    pthread_mutex_lock(&plain->cache_lock);
+    const BfStatus status =
+        bf_apply_shaping(shaped->own, &shaping, &context, &shaped->shaped, error);
+    pthread_mutex_unlock(&plain->cache_lock);
+    if (is_alone) {
+        bf_response_free(loaded->second);
+        loaded->second = NULL;
+    }
+    return status;
+}
+
+BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* values,
+                                   BinfoldError* error)
+{
+    BinfoldFilter* plain = *filter;
+    BfStatus status = bf_check_values(values, error);
+    if (status == BF_OK && plain->is_shaped && bf_shapes_nothing(values)) {
+        return BF_OK;
+    }
+    *filter = NULL;
+    BinfoldFilter* shaped = status == BF_OK ? new_filter() : NULL;
+    if (!shaped) {
+        binfold_filter_unref(plain);
+        return status != BF_OK ? status : (BfStatus)BF_FAIL_MEMORY(error);
+    }
+    shaped->parent = plain;
+    shaped->reading = plain->reading;
+    shaped->is_shaped = true;
+    shaped->values = *values;
+    status = shape(shaped, error);
+    if (status == BF_OK) {
+        status = warn_of_loudness(shaped, error);
+    }
+    if (status != BF_OK) {
+        binfold_filter_unref(shaped);
+        return status;
+    }
+    describe(shaped);
+    *filter = shaped;
+    return BF_OK;
+}
+
+// --- Facts
+
+const BinfoldFilterInfo* binfold_filter_info(const BinfoldFilter* filter)
+{
+    return &filter->info;
+}
+
+BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index)
+{
+    const BfResponse* response = filter->response;
+    if (index >= response->path_count) {
+        return (BinfoldPath){0};
+    }
+    const BfPath path = response->paths[index];
+    const BfFilter taps = response->filters[path.filter];
+    return (BinfoldPath){path.input, path.output, taps.taps, taps.length};
+}
+
+BinfoldStatus binfold_filter_bands(const BinfoldFilter* filter, BinfoldBand* bands,
+                                   BinfoldError* error)
+{
+    return bf_response_bands(filter->response, bands, error);
+}
+
+uint64_t binfold_filter_cost(const BinfoldFilter* filter, uint64_t frames, uint32_t threads)
+{
+    const BfDimensions dimensions = bf_dimensions_of(filter->response);
+    const BfPlanRequest request = {.frames = frames,
+                                   .threads = threads ? threads : bf_core_count()};
+    return bf_plan(&dimensions, &request).memory + ENGINE_OVERHEAD;
+}

@@ -1,0 +1,47 @@
+// The inside of a BinfoldFilter.
+#pragma once
+
+#include "dsp/load/load.h"
+#include "dsp/shape/shaping.h"
+#include "dsp/spatial/track.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// What one reading gave. A filter that was shaped from it shares it.
+typedef struct {
+    BfLoaded* loaded;
+    BinfoldStep* steps; // null if it was made from taps
+    size_t step_count;
+    BfTrack track; // with no waypoints if there is none
+    BinfoldWording wording;
+} BfReading;
+
+struct BinfoldFilter {
+    BinfoldFilterInfo info;
+    const BfResponse* response;
+    BfReading reading;
+    bool is_shaped;
+    BfShaped shaped;
+    BinfoldValues values; // that it was shaped with
+
+    _Atomic uint32_t references;
+    BinfoldFilter* parent; // that it was shaped from, which owns `reading`; or null
+    BfResponse* own;       // the response, unless that is the parent's or the reading's
+    BinfoldNote* notes;    // the reading's, and then the warning below; or null
+    BfError loudness;      // the text of that warning
+    pthread_mutex_t cache_lock;
+    BfShapingCache* cache; // for the filters that are shaped from this one
+};
+
+// Owns `response`. Null when out of memory.
+BinfoldFilter* bf_filter_of(BfResponse* response);
+
+// Whether it has the warning that it is very loud, which is then its last note.
+static inline bool bf_filter_is_loud(const BinfoldFilter* filter)
+{
+    return filter->notes;
+}
+
+// One allocation with the names in it, to be released with free(). Null when out of memory.
+BinfoldStep* bf_copy_steps(const BinfoldStep* steps, size_t count);

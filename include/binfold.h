@@ -1,0 +1,497 @@
+// binfold: real-time convolution with a matrix of FIR filters, on the CPU or a GPU.
+//
+// A *filter* is read from files or made from taps, and never changes. A *convolver* plays one
+// filter at a time, and follows *parameters* that shape it.
+//
+// Nothing here prints, exits, or touches the process's signals, locale or floating-point mode.
+// Channels count from 0. Text that came from a file may hold any bytes: escape it where it is
+// shown. Every `error` may be null.
+#pragma once
+
+#include "binfold_params.h" // BinfoldParam, with a constant for each parameter
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Marks what the audio thread may call: it does not allocate, lock, log or touch files.
+#define BINFOLD_REALTIME
+
+typedef struct BinfoldFilter BinfoldFilter;
+typedef struct Binfold Binfold;
+
+typedef enum {
+    BINFOLD_OK,
+    BINFOLD_BAD_ARGUMENT, // the request makes no sense: wrong usage
+    BINFOLD_BAD_FILE,     // missing, unreadable, corrupt or ambiguous
+    BINFOLD_OVER_LIMIT,   // past one of the limits, or the memory budget
+    BINFOLD_NO_MEMORY,
+    BINFOLD_NO_DEVICE,
+    BINFOLD_DEVICE_FAILED,
+    BINFOLD_SYSTEM_FAILED, // a thread, process or write that the system refused
+} BinfoldStatus;
+
+typedef struct {
+    char message[1024]; // names the file and the cause; no full stop, no newline
+    BinfoldParam param; // that is at fault or is the way out, if one is
+    uint32_t step;      // of a request, from 1, whose file could not be read; else 0
+} BinfoldError;
+
+// --- Parameters
+
+typedef enum {
+    BINFOLD_NUMBER,
+    BINFOLD_INTEGER,
+    BINFOLD_CHOICE, // one of its words
+    BINFOLD_TOGGLE,
+} BinfoldKind;
+
+typedef enum {
+    BINFOLD_OF_FILTER, // each slot has its own
+    BINFOLD_OF_ENGINE, // all slots share it
+    BINFOLD_OF_MIX,    // the levels and the head, which act at once
+} BinfoldScope;
+
+typedef struct {
+    const char* word;
+    double value; // may lie outside the range: "off" is minus infinity for a gain
+} BinfoldWord;
+
+typedef struct {
+    const char* symbol;
+    const char* option; // its name on the command line, without the dashes
+    const char* about;
+    const char* unit; // may be empty
+    BinfoldKind kind;
+    BinfoldScope scope;
+    double minimum;
+    double maximum;
+    double initial;
+    const BinfoldWord* words; // ends with a null word
+} BinfoldParamInfo;
+
+// A value for every parameter.
+typedef struct {
+    double of[96];       // by BinfoldParam
+    char speakers[1024]; // a list of angles, which overrides BINFOLD_PARAM_SPEAKERS; or empty
+} BinfoldValues;
+
+// Parameters count from 1. Null for one that does not exist.
+BINFOLD_REALTIME const BinfoldParamInfo* binfold_param_info(BinfoldParam param);
+
+// By its symbol or its option. BINFOLD_PARAM_NONE if there is none.
+BinfoldParam binfold_param_find(const char* name);
+
+// Reads a value as the command line takes it. A failure changes nothing.
+BinfoldStatus binfold_param_parse(BinfoldParam param, const char* text, BinfoldValues* values,
+                                  BinfoldError* error);
+
+// Writes it so that it can be parsed again, as snprintf() would.
+void binfold_param_print(BinfoldParam param, const BinfoldValues* values, char* text, size_t size);
+
+void binfold_default_values(BinfoldValues* values);
+
+// --- Filters. They are counted, and any number of threads may use one.
+
+typedef enum {
+    BINFOLD_STEP_FILE,   // these lie side by side as channels, and come first in the series
+    BINFOLD_STEP_PRESET, // a built-in filter, after all that precedes it
+    BINFOLD_STEP_THEN,   // a file, likewise
+    BINFOLD_STEP_SECOND, // a file that shaping blends with the whole series
+} BinfoldStepKind;
+
+typedef struct {
+    BinfoldStepKind kind;
+    const char* name; // "{rate}" in a file's stands for the sample rate
+} BinfoldStep;
+
+// How messages name the parameter that is the way out.
+typedef enum {
+    BINFOLD_NAME_NOTHING,
+    BINFOLD_NAME_OPTIONS,
+    BINFOLD_NAME_CONTROLS,
+} BinfoldWording;
+
+// Told of each file before it is opened, even one that is missing. Returns the path to open, which
+// must last until the next call: `path`, unless it knows better. For a file that a config names,
+// `config` is the step that led to it, and `name` is the same on any machine. Else it is null.
+typedef const char* BinfoldLocate(void* context, const char* config, const char* name,
+                                  const char* path);
+
+// With no steps, each input goes to its output unchanged.
+typedef struct {
+    const BinfoldStep* steps;
+    size_t step_count;
+    const BinfoldValues* values; // those that say how to read, and the head; null for the defaults
+    uint32_t rate;               // 0 takes the filter's own, or 48000 if it has none
+    uint32_t inputs;             // 0 lets the filter say, or takes 2
+    uint32_t outputs;  // 0 lets the filter say. Else what does not fit is left out, with a note
+    uint32_t mask;     // the speakers of the inputs, as a WAV file has them; 0 if unknown
+    bool head_turns;   // keeps all of a set of directions, and not only what this head hears
+    const char* track; // a file of the head's way, which binfold_render_next() follows; or null
+    BinfoldWording wording;
+    BinfoldLocate* locate; // or null
+    void* locate_context;
+} BinfoldRequest;
+
+typedef struct {
+    uint32_t input;
+    uint32_t output;
+    const float* taps;
+    uint32_t length;
+} BinfoldPath;
+
+// A file that was read. A config's sound files follow it.
+typedef struct {
+    const char* path;
+    const char* format; // "WAV, 24-bit", "REW text", "config"
+    uint32_t rate;      // 0 if it does not say
+    uint32_t channels;
+    uint64_t frames;
+    bool is_cut_short; // or never finished: it may still be being written
+} BinfoldFile;
+
+typedef struct {
+    bool is_warning;    // else a choice that was made, such as the layout
+    BinfoldParam param; // that would change it, if one would
+    const char* text;
+} BinfoldNote;
+
+// What a config calls a channel, and what it connects that to. Either may be null.
+typedef struct {
+    const char* name;
+    const char* connect_to;
+} BinfoldPortName;
+
+// Where an input stands, in degrees to the left and up.
+typedef struct {
+    double azimuth;
+    double elevation;
+    bool is_lfe; // it has no place, and is played as the centre is
+} BinfoldSpeaker;
+
+typedef struct {
+    uint32_t rate;
+    uint32_t inputs;
+    uint32_t outputs;
+    uint32_t length;  // taps in the longest path
+    uint32_t latency; // frames of the taps' own delay that count as latency
+    uint32_t path_count;
+    uint64_t bytes; // that the taps take
+    bool is_silent;
+    bool has_directions;
+    bool turns; // with the head
+
+    // What shaping found. All are 0 while their parameter is off.
+    double match_db;
+    double normalize_db;
+    double headroom_db; // that was taken off
+    double aligned_ms;
+    bool is_flipped; // Align turned the second file over
+
+    const BinfoldFile* files;
+    size_t file_count;
+    const BinfoldNote* notes;
+    size_t note_count;
+    const BinfoldSpeaker* speakers; // of a set of directions; none for ambisonics
+    uint32_t speaker_count;
+    const BinfoldPortName* input_names; // a config's: null, or one for each channel
+    const BinfoldPortName* output_names;
+    const char* client_name; // a config's names for a graph of ports and its server, or null
+    const char* server_name;
+} BinfoldFilterInfo;
+
+// Reads, routes and resamples, and shapes nothing. On failure `*filter` is null.
+BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter** filter,
+                                  BinfoldError* error);
+
+// Copies the taps. No two paths may join the same input and output.
+BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t outputs,
+                                       const BinfoldPath* paths, size_t path_count,
+                                       BinfoldFilter** filter, BinfoldError* error);
+
+// Trades the caller's reference for one to the shaped filter, which is null on failure. If that
+// was the only reference, no taps are copied. Else the slow steps are kept for the next call.
+BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* values,
+                                   BinfoldError* error);
+
+// Both accept null. The first returns its argument.
+BinfoldFilter* binfold_filter_ref(BinfoldFilter* filter);
+void binfold_filter_unref(BinfoldFilter* filter);
+
+// What these point to lasts as long as the filter.
+const BinfoldFilterInfo* binfold_filter_info(const BinfoldFilter* filter);
+BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index);
+
+#define BINFOLD_BASS_HZ 40
+
+// What one output is given, which tells a crossover from other filters.
+typedef struct {
+    float bass_db;    // the highest gain up to BINFOLD_BASS_HZ, with the same sound on every input
+    float edge_hz;    // where its band begins if the lows go to another output; else 0
+    bool lacks_highs; // and another output has them
+} BinfoldBand;
+
+// Fills one for each output.
+BinfoldStatus binfold_filter_bands(const BinfoldFilter* filter, BinfoldBand* bands,
+                                   BinfoldError* error);
+
+// About how much memory an offline convolver would take for it. The counts are as in its config.
+uint64_t binfold_filter_cost(const BinfoldFilter* filter, uint64_t frames, uint32_t threads);
+
+// --- The convolver
+
+typedef enum {
+    BINFOLD_OFFLINE, // for binfold_render_begin(). It has no thread of its own
+    BINFOLD_LIVE,    // a clock paces the calls, and the old filter plays on while a new one loads
+    BINFOLD_EXPORT,  // calls wait for each change, so that every run gives the same samples
+} BinfoldMode;
+
+typedef enum {
+    // `text` is for the user. These may come on any thread but the audio thread, and the hook must
+    // not call the convolver.
+    BINFOLD_EVENT_NOTE,
+    BINFOLD_EVENT_WARNING,
+    // These come under binfold_lock(), for each round of work in the background.
+    BINFOLD_EVENT_BEGIN,   // what binfold_set() asked for has arrived, and is not yet acted on
+    BINFOLD_EVENT_APPLIED, // a change was tried, and `error` is null if it plays
+    BINFOLD_EVENT_END,
+} BinfoldEventKind;
+
+typedef struct {
+    BinfoldEventKind kind;
+    const char* text;
+    const BinfoldError* error;
+    uint32_t ticket; // every binfold_call() up to this one has arrived
+    bool is_opening; // no frame has been played, so there is no old filter worth keeping
+    bool is_moving;  // a control has not come to rest
+} BinfoldEvent;
+
+// Any may be null. None is called on the audio thread.
+typedef struct {
+    void* context;
+    // Reads a slot's filter in place of binfold_filter_load(), whenever that is needed.
+    BinfoldStatus (*read)(void* context, const BinfoldRequest* request, BinfoldFilter** filter,
+                          BinfoldError* error);
+    // May refuse a shaped filter before it takes its slot. So that it sees what will be heard, a
+    // convolver with this hook keeps every parameter of the filter in the taps.
+    BinfoldStatus (*admit)(void* context, const BinfoldFilter* filter, BinfoldError* error);
+    void (*on_event)(void* context, const BinfoldEvent* event);
+    // The last call of all. It comes after binfold_free() has returned if a load was under way.
+    void (*release)(void* context);
+} BinfoldHooks;
+
+typedef struct {
+    uint32_t rate;
+    uint32_t inputs;
+    uint32_t outputs;
+    BinfoldMode mode;
+    uint32_t block;  // the usual length of a call. Offline, 0 is the fastest
+    uint64_t frames; // offline: the length of the input, if it is known
+    uint32_t slots;  // for filters that are ready to play
+    int device;      // an index from `binfold devices`, or -1 for any
+    bool is_direct;  // offline: the slow sum in double precision, to check an engine by
+    BinfoldHooks hooks;
+} BinfoldConfig;
+
+// Stereo at 48 kHz, live, with one slot.
+BinfoldConfig binfold_default_config(void);
+
+// It starts with the default values and no filter, so it is silent.
+BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, BinfoldError* error);
+
+// Audio must have stopped. It does not wait for a load. Accepts null.
+void binfold_free(Binfold* convolver);
+
+// --- Any thread but the audio thread, while that runs
+
+typedef enum {
+    BINFOLD_SOURCE_SAME, // it is read again only if the values need that
+    BINFOLD_SOURCE_GIVEN,
+    BINFOLD_SOURCE_READ,
+    BINFOLD_SOURCE_NONE, // empties the slot
+} BinfoldSource;
+
+typedef enum {
+    BINFOLD_SMOOTHLY, // a sounding tail takes the new shape where it can, and else rings out
+    BINFOLD_RING_OUT, // it always rings out, so that no mixture of two filters is ever heard
+    BINFOLD_AT_ONCE,  // the next frame is fully filtered, and all tails are dropped
+} BinfoldHandOver;
+
+typedef struct {
+    uint32_t slot;
+    BinfoldSource source;
+    BinfoldFilter* filter;       // if it is given; the caller keeps its reference
+    const BinfoldValues* values; // null keeps them. Those of the mix are ignored
+    BinfoldHandOver hand_over;
+} BinfoldChange;
+
+// Returns when the slot plays the change, or is ready to. A failure changes nothing.
+BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, BinfoldError* error);
+
+// Reads these steps into the slot that plays, in the background. The newest request wins.
+BinfoldStatus binfold_load(Binfold* convolver, const BinfoldStep* steps, size_t step_count,
+                           BinfoldError* error);
+
+// Finishes the work in the background, and returns the outcome of its last change.
+BinfoldStatus binfold_wait(Binfold* convolver, BinfoldError* error);
+
+// Fades to a slot's filter. It waits for no load. Slot 0 plays at first.
+BinfoldStatus binfold_select(Binfold* convolver, uint32_t slot, BinfoldError* error);
+
+// Sets the parameters of the mix, and ignores the others. It waits for nothing.
+BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error);
+
+// For one output, after the mix.
+typedef struct {
+    float gain; // linear
+    bool mute;
+    bool invert;
+    float delay_ms; // up to a second, to the nearest frame. It is not latency
+} BinfoldTrim;
+
+BinfoldStatus binfold_set_trim(Binfold* convolver, uint32_t output, BinfoldTrim trim,
+                               BinfoldError* error);
+
+typedef struct {
+    BinfoldFilter* source; // as it was read; null while the slot is empty
+    BinfoldFilter* filter; // as it is played
+    BinfoldValues wanted;  // the newest, which may have failed
+    BinfoldValues played;  // that `filter` was shaped with
+} BinfoldSlot;
+
+// Keeps all changes, and the hooks that come with them, on other threads waiting. It can nest.
+void binfold_lock(Binfold* convolver);
+void binfold_unlock(Binfold* convolver);
+
+// Under that lock.
+const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot);
+
+// The newest engine. All zeros while there is no filter.
+typedef struct {
+    char device[128];  // "CPU (AVX2)", or the OpenCL device's name
+    char reason[512];  // why that one
+    char failure[512]; // offline: why the CPU took over from it, if it did
+    bool is_warning;   // the reason is a fault, or a load that is too much
+    bool on_device;
+    bool is_gpu;
+    const char* overflow; // a warning, once the sound of this filter has grown past any number
+    uint32_t block;
+    uint32_t latency; // frames, with the filter's
+} BinfoldEngineInfo;
+
+// It waits for nothing.
+void binfold_engine_info(Binfold* convolver, BinfoldEngineInfo* info);
+
+// For the whole process: how a computing thread gets real-time priority where it has no right to
+// take it, as from rtkit. `promote` runs on that thread, and returns 0 if it worked.
+void binfold_set_promoter(int (*promote)(int priority));
+
+// --- The audio thread, or any other while that does not run
+
+// Takes effect from the next call on, by the least disturbing way that the parameter allows. A
+// value out of range counts as the nearest that is not, and NaN is ignored.
+BINFOLD_REALTIME void binfold_set(Binfold* convolver, BinfoldParam param, double value);
+
+// Between BINFOLD_LIVE and BINFOLD_EXPORT.
+BINFOLD_REALTIME void binfold_set_mode(Binfold* convolver, BinfoldMode mode);
+
+// Asks for a round of work that begins with all the values of the next call, and that counts as
+// loading. Returns the ticket that its events will have reached.
+BINFOLD_REALTIME uint32_t binfold_call(Binfold* convolver);
+
+// Forgets all past input.
+BINFOLD_REALTIME void binfold_reset(Binfold* convolver);
+
+// Says that a call is about to come, so that what it needs first can be on its way from memory.
+BINFOLD_REALTIME void binfold_expect(const Binfold* convolver);
+
+// `frames` is any number, and any input may be the same buffer as any output. A null input is
+// silence. It waits for a load only at the first frame, or when no clock paces the calls. Returns
+// true when the state may have changed, which is at least ten times in a second of sound.
+BINFOLD_REALTIME bool binfold_process(Binfold* convolver, const float* const* inputs,
+                                      float* const* outputs, size_t frames);
+
+// --- Any thread
+
+// Plans for calls of this length, under an audio thread of this real-time priority. Either may be
+// 0, for no change. The convolver also finds both out by itself, a little later.
+BINFOLD_REALTIME void binfold_set_host(Binfold* convolver, uint32_t block, int priority);
+
+// Asks for a round of work, and nothing else.
+BINFOLD_REALTIME void binfold_wake(Binfold* convolver);
+
+// Counts are since the convolver was made.
+typedef struct {
+    bool is_loading;      // as of the last call: something that was asked for does not play yet
+    uint32_t latency;     // frames
+    uint32_t engines;     // that play or ring out
+    uint64_t swaps;       // engines that have taken over
+    float load;           // of one core, on all threads together, over about a second
+    uint64_t late;        // jobs that the audio thread had to finish or wait for
+    uint64_t bad_samples; // NaNs and infinities that were read as 0
+    uint64_t limited;     // frames that would have passed the ceiling
+    uint64_t device_jobs;
+    uint32_t failovers; // stages that the CPU took over from the device
+    float device_share; // of the filter's length, 0 to 1
+    float round_trip;   // seconds that the device takes over its most urgent stage
+    float slack;        // and that it may take
+} BinfoldState;
+
+BINFOLD_REALTIME BinfoldState binfold_state(const Binfold* convolver);
+
+// Levels cost a pass over the audio, so they are measured only while this is on.
+BINFOLD_REALTIME void binfold_set_metering(Binfold* convolver, bool is_on);
+
+// For the input and the output of one number.
+typedef struct {
+    float input_peak; // linear, since they were last taken
+    float output_peak;
+    uint64_t clips; // samples over full scale on the output, in all
+} BinfoldMeter;
+
+BINFOLD_REALTIME BinfoldMeter binfold_take_meter(Binfold* convolver, uint32_t channel);
+
+// --- Offline. What comes out is in time with what went in: all latency is removed.
+
+// Gives interleaved, finite samples: `*frames` frames, and fewer only at the end.
+typedef BinfoldStatus BinfoldReadFrames(void* context, float* samples, size_t* frames,
+                                        BinfoldError* error);
+
+typedef struct {
+    BinfoldReadFrames* read;
+    void* context;
+    const BinfoldValues* mix; // for Wet, Dry and the ceiling; null for the defaults
+    bool no_tail;             // stops at the input's length
+    bool is_checked;          // keeps the input that the direct sum needs
+} BinfoldPass;
+
+typedef struct {
+    uint64_t tail;      // frames by which the output is longer than the input
+    size_t most_frames; // in a chunk
+} BinfoldExtent;
+
+// It lasts until the next.
+typedef struct {
+    float* samples; // interleaved
+    size_t frames;  // 0 at the end
+    uint64_t first; // the number of its first frame
+} BinfoldChunk;
+
+// Starts a pass through the filter of slot 0, with no past input.
+BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
+                                   BinfoldExtent* extent, BinfoldError* error);
+
+// Fails as `read` does, or with BINFOLD_DEVICE_FAILED and the device's cause alone.
+BinfoldStatus binfold_render_next(Binfold* convolver, BinfoldChunk* chunk, BinfoldError* error);
+
+// Frees what the pass took. Accepts a convolver with none.
+void binfold_render_end(Binfold* convolver);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,50 @@
+// An instance's files, and what it has to say of them. This is the convolver's hooks: files are
+// chosen on the audio thread and read on a loading thread, and reports and pictures come back. The
+// newest of each wins.
+//
+// A host's own worker would not do for that: a host may lack one, or start it only after the call
+// that has to wait for it.
+#pragma once
+
+#include "dsp/base/exchange.h"
+#include "picture/data.h"
+#include "plugin/logic/report.h"
+
+typedef struct BfProject BfProject;
+
+// Starts out playing no file with the ports' defaults. Null with no memory or no thread.
+BfProject* bf_project_new(const BfSetup* setup);
+
+// It does not wait for a load, and logs nothing once it has returned.
+void bf_project_free(BfProject* project);
+
+// These two last as long as the project. The exchange is fresh when there is a new report.
+Binfold* bf_project_convolver(const BfProject* project);
+const BfExchange* bf_project_reports(const BfProject* project);
+
+// --- The audio thread
+
+// It is read with the controls of the next call. `kind` is BF_TEXT_IR, BF_TEXT_PRESET,
+// BF_TEXT_SECOND or BF_TEXT_INSPECT; others are ignored.
+BF_REALTIME void bf_project_choose(BfProject* project, BfText kind, const char* name);
+
+BF_REALTIME void bf_project_set_watched(BfProject* project, bool is_watched); // for pictures
+
+// The newest report, which lasts until the next call.
+BF_REALTIME const BfReport* bf_project_take_report(BfProject* project);
+
+// A picture that is new since the last call, or null. It lasts until a call returns another.
+BF_REALTIME const BfPicture* bf_project_take_picture(BfProject* project);
+
+// --- Any other thread
+
+// The files, with their places up to date, and the newest values. Both stay as they are until
+// binfold_unlock(). `finishes` first serves what was asked for, so that a file chosen a moment ago
+// is not lost.
+const BfFiles* bf_project_lock(BfProject* project, bool finishes, const BinfoldValues** values);
+
+// Takes on a saved state, and returns once it plays. If it cannot, or is refused for `refusal`,
+// the wet path is silent, and the origins are kept to be saved again. It takes `origins` over;
+// null keeps those that it has. `is_live` fades, as when a preset is chosen on stage.
+void bf_project_restore(BfProject* project, BfOrigin* origins, const BinfoldValues* values,
+                        const BfError* refusal, bool is_live);
