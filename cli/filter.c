@@ -131,8 +131,6 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
          "--slope is for --lowcut and --highcut; a file or a preset has its own"},
         {VALUE(PHASE) > 0 && !has_cut,
          "--phase is for --lowcut and --highcut; a file or a preset has its own"},
-        {VALUE(PHASE) > 0 && VALUE(SLOPE) != binfold_param_info(BINFOLD_PARAM_SLOPE)->initial,
-         "a linear-phase cut is always steep: another --slope needs minimum phase"},
         {!has_file && (VALUE(LAYOUT) > 0 || VALUE(WHOLE_SET) > 0 ||
                        (!has_then && (VALUE(RAW_FORMAT) > 0 || VALUE(FILE_RATE) > 0))),
          "--layout, --whole-set, --ir-format and --ir-rate are for a file: give --ir FILE too"},
@@ -148,6 +146,11 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
         if (rules[r].is_wrong) {
             return BF_FAIL(error, BF_BAD_ARGUMENT, "%s", rules[r].why);
         }
+    }
+    if (VALUE(PHASE) > 0 && VALUE(SLOPE) != binfold_param_info(BINFOLD_PARAM_SLOPE)->initial) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "a linear-phase cut is always steep: a slope of %g dB needs minimum phase",
+                       VALUE(SLOPE));
     }
     return BF_OK;
 }

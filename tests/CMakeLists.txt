@@ -26,7 +26,7 @@ if(BINFOLD_SANITIZE)
   set(sanitizer_libraries ${runtime}:$<TARGET_FILE:sanitizer_first>)
 endif()
 
-add_library(binfold_testing STATIC support/random.c support/signals.c support/suite.c)
+add_library(binfold_testing STATIC support/loading.c support/random.c support/signals.c support/suite.c)
 target_link_libraries(binfold_testing PUBLIC binfold_dsp PkgConfig::CHECK)
 target_compile_definitions(binfold_testing PUBLIC
   BF_SOURCE_DIR="${PROJECT_SOURCE_DIR}" BF_BUILD_DIR="${PROJECT_BINARY_DIR}"

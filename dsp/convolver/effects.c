@@ -32,7 +32,7 @@ BfShaping bf_shaping_of(const BinfoldValues* values)
         .predelay_ms = live.predelay_ms,
         .lowcut_hz = live.cuts.low_hz,
         .highcut_hz = live.cuts.high_hz,
-        .slope = IS_ON(PHASE) ? BF_STEEPEST_CUT : live.cuts.slope,
+        .slope = live.cuts.slope,
         .tone = live.tone,
         .phase = IS_ON(PHASE) ? BF_PHASE_LINEAR : BF_PHASE_MINIMUM,
         .trim_start_ms = VALUE(START),

@@ -138,13 +138,7 @@ static BfStatus add_cut(BfResponse* cuts, BfBandKind kind, double hz, BfPhase ph
 // The two cuts are joined first, so that the long filters are gone through once.
 static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* error)
 {
-    if (shaping->slope && shaping->slope != BF_STEEPEST_CUT) {
-        if (shaping->phase == BF_PHASE_LINEAR) {
-            return BF_FAIL(
-                error, BF_BAD_ARGUMENT,
-                "a linear-phase cut is always steep: a slope of %u dB needs minimum phase",
-                shaping->slope);
-        }
+    if (shaping->slope && shaping->slope != BF_STEEPEST_CUT && shaping->phase != BF_PHASE_LINEAR) {
         const BfCuts gentle = {shaping->lowcut_hz, shaping->highcut_hz, shaping->slope};
         return bf_apply_cuts(response, &gentle, error);
     }
