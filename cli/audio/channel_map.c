@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-#define MONO CLI_SPEAKER_BIT(CLI_FC)
-#define STEREO (CLI_SPEAKER_BIT(CLI_FL) | CLI_SPEAKER_BIT(CLI_FR))
-#define BACK_PAIR (CLI_SPEAKER_BIT(CLI_BL) | CLI_SPEAKER_BIT(CLI_BR))
-#define SIDE_PAIR (CLI_SPEAKER_BIT(CLI_SL) | CLI_SPEAKER_BIT(CLI_SR))
-
 static bool has_core_audio_layout(const SF_INFO* info)
 {
     const int container = info->format & SF_FORMAT_TYPEMASK;
@@ -19,28 +14,28 @@ static bool has_core_audio_layout(const SF_INFO* info)
 static void ask_libsndfile(CliInput* input)
 {
     static const uint8_t speaker_of[SF_CHANNEL_MAP_MAX] = {
-        [SF_CHANNEL_MAP_MONO] = CLI_FC,
-        [SF_CHANNEL_MAP_LEFT] = CLI_FL,
-        [SF_CHANNEL_MAP_RIGHT] = CLI_FR,
-        [SF_CHANNEL_MAP_CENTER] = CLI_FC,
-        [SF_CHANNEL_MAP_FRONT_LEFT] = CLI_FL,
-        [SF_CHANNEL_MAP_FRONT_RIGHT] = CLI_FR,
-        [SF_CHANNEL_MAP_FRONT_CENTER] = CLI_FC,
-        [SF_CHANNEL_MAP_LFE] = CLI_LFE,
-        [SF_CHANNEL_MAP_REAR_LEFT] = CLI_BL,
-        [SF_CHANNEL_MAP_REAR_RIGHT] = CLI_BR,
-        [SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER] = CLI_FLC,
-        [SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER] = CLI_FRC,
-        [SF_CHANNEL_MAP_REAR_CENTER] = CLI_BC,
-        [SF_CHANNEL_MAP_SIDE_LEFT] = CLI_SL,
-        [SF_CHANNEL_MAP_SIDE_RIGHT] = CLI_SR,
-        [SF_CHANNEL_MAP_TOP_CENTER] = CLI_TC,
-        [SF_CHANNEL_MAP_TOP_FRONT_LEFT] = CLI_TFL,
-        [SF_CHANNEL_MAP_TOP_FRONT_CENTER] = CLI_TFC,
-        [SF_CHANNEL_MAP_TOP_FRONT_RIGHT] = CLI_TFR,
-        [SF_CHANNEL_MAP_TOP_REAR_LEFT] = CLI_TBL,
-        [SF_CHANNEL_MAP_TOP_REAR_CENTER] = CLI_TBC,
-        [SF_CHANNEL_MAP_TOP_REAR_RIGHT] = CLI_TBR,
+        [SF_CHANNEL_MAP_MONO] = BF_FC,
+        [SF_CHANNEL_MAP_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_FRONT_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_FRONT_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_FRONT_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_LFE] = BF_LFE,
+        [SF_CHANNEL_MAP_REAR_LEFT] = BF_BL,
+        [SF_CHANNEL_MAP_REAR_RIGHT] = BF_BR,
+        [SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER] = BF_FLC,
+        [SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER] = BF_FRC,
+        [SF_CHANNEL_MAP_REAR_CENTER] = BF_BC,
+        [SF_CHANNEL_MAP_SIDE_LEFT] = BF_SL,
+        [SF_CHANNEL_MAP_SIDE_RIGHT] = BF_SR,
+        [SF_CHANNEL_MAP_TOP_CENTER] = BF_TC,
+        [SF_CHANNEL_MAP_TOP_FRONT_LEFT] = BF_TFL,
+        [SF_CHANNEL_MAP_TOP_FRONT_CENTER] = BF_TFC,
+        [SF_CHANNEL_MAP_TOP_FRONT_RIGHT] = BF_TFR,
+        [SF_CHANNEL_MAP_TOP_REAR_LEFT] = BF_TBL,
+        [SF_CHANNEL_MAP_TOP_REAR_CENTER] = BF_TBC,
+        [SF_CHANNEL_MAP_TOP_REAR_RIGHT] = BF_TBR,
     };
     int map[BF_MAX_CHANNELS];
     uint8_t speakers[BF_MAX_CHANNELS];
@@ -79,7 +74,7 @@ void cli_read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek)
 bool cli_needs_mask(CliSpeakers speakers, uint32_t channels)
 {
     return channels > 2 || speakers.is_b_format ||
-           (speakers.mask && speakers.mask != (channels == 1 ? MONO : STEREO));
+           (speakers.mask && speakers.mask != (channels == 1 ? BF_MASK_CENTRE : BF_MASK_FRONTS));
 }
 
 void cli_write_channel_map(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers)
@@ -105,5 +100,5 @@ bool cli_suits_ogg(uint32_t mask, uint32_t channels)
     CliOrder order;
     const uint32_t fixed = cli_ogg_speakers(channels, &order);
     // A lone surround pair goes by either name.
-    return !fixed || mask == fixed || mask == (fixed ^ BACK_PAIR ^ SIDE_PAIR);
+    return !fixed || mask == fixed || mask == (fixed ^ BF_MASK_BACKS ^ BF_MASK_SIDES);
 }

@@ -30,67 +30,67 @@ typedef struct {
     struct {
         uint32_t label;
         uint32_t flags_and_position[4];
-    } channels[CLI_SPEAKER_COUNT];
+    } channels[BF_SPEAKER_COUNT];
 } Layout;
 
-#define FRONT CLI_FL, CLI_FR
-#define ACROSS CLI_FL, CLI_FC, CLI_FR
-#define CENTRE_FIRST CLI_FC, CLI_FL, CLI_FR
-#define INNER CLI_FLC, CLI_FRC
-#define SIDE CLI_SL, CLI_SR
-#define BACK CLI_BL, CLI_BR
+#define FRONT BF_FL, BF_FR
+#define ACROSS BF_FL, BF_FC, BF_FR
+#define CENTRE_FIRST BF_FC, BF_FL, BF_FR
+#define INNER BF_FLC, BF_FRC
+#define SIDE BF_SL, BF_SR
+#define BACK BF_BL, BF_BR
 
 static const struct {
     uint8_t tag;
     uint8_t speakers[MOST_NAMED_SPEAKERS];
 } named[] = {
     {108, {FRONT, BACK}},
-    {109, {FRONT, BACK, CLI_FC}},
-    {110, {FRONT, BACK, CLI_FC, CLI_BC}},
-    {111, {FRONT, BACK, CLI_FC, CLI_BC, SIDE}},
-    {113, {FRONT, CLI_FC}},
+    {109, {FRONT, BACK, BF_FC}},
+    {110, {FRONT, BACK, BF_FC, BF_BC}},
+    {111, {FRONT, BACK, BF_FC, BF_BC, SIDE}},
+    {113, {FRONT, BF_FC}},
     {114, {CENTRE_FIRST}},
-    {115, {FRONT, CLI_FC, CLI_BC}},
-    {116, {CENTRE_FIRST, CLI_BC}},
-    {117, {FRONT, CLI_FC, SIDE}},
-    {118, {FRONT, SIDE, CLI_FC}},
+    {115, {FRONT, BF_FC, BF_BC}},
+    {116, {CENTRE_FIRST, BF_BC}},
+    {117, {FRONT, BF_FC, SIDE}},
+    {118, {FRONT, SIDE, BF_FC}},
     {119, {ACROSS, SIDE}},
     {120, {CENTRE_FIRST, SIDE}},
-    {121, {FRONT, CLI_FC, CLI_LFE, SIDE}},
-    {122, {FRONT, SIDE, CLI_FC, CLI_LFE}},
-    {123, {ACROSS, SIDE, CLI_LFE}},
-    {124, {CENTRE_FIRST, SIDE, CLI_LFE}},
-    {125, {FRONT, CLI_FC, CLI_LFE, SIDE, CLI_BC}},
-    {126, {FRONT, CLI_FC, CLI_LFE, SIDE, INNER}},
-    {127, {CLI_FC, INNER, FRONT, SIDE, CLI_LFE}},
-    {128, {FRONT, CLI_FC, CLI_LFE, SIDE, BACK}},
-    {129, {FRONT, SIDE, CLI_FC, CLI_LFE, INNER}},
-    {131, {FRONT, CLI_BC}},
+    {121, {FRONT, BF_FC, BF_LFE, SIDE}},
+    {122, {FRONT, SIDE, BF_FC, BF_LFE}},
+    {123, {ACROSS, SIDE, BF_LFE}},
+    {124, {CENTRE_FIRST, SIDE, BF_LFE}},
+    {125, {FRONT, BF_FC, BF_LFE, SIDE, BF_BC}},
+    {126, {FRONT, BF_FC, BF_LFE, SIDE, INNER}},
+    {127, {BF_FC, INNER, FRONT, SIDE, BF_LFE}},
+    {128, {FRONT, BF_FC, BF_LFE, SIDE, BACK}},
+    {129, {FRONT, SIDE, BF_FC, BF_LFE, INNER}},
+    {131, {FRONT, BF_BC}},
     {132, {FRONT, SIDE}},
-    {133, {FRONT, CLI_LFE}},
-    {134, {FRONT, CLI_LFE, CLI_BC}},
-    {135, {FRONT, CLI_LFE, SIDE}},
-    {136, {FRONT, CLI_FC, CLI_LFE}},
-    {137, {FRONT, CLI_FC, CLI_LFE, CLI_BC}},
-    {138, {FRONT, SIDE, CLI_LFE}},
-    {139, {FRONT, SIDE, CLI_FC, CLI_BC}},
-    {140, {FRONT, SIDE, CLI_FC, BACK}},
-    {141, {CENTRE_FIRST, SIDE, CLI_BC}},
-    {142, {CENTRE_FIRST, SIDE, CLI_BC, CLI_LFE}},
+    {133, {FRONT, BF_LFE}},
+    {134, {FRONT, BF_LFE, BF_BC}},
+    {135, {FRONT, BF_LFE, SIDE}},
+    {136, {FRONT, BF_FC, BF_LFE}},
+    {137, {FRONT, BF_FC, BF_LFE, BF_BC}},
+    {138, {FRONT, SIDE, BF_LFE}},
+    {139, {FRONT, SIDE, BF_FC, BF_BC}},
+    {140, {FRONT, SIDE, BF_FC, BACK}},
+    {141, {CENTRE_FIRST, SIDE, BF_BC}},
+    {142, {CENTRE_FIRST, SIDE, BF_BC, BF_LFE}},
     {143, {CENTRE_FIRST, SIDE, BACK}},
-    {144, {CENTRE_FIRST, SIDE, BACK, CLI_BC}},
-    {148, {FRONT, SIDE, CLI_FC, INNER}},
-    {149, {CLI_FC, CLI_LFE}},
+    {144, {CENTRE_FIRST, SIDE, BACK, BF_BC}},
+    {148, {FRONT, SIDE, BF_FC, INNER}},
+    {149, {BF_FC, BF_LFE}},
     {150, {ACROSS}},
-    {151, {ACROSS, CLI_BC}},
-    {152, {ACROSS, CLI_LFE}},
-    {153, {FRONT, CLI_BC, CLI_LFE}},
-    {154, {ACROSS, CLI_BC, CLI_LFE}},
-    {155, {ACROSS, SIDE, CLI_BC}},
+    {151, {ACROSS, BF_BC}},
+    {152, {ACROSS, BF_LFE}},
+    {153, {FRONT, BF_BC, BF_LFE}},
+    {154, {ACROSS, BF_BC, BF_LFE}},
+    {155, {ACROSS, SIDE, BF_BC}},
     {156, {ACROSS, SIDE, BACK}},
-    {157, {ACROSS, SIDE, CLI_LFE, CLI_BC}},
-    {160, {ACROSS, SIDE, CLI_LFE, BACK}},
-    {183, {CENTRE_FIRST, SIDE, BACK, CLI_LFE}},
+    {157, {ACROSS, SIDE, BF_LFE, BF_BC}},
+    {160, {ACROSS, SIDE, BF_LFE, BACK}},
+    {183, {CENTRE_FIRST, SIDE, BACK, BF_LFE}},
 };
 
 static bool is_caf(const SF_INFO* info)
@@ -124,20 +124,20 @@ static uint32_t sort_named(uint32_t tag, CliOrder* order)
 // Apple's surround pair is WAV's back pair, unless there is a rear pair behind it.
 static uint32_t sort_labelled(const Layout* layout, uint32_t channels, CliOrder* order)
 {
-    const uint32_t count = channels <= CLI_SPEAKER_COUNT ? channels : 0;
+    const uint32_t count = channels <= BF_SPEAKER_COUNT ? channels : 0;
     bool has_rear = false;
     for (uint32_t c = 0; c < count; ++c) {
         has_rear |= be32toh(layout->channels[c].label) == REAR_LEFT_LABEL;
     }
-    uint8_t speakers[CLI_SPEAKER_COUNT] = {0};
+    uint8_t speakers[BF_SPEAKER_COUNT] = {0};
     for (uint32_t c = 0; c < count; ++c) {
         uint32_t label = be32toh(layout->channels[c].label);
         if (label == REAR_LEFT_LABEL || label == REAR_RIGHT_LABEL) {
-            label -= REAR_LEFT_LABEL - CLI_BL;
-        } else if (has_rear && (label == CLI_BL || label == CLI_BR)) {
-            label += CLI_SL - CLI_BL;
+            label -= REAR_LEFT_LABEL - BF_BL;
+        } else if (has_rear && (label == BF_BL || label == BF_BR)) {
+            label += BF_SL - BF_BL;
         }
-        speakers[c] = label <= CLI_SPEAKER_COUNT ? (uint8_t)label : CLI_NO_SPEAKER;
+        speakers[c] = label <= BF_SPEAKER_COUNT ? (uint8_t)label : BF_NO_SPEAKER;
     }
     return cli_sort_speakers(speakers, count, order);
 }
@@ -175,7 +175,7 @@ bool cli_core_audio_read(CliInput* input, const SF_INFO* info)
         speakers->is_b_format = tag == B_FORMAT;
         return true;
     }
-    const uint32_t mask = tag == BY_MASK ? be32toh(layout.mask) & ((1U << CLI_SPEAKER_COUNT) - 1)
+    const uint32_t mask = tag == BY_MASK ? be32toh(layout.mask) & ((1U << BF_SPEAKER_COUNT) - 1)
                           : tag == BY_LABELS
                               ? sort_labelled(&layout, (uint32_t)info->channels, order)
                               : sort_named(tag, order);

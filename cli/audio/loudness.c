@@ -41,10 +41,9 @@ struct CliLoudness {
 
 static double weight_of(uint32_t bit)
 {
-    const uint32_t surround = CLI_SPEAKER_BIT(CLI_BL) | CLI_SPEAKER_BIT(CLI_BR) |
-                              CLI_SPEAKER_BIT(CLI_BC) | CLI_SPEAKER_BIT(CLI_SL) |
-                              CLI_SPEAKER_BIT(CLI_SR);
-    return bit == CLI_SPEAKER_BIT(CLI_LFE) ? 0 : bit & surround ? SURROUND_WEIGHT : 1;
+    const uint32_t surround = BF_SPEAKER_BIT(BF_BL) | BF_SPEAKER_BIT(BF_BR) |
+                              BF_SPEAKER_BIT(BF_BC) | BF_SPEAKER_BIT(BF_SL) | BF_SPEAKER_BIT(BF_SR);
+    return bit == BF_SPEAKER_BIT(BF_LFE) ? 0 : bit & surround ? SURROUND_WEIGHT : 1;
 }
 
 CliLoudness* cli_loudness_new(uint32_t rate, uint32_t channels, CliSpeakers speakers)

@@ -13,14 +13,14 @@ uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* ord
     *order = (CliOrder){0};
     uint32_t mask = 0;
     uint32_t count = 0;
-    for (; count < most && speakers[count] != CLI_NO_SPEAKER; ++count) {
-        if (speakers[count] > CLI_SPEAKER_COUNT || mask & CLI_SPEAKER_BIT(speakers[count])) {
+    for (; count < most && speakers[count] != BF_NO_SPEAKER; ++count) {
+        if (speakers[count] > BF_SPEAKER_COUNT || mask & BF_SPEAKER_BIT(speakers[count])) {
             return 0;
         }
-        mask |= CLI_SPEAKER_BIT(speakers[count]);
+        mask |= BF_SPEAKER_BIT(speakers[count]);
     }
     for (uint32_t c = 0; c < count; ++c) {
-        order->places[c] = (uint8_t)__builtin_popcount(mask & (CLI_SPEAKER_BIT(speakers[c]) - 1));
+        order->places[c] = (uint8_t)__builtin_popcount(mask & (BF_SPEAKER_BIT(speakers[c]) - 1));
         order->count = order->places[c] != c ? count : order->count;
     }
     return mask;
@@ -29,12 +29,12 @@ uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* ord
 uint32_t cli_ogg_speakers(uint32_t channels, CliOrder* order)
 {
     static const uint8_t speakers[MOST_OGG_SPEAKERS + 1][MOST_OGG_SPEAKERS] = {
-        [3] = {CLI_FL, CLI_FC, CLI_FR},
-        [4] = {CLI_FL, CLI_FR, CLI_BL, CLI_BR},
-        [5] = {CLI_FL, CLI_FC, CLI_FR, CLI_BL, CLI_BR},
-        [6] = {CLI_FL, CLI_FC, CLI_FR, CLI_BL, CLI_BR, CLI_LFE},
-        [7] = {CLI_FL, CLI_FC, CLI_FR, CLI_SL, CLI_SR, CLI_BC, CLI_LFE},
-        [8] = {CLI_FL, CLI_FC, CLI_FR, CLI_SL, CLI_SR, CLI_BL, CLI_BR, CLI_LFE},
+        [3] = {BF_FL, BF_FC, BF_FR},
+        [4] = {BF_FL, BF_FR, BF_BL, BF_BR},
+        [5] = {BF_FL, BF_FC, BF_FR, BF_BL, BF_BR},
+        [6] = {BF_FL, BF_FC, BF_FR, BF_BL, BF_BR, BF_LFE},
+        [7] = {BF_FL, BF_FC, BF_FR, BF_SL, BF_SR, BF_BC, BF_LFE},
+        [8] = {BF_FL, BF_FC, BF_FR, BF_SL, BF_SR, BF_BL, BF_BR, BF_LFE},
     };
     return cli_sort_speakers(speakers[channels <= MOST_OGG_SPEAKERS ? channels : 0], channels,
                              order);
@@ -45,7 +45,7 @@ static void reorder(const CliOrder* order, float* samples, uint32_t channels, si
 {
     for (size_t f = 0; order->count && f < frames; ++f) {
         float* frame = samples + f * channels;
-        float old[CLI_SPEAKER_COUNT];
+        float old[BF_SPEAKER_COUNT];
         memcpy(old, frame, order->count * sizeof *old);
         for (uint32_t c = 0; c < order->count; ++c) {
             const uint32_t place = order->places[c];

@@ -1,37 +1,12 @@
 // What the channels of a sound mean. Between reading and writing they are always in WAV's order.
 #pragma once
 
+#include "dsp/base/speakers.h"
 #include "dsp/filter/response.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-// In WAV's order: speaker n is bit n - 1 of a mask. CAF's first labels are the same numbers.
-typedef enum {
-    CLI_NO_SPEAKER,
-    CLI_FL,
-    CLI_FR,
-    CLI_FC,
-    CLI_LFE,
-    CLI_BL,
-    CLI_BR,
-    CLI_FLC,
-    CLI_FRC,
-    CLI_BC,
-    CLI_SL,
-    CLI_SR,
-    CLI_TC,
-    CLI_TFL,
-    CLI_TFC,
-    CLI_TFR,
-    CLI_TBL,
-    CLI_TBC,
-    CLI_TBR,
-    CLI_SPEAKER_COUNT = CLI_TBR,
-} CliSpeaker;
-
-#define CLI_SPEAKER_BIT(speaker) (1U << ((speaker)-1))
 
 // All zeros where nothing is known.
 typedef struct {
@@ -42,10 +17,10 @@ typedef struct {
 // Where each of a file's first `count` channels stands in WAV's order. All zeros moves none.
 typedef struct {
     uint32_t count;
-    uint8_t places[CLI_SPEAKER_COUNT];
+    uint8_t places[BF_SPEAKER_COUNT];
 } CliOrder;
 
-// The mask and the order of a file's speakers, which CLI_NO_SPEAKER or `most` ends. The mask is 0
+// The mask and the order of a file's speakers, which BF_NO_SPEAKER or `most` ends. The mask is 0
 // if one is unknown or is there twice.
 uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* order);
 

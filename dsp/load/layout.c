@@ -1,6 +1,6 @@
 #include "dsp/load/layout.h"
 
-#include "dsp/load/speakers.h"
+#include "dsp/base/speakers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,10 +42,11 @@ static BfStatus route(const Routing* routing, uint32_t input, uint32_t output, u
 // Whether the inputs can be told as speakers.
 static bool is_surround(const Routing* routing)
 {
+    const BfLoadRequest* request = routing->loader->request;
     const uint32_t inputs = routing->inputs;
     return routing->outputs ? inputs <= 8
                             : !inputs || inputs == 2 || inputs == 6 || inputs == 8 ||
-                                  bf_has_speakers(routing->loader->request);
+                                  bf_mask_fits(request->speakers, request->inputs);
 }
 
 // A plugin's inputs are fixed, and it may leave channels over.
@@ -166,8 +167,8 @@ static uint32_t ear_channel(const Routing* routing, BfSpeaker speaker, uint32_t 
                                             {4, 5}, {12, 11}, {2, 3},  {10, 9}};
     static const uint8_t hesuvi_7[8][2] = {{0, 1}, {1, 0}, {6, 6}, {6, 6},
                                            {4, 5}, {5, 4}, {2, 3}, {3, 2}};
-    static const uint8_t places[BF_SPEAKER_OTHER] = {0, 1, 2, 3, 4, 5, 0, 1, 4, 6, 7};
-    const uint32_t place = places[speaker];
+    static const uint8_t places[] = {0, 1, 2, 3, 4, 5, 0, 1, 4, 6, 7};
+    const uint32_t place = places[speaker - BF_FL];
     return routing->channels == EAR_PAIRS
                ? 2 * place + ear
                : (routing->channels == 14 ? hesuvi_14 : hesuvi_7)[place][ear];
@@ -175,22 +176,23 @@ static uint32_t ear_channel(const Routing* routing, BfSpeaker speaker, uint32_t 
 
 static BfStatus route_speaker(const Routing* routing, uint32_t input, uint32_t ear)
 {
+    const BfLoadRequest* request = routing->loader->request;
     const BfSpeaker speaker =
-        routing->inputs == 1 ? BF_SPEAKER_FC : bf_speaker_of(routing->loader->request, input);
-    if (speaker == BF_SPEAKER_OTHER) {
+        routing->inputs == 1 ? BF_FC : bf_likely_speaker(request->speakers, request->inputs, input);
+    if (speaker == BF_NO_SPEAKER || speaker >= BF_TC) {
         return BF_FAIL(routing->loader->error, BF_BAD_FILE,
                        "channel %u of the audio is for a speaker that 7.1 has no filters for",
                        input + 1);
     }
-    if (speaker != BF_SPEAKER_BC) {
+    if (speaker != BF_BC) {
         return route(routing, input, ear, ear_channel(routing, speaker, ear));
     }
     bf_note(routing->loader, "the back centre goes through both back speakers' filters, 3 dB down");
     const BfStatus status =
-        route_with_gain(routing, input, ear, ear_channel(routing, BF_SPEAKER_BL, ear), M_SQRT1_2);
-    return status != BF_OK ? status
-                           : route_with_gain(routing, input, ear,
-                                             ear_channel(routing, BF_SPEAKER_BR, ear), M_SQRT1_2);
+        route_with_gain(routing, input, ear, ear_channel(routing, BF_BL, ear), M_SQRT1_2);
+    return status != BF_OK
+               ? status
+               : route_with_gain(routing, input, ear, ear_channel(routing, BF_BR, ear), M_SQRT1_2);
 }
 
 static BfStatus route_speakers(const Routing* routing)

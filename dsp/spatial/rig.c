@@ -1,6 +1,7 @@
 #include "dsp/spatial/rig.h"
 
 #include "dsp/base/number.h"
+#include "dsp/base/speakers.h"
 #include "dsp/spatial/harmonics.h"
 
 #include <math.h>
@@ -8,37 +9,23 @@
 #include <string.h>
 #include <strings.h>
 
-// Bits of a WAV channel mask.
-enum {
-    FRONTS = 0x3,
-    CENTRE = 0x4,
-    LFE = 0x8,
-    BACKS = 0x30,
-    SIDES = 0x600,
-    TOP_FRONTS = 0x5000,
-    TOP_BACKS = 0x28000,
-    MASK_5_1 = FRONTS | CENTRE | LFE | BACKS,
-    MASK_7_1 = MASK_5_1 | SIDES,
-    MASK_BITS = 18,
-};
-
 // Of two with as many channels, the first is the usual one.
 static const struct {
     const char* name;
     uint32_t mask;
 } named[] = {
-    {"mono", CENTRE},
-    {"stereo", FRONTS},
-    {"3.0", FRONTS | CENTRE},
-    {"2.1", FRONTS | LFE},
-    {"quad", FRONTS | BACKS},
-    {"5.0", FRONTS | CENTRE | BACKS},
-    {"5.1", MASK_5_1},
-    {"7.1", MASK_7_1},
-    {"5.1.2", MASK_5_1 | TOP_FRONTS},
-    {"5.1.4", MASK_5_1 | TOP_FRONTS | TOP_BACKS},
-    {"7.1.2", MASK_7_1 | TOP_FRONTS},
-    {"7.1.4", MASK_7_1 | TOP_FRONTS | TOP_BACKS},
+    {"mono", BF_MASK_CENTRE},
+    {"stereo", BF_MASK_FRONTS},
+    {"3.0", BF_MASK_FRONTS | BF_MASK_CENTRE},
+    {"2.1", BF_MASK_FRONTS | BF_MASK_LFE},
+    {"quad", BF_MASK_FRONTS | BF_MASK_BACKS},
+    {"5.0", BF_MASK_FRONTS | BF_MASK_CENTRE | BF_MASK_BACKS},
+    {"5.1", BF_MASK_5_1},
+    {"7.1", BF_MASK_7_1},
+    {"5.1.2", BF_MASK_5_1 | BF_MASK_TOP_FRONTS},
+    {"5.1.4", BF_MASK_5_1 | BF_MASK_TOP_FRONTS | BF_MASK_TOP_BACKS},
+    {"7.1.2", BF_MASK_7_1 | BF_MASK_TOP_FRONTS},
+    {"7.1.4", BF_MASK_7_1 | BF_MASK_TOP_FRONTS | BF_MASK_TOP_BACKS},
 };
 
 uint32_t bf_usual_mask(uint32_t channels)
@@ -54,23 +41,25 @@ uint32_t bf_usual_mask(uint32_t channels)
 // The angles lie within those of ITU-R BS.2051, but for quad, which is a square.
 bool bf_rig_of_mask(uint32_t mask, BfRig* rig)
 {
-    const bool is_quad = mask == (FRONTS | BACKS) || mask == (FRONTS | SIDES);
-    const bool has_both = (mask & BACKS) && (mask & SIDES);
+    const bool is_quad =
+        mask == (BF_MASK_FRONTS | BF_MASK_BACKS) || mask == (BF_MASK_FRONTS | BF_MASK_SIDES);
+    const bool has_both = (mask & BF_MASK_BACKS) && (mask & BF_MASK_SIDES);
     const double front = is_quad ? 45 : 30;
     const double back = is_quad || has_both ? 135 : 110;
     const double side = has_both ? 90 : back;
-    const double places[MASK_BITS][2] = {
+    const double places[BF_SPEAKER_COUNT][2] = {
         {front, 0}, {-front, 0}, {0, 0},    {0, 0},    {back, 0},  {-back, 0},
         {15, 0},    {-15, 0},    {180, 0},  {side, 0}, {-side, 0}, {0, 90},
         {45, 45},   {0, 45},     {-45, 45}, {135, 45}, {180, 45},  {-135, 45},
     };
     *rig = (BfRig){0};
-    for (uint32_t bit = 0; bit < MASK_BITS; ++bit) {
+    for (uint32_t bit = 0; bit < BF_SPEAKER_COUNT; ++bit) {
         if (mask >> bit & 1) {
-            rig->stands[rig->count++] = (BfStand){places[bit][0], places[bit][1], 1U << bit == LFE};
+            rig->stands[rig->count++] =
+                (BfStand){places[bit][0], places[bit][1], 1U << bit == BF_MASK_LFE};
         }
     }
-    return mask && !(mask >> MASK_BITS);
+    return mask && !(mask >> BF_SPEAKER_COUNT);
 }
 
 static bool parse_stand(const char* text, size_t length, BfStand* stand)

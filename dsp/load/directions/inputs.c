@@ -1,6 +1,6 @@
 // Where the inputs stand.
+#include "dsp/base/speakers.h"
 #include "dsp/load/directions/directions.h"
-#include "dsp/load/speakers.h"
 #include "dsp/spatial/harmonics.h"
 
 #include <stdio.h>
@@ -12,7 +12,8 @@ static BfStatus guess_rig(BfLoader* loader, uint32_t inputs, BfRig* rig)
 {
     const BfLoadRequest* request = loader->request;
     const uint32_t used = request->outputs && inputs > MOST_USUAL ? MOST_USUAL : inputs;
-    if (!(bf_has_speakers(request) && bf_rig_of_mask(request->speakers, rig)) &&
+    if (!(bf_mask_fits(request->speakers, request->inputs) &&
+          bf_rig_of_mask(request->speakers, rig)) &&
         !bf_rig_of_mask(bf_usual_mask(used), rig)) {
         return BF_REFUSE(loader, BF_REMEDY_SPEAKERS, "nothing says where %u inputs stand", inputs);
     }

@@ -1,12 +1,12 @@
 // Equalizer APO's configs, which REW and AutoEq write too. Every line follows the one before, on
 // the channels that are selected.
+#include "dsp/base/speakers.h"
 #include "dsp/design/taps.h"
 #include "dsp/load/config/designs.h"
 #include "dsp/load/formats/apo_filter.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/mix.h"
 #include "dsp/load/series.h"
-#include "dsp/load/speakers.h"
 
 #include <math.h>
 #include <string.h>
@@ -144,19 +144,19 @@ static uint32_t channel_named(const Chain* chain, BfSpan name)
         const char* name;
         BfSpeaker speakers[2];
     } names[] = {
-        {"L", {BF_SPEAKER_FL, BF_SPEAKER_FL}},     {"R", {BF_SPEAKER_FR, BF_SPEAKER_FR}},
-        {"C", {BF_SPEAKER_FC, BF_SPEAKER_FC}},     {"LFE", {BF_SPEAKER_LFE, BF_SPEAKER_LFE}},
-        {"SUB", {BF_SPEAKER_LFE, BF_SPEAKER_LFE}}, {"RC", {BF_SPEAKER_BC, BF_SPEAKER_BC}},
-        {"RL", {BF_SPEAKER_BL, BF_SPEAKER_SL}},    {"RR", {BF_SPEAKER_BR, BF_SPEAKER_SR}},
-        {"SL", {BF_SPEAKER_SL, BF_SPEAKER_BL}},    {"SR", {BF_SPEAKER_SR, BF_SPEAKER_BR}},
+        {"L", {BF_FL, BF_FL}},     {"R", {BF_FR, BF_FR}},     {"C", {BF_FC, BF_FC}},
+        {"LFE", {BF_LFE, BF_LFE}}, {"SUB", {BF_LFE, BF_LFE}}, {"RC", {BF_BC, BF_BC}},
+        {"RL", {BF_BL, BF_SL}},    {"RR", {BF_BR, BF_SR}},    {"SL", {BF_SL, BF_BL}},
+        {"SR", {BF_SR, BF_BR}},
     };
+    const BfLoadRequest* request = chain->loader->request;
     double number = 0;
     if (bf_span_number(name, &number) && number >= 1 && number <= chain->channels) {
         return (uint32_t)number - 1;
     }
     for (size_t n = 0; n < sizeof names / sizeof *names; ++n) {
         for (uint32_t k = 0; bf_span_is(name, names[n].name) && k < 2 * chain->channels; ++k) {
-            if (bf_speaker_of(chain->loader->request, k % chain->channels) ==
+            if (bf_likely_speaker(request->speakers, request->inputs, k % chain->channels) ==
                 names[n].speakers[k / chain->channels]) {
                 return k % chain->channels;
             }
