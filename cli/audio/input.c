@@ -6,8 +6,7 @@
 #include "cli/audio/spool.h"
 #include "cli/message.h"
 #include "dsp/base/limits.h"
-#include "dsp/load/formats/sndfile_lock.h"
-#include "dsp/load/sound_header.h"
+#include "dsp/base/sound_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +28,7 @@ static bool is_wav(const SF_INFO* info)
     return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX;
 }
 
-// The size that a WAV header gives to its samples.
+// The size that a WAV header gives to its samples. Only libsndfile has seen the header of a pipe.
 static uint32_t declared_bytes(SNDFILE* file)
 {
     SF_CHUNK_INFO chunk = {.id = "data", .id_size = 4};
@@ -37,28 +36,12 @@ static uint32_t declared_bytes(SNDFILE* file)
     return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR ? chunk.datalen : 0;
 }
 
-// A program that streams cannot know the length. It gives the most that 31 or 32 bits hold, rounded
-// in one way or another.
-static bool is_placeholder(uint32_t bytes)
-{
-    return (bytes >= 0x7FFF0000U && bytes <= 0x80000000U) || bytes >= 0xFFFF0000U;
-}
-
-// Some versions of libsndfile close the descriptor on failure even when told not to, so it gets
-// its own.
 static BfStatus open_sound(const CliInput* input, SF_INFO* info, SNDFILE** sound, BfError* error)
 {
-    const int file = fcntl(input->file, F_DUPFD_CLOEXEC, 0);
-    if (file < 0) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: %s", input->name, strerror(errno));
-    }
-    bf_sndfile_lock();
-    *sound = sf_open_fd(file, SFM_READ, info, true);
-    const BfStatus status = *sound ? BF_OK
-                                   : BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s",
-                                             input->name, sf_strerror(NULL));
-    bf_sndfile_unlock();
-    return status;
+    bf_sndfile_open(input->file, SFM_READ, info, sound, error);
+    return *sound ? BF_OK
+                  : BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s", input->name,
+                            error->message);
 }
 
 // libsndfile would stop at a wrong size, so from the first sample on the data is read as raw.
@@ -108,8 +91,8 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     const uint32_t declared = is_wav(info) ? declared_bytes(input->header) : 0;
     const bool has_overflowed = is_regular && status->st_size - 8 > (off_t)UINT32_MAX;
     input->is_unfinished = header.is_unfinished && !declared;
-    if (is_wav(info) && (is_placeholder(declared) || has_overflowed || input->is_unfinished ||
-                         (!declared && !is_regular))) {
+    if (is_wav(info) && (bf_is_placeholder_size(declared) || has_overflowed ||
+                         input->is_unfinished || (!declared && !is_regular))) {
         const sf_count_t start = header.data_offset ? (sf_count_t)header.data_offset
                                  : is_regular       ? lseek(input->file, 0, SEEK_CUR)
                                                     : 0;

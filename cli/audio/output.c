@@ -2,7 +2,7 @@
 
 #include "cli/audio/channel_map.h"
 #include "cli/audio/samples.h"
-#include "dsp/load/formats/sndfile_lock.h"
+#include "dsp/base/sound_file.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -111,9 +111,8 @@ static void write_stream_header(CliOutput* output, const CliInput* input)
     const CliOutputRequest* request = &output->request;
     SF_INFO info = info_for(request, input->rate, SF_FORMAT_WAV);
     const int memory = memfd_create("header", MFD_CLOEXEC);
-    bf_sndfile_lock();
-    SNDFILE* empty = memory < 0 ? NULL : sf_open_fd(memory, SFM_WRITE, &info, false);
-    bf_sndfile_unlock();
+    SNDFILE* empty = NULL;
+    bf_sndfile_open(memory, SFM_WRITE, &info, &empty, NULL);
     unsigned char* header = malloc(HEADER_ROOM);
     ssize_t size = 0;
     if (empty) {
@@ -158,18 +157,15 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
         return cli_flac_open(&output->flac, &flac, &output->sink, error);
     }
     SF_VIRTUAL_IO stream = {stream_size, stream_seek, NULL, stream_write, stream_tell};
-    bf_sndfile_lock();
-    output->file = sf_open_virtual(&stream, SFM_WRITE, &info, output);
-    const BfStatus status =
-        output->file ? BF_OK : BF_FAIL(error, BF_BAD_FILE, "%s", sf_strerror(NULL));
-    bf_sndfile_unlock();
-    if (status == BF_OK) {
-        if (container == SF_FORMAT_RF64 && request->format.container == SF_FORMAT_WAV) {
-            sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
-        }
-        describe(output->file, &info, request->speakers, input->header);
+    bf_sndfile_write_to(&stream, output, &info, &output->file, error);
+    if (!output->file) {
+        return BF_BAD_FILE;
     }
-    return status;
+    if (container == SF_FORMAT_RF64 && request->format.container == SF_FORMAT_WAV) {
+        sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+    }
+    describe(output->file, &info, request->speakers, input->header);
+    return BF_OK;
 }
 
 static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* error)

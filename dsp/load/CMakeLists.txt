@@ -1,6 +1,5 @@
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET GLOBAL sndfile)
 pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
-target_link_libraries(binfold_dsp PUBLIC PkgConfig::SNDFILE PRIVATE PkgConfig::SOXR)
+target_link_libraries(binfold_dsp PRIVATE PkgConfig::SOXR)
 
 file(GLOB parts CONFIGURE_DEPENDS *.c config/*.c directions/*.c formats/*.c text/*.c)
 target_sources(binfold_dsp PRIVATE ${parts})

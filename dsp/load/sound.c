@@ -36,8 +36,11 @@ BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames,
     return BF_OK;
 }
 
-void bf_sound_believe(BfSound* sound, const BfSoundHeader* header)
+void bf_sound_believe(BfLoader* loader, const BfSoundHeader* header, BfSound* sound)
 {
+    if (header->stray_bytes) {
+        bf_warn(loader, "%s: " BF_STRAY_BYTES, sound->file.path, header->stray_bytes);
+    }
     sound->is_cut_short = header->is_cut_short || header->is_unfinished;
     if (header->packed_inputs < 0) {
         sound->layout.kind = BF_LAYOUT_PARALLEL;

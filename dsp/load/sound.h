@@ -1,8 +1,8 @@
 // The channels of one file, at its own rate, whatever its format. They live in the loader's memory.
 #pragma once
 
+#include "dsp/base/sound_file.h"
 #include "dsp/load/locate.h"
-#include "dsp/load/sound_header.h"
 
 typedef struct {
     BfLocation file;
@@ -22,7 +22,7 @@ typedef struct {
 BfStatus bf_sound_allocate(BfLoader* loader, uint64_t channels, uint64_t frames, BfSound* sound);
 
 // Takes over what a header says of the channels and of the length. Call it before allocating.
-void bf_sound_believe(BfSound* sound, const BfSoundHeader* header);
+void bf_sound_believe(BfLoader* loader, const BfSoundHeader* header, BfSound* sound);
 
 // Refuses taps that are not finite, settles the rate and reports the source.
 BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound);

@@ -78,6 +78,7 @@ static BfStatus look_inside(BfLoader* loader, char* head, BfContent* content)
     const BfFile* file = &content->file;
     const size_t size = file->size < HEAD_BYTES ? file->size : HEAD_BYTES;
     content->head = (BfSpan){head, head + size};
+    content->header = bf_sound_header(file->descriptor, file->size);
     content->raw_format = raw_format_of(loader, file->path);
     content->is_named_raw = has_extension(file->path, ".raw") || has_extension(file->path, ".bin");
     const BfStatus status = bf_file_read(file, 0, head, size, loader->error);

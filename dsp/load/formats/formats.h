@@ -10,6 +10,7 @@
 typedef struct {
     BfFile file;
     BfSpan head;            // its first bytes, up to 512
+    BfSoundHeader header;   // all zeros unless it is a sound file
     BfSpan text;            // decoded, with a NUL after it; null unless the file is text
     BfRawFormat raw_format; // what the request or the extension says that raw samples would be
     bool is_named_raw;      // by an extension that gives no format

@@ -1,34 +1,14 @@
 // Sound files, through libsndfile.
+#include "dsp/base/sound_file.h"
 #include "dsp/load/formats/formats.h"
-#include "dsp/load/formats/sndfile_lock.h"
-#include "dsp/load/sound_header.h"
 #include "dsp/load/text/encoding.h"
 
-#include <fcntl.h>
-#include <sndfile.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
     BLOCK_SAMPLES = 8192,
 };
-
-static SNDFILE* open_sound(const BfFile* file, SF_INFO* info, bool* recognised, BfError* error)
-{
-    // Some versions close the descriptor on failure even when told not to, so it gets its own.
-    const int descriptor = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
-    bf_sndfile_lock();
-    SNDFILE* handle = sf_open_fd(descriptor, SFM_READ, info, SF_TRUE);
-    *recognised = handle || sf_error(NULL) != SF_ERR_UNRECOGNISED_FORMAT;
-    if (!handle) {
-        const char* reason = sf_strerror(NULL);
-        const size_t length = strlen(reason);
-        bf_error_set(error, "the sound file is damaged or of a kind that cannot be read (%.*s)",
-                     (int)(length - (length && reason[length - 1] == '.')), reason);
-    }
-    bf_sndfile_unlock();
-    return handle;
-}
 
 static const char* name_of(int format)
 {
@@ -101,10 +81,7 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
 {
     describe(info->format, sound);
     sound->rate = (uint32_t)info->samplerate;
-    bf_sound_believe(sound, header);
-    if (header->stray_bytes) {
-        bf_warn(loader, "%s: " BF_STRAY_BYTES, sound->file.path, header->stray_bytes);
-    }
+    bf_sound_believe(loader, header, sound);
     if (sf_command(handle, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT &&
         info->channels >= 3) {
         sound->layout.kind = BF_LAYOUT_B_FORMAT;
@@ -145,19 +122,21 @@ static BfStatus read_sound(BfLoader* loader, const BfContent* content, BfSound* 
 {
     const bool is_certain = has_signature(content);
     SF_INFO info = {0};
-    bool recognised = false;
-    SNDFILE* handle = is_certain || !content->is_named_raw
-                          ? open_sound(&content->file, &info, &recognised, loader->error)
-                          : NULL;
-    if (!handle) {
-        return recognised || is_certain
-                   ? BF_BAD_FILE
-                   : (BfStatus)BF_REFUSE(
-                         loader, BF_REMEDY_RAW_FORMAT,
+    SNDFILE* handle = NULL;
+    const int code =
+        is_certain || !content->is_named_raw
+            ? bf_sndfile_open(content->file.descriptor, SFM_READ, &info, &handle, loader->error)
+            : SF_ERR_UNRECOGNISED_FORMAT;
+    if (code == SF_ERR_UNRECOGNISED_FORMAT && !is_certain) {
+        return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
                          "this is not a sound file, text or a config, but may be raw samples");
     }
-    const BfSoundHeader header = bf_sound_header(content->file.descriptor, content->file.size);
-    const BfStatus status = read_open_sound(loader, handle, &info, &header, sound);
+    if (!handle) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "the sound file is damaged or of a kind that cannot be read (%s)",
+                       loader->error->message);
+    }
+    const BfStatus status = read_open_sound(loader, handle, &info, &content->header, sound);
     sf_close(handle);
     return status;
 }

@@ -1,8 +1,8 @@
 // The WAV files that libsndfile would get wrong: those that a recorder never finished, and those
 // with 24 bits in 4 bytes.
+#include "dsp/base/sound_file.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/formats/samples.h"
-#include "dsp/load/sound_header.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@ static BfRawFormat format_of(const BfSoundHeader* header)
 
 static bool is_odd_wav(const BfContent* content)
 {
-    const BfSoundHeader header = bf_sound_header(content->file.descriptor, content->file.size);
+    const BfSoundHeader header = content->header;
     return header.data_offset && format_of(&header) &&
            (header.is_unfinished || header.is_padded || header.is_24_in_32);
 }
@@ -47,15 +47,12 @@ static BfStatus find_bits(BfLoader* loader, const BfFile* file, const BfSoundHea
 static BfStatus read_odd_wav(BfLoader* loader, const BfContent* content, BfSound* sound)
 {
     const BfFile* file = &content->file;
-    const BfSoundHeader header = bf_sound_header(file->descriptor, file->size);
+    const BfSoundHeader header = content->header;
     const uint64_t rest = file->size - header.data_offset;
     BfSamples samples = {format_of(&header), header.data_offset,
                          header.is_unfinished || header.data_bytes > rest ? rest
                                                                           : header.data_bytes,
                          header.channels};
-    if (!samples.format || !samples.channels) {
-        return BF_FAIL(loader->error, BF_BAD_FILE, "the file changed while it was being read");
-    }
     const bool has_24_bits = header.is_padded || header.is_24_in_32;
     snprintf(sound->format, sizeof sound->format, "WAV, %u-bit%s",
              has_24_bits ? 24 : 8 * header.sample_bytes,
@@ -63,10 +60,7 @@ static BfStatus read_odd_wav(BfLoader* loader, const BfContent* content, BfSound
              : has_24_bits   ? " in 4 bytes"
                              : "");
     sound->rate = header.rate;
-    bf_sound_believe(sound, &header);
-    if (header.stray_bytes) {
-        bf_warn(loader, "%s: " BF_STRAY_BYTES, sound->file.path, header.stray_bytes);
-    }
+    bf_sound_believe(loader, &header, sound);
     const BfStatus status = has_24_bits ? find_bits(loader, file, &header, &samples) : BF_OK;
     return status != BF_OK ? status : bf_samples_read(loader, file, samples, sound);
 }

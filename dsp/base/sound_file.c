@@ -1,8 +1,11 @@
-#include "dsp/load/sound_header.h"
+#include "dsp/base/sound_file.h"
 
 #include "dsp/base/limits.h"
 #include "dsp/base/number.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -174,9 +177,9 @@ static BfSoundHeader read_chunks(const Reader* reader)
 
 // A program that writes to a pipe cannot know the length. It gives the most that 31, 32, 63 or 64
 // bits hold, rounded in one way or another.
-static bool is_placeholder(uint64_t bytes)
+bool bf_is_placeholder_size(uint64_t bytes)
 {
-    return (bytes >= 0x7F000000U && bytes <= 0x80000000U) ||
+    return (bytes >= 0x7FFF0000U && bytes <= 0x80000000U) ||
            (bytes >= 0xFFFF0000U && bytes <= UINT32_MAX) || bytes >> 62;
 }
 
@@ -197,7 +200,44 @@ BfSoundHeader bf_sound_header(int descriptor, uint64_t size)
         header.data_offset = number_at(&reader, 4, 4);
         header.data_bytes = number_at(&reader, 8, 4);
     }
-    header.is_cut_short =
-        !is_placeholder(header.data_bytes) && header.data_offset + header.data_bytes > size;
+    // SoX's placeholder in AIFF is a little lower.
+    const bool has_size =
+        !bf_is_placeholder_size(header.data_bytes) && header.data_bytes >> 24 != 0x7F;
+    header.is_cut_short = has_size && header.data_offset + header.data_bytes > size;
     return header;
+}
+
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+
+static int end_opening(const SNDFILE* file, BfError* error)
+{
+    const int code = file ? SF_ERR_NO_ERROR : sf_error(NULL);
+    if (!file) {
+        const char* reason = sf_strerror(NULL);
+        const size_t length = strlen(reason);
+        bf_error_set(error, "%.*s", (int)(length - (length && reason[length - 1] == '.')), reason);
+    }
+    pthread_mutex_unlock(&opening);
+    return code;
+}
+
+int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error)
+{
+    // Some versions close the descriptor on failure even when told not to, so it gets its own.
+    const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    *file = NULL;
+    if (copy < 0) {
+        return BF_FAIL(error, SF_ERR_SYSTEM, "%s", strerror(errno));
+    }
+    pthread_mutex_lock(&opening);
+    *file = sf_open_fd(copy, mode, info, SF_TRUE);
+    return end_opening(*file, error);
+}
+
+int bf_sndfile_write_to(SF_VIRTUAL_IO* stream, void* context, SF_INFO* info, SNDFILE** file,
+                        BfError* error)
+{
+    pthread_mutex_lock(&opening);
+    *file = sf_open_virtual(stream, SFM_WRITE, info, context);
+    return end_opening(*file, error);
 }

@@ -1,7 +1,11 @@
-// What a sound file's header says and libsndfile does not pass on, for filters and for audio.
+// Sound files, for filters and for audio: opening one with libsndfile, and what its header says
+// that libsndfile does not pass on.
 #pragma once
 
+#include "dsp/base/status.h"
+
 #include <inttypes.h>
+#include <sndfile.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,3 +37,13 @@ typedef struct {
 // Knows WAV, RF64, W64, AIFF, CAF and AU, and gives zeros for any other file. `descriptor` is that
 // of a regular file of `size` bytes, and keeps its position.
 BfSoundHeader bf_sound_header(int descriptor, uint64_t size);
+
+// Whether a WAV's size of its samples is one that stands for "unknown".
+bool bf_is_placeholder_size(uint64_t bytes);
+
+// libsndfile keeps the reason why an open failed in a global, so every open goes through these.
+// They return its error code, and a failure's message is that reason alone. The descriptor stays
+// the caller's to close.
+int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error);
+int bf_sndfile_write_to(SF_VIRTUAL_IO* stream, void* context, SF_INFO* info, SNDFILE** file,
+                        BfError* error);
