@@ -1,119 +1,110 @@
 #include "cli/audio/loudness.h"
 
-#include "dsp/base/realtime.h"
-#include "dsp/filter/loudness.h"
-
+#include <ebur128.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-// The standard's figures, as powers.
-#define ABSOLUTE_GATE 1.1725e-7 // -70 LUFS
+// libebur128 weighs the frequencies and the speakers, and measures the blocks. The gates are here,
+// because the output's depends on the gain that is being sought, and a very quiet input has none.
+// They are the standard's figures, as powers.
+#define ABSOLUTE_GATE 1e-7 // -70 LUFS
 #define RELATIVE_GATE 0.1
-#define SURROUND_WEIGHT 1.41
 
 enum {
     STEPS_A_SECOND = 10,
     BLOCK_STEPS = 4,
+    FRAMES_AT_ONCE = 256,
     // Blocks are tallied by level. Only a gate that falls inside a bin is approximate.
-    BINS_A_DECADE = 100,
-    DECADES = 60,
-    BINS = BINS_A_DECADE * DECADES,
+    BINS_A_DECIBEL = 10,
+    BINS = BINS_A_DECIBEL * 600,
 };
 
-typedef struct {
-    double weight;
-    double state[2][2]; // of each section
-} Channel;
-
 struct CliLoudness {
-    BfBiquad sections[2];
     uint32_t channel_count;
     uint32_t step_frames;
-    uint32_t filled; // frames of this step
-    uint64_t steps;
-    double energies[BLOCK_STEPS]; // of the latest steps
+    uint64_t frames;
     struct {
         double power;
         double blocks;
     } bins[BINS];
-    Channel channels[];
+    ebur128_state* channels[]; // one each, since a state takes no more than 64
 };
 
-static double weight_of(uint32_t bit)
+// Only speakers from 60 to 120 degrees weigh more. The back pair stands there unless there are
+// sides.
+static int place_of(uint32_t mask, uint32_t channel)
 {
-    const uint32_t surround = BF_SPEAKER_BIT(BF_BL) | BF_SPEAKER_BIT(BF_BR) |
-                              BF_SPEAKER_BIT(BF_BC) | BF_SPEAKER_BIT(BF_SL) | BF_SPEAKER_BIT(BF_SR);
-    return bit == BF_SPEAKER_BIT(BF_LFE) ? 0 : bit & surround ? SURROUND_WEIGHT : 1;
+    const BfSpeaker speaker = bf_speaker_at(mask, channel);
+    const uint32_t surrounds = mask & BF_MASK_SIDES ? BF_MASK_SIDES : BF_MASK_BACKS;
+    return speaker == BF_LFE                                                 ? EBUR128_UNUSED
+           : speaker != BF_NO_SPEAKER && BF_SPEAKER_BIT(speaker) & surrounds ? EBUR128_LEFT_SURROUND
+                                                                             : EBUR128_CENTER;
 }
 
 CliLoudness* cli_loudness_new(uint32_t rate, uint32_t channels, CliSpeakers speakers)
 {
-    CliLoudness* meter = calloc(1, sizeof *meter + channels * sizeof(Channel));
-    if (meter) {
-        bf_k_weighting(rate, meter->sections);
-        meter->channel_count = channels;
-        meter->step_frames = rate / STEPS_A_SECOND;
-        for (uint32_t c = 0, mask = speakers.mask; c < channels; ++c, mask &= mask - 1) {
-            meter->channels[c].weight = weight_of(mask & (0U - mask));
+    CliLoudness* meter = calloc(1, sizeof *meter + channels * sizeof(ebur128_state*));
+    for (uint32_t c = 0; meter && c < channels; ++c) {
+        meter->channels[c] = ebur128_init(1, rate, EBUR128_MODE_M);
+        if (!meter->channels[c]) {
+            cli_loudness_free(meter);
+            return NULL;
         }
+        ebur128_set_channel(meter->channels[c], 0, place_of(speakers.mask, c));
+        meter->channel_count = c + 1;
+        meter->step_frames = rate / STEPS_A_SECOND;
     }
     return meter;
 }
 
-static double weighted_energy(const CliLoudness* meter, Channel* channel, const float* samples,
-                              size_t frames)
+void cli_loudness_free(CliLoudness* meter)
 {
-    Channel local = *channel;
-    double energy = 0;
-    for (size_t i = 0; i < frames; ++i) {
-        double x = samples[i * meter->channel_count];
-        for (int s = 0; s < 2; ++s) {
-            const BfBiquad* section = &meter->sections[s];
-            const double y = section->b0 * x + local.state[s][0];
-            local.state[s][0] = section->b1 * x + local.state[s][1] - section->a1 * y;
-            local.state[s][1] = section->b2 * x - section->a2 * y;
-            x = y;
-        }
-        energy += x * x;
+    for (uint32_t c = 0; meter && c < meter->channel_count; ++c) {
+        ebur128_destroy(&meter->channels[c]);
     }
-    *channel = local;
-    return local.weight * energy;
+    free(meter);
 }
 
-static void end_step(CliLoudness* meter)
+// The latest 400 ms, with silence before a sound that is shorter.
+static void tally_block(CliLoudness* meter)
 {
     double power = 0;
-    for (int s = 0; s < BLOCK_STEPS; ++s) {
-        power += meter->energies[s] / (BLOCK_STEPS * meter->step_frames);
+    for (uint32_t c = 0; c < meter->channel_count; ++c) {
+        double lufs = 0;
+        ebur128_loudness_momentary(meter->channels[c], &lufs);
+        power += pow(10, lufs / 10);
     }
-    if (++meter->steps >= BLOCK_STEPS && power > 0 && isfinite(power)) {
-        const double level = (log10(power) + DECADES / 2.0) * BINS_A_DECADE;
+    if (power > 0 && isfinite(power)) {
+        const double level = 10 * log10(power) * BINS_A_DECIBEL + BINS / 2.0;
         const size_t bin = (size_t)fmin(fmax(level, 0), BINS - 1);
         meter->bins[bin].power += power;
         meter->bins[bin].blocks += 1;
     }
-    meter->energies[meter->steps % BLOCK_STEPS] = 0;
-    meter->filled = 0;
+}
+
+static bool has_block(const CliLoudness* meter)
+{
+    return meter->frames / meter->step_frames >= BLOCK_STEPS;
 }
 
 void cli_loudness_add(CliLoudness* meter, const float* samples, size_t frames)
 {
-    const BfFloatMode mode = bf_flush_denormals();
-    while (frames) {
-        const uint32_t room = meter->step_frames - meter->filled;
-        const uint32_t count = frames < room ? (uint32_t)frames : room;
+    for (size_t done = 0, count = 0; done < frames; done += count) {
+        const size_t room = meter->step_frames - meter->frames % meter->step_frames;
+        count = MIN(MIN(frames - done, room), FRAMES_AT_ONCE);
         for (uint32_t c = 0; c < meter->channel_count; ++c) {
-            meter->energies[meter->steps % BLOCK_STEPS] +=
-                weighted_energy(meter, &meter->channels[c], samples + c, count);
+            float channel[FRAMES_AT_ONCE];
+            for (size_t f = 0; f < count; ++f) {
+                channel[f] = samples[(done + f) * meter->channel_count + c];
+            }
+            ebur128_add_frames_float(meter->channels[c], channel, count);
         }
-        samples += (size_t)count * meter->channel_count;
-        frames -= count;
-        meter->filled += count;
-        if (count == room) {
-            end_step(meter);
+        meter->frames += count;
+        if (count == room && has_block(meter)) {
+            tally_block(meter);
         }
     }
-    bf_set_float_mode(mode);
 }
 
 static double mean_above(const CliLoudness* meter, double gate)
@@ -129,11 +120,11 @@ static double mean_above(const CliLoudness* meter, double gate)
     return blocks > 0 ? power / blocks : 0;
 }
 
-// A sound that is shorter than a block is measured with silence after it.
 static double gated_power(CliLoudness* meter, double gate)
 {
-    while (meter->steps < BLOCK_STEPS) {
-        end_step(meter);
+    if (!has_block(meter)) {
+        tally_block(meter);
+        meter->frames = UINT64_MAX;
     }
     return mean_above(meter, fmax(gate, RELATIVE_GATE * mean_above(meter, gate)));
 }

@@ -5,8 +5,11 @@
 
 typedef struct CliLoudness CliLoudness;
 
-// Null when out of memory. Release with free().
+// Null when out of memory.
 CliLoudness* cli_loudness_new(uint32_t rate, uint32_t channels, CliSpeakers speakers);
+
+// Accepts null.
+void cli_loudness_free(CliLoudness* meter);
 
 // Takes interleaved frames.
 void cli_loudness_add(CliLoudness* meter, const float* samples, size_t frames);

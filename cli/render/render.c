@@ -235,8 +235,8 @@ static BfStatus measure_gain(Render* render, BfError* error)
         bf_engine_reset(render->lease.engine->engine);
     }
     cli_pass_destroy(&render->pass);
-    free(output_meter);
-    free(render->input_meter);
+    cli_loudness_free(output_meter);
+    cli_loudness_free(render->input_meter);
     render->input_meter = NULL;
     return status;
 }

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The analogue filters behind the standard's table of coefficients.
-#define SHELF_HZ 1681.974450955533
-#define SHELF_Q 0.7071752369554196
-#define SHELF_DB 3.999843853973347
-#define SHELF_MIDDLE 0.4996667741545416 // the exponent of the gain at SHELF_HZ
-#define HIGHPASS_HZ 38.13547087602444
-#define HIGHPASS_Q 0.5003270373238773
-
 #define LOWEST_HZ 20.0
 #define HIGHEST_HZ 20000.0
 #define BAND_RATIO 1.02 // the weight is taken as constant over so narrow a band
@@ -25,28 +17,22 @@ enum {
     STANDARD_RATE = 48000,
 };
 
-void bf_k_weighting(uint32_t rate, BfBiquad sections[2])
-{
-    const double high = pow(10, SHELF_DB / 20);
-    const double middle = pow(high, SHELF_MIDDLE);
-    double k = tan(M_PI * SHELF_HZ / rate);
-    double a0 = 1 + k / SHELF_Q + k * k;
-    sections[0] = (BfBiquad){(high + middle * k / SHELF_Q + k * k) / a0, 2 * (k * k - high) / a0,
-                             (high - middle * k / SHELF_Q + k * k) / a0, 2 * (k * k - 1) / a0,
-                             (1 - k / SHELF_Q + k * k) / a0};
-    k = tan(M_PI * HIGHPASS_HZ / rate);
-    a0 = 1 + k / HIGHPASS_Q + k * k;
-    sections[1] = (BfBiquad){1, -2, 1, 2 * (k * k - 1) / a0, (1 - k / HIGHPASS_Q + k * k) / a0};
-}
+// The standard's shelf and high-pass, at that rate.
+static const struct Biquad {
+    double b0, b1, b2, a1, a2;
+} weighting[2] = {
+    {1.53512485958697, -2.69169618940638, 1.19839281085285, -1.69065929318241, 0.73248077421585},
+    {1, -2, 1, -1.99004745483398, 0.99007225036621},
+};
 
 // The power of K-weighted pink noise in 1 Hz. The weighting is always the standard rate's.
-static double weight_at(const BfBiquad sections[2], double hz)
+static double weight_at(double hz)
 {
     const double angle = 2 * M_PI * hz / STANDARD_RATE;
     const double re = cos(angle);
     const double im = sin(angle);
     double weight = 1 / hz;
-    for (const BfBiquad* s = sections; s < sections + 2; ++s) {
+    for (const struct Biquad* s = weighting; s < weighting + 2; ++s) {
         weight *=
             bf_complex_power((BfComplex){s->b1 + (s->b0 + s->b2) * re, (s->b0 - s->b2) * im}) /
             bf_complex_power((BfComplex){s->a1 + (1 + s->a2) * re, (1 - s->a2) * im});
@@ -56,15 +42,13 @@ static double weight_at(const BfBiquad sections[2], double hz)
 
 static double weighted_mean_power(const BfDft* dft, uint32_t rate)
 {
-    BfBiquad sections[2];
-    bf_k_weighting(STANDARD_RATE, sections);
     const double bin_hz = (double)rate / (double)dft->size;
     const size_t last = (size_t)(fmin(HIGHEST_HZ, rate / 2.0) / bin_hz);
     double power = 0;
     double weights = 0;
     for (size_t first = (size_t)ceil(LOWEST_HZ / bin_hz), end = 0; first <= last; first = end) {
         end = (size_t)fmin((double)first * BAND_RATIO, (double)last) + 1;
-        const double weight = weight_at(sections, (double)(first + end - 1) / 2 * bin_hz);
+        const double weight = weight_at((double)(first + end - 1) / 2 * bin_hz);
         for (size_t k = first; k < end; ++k) {
             power += weight * bf_complex_power(dft->bins[k]);
         }

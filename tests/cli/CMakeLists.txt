@@ -1,4 +1,5 @@
 binfold_add_suite(cli_text SOURCES test_text.c LIBRARIES binfold_cli)
+binfold_add_suite(cli_loudness SOURCES test_loudness.c LIBRARIES binfold_cli)
 
 # The linker routes these calls through the suites, which make them go wrong.
 binfold_add_suite(cli_compare SOURCES test_compare.c LIBRARIES binfold_cli)

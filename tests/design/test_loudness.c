@@ -11,22 +11,12 @@
 #include <stdlib.h>
 
 // The table in ITU-R BS.1770, for 48 kHz.
-static const BfBiquad standard[] = {
+static const struct Biquad {
+    double b0, b1, b2, a1, a2;
+} standard[] = {
     {1.53512485958697, -2.69169618940638, 1.19839281085285, -1.69065929318241, 0.73248077421585},
     {1, -2, 1, -1.99004745483398, 0.99007225036621},
 };
-
-START_TEST(the_weighting_is_the_standards)
-{
-    BfBiquad sections[2];
-    bf_k_weighting(48000, sections);
-    const BfBiquad a = sections[_i];
-    const BfBiquad b = standard[_i];
-    assert_near(fabs(a.b0 - b.b0) + fabs(a.b1 - b.b1) + fabs(a.b2 - b.b2) + fabs(a.a1 - b.a1) +
-                    fabs(a.a2 - b.a2),
-                0, 1e-9);
-}
-END_TEST
 
 static double loudness_by_definition(const BfFilter* filter, uint32_t rate)
 {
@@ -36,7 +26,7 @@ static double loudness_by_definition(const BfFilter* filter, uint32_t rate)
         const double hz = 20 * pow(1000, (step + 0.5) / 1000);
         const double complex z = cexp(-2 * I * M_PI * hz / 48000);
         double weight = 1;
-        for (const BfBiquad* s = standard; s < standard + 2; ++s) {
+        for (const struct Biquad* s = standard; s < standard + 2; ++s) {
             weight *=
                 pow(cabs((s->b0 + (s->b1 + s->b2 * z) * z) / (1 + (s->a1 + s->a2 * z) * z)), 2);
         }
@@ -201,7 +191,6 @@ void add_tests(TCase* tests)
         tcase_add_loop_test(tests, real_files_are_told_apart, 0,
                             sizeof field_files / sizeof *field_files);
     }
-    tcase_add_loop_test(tests, the_weighting_is_the_standards, 0, 2);
     tcase_add_loop_test(tests, match_brings_pink_noise_back_to_its_loudness_at_every_rate, 0, 9);
     tcase_add_test(tests, match_counts_all_channels_and_comes_before_the_cuts);
     tcase_add_test(tests, silence_is_left_alone);
