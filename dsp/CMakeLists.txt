@@ -1,9 +1,8 @@
-# The core: one static library that each part adds its sources to. It never links OpenCL;
-# dsp/opencl is a library of its own, for the helper process.
+# The core: one static library that each part adds its sources to. It never links OpenCL.
 add_library(binfold_dsp STATIC)
 target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
 
-foreach(part base filter design spatial load plan cpu opencl engine device player)
+foreach(part base filter design spatial load plan cpu engine device player)
   add_subdirectory(${part})
 endforeach()
 

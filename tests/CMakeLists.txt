@@ -45,6 +45,6 @@ function(binfold_add_pytest name file)
     ENVIRONMENT "BINFOLD_BUILD=${PROJECT_BINARY_DIR};BINFOLD_SKIPPED=${skipped};${ARG_ENVIRONMENT}")
 endfunction()
 
-foreach(area core load design opencl device simulator player cli spatial jack lv2 editor install)
+foreach(area engine load design opencl device simulator player cli spatial jack lv2 editor install)
   add_subdirectory(${area})
 endforeach()

@@ -4,7 +4,7 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
-#include "dsp/opencl/noise.h"
+#include "dsp/plan/noise.h"
 
 #include <fftw3.h>
 #include <math.h>

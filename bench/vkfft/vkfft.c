@@ -3,9 +3,9 @@
 //   bench-vkfft [DEVICE]
 
 #include "dsp/base/clock.h"
-#include "dsp/opencl/noise.h"
-#include "dsp/opencl/staging.h"
-#include "dsp/opencl/transform.h"
+#include "dsp/plan/noise.h"
+#include "helpers/opencl/staging.h"
+#include "helpers/opencl/transform.h"
 
 #define VKFFT_BACKEND 3 // OpenCL
 #include <vkFFT.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "dsp/device/remote.h"
-#include "dsp/opencl/noise.h"
+#include "dsp/plan/noise.h"
 
 #define CLI_PACED_BLOCK 256U
 #define CLI_MOST_INSTANCES 256U

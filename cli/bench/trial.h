@@ -3,7 +3,7 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/engine/engine.h"
-#include "dsp/opencl/noise.h"
+#include "dsp/plan/noise.h"
 
 typedef enum {
     CLI_TRIAL_OFFLINE,

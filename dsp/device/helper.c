@@ -5,7 +5,7 @@
 #include "dsp/base/number.h"
 #include "dsp/device/process.h"
 #include "dsp/device/upload.h"
-#include "dsp/opencl/noise.h"
+#include "dsp/plan/noise.h"
 
 #include <errno.h>
 #include <limits.h>

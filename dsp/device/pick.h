@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/opencl/opencl.h"
+#include "dsp/device/list.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -7,7 +7,7 @@
 
 #include "dsp/base/program.h"
 #include "dsp/base/status.h"
-#include "dsp/opencl/opencl.h"
+#include "dsp/device/list.h"
 #include "dsp/plan/plan.h"
 
 #include <stdatomic.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/device/list.h"
 #include "dsp/device/supervisor.h"
-#include "dsp/opencl/opencl.h"
 #include "dsp/plan/executor.h"
 
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
-// dsp/opencl/opencl.h with no OpenCL. The helper that is linked with it starts in a millisecond and
-// claims the same costs every time, so tests can end hundreds and foresee what `auto` chooses.
+// helpers/opencl/opencl.h with no OpenCL. The helper that is linked with it starts in a millisecond
+// and claims the same costs every time, so tests can end hundreds and foresee what `auto` chooses.
 #include "dsp/base/clock.h"
-#include "dsp/opencl/opencl.h"
-#include "tests/core/fake_executor.h"
+#include "helpers/opencl/opencl.h"
 #include "tests/device/control.h"
+#include "tests/engine/fake_executor.h"
 
 #include <poll.h>
 #include <sched.h>

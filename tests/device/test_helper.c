@@ -1,6 +1,6 @@
 // The helper as a guest in someone else's process: what it shares, inherits and leaves behind.
-#include "tests/core/properties.h"
 #include "tests/device/rig.h"
+#include "tests/engine/properties.h"
 #include "tests/support/realtime_guard.h"
 
 #include <errno.h>

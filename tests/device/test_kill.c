@@ -1,6 +1,6 @@
 // Kills and stops the helper at random moments in mid-signal. BINFOLD_KILL_ROUNDS sets how often.
-#include "tests/core/switching.h"
 #include "tests/device/rig.h"
+#include "tests/engine/switching.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 // launch, and this prints each transfer, which the linker sends through the wrappers below.
 //   one_job CHANNELS BLOCK PARTITIONS STEPS
 
-#include "dsp/opencl/device.h"
-#include "dsp/opencl/probe.h"
+#include "helpers/opencl/device.h"
+#include "helpers/opencl/probe.h"
 
 #include <stdio.h>
 #include <stdlib.h>

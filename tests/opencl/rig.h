@@ -1,7 +1,7 @@
 // The device that the suites run on, and a way to drive one executor with no engine.
 #pragma once
 
-#include "dsp/opencl/device.h"
+#include "helpers/opencl/device.h"
 #include "tests/support/signals.h"
 
 // Device 0, or the one that BINFOLD_TEST_DEVICE names. Close it with bf_opencl_close().

@@ -1,8 +1,8 @@
 // The OpenCL device and its executor, with no engine.
 
 #include "dsp/base/clock.h"
-#include "dsp/opencl/enqueue.h"
-#include "dsp/opencl/probe.h"
+#include "helpers/opencl/enqueue.h"
+#include "helpers/opencl/probe.h"
 #include "tests/opencl/rig.h"
 #include "tests/opencl/transforms.h"
 #include "tests/support/suite.h"

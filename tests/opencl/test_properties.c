@@ -1,6 +1,6 @@
 // The engine's properties, with every stage that can be there on the OpenCL device.
 
-#include "tests/core/switching.h"
+#include "tests/engine/switching.h"
 #include "tests/opencl/rig.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "tests/opencl/transforms.h"
 
-#include "dsp/opencl/transform.h"
+#include "helpers/opencl/transform.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
 

@@ -1,7 +1,7 @@
 // The real helper on the simulated GPU: what it takes of the device, and what it leaves to the CPU.
-#include "dsp/opencl/noise.h"
-#include "tests/core/properties.h"
+#include "dsp/plan/noise.h"
 #include "tests/device/rig.h"
+#include "tests/engine/properties.h"
 #include "tests/simulator/counts.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // SOFA files. They are netCDF, whose library brings dozens of others and trusts its input, so a
-// program of its own reads them: see sofa/. Nothing that it says is trusted here.
+// program of its own reads them: see helpers/sofa. Nothing that it says is trusted here.
 #include "dsp/base/limits.h"
 #include "dsp/base/program.h"
 #include "dsp/load/directions/directions.h"
