@@ -1,6 +1,5 @@
-target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c exact_delay.c linkwitz_riley.c parametric.c room.c section.c
-  sinc.c taps.c tone.c
-  tone_taps.c)
+target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c exact_delay.c parametric.c room.c section.c
+  taps.c tone.c tone_taps.c)
 
 # What is done to any filter once it is read.
 target_sources(binfold_dsp PRIVATE shaping.c sources.c blend.c decay.c edits.c envelope.c

@@ -36,13 +36,10 @@ typedef struct {
 BfStatus bf_check_edge(double hz, uint32_t rate, BfError* error);
 
 // Appends the filters to `response`, and adds their delay to its latency. Refuses edges that do not
-// rise from BF_LOWEST_EDGE_HZ to under half the rate.
+// rise from BF_LOWEST_EDGE_HZ to under half the rate. Linear phase gives Kaiser-windowed sincs,
+// whose crossover sums to a delay. Minimum phase gives Linkwitz-Riley filters, whose crossover sums
+// to an all-pass.
 BfStatus bf_design_bands(const BfBands* bands, BfResponse* response, BfError* error);
-
-// Its two halves, for edges that have been checked: Kaiser-windowed sincs, whose crossover sums to
-// a delay, and Linkwitz-Riley filters, whose crossover sums to an all-pass.
-BfStatus bf_design_sinc(const BfBands* bands, BfResponse* response, BfError* error);
-BfStatus bf_design_linkwitz_riley(const BfBands* bands, BfResponse* response, BfError* error);
 
 // How many filters the design makes.
 size_t bf_bands_filter_count(const BfBands* bands);

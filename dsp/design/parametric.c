@@ -1,13 +1,8 @@
 #include "dsp/design/parametric.h"
 
-#include "dsp/base/memory.h"
 #include "dsp/design/section.h"
-#include "dsp/design/taps.h"
 
 #include <math.h>
-
-// Of the slowest pole, until its ringing is 120 dB down.
-#define TIME_CONSTANTS 14
 
 static BfSection section_of(const BfEqBand* band, uint32_t rate)
 {
@@ -38,31 +33,18 @@ static BfSection section_of(const BfEqBand* band, uint32_t rate)
     }
 }
 
-// About how many frames it rings.
-static double likely_length(const BfSection* section)
-{
-    return TIME_CONSTANTS * fmax(section->damping / 2, 1 / section->damping) *
-           (section->corner + 1 / section->corner);
-}
-
 BfStatus bf_design_parametric(const BfEqBand* bands, size_t count, BfResponse* response,
                               BfError* error)
 {
     BfSection sections[BF_MAX_EQ_BANDS];
-    double length = 1;
     for (size_t b = 0; b < count; ++b) {
         if (!(bands[b].hz < response->rate / 2.0)) {
             return BF_FAIL(error, BF_BAD_FILE, "%g Hz is not under half the sample rate of %u Hz",
                            bands[b].hz, response->rate);
         }
         sections[b] = section_of(&bands[b], response->rate);
-        length = fmax(length, ceil(likely_length(&sections[b])));
     }
-    BfStatus status = bf_check_length(length, error);
-    status = status != BF_OK
-                 ? status
-                 : bf_memory_check((uint64_t)length * sizeof(float), "the filter", error);
-    return status != BF_OK ? status : bf_design_sections(sections, count, response, error);
+    return bf_design_sections(sections, count, BF_DROPPED_GAIN, response, error);
 }
 
 size_t bf_butterworth_bands(bool is_highpass, double hz, unsigned order, BfEqBand* bands)

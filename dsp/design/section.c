@@ -1,13 +1,14 @@
 #include "dsp/design/section.h"
 
 #include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
 #include "dsp/design/taps.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// The dropped taps' magnitudes sum to less than this.
-#define DROPPED_GAIN 2e-7
+// Of the slowest pole, until its ringing is 120 dB down.
+#define TIME_CONSTANTS 14
 // An impulse is followed until about this much is left, which later sections may still amplify.
 #define FOLLOWED_GAIN 1e-10
 
@@ -26,6 +27,21 @@ double bf_warp(double hz, uint32_t rate)
 double bf_butterworth_damping(unsigned order, unsigned pair)
 {
     return 2 * sin(M_PI * (2 * pair + 1) / (2 * order));
+}
+
+size_t bf_linkwitz_riley_sections(BfSection cut, unsigned order, BfSection* sections)
+{
+    // The dullest come first, so that no part of the series has a peak for a moving corner to let
+    // out.
+    if (order % 2) {
+        cut.damping = 2; // the pole on the real axis, twice
+        *sections++ = cut;
+    }
+    for (unsigned pair = 0; pair < order / 2; ++pair) {
+        cut.damping = bf_butterworth_damping(order, order / 2 - 1 - pair);
+        sections[pair] = sections[order / 2 + pair] = cut;
+    }
+    return order;
 }
 
 BfSection bf_low_shelf(double hz, double db, double q, uint32_t rate)
@@ -97,7 +113,7 @@ static void start(Running* running, const BfSection* sections, size_t count)
 
 // The impulse is run twice: once to learn how long it rings, and once into the taps.
 static BfStatus append_taps(Running* running, const BfSection* sections, size_t count,
-                            BfResponse* response, BfError* error)
+                            double dropped_gain, BfResponse* response, BfError* error)
 {
     uint32_t length = 0;
     double left = 1;
@@ -120,7 +136,7 @@ static BfStatus append_taps(Running* running, const BfSection* sections, size_t 
     }
     for (double dropped = 0; length > 1; --length) {
         dropped += fabsf(taps[length - 1]);
-        if (dropped > DROPPED_GAIN) {
+        if (dropped > dropped_gain) {
             break;
         }
     }
@@ -128,15 +144,33 @@ static BfStatus append_taps(Running* running, const BfSection* sections, size_t 
     return BF_OK;
 }
 
-BfStatus bf_design_sections(const BfSection* sections, size_t count, BfResponse* response,
-                            BfError* error)
+// About how many frames it rings.
+static double likely_length(const BfSection* section)
 {
+    return TIME_CONSTANTS * fmax(section->damping / 2, 1 / section->damping) *
+           (section->corner + 1 / section->corner);
+}
+
+BfStatus bf_design_sections(const BfSection* sections, size_t count, double dropped_gain,
+                            BfResponse* response, BfError* error)
+{
+    double length = 1;
+    for (size_t s = 0; s < count; ++s) {
+        length = fmax(length, ceil(likely_length(&sections[s])));
+    }
+    BfStatus status = bf_check_length(length, error);
+    if (status == BF_OK) {
+        status = bf_memory_check((uint64_t)length * sizeof(float), "the filter", error);
+    }
+    if (status != BF_OK) {
+        return status;
+    }
     Running* running = calloc(count + 1, sizeof *running);
     if (!running) {
         return BF_FAIL_MEMORY(error);
     }
     const BfFloatMode mode = bf_flush_denormals();
-    const BfStatus status = append_taps(running, sections, count, response, error);
+    status = append_taps(running, sections, count, dropped_gain, response, error);
     bf_set_float_mode(mode);
     free(running);
     return status;

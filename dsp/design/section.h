@@ -40,6 +40,10 @@ BF_REALTIME double bf_warp(double hz, uint32_t rate);
 // Of pair `pair` among the order / 2 pairs of poles in a Butterworth filter, the sharpest first.
 BF_REALTIME double bf_butterworth_damping(unsigned order, unsigned pair);
 
+// Writes `cut`, which is a low-pass or a high-pass, with the dampings of a Butterworth filter that
+// is applied twice. Returns their number, which is `order`.
+BF_REALTIME size_t bf_linkwitz_riley_sections(BfSection cut, unsigned order, BfSection* sections);
+
 // The shelves of the Audio EQ Cookbook: half of `db` is reached at `hz`.
 BF_REALTIME BfSection bf_low_shelf(double hz, double db, double q, uint32_t rate);
 BF_REALTIME BfSection bf_high_shelf(double hz, double db, double q, uint32_t rate);
@@ -49,6 +53,9 @@ BF_REALTIME BfRecursion bf_section_recursion(const BfSection* section);
 // The power gain of sections in series, at the frequency whose bf_warp() is `warped`.
 double bf_sections_power(const BfSection* sections, size_t count, double warped);
 
-// Appends one filter: the sections in series, ended where no frequency moves by more than -134 dB.
-BfStatus bf_design_sections(const BfSection* sections, size_t count, BfResponse* response,
-                            BfError* error);
+#define BF_DROPPED_GAIN 2e-7 // -134 dB
+
+// Appends one filter: the sections in series, ended where no frequency moves by more than
+// `dropped_gain`.
+BfStatus bf_design_sections(const BfSection* sections, size_t count, double dropped_gain,
+                            BfResponse* response, BfError* error);

@@ -21,20 +21,9 @@ static unsigned order_of(const BfCuts* cuts)
 
 static size_t add_cut(BfSection cut, unsigned order, BfSection* sections)
 {
-    // Two poles on the real axis. For a single one, a zero cancels the other.
-    if (order < 2) {
-        cut.damping = 2;
-        cut.band = order == 0;
-        sections[0] = cut;
-        return 1;
-    }
-    // The dullest come first, so that no part of the series has a peak for a moving corner to let
-    // out.
-    for (unsigned pair = 0; pair < order / 2; ++pair) {
-        cut.damping = bf_butterworth_damping(order, order / 2 - 1 - pair);
-        sections[pair] = sections[order / 2 + pair] = cut;
-    }
-    return order;
+    const size_t count = bf_linkwitz_riley_sections(cut, order ? order : 1, sections);
+    sections->band = order == 0; // a zero cancels one of the two poles
+    return count;
 }
 
 size_t bf_cut_sections(const BfCuts* cuts, uint32_t rate, BfSection* sections)

@@ -24,7 +24,7 @@ static BfStatus apply_sections(BfResponse* response, const BfSection* sections, 
     BfResponse* kernel = NULL;
     BfStatus status = bf_response_new(response->rate, 1, 1, &kernel, error);
     if (status == BF_OK) {
-        status = bf_design_sections(sections, count, kernel, error);
+        status = bf_design_sections(sections, count, BF_DROPPED_GAIN, kernel, error);
     }
     if (status == BF_OK) {
         status = bf_convolve_filters(response, &kernel->filters[0], error);
