@@ -1,5 +1,5 @@
 # What the commands share is a library, so that tests can link it.
-add_library(binfold_cli STATIC groups.c head_options.c help.c json.c message.c options.c sound_options.c text.c
+add_library(binfold_cli STATIC groups.c head_options.c help.c json.c message.c options.c sound_options.c
   tone_options.c)
 target_link_libraries(binfold_cli PUBLIC binfold_dsp)
 add_subdirectory(audio)

@@ -1,7 +1,7 @@
 #include "cli/json.h"
 
 #include "cli/message.h"
-#include "cli/text.h"
+#include "dsp/base/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,8 +10,8 @@ static void write_string(FILE* stream, const char* text)
 {
     fputc('"', stream);
     while (*text) {
-        const CliCharacter character = cli_character(text);
-        if (character.kind != CLI_PRINTABLE) {
+        const BfCodePoint character = bf_code_point(text);
+        if (character.kind != BF_CODE_PRINTABLE) {
             fprintf(stream, "\\u%04" PRIx32, character.code);
         } else if (*text == '"' || *text == '\\') {
             fprintf(stream, "\\%c", *text);

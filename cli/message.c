@@ -1,7 +1,7 @@
 #include "cli/message.h"
 
 #include "cli/command.h"
-#include "cli/text.h"
+#include "dsp/base/text.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -16,6 +16,20 @@ enum {
 };
 
 static bool status_is_shown; // guarded by standard error's own lock
+
+void cli_write_escaped(FILE* stream, const char* text)
+{
+    while (*text) {
+        const BfCodePoint character = bf_code_point(text);
+        for (size_t i = 0; i < character.bytes; ++i, ++text) {
+            if (character.kind == BF_CODE_PRINTABLE) {
+                fputc(*text, stream);
+            } else {
+                fprintf(stream, "\\x%02x", (unsigned char)*text);
+            }
+        }
+    }
+}
 
 void cli_clear_status(void)
 {
@@ -68,9 +82,9 @@ void cli_warn(const char* format, ...)
 }
 
 // An escaped byte takes four columns. A character that the C library does not know may take two.
-static size_t columns_of(CliCharacter character)
+static size_t columns_of(BfCodePoint character)
 {
-    if (character.kind != CLI_PRINTABLE) {
+    if (character.kind != BF_CODE_PRINTABLE) {
         return 4 * character.bytes;
     }
     const int columns = wcwidth((wchar_t)character.code);
@@ -81,7 +95,7 @@ static size_t columns_of(CliCharacter character)
 static void cut_to_columns(char* text, size_t columns)
 {
     for (size_t used = 0; *text;) {
-        const CliCharacter character = cli_character(text);
+        const BfCodePoint character = bf_code_point(text);
         used += columns_of(character);
         if (used >= columns) {
             *text = '\0';

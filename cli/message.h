@@ -21,3 +21,6 @@ void cli_clear_status(void);
 
 // Says the error unless `status` is BF_OK, and returns the exit status that goes with it.
 int cli_exit_status(BfStatus status, const BfError* error);
+
+// Writes `text` with each byte of what is not printable as \xNN.
+void cli_write_escaped(FILE* stream, const char* text);

@@ -1,5 +1,6 @@
 #include "picture/text.h"
 
+#include "dsp/base/text.h"
 #include "picture/fonts.h"
 
 #include <fontconfig/fontconfig.h>
@@ -26,23 +27,15 @@ typedef struct {
     Letter letters[MAX_LETTERS];
 } Text;
 
-// Cairo stops drawing for good once it is given a surrogate or a noncharacter.
-static bool is_printable(uint32_t character)
-{
-    const bool is_control = character < 0x20 || (character >= 0x7F && character < 0xA0);
-    const bool is_surrogate = character >= 0xD800 && character < 0xE000;
-    const bool is_reserved =
-        (character >= 0xFDD0 && character < 0xFDF0) || (character & 0xFFFEU) == 0xFFFE;
-    return !is_control && !is_surrogate && !is_reserved && character <= 0x10FFFF;
-}
-
+// Cairo stops drawing for good once it is given a noncharacter. Marks of direction go to FriBidi.
 static uint32_t next_character(const char** bytes)
 {
-    FcChar32 character = 0;
-    const int available = (int)strnlen(*bytes, FC_UTF8_MAX_LEN);
-    const int used = FcUtf8ToUcs4((const FcChar8*)*bytes, &character, available);
-    *bytes += used > 0 ? used : 1;
-    return used > 0 && is_printable(character) ? character : REPLACEMENT;
+    const BfCodePoint next = bf_code_point(*bytes);
+    *bytes += next.bytes;
+    const bool is_reserved =
+        (next.code >= 0xFDD0 && next.code < 0xFDF0) || (next.code & 0xFFFEU) == 0xFFFE;
+    const bool is_terminal_code = next.kind == BF_CODE_CONTROL && next.code <= 0xFF;
+    return is_terminal_code || is_reserved ? REPLACEMENT : next.code;
 }
 
 // Selects the character's face, and gives its UTF-8.

@@ -1,5 +1,5 @@
 #include "cli/json.h"
-#include "cli/text.h"
+#include "cli/message.h"
 #include "tests/support/suite.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "cli/text.h"
+#include "dsp/base/text.h"
 
 #include <stdbool.h>
 
@@ -10,11 +10,11 @@ static bool is_control(uint32_t code)
     return is_terminal_code || breaks_or_reverses_line;
 }
 
-CliCharacter cli_character(const char* text)
+BfCodePoint bf_code_point(const char* text)
 {
     static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char* bytes = (const unsigned char*)text;
-    const CliCharacter invalid = {CLI_INVALID, 0xFFFD, 1};
+    const BfCodePoint invalid = {BF_CODE_INVALID, 0xFFFD, 1};
 
     uint32_t code = bytes[0];
     size_t count = 1;
@@ -35,19 +35,5 @@ CliCharacter cli_character(const char* text)
     if (code < least_code[count] || code > 0x10FFFF || is_surrogate) {
         return invalid;
     }
-    return (CliCharacter){is_control(code) ? CLI_CONTROL : CLI_PRINTABLE, code, count};
-}
-
-void cli_write_escaped(FILE* stream, const char* text)
-{
-    while (*text) {
-        const CliCharacter character = cli_character(text);
-        for (size_t i = 0; i < character.bytes; ++i, ++text) {
-            if (character.kind == CLI_PRINTABLE) {
-                fputc(*text, stream);
-            } else {
-                fprintf(stream, "\\x%02x", (unsigned char)*text);
-            }
-        }
-    }
+    return (BfCodePoint){is_control(code) ? BF_CODE_CONTROL : BF_CODE_PRINTABLE, code, count};
 }
