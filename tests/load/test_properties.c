@@ -25,7 +25,7 @@ static void save_encoded(Random* random, const char* name, const char* text)
     static const size_t widths[] = {1, 1, 2, 4};
     const size_t width = PICK(random, widths);
     const bool is_big_endian = random_below(random, 2);
-    const bool has_mark = width == 4 || (width == 2 && random_below(random, 2));
+    const bool has_mark = width > 1;
     uint8_t bytes[4 * TEXT_BYTES];
     size_t size = 0;
     for (size_t c = !has_mark; c <= strlen(text); ++c) {

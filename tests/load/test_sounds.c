@@ -142,7 +142,7 @@ START_TEST(raw_samples_are_never_guessed_at)
     const char* const remedies[BF_REMEDY_COUNT] = {[BF_REMEDY_RAW_FORMAT] = "turn the knob"};
     const BfLoadRequest worded = {
         .files = &(const char*){"ir.raw"}, .file_count = 1, .remedies = remedies};
-    assert_refused("ir.raw", worded, BF_BAD_FILE, "may be raw samples; turn the knob");
+    assert_refused("ir.raw", worded, BF_BAD_FILE, "or raw samples; turn the knob");
     BfError error;
     ck_assert(bf_load(&worded, &(BfLoaded*){NULL}, &error) != BF_OK);
     ck_assert_int_eq(error.remedy, BF_REMEDY_RAW_FORMAT);

@@ -171,6 +171,23 @@ START_TEST(numbers_ignore_the_locale)
 }
 END_TEST
 
+START_TEST(utf_16_needs_its_mark_and_whole_characters)
+{
+    save_bytes("ir.txt",
+               "1\0\n\0"
+               "2\0\n\0"
+               "3\0\n\0"
+               "4\0\n\0",
+               16);
+    assert_refused("ir.txt", plain, BF_BAD_FILE, "UTF-16 with no byte order mark");
+    save_bytes("ir.txt",
+               "\xFF\xFE#\0\0\xD8\n\0"
+               "1\0\n\0",
+               12);
+    assert_refused("ir.txt", plain, BF_BAD_FILE, "not valid UTF-16LE");
+}
+END_TEST
+
 void add_tests(TCase* tests)
 {
     use_empty_folders(tests);
@@ -182,4 +199,5 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, rew_text_cut_short_gets_a_warning);
     tcase_add_test(tests, binary_data_after_text_is_refused);
     tcase_add_test(tests, numbers_ignore_the_locale);
+    tcase_add_test(tests, utf_16_needs_its_mark_and_whole_characters);
 }

@@ -129,7 +129,8 @@ static BfStatus read_sound(BfLoader* loader, const BfContent* content, BfSound* 
             : SF_ERR_UNRECOGNISED_FORMAT;
     if (code == SF_ERR_UNRECOGNISED_FORMAT && !is_certain) {
         return BF_REFUSE(loader, BF_REMEDY_RAW_FORMAT,
-                         "this is not a sound file, text or a config, but may be raw samples");
+                         "this is not a sound file, text or a config, but may be " BF_UNMARKED_TEXT
+                         " or raw samples");
     }
     if (!handle) {
         return BF_FAIL(loader->error, BF_BAD_FILE,

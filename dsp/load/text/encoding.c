@@ -30,9 +30,6 @@ static Encoding encoding_of(const uint8_t* bytes, size_t size)
             return marked[e];
         }
     }
-    if (size >= 4 && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] && !bytes[0] != !bytes[1]) {
-        return (Encoding){2, !bytes[0], 0};
-    }
     return (Encoding){1, false, size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0};
 }
 
@@ -65,16 +62,13 @@ bool bf_looks_like_text(const uint8_t* head, size_t size, bool strictly)
         ascii += unit < 0x7F;
         others += unit >= 0x7F;
     }
-    if (encoding.width > 1 && !encoding.mark) { // small 16-bit samples look much the same
-        return !strictly && has_break && ascii > others;
-    }
     if (strictly) {
         return has_break && (encoding.mark ? ascii > others : !others);
     }
     return encoding.mark || has_break || ascii > others;
 }
 
-// Replaces `*text`. A unit that is no character, such as half a surrogate pair, becomes a '?'.
+// Replaces `*text`.
 static BfStatus convert_to_utf8(BfLoader* loader, Encoding encoding, BfSpan* text)
 {
     static const char* const names[2][2] = {{"UTF-16LE", "UTF-16BE"}, {"UTF-32LE", "UTF-32BE"}};
@@ -92,15 +86,12 @@ static BfStatus convert_to_utf8(BfLoader* loader, Encoding encoding, BfSpan* tex
                        "this system cannot decode %s; save the file as UTF-8", name);
     }
     text->begin = out;
-    while (iconv(converter, &in, &left, &out, &room) == (size_t)-1) {
-        in += encoding.width;
-        left -= encoding.width;
-        *out++ = '?';
-        --room;
-    }
+    const bool is_whole = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
     text->end = out;
     iconv_close(converter);
-    return BF_OK;
+    return is_whole ? BF_OK
+                    : BF_FAIL(loader->error, BF_BAD_FILE,
+                              "the text is not valid %s; save the file as UTF-8", name);
 }
 
 static BfStatus refuse_nul(BfLoader* loader, BfSpan text)
@@ -112,7 +103,8 @@ static BfStatus refuse_nul(BfLoader* loader, BfSpan text)
     BfLines lines = {.rest = {text.begin, nul + 1}};
     for (BfSpan line; bf_lines_next(&lines, &line);) {
     }
-    return BF_FAIL(loader->error, BF_BAD_FILE, "line %u: the text turns into binary data",
+    return BF_FAIL(loader->error, BF_BAD_FILE,
+                   "line %u: the text turns into binary data, or is " BF_UNMARKED_TEXT,
                    lines.number);
 }
 
