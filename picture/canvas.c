@@ -1,7 +1,5 @@
 #include "picture/canvas.h"
 
-#include "picture/text.h"
-
 #include <math.h>
 
 double bf_box_right(BfBox box)
@@ -139,18 +137,4 @@ void bf_stroke(const BfCanvas* canvas, double width, BfColor color, double opaci
     cairo_set_line_join(canvas->cairo, CAIRO_LINE_JOIN_ROUND);
     bf_set_color(canvas, color, opacity);
     cairo_stroke(canvas->cairo);
-}
-
-void bf_draw_card(const BfCanvas* canvas, BfBox box, const char* title, const char* caption)
-{
-    bf_fill_rounded(canvas, box, 8, BF_COLOR_CARD);
-    BfBox line = {box.x + BF_CARD_PADDING, box.y, box.width - 2 * BF_CARD_PADDING,
-                  2 * BF_CARD_TITLE_Y};
-    const double used = bf_draw_text(canvas, line, BF_STYLE_TITLE, title) + BF_CARD_PADDING;
-    if (caption) {
-        line.x += used;
-        line.width -= used;
-        const BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL, .align = BF_ALIGN_RIGHT};
-        bf_draw_text(canvas, line, style, caption);
-    }
 }

@@ -73,6 +73,3 @@ void bf_fill_sharp(const BfCanvas* canvas, BfBox box, BfColor color, double opac
 
 // Strokes the current path with round ends.
 void bf_stroke(const BfCanvas* canvas, double width, BfColor color, double opacity);
-
-// A panel with a title, and at the other end of that line a caption, which may be null.
-void bf_draw_card(const BfCanvas* canvas, BfBox box, const char* title, const char* caption);

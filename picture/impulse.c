@@ -1,5 +1,7 @@
 #include "picture/impulse.h"
 
+#include "picture/text.h"
+
 #include <math.h>
 
 #define WAVEFORM_SHARE 0.5

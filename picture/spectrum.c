@@ -1,6 +1,7 @@
 #include "picture/spectrum.h"
 
 #include "dsp/filter/levels.h"
+#include "picture/text.h"
 
 #include <math.h>
 

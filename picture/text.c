@@ -196,3 +196,17 @@ double bf_draw_paragraph(const BfCanvas* canvas, BfBox box, BfTextStyle style, c
     }
     return (double)lines * height;
 }
+
+void bf_draw_card(const BfCanvas* canvas, BfBox box, const char* title, const char* caption)
+{
+    bf_fill_rounded(canvas, box, 8, BF_COLOR_CARD);
+    BfBox line = {box.x + BF_CARD_PADDING, box.y, box.width - 2 * BF_CARD_PADDING,
+                  2 * BF_CARD_TITLE_Y};
+    const double used = bf_draw_text(canvas, line, BF_STYLE_TITLE, title) + BF_CARD_PADDING;
+    if (caption) {
+        line.x += used;
+        line.width -= used;
+        const BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL, .align = BF_ALIGN_RIGHT};
+        bf_draw_text(canvas, line, style, caption);
+    }
+}

@@ -34,3 +34,6 @@ double bf_draw_text(const BfCanvas* canvas, BfBox box, BfTextStyle style, const 
 // As many lines as the box holds, broken at spaces, halfway down it unless the style hangs.
 // Returns the height drawn.
 double bf_draw_paragraph(const BfCanvas* canvas, BfBox box, BfTextStyle style, const char* text);
+
+// A panel with a title, and at the other end of that line a caption, which may be null.
+void bf_draw_card(const BfCanvas* canvas, BfBox box, const char* title, const char* caption);

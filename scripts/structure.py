@@ -1,9 +1,11 @@
-"""Checks what no compiler does: includes point one way, a type name has one meaning, and a status
-is compared with BF_OK. Run it from the top of the tree, with the C files to check."""
+"""Checks what no compiler does: includes point one way, no modules need each other, a type name has
+one meaning, and a status is compared with BF_OK. Run it from the top of the tree, with the C files
+to check."""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # A folder may include itself, the folders beside it here, and all that those may include.
@@ -30,7 +32,22 @@ USES: dict[str, list[str]] = {
 }
 UNRULED = ("tests/", "bench/")
 
+# Still to be untangled: a module whose path begins like the first needs one like the second, and
+# that closes a cycle.
+TANGLES = [
+    ("cli/jack/", "cli/jack/"),
+    ("cli/sound_options", "cli/groups"),
+    ("dsp/design/sources", "dsp/design/shaping"),
+    ("dsp/device/reasons", "dsp/device/backend"),
+    ("dsp/load/", "dsp/load/load."),
+    ("dsp/load/config/config", "dsp/load/chain"),
+    ("dsp/player/", "dsp/player/player"),
+    ("plugin/editor/", "plugin/editor/"),
+]
+
 INCLUDE = re.compile(r'^#include "(\S+/\S+)"', re.MULTILINE)
+FUNCTION = re.compile(r"\b(?:bf|cli)_\w+")
+DEFINITION = re.compile(r"^\w[^\n;=(]*?\b((?:bf|cli)_\w+)\([^;{]*\)\n\{", re.MULTILINE)
 TYPE = re.compile(r"^(?:\} |typedef [^;{]*?\b)((?:Bf|Cli)\w+)(?:;|\(|\)\()", re.MULTILINE)
 BARE_STATUS = re.compile(
     r"!(?:\w+(?:\.|->))*status\b(?![.\-_])"
@@ -59,6 +76,32 @@ def wrong_includes(path: str, text: str) -> Iterator[str]:
             yield f"{path}: {folder} may not include {header}"
 
 
+def cycles() -> Iterator[str]:
+    """A module is a header and the source of the same name. It needs those that it includes, and
+    those that define the functions it uses. This always reads the whole tree."""
+    tops = {folder.split("/")[0] for folder in USES}
+    code = {path: re.sub("//.*", "", path.read_text(encoding="utf-8"))
+            for top in sorted(tops) for path in sorted(Path(top).rglob("*.[ch]"))}
+    homes = {name: str(path) for path, text in code.items() if path.suffix == ".c"
+             for name in DEFINITION.findall(text)}
+    needs: dict[str, set[str]] = {}
+    for path, text in code.items():
+        used = FUNCTION.findall(text) if path.suffix == ".c" else []
+        files = INCLUDE.findall(text) + [homes[name] for name in used if name in homes]
+        module = str(path)[:-2]
+        needs.setdefault(module, set()).update(
+            file[:-2] for file in files if file[:-2] != module
+            and not any(module.startswith(a) and file.startswith(b) for a, b in TANGLES))
+    while True:
+        try:
+            TopologicalSorter(needs).prepare()
+            return
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            yield "a cycle: " + " needs ".join(cycle)
+            needs[cycle[0]].remove(cycle[1])
+
+
 def faults(paths: list[str]) -> Iterator[str]:
     homes: dict[str, str] = {}
     for path in paths:
@@ -75,7 +118,7 @@ def faults(paths: list[str]) -> Iterator[str]:
 
 
 def main() -> int:
-    found = list(faults(sys.argv[1:]))
+    found = [*faults(sys.argv[1:]), *cycles()]
     for fault in found:
         print(fault, file=sys.stderr)
     return 1 if found else 0

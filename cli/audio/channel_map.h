@@ -1,10 +1,9 @@
-// What each container says of its channels.
+// What a container can be made to say of its channels.
 #pragma once
 
-#include "cli/audio/input.h"
+#include "cli/audio/speakers.h"
 
-// Fills in the input's `speakers`, `order` and `has_strange_map`.
-void cli_read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek);
+#include <sndfile.h>
 
 // Whether a plain WAV header, with no mask, would say too little.
 bool cli_needs_mask(CliSpeakers speakers, uint32_t channels);

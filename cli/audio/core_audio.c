@@ -93,6 +93,12 @@ static const struct {
     {183, {CENTRE_FIRST, SIDE, BACK, BF_LFE}},
 };
 
+bool cli_has_core_audio_layout(const SF_INFO* info)
+{
+    const int container = info->format & SF_FORMAT_TYPEMASK;
+    return container == SF_FORMAT_CAF || container == SF_FORMAT_AIFF;
+}
+
 static bool is_caf(const SF_INFO* info)
 {
     return (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_CAF;
@@ -145,27 +151,26 @@ static uint32_t sort_labelled(const Layout* layout, uint32_t channels, CliOrder*
 // FFmpeg picks a layout by its set of speakers, and leaves the channels in WAV's order. For 7.1
 // that is not the layout's. It signs a CAF file. In AIFF it writes the layout ahead of the format,
 // and after nothing but AIFC's version.
-static bool is_from_ffmpeg(const CliInput* input, const SF_INFO* info)
+static bool is_from_ffmpeg(CliCoreAudioFile input, const SF_INFO* info)
 {
     if (!is_caf(info)) {
         char ids[3][AIFF_STEP] = {0};
-        return pread(input->file, ids, sizeof ids, input->start) == sizeof ids &&
+        return pread(input.file, ids, sizeof ids, input.start) == sizeof ids &&
                memcmp(ids[memcmp(ids[1], "FVER", 4) == 0 ? 2 : 1], "CHAN", 4) == 0;
     }
     static const char mark[] = "encoder\0Lavf";
     char strings[MOST_INFO_BYTES] = "";
     SF_CHUNK_INFO chunk = {.id = "info", .id_size = 4, .datalen = sizeof strings, .data = strings};
-    return read_chunk(input->header, &chunk) &&
+    return read_chunk(input.header, &chunk) &&
            memmem(strings, sizeof strings, mark, sizeof mark - 1);
 }
 
-bool cli_core_audio_read(CliInput* input, const SF_INFO* info)
+bool cli_core_audio_read(CliCoreAudioFile input, const SF_INFO* info, CliSpeakers* speakers,
+                         CliOrder* order)
 {
-    CliSpeakers* speakers = &input->speakers;
-    CliOrder* order = &input->order;
     Layout layout = {0};
     SF_CHUNK_INFO chunk = chunk_for(info, &layout, sizeof layout);
-    if (!read_chunk(input->header, &chunk)) {
+    if (!read_chunk(input.header, &chunk)) {
         return true;
     }
     const uint32_t tag = be32toh(layout.tag) >> 16;

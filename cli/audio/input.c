@@ -2,6 +2,7 @@
 
 #include "cli/audio/channel_map.h"
 #include "cli/audio/container.h"
+#include "cli/audio/core_audio.h"
 #include "cli/audio/samples.h"
 #include "cli/audio/spool.h"
 #include "cli/message.h"
@@ -103,6 +104,68 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     return BF_OK;
 }
 
+static void ask_libsndfile(CliInput* input)
+{
+    static const uint8_t speaker_of[SF_CHANNEL_MAP_MAX] = {
+        [SF_CHANNEL_MAP_MONO] = BF_FC,
+        [SF_CHANNEL_MAP_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_FRONT_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_FRONT_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_FRONT_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_LFE] = BF_LFE,
+        [SF_CHANNEL_MAP_REAR_LEFT] = BF_BL,
+        [SF_CHANNEL_MAP_REAR_RIGHT] = BF_BR,
+        [SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER] = BF_FLC,
+        [SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER] = BF_FRC,
+        [SF_CHANNEL_MAP_REAR_CENTER] = BF_BC,
+        [SF_CHANNEL_MAP_SIDE_LEFT] = BF_SL,
+        [SF_CHANNEL_MAP_SIDE_RIGHT] = BF_SR,
+        [SF_CHANNEL_MAP_TOP_CENTER] = BF_TC,
+        [SF_CHANNEL_MAP_TOP_FRONT_LEFT] = BF_TFL,
+        [SF_CHANNEL_MAP_TOP_FRONT_CENTER] = BF_TFC,
+        [SF_CHANNEL_MAP_TOP_FRONT_RIGHT] = BF_TFR,
+        [SF_CHANNEL_MAP_TOP_REAR_LEFT] = BF_TBL,
+        [SF_CHANNEL_MAP_TOP_REAR_CENTER] = BF_TBC,
+        [SF_CHANNEL_MAP_TOP_REAR_RIGHT] = BF_TBR,
+    };
+    int map[BF_MAX_CHANNELS];
+    uint8_t speakers[BF_MAX_CHANNELS];
+    if (sf_command(input->header, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT) {
+        input->speakers.is_b_format = true;
+    } else if (sf_command(input->header, SFC_GET_CHANNEL_MAP_INFO, map,
+                          (int)(input->channels * sizeof *map))) {
+        for (uint32_t c = 0; c < input->channels; ++c) {
+            speakers[c] = (unsigned)map[c] < SF_CHANNEL_MAP_MAX ? speaker_of[map[c]] : 0;
+        }
+        input->speakers.mask = cli_sort_speakers(speakers, input->channels, &input->order);
+    }
+}
+
+static void read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek)
+{
+    const int container = info->format & SF_FORMAT_TYPEMASK;
+    CliSpeakers* speakers = &input->speakers;
+    if (container == SF_FORMAT_OGG) {
+        speakers->mask = cli_ogg_speakers(input->channels, &input->order);
+    } else if (container == SF_FORMAT_FLAC) {
+        speakers->mask = cli_flac_mask(input->flac, input->channels);
+        input->has_strange_map = (uint32_t)__builtin_popcount(speakers->mask) > input->channels;
+        speakers->mask = input->has_strange_map ? 0 : speakers->mask;
+    } else if (cli_has_core_audio_layout(info) && can_seek) {
+        input->has_strange_map =
+            !cli_core_audio_read((CliCoreAudioFile){input->header, input->file, input->start}, info,
+                                 speakers, &input->order);
+    } else {
+        ask_libsndfile(input);
+    }
+    // Mono and stereo are the same with a map and without.
+    if (!cli_needs_mask(*speakers, input->channels)) {
+        speakers->mask = 0;
+    }
+}
+
 static BfStatus read_header(CliInput* input, BfError* error)
 {
     struct stat status;
@@ -141,7 +204,7 @@ static BfStatus read_header(CliInput* input, BfError* error)
     if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
         input->flac = cli_flac_read_metadata(input->file);
     }
-    cli_read_channel_map(input, &info, is_regular);
+    read_channel_map(input, &info, is_regular);
     return find_length(input, &info, &status, error);
 }
 

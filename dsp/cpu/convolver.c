@@ -1,3 +1,5 @@
+#include "dsp/cpu/convolver.h"
+
 #include "dsp/cpu/convolver_state.h"
 #include "dsp/plan/costs.h"
 

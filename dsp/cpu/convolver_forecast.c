@@ -1,4 +1,5 @@
 // What a live convolver's items will read and write.
+#include "dsp/cpu/convolver.h"
 #include "dsp/cpu/convolver_state.h"
 
 static void add_floats(BfForecast* forecast, const float* start, size_t count)

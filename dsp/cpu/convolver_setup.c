@@ -1,3 +1,4 @@
+#include "dsp/cpu/convolver.h"
 #include "dsp/cpu/convolver_state.h"
 #include "dsp/cpu/twiddle_store.h"
 

@@ -1,9 +1,9 @@
 // A convolver's insides, for its jobs, its setup and its forecast.
 #pragma once
 
-#include "dsp/cpu/convolver.h"
 #include "dsp/cpu/gains.h"
 #include "dsp/cpu/set.h"
+#include "dsp/plan/executor.h"
 
 #include <stdatomic.h>
 
@@ -47,34 +47,35 @@ struct BfConvolver {
     BfStage stage;
 };
 
-static inline BfSet* set_at(const BfConvolver* convolver, uint32_t set)
+static inline BfSet* set_at(const struct BfConvolver* convolver, uint32_t set)
 {
     return atomic_load_explicit(&convolver->sets[set], memory_order_acquire);
 }
 
-static inline size_t delay_stride(const BfConvolver* convolver)
+static inline size_t delay_stride(const struct BfConvolver* convolver)
 {
     return (size_t)convolver->slots->inputs * convolver->depth * BF_TILE_FLOATS;
 }
 
-static inline size_t sum_stride(const BfConvolver* convolver)
+static inline size_t sum_stride(const struct BfConvolver* convolver)
 {
     return 2 * convolver->block + BF_SKEW;
 }
 
 // Steps go backwards through the delay line, so that partitions go forwards.
-static inline uint32_t delay_slot(const BfConvolver* convolver, uint64_t job, uint32_t step)
+static inline uint32_t delay_slot(const struct BfConvolver* convolver, uint64_t job, uint32_t step)
 {
     return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
 }
 
-static inline float* sum_of(const BfConvolver* convolver, float* sums, size_t output, size_t step)
+static inline float* sum_of(const struct BfConvolver* convolver, float* sums, size_t output,
+                            size_t step)
 {
     return sums + (output * convolver->steps + step) * sum_stride(convolver);
 }
 
 // How many jobs ago a tier last looked ahead in a tile; 0 if it does so in this job.
-static inline uint32_t age_of(const BfConvolver* convolver, const BfTier* tier, uint64_t job,
+static inline uint32_t age_of(const struct BfConvolver* convolver, const BfTier* tier, uint64_t job,
                               size_t tile)
 {
     const size_t band = tile << tier->spacing_bits >> tier->band_bits;
@@ -82,7 +83,7 @@ static inline uint32_t age_of(const BfConvolver* convolver, const BfTier* tier, 
 }
 
 // In a callback stage the rows of items go round the bands, so that its calls share the tiers.
-static inline size_t tile_of(const BfConvolver* convolver, uint32_t row)
+static inline size_t tile_of(const struct BfConvolver* convolver, uint32_t row)
 {
     const uint32_t bands = convolver->bands;
     return convolver->interleaved

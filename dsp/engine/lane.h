@@ -7,7 +7,7 @@
 #include "dsp/cpu/convolver.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/engine/bank.h"
-#include "dsp/engine/engine.h"
+#include "dsp/engine/options.h"
 #include "dsp/plan/executor.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,6 @@
 // The engine's insides, shared by engine.c and switch.c.
 #pragma once
 
-#include "dsp/engine/engine.h"
 #include "dsp/engine/lane.h"
 
 struct BfEngine {

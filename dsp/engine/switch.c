@@ -1,4 +1,5 @@
 // The side of a movable engine's bank that loads and drops sets, off the audio thread.
+#include "dsp/engine/engine.h"
 #include "dsp/engine/state.h"
 
 #define LONGEST_FADE (1U << 24) // frames: as far as a float counts

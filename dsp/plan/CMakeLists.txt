@@ -1,1 +1,2 @@
-target_sources(binfold_dsp PRIVATE bursts.c costs.c dimensions.c feed.c live.c noise.c offline.c plan.c rungs.c runs.c timetable.c)
+target_sources(binfold_dsp PRIVATE bursts.c costs.c feed.c live.c noise.c offline.c plan.c rungs.c
+  runs.c stages.c timetable.c)

@@ -2,7 +2,7 @@
 // and what the stage then takes of the device. The planner and the executor cut a job the same way.
 #pragma once
 
-#include "dsp/plan/plan.h"
+#include "dsp/plan/stages.h"
 
 // The longest burst of a live job, in seconds: a more urgent job may have to wait for it.
 #define BF_LONGEST_BURST 1e-3

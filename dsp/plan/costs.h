@@ -4,7 +4,7 @@
 // ratios, which differ little between processors, and fixing them keeps a render repeatable.
 #pragma once
 
-#include "dsp/plan/plan.h"
+#include "dsp/plan/stages.h"
 
 #define BF_PRODUCT_TIME 0.11e-9 // one bin of one product, from the nearest cache
 #define BF_COPY_TIME 0.3e-9     // one sample, into or out of a slot

@@ -2,7 +2,7 @@
 // filter is not silent.
 #pragma once
 
-#include "dsp/plan/plan.h"
+#include "dsp/plan/stages.h"
 
 // How a search is held back from the device, until its plan fits there.
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "dsp/base/status.h"
 #include "dsp/filter/response.h"
-#include "dsp/plan/plan.h"
+#include "dsp/plan/stages.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,6 @@
 // Every plan can be run, whatever is asked for; and all-zero partitions cost nothing.
 
+#include "dsp/plan/plan.h"
 #include "dsp/plan/runs.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"

@@ -2,10 +2,14 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
+#include "dsp/design/bands.h"
+#include "dsp/design/equalizer.h"
 #include "dsp/design/exact_delay.h"
+#include "dsp/design/parametric.h"
 #include "dsp/design/room.h"
 #include "dsp/design/taps.h"
-#include "dsp/load/config/design_line.h"
+#include "dsp/load/config/arguments.h"
+#include "dsp/load/formats/table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +21,178 @@
 // Of a stereo room's power at one output, the share from the other side's input.
 #define CROSSED_POWER 0.3
 
-static BfStatus design_bands(BfDesignLine* line, const BfDesignCommand* command)
+// --- One line on its way to being a matrix.
+
+typedef struct {
+    BfArguments arguments;
+    BfDesignTarget target;
+    uint32_t in; // from 1; 0 where the line spreads itself over the target's channels
+    uint32_t out;
+    double delay_ms;
+    bool is_exact; // the delay is not rounded to a frame
+    BfResponse* response;
+    BfError* warning;
+    BfError* error;
+} DesignLine;
+
+typedef struct DesignCommand DesignCommand;
+typedef BfStatus Designer(DesignLine* line, const DesignCommand* command);
+
+struct DesignCommand {
+    const char* name;
+    const char* form;
+    Designer* design;
+    BfBandKind kind;
+    BfEqKind eq_kind;
+    size_t least_edges;
+    size_t most_edges;
+};
+
+static BfPhase line_phase(DesignLine* line)
+{
+    const bool is_linear = bf_read_choice(&line->arguments, "phase", "minimum", "linear");
+    return is_linear ? BF_PHASE_LINEAR : BF_PHASE_MINIMUM;
+}
+
+// Ends the reading, and makes the matrix for a design of `bands` outputs to each input. A single
+// input that is spread goes to `mono_outputs` outputs, unless the target has a number of its own.
+static BfStatus line_start(DesignLine* line, uint32_t bands, uint32_t mono_outputs)
+{
+    const BfStatus status = bf_arguments_finish(&line->arguments);
+    if (status != BF_OK) {
+        return status;
+    }
+    const BfDesignTarget target = line->target;
+    uint32_t outputs = target.inputs * bands;
+    if (line->in) {
+        outputs = line->out + bands - 1;
+    } else if (target.inputs == 1 && bands == 1) {
+        outputs = target.outputs ? target.outputs : mono_outputs;
+    }
+    return bf_response_new(target.rate, line->in ? line->in : target.inputs, outputs,
+                           &line->response, line->error);
+}
+
+// The path into each output. Outputs go band by band: all the lows, then all the highs. So a pair
+// of outputs feeds one stereo amplifier, and a plugin that takes the leading ones gets the lows.
+static BfPath line_path_into(const DesignLine* line, uint32_t output, uint32_t bands)
+{
+    if (line->in) {
+        return (BfPath){line->in - 1, output, output - (line->out - 1)};
+    }
+    const uint32_t inputs = line->response->inputs;
+    return (BfPath){output % inputs, output, bands > 1 ? output / inputs : 0};
+}
+
+static uint32_t line_first_output(const DesignLine* line)
+{
+    return line->in ? line->out - 1 : 0;
+}
+
+// Gives the matrix its paths, once it has a filter for each band.
+static BfStatus line_connect(DesignLine* line)
+{
+    BfResponse* response = line->response;
+    BfStatus status = BF_OK;
+    for (uint32_t o = line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
+        const BfPath path = line_path_into(line, o, response->filter_count);
+        status = bf_response_add_path(response, path, line->error);
+    }
+    return status;
+}
+
+// --- The design commands that equalize: curves, peaks, shelves and Butterworth cuts.
+
+static const BfQuantity gain = {"a gain", -200, 60, " dB"};
+
+static BfStatus design_through(DesignLine* line, BfCurve gain_db)
+{
+    BfEqualizer equalizer = {.gain_db = gain_db, .phase = line_phase(line)};
+    equalizer.length_ms =
+        bf_read_option(&line->arguments, (BfQuantity){"length", 1, 10000, " ms"}, 0);
+    BfStatus status = line_start(line, 1, 1);
+    if (status == BF_OK) {
+        status = bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
+    }
+    return status == BF_OK ? line_connect(line) : status;
+}
+
+// Of points on the line, or with no `form` GraphicEQ's.
+static BfStatus design_curve(DesignLine* line, const DesignCommand* command)
+{
+    const BfCurve curve = command->form ? bf_read_curve(&line->arguments, command->form, gain)
+                                        : bf_read_graphic_eq(&line->arguments, gain);
+    const BfStatus status = design_through(line, curve);
+    free(curve.points);
+    return status;
+}
+
+static BfStatus design_curve_file(DesignLine* line, const DesignCommand* command)
+{
+    BfWords* words = &line->arguments.values;
+    BfName name;
+    bf_words_name(words, "the file name", true, &name);
+    if (!bf_words_at_end(words)) {
+        bf_arguments_refuse_form(&line->arguments, command->form);
+    }
+    BfLocation file;
+    BfCurve curve = {0};
+    BfStatus status = words->status;
+    status = status != BF_OK ? status : bf_finder_locate(line->target.finder, &name, &file);
+    status = status != BF_OK ? status : bf_curve_read(line->target.finder->loader, &file, &curve);
+    return status != BF_OK ? status : design_through(line, curve);
+}
+
+static BfStatus design_biquads(DesignLine* line, const BfEqBand* bands, size_t count)
+{
+    BfStatus status = line_start(line, 1, 1);
+    status =
+        status != BF_OK ? status : bf_design_parametric(bands, count, line->response, line->error);
+    return status == BF_OK ? line_connect(line) : status;
+}
+
+static BfStatus design_parametric(DesignLine* line, const DesignCommand* command)
+{
+    BfArguments* arguments = &line->arguments;
+    BfEqBand bands[BF_MAX_EQ_BANDS];
+    size_t count = 0;
+    do {
+        BfSpan word = bf_words_next(&arguments->values);
+        const BfSpan hz = bf_span_split(&word, ':');
+        const BfSpan db = bf_span_split(&word, ':');
+        const bool has_q = word.begin < word.end;
+        if (count == BF_MAX_EQ_BANDS || db.begin == db.end ||
+            (!has_q && command->eq_kind == BF_EQ_PEAK)) {
+            bf_arguments_refuse_form(arguments, command->form);
+            break;
+        }
+        BfEqBand* band = &bands[count++];
+        band->kind = command->eq_kind;
+        band->hz = bf_read_number(arguments, hz, (BfQuantity){"a frequency", 1, 1e6, " Hz"});
+        band->db = bf_read_number(arguments, db, gain);
+        band->q =
+            has_q ? bf_read_number(arguments, word, (BfQuantity){"Q", 0.01, 1000, ""}) : M_SQRT1_2;
+    } while (!bf_words_at_end(&arguments->values));
+    return design_biquads(line, bands, count);
+}
+
+static BfStatus design_butterworth(DesignLine* line, const DesignCommand* command, double hz)
+{
+    BfArguments* arguments = &line->arguments;
+    const BfQuantity quantity = {"slope", BF_BUTTERWORTH_STEP, BF_MAX_SLOPE / 2.0, " dB an octave"};
+    const double slope = bf_read_option(arguments, quantity, 2 * BF_BUTTERWORTH_STEP);
+    if (fmod(slope, BF_BUTTERWORTH_STEP) != 0) {
+        bf_words_refuse(&arguments->values, "slope must be a multiple of %u", BF_BUTTERWORTH_STEP);
+    }
+    BfEqBand bands[BF_MAX_SLOPE / BF_BUTTERWORTH_STEP];
+    return design_biquads(line, bands,
+                          bf_butterworth_bands(command->kind == BF_HIGHPASS, hz,
+                                               (unsigned)slope / BF_BUTTERWORTH_STEP, bands));
+}
+
+// --- The other commands.
+
+static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
 {
     BfArguments* arguments = &line->arguments;
     const BfQuantity cutoff = {"a cutoff", BF_LOWEST_EDGE_HZ, BF_MAX_RATE / 2.0, " Hz"};
@@ -27,9 +202,9 @@ static BfStatus design_bands(BfDesignLine* line, const BfDesignCommand* command)
                                        command->most_edges, cutoff, bands.edges_hz);
     const bool is_cut = command->kind == BF_LOWPASS || command->kind == BF_HIGHPASS;
     if (is_cut && bf_read_choice(arguments, "type", "linkwitz-riley", "butterworth")) {
-        return bf_line_design_butterworth(line, command, bands.edges_hz[0]);
+        return design_butterworth(line, command, bands.edges_hz[0]);
     }
-    bands.phase = bf_line_phase(line);
+    bands.phase = line_phase(line);
     const double db_per_octave = bf_read_option(arguments, slope, 0);
     bands.slope = (unsigned)db_per_octave;
     bands.width_hz = bf_read_option(arguments, (BfQuantity){"width", 0.1, BF_MAX_RATE, " Hz"}, 0);
@@ -41,14 +216,14 @@ static BfStatus design_bands(BfDesignLine* line, const BfDesignCommand* command)
                         "slope= goes with phase=minimum, width= with phase=linear");
     }
 
-    BfStatus status = bf_line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
+    BfStatus status = line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
     if (status == BF_OK) {
         status = bf_design_bands(&bands, line->response, line->error);
     }
-    return status == BF_OK ? bf_line_connect(line) : status;
+    return status == BF_OK ? line_connect(line) : status;
 }
 
-static BfStatus design_delay(BfDesignLine* line, const BfDesignCommand* command)
+static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
 {
     double ms = 0;
     const BfQuantity delay = {"a delay", 0, LONGEST_MS, " ms"};
@@ -57,7 +232,7 @@ static BfStatus design_delay(BfDesignLine* line, const BfDesignCommand* command)
     line->delay_ms += line->is_exact ? ms : 0;
     const double frames = line->is_exact ? 0 : bf_ms_to_frames(ms, line->target.rate);
     float* taps = NULL;
-    BfStatus status = bf_line_start(line, 1, 1);
+    BfStatus status = line_start(line, 1, 1);
     if (status == BF_OK) {
         status = bf_append_filter(line->response, frames + 1, &taps, line->error);
     }
@@ -65,11 +240,11 @@ static BfStatus design_delay(BfDesignLine* line, const BfDesignCommand* command)
         return status;
     }
     taps[(size_t)frames] = 1;
-    return bf_line_connect(line);
+    return line_connect(line);
 }
 
-static BfStatus add_room_path(BfDesignLine* line, const BfRoom* room, uint32_t input,
-                              uint32_t output, double power)
+static BfStatus add_room_path(DesignLine* line, const BfRoom* room, uint32_t input, uint32_t output,
+                              double power)
 {
     const BfPath path = {input, output, line->response->filter_count};
     const BfStatus status = bf_design_room(room, input, output, power, line->response, line->error);
@@ -77,15 +252,15 @@ static BfStatus add_room_path(BfDesignLine* line, const BfRoom* room, uint32_t i
 }
 
 // Every path has a filter of its own, and two inputs that are spread also reach the far output.
-static BfStatus add_room_paths(BfDesignLine* line, const BfRoom* room)
+static BfStatus add_room_paths(DesignLine* line, const BfRoom* room)
 {
     const BfResponse* response = line->response;
     const bool is_stereo = !line->in && response->inputs == 2;
-    const uint64_t paths = is_stereo ? 4 : response->outputs - bf_line_first_output(line);
+    const uint64_t paths = is_stereo ? 4 : response->outputs - line_first_output(line);
     const uint64_t bytes = paths * (uint64_t)bf_room_length(room, response->rate) * sizeof(float);
     BfStatus status = bf_memory_check(bytes, "the room", line->error);
-    for (uint32_t o = bf_line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
-        const uint32_t input = bf_line_path_into(line, o, 1).input;
+    for (uint32_t o = line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
+        const uint32_t input = line_path_into(line, o, 1).input;
         status = add_room_path(line, room, input, o, is_stereo ? 1 - CROSSED_POWER : 1);
         if (status == BF_OK && is_stereo) {
             status = add_room_path(line, room, 1 - input, o, CROSSED_POWER);
@@ -94,7 +269,7 @@ static BfStatus add_room_paths(BfDesignLine* line, const BfRoom* room)
     return status;
 }
 
-static BfStatus design_room(BfDesignLine* line, const BfDesignCommand* command)
+static BfStatus design_room(DesignLine* line, const DesignCommand* command)
 {
     BfArguments* arguments = &line->arguments;
     const BfQuantity decay = {"a decay time", 50, 100000, " ms"};
@@ -104,7 +279,7 @@ static BfStatus design_room(BfDesignLine* line, const BfDesignCommand* command)
     room.tone_hz = bf_read_option(arguments, (BfQuantity){"tone", 200, 100000, " Hz"}, 10000);
     room.seed = (uint32_t)bf_read_option(arguments, (BfQuantity){"seed", 0, UINT32_MAX, NULL}, 1);
 
-    BfStatus status = bf_line_start(line, 1, 2);
+    BfStatus status = line_start(line, 1, 2);
     if (status == BF_OK) {
         status = add_room_paths(line, &room);
     }
@@ -112,23 +287,23 @@ static BfStatus design_room(BfDesignLine* line, const BfDesignCommand* command)
     return status;
 }
 
-static const BfDesignCommand commands[] = {
+static const DesignCommand commands[] = {
     {PREFIX "lowpass", "HZ", design_bands, BF_LOWPASS, .least_edges = 1, 1},
     {PREFIX "highpass", "HZ", design_bands, BF_HIGHPASS, .least_edges = 1, 1},
     {PREFIX "bandpass", "LOW_HZ HIGH_HZ", design_bands, BF_BANDPASS, .least_edges = 2, 2},
     {PREFIX "bandstop", "LOW_HZ HIGH_HZ", design_bands, BF_BANDSTOP, .least_edges = 2, 2},
     {PREFIX "crossover", "HZ... (at most 15)", design_bands, BF_CROSSOVER, .least_edges = 1,
      BF_MAX_EDGES},
-    {PREFIX "peak", "HZ:DB:Q...", bf_line_design_parametric, .eq_kind = BF_EQ_PEAK},
-    {PREFIX "lowshelf", "HZ:DB[:Q]...", bf_line_design_parametric, .eq_kind = BF_EQ_LOW_SHELF},
-    {PREFIX "highshelf", "HZ:DB[:Q]...", bf_line_design_parametric, .eq_kind = BF_EQ_HIGH_SHELF},
-    {PREFIX "eq", "HZ:DB...", .design = bf_line_design_curve},
-    {PREFIX "curve", "FILE", .design = bf_line_design_curve_file},
+    {PREFIX "peak", "HZ:DB:Q...", design_parametric, .eq_kind = BF_EQ_PEAK},
+    {PREFIX "lowshelf", "HZ:DB[:Q]...", design_parametric, .eq_kind = BF_EQ_LOW_SHELF},
+    {PREFIX "highshelf", "HZ:DB[:Q]...", design_parametric, .eq_kind = BF_EQ_HIGH_SHELF},
+    {PREFIX "eq", "HZ:DB...", .design = design_curve},
+    {PREFIX "curve", "FILE", .design = design_curve_file},
     {PREFIX "room", "HZ:MS...", .design = design_room},
     {PREFIX "delay", "MS", .design = design_delay},
 };
 
-static const BfDesignCommand graphic_eq = {GRAPHIC_EQ, .design = bf_line_design_curve};
+static const DesignCommand graphic_eq = {GRAPHIC_EQ, .design = design_curve};
 
 static bool is_graphic_eq(BfSpan line)
 {
@@ -141,7 +316,7 @@ bool bf_is_design_command(BfSpan line)
 }
 
 // Takes the command's name off `words`. Null if there is none of that name.
-static const BfDesignCommand* take_command(BfWords* words)
+static const DesignCommand* take_command(BfWords* words)
 {
     if (is_graphic_eq(words->rest)) {
         words->rest =
@@ -165,12 +340,12 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
 {
     *designed = (BfDesigned){0};
     BfWords words = {.rest = text, .error = error};
-    const BfDesignCommand* command = take_command(&words);
+    const DesignCommand* command = take_command(&words);
     if (!command) {
         return words.status;
     }
-    BfDesignLine line = {bf_arguments_start(command->name, words), target,
-                         .warning = &designed->warning, .error = error};
+    DesignLine line = {bf_arguments_start(command->name, words), target,
+                       .warning = &designed->warning, .error = error};
     BfArguments* arguments = &line.arguments;
     line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
     line.out =

@@ -1,4 +1,6 @@
-#include "dsp/plan/plan.h"
+#include "dsp/plan/stages.h"
+
+#include <math.h>
 
 static void tally(uint32_t* all, uint32_t* past, uint32_t length, uint32_t count)
 {
@@ -71,4 +73,70 @@ BfDimensions bf_dimensions_to_move(const BfResponse* response, uint32_t reach)
         reach = length > reach ? length : reach;
     }
     return measure(response, reach > 1 ? reach : 0);
+}
+
+double bf_stage_share(const BfStage* stage, uint32_t length)
+{
+    const double end = stage->first_tap + (double)stage->partitions * stage->block;
+    return length ? fmax(0, fmin(end, length) - fmax(stage->first_tap, 0)) / length : 0;
+}
+
+double bf_plan_device_share(const BfPlan* plan, uint32_t length)
+{
+    double share = 0;
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        if (plan->stages[s].place == BF_PLACE_DEVICE) {
+            share += bf_stage_share(&plan->stages[s], length);
+        }
+    }
+    return share;
+}
+
+uint32_t bf_tier_partitions(const BfStage* stage, uint32_t batch)
+{
+    const uint32_t later = stage->tiers & ~(2 * batch - 1);
+    return (later ? later & (0U - later) : stage->partitions + 1) - batch;
+}
+
+uint32_t bf_largest_batch(const BfStage* stage)
+{
+    return 1U << (31 - __builtin_clz(stage->tiers | 1));
+}
+
+uint32_t bf_plan_slack(const BfPlan* plan, const BfStage* stage)
+{
+    if (stage->place == BF_PLACE_HEAD) {
+        return 0;
+    }
+    const uint32_t span = stage->steps * stage->block;
+    const uint32_t spare = (uint32_t)stage->first_tap + plan->latency - span;
+    const uint32_t call = plan->block;
+    if (call == 0) {
+        return spare;
+    }
+    // Where jobs end with calls, even a job with nothing to spare is not due until the next call.
+    return spare - spare % call + (span % call == 0 ? call : 0);
+}
+
+// A whole number of calls, different for each stage. Device stages stay in step instead, so that
+// the helper can batch them.
+uint32_t bf_plan_head_start(const BfPlan* plan, uint32_t index, uint32_t stagger)
+{
+    const BfStage* stage = &plan->stages[index];
+    if (plan->block == 0 || stage->place == BF_PLACE_DEVICE || stage->place == BF_PLACE_HEAD) {
+        return 0;
+    }
+    const BfStage* first = &plan->stages[0];
+    uint32_t grid = first->place == BF_PLACE_HEAD ? first->block : BF_MIN_BLOCK;
+    while (grid < plan->block) {
+        grid *= 2;
+    }
+    return (5 * stagger + 3 * index) % (BF_MAX_BLOCK / BF_MIN_BLOCK) * grid %
+           (stage->steps * stage->block);
+}
+
+const char* bf_place_name(BfPlace place)
+{
+    static const char* const names[] = {"head", "callback", "threads", "device"};
+    return names[place];
 }

@@ -1,5 +1,5 @@
+// Opens and closes a device, and builds its kernels.
 #include "helpers/opencl/device.h"
-
 #include "helpers/opencl/enqueue.h"
 #include "helpers/opencl/staging.h"
 #include "helpers/opencl/transform.h"
