@@ -2,12 +2,11 @@
 // pages.
 #pragma once
 
-#include "dsp/base/pages.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#define BF_HUGE_PAGE ((size_t)2 << 20)    // bytes
 #define BF_MOST_SHARED (BF_HUGE_PAGE / 2) // bytes in an arena that shares its huge page
 
 typedef struct BfArenaBlock BfArenaBlock;

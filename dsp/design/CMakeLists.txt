@@ -1,4 +1,4 @@
-target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c exact_delay.c parametric.c room.c section.c
+target_sources(binfold_dsp PRIVATE bands.c curve.c equalizer.c parametric.c room.c section.c
   taps.c tone.c tone_taps.c)
 
 # What is done to any filter once it is read.

@@ -36,3 +36,7 @@ BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error);
 // Replaces every filter with its convolution with `kernel`. Long runs of zeros stay exact zeros,
 // which cost the engine nothing.
 BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error);
+
+// Delays every filter, with an error below -120 dB up to 0.454 of the rate. A part of a frame rings
+// for 47 frames before its time: what of that does not fit into the delay is added to the latency.
+BfStatus bf_delay_exactly(BfResponse* response, double frames, BfError* error);

@@ -1,13 +1,14 @@
 #include "dsp/player/delay.h"
 
 #include "dsp/base/clamp.h"
-#include "dsp/base/reserve.h"
 #include "dsp/design/taps.h"
 #include "dsp/player/gain.h"
 #include "dsp/player/glide.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define GLIDE_MS 100U
 #define FARTHEST_GLIDE_MS 20U // which bends the pitch by up to 30%
@@ -38,6 +39,39 @@ struct BfDelay {
     // Row h is for 2 (h + 1) points, which take its last places: binomials of alternating sign.
     float barycentric[POINTS / 2][POINTS];
 };
+
+// --- Memory for what may never be used: it takes addresses, but no pages until they are written,
+// even in a process that locks all its memory.
+
+// mlockall() fills a new mapping at once, unless that cannot be accessed. So it is unlocked first.
+// Zeros, aligned to a page. Null when out of memory.
+static void* reserve(size_t bytes)
+{
+    void* reserved = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED) {
+        return NULL;
+    }
+    munlock(reserved, bytes);
+    // A first write would otherwise have to wait for a whole huge page to be cleared.
+    madvise(reserved, bytes, MADV_NOHUGEPAGE);
+    if (mprotect(reserved, bytes, PROT_READ | PROT_WRITE) != 0) {
+        munmap(reserved, bytes);
+        return NULL;
+    }
+    return reserved;
+}
+
+// Makes it all resident, and locks it if the process may. Another thread may be using it.
+static void page_in(void* reserved, size_t bytes)
+{
+    madvise(reserved, bytes, MADV_POPULATE_WRITE);
+    mlock(reserved, bytes);
+}
+
+static void unreserve(void* reserved, size_t bytes)
+{
+    munmap(reserved, bytes);
+}
 
 static uint32_t frames_in(const BfDelay* delay, uint32_t ms)
 {
@@ -70,7 +104,7 @@ BfDelay* bf_delay_new(uint32_t rate, uint32_t channels)
             row[p] = -row[p - 1] * (float)(points - p) / (float)p;
         }
     }
-    delay->rings = bf_reserve(ring_floats(delay) * sizeof(float));
+    delay->rings = reserve(ring_floats(delay) * sizeof(float));
     if (!delay->rings) {
         free(delay);
         return NULL;
@@ -81,14 +115,14 @@ BfDelay* bf_delay_new(uint32_t rate, uint32_t channels)
 void bf_delay_free(BfDelay* delay)
 {
     if (delay) {
-        bf_unreserve(delay->rings, ring_floats(delay) * sizeof(float));
+        unreserve(delay->rings, ring_floats(delay) * sizeof(float));
         free(delay);
     }
 }
 
 void bf_delay_page_in(BfDelay* delay)
 {
-    bf_page_in(delay->rings, ring_floats(delay) * sizeof(float));
+    page_in(delay->rings, ring_floats(delay) * sizeof(float));
 }
 
 void bf_delay_set(BfDelay* delay, double ms)

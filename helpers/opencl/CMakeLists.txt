@@ -14,7 +14,7 @@ add_custom_command(OUTPUT source.c
   VERBATIM)
 
 add_library(binfold_opencl STATIC
-  dispatcher.c enqueue.c executor.c list.c measure.c open.c probe.c schedule.c self_test.c set.c spot_check.c stage.c staging.c
+  dispatcher.c enqueue.c executor.c list.c measure.c open.c probe.c self_test.c set.c spot_check.c stage.c staging.c
   transform.c ${CMAKE_CURRENT_BINARY_DIR}/source.c)
 target_compile_definitions(binfold_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(binfold_opencl PUBLIC binfold_dsp OpenCL::OpenCL)

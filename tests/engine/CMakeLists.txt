@@ -45,7 +45,7 @@ if(NOT BINFOLD_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU
    AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   add_emulated_test(kernels_neon aarch64-linux-gnu NATIVE check_kernels ARGUMENTS NEON
     SOURCES tests/engine/check_kernels.c tests/support/random.c dsp/base/arena.c dsp/base/memory.c
-            dsp/base/pages.c dsp/base/status.c dsp/base/thread.c dsp/cpu/kernels.c
+            dsp/base/status.c dsp/base/thread.c dsp/cpu/kernels.c
             dsp/cpu/twiddles.c dsp/cpu/simd/plain.c dsp/cpu/simd/neon.c)
   foreach(bits 32 64)
     add_emulated_test(futex_arm_time${bits} arm-linux-gnueabihf NATIVE check_futex

@@ -4,7 +4,6 @@
 #include "dsp/base/memory.h"
 #include "dsp/design/bands.h"
 #include "dsp/design/equalizer.h"
-#include "dsp/design/exact_delay.h"
 #include "dsp/design/parametric.h"
 #include "dsp/design/room.h"
 #include "dsp/design/taps.h"

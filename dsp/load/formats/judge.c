@@ -1,8 +1,9 @@
 #include "dsp/load/formats/judge.h"
 
+#include "dsp/base/limits.h"
 #include "dsp/load/formats/columns.h"
 #include "dsp/load/formats/fields.h"
-#include "dsp/load/formats/strays.h"
+#include "dsp/load/sound.h"
 
 #include <math.h>
 
@@ -10,6 +11,103 @@ enum {
     MOST_DECIBELS = 400,
     BIQUAD_COLUMNS = 6,
 };
+
+// --- Numbers of a header that stand among a table's taps.
+
+enum {
+    HEAD_VALUES = 8,  // at either end, in which a rate or a count may have strayed
+    LEAST_STRAY = 16, // that stands out by its size alone
+};
+
+static bool table_has_fractions(const BfSound* sound, uint64_t first_frame)
+{
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        for (uint64_t f = first_frame; f < sound->frames; ++f) {
+            if (sound->taps[c][f] != floorf(sound->taps[c][f])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// The value at `index`, in the order of a table's lines.
+static float value_at(const BfSound* sound, uint64_t index)
+{
+    return sound->taps[index % sound->channels][index / sound->channels];
+}
+
+static bool is_rate_in_khz(float value)
+{
+    return value == 44.1F || value == 88.2F || value == 176.4F;
+}
+
+// Whether all but a few values at either end, which may be a header's, are within full scale.
+static bool is_quiet_within(const BfSound* sound)
+{
+    const uint64_t count = sound->frames * sound->channels;
+    uint64_t fractions = 0;
+    for (uint64_t v = 0; v < count; ++v) {
+        const float size = fabsf(value_at(sound, v));
+        const bool is_at_an_end = v < HEAD_VALUES || v + HEAD_VALUES >= count;
+        if (size > 1 && !(is_at_an_end && (size == floorf(size) || is_rate_in_khz(size)))) {
+            return false;
+        }
+        fractions += size > 0 && size < 1;
+    }
+    return fractions >= HEAD_VALUES;
+}
+
+// Among whole numbers a header's need not be the largest, so only its place tells.
+static bool is_headed(const BfSound* sound)
+{
+    const float first = value_at(sound, 0);
+    const bool is_count = sound->channels == 1 && first >= LEAST_STRAY &&
+                          first == (float)(sound->frames - 1) &&
+                          fabsf(value_at(sound, 1) - first) > 1;
+    return is_count || (first > INT16_MAX && bf_is_usual_rate(first));
+}
+
+// Refuses a rate, a count of the taps or the like among the first values or the last.
+static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
+{
+    const uint64_t count = sound->frames * sound->channels;
+    if (!sound->channels) {
+        return BF_OK;
+    }
+    uint64_t top = 0;
+    for (uint64_t v = 1; v < count; ++v) {
+        top = fabsf(value_at(sound, v)) > fabsf(value_at(sound, top)) ? v : top;
+    }
+    const bool is_first = is_headed(sound);
+    top = is_first ? 0 : top;
+    const double value = value_at(sound, top);
+    if (value < 4 || (top >= HEAD_VALUES && top + HEAD_VALUES + sound->channels < count) ||
+        (value != floor(value) && !is_rate_in_khz((float)value))) {
+        return BF_OK;
+    }
+    const bool is_among_fractions = table_has_fractions(sound, 0);
+    const bool is_rate = is_among_fractions ? value >= BF_MIN_RATE && value <= BF_MAX_RATE
+                                            : bf_is_usual_rate(value) && value > INT16_MAX;
+    const uint64_t after = (count - top - 1) / sound->channels;
+    const bool is_count = (is_among_fractions || is_first) && top < 2 &&
+                          (value == (double)after || value == (double)(count - top - 1) ||
+                           value == (double)after - 1);
+    // Scaled taps with fractions may reach any whole number by chance, but not alone.
+    uint64_t peers = 0;
+    for (uint64_t v = 0; v < count; ++v) {
+        const double other = fabsf(value_at(sound, v));
+        peers += v != top && other != floor(other) && other > value / 3;
+    }
+    if (peers || !(is_rate || is_count || (value >= LEAST_STRAY && is_quiet_within(sound)))) {
+        return BF_OK;
+    }
+    return BF_FAIL(loader->error, BF_BAD_FILE, "the %.9g among the taps looks like %s",
+                   round(10 * value) / 10,
+                   is_count  ? "their count; remove it, or put a # before it"
+                   : is_rate ? "a sample rate; write '# Sample rate:' before it, above the taps"
+                             : "part of a header; put a # before each line that is not a tap");
+}
 
 static BfNumbers column(const BfSound* sound, uint32_t channel)
 {
@@ -71,7 +169,7 @@ static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, Bf
     BfLines lines = preamble->taps;
     BfSpan line;
     if (sound->channels < 2 || !bf_lines_next(&lines, &line) || !bf_counts_columns(line) ||
-        !bf_table_has_fractions(sound, 1)) {
+        !table_has_fractions(sound, 1)) {
         return;
     }
     const BfSpan heading = line;
@@ -185,7 +283,7 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
     for (uint32_t c = 0; c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
         const BfNumbers numbers = column(sound, c);
         if (bf_numbers_are_indices(numbers) &&
-            (numbers.count > 3 || (numbers.count == 3 && bf_table_has_fractions(sound, 0)))) {
+            (numbers.count > 3 || (numbers.count == 3 && table_has_fractions(sound, 0)))) {
             return refuse_axis(loader, c);
         }
         if (bf_numbers_are_frequencies(numbers, column(sound, c ? c - 1 : 1))) {
@@ -253,7 +351,7 @@ static bool are_biquads(const BfSound* sound)
     for (uint32_t c = 0; as_channels && c < sound->channels; ++c) {
         as_channels = sound->taps[c][3] == 1 && sound->taps[c][4] != 0 && sound->taps[c][0] != 0;
     }
-    return (as_frames || as_channels) && bf_table_has_fractions(sound, 0);
+    return (as_frames || as_channels) && table_has_fractions(sound, 0);
 }
 
 static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
@@ -278,7 +376,7 @@ static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint
             loader->error, BF_BAD_FILE,
             "these are the coefficients of biquads, and not taps; give their impulse response");
     }
-    return status != BF_OK ? status : bf_check_strays(loader, sound);
+    return status != BF_OK ? status : check_strays(loader, sound);
 }
 
 BfStatus bf_judge_table(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
