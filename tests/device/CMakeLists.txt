@@ -13,7 +13,11 @@ target_link_options(remote_fixed_crossing INTERFACE LINKER:--wrap=bf_helper_open
 
 binfold_add_suite(remote_helper SOURCES test_helper.c
                   LIBRARIES remote_rig binfold_properties binfold_realtime_guard)
-binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_rig)
+# This suite has a supervisor of its own, whose clock it can put forward.
+add_library(remote_supervisor OBJECT ${PROJECT_SOURCE_DIR}/dsp/device/supervisor.c)
+target_link_libraries(remote_supervisor PRIVATE binfold_dsp)
+target_compile_definitions(remote_supervisor PRIVATE bf_now=supervisor_now)
+binfold_add_suite(remote_backend SOURCES test_backend.c LIBRARIES remote_supervisor remote_rig)
 binfold_add_suite(remote_scale SOURCES test_scale.c LIBRARIES remote_rig)
 binfold_add_suite(remote_kill SOURCES test_kill.c LIBRARIES remote_rig binfold_properties)
 target_compile_definitions(test_remote_kill PRIVATE DEFAULT_ROUNDS=$<IF:${is_sanitized},10,100>)

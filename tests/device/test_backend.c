@@ -7,6 +7,14 @@
 
 static const BfBuildRequest live_opencl = {BF_BACKEND_OPENCL, SHOW_BLOCK, .cpu_fallback = true};
 
+static _Atomic uint64_t skipped; // nanoseconds
+
+uint64_t supervisor_now(void);
+uint64_t supervisor_now(void)
+{
+    return bf_now() + skipped;
+}
+
 static Take take_on_device(void)
 {
     BfChoice choice;
@@ -208,13 +216,19 @@ static float be_late(void)
     return slack;
 }
 
+static bool wants_rebuild_later(void)
+{
+    skipped += BF_SECOND / 10;
+    return bf_backend_wants_rebuild(backend);
+}
+
 static void assert_rests(uint64_t seconds)
 {
     ck_assert(bf_backend_wants_rebuild(backend));
-    const uint64_t start = bf_now();
+    const uint64_t start = supervisor_now();
     assert_on_cpu(choose(show.response, &live_opencl), true, "in time");
-    assert_soon(bf_backend_wants_rebuild(backend));
-    ck_assert_uint_ge(bf_now() - start, seconds * BF_SECOND);
+    assert_soon(wants_rebuild_later());
+    ck_assert_uint_ge(supervisor_now() - start, seconds * BF_SECOND);
 }
 
 START_TEST(a_late_device_is_rested_ever_longer_and_then_given_more_slack)
@@ -261,8 +275,6 @@ void add_tests(TCase* tests)
                         sizeof refusals / sizeof *refusals);
     tcase_add_test(tests, a_killed_helper_is_reported_and_replaced);
     tcase_add_test(tests, a_driver_that_keeps_failing_is_tried_less_and_less_often);
-    if (!skip_if(IS_SANITIZED, "resting a late device", "it sleeps for 12 s")) {
-        tcase_add_test(tests, a_late_device_is_rested_ever_longer_and_then_given_more_slack);
-    }
+    tcase_add_test(tests, a_late_device_is_rested_ever_longer_and_then_given_more_slack);
     tcase_add_test(tests, waits_double_up_to_a_limit_and_start_again_after_good_service);
 }
