@@ -2,12 +2,12 @@
 
 #include "cli/audio/channel_map.h"
 #include "cli/audio/container.h"
+#include "cli/audio/core_audio.h"
 #include "cli/audio/samples.h"
 #include "cli/audio/spool.h"
 #include "cli/message.h"
 #include "dsp/base/limits.h"
-#include "dsp/load/formats/sndfile_lock.h"
-#include "dsp/load/sound_header.h"
+#include "dsp/base/sound_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +29,7 @@ static bool is_wav(const SF_INFO* info)
     return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX;
 }
 
-// The size that a WAV header gives to its samples.
+// The size that a WAV header gives to its samples. Only libsndfile has seen the header of a pipe.
 static uint32_t declared_bytes(SNDFILE* file)
 {
     SF_CHUNK_INFO chunk = {.id = "data", .id_size = 4};
@@ -37,28 +37,12 @@ static uint32_t declared_bytes(SNDFILE* file)
     return found && sf_get_chunk_size(found, &chunk) == SF_ERR_NO_ERROR ? chunk.datalen : 0;
 }
 
-// A program that streams cannot know the length. It gives the most that 31 or 32 bits hold, rounded
-// in one way or another.
-static bool is_placeholder(uint32_t bytes)
-{
-    return (bytes >= 0x7FFF0000U && bytes <= 0x80000000U) || bytes >= 0xFFFF0000U;
-}
-
-// Some versions of libsndfile close the descriptor on failure even when told not to, so it gets
-// its own.
 static BfStatus open_sound(const CliInput* input, SF_INFO* info, SNDFILE** sound, BfError* error)
 {
-    const int file = fcntl(input->file, F_DUPFD_CLOEXEC, 0);
-    if (file < 0) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: %s", input->name, strerror(errno));
-    }
-    bf_sndfile_lock();
-    *sound = sf_open_fd(file, SFM_READ, info, true);
-    const BfStatus status = *sound ? BF_OK
-                                   : BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s",
-                                             input->name, sf_strerror(NULL));
-    bf_sndfile_unlock();
-    return status;
+    bf_sndfile_open(input->file, SFM_READ, info, sound, error);
+    return *sound ? BF_OK
+                  : BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read as sound: %s", input->name,
+                            error->message);
 }
 
 // libsndfile would stop at a wrong size, so from the first sample on the data is read as raw.
@@ -108,8 +92,8 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     const uint32_t declared = is_wav(info) ? declared_bytes(input->header) : 0;
     const bool has_overflowed = is_regular && status->st_size - 8 > (off_t)UINT32_MAX;
     input->is_unfinished = header.is_unfinished && !declared;
-    if (is_wav(info) && (is_placeholder(declared) || has_overflowed || input->is_unfinished ||
-                         (!declared && !is_regular))) {
+    if (is_wav(info) && (bf_is_placeholder_size(declared) || has_overflowed ||
+                         input->is_unfinished || (!declared && !is_regular))) {
         const sf_count_t start = header.data_offset ? (sf_count_t)header.data_offset
                                  : is_regular       ? lseek(input->file, 0, SEEK_CUR)
                                                     : 0;
@@ -118,6 +102,68 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     input->stray_bytes = header.stray_bytes;
     input->is_cut_short = header.is_cut_short; // a pipe's shows when it ends
     return BF_OK;
+}
+
+static void ask_libsndfile(CliInput* input)
+{
+    static const uint8_t speaker_of[SF_CHANNEL_MAP_MAX] = {
+        [SF_CHANNEL_MAP_MONO] = BF_FC,
+        [SF_CHANNEL_MAP_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_FRONT_LEFT] = BF_FL,
+        [SF_CHANNEL_MAP_FRONT_RIGHT] = BF_FR,
+        [SF_CHANNEL_MAP_FRONT_CENTER] = BF_FC,
+        [SF_CHANNEL_MAP_LFE] = BF_LFE,
+        [SF_CHANNEL_MAP_REAR_LEFT] = BF_BL,
+        [SF_CHANNEL_MAP_REAR_RIGHT] = BF_BR,
+        [SF_CHANNEL_MAP_FRONT_LEFT_OF_CENTER] = BF_FLC,
+        [SF_CHANNEL_MAP_FRONT_RIGHT_OF_CENTER] = BF_FRC,
+        [SF_CHANNEL_MAP_REAR_CENTER] = BF_BC,
+        [SF_CHANNEL_MAP_SIDE_LEFT] = BF_SL,
+        [SF_CHANNEL_MAP_SIDE_RIGHT] = BF_SR,
+        [SF_CHANNEL_MAP_TOP_CENTER] = BF_TC,
+        [SF_CHANNEL_MAP_TOP_FRONT_LEFT] = BF_TFL,
+        [SF_CHANNEL_MAP_TOP_FRONT_CENTER] = BF_TFC,
+        [SF_CHANNEL_MAP_TOP_FRONT_RIGHT] = BF_TFR,
+        [SF_CHANNEL_MAP_TOP_REAR_LEFT] = BF_TBL,
+        [SF_CHANNEL_MAP_TOP_REAR_CENTER] = BF_TBC,
+        [SF_CHANNEL_MAP_TOP_REAR_RIGHT] = BF_TBR,
+    };
+    int map[BF_MAX_CHANNELS];
+    uint8_t speakers[BF_MAX_CHANNELS];
+    if (sf_command(input->header, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT) {
+        input->speakers.is_b_format = true;
+    } else if (sf_command(input->header, SFC_GET_CHANNEL_MAP_INFO, map,
+                          (int)(input->channels * sizeof *map))) {
+        for (uint32_t c = 0; c < input->channels; ++c) {
+            speakers[c] = (unsigned)map[c] < SF_CHANNEL_MAP_MAX ? speaker_of[map[c]] : 0;
+        }
+        input->speakers.mask = cli_sort_speakers(speakers, input->channels, &input->order);
+    }
+}
+
+static void read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek)
+{
+    const int container = info->format & SF_FORMAT_TYPEMASK;
+    CliSpeakers* speakers = &input->speakers;
+    if (container == SF_FORMAT_OGG) {
+        speakers->mask = cli_ogg_speakers(input->channels, &input->order);
+    } else if (container == SF_FORMAT_FLAC) {
+        speakers->mask = cli_flac_mask(input->flac, input->channels);
+        input->has_strange_map = (uint32_t)__builtin_popcount(speakers->mask) > input->channels;
+        speakers->mask = input->has_strange_map ? 0 : speakers->mask;
+    } else if (cli_has_core_audio_layout(info) && can_seek) {
+        input->has_strange_map =
+            !cli_core_audio_read((CliCoreAudioFile){input->header, input->file, input->start}, info,
+                                 speakers, &input->order);
+    } else {
+        ask_libsndfile(input);
+    }
+    // Mono and stereo are the same with a map and without.
+    if (!cli_needs_mask(*speakers, input->channels)) {
+        speakers->mask = 0;
+    }
 }
 
 static BfStatus read_header(CliInput* input, BfError* error)
@@ -158,7 +204,7 @@ static BfStatus read_header(CliInput* input, BfError* error)
     if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
         input->flac = cli_flac_read_metadata(input->file);
     }
-    cli_read_channel_map(input, &info, is_regular);
+    read_channel_map(input, &info, is_regular);
     return find_length(input, &info, &status, error);
 }
 

@@ -236,8 +236,8 @@ static BfStatus measure_gain(Render* render, BfError* error)
         status = render->first == render->last ? cli_input_rewind(input, error)
                                                : start_reading(render, render->first, error);
     }
-    free(output_meter);
-    free(render->input_meter);
+    cli_loudness_free(output_meter);
+    cli_loudness_free(render->input_meter);
     render->input_meter = NULL;
     return status;
 }

@@ -141,7 +141,7 @@ START_TEST(raw_samples_are_never_guessed_at)
     save_bytes("ir.raw", taps, sizeof taps);
     const Loading worded = {
         .files = &(const char*){"ir.raw"}, .file_count = 1, .wording = BINFOLD_NAME_CONTROLS};
-    assert_refused("ir.raw", worded, BF_BAD_FILE, "may be raw samples; set Raw format");
+    assert_refused("ir.raw", worded, BF_BAD_FILE, "or raw samples; set Raw format");
     BfError error;
     ck_assert(load_and_shape(&worded, &(BfLoaded*){NULL}, &error) != BF_OK);
     ck_assert_int_eq(error.param, BINFOLD_PARAM_RAW_FORMAT);

@@ -25,7 +25,8 @@ RENDERS = [
     *each("in2", "--lowcut 300", "--highcut 5000", f"{CUTS} --phase linear", f"{CUTS} --normalize",
           "--preset telephone", "--preset crossover-2way", "--preset booth --match --decay 70",
           "--ir eq.txt", "--ir cross.conf", "--ir series.conf", "--ir cab44.wav",
-          "--ir curve.txt --ir-format curve", "--ir 'Hall L.wav' --ir 'Hall R.wav'"),
+          "--ir curve.txt --ir-format curve", "--ir 'Hall L.wav' --ir 'Hall R.wav'",
+          "--ir 'Hall R.wav' --whole-set"),
     *each("in44", "--ir cab.wav", f"--ir cab.wav {CUTS} {TONE} --predelay 3 --normalize"),
 
     # Cuts, tone and level

@@ -78,6 +78,7 @@ static BfStatus look_inside(BfLoader* loader, char* head, BfContent* content)
     const BfFile* file = &content->file;
     const size_t size = file->size < HEAD_BYTES ? file->size : HEAD_BYTES;
     content->head = (BfSpan){head, head + size};
+    content->header = bf_sound_header(file->descriptor, file->size);
     content->raw_format = raw_format_of(loader, file->path);
     content->is_named_raw = has_extension(file->path, ".raw") || has_extension(file->path, ".bin");
     const BfStatus status = bf_file_read(file, 0, head, size, loader->error);
@@ -140,5 +141,6 @@ BfStatus bf_format_read_text(BfLoader* loader, const char* path, BfSpan* text)
     *text = content.text;
     return status != BF_OK || text->begin
                ? status
-               : (BfStatus)BF_FAIL(loader->error, BF_BAD_FILE, "this is not text");
+               : (BfStatus)BF_FAIL(loader->error, BF_BAD_FILE,
+                                   "this is not text, or is " BF_UNMARKED_TEXT);
 }
