@@ -8,46 +8,44 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-# A folder may include itself, the folders beside it here, and all that those may include.
+# A folder may include itself, the folders beside it here, and all that those may include. The
+# front ends have only dsp/base and binfold.h, whose path has no folder.
 USES: dict[str, list[str]] = {
     "dsp/base": [],
     "dsp/filter": ["dsp/base"],
     "dsp/design": ["dsp/filter"],
     "dsp/spatial": ["dsp/filter"],
+    "dsp/shape": ["dsp/design", "dsp/spatial"],
     "dsp/load": ["dsp/design", "dsp/spatial"],
     "dsp/plan": ["dsp/filter", "kernels"],
     "dsp/cpu": ["dsp/plan"],
     "kernels": [],
     "dsp/engine": ["dsp/cpu"],
     "dsp/device": ["dsp/engine"],
-    "dsp/player": ["dsp/device", "dsp/load"],
+    "dsp/player": ["dsp/engine", "dsp/design", "dsp/spatial"],
+    "dsp/convolver": ["dsp/player", "dsp/device", "dsp/load", "dsp/shape"],
     "helpers/opencl": ["dsp/device"],
     "helpers/sofa": ["dsp/load"],
-    "picture": ["dsp/filter"],
-    "cli": ["dsp/player", "picture"],
-    "plugin": ["dsp/player", "picture"],
+    "picture/data.h": ["dsp/base"],
+    "picture": ["picture/data.h", "dsp/convolver"],
+    "cli": ["dsp/base"],
+    "cli/audio": ["cli"],
+    "cli/jack": ["cli"],
+    "cli/render": ["cli/audio"],
+    "cli/bench": ["cli/verify"],
+    **{f"cli/{tool}": ["cli/audio", "picture"]
+       for tool in ("devices", "info", "presets", "verify")},
+    "plugin": ["picture/data.h"],
     "plugin/logic": ["plugin"],
     "plugin/lv2": ["plugin/logic"],
-    "plugin/editor": ["plugin"],
+    "plugin/editor": ["plugin", "picture"],
+    "tests/api": [],
 }
-UNRULED = ("tests/", "bench/")
-
-# Still to be untangled: a module whose path begins like the first needs one like the second, and
-# that closes a cycle.
-TANGLES = [
-    ("cli/jack/", "cli/jack/"),
-    ("cli/sound_options", "cli/groups"),
-    ("dsp/design/sources", "dsp/design/shaping"),
-    ("dsp/device/reasons", "dsp/device/backend"),
-    ("dsp/load/", "dsp/load/load."),
-    ("dsp/load/config/config", "dsp/load/chain"),
-    ("dsp/player/", "dsp/player/player"),
-    ("plugin/editor/", "plugin/editor/"),
-]
+UNRULED = re.compile("tests/(?!api/)|bench/")
 
 INCLUDE = re.compile(r'^#include "(\S+/\S+)"', re.MULTILINE)
-FUNCTION = re.compile(r"\b(?:bf|cli)_\w+")
-DEFINITION = re.compile(r"^\w[^\n;=(]*?\b((?:bf|cli)_\w+)\([^;{]*\)\n\{", re.MULTILINE)
+FUNCTION = re.compile(r"\b(?:bf|binfold|cli)_\w+")
+DEFINITION = re.compile(r"^\w[^\n;=(]*?\b((?:bf|binfold|cli)_\w+)\([^;{]*\)\n\{", re.MULTILINE)
 TYPE = re.compile(r"^(?:\} |typedef [^;{]*?\b)((?:Bf|Cli)\w+)(?:;|\(|\)\()", re.MULTILINE)
 BARE_STATUS = re.compile(
     r"!(?:\w+(?:\.|->))*status\b(?![.\-_])"
@@ -57,7 +55,7 @@ BARE_STATUS = re.compile(
 
 
 def folder_of(path: str) -> str | None:
-    holders = sorted(name for name in USES if path.startswith(name + "/"))
+    holders = sorted(name for name in USES if (path + "/").startswith(name + "/"))
     return holders[-1] if holders else None
 
 
@@ -79,7 +77,7 @@ def wrong_includes(path: str, text: str) -> Iterator[str]:
 def cycles() -> Iterator[str]:
     """A module is a header and the source of the same name. It needs those that it includes, and
     those that define the functions it uses. This always reads the whole tree."""
-    tops = {folder.split("/")[0] for folder in USES}
+    tops = {folder.split("/")[0] for folder in USES} - {"tests"}
     code = {path: re.sub("//.*", "", path.read_text(encoding="utf-8"))
             for top in sorted(tops) for path in sorted(Path(top).rglob("*.[ch]"))}
     homes = {name: str(path) for path, text in code.items() if path.suffix == ".c"
@@ -89,9 +87,7 @@ def cycles() -> Iterator[str]:
         used = FUNCTION.findall(text) if path.suffix == ".c" else []
         files = INCLUDE.findall(text) + [homes[name] for name in used if name in homes]
         module = str(path)[:-2]
-        needs.setdefault(module, set()).update(
-            file[:-2] for file in files if file[:-2] != module
-            and not any(module.startswith(a) and file.startswith(b) for a, b in TANGLES))
+        needs.setdefault(module, set()).update({file[:-2] for file in files} - {module})
     while True:
         try:
             TopologicalSorter(needs).prepare()
@@ -109,7 +105,7 @@ def faults(paths: list[str]) -> Iterator[str]:
         for number, line in enumerate(text.splitlines(), 1):
             if BARE_STATUS.search(line):
                 yield f"{path}:{number}: compare a status with BF_OK"
-        if path.startswith(UNRULED):
+        if UNRULED.match(path):
             continue
         yield from wrong_includes(path, text)
         for name in TYPE.findall(text):

@@ -39,7 +39,7 @@ static void free_parts(Binfold* convolver)
     binfold_render_end(convolver);
     bf_engine_free(convolver->offline.engine);
     bf_backend_free(convolver->offline.backend);
-    for (BfSlot* slot = convolver->slots; slot < convolver->slots + convolver->config.slots;
+    for (BfSlotState* slot = convolver->slots; slot < convolver->slots + convolver->config.slots;
          ++slot) {
         bf_spare_clear(&slot->spare);
         binfold_filter_unref(slot->held.filter);
@@ -90,7 +90,7 @@ BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, Binf
         return status;
     }
     void* memory = NULL;
-    const size_t size = sizeof(Binfold) + config->slots * sizeof(BfSlot);
+    const size_t size = sizeof(Binfold) + config->slots * sizeof(BfSlotState);
     if (posix_memalign(&memory, alignof(Binfold), size) != 0) {
         return BF_FAIL_MEMORY(error);
     }

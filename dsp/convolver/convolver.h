@@ -49,7 +49,7 @@ typedef struct {
     BinfoldSlot held;  // written under both locks
     BfSpare spare;     // under `building`; it has no engine while the slot plays
     bool is_unapplied; // `held.wanted` has not been tried, or was put off
-} BfSlot;
+} BfSlotState;
 
 // The audio thread's own.
 typedef struct {
@@ -129,7 +129,7 @@ struct Binfold {
     BinfoldStep* steps; // for binfold_load(), or null
     size_t step_count;
 
-    BfSlot slots[];
+    BfSlotState slots[];
 };
 
 // Tells the hook, if there is one.

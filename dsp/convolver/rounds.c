@@ -79,7 +79,7 @@ static void take_post(Binfold* convolver, BinfoldEvent* event)
     const BfLetter* letter = &post->letters[post->exchange.reading];
     pthread_mutex_lock(&convolver->building);
     if (is_new && letter->epoch == convolver->epoch) {
-        BfSlot* slot = &convolver->slots[atomic_load(&convolver->playing)];
+        BfSlotState* slot = &convolver->slots[atomic_load(&convolver->playing)];
         slot->is_unapplied |=
             bf_greatest_change(&slot->held.wanted, &letter->values, bf_is_checked(convolver))
                 .effect > BF_EFFECT_LIVE;
@@ -112,7 +112,7 @@ static uint32_t apply(Binfold* convolver, BinfoldEvent event)
 
     BinfoldChange change = {.slot = atomic_load(&convolver->playing),
                             .source = steps ? BINFOLD_SOURCE_READ : BINFOLD_SOURCE_SAME};
-    BfSlot* slot = &convolver->slots[change.slot];
+    BfSlotState* slot = &convolver->slots[change.slot];
     if (steps || slot->is_unapplied) {
         slot->is_unapplied = false;
         BfError error = {0};

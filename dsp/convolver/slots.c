@@ -9,7 +9,7 @@
     "the sound grew too large for a number, and silence was sent in its place; lower the input "   \
     "or Wet, or turn on Match"
 
-static BfSlot* playing_slot(Binfold* convolver)
+static BfSlotState* playing_slot(Binfold* convolver)
 {
     return &convolver->slots[atomic_load(&convolver->playing)];
 }
@@ -83,7 +83,7 @@ BfStatus bf_follow_plan(Binfold* convolver, BfError* error)
 
 bool bf_prepare_a_slot(Binfold* convolver)
 {
-    for (BfSlot* slot = convolver->slots; slot < convolver->slots + convolver->config.slots;
+    for (BfSlotState* slot = convolver->slots; slot < convolver->slots + convolver->config.slots;
          ++slot) {
         if (!slot->held.filter || slot == playing_slot(convolver)) {
             continue;
@@ -157,7 +157,8 @@ static BfStatus play(Binfold* convolver, const BinfoldSlot* next, BinfoldHandOve
     return status;
 }
 
-static BfStatus keep_ready(Binfold* convolver, BfSlot* slot, BinfoldFilter* filter, BfError* error)
+static BfStatus keep_ready(Binfold* convolver, BfSlotState* slot, BinfoldFilter* filter,
+                           BfError* error)
 {
     BfSpare spare = {0};
     if (filter) {
@@ -191,7 +192,7 @@ static void tell_warnings(const Binfold* convolver, const BinfoldSlot* before,
 }
 
 // Makes `next` what the slot holds, and leaves what it held there.
-static BfStatus commit(Binfold* convolver, BfSlot* slot, BinfoldSlot* next,
+static BfStatus commit(Binfold* convolver, BfSlotState* slot, BinfoldSlot* next,
                        BinfoldHandOver hand_over, BfError* error)
 {
     const bool is_offline = convolver->config.mode == BINFOLD_OFFLINE;
@@ -265,7 +266,7 @@ static BfStatus shape(const Binfold* convolver, BinfoldSlot* next, BfError* erro
 BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMoment moment,
                         const BinfoldStep* steps, size_t step_count, BfError* error)
 {
-    BfSlot* slot = &convolver->slots[change->slot];
+    BfSlotState* slot = &convolver->slots[change->slot];
     const BinfoldSlot* held = &slot->held;
     const BinfoldHooks* hooks = &convolver->config.hooks;
     BinfoldSlot next = {.wanted = change->values ? *change->values : held->wanted,
@@ -324,7 +325,7 @@ static BfStatus check_slot(const Binfold* convolver, uint32_t slot, BfError* err
 static BfStatus finish_put(Binfold* convolver, const BinfoldChange* change,
                            const BinfoldValues* shared, BfError* error)
 {
-    BfSlot* slot = &convolver->slots[change->slot];
+    BfSlotState* slot = &convolver->slots[change->slot];
     pthread_mutex_lock(&convolver->building);
     const BfStatus status = bf_follow_plan(convolver, error);
     if (status != BF_OK) {
@@ -364,7 +365,7 @@ BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, Binfo
     return status;
 }
 
-static BfStatus switch_to(Binfold* convolver, BfSlot* slot, BfError* error)
+static BfStatus switch_to(Binfold* convolver, BfSlotState* slot, BfError* error)
 {
     BinfoldFilter* filter = slot->held.filter;
     if (!filter) {

@@ -30,10 +30,10 @@ struct BfProject {
     BfSetup setup; // its log is null once the host has gone
 
     // Under binfold_lock(), as is the far end of each exchange.
-    BfFiles files;
+    BfProjectFiles files;
     BfError refusal;
     BfOrigin* choices[FILE_REQUESTS]; // while they are being tried
-    BfFindings newest;
+    BfFileFindings newest;
     bool has_failed_choice; // in this round
     BinfoldFilter* source;  // these two as last reported and drawn, for their identity
     BinfoldFilter* drawn;
@@ -244,7 +244,8 @@ static void release(void* context)
     free(project);
 }
 
-const BfFiles* bf_project_lock(BfProject* project, bool finishes, const BinfoldValues** values)
+const BfProjectFiles* bf_project_lock(BfProject* project, bool finishes,
+                                      const BinfoldValues** values)
 {
     binfold_lock(project->convolver);
     if (finishes) {

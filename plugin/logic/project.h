@@ -41,7 +41,8 @@ BF_REALTIME const BfPicture* bf_project_take_picture(BfProject* project);
 // The files, with their places up to date, and the newest values. Both stay as they are until
 // binfold_unlock(). `finishes` first serves what was asked for, so that a file chosen a moment ago
 // is not lost.
-const BfFiles* bf_project_lock(BfProject* project, bool finishes, const BinfoldValues** values);
+const BfProjectFiles* bf_project_lock(BfProject* project, bool finishes,
+                                      const BinfoldValues** values);
 
 // Takes on a saved state, and returns once it plays. If it cannot, or is refused for `refusal`,
 // the wet path is silent, and the origins are kept to be saved again. It takes `origins` over;

@@ -17,7 +17,7 @@ typedef struct {
     const char* paths[BF_FILE_COUNT]; // that the origins' own files are read at
     BfOrigin used[BF_FILE_COUNT];     // only the parts count
     bool is_out_of_memory;
-    BfFindings* findings;
+    BfFileFindings* findings;
     char members[MOST_IN_SET][BF_TEXT_SIZE];
 } Search;
 
@@ -99,7 +99,7 @@ static size_t find_set(Search* search, bool is_wanted, char names[BF_TEXT_SIZE])
     return count;
 }
 
-BfFailure bf_failure_of(const BfError* error, const BfFindings* findings)
+BfFailure bf_failure_of(const BfError* error, const BfFileFindings* findings)
 {
     BfFailure failure = {.error = *error};
     memcpy(failure.missing, findings->missing, sizeof failure.missing);
@@ -156,8 +156,8 @@ static size_t find_steps(Search* search, bool wants_set, char* set, BinfoldStep*
 }
 
 BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
-                         const BinfoldValues* values, BfFindings* findings, BinfoldFilter** filter,
-                         BfError* error)
+                         const BinfoldValues* values, BfFileFindings* findings,
+                         BinfoldFilter** filter, BfError* error)
 {
     findings->missing[0] = '\0';
     Search search = {.origins = origins, .findings = findings};

@@ -10,7 +10,7 @@ typedef struct {
     char set[BF_TEXT_SIZE];     // as BF_TEXT_SET, of the last that succeeded
     char missing[BF_TEXT_SIZE]; // as BF_TEXT_MISSING
     BfFileRole role;            // of the file that is missing, or that could not be read
-} BfFindings;
+} BfFileFindings;
 
 // Why a change failed. All zeros if it did not.
 typedef struct {
@@ -24,10 +24,10 @@ const char* bf_file_symbol(BfFileRole role);
 
 // `origins` has one for each BfFileRole. On success their parts become the files that were read.
 BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
-                         const BinfoldValues* values, BfFindings* findings, BinfoldFilter** filter,
-                         BfError* error);
+                         const BinfoldValues* values, BfFileFindings* findings,
+                         BinfoldFilter** filter, BfError* error);
 
-BfFailure bf_failure_of(const BfError* error, const BfFindings* findings);
+BfFailure bf_failure_of(const BfError* error, const BfFileFindings* findings);
 
 // Its BfCharacter, or BF_CHARACTER_OTHER if it cannot be read.
 uint32_t bf_inspect_file(const char* path, const BfSetup* setup, const BinfoldValues* values);

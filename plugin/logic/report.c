@@ -73,7 +73,7 @@ static void update_facts(BfFacts* facts, const BinfoldFilterInfo* filter)
     }
 }
 
-static void update_files(BfReport* report, const BfFiles* files)
+static void update_files(BfReport* report, const BfProjectFiles* files)
 {
     const BfOrigin* first = &files->origins[BF_FILE_FIRST];
     const BfFilePlace* second = &files->origins[BF_FILE_SECOND].file;
@@ -99,7 +99,7 @@ void bf_report_copy(BfReport* to, const BfReport* from)
 }
 
 void bf_report_update(BfReport* report, Binfold* convolver, const BfSetup* setup,
-                      const BfFiles* files)
+                      const BfProjectFiles* files)
 {
     static const BinfoldFilterInfo nothing;
     const BinfoldSlot* slot = binfold_slot(convolver, 0);

@@ -9,7 +9,7 @@ typedef struct {
     bool is_refused;                 // a state was not understood, so the origins must not play
     char set[BF_TEXT_SIZE];          // of those that play
     BfFailure failure;               // of the last change
-} BfFiles;
+} BfProjectFiles;
 
 // A newer report may replace one that was never read, so events are counted rather than flagged.
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 // Under binfold_lock(). Brings it up to date. A text that changes gets a new revision.
 void bf_report_update(BfReport* report, Binfold* convolver, const BfSetup* setup,
-                      const BfFiles* files);
+                      const BfProjectFiles* files);
 
 // Like an assignment, but it touches no text that has the same revision.
 void bf_report_copy(BfReport* to, const BfReport* from);

@@ -34,7 +34,7 @@ static LV2_URID setting_key(const BfBinding* binding, const BfStore* store, BfPa
     return is_saved ? bf_store_key(store, "setting#%s", bf_parameters[parameter].symbol) : 0;
 }
 
-static bool is_lost(const BfFiles* files)
+static bool is_lost(const BfProjectFiles* files)
 {
     return files->is_refused && !files->origins[BF_FILE_FIRST].file.path[0];
 }
@@ -71,7 +71,7 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function functio
     BfStore store = open_store(binding, handle, features);
     store.store = function;
     const BinfoldValues* values = NULL;
-    const BfFiles* files = bf_project_lock(binding->instance.project, true, &values);
+    const BfProjectFiles* files = bf_project_lock(binding->instance.project, true, &values);
     bf_store_int(&store, bf_store_key(&store, "stateVersion"),
                  is_lost(files) ? STATE_LOST : STATE_VERSION);
     const BfOrigin* first = &files->origins[BF_FILE_FIRST];
@@ -162,7 +162,7 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function f
     BfStore store = open_store(binding, handle, features);
     store.retrieve = function;
     const BinfoldValues* newest = NULL;
-    const BfFiles* before = bf_project_lock(binding->instance.project, false, &newest);
+    const BfProjectFiles* before = bf_project_lock(binding->instance.project, false, &newest);
     BinfoldValues values = *newest;
     double version = is_lost(before) ? STATE_LOST : STATE_VERSION;
     binfold_unlock(binding->instance.convolver);
