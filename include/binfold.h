@@ -434,6 +434,7 @@ typedef struct {
     float load;           // of one core, on all threads together, over about a second
     uint64_t late;        // jobs that the audio thread had to finish or wait for
     uint64_t bad_samples; // NaNs and infinities that were read as 0
+    uint64_t overflows;   // samples that grew past any number, and were sent as 0
     uint64_t limited;     // frames that would have passed the ceiling
     uint64_t device_jobs;
     uint32_t failovers; // stages that the CPU took over from the device

@@ -3,7 +3,7 @@
 //
 //   bench-stage BLOCK
 #include "bench/workload.h"
-#include "dsp/player/player.h"
+#include "tests/support/player.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -57,13 +57,14 @@ static BfPlayer* make_player(const Workload* work)
 {
     const BfDimensions dimensions = bf_dimensions_of(work->response);
     const BfPlan plan = bf_plan(&dimensions, &(BfPlanRequest){.block = work->block, .threads = 1});
-    BfPlayer* player = bf_player_new(BENCH_RATE, 2, 2);
+    BfPlayer* player = player_new(BENCH_RATE, 2, 2);
     BfEngine* engine = NULL;
     BfError error;
     bench_require(
         player &&
             bf_engine_new(work->response, &plan, &(BfEngineOptions){0}, &engine, &error) == BF_OK &&
-            bf_player_offer(player, engine, work->response, BF_HAND_OVER_FADE, &error) == BF_OK,
+            bf_player_offer(player, engine, work->response, (BfTreatment){0}, BF_HAND_OVER_FADE,
+                            &error) == BF_OK,
         "cannot make a player");
     bf_player_set_freewheel(player, true);
     return player;
@@ -83,9 +84,10 @@ int main(int argc, char** argv)
     for (int turn = 0; turn < ROUNDS * COUNT; ++turn) {
         const Case* c = &cases[turn % COUNT];
         BfError error;
-        bf_player_set_normalize(player, c->is_normalized);
+        const BfTreatment treatment = {.is_normalized = c->is_normalized};
         const Times start = times_now();
-        bench_require(bf_player_follow(player, work.response, &error) == BF_OK, "out of memory");
+        bench_require(bf_player_follow(player, work.response, treatment, &error) == BF_OK,
+                      "out of memory");
         correction = fmin(correction, c->is_normalized ? times_now().cpu - start.cpu : INFINITY);
         for (int moving = 0; moving < 2; ++moving) {
             const double seconds = run(player, &work, c->settings, moving);
@@ -100,7 +102,7 @@ int main(int argc, char** argv)
     }
     printf("\nOff takes %.3f%% of a core. The correction takes %.1f ms to make.\n",
            100 * best[0][0] * BENCH_RATE / (double)work.frames, 1000 * correction);
-    bf_player_free(player);
+    player_free(player);
     workload_free(&work);
     return 0;
 }

@@ -5,8 +5,8 @@
 // own echo is off, and what is being typed takes their place.
 #pragma once
 
+#include "cli/jack/answer.h"
 #include "cli/jack/peer.h"
-#include "cli/jack/status.h"
 
 #define CLI_JACK_CONSOLE_POLLS 3
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/filter.h"
-#include "cli/jack/head.h"
+#include "cli/jack/osc.h"
 
 typedef enum {
     CLI_JACK_LOAD,

@@ -14,17 +14,6 @@
 #define JOIN_INTERVAL (BF_SECOND / 4)
 #define STOPPING_PATIENCE (BF_SECOND / 2)
 
-uint32_t cli_jack_publish(CliJackSession* session)
-{
-    BinfoldEngineInfo engine;
-    binfold_engine_info(session->desk.convolver, &engine);
-    pthread_mutex_lock(&session->state_lock);
-    session->is_joined = session->client.jack;
-    pthread_mutex_unlock(&session->state_lock);
-    cli_jack_set_latency(&session->client, engine.latency);
-    return engine.latency;
-}
-
 void cli_jack_move_head(CliJackSession* session)
 {
     const BfHead head = cli_jack_head_now(&session->head);

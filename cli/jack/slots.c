@@ -37,6 +37,17 @@ static BfStatus fail_to_find(const char* name, BfError* error)
     return BF_FAIL(error, BF_BAD_FILE, "no filter is called '%s'; `status` lists them", name);
 }
 
+uint32_t cli_jack_publish(CliJackSession* session)
+{
+    BinfoldEngineInfo engine;
+    binfold_engine_info(session->desk.convolver, &engine);
+    pthread_mutex_lock(&session->state_lock);
+    session->is_joined = session->client.jack;
+    pthread_mutex_unlock(&session->state_lock);
+    cli_jack_set_latency(&session->client, engine.latency);
+    return engine.latency;
+}
+
 void cli_jack_announce(CliJackSession* session)
 {
     const CliJackSlot* slot = session->playing;

@@ -1,7 +1,7 @@
 // A session's filters: reading them, playing one, and keeping the others ready.
 #pragma once
 
-#include "cli/jack/session.h"
+#include "cli/jack/state.h"
 
 // --- The loading worker, with no lock held
 
@@ -24,6 +24,9 @@ void cli_jack_follow_slots(CliJackSession* session);
 BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfError* error);
 
 // --- Under `engine_lock`
+
+// Tells the server the convolver's latency, and returns that.
+uint32_t cli_jack_publish(CliJackSession* session);
 
 // Says what plays.
 void cli_jack_announce(CliJackSession* session);

@@ -2,9 +2,155 @@
 
 #include "cli/jack/parse.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+// --- Notices that a filter's files have changed, and whether they are whole.
+//
+// It looks at them a few times a second. Unlike inotify, that sees through every way of saving:
+// in place, by renaming, by replacing a folder, by moving a symbolic link, or over a network.
+
+static uint64_t stir(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t stir_file(uint64_t hash, const char* path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0) {
+        file = (struct stat){0};
+    }
+    hash = stir(stir(hash, file.st_dev), file.st_ino);
+    hash = stir(hash, (uint64_t)file.st_size);
+    return stir(stir(hash, (uint64_t)file.st_ctim.tv_sec), (uint64_t)file.st_ctim.tv_nsec);
+}
+
+static uint64_t fingerprint(const CliJackWatch* watch)
+{
+    uint64_t hash = 0;
+    for (size_t p = 0; p < watch->count; ++p) {
+        hash = stir_file(hash, watch->paths[p]);
+    }
+    return hash;
+}
+
+// These refuse a lease whenever their server has given them none to pass on.
+static bool is_on_a_network(int file)
+{
+    struct statfs system;
+    const uint32_t kind = fstatfs(file, &system) == 0 ? (uint32_t)system.f_type : 0;
+    return kind == NFS_SUPER_MAGIC || kind == CIFS_SUPER_MAGIC || kind == SMB2_SUPER_MAGIC;
+}
+
+// A copy may stall for longer than any wait, and text and raw files have no header to show that
+// they are cut. But the kernel refuses a read lease on a file that anyone has open for writing.
+// It tells only the file's owner. A writer that comes just then causes SIGIO, which is blocked.
+static bool has_writer(const char* path)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        return false;
+    }
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    const bool is_written =
+        fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN && !is_on_a_network(file);
+    close(file);
+    return is_written;
+}
+
+static const char* file_with_writer(const CliJackWatch* watch)
+{
+    for (size_t p = 0; p < watch->count; ++p) {
+        if (has_writer(watch->paths[p])) {
+            return watch->paths[p];
+        }
+    }
+    return NULL;
+}
+
+void cli_jack_watch_clear(CliJackWatch* watch)
+{
+    for (size_t p = 0; p < watch->count; ++p) {
+        free(watch->paths[p]);
+    }
+    free(watch->paths);
+    *watch = (CliJackWatch){0};
+}
+
+// Out of memory, the file goes unwatched; the load is then about to fail too.
+static const char* note_file(void* context, const char* config, const char* name, const char* path)
+{
+    (void)config, (void)name;
+    CliJackWatch* watch = context;
+    for (size_t p = watch->count; p-- > 0;) {
+        if (strcmp(watch->paths[p], path) == 0) {
+            return path;
+        }
+    }
+    char** paths = reallocarray(watch->paths, watch->count + 1, sizeof *paths);
+    watch->paths = paths ? paths : watch->paths;
+    if (paths && (paths[watch->count] = strdup(path))) {
+        ++watch->count;
+        watch->tried = stir_file(watch->tried, path);
+    }
+    return path;
+}
+
+static BfStatus check_still(CliJackWatch* watch, BfError* error)
+{
+    // In this order, a writer cannot finish unseen between the two.
+    const char* written = file_with_writer(watch);
+    watch->is_unread = written || fingerprint(watch) != watch->tried;
+    if (written) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s is still being written", written);
+    }
+    return watch->is_unread ? BF_FAIL(error, BF_BAD_FILE, "a file changed while it was being read")
+                            : BF_OK;
+}
+
+BfStatus cli_jack_watch_load(CliJackWatch* watch, BinfoldRequest request, BinfoldFilter** filter,
+                             BfError* error)
+{
+    cli_jack_watch_clear(watch);
+    request.locate = note_file;
+    request.locate_context = watch;
+    BfStatus status = binfold_filter_load(&request, filter, error);
+    if (check_still(watch, error) != BF_OK) {
+        status = BF_BAD_FILE;
+    }
+    for (size_t s = 0; status == BF_OK && s < binfold_filter_info(*filter)->file_count; ++s) {
+        const BinfoldFile* source = &binfold_filter_info(*filter)->files[s];
+        if (source->is_cut_short) {
+            status = BF_FAIL(error, BF_BAD_FILE,
+                             "%s is cut short, and --watch plays only whole files", source->path);
+        }
+    }
+    if (status != BF_OK) {
+        binfold_filter_unref(*filter);
+        *filter = NULL;
+    }
+    return status;
+}
+
+bool cli_jack_watch_poll(CliJackWatch* watch)
+{
+    const uint64_t now = fingerprint(watch);
+    const bool is_still = now == watch->seen;
+    watch->seen = now;
+    return is_still && (now != watch->tried || watch->is_unread) && !file_with_writer(watch);
+}
 
 // All that a CliFilter points to: the words of its options, and a whole path for each file.
 #define MOST_STRINGS (2 * BF_MAX_CHANNELS + 8)

@@ -1,8 +1,24 @@
 // Which files a run reads and writes, under whatever names, so that no job spoils another's.
 #pragma once
 
-#include "cli/render/registry.h"
 #include "dsp/base/status.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Start with an empty `file`, and the rest zero.
+typedef struct {
+    int file;
+    uint32_t level; // of the table that is being filled
+    uint64_t filled;
+    int failure; // the first errno; from then on nothing is found
+} CliRegistry;
+
+// 0 if the key is not there.
+uint64_t cli_registry_find(CliRegistry* registry, uint64_t key);
+
+// `number` is not 0. A key that is there keeps its number.
+void cli_registry_add(CliRegistry* registry, uint64_t key, uint64_t number);
 
 // `job` counts from 1. A path may be "-". Devices and pipes never clash.
 

@@ -1,9 +1,22 @@
 // Which file is rendered to which: the operands, or the lines of a list, one job at a time.
 #pragma once
 
-#include "cli/render/lines.h"
+#include "cli/render/clashes.h"
 #include "cli/render/options.h"
-#include "cli/render/registry.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char* name;  // for messages
+    uint64_t line;     // the number of the last one read
+    char* text;        // of that line, with no line end, no quotes and no tabs at its end
+    const char* fault; // why it cannot be used, or null
+    bool can_rewind;
+
+    FILE* stream;
+    off_t start;
+    bool is_after_return;
+} CliLines;
 
 typedef struct {
     uint64_t number; // of the line, or of the operand

@@ -1,7 +1,7 @@
 #include "cli/verify/compare.h"
 
 #include "cli/audio/samples.h"
-#include "dsp/convolver/convolver.h"
+#include "dsp/convolver/state.h"
 #include "dsp/filter/levels.h"
 
 #include <math.h>

@@ -99,10 +99,9 @@ static BfStatus build(BfBuilder* builder, const BfResponse* response, const BfBu
 static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* response,
                       BfTreatment treatment, const BfChoice* choice, BfHandOver how, BfError* error)
 {
-    bf_player_set_normalize(builder->player, treatment.is_normalized);
-    bf_player_set_has_cuts(builder->player, treatment.has_cuts);
     const BfPlan plan = *bf_engine_plan(engine);
-    const BfStatus status = bf_player_offer(builder->player, engine, response, how, error);
+    const BfStatus status =
+        bf_player_offer(builder->player, engine, response, treatment, how, error);
     if (status == BF_OK) {
         builder->engine = engine;
         builder->state.plan = plan;
@@ -204,9 +203,7 @@ BfStatus bf_builder_move(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
     if (status == BF_OK) {
         adopt(builder, filter, treatment, &builder->head);
         // With no memory for this, it plays with the last filter's make-up for the live cuts.
-        bf_player_set_normalize(builder->player, treatment.is_normalized);
-        bf_player_set_has_cuts(builder->player, treatment.has_cuts);
-        bf_player_follow(builder->player, &next.response, NULL);
+        bf_player_follow(builder->player, &next.response, treatment, NULL);
     }
     return status;
 }
@@ -269,7 +266,8 @@ BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, BinfoldFilter* fi
 
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 {
-    const BfStatus status = bf_player_offer(builder->player, NULL, NULL, how, error);
+    const BfStatus status =
+        bf_player_offer(builder->player, NULL, NULL, (BfTreatment){0}, how, error);
     if (status == BF_OK) {
         binfold_filter_unref(builder->filter);
         builder->filter = NULL;
@@ -309,8 +307,7 @@ bool bf_builder_wants_service(const BfBuilder* builder)
 {
     return bf_player_wants_collecting(builder->player) || atomic_load(&builder->has_news) ||
            atomic_load(&builder->has_retired_sets) ||
-           bf_player_status(builder->player).stats.failovers !=
-               atomic_load(&builder->seen_failovers) ||
+           bf_player_status(builder->player).failovers != atomic_load(&builder->seen_failovers) ||
            wants_rebuild(builder);
 }
 
@@ -337,7 +334,7 @@ static BfStatus rebuild(BfBuilder* builder, BfError* error)
 
 static bool tell_of_failover(BfBuilder* builder, BfNews* news)
 {
-    atomic_store(&builder->seen_failovers, bf_player_status(builder->player).stats.failovers);
+    atomic_store(&builder->seen_failovers, bf_player_status(builder->player).failovers);
     const char* failure = builder->engine ? bf_engine_device_failure(builder->engine) : NULL;
     BfChoice* choice = &builder->state.choice;
     if (!failure || !choice->on_device) {

@@ -10,7 +10,6 @@
 #include "dsp/convolver/filter.h"
 #include "dsp/device/backend.h"
 #include "dsp/player/player.h"
-#include "dsp/player/profile.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -120,43 +120,6 @@ void binfold_free(Binfold* convolver)
     }
 }
 
-void binfold_lock(Binfold* convolver)
-{
-    pthread_mutex_lock(&convolver->changing);
-}
-
-void binfold_unlock(Binfold* convolver)
-{
-    pthread_mutex_unlock(&convolver->changing);
-    if (atomic_load(&convolver->is_round_owed)) {
-        binfold_wake(convolver);
-    }
-}
-
-const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot)
-{
-    return slot < convolver->config.slots ? &convolver->slots[slot].held : NULL;
-}
-
-void binfold_wake(Binfold* convolver)
-{
-    if (convolver->builder) {
-        bf_threads_call(&convolver->client);
-    }
-}
-
-void binfold_set_host(Binfold* convolver, uint32_t block, int priority)
-{
-    bool is_new = block && atomic_exchange(&convolver->block, block) != block;
-    is_new |=
-        priority > 0 && atomic_exchange(&convolver->worker_priority, priority - 1) != priority - 1;
-    if (is_new) {
-        atomic_fetch_add(&convolver->asked_plans, 1);
-        atomic_store(&convolver->has_mail, true);
-        binfold_wake(convolver);
-    }
-}
-
 // To wake a thread would cost more than a turn does, unless that has to wait for a device.
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
 {
@@ -201,29 +164,15 @@ void binfold_engine_info(Binfold* convolver, BinfoldEngineInfo* info)
 
 BinfoldState binfold_state(const Binfold* convolver)
 {
-    BfPlayerStatus status = {0};
-    if (convolver->builder) {
-        status = bf_player_status(&convolver->player);
-    } else {
-        status.limited = convolver->offline.pass.ceiling.limited;
+    BinfoldState state = bf_player_status(&convolver->player);
+    state.is_loading = atomic_load_explicit(&convolver->is_loading, memory_order_relaxed);
+    state.load += atomic_load_explicit(&convolver->round_load, memory_order_relaxed);
+    if (!convolver->builder) {
         const BfEngine* engine = convolver->offline.engine;
-        status.stats = engine ? bf_engine_stats(engine) : status.stats;
+        state.limited = convolver->offline.pass.ceiling.limited;
+        state.device_jobs = engine ? bf_engine_stats(engine).device_jobs : 0;
     }
-    return (BinfoldState){
-        .is_loading = atomic_load_explicit(&convolver->is_loading, memory_order_relaxed),
-        .latency = status.latency,
-        .engines = status.engines,
-        .swaps = status.swaps,
-        .load = status.load + atomic_load_explicit(&convolver->round_load, memory_order_relaxed),
-        .late = status.stats.late,
-        .bad_samples = status.stats.bad_samples,
-        .limited = status.limited,
-        .device_jobs = status.stats.device_jobs,
-        .failovers = status.stats.failovers,
-        .device_share = status.stats.device_share,
-        .round_trip = status.stats.round_trip,
-        .slack = status.stats.slack,
-    };
+    return state;
 }
 
 void binfold_set_metering(Binfold* convolver, bool is_on)
@@ -233,13 +182,8 @@ void binfold_set_metering(Binfold* convolver, bool is_on)
 
 BinfoldMeter binfold_take_meter(Binfold* convolver, uint32_t channel)
 {
-    BfPlayer* player = &convolver->player;
-    if (channel >= BF_MAX_CHANNELS) {
-        return (BinfoldMeter){0};
-    }
-    return (BinfoldMeter){bf_player_take_input_peak(player, channel),
-                          bf_player_take_output_peak(player, channel),
-                          bf_player_output_clips(player, channel)};
+    return channel < BF_MAX_CHANNELS ? bf_player_take_meter(&convolver->player, channel)
+                                     : (BinfoldMeter){0};
 }
 
 void binfold_set_promoter(int (*promote)(int priority))

@@ -2,7 +2,7 @@
 // audio waits for one, and runs the player.
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
-#include "dsp/convolver/convolver.h"
+#include "dsp/convolver/state.h"
 
 #include <math.h>
 #include <sched.h>
@@ -70,6 +70,18 @@ uint32_t binfold_call(Binfold* convolver)
     convolver->audio.is_called = true;
     expect_change(convolver);
     return convolver->audio.ticket + 1;
+}
+
+void binfold_set_host(Binfold* convolver, uint32_t block, int priority)
+{
+    bool is_new = block && atomic_exchange(&convolver->block, block) != block;
+    is_new |=
+        priority > 0 && atomic_exchange(&convolver->worker_priority, priority - 1) != priority - 1;
+    if (is_new) {
+        atomic_fetch_add(&convolver->asked_plans, 1);
+        atomic_store(&convolver->has_mail, true);
+        binfold_wake(convolver);
+    }
 }
 
 void binfold_reset(Binfold* convolver)

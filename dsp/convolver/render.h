@@ -1,7 +1,7 @@
 // The offline mode.
 #pragma once
 
-#include "dsp/convolver/convolver.h"
+#include "dsp/convolver/state.h"
 
 // Replaces the engine by one for `filter`, or with null by none. The device stays ready for the
 // next.

@@ -314,6 +314,31 @@ BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMomen
     return status;
 }
 
+void binfold_lock(Binfold* convolver)
+{
+    pthread_mutex_lock(&convolver->changing);
+}
+
+void binfold_unlock(Binfold* convolver)
+{
+    pthread_mutex_unlock(&convolver->changing);
+    if (atomic_load(&convolver->is_round_owed)) {
+        binfold_wake(convolver);
+    }
+}
+
+const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot)
+{
+    return slot < convolver->config.slots ? &convolver->slots[slot].held : NULL;
+}
+
+void binfold_wake(Binfold* convolver)
+{
+    if (convolver->builder) {
+        bf_threads_call(&convolver->client);
+    }
+}
+
 static BfStatus check_slot(const Binfold* convolver, uint32_t slot, BfError* error)
 {
     return slot < convolver->config.slots

@@ -1,7 +1,7 @@
 // The one way that a slot's filter changes, and keeping the engines in step with the host.
 #pragma once
 
-#include "dsp/convolver/convolver.h"
+#include "dsp/convolver/state.h"
 
 // --- Under `changing`
 

@@ -12,7 +12,7 @@
 
 BfCeiling bf_ceiling_new(uint32_t rate)
 {
-    return (BfCeiling){.lowest = 1, .gain = 1, .rate = rate};
+    return (BfCeiling){.gain = 1, .rate = rate};
 }
 
 float bf_ceiling_level(double dbfs)
@@ -36,7 +36,6 @@ static void follow(BfCeiling* ceiling, double level, double peak)
             ceiling->hold_left = ceiling->rate * HOLD_MS / 1000;
         }
         ceiling->gain = fmin(ceiling->gain, level / peak);
-        ceiling->lowest = fminf(ceiling->lowest, (float)ceiling->gain);
     }
 }
 

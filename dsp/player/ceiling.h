@@ -10,7 +10,6 @@
 typedef struct {
     float level;      // linear; 0 is off. It may be changed between calls.
     uint64_t limited; // frames that would have passed the level
-    float lowest;     // gain so far; it may be set back to 1
 
     double gain;
     uint32_t hold_left;

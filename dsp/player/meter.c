@@ -3,6 +3,10 @@
 #include "dsp/base/clock.h"
 #include "dsp/player/gain.h"
 
+#include <string.h>
+
+_Static_assert(sizeof(BinfoldState) % sizeof(uint64_t) == 0, "it is published in whole words");
+
 #define LOAD_SECONDS 1.0F // the time constant of the average
 
 #define PUT(field, value) atomic_store_explicit(&(field), (value), memory_order_relaxed)
@@ -31,47 +35,33 @@ void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t fra
     meter->worker_time = worker_time;
     meter->average += pull * (callback + workers - meter->average);
     meter->weight += pull * (1 - meter->weight);
-    PUT(meter->load, meter->average / meter->weight);
 }
 
-void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status)
+void bf_meter_publish(BfPlayerMeter* meter, BinfoldState state, const BfEngineStats* stats)
 {
-    PUT(meter->overflows, status->overflows);
-    PUT(meter->limited, status->limited);
-    PUT(meter->lowest_gain, status->lowest_gain);
-    PUT(meter->latency, status->latency);
-    PUT(meter->engines, status->engines);
-    PUT(meter->swaps, status->swaps);
-    PUT(meter->late, status->stats.late);
-    PUT(meter->bad_samples, status->stats.bad_samples);
-    PUT(meter->all_worker_time, status->stats.worker_time);
-    PUT(meter->device_jobs, status->stats.device_jobs);
-    PUT(meter->failovers, status->stats.failovers);
-    PUT(meter->device_share, status->stats.device_share);
-    PUT(meter->round_trip, status->stats.round_trip);
-    PUT(meter->slack, status->stats.slack);
+    state.load = meter->weight > 0 ? meter->average / meter->weight : 0;
+    state.late = stats->late;
+    state.bad_samples = stats->bad_samples;
+    state.device_jobs = stats->device_jobs;
+    state.failovers = stats->failovers;
+    state.device_share = stats->device_share;
+    state.round_trip = stats->round_trip;
+    state.slack = stats->slack;
+    uint64_t words[sizeof state / sizeof(uint64_t)];
+    memcpy(words, &state, sizeof words);
+    for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
+        PUT(meter->state[w], words[w]);
+    }
 }
 
-BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter)
+BinfoldState bf_meter_read(const BfPlayerMeter* meter)
 {
-    return (BfPlayerStatus){
-        .latency = GET(meter->latency),
-        .engines = GET(meter->engines),
-        .swaps = GET(meter->swaps),
-        .overflows = GET(meter->overflows),
-        .limited = GET(meter->limited),
-        .lowest_gain = GET(meter->lowest_gain),
-        .clips = GET(meter->clips),
-        .load = GET(meter->load),
-        .stats.late = GET(meter->late),
-        .stats.bad_samples = GET(meter->bad_samples),
-        .stats.worker_time = GET(meter->all_worker_time),
-        .stats.device_jobs = GET(meter->device_jobs),
-        .stats.failovers = GET(meter->failovers),
-        .stats.device_share = GET(meter->device_share),
-        .stats.round_trip = GET(meter->round_trip),
-        .stats.slack = GET(meter->slack),
-    };
+    BinfoldState state;
+    for (size_t w = 0; w < sizeof state / sizeof(uint64_t); ++w) {
+        const uint64_t word = GET(meter->state[w]);
+        memcpy((char*)&state + w * sizeof word, &word, sizeof word);
+    }
+    return state;
 }
 
 static float raise_peak(_Atomic float* held, const float* samples, uint32_t frames)
@@ -97,7 +87,6 @@ void bf_meter_outputs(BfPlayerMeter* meter, float* const* outputs, uint32_t coun
         if (raise_peak(&meter->output_peaks[o], outputs[o], frames) > 1) {
             const uint32_t clips = bf_count_clips(outputs[o], frames);
             PUT(meter->output_clips[o], GET(meter->output_clips[o]) + clips);
-            PUT(meter->clips, GET(meter->clips) + clips);
         }
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/limits.h"
-#include "dsp/player/player.h"
+#include "dsp/engine/engine.h"
 
 #include <stdatomic.h>
 
@@ -19,23 +19,8 @@ typedef struct {
     float average;
     float weight; // of the average, which starts from nothing: rises to 1
 
-    // A BfPlayerStatus, field by field, so that neither side ever waits.
-    _Atomic uint32_t latency;
-    _Atomic uint32_t engines;
-    _Atomic uint64_t swaps;
-    _Atomic uint64_t overflows;
-    _Atomic uint64_t limited;
-    _Atomic float lowest_gain;
-    _Atomic uint64_t clips;
-    _Atomic float load;
-    _Atomic uint64_t late;
-    _Atomic uint64_t bad_samples;
-    _Atomic uint64_t all_worker_time;
-    _Atomic uint64_t device_jobs;
-    _Atomic uint32_t failovers;
-    _Atomic float device_share;
-    _Atomic float round_trip;
-    _Atomic float slack;
+    // A BinfoldState, word by word, so that neither side ever waits.
+    _Atomic uint64_t state[sizeof(BinfoldState) / sizeof(uint64_t)];
 
     _Atomic float input_peaks[BF_MAX_CHANNELS];
     _Atomic float output_peaks[BF_MAX_CHANNELS];
@@ -49,10 +34,11 @@ BF_REALTIME void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more);
 BF_REALTIME void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
                                       uint64_t worker_time, uint32_t rate);
 
-// All but the load and the clips.
-BF_REALTIME void bf_meter_publish(BfPlayerMeter* meter, const BfPlayerStatus* status);
+// `state`, with the load and what `stats` say.
+BF_REALTIME void bf_meter_publish(BfPlayerMeter* meter, BinfoldState state,
+                                  const BfEngineStats* stats);
 
-BF_REALTIME BfPlayerStatus bf_meter_read(const BfPlayerMeter* meter);
+BF_REALTIME BinfoldState bf_meter_read(const BfPlayerMeter* meter);
 
 // Raise the peaks, and count the outputs' clips. An input may be null.
 BF_REALTIME void bf_meter_inputs(BfPlayerMeter* meter, const float* const* inputs, uint32_t count,

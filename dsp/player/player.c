@@ -1,7 +1,7 @@
 // The player as other threads see it. process.c is the audio thread's side.
+#include "dsp/player/player.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/player/delay.h"
-#include "dsp/player/state.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,6 @@ bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t o
     player->is_fresh = true;
     player->is_changed = true;
     atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));
-    atomic_init(&player->meter.lowest_gain, 1);
     pthread_mutex_init(&player->lock, NULL);
     atomic_fetch_add(&bf_player_count, 1);
     return true;
@@ -49,24 +48,6 @@ void bf_player_clear(BfPlayer* player)
     bf_voice_free(atomic_load(&player->offered));
     bf_trims_free(atomic_load(&player->wanted_trims));
     pthread_mutex_destroy(&player->lock);
-}
-
-BfPlayer* bf_player_new(uint32_t rate, uint32_t inputs, uint32_t outputs)
-{
-    BfPlayer* player = aligned_alloc(alignof(BfPlayer), sizeof *player);
-    if (player && !bf_player_init(player, rate, inputs, outputs)) {
-        free(player);
-        return NULL;
-    }
-    return player;
-}
-
-void bf_player_free(BfPlayer* player)
-{
-    if (player) {
-        bf_player_clear(player);
-    }
-    free(player);
 }
 
 static float finite_or_zero(float gain)
@@ -150,37 +131,15 @@ BfStatus bf_player_set_trim(BfPlayer* player, uint32_t output, BinfoldTrim trim,
     return trims ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
-void bf_player_set_normalize(BfPlayer* player, bool is_normalized)
+BinfoldMeter bf_player_take_meter(BfPlayer* player, uint32_t channel)
 {
-    atomic_store(&player->is_normalized, is_normalized);
+    BfPlayerMeter* meter = &player->meter;
+    return (BinfoldMeter){atomic_exchange(&meter->input_peaks[channel], 0.0F),
+                          atomic_exchange(&meter->output_peaks[channel], 0.0F),
+                          atomic_load(&meter->output_clips[channel])};
 }
 
-void bf_player_set_has_cuts(BfPlayer* player, bool has_cuts)
-{
-    atomic_store(&player->has_cuts, has_cuts);
-}
-
-static BfTreatment treatment_of(const BfPlayer* player)
-{
-    return (BfTreatment){atomic_load(&player->is_normalized), atomic_load(&player->has_cuts)};
-}
-
-uint64_t bf_player_output_clips(const BfPlayer* player, uint32_t output)
-{
-    return atomic_load(&player->meter.output_clips[output]);
-}
-
-float bf_player_take_input_peak(BfPlayer* player, uint32_t input)
-{
-    return atomic_exchange(&player->meter.input_peaks[input], 0.0F);
-}
-
-float bf_player_take_output_peak(BfPlayer* player, uint32_t output)
-{
-    return atomic_exchange(&player->meter.output_peaks[output], 0.0F);
-}
-
-BfPlayerStatus bf_player_status(const BfPlayer* player)
+BinfoldState bf_player_status(const BfPlayer* player)
 {
     return bf_meter_read(&player->meter);
 }
@@ -224,7 +183,7 @@ static BfVoice* replace_offer(BfPlayer* player, BfVoice* voice, BfHandOver how)
 }
 
 BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* response,
-                         BfHandOver how, BfError* error)
+                         BfTreatment treatment, BfHandOver how, BfError* error)
 {
     if (engine && (response->inputs != player->inputs || response->outputs != player->outputs ||
                    response->rate != player->rate)) {
@@ -236,18 +195,19 @@ BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* r
                        player->outputs, player->rate);
     }
     BfVoice* voice = NULL;
-    const BfStatus status = bf_voice_new(player->inputs, player->outputs, engine, response,
-                                         treatment_of(player), &voice, error);
+    const BfStatus status =
+        bf_voice_new(player->inputs, player->outputs, engine, response, treatment, &voice, error);
     if (status == BF_OK) {
         bf_voice_free(replace_offer(player, voice, how));
     }
     return status;
 }
 
-BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfError* error)
+BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfTreatment treatment,
+                          BfError* error)
 {
     pthread_mutex_lock(&player->lock);
-    const BfStatus status = bf_voice_follow(player->newest, response, treatment_of(player), error);
+    const BfStatus status = bf_voice_follow(player->newest, response, treatment, error);
     atomic_store(&player->has_mail, true);
     pthread_mutex_unlock(&player->lock);
     return status;

@@ -4,7 +4,7 @@
 //   settled and timed     the same between two clock readings, and now and then a new status
 //   anything else         in pieces, none of which spans the end of a fade or of a gain's move
 #include "dsp/base/clock.h"
-#include "dsp/player/state.h"
+#include "dsp/player/player.h"
 #include "dsp/player/swap.h"
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
@@ -179,51 +179,40 @@ __attribute__((noinline)) static void run_in_pieces(BfPlayer* player, const floa
     bf_set_float_mode(mode);
 }
 
-__attribute__((noinline)) static BfPlayerStatus take_stock(const BfPlayer* player)
-{
-    const BfEngine* engine = player->current->engine;
-    BfPlayerStatus status = {
-        .latency = player->current->latency,
-        .engines = engine != NULL,
-        .swaps = player->swaps,
-        .overflows = player->overflows,
-        .limited = player->ceiling.limited,
-        .lowest_gain = player->ceiling.lowest,
-        .stats = engine ? bf_engine_stats(engine) : (BfEngineStats){0},
-    };
-    bf_meter_count(&status.stats, &player->meter.retired);
-    for (uint32_t r = 0; r < player->ringing_count; ++r) {
-        if (player->ringing[r]->engine) {
-            const BfEngineStats stats = bf_engine_stats(player->ringing[r]->engine);
-            bf_meter_count(&status.stats, &stats);
-            ++status.engines;
-        }
-    }
-    return status;
-}
-
 static bool is_status_due(const BfPlayer* player)
 {
     return player->frames * STATUS_HZ >= player->rate;
 }
 
-static bool publish_if_due(BfPlayer* player)
+// Counts are over all engines. The rest is of the one that takes the input.
+__attribute__((noinline)) static void publish(BfPlayer* player)
 {
-    const bool is_due = is_status_due(player);
-    if (!is_due && !player->is_changed) {
-        return false;
+    const BfEngine* engine = player->current->engine;
+    BinfoldState state = {
+        .latency = player->current->latency,
+        .engines = engine != NULL,
+        .swaps = player->swaps,
+        .overflows = player->overflows,
+        .limited = player->ceiling.limited,
+    };
+    BfEngineStats stats = engine ? bf_engine_stats(engine) : (BfEngineStats){0};
+    bf_meter_count(&stats, &player->meter.retired);
+    for (uint32_t r = 0; r < player->ringing_count; ++r) {
+        if (player->ringing[r]->engine) {
+            const BfEngineStats more = bf_engine_stats(player->ringing[r]->engine);
+            bf_meter_count(&stats, &more);
+            ++state.engines;
+        }
     }
-    const BfPlayerStatus status = take_stock(player);
-    bf_meter_publish(&player->meter, &status);
-    if (is_due) {
-        bf_meter_update_load(&player->meter, player->timed, player->frames,
-                             status.stats.worker_time, player->rate);
+    if (is_status_due(player)) {
+        bf_meter_update_load(&player->meter, player->timed, player->frames, stats.worker_time,
+                             player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
         player->makes_forecasts = player->may_forecast && atomic_load(&bf_player_count) >= COMPANY;
     }
+    bf_meter_publish(&player->meter, state, &stats);
     player->is_changed = false;
-    return true;
 }
 
 static void use_forecast(BfPlayer* player)
@@ -270,7 +259,11 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     } else if (player->untimed) {
         --player->untimed;
     }
-    return publish_if_due(player);
+    const bool has_news = is_status_due(player) || player->is_changed;
+    if (has_news) {
+        publish(player);
+    }
+    return has_news;
 }
 
 BF_HOT void bf_player_expect(const BfPlayer* player)

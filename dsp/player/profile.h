@@ -8,8 +8,8 @@
 
 // What was done to the taps that the live cuts must know of.
 typedef struct {
-    bool is_normalized;
-    bool has_cuts;
+    bool is_normalized; // without those cuts, so the player makes up the energy that they take
+    bool has_cuts;      // the live ones leave these taps alone, and go on acting on other tails
 } BfTreatment;
 
 typedef struct BfProfile BfProfile;

@@ -4,13 +4,17 @@
 #include "dsp/base/memory.h"
 #include "dsp/player/ceiling.h"
 #include "dsp/player/meter.h"
-#include "dsp/player/player.h"
 #include "dsp/player/trims.h"
 #include "dsp/player/voice.h"
 
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+
+#define BF_MAX_RINGING 4U // replaced engines that ring out at once; fewer if they are heavy
+#define BF_GRACE_MS 250U  // past its latency, a replaced engine is heard for at least this long
+
+typedef struct BfPlayer BfPlayer;
 
 // Aligned so that it is one atomic word.
 typedef struct {
@@ -70,8 +74,6 @@ struct BfPlayer {
     _Atomic(BfVoice*) retired; // a stack, which the audio thread pushes on
     pthread_mutex_t lock;      // among those who offer and collect; never the audio thread
     BfVoice* newest;           // under the lock: the last that was offered, which cannot retire
-    atomic_bool is_normalized;
-    atomic_bool has_cuts;
     BfPlayerMeter meter;
 };
 

@@ -4,13 +4,27 @@
 // next and the old one rings out, neither a new filter nor a new latency can click.
 #pragma once
 
+#include "dsp/engine/engine.h"
 #include "dsp/player/live.h"
 #include "dsp/player/mixer.h"
-#include "dsp/player/player.h"
 #include "dsp/player/profile.h"
 #include "dsp/spatial/rotator.h"
 
 #include <stdatomic.h>
+
+// How an engine takes over, from the least urgent to the most. An offer that replaces one which is
+// still waiting takes on its urgency.
+typedef enum {
+    // The same filter under another plan. The input fades over and the old engine rings out, so
+    // the sum stays exact. While too many ring, it waits for one to end.
+    BF_HAND_OVER_SAME,
+    // Another filter: the same fade, but while too many ring, the one with the least sound left is
+    // faded out once it has had its grace. Neither kind fades if no frame has passed since a reset,
+    // or after silence.
+    BF_HAND_OVER_FADE,
+    // The next frame is fully filtered and all tails are dropped. It clicks if sound is playing.
+    BF_HAND_OVER_AT_ONCE,
+} BfHandOver;
 
 typedef struct BfVoice BfVoice;
 struct BfVoice {

@@ -1,6 +1,7 @@
 // Many light instances, and filters that the CPU could never carry.
 #include "dsp/convolver/builder.h"
 #include "tests/device/choosing.h"
+#include "tests/support/player.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -89,7 +90,7 @@ static BfPlayer* player;
 
 static BfBuilder* play_heavy(uint32_t channels, BfBuilderSettings settings)
 {
-    player = bf_player_new(BF_MAX_RATE, channels, channels);
+    player = player_new(BF_MAX_RATE, channels, channels);
     BfBuilder* builder = bf_builder_new(player, BF_ANY_DEVICE);
     BinfoldFilter* filter = bf_filter_of(heavy_response(channels));
     ck_assert(player && builder && filter);
@@ -140,7 +141,7 @@ START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
     }
     ck_assert(!state->choice.is_silent && state->plan.stage_count > 0);
     signal_free(&audio);
-    bf_player_free(player);
+    player_free(player);
     bf_builder_free(builder);
 }
 END_TEST
@@ -170,7 +171,7 @@ START_TEST(an_instance_whose_filter_is_taken_away_neither_counts_nor_keeps_the_h
     assert_on_cpu(choose(reverb, &live_auto), false, "too little work");
     assert_nothing_left();
     bf_response_free(reverb);
-    bf_player_free(player);
+    player_free(player);
     bf_builder_free(builder);
 }
 END_TEST

@@ -12,7 +12,7 @@
 Rig rig_new(BfPlayer* player, Signal input, uint32_t outputs, uint32_t call)
 {
     const Rig rig = {
-        .player = player ? player : bf_player_new(RATE, input.channels, outputs),
+        .player = player ? player : player_new(RATE, input.channels, outputs),
         .input = input,
         .output = signal_silent(outputs, input.frames),
         .call = call,
@@ -24,7 +24,7 @@ Rig rig_new(BfPlayer* player, Signal input, uint32_t outputs, uint32_t call)
 
 void rig_free(Rig* rig)
 {
-    bf_player_free(rig->player);
+    player_free(rig->player);
     signal_free(&rig->input);
     signal_free(&rig->output);
 }
@@ -100,7 +100,7 @@ void rig_offer_plan(const Rig* rig, const BfResponse* response, uint32_t block, 
 {
     BfEngine* engine = response ? engine_for(response, block, latency) : NULL;
     BfError error;
-    assert_ok(bf_player_offer(rig->player, engine, response, how, &error), error);
+    assert_ok(bf_player_offer(rig->player, engine, response, rig->treatment, how, &error), error);
 }
 
 void rig_offer(const Rig* rig, const BfResponse* response, BfHandOver how)

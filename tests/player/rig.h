@@ -1,7 +1,7 @@
 // Plays a signal through a player, a stretch at a time, under the real-time guard.
 #pragma once
 
-#include "dsp/player/player.h"
+#include "tests/support/player.h"
 #include "tests/support/signals.h"
 
 #define RATE 48000U
@@ -15,6 +15,7 @@ typedef struct {
     size_t at;
     uint32_t call; // frames in each call; 0 for random lengths, with buffers in place
     Random random;
+    BfTreatment treatment; // of what is offered
 } Rig;
 
 // Owns `input`, and makes a player unless `player` is given.

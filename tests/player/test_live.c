@@ -66,12 +66,11 @@ START_TEST(cuts_and_predelay_match_the_taps)
     response->rate = rate;
     normalize(response);
     const size_t frames = (size_t)(rate * (0.4 + settings->predelay_ms / 1000));
-    Rig rig =
-        rig_new(bf_player_new(rate, 1, outputs), signal_noise(&random, 1, frames), outputs, 0);
+    Rig rig = rig_new(player_new(rate, 1, outputs), signal_noise(&random, 1, frames), outputs, 0);
     for (size_t t = 0; settings->cuts.low_hz < 15 && t < frames; ++t) {
         rig.input.data[0][t] += (float)sin(2 * M_PI * 15 * (double)t / rate);
     }
-    bf_player_set_normalize(rig.player, is_normalized);
+    rig.treatment.is_normalized = is_normalized;
     rig_offer(&rig, response, BF_HAND_OVER_FADE);
     rig_set_live(&rig, *settings);
     rig_finish(&rig);
@@ -144,7 +143,7 @@ START_TEST(a_new_plan_leaves_the_sum_exact)
     BfResponse* response = dense_response(&random, 1, 2, 3000);
     normalize(response);
     Rig rig = rig_new(NULL, signal_noise(&random, 1, 3 * RATE), 2, 0);
-    bf_player_set_normalize(rig.player, true);
+    rig.treatment.is_normalized = true;
     rig_set_live(&rig, (BfLiveSettings){.predelay_ms = 300, .cuts = {50, 3000, 0}});
     rig_offer(&rig, response, BF_HAND_OVER_FADE);
     rig_run(&rig, RATE / 2);
@@ -177,7 +176,7 @@ START_TEST(a_tail_keeps_its_own_correction)
     for (int r = 0; r < 2; ++r) {
         rigs[r] = rig_new(NULL, signal_silent(1, RATE), 1, 64);
         rigs[r].input.data[0][0] = 1;
-        bf_player_set_normalize(rigs[r].player, true);
+        rigs[r].treatment.is_normalized = true;
         rig_set_live(&rigs[r], (BfLiveSettings){.cuts = {0, 1000, 0}});
         rig_offer(&rigs[r], first, BF_HAND_OVER_FADE);
         rig_run(&rigs[r], 6400);
@@ -236,11 +235,13 @@ START_TEST(a_predelay_takes_memory_only_once_it_is_used)
     BfResponse* response = empty_response(1, 2);
     response->rate = 192000;
     BfEngine* engine = engine_for(response, 64, 0);
-    BfPlayer* player = bf_player_new(response->rate, 1, 2);
+    BfPlayer* player = player_new(response->rate, 1, 2);
     (void)mlockall(MCL_FUTURE); // the figures must hold whether or not that is allowed
     const long before = resident_kib();
     BfError error;
-    assert_ok(bf_player_offer(player, engine, response, BF_HAND_OVER_FADE, &error), error);
+    assert_ok(
+        bf_player_offer(player, engine, response, (BfTreatment){0}, BF_HAND_OVER_FADE, &error),
+        error);
     ck_assert(!bf_player_wants_collecting(player));
     ck_assert_int_lt(resident_kib() - before, 300);
     bf_player_set_live(player, &(BfLiveSettings){.predelay_ms = 1});
@@ -248,7 +249,7 @@ START_TEST(a_predelay_takes_memory_only_once_it_is_used)
     bf_player_collect(player);
     ck_assert(!bf_player_wants_collecting(player));
     ck_assert_int_ge(resident_kib() - before, 1500);
-    bf_player_free(player);
+    player_free(player);
     bf_response_free(response);
 }
 END_TEST

@@ -136,7 +136,7 @@ START_TEST(bad_samples_and_gains_count_as_zero)
     }
     ck_assert_float_lt(largest_deviation(&rig, 0, 3000, 1.5F, 0), ROUNDING);
     ck_assert_float_eq(largest_deviation(&rig, 3000 + FADE, 6000, 1, 0), 0);
-    ck_assert_uint_eq(bf_player_status(rig.player).stats.bad_samples, 4);
+    ck_assert_uint_eq(bf_player_status(rig.player).bad_samples, 4);
     rig_free(&rig);
     bf_response_free(response);
 }
@@ -230,9 +230,10 @@ START_TEST(peaks_are_held_until_taken)
     rig_run(&rig, 1000);
     bf_player_set_metering(rig.player, true);
     rig_finish(&rig);
-    ck_assert_float_eq(bf_player_take_input_peak(rig.player, 0), 4);
-    ck_assert_float_eq_tol(bf_player_take_output_peak(rig.player, 0), 1, ROUNDING);
-    ck_assert_float_eq(bf_player_take_input_peak(rig.player, 0), 0);
+    const BinfoldMeter meter = bf_player_take_meter(rig.player, 0);
+    ck_assert_float_eq(meter.input_peak, 4);
+    ck_assert_float_eq_tol(meter.output_peak, 1, ROUNDING);
+    ck_assert_float_eq(bf_player_take_meter(rig.player, 0).input_peak, 0);
     rig_free(&rig);
     bf_response_free(response);
 }

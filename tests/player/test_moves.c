@@ -66,7 +66,7 @@ START_TEST(a_drag_keeps_a_long_tail_within_a_decibel)
     for (int r = 0; r < 2; ++r) {
         rigs[r] = rig_new(NULL, signal_silent(1, 3 * RATE), 2, 64);
         rigs[r].input.data[0][0] = 1;
-        bf_player_set_normalize(rigs[r].player, _i % 2);
+        rigs[r].treatment.is_normalized = _i % 2;
         rig_offer(&rigs[r], response, BF_HAND_OVER_FADE);
         rig_set_live(&rigs[r], settings_at(drag, r));
     }
@@ -195,7 +195,7 @@ START_TEST(opening_corrected_cuts_makes_no_burst)
     Random random = random_new(0);
     BfResponse* response = tap_response(1, 0);
     Rig rig = rig_new(NULL, signal_noise(&random, 1, RATE), 1, 64);
-    bf_player_set_normalize(rig.player, true);
+    rig.treatment.is_normalized = true;
     rig_offer(&rig, response, BF_HAND_OVER_FADE);
     rig_set_live(&rig, (BfLiveSettings){.cuts = {0, 20, 0}});
     rig_run(&rig, RATE / 2);

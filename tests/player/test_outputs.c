@@ -145,9 +145,9 @@ START_TEST(no_sample_passes_the_ceiling)
     ck_assert_double_le(bf_ceiling_level(dbfs), pow(10, dbfs / 20));
     ck_assert_uint_eq(count_over(&rig.output, bf_ceiling_level(dbfs)), 0);
     ck_assert_float_eq(bf_peak(rig.output.data[1], RATE), bf_ceiling_level(dbfs));
-    const BfPlayerStatus status = bf_player_status(rig.player);
+    const BinfoldState status = bf_player_status(rig.player);
     ck_assert_uint_gt(status.limited, RATE / 2);
-    ck_assert_float_eq_tol(status.lowest_gain * 4032, bf_ceiling_level(dbfs), 0.01F);
+
     ck_assert_uint_eq(status.latency, 0);
     rig_free(&rig);
 }
@@ -183,10 +183,9 @@ START_TEST(clips_are_counted_for_each_output)
     Rig rig = rig_through(3, signal_sine(RATE), 2, 0);
     bf_player_set_metering(rig.player, true);
     rig_finish(&rig);
-    ck_assert_uint_gt(bf_player_output_clips(rig.player, 0), 0);
-    ck_assert_uint_eq(bf_player_output_clips(rig.player, 0), count_over(&rig.output, 1));
-    ck_assert_uint_eq(bf_player_output_clips(rig.player, 1), 0);
-    ck_assert_uint_eq(bf_player_status(rig.player).clips, count_over(&rig.output, 1));
+    ck_assert_uint_gt(bf_player_take_meter(rig.player, 0).clips, 0);
+    ck_assert_uint_eq(bf_player_take_meter(rig.player, 0).clips, count_over(&rig.output, 1));
+    ck_assert_uint_eq(bf_player_take_meter(rig.player, 1).clips, 0);
     rig_free(&rig);
 }
 END_TEST

@@ -92,7 +92,7 @@ START_TEST(five_hundred_rapid_swaps_leave_no_click_and_no_load)
     rig_offer(&rig, last, BF_HAND_OVER_FADE);
     rig_finish(&rig);
 
-    const BfPlayerStatus status = bf_player_status(rig.player);
+    const BinfoldState status = bf_player_status(rig.player);
     printf("%u taps: %u offers took over, %u engines at most, roughness %.2f\n", length,
            (unsigned)status.swaps, most_engines, roughness(&rig.output));
     fflush(stdout);
@@ -175,7 +175,9 @@ START_TEST(only_one_heavy_engine_rings)
         BfEngine* engine = NULL;
         BfError error;
         assert_ok(bf_engine_new(response, &plan, &(BfEngineOptions){0}, &engine, &error), error);
-        assert_ok(bf_player_offer(rig.player, engine, response, BF_HAND_OVER_FADE, &error), error);
+        assert_ok(bf_player_offer(rig.player, engine, response, (BfTreatment){0}, BF_HAND_OVER_FADE,
+                                  &error),
+                  error);
         rig_run(&rig, RATE / 10);
         ck_assert_uint_le(bf_player_status(rig.player).engines, 2);
     }
@@ -196,7 +198,7 @@ START_TEST(freewheel_reaches_every_engine)
     rig_run(&rig, RATE);
     rig_offer(&rig, response, BF_HAND_OVER_SAME);
     rig_finish(&rig);
-    ck_assert_uint_eq(bf_player_status(rig.player).stats.late, 0);
+    ck_assert_uint_eq(bf_player_status(rig.player).late, 0);
     rig_free(&rig);
     bf_response_free(response);
 }
@@ -305,13 +307,13 @@ START_TEST(a_filter_of_another_shape_is_refused)
 {
     Random random = random_new(0);
     BfResponse* response = dense_response(&random, 2, 3, 10);
-    BfPlayer* player = bf_player_new(RATE, 2, 2);
+    BfPlayer* player = player_new(RATE, 2, 2);
     BfError error;
-    ck_assert_int_eq(
-        bf_player_offer(player, engine_for(response, 64, 0), response, BF_HAND_OVER_FADE, &error),
-        BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_player_offer(player, engine_for(response, 64, 0), response,
+                                     (BfTreatment){0}, BF_HAND_OVER_FADE, &error),
+                     BF_BAD_ARGUMENT);
     ck_assert_ptr_nonnull(strstr(error.message, "2 in, 3 out"));
-    bf_player_free(player);
+    player_free(player);
     bf_response_free(response);
 }
 END_TEST

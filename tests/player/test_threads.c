@@ -28,7 +28,7 @@ static void* meddle(void* data)
         bf_player_set_freewheel(player, turn % 2);
         bf_player_set_metering(player, turn % 5 == 0);
         bf_player_set_mix(player, (BfMix){.wet = 1});
-        bf_player_take_output_peak(player, 0);
+        bf_player_take_meter(player, 0);
         ck_assert_uint_le(bf_player_status(player).engines, BF_MAX_RINGING + 1);
         bf_player_collect(player);
         atomic_fetch_add(&shared->offers, 1);
@@ -82,8 +82,8 @@ static void* retune(void* data)
         if (turn % 8 == 0) {
             rig_offer(shared->rig, shared->response, BF_HAND_OVER_FADE);
         }
-        bf_player_set_normalize(player, turn % 4 == 1);
-        assert_ok(bf_player_follow(player, shared->response, &error), error);
+        const BfTreatment treatment = {.is_normalized = turn % 4 == 1};
+        assert_ok(bf_player_follow(player, shared->response, treatment, &error), error);
         const BinfoldTrim trim = {.gain = 1, .delay_ms = (float)(turn % 3)};
         assert_ok(bf_player_set_trim(player, 0, trim, &error), error);
         bf_player_set_ceiling(player, turn % 2 ? 100 : 0);

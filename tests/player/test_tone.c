@@ -111,7 +111,7 @@ START_TEST(the_taps_give_what_the_live_stage_gives)
     BfShaping shaping = {.normalize = _i % 2};
     assert_ok(shape(plain, &shaping, &error), error);
     Rig rig = rig_new(NULL, signal_noise(&random, 3, RATE), 2, 0);
-    bf_player_set_normalize(rig.player, shaping.normalize);
+    rig.treatment.is_normalized = shaping.normalize;
     rig_offer(&rig, plain, BF_HAND_OVER_FADE);
     rig_set_live(&rig, *live);
     rig_finish(&rig);

@@ -14,7 +14,6 @@
 #include "dsp/convolver/controls.h"
 #include "dsp/convolver/threads.h"
 #include "dsp/player/offline.h"
-#include "dsp/player/state.h"
 
 // What the next call has to do. A reset leads to BF_CALL_RESET from any but the first, and each
 // call leads to one of the last two.
