@@ -5,8 +5,11 @@
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/number.h"
+#include "dsp/filter/levels.h"
 #include "dsp/load/chain.h"
+#include "dsp/load/config/config.h"
 #include "dsp/load/directions/directions.h"
+#include "dsp/load/presets.h"
 
 #include <stdlib.h>
 
@@ -30,6 +33,149 @@ static BfStatus check_request(const BfLoadRequest* request, BfError* error)
     return BF_OK;
 }
 
+// The first of that kind, or null.
+static const BinfoldStep* find_step(const BfLoadRequest* request, BinfoldStepKind kind)
+{
+    for (size_t step = 0; step < request->step_count; ++step) {
+        if (request->steps[step].kind == kind) {
+            return &request->steps[step];
+        }
+    }
+    return NULL;
+}
+
+static BfStatus load_files(BfLoader* loader, BfResponse** response)
+{
+    const BfLoadRequest* request = loader->request;
+    if (!find_step(request, BINFOLD_STEP_FILE)) {
+        float unit = 1;
+        float* taps = &unit;
+        return bf_chain_route(loader, &(BfSound){.channels = 1, .frames = 1, .taps = &taps}, 1,
+                              response);
+    }
+    BfSound* sounds = bf_loader_take(loader, request->step_count, sizeof *sounds);
+    if (!sounds) {
+        return loader->refusal;
+    }
+    size_t count = 0;
+    for (size_t s = 0; s < request->step_count; ++s) {
+        const char* name = request->steps[s].name;
+        if (request->steps[s].kind == BINFOLD_STEP_FILE) {
+            const BfStatus status = bf_locate(loader, name, name, &sounds[count++].file);
+            if (status != BF_OK) {
+                return status;
+            }
+        }
+    }
+    return bf_chain_read(loader, sounds, count, response);
+}
+
+static BfStatus load_preset(BfLoader* loader, const char* name, BfResponse** response)
+{
+    const BfPreset* preset = bf_preset_find(name);
+    if (!preset) {
+        loader->remedy = BF_REMEDY_PRESET;
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'", name);
+    }
+    const BfStatus status =
+        bf_config_build(loader, preset->name, false, bf_span_of(preset->text), response);
+    return bf_loader_blame(loader, status, preset->name);
+}
+
+// Appends `preset`, or without one the request's files.
+static BfStatus add_step(BfLoader* loader, BfSeries* series, const BfLoadRequest* request,
+                         const char* preset)
+{
+    const BfLoadRequest* outer = loader->request;
+    loader->request = request;
+    BfResponse* step = NULL;
+    const BfStatus status = preset ? load_preset(loader, preset, &step) : load_files(loader, &step);
+    loader->request = outer;
+    return bf_series_add(loader, series, status, step);
+}
+
+static uint32_t frames_to_peak(const BfSeries* series)
+{
+    const BfResponse* step = series->steps[series->count - 1];
+    const uint32_t peak = bf_response_peak(step).frame;
+    return peak > step->latency ? peak - step->latency : 0;
+}
+
+static BfStatus add_following(BfLoader* loader, BfSeries* series, const char* name)
+{
+    // Outputs keep their names through a filter that gives none and keeps their number.
+    BfLoaded* loaded = loader->loaded;
+    const uint32_t width = bf_series_width(series);
+    BinfoldPortName* names = loaded->output_names;
+    loaded->output_names = NULL;
+    BfLocation file;
+    BfStatus status = bf_locate(loader, name, name, &file);
+    if (status == BF_OK) {
+        status = bf_chain_follow(loader, series, loader->request->inputs, &file);
+    }
+    if (!loaded->output_names && bf_series_width(series) == width) {
+        loaded->output_names = names;
+    } else {
+        bf_port_names_free(names);
+    }
+    return status;
+}
+
+static BfStatus add_steps(BfLoader* loader, BfSeries* series)
+{
+    const BfLoadRequest* request = loader->request;
+    const BinfoldStep* file = find_step(request, BINFOLD_STEP_FILE);
+    const BinfoldStep* preset = find_step(request, BINFOLD_STEP_PRESET);
+    const BinfoldStep* then = find_step(request, BINFOLD_STEP_THEN);
+    const bool is_series = then || (file && preset);
+    BfLoaded* loaded = loader->loaded;
+    loaded->is_series |= is_series;
+    // Between fixed channels the files and the preset each get the outputs, as they would alone.
+    const uint32_t outputs = then ? 0 : request->outputs;
+    BfLoadRequest next = *request;
+    next.outputs = outputs;
+    BfStatus status = BF_OK;
+    if (file || !preset || (then && then < preset)) {
+        loader->step = file;
+        status = add_step(loader, series, &next, NULL);
+        loaded->summed_peaks += status == BF_OK && is_series ? frames_to_peak(series) : 0;
+    }
+    for (size_t s = 0; status == BF_OK && s < request->step_count; ++s) {
+        const BinfoldStep* step = &request->steps[s];
+        if (step->kind == BINFOLD_STEP_THEN) {
+            loader->step = step;
+            status = add_following(loader, series, step->name);
+            loaded->summed_peaks += status == BF_OK ? frames_to_peak(series) : 0;
+        } else if (step->kind == BINFOLD_STEP_PRESET) {
+            loader->step = step;
+            next = bf_chain_request(loader, series, request->inputs);
+            next.outputs = outputs;
+            next.file_rate = series->count ? 0 : request->file_rate;
+            status = add_step(loader, series, &next, step->name);
+            if (file) {
+                bf_note(loader, "the preset follows the filter from %s", file->name);
+            }
+        }
+    }
+    return status;
+}
+
+// The request's whole series, which is the caller's to free even after a failure.
+static BfStatus load_series(BfLoader* loader, BfResponse** response)
+{
+    BfSeries series = {0};
+    BfStatus status = add_steps(loader, &series);
+    if (status == BF_OK && series.steps[0]->is_routed) {
+        status = bf_follow_ears(loader, &series);
+    }
+    const uint32_t harmonics = status == BF_OK ? series.steps[0]->harmonics : 0;
+    status = bf_series_finish(loader, &series, status, response);
+    if (status == BF_OK) {
+        (*response)->harmonics = harmonics;
+    }
+    return status;
+}
+
 // The layout and the names in the report stay those of the first filter.
 static BfStatus load_second(BfLoader* loader, const BinfoldStep* step)
 {
@@ -46,7 +192,7 @@ static BfStatus load_second(BfLoader* loader, const BinfoldStep* step)
     second.inputs = loaded->response->inputs;
     second.layout = (BfLayout){0};
     loader->request = &second;
-    const BfStatus status = bf_chain_load(loader, &loaded->second);
+    const BfStatus status = load_series(loader, &loaded->second);
     loader->step = step;
     loader->request = request;
     bf_port_names_free(loaded->input_names);
@@ -82,7 +228,7 @@ static BfStatus load(BfLoader* loader)
     const BfLoadRequest* request = loader->request;
     BfStatus status = check_request(request, loader->error);
     if (status == BF_OK) {
-        status = bf_chain_load(loader, &loader->loaded->response);
+        status = load_series(loader, &loader->loaded->response);
     }
     for (size_t s = 0; status == BF_OK && s < request->step_count; ++s) {
         if (request->steps[s].kind == BINFOLD_STEP_SECOND) {

@@ -1,89 +1,7 @@
 // The one loader behind every front end: files and presets in, a response out.
 #pragma once
 
-#include "dsp/base/status.h"
-#include "dsp/filter/response.h"
-#include "dsp/spatial/scene.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-// These two are the values of their parameters.
-typedef enum {
-    BF_LAYOUT_AUTO,
-    BF_LAYOUT_PARALLEL,
-    BF_LAYOUT_SPLIT,
-    BF_LAYOUT_TRUE_STEREO,
-    BF_LAYOUT_HESUVI,
-    BF_LAYOUT_PACKED,
-    BF_LAYOUT_BINAURAL,
-    BF_LAYOUT_DRIVERS,
-    BF_LAYOUT_B_FORMAT,
-    // These two say how a text is read, and leave the routing to the counts.
-    BF_LAYOUT_LIST,
-    BF_LAYOUT_ROWS,
-    BF_LAYOUT_CIRCLE, // a set of directions: the two ears for each step of a circle
-    BF_LAYOUT_COUNT,
-} BfLayoutKind;
-
-typedef struct {
-    BfLayoutKind kind;
-    uint32_t packed_inputs; // the N of packed:N
-} BfLayout;
-
-typedef enum {
-    BF_RAW_UNKNOWN, // tell by content
-    BF_RAW_F32LE,
-    BF_RAW_F64LE,
-    BF_RAW_S16LE,
-    BF_RAW_S24LE,
-    BF_RAW_S32LE,
-    BF_RAW_S24LE4, // 24 bits in the low 3 of 4 bytes
-    BF_RAW_CURVE,  // no samples: text with a column of frequencies is an EQ curve
-    BF_RAW_COUNT,
-} BfRawFormat;
-
-// As BinfoldRequest, with what its values say of reading.
-typedef struct {
-    const BinfoldStep* steps;
-    size_t step_count;
-    uint32_t speakers; // the mask
-    uint32_t rate;
-    uint32_t inputs;
-    uint32_t outputs;
-    // For a set of directions: what the inputs are, as bf_rig_parse() reads it, or null to go by
-    // their mask or their number; and the head.
-    const char* rig;
-    BfHead head;
-    bool head_turns; // counts only if the set is the first in the series
-    BfLayout layout;
-    BfRawFormat raw_format;
-    uint32_t file_rate; // for files that do not say; 0 assumes the engine's
-    BinfoldWording wording;
-    BinfoldLocate* locate;
-    void* locate_context;
-} BfLoadRequest;
-
-// It owns all that it points to. BinfoldFilterInfo explains the report.
-typedef struct {
-    BfResponse* response;
-    BfResponse* second; // or null
-    BfLayout layout;    // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
-    BfScene* scene;     // of the first set of directions or of harmonics, or null
-    // In a series one step would hide the peak of another, so the delays to the files' peaks are
-    // added up here.
-    bool is_series;
-    uint32_t summed_peaks;
-    BinfoldFile* sources;
-    size_t source_count;
-    BinfoldNote* notes;
-    size_t note_count;
-    BinfoldPortName* input_names;
-    BinfoldPortName* output_names;
-    const char* client_name;
-    const char* server_name;
-} BfLoaded;
+#include "dsp/load/request.h"
 
 // Reads, routes and resamples. On failure `*loaded` is null, and the message names the file, the
 // line and the cause.
@@ -91,17 +9,3 @@ BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error
 
 // Accepts null.
 void bf_loaded_free(BfLoaded* loaded);
-
-// The rate of the first source that has one, or 0.
-uint32_t bf_source_rate(const BfLoaded* loaded);
-
-// The words of the parameters.
-static inline const char* bf_layout_name(BfLayoutKind kind)
-{
-    return binfold_param_info(BINFOLD_PARAM_LAYOUT)->words[kind].word;
-}
-
-static inline const char* bf_raw_format_name(BfRawFormat format)
-{
-    return binfold_param_info(BINFOLD_PARAM_RAW_FORMAT)->words[format].word;
-}

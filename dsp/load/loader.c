@@ -172,16 +172,6 @@ void bf_port_names_free(BinfoldPortName* names)
     free(names);
 }
 
-uint32_t bf_source_rate(const BfLoaded* loaded)
-{
-    for (size_t s = 0; s < loaded->source_count; ++s) {
-        if (loaded->sources[s].rate) {
-            return loaded->sources[s].rate;
-        }
-    }
-    return 0;
-}
-
 uint32_t bf_loader_rate(const BfLoader* loader)
 {
     const uint32_t choices[] = {loader->rate, loader->request->rate, bf_source_rate(loader->loaded),

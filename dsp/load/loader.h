@@ -1,8 +1,8 @@
 // What the steps of one bf_load() share: the request, the report, and memory under one budget.
 #pragma once
 
-#include "dsp/load/load.h"
 #include "dsp/load/remedy.h"
+#include "dsp/load/request.h"
 
 typedef struct BfLoaderBlock BfLoaderBlock;
 

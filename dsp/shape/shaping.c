@@ -7,7 +7,6 @@
 #include "dsp/filter/headroom.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/loudness.h"
-#include "dsp/shape/sources.h"
 #include "dsp/shape/tone_taps.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // The first half of shaping: what is done to each file on its own, and their blend.
 #pragma once
 
-#include "dsp/shape/shaping.h"
+#include "dsp/shape/settings.h"
 
 typedef struct {
     BfResponse* response; // the caller's to free; null if the settings leave the first as it is
@@ -12,6 +12,9 @@ typedef struct {
 BfStatus bf_join_sources(const BfResponse* first, const BfShapingContext* context,
                          const BfShaping* shaping, BfJoined* joined, BfShaped* shaped,
                          BfError* error);
+
+// Accepts null.
+void bf_shaping_cache_free(BfShapingCache* cache);
 
 // A percentage of which 0 is off, as a factor.
 static inline double bf_factor_of(double percent)
