@@ -18,10 +18,11 @@ typedef struct {
     uint32_t inputs;  // as asked for; 0 lets the filter say
     uint32_t outputs; // a plugin's, or 0
     BfLayout layout;
+    BfStatus status; // the first failure, after which nothing more is routed
 } Routing;
 
-static BfStatus route_with_gain(const Routing* routing, uint32_t input, uint32_t output,
-                                uint32_t channel, double gain)
+static void route_with_gain(Routing* routing, uint32_t input, uint32_t output, uint32_t channel,
+                            double gain)
 {
     const BfSound* sound = routing->sounds;
     for (; channel >= sound->channels; ++sound) {
@@ -31,12 +32,14 @@ static BfStatus route_with_gain(const Routing* routing, uint32_t input, uint32_t
                          .length = (uint32_t)sound->frames,
                          .gain = gain,
                          .taps = sound->taps[channel]};
-    return bf_matrix_add(routing->loader, routing->matrix, input, output, term);
+    if (routing->status == BF_OK) {
+        routing->status = bf_matrix_add(routing->loader, routing->matrix, input, output, term);
+    }
 }
 
-static BfStatus route(const Routing* routing, uint32_t input, uint32_t output, uint32_t channel)
+static void route(Routing* routing, uint32_t input, uint32_t output, uint32_t channel)
 {
-    return route_with_gain(routing, input, output, channel, 1);
+    route_with_gain(routing, input, output, channel, 1);
 }
 
 // Whether the inputs can be told as speakers.
@@ -47,6 +50,11 @@ static bool is_surround(const Routing* routing)
     return routing->outputs ? inputs <= 8
                             : !inputs || inputs == 2 || inputs == 6 || inputs == 8 ||
                                   bf_mask_fits(request->speakers, request->inputs);
+}
+
+static bool has_ears_of_7_1(const Routing* routing)
+{
+    return routing->channels == EAR_PAIRS && routing->inputs && is_surround(routing);
 }
 
 // A plugin's inputs are fixed, and it may leave channels over.
@@ -65,8 +73,8 @@ static bool fits(const Routing* routing, BfLayoutKind kind)
     case BF_LAYOUT_HESUVI:
         return (channels == 14 || channels == 7) && is_surround(routing);
     case BF_LAYOUT_BINAURAL:
-        return channels % 2 == 0 && (!inputs || channels == 2 * inputs || is_plugin ||
-                                     (channels == EAR_PAIRS && is_surround(routing)));
+        return channels % 2 == 0 &&
+               (!inputs || channels == 2 * inputs || is_plugin || has_ears_of_7_1(routing));
     case BF_LAYOUT_DRIVERS:
         return is_plugin || channels % (inputs ? inputs : 2) == 0;
     case BF_LAYOUT_B_FORMAT:
@@ -95,8 +103,7 @@ static BfLayoutKind choose_by_counts(const Routing* routing)
     if (fits(routing, BF_LAYOUT_HESUVI)) {
         return BF_LAYOUT_HESUVI;
     }
-    return channels == EAR_PAIRS && routing->inputs && is_surround(routing) ? BF_LAYOUT_BINAURAL
-                                                                            : BF_LAYOUT_PARALLEL;
+    return has_ears_of_7_1(routing) ? BF_LAYOUT_BINAURAL : BF_LAYOUT_PARALLEL;
 }
 
 // What a lone file says of itself, where that is of use. B-format is decoded only for stereo, and
@@ -120,7 +127,7 @@ static void note_leading(const Routing* routing, uint32_t used)
     }
 }
 
-static BfStatus route_parallel(const Routing* routing)
+static void route_parallel(Routing* routing)
 {
     BfMatrix* matrix = routing->matrix;
     const uint32_t channels = routing->channels;
@@ -128,35 +135,31 @@ static BfStatus route_parallel(const Routing* routing)
     matrix->outputs = routing->outputs ? routing->outputs : matrix->inputs;
     const bool one_each = channels >= matrix->outputs && channels > 1;
     note_leading(routing, one_each ? matrix->outputs : 1);
-    BfStatus status = BF_OK;
-    for (uint32_t o = 0; o < matrix->outputs && status == BF_OK; ++o) {
-        status = route(routing, o < matrix->inputs ? o : 0, o, one_each ? o : 0);
+    for (uint32_t o = 0; o < matrix->outputs; ++o) {
+        route(routing, o < matrix->inputs ? o : 0, o, one_each ? o : 0);
     }
-    return status;
 }
 
-static BfStatus route_split(const Routing* routing)
+// Each of the first channels has an output of its own, and the inputs take turns.
+static void route_in_turn(Routing* routing, uint32_t inputs, uint32_t outputs)
 {
-    const bool too_many = routing->outputs && routing->outputs < routing->channels;
-    routing->matrix->inputs = 1;
-    routing->matrix->outputs = too_many ? routing->outputs : routing->channels;
-    note_leading(routing, routing->matrix->outputs);
-    BfStatus status = BF_OK;
-    for (uint32_t o = 0; o < routing->matrix->outputs && status == BF_OK; ++o) {
-        status = route(routing, 0, o, o);
+    routing->matrix->inputs = inputs;
+    routing->matrix->outputs = outputs;
+    note_leading(routing, outputs);
+    for (uint32_t c = 0; c < outputs; ++c) {
+        route(routing, c % inputs, c, c);
     }
-    return status;
 }
 
-static BfStatus route_true_stereo(const Routing* routing)
+// Each input has two of the first channels: one for the left output, and one for the right.
+static void route_pairs(Routing* routing, uint32_t inputs)
 {
-    routing->matrix->inputs = routing->matrix->outputs = 2;
-    note_leading(routing, 4);
-    BfStatus status = BF_OK;
-    for (uint32_t c = 0; c < 4 && status == BF_OK; ++c) {
-        status = route(routing, c / 2, c % 2, c);
+    routing->matrix->inputs = inputs;
+    routing->matrix->outputs = 2;
+    note_leading(routing, 2 * inputs);
+    for (uint32_t c = 0; c < 2 * inputs; ++c) {
+        route(routing, c / 2, c % 2, c);
     }
-    return status;
 }
 
 // The left or the right ear's channel for a speaker.
@@ -174,80 +177,48 @@ static uint32_t ear_channel(const Routing* routing, BfSpeaker speaker, uint32_t 
                : (routing->channels == 14 ? hesuvi_14 : hesuvi_7)[place][ear];
 }
 
-static BfStatus route_speaker(const Routing* routing, uint32_t input, uint32_t ear)
+static void route_speakers(Routing* routing)
 {
     const BfLoadRequest* request = routing->loader->request;
-    const BfSpeaker speaker =
-        routing->inputs == 1 ? BF_FC : bf_likely_speaker(request->speakers, request->inputs, input);
-    if (speaker == BF_NO_SPEAKER || speaker >= BF_TC) {
-        return BF_FAIL(routing->loader->error, BF_BAD_FILE,
-                       "channel %u of the audio is for a speaker that 7.1 has no filters for",
-                       input + 1);
-    }
-    if (speaker != BF_BC) {
-        return route(routing, input, ear, ear_channel(routing, speaker, ear));
-    }
-    bf_note(routing->loader, "the back centre goes through both back speakers' filters, 3 dB down");
-    const BfStatus status =
-        route_with_gain(routing, input, ear, ear_channel(routing, BF_BL, ear), M_SQRT1_2);
-    return status != BF_OK
-               ? status
-               : route_with_gain(routing, input, ear, ear_channel(routing, BF_BR, ear), M_SQRT1_2);
-}
-
-static BfStatus route_speakers(const Routing* routing)
-{
     routing->matrix->inputs = routing->inputs ? routing->inputs : 2;
     routing->matrix->outputs = 2;
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < 2 * routing->matrix->inputs && status == BF_OK; ++p) {
-        status = route_speaker(routing, p / 2, p % 2);
+    for (uint32_t p = 0; p < 2 * routing->matrix->inputs && routing->status == BF_OK; ++p) {
+        const uint32_t input = p / 2;
+        const uint32_t ear = p % 2;
+        const BfSpeaker speaker =
+            routing->inputs == 1 ? BF_FC
+                                 : bf_likely_speaker(request->speakers, request->inputs, input);
+        if (speaker == BF_NO_SPEAKER || speaker >= BF_TC) {
+            routing->status = BF_FAIL(
+                routing->loader->error, BF_BAD_FILE,
+                "channel %u of the audio is for a speaker that 7.1 has no filters for", input + 1);
+        } else if (speaker == BF_BC) {
+            bf_note(routing->loader,
+                    "the back centre goes through both back speakers' filters, 3 dB down");
+            route_with_gain(routing, input, ear, ear_channel(routing, BF_BL, ear), M_SQRT1_2);
+            route_with_gain(routing, input, ear, ear_channel(routing, BF_BR, ear), M_SQRT1_2);
+        } else {
+            route(routing, input, ear, ear_channel(routing, speaker, ear));
+        }
     }
-    return status;
-}
-
-static BfStatus route_binaural(const Routing* routing)
-{
-    if (routing->channels == EAR_PAIRS && routing->inputs && is_surround(routing)) {
-        return route_speakers(routing);
-    }
-    routing->matrix->inputs = routing->channels / 2;
-    routing->matrix->outputs = 2;
-    BfStatus status = BF_OK;
-    for (uint32_t c = 0; c < routing->channels && status == BF_OK; ++c) {
-        status = route(routing, c / 2, c % 2, c);
-    }
-    return status;
-}
-
-static BfStatus route_drivers(const Routing* routing)
-{
-    routing->matrix->inputs = routing->inputs ? routing->inputs : 2;
-    routing->matrix->outputs = routing->channels;
-    BfStatus status = BF_OK;
-    for (uint32_t c = 0; c < routing->channels && status == BF_OK; ++c) {
-        status = route(routing, c % routing->matrix->inputs, c, c);
-    }
-    return status;
 }
 
 // As two cardioid microphones would hear it, 60 degrees to each side; or one that hears all round.
-static BfStatus route_b_format(const Routing* routing)
+static void route_b_format(Routing* routing)
 {
     BfMatrix* matrix = routing->matrix;
     matrix->inputs = routing->inputs == 1 ? 1 : 2;
     matrix->outputs = routing->outputs == 1 ? 1 : 2;
     if (matrix->outputs == 1) {
-        return route_with_gain(routing, 0, 0, 0, M_SQRT2);
+        route_with_gain(routing, 0, 0, 0, M_SQRT2);
+        return;
     }
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < 6 && status == BF_OK; ++p) {
+    for (uint32_t p = 0; p < 6; ++p) {
         const uint32_t output = p / 3;
         const double angle = output ? -M_PI / 3 : M_PI / 3;
         const double gains[] = {M_SQRT2, cos(angle), sin(angle)}; // W is recorded 3 dB down
-        status = route_with_gain(routing, output % matrix->inputs, output, p % 3, gains[p % 3] / 2);
+        route_with_gain(routing, output % matrix->inputs, output, p % 3, gains[p % 3] / 2);
     }
-    return status;
 }
 
 BfStatus bf_layout_packed_length(const BfSound* sound, uint32_t inputs, uint64_t* length,
@@ -277,42 +248,65 @@ BfStatus bf_layout_unpack(BfLoader* loader, const BfSound* sound, BfPacking pack
     return status;
 }
 
-static BfStatus route_packed(const Routing* routing)
+static void route_packed(Routing* routing)
 {
-    const uint32_t inputs = routing->layout.packed_inputs;
-    routing->matrix->inputs = inputs;
+    BfPacking packing = {.inputs = routing->layout.packed_inputs};
+    routing->matrix->inputs = packing.inputs;
     routing->matrix->outputs = routing->channels;
-    BfPacking packing = {.inputs = inputs};
-    BfStatus status = BF_OK;
     for (const BfSound* sound = routing->sounds;
-         packing.first_output < routing->channels && status == BF_OK; ++sound) {
+         packing.first_output < routing->channels && routing->status == BF_OK; ++sound) {
         uint64_t length = 0;
-        status = bf_layout_packed_length(sound, inputs, &length, routing->loader->error);
-        const BfTerm term = {.length = (uint32_t)length, .gain = 1};
-        status = status != BF_OK
-                     ? status
-                     : bf_layout_unpack(routing->loader, sound, packing, term, routing->matrix);
+        routing->status =
+            bf_layout_packed_length(sound, packing.inputs, &length, routing->loader->error);
+        if (routing->status == BF_OK) {
+            const BfTerm term = {.length = (uint32_t)length, .gain = 1};
+            routing->status =
+                bf_layout_unpack(routing->loader, sound, packing, term, routing->matrix);
+        }
         packing.first_output += sound->channels;
     }
-    return status;
+}
+
+static BfStatus route_layout(Routing* routing)
+{
+    const BfLayoutKind kind = routing->layout.kind;
+    const uint32_t channels = routing->channels;
+    const uint32_t outputs = routing->outputs;
+    if (kind == BF_LAYOUT_PARALLEL) {
+        route_parallel(routing);
+    } else if (kind == BF_LAYOUT_SPLIT) {
+        route_in_turn(routing, 1, outputs && outputs < channels ? outputs : channels);
+    } else if (kind == BF_LAYOUT_DRIVERS) {
+        route_in_turn(routing, routing->inputs ? routing->inputs : 2, channels);
+    } else if (kind == BF_LAYOUT_TRUE_STEREO) {
+        route_pairs(routing, 2);
+    } else if (kind == BF_LAYOUT_B_FORMAT) {
+        route_b_format(routing);
+    } else if (kind == BF_LAYOUT_PACKED) {
+        route_packed(routing);
+    } else if (kind == BF_LAYOUT_HESUVI || has_ears_of_7_1(routing)) {
+        route_speakers(routing);
+    } else {
+        route_pairs(routing, channels / 2);
+    }
+    return routing->status;
 }
 
 static const struct {
-    BfStatus (*route)(const Routing* routing);
     const char* needs;
     const char* remark; // for the note on the choice
 } layouts[] = {
-    [BF_LAYOUT_PARALLEL] = {route_parallel, "parallel takes 1 channel, or one for each input", ""},
-    [BF_LAYOUT_SPLIT] = {route_split, "split takes 1 input", ""},
+    [BF_LAYOUT_PARALLEL] = {"parallel takes 1 channel, or one for each input", ""},
+    [BF_LAYOUT_SPLIT] = {"split takes 1 input", ""},
     [BF_LAYOUT_TRUE_STEREO] =
-        {route_true_stereo, "true-stereo takes 4 channels and 2 inputs",
+        {"true-stereo takes 4 channels and 2 inputs",
          " (LL, LR, RL, RR); B-format and a crossover's drivers have other layouts"},
-    [BF_LAYOUT_HESUVI] = {route_speakers, "hesuvi takes 14 or 7 channels and 2, 6 or 8 inputs", ""},
-    [BF_LAYOUT_PACKED] = {route_packed, "packed:N takes N inputs", ""},
-    [BF_LAYOUT_BINAURAL] = {route_binaural, "binaural takes 2 channels for each input",
+    [BF_LAYOUT_HESUVI] = {"hesuvi takes 14 or 7 channels and 2, 6 or 8 inputs", ""},
+    [BF_LAYOUT_PACKED] = {"packed:N takes N inputs", ""},
+    [BF_LAYOUT_BINAURAL] = {"binaural takes 2 channels for each input",
                             " (the left and the right ear for each speaker)"},
-    [BF_LAYOUT_DRIVERS] = {route_drivers, "drivers takes as many channels for each input", ""},
-    [BF_LAYOUT_B_FORMAT] = {route_b_format, "b-format takes 3 or more channels and 1 or 2 inputs",
+    [BF_LAYOUT_DRIVERS] = {"drivers takes as many channels for each input", ""},
+    [BF_LAYOUT_B_FORMAT] = {"b-format takes 3 or more channels and 1 or 2 inputs",
                             " (W, X, Y), and decoded"},
 };
 
@@ -356,8 +350,8 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
                        "%" PRIu64 " channels in all are over the limit of %u", channels,
                        BF_MAX_CHANNELS);
     }
-    Routing routing = {loader,          matrix,           sounds,         (uint32_t)channels,
-                       request->inputs, request->outputs, request->layout};
+    Routing routing = {loader,          matrix,           sounds,          (uint32_t)channels,
+                       request->inputs, request->outputs, request->layout, BF_OK};
     // A unit tap has no file, and goes on every channel.
     const bool is_asked = sounds->file.path && bf_layout_is_routing(request->layout.kind);
     routing.layout = is_asked ? request->layout : stated_layout(&routing);
@@ -374,5 +368,5 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
                 bf_layout_name(kind), layouts[kind].remark, is_stated ? ", as the file says" : "");
     }
     loader->loaded->layout = routing.layout;
-    return layouts[kind].route(&routing);
+    return route_layout(&routing);
 }

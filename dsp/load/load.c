@@ -239,7 +239,7 @@ static BfStatus load(BfLoader* loader)
         loader->step = NULL;
         status = bf_check_scene(loader);
     }
-    bf_loader_release(loader);
+    bf_loader_release(loader, (BfLoaderMark){0});
     if (status != BF_OK) {
         return status;
     }

@@ -73,17 +73,12 @@ char* bf_loader_print(BfLoader* loader, const char* format, ...)
     return text;
 }
 
-void bf_loader_release(BfLoader* loader)
-{
-    bf_loader_release_to(loader, (BfLoaderMark){0});
-}
-
 BfLoaderMark bf_loader_mark(const BfLoader* loader)
 {
     return (BfLoaderMark){loader->blocks, loader->reserved};
 }
 
-void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark)
+void bf_loader_release(BfLoader* loader, BfLoaderMark mark)
 {
     loader->reserved = mark.reserved;
     while (loader->blocks != mark.blocks) {
@@ -94,8 +89,7 @@ void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark)
     }
 }
 
-__attribute__((format(printf, 4, 0))) static void
-add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, va_list arguments)
+void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, ...)
 {
     BfLoaded* loaded = loader->loaded;
     if (loaded->note_count == MOST_NOTES) {
@@ -103,7 +97,10 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     }
     BfError note = {.message = "further notes and warnings are left out"};
     if (loaded->note_count + 1 < MOST_NOTES) {
+        va_list arguments;
+        va_start(arguments, format);
         bf_error_set_list(&note, format, arguments);
+        va_end(arguments);
         bf_add_remedy(loader->request->wording, remedy, &note);
     }
     for (size_t n = 0; n < loaded->note_count; ++n) {
@@ -122,31 +119,7 @@ add_note(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format,
     }
 }
 
-void bf_note(BfLoader* loader, const char* format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_note(loader, false, BF_REMEDY_NONE, format, arguments);
-    va_end(arguments);
-}
-
-void bf_warn(BfLoader* loader, const char* format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_note(loader, true, BF_REMEDY_NONE, format, arguments);
-    va_end(arguments);
-}
-
-void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    add_note(loader, is_warning, remedy, format, arguments);
-    va_end(arguments);
-}
-
-BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format)
+BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file)
 {
     BfLoaded* loaded = loader->loaded;
     const size_t count = loaded->source_count;
@@ -157,9 +130,10 @@ BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* fo
         }
         loaded->sources = sources;
     }
-    BinfoldFile* source = &loaded->sources[loaded->source_count++];
-    *source = (BinfoldFile){.path = strdup(path), .format = strdup(format)};
-    return source->path && source->format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
+    file.path = strdup(file.path);
+    file.format = strdup(file.format);
+    loaded->sources[loaded->source_count++] = file;
+    return file.path && file.format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
 }
 
 // Arrays of port names have room for the most ports there can be, whatever the response has.

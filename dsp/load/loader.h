@@ -42,31 +42,29 @@ void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size);
 BfTapStore* bf_loader_take_store(BfLoader* loader, uint64_t count); // longer, if filters lie in it
 char* bf_loader_print(BfLoader* loader, const char* format, ...)
     __attribute__((format(printf, 2, 3)));
-void bf_loader_release(BfLoader* loader);
 
-// A moment to go back to: what was taken since is freed, and no longer counts.
+// A moment to go back to: what was taken since is freed, and no longer counts. All zeros is the
+// start.
 typedef struct {
     BfLoaderBlock* blocks;
     uint64_t reserved;
 } BfLoaderMark;
 
 BfLoaderMark bf_loader_mark(const BfLoader* loader);
-void bf_loader_release_to(BfLoader* loader, BfLoaderMark mark);
+void bf_loader_release(BfLoader* loader, BfLoaderMark mark);
 
-// Adds a choice that was made, or a warning, to the report.
-void bf_note(BfLoader* loader, const char* format, ...) __attribute__((format(printf, 2, 3)));
-void bf_warn(BfLoader* loader, const char* format, ...) __attribute__((format(printf, 2, 3)));
-
-// The same for a note or a warning that has a way out.
+// Adds a choice that was made, or a warning, to the report, with its way out or with none.
 void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* format, ...)
     __attribute__((format(printf, 4, 5)));
+#define bf_note(loader, ...) bf_advise(loader, false, BF_REMEDY_NONE, __VA_ARGS__)
+#define bf_warn(loader, ...) bf_advise(loader, true, BF_REMEDY_NONE, __VA_ARGS__)
 
 // Fails with BF_BAD_FILE and a way out.
 #define BF_REFUSE(loader, way_out, ...)                                                            \
     ((loader)->remedy = (way_out), BF_FAIL((loader)->error, BF_BAD_FILE, __VA_ARGS__))
 
-// Adds a source to the report, with copies of the strings, and no rate, channels or frames yet.
-BfStatus bf_loader_add_source(BfLoader* loader, const char* path, const char* format);
+// Adds a source to the report, with copies of its strings.
+BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file);
 
 // The engine's rate: the one asked for, or else that of the sources so far.
 uint32_t bf_loader_rate(const BfLoader* loader);

@@ -259,7 +259,7 @@ static BfStatus extend(BfLoader* loader, BfResponse** product, BfResponse* step,
     }
     bf_response_free(*product);
     *product = longer;
-    bf_loader_release_to(loader, mark);
+    bf_loader_release(loader, mark);
     for (uint32_t f = 0; status == BF_OK && is_last && f < longer->filter_count; ++f) {
         status = bf_loader_reserve(loader, longer->filters[f].length * sizeof(float));
     }

@@ -127,17 +127,14 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
     }
     BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;
     status = status != BF_OK ? status : check_taps(loader, sound);
-    if (status == BF_OK) {
-        status = bf_loader_add_source(loader, sound->file.path, sound->format);
-    }
     if (status != BF_OK) {
         return status;
     }
-    BinfoldFile* source = &loader->loaded->sources[loader->loaded->source_count - 1];
-    source->rate = sound->rate;
-    source->channels = sound->channels;
-    source->frames = sound->frames;
-    source->is_cut_short = sound->is_cut_short;
     share_equal_channels(sound);
-    return BF_OK;
+    return bf_loader_add_source(loader, (BinfoldFile){.path = sound->file.path,
+                                                      .format = sound->format,
+                                                      .rate = sound->rate,
+                                                      .channels = sound->channels,
+                                                      .frames = sound->frames,
+                                                      .is_cut_short = sound->is_cut_short});
 }

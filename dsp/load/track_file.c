@@ -64,6 +64,6 @@ BfStatus bf_track_read(const char* path, BfTrack* track, BfError* error)
         status = status != BF_OK ? status : parse(text, track, error);
         bf_file_close(&file);
     }
-    bf_loader_release(&loader);
+    bf_loader_release(&loader, (BfLoaderMark){0});
     return bf_loader_blame(&loader, status, path);
 }

@@ -98,13 +98,10 @@ BfStatus bf_config_build(BfLoader* loader, const char* name, bool is_file, BfSpa
     BfMatrix matrix = {0};
     BfSeries series = {0};
     BfConfig config = {.loader = loader, .name = name, .matrix = &matrix};
-    BfStatus status = bf_finder_open(loader, is_file ? name : NULL, &config.finder);
-    status = status != BF_OK ? status
-                             : bf_loader_add_source(loader, name, is_file ? "config" : "preset");
+    BfStatus status = bf_finder_open(loader, name, is_file ? "config" : NULL, &config.finder);
     status = status != BF_OK ? status : add_sections(&config, text, &series);
     if (status == BF_OK && !series.count) {
         status = BF_FAIL(loader->error, BF_BAD_FILE, "the config puts no taps on any path");
     }
-    bf_finder_close(&config.finder);
     return bf_series_finish(loader, &series, status, response);
 }

@@ -5,7 +5,6 @@
 #include "dsp/load/formats/formats.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +15,11 @@ enum {
     WORKING_FOLDER = HOME_COUNT - 1,
 };
 
-typedef struct {
+struct BfKnownSound {
     uint64_t identity[2]; // device and inode, since one file can have many names
     BfSound sound;
-} Item;
+    BfKnownSound* next;
+};
 
 typedef struct {
     char path[PATH_MAX];
@@ -33,31 +33,21 @@ static const char* folder_of(BfLoader* loader, const char* path)
     return bf_loader_print(loader, "%.*s", bf_folder_length(path), path);
 }
 
-BfStatus bf_finder_open(BfLoader* loader, const char* config_path, BfFinder* finder)
+BfStatus bf_finder_open(BfLoader* loader, const char* name, const char* format, BfFinder* finder)
 {
     *finder = (BfFinder){.loader = loader, .homes = {"", "", ""}, .folder = ""};
-    if (!config_path) {
-        return BF_OK;
+    if (format) {
+        // Plugin hosts link a config into the project's folder and leave its sound files behind.
+        char target[PATH_MAX];
+        struct stat facts;
+        const bool is_link =
+            !lstat(name, &facts) && S_ISLNK(facts.st_mode) && realpath(name, target);
+        finder->homes[0] = folder_of(loader, is_link ? target : name);
+        finder->homes[1] = folder_of(loader, name);
     }
-    // Plugin hosts link a config into the project's folder and leave its sound files behind.
-    char target[PATH_MAX];
-    struct stat facts;
-    const bool is_link =
-        !lstat(config_path, &facts) && S_ISLNK(facts.st_mode) && realpath(config_path, target);
-    finder->homes[0] = folder_of(loader, is_link ? target : config_path);
-    finder->homes[1] = folder_of(loader, config_path);
-    return finder->homes[0] && finder->homes[1] ? BF_OK : loader->refusal;
-}
-
-static void keep_item(void* item)
-{
-    (void)item; // it is in the loader's memory
-}
-
-void bf_finder_close(BfFinder* finder)
-{
-    tdestroy(finder->sounds, keep_item);
-    finder->sounds = NULL;
+    const BinfoldFile source = {.path = name, .format = format ? format : "preset"};
+    return finder->homes[0] && finder->homes[1] ? bf_loader_add_source(loader, source)
+                                                : loader->refusal;
 }
 
 static bool join(const BfFinder* finder, size_t home, const char* name, char* path)
@@ -164,51 +154,38 @@ BfStatus bf_finder_locate(BfFinder* finder, const BfName* name, BfLocation* loca
     return bf_locate(finder->loader, whole, found.path, location);
 }
 
-static int compare_items(const void* a, const void* b)
-{
-    return memcmp(((const Item*)a)->identity, ((const Item*)b)->identity,
-                  sizeof((const Item*)a)->identity);
-}
-
-static BfStatus read_item(BfFinder* finder, Item key, const BfSound** sound)
-{
-    BfLoader* loader = finder->loader;
-    Item* item = bf_loader_take(loader, 1, sizeof *item);
-    if (!item) {
-        return loader->refusal;
-    }
-    *item = key;
-    bool has_routing = false;
-    const BfStatus status = bf_format_read(loader, &item->sound, NULL, &has_routing);
-    if (status != BF_OK) {
-        return status;
-    }
-    if (has_routing) {
-        return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "%s: this has its own routing, so it cannot be read as taps; put it in "
-                       "series, with /then",
-                       key.sound.file.path);
-    }
-    *sound = &item->sound;
-    return tsearch(item, &finder->sounds, compare_items) ? BF_OK
-                                                         : (BfStatus)BF_FAIL_MEMORY(loader->error);
-}
-
 BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sound)
 {
-    Item key = {.sound.most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
-    const BfStatus status = bf_finder_locate(finder, name, &key.sound.file);
+    BfLoader* loader = finder->loader;
+    BfLocation file;
+    BfStatus status = bf_finder_locate(finder, name, &file);
     if (status != BF_OK) {
         return status;
     }
     struct stat facts = {0};
-    stat(key.sound.file.path, &facts);
-    key.identity[0] = facts.st_dev;
-    key.identity[1] = facts.st_ino;
-    Item* const* known = tfind(&key, &finder->sounds, compare_items);
-    if (!known) {
-        return read_item(finder, key, sound);
+    stat(file.path, &facts);
+    BfKnownSound** list = &finder->sounds[facts.st_ino % BF_SOUND_LISTS];
+    for (const BfKnownSound* known = *list; known; known = known->next) {
+        if (known->identity[0] == facts.st_dev && known->identity[1] == facts.st_ino) {
+            *sound = &known->sound;
+            return BF_OK;
+        }
     }
-    *sound = &(*known)->sound;
-    return BF_OK;
+    BfKnownSound* fresh = bf_loader_take(loader, 1, sizeof *fresh);
+    if (!fresh) {
+        return loader->refusal;
+    }
+    const BfSound unread = {.file = file, .most_frames = (uint64_t)BF_MAX_TAPS * BF_MAX_CHANNELS};
+    *fresh = (BfKnownSound){{facts.st_dev, facts.st_ino}, unread, *list};
+    *list = fresh;
+    *sound = &fresh->sound;
+    bool has_routing = false;
+    status = bf_format_read(loader, &fresh->sound, NULL, &has_routing);
+    if (status == BF_OK && has_routing) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "%s: this has its own routing, so it cannot be read as taps; put it in "
+                       "series, with /then",
+                       file.path);
+    }
+    return status;
 }

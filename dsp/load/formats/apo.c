@@ -349,9 +349,7 @@ static BfStatus read_text(Chain* chain, const char* path, BfSpan text)
 {
     BfError* error = chain->loader->error;
     BfFinder finder;
-    BfStatus status = bf_finder_open(chain->loader, path, &finder);
-    status = status != BF_OK ? status
-                             : bf_loader_add_source(chain->loader, path, "Equalizer APO config");
+    BfStatus status = bf_finder_open(chain->loader, path, "Equalizer APO config", &finder);
     BfLines lines = {.rest = text};
     bool is_above = true;
     for (BfSpan whole; status == BF_OK && bf_lines_next(&lines, &whole);) {
@@ -369,7 +367,6 @@ static BfStatus read_text(Chain* chain, const char* path, BfSpan text)
             bf_error_set(error, "line %u: %s", lines.number, error->message);
         }
     }
-    bf_finder_close(&finder);
     return status;
 }
 

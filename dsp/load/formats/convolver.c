@@ -158,10 +158,8 @@ static BfStatus build(BfLoader* loader, const BfContent* content, BfResponse** r
 {
     const char* path = content->file.path;
     Reader reader = {.loader = loader, .lines.rest = content->text};
-    BfStatus status = bf_finder_open(loader, path, &reader.finder);
-    status = status != BF_OK ? status : bf_loader_add_source(loader, path, "Convolver config");
+    BfStatus status = bf_finder_open(loader, path, "Convolver config", &reader.finder);
     status = status != BF_OK ? status : read_lines(&reader);
-    bf_finder_close(&reader.finder);
     status = status != BF_OK ? status : bf_matrix_settle_inputs(loader, &reader.matrix, path, true);
     return status != BF_OK ? status : bf_mix_fitted(loader, &reader.matrix, response);
 }

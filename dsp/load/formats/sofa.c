@@ -170,17 +170,14 @@ static BfStatus build_sofa(BfLoader* loader, const BfContent* content, BfRespons
     if (status != BF_OK) {
         return status;
     }
-    const char* format = bf_loader_print(loader, "SOFA, %s", header.convention);
-    status = format ? bf_loader_add_source(loader, content->file.path, format) : loader->refusal;
-    if (status != BF_OK) {
-        return status;
-    }
-    BinfoldFile* source = &loader->loaded->sources[loader->loaded->source_count - 1];
-    source->rate = set.rate;
-    source->channels = 2 * set.count;
-    source->frames = set.frames;
+    const BinfoldFile source = {.path = content->file.path,
+                                .format = bf_loader_print(loader, "SOFA, %s", header.convention),
+                                .rate = set.rate,
+                                .channels = 2 * set.count,
+                                .frames = set.frames};
+    status = source.format ? bf_loader_add_source(loader, source) : loader->refusal;
     BfRig rig;
-    status = bf_settle_rig(loader, &rig);
+    status = status != BF_OK ? status : bf_settle_rig(loader, &rig);
     return status != BF_OK ? status : bf_place_set(loader, &set, &rig, response);
 }
 

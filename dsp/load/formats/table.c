@@ -354,6 +354,9 @@ BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
             BF_FAIL(loader->error, BF_BAD_FILE, "a curve needs two or more lines of Hz and dB");
     }
     status = status != BF_OK ? status : take_points(loader, &table, curve);
-    status = status != BF_OK ? status : bf_loader_add_source(loader, file->path, "EQ curve");
+    status =
+        status != BF_OK
+            ? status
+            : bf_loader_add_source(loader, (BinfoldFile){.path = file->path, .format = "EQ curve"});
     return bf_loader_blame(loader, status, file->path);
 }

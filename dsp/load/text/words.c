@@ -28,12 +28,11 @@ void bf_words_refuse(BfWords* words, const char* format, ...)
     if (words->status != BF_OK) {
         return;
     }
-    char cause[sizeof words->error->message];
     va_list values;
     va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
+    bf_error_set_list(words->error, format, values);
     va_end(values);
-    words->status = BF_FAIL(words->error, BF_BAD_FILE, "%s", cause);
+    words->status = BF_BAD_FILE;
 }
 
 static bool expect(BfWords* words, const char* what)
