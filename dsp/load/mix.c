@@ -1,19 +1,185 @@
 #include "dsp/load/mix.h"
 
 #include "dsp/filter/resample.h"
-#include "dsp/load/onset.h"
-#include "dsp/load/recipes.h"
+#include "dsp/load/matrix.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+// --- The distinct filters that a matrix needs, in an order in which they can be made.
+
+#define NO_RECIPE UINT32_MAX
+
+typedef enum {
+    UNSEEN,
+    OPEN,
+    DONE,
+} Progress;
+
+// A path with terms. The walk through copies keeps its stack here, since a chain may be 65,536
+// long.
+typedef struct Node {
+    const BfEntry* entries;
+    uint32_t path;
+    Progress progress;
+    uint32_t recipe; // once it is done
+    struct Node* caller;
+    const BfEntry* unvisited;
+} Node;
+
+typedef struct {
+    const BfEntry** entries; // for each filter; a filter comes after all that it copies
+    uint32_t count;
+    Node* nodes;
+    Node** node_of_path; // the first twin's, or null for an empty path
+    uint32_t outputs;    // in a row of that
+} Recipes;
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static int compare_terms(const BfTerm* a, const BfTerm* b)
+{
+    uint64_t keys[2][10];
+    for (size_t side = 0; side < 2; ++side) {
+        const BfTerm* term = side ? b : a;
+        uint64_t key[10] = {0,
+                            (uintptr_t)term->taps,
+                            term->kind,
+                            term->rate,
+                            term->delay,
+                            term->length,
+                            term->latency,
+                            term->hilbert_length,
+                            term->from_input,
+                            term->from_output};
+        memcpy(key, &term->gain, sizeof term->gain);
+        memcpy(keys[side], key, sizeof key);
+    }
+    return memcmp(keys[0], keys[1], sizeof keys[0]);
+}
+
+static int compare_nodes(const void* first, const void* second)
+{
+    const BfEntry* a = ((const Node*)first)->entries;
+    const BfEntry* b = ((const Node*)second)->entries;
+    for (; a && b; a = a->next, b = b->next) {
+        const int order = compare_terms(&a->term, &b->term);
+        if (order) {
+            return order;
+        }
+    }
+    return (a != NULL) - (b != NULL);
+}
+
+static void find_twins(Recipes* recipes, const BfMatrix* matrix)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < BF_MAX_CHANNELS; ++i) {
+        for (uint32_t o = 0; matrix->rows[i] && o < BF_MAX_CHANNELS; ++o) {
+            if (matrix->rows[i][o]) {
+                recipes->nodes[count++] =
+                    (Node){.entries = matrix->rows[i][o], .path = i * recipes->outputs + o};
+            }
+        }
+    }
+    qsort(recipes->nodes, count, sizeof *recipes->nodes, compare_nodes);
+    Node* twin = recipes->nodes;
+    for (Node* node = twin; node < recipes->nodes + count; ++node) {
+        twin = compare_nodes(twin, node) == 0 ? twin : node;
+        recipes->node_of_path[node->path] = twin;
+    }
+}
+
+static Node* node_at(const Recipes* recipes, uint32_t input, uint32_t output)
+{
+    return recipes->node_of_path[input * recipes->outputs + output];
+}
+
+// For a path that is heard or copied.
+static uint32_t recipe_of(const Node* node)
+{
+    return node ? node->recipe : NO_RECIPE;
+}
+
+static Node* copied_by(const Recipes* recipes, const BfTerm* term)
+{
+    return term->kind == BF_TERM_COPY ? node_at(recipes, term->from_input, term->from_output)
+                                      : NULL;
+}
+
+static void close_node(Recipes* recipes, Node* node)
+{
+    node->progress = DONE;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only paths with entries have nodes
+    if (node->entries->term.kind == BF_TERM_COPY && !node->entries->next) {
+        node->recipe = recipe_of(copied_by(recipes, &node->entries->term));
+    } else {
+        node->recipe = recipes->count++;
+        recipes->entries[node->recipe] = node->entries;
+    }
+}
+
+static BfStatus visit(Recipes* recipes, Node* node, BfError* error)
+{
+    while (node && node->progress != DONE) {
+        if (node->progress == UNSEEN) {
+            node->progress = OPEN;
+            node->unvisited = node->entries;
+        }
+        const BfEntry* entry = node->unvisited;
+        if (!entry) {
+            close_node(recipes, node);
+            node = node->caller;
+            continue;
+        }
+        node->unvisited = entry->next;
+        Node* source = copied_by(recipes, &entry->term);
+        if (source && source->progress == OPEN) {
+            return BF_FAIL(error, BF_BAD_FILE, "the copy on line %u leads back to its own path",
+                           entry->line);
+        }
+        if (source && source->progress == UNSEEN) {
+            source->caller = node;
+            node = source;
+        }
+    }
+    return BF_OK;
+}
+
+// Paths with equal terms, and a path that is only a copy, share one recipe. Fails on copies that
+// go round in a circle.
+static BfStatus find_recipes(BfLoader* loader, const BfMatrix* matrix, Recipes* recipes)
+{
+    recipes->outputs = (uint32_t)larger(matrix->outputs, matrix->written_outputs);
+    const uint64_t paths = larger(matrix->inputs, matrix->written_inputs) * recipes->outputs;
+    recipes->entries = bf_loader_take(loader, matrix->path_count, sizeof(BfEntry*));
+    recipes->nodes = bf_loader_take(loader, matrix->path_count, sizeof(Node));
+    recipes->node_of_path = bf_loader_take(loader, paths, sizeof(Node*));
+    if (!recipes->entries || !recipes->nodes || !recipes->node_of_path) {
+        return loader->refusal;
+    }
+    find_twins(recipes, matrix);
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs && status == BF_OK; ++p) {
+        status = visit(recipes, node_at(recipes, p / matrix->outputs, p % matrix->outputs),
+                       loader->error);
+    }
+    return status;
+}
+
+// --- Summing them.
 
 // A short config can ask for any amount of summing. This much takes some tens of seconds.
 #define MOST_TAPS_SUMMED (UINT64_C(1) << 34)
 
 typedef struct {
     BfLoader* loader;
-    BfRecipes recipes;
+    Recipes recipes;
     uint32_t rate;
     uint32_t frame_rate;
     uint32_t lowest_rate; // of the engine and all terms
@@ -25,19 +191,9 @@ typedef struct {
     BfTapStore* store; // the matrix's, if the filters stay there
 } Mixer;
 
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 static uint32_t rate_of(const Mixer* mixer, const BfTerm* term)
 {
     return term->rate ? term->rate : mixer->frame_rate;
-}
-
-static uint32_t copied_recipe(const Mixer* mixer, const BfTerm* term)
-{
-    return bf_recipe_of_path(&mixer->recipes, term->from_input, term->from_output);
 }
 
 static void survey(Mixer* mixer)
@@ -60,8 +216,8 @@ static void survey(Mixer* mixer)
 static uint64_t end_of(const Mixer* mixer, const BfTerm* term)
 {
     if (term->kind == BF_TERM_COPY) {
-        const uint32_t source = copied_recipe(mixer, term);
-        return source == BF_NO_RECIPE ? 0 : mixer->lengths[source];
+        const uint32_t source = recipe_of(copied_by(&mixer->recipes, term));
+        return source == NO_RECIPE ? 0 : mixer->lengths[source];
     }
     const uint64_t end = (uint64_t)term->delay + term->length;
     const uint32_t rate = rate_of(mixer, term);
@@ -211,11 +367,12 @@ static BfStatus make_filter(const Mixer* mixer, uint32_t recipe, BfResponse* res
     const BfEntry* entries = mixer->recipes.entries[recipe];
     for (const BfEntry* entry = entries; entry; entry = entry->next) {
         const BfTerm* term = &entry->term;
+        const uint32_t copied = recipe_of(copied_by(&mixer->recipes, term));
         if (is_at_rate(mixer, term, mixer->rate)) {
             add_term(filter->taps + mixer->ring + (mixer->latency - term->latency) + term->delay,
                      term);
-        } else if (term->kind == BF_TERM_COPY && copied_recipe(mixer, term) != BF_NO_RECIPE) {
-            const BfFilter* source = &response->filters[copied_recipe(mixer, term)];
+        } else if (copied != NO_RECIPE) {
+            const BfFilter* source = &response->filters[copied];
             add_scaled(filter->taps, source->taps, source->length, 1);
         }
     }
@@ -231,8 +388,8 @@ static BfStatus add_paths(const Mixer* mixer, BfResponse* response)
     BfStatus status = BF_OK;
     for (uint32_t p = 0; p < response->inputs * response->outputs && status == BF_OK; ++p) {
         BfPath path = {.input = p / response->outputs, .output = p % response->outputs};
-        path.filter = bf_recipe_of_path(&mixer->recipes, path.input, path.output);
-        if (path.filter != BF_NO_RECIPE) {
+        path.filter = recipe_of(node_at(&mixer->recipes, path.input, path.output));
+        if (path.filter != NO_RECIPE) {
             status = bf_response_add_path(response, path, mixer->loader->error);
         }
     }
@@ -282,7 +439,7 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
                    .rate = rate,
                    .frame_rate = matrix->frame_rate ? matrix->frame_rate : rate,
                    .lowest_rate = rate};
-    BfStatus status = bf_recipes_find(loader, matrix, &mixer.recipes);
+    BfStatus status = find_recipes(loader, matrix, &mixer.recipes);
     if (status != BF_OK) {
         return status;
     }

@@ -1,7 +1,7 @@
 #include "dsp/load/track_file.h"
 
 #include "dsp/base/memory.h"
-#include "dsp/load/text/encoding.h"
+#include "dsp/load/file.h"
 #include "dsp/load/text/words.h"
 
 #include <stdlib.h>

@@ -3,14 +3,17 @@
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/program.h"
+#include "dsp/base/status.h"
 #include "dsp/load/formats/sofa_protocol.h"
-#include "helpers/sofa/variable.h"
 
 #include <errno.h>
 #include <math.h>
 #include <netcdf.h>
 #include <netcdf_mem.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +23,148 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// --- A SOFA variable. Its axes have names of one letter, and any of them may be left out, or be
+// the axis I of length 1, where all values along it are the same.
+
+typedef enum {
+    AXIS_MEASUREMENT,
+    AXIS_RECEIVER,
+    AXIS_EMITTER,
+    AXIS_COORDINATE,
+    AXIS_FRAME,
+    AXIS_COUNT,
+} Axis;
+
 typedef struct {
-    BfSofaHeader header;
-    Variable filters;
-    BfSofaPair* pairs;
-    float* taps;
-} Answer;
+    bool exists;
+    int id;
+    size_t count;               // of values
+    size_t lengths[AXIS_COUNT]; // 1 for an axis that it lacks
+    size_t strides[AXIS_COUNT]; // 0 where the length is 1
+    double* values;             // null until it is read; the caller frees them
+} Variable;
+
+static const char letters[AXIS_COUNT + 1] = "MRECN";
+
+static BfStatus refuse(int cause, const char* name, BfError* error)
+{
+    return BF_FAIL(error, BF_BAD_FILE, "the SOFA file is damaged: %s cannot be read (%s)", name,
+                   nc_strerror(cause));
+}
+
+// Finds its shape. One that is not there is no failure. `axes` has the letters that it may have,
+// beside I.
+static BfStatus variable_find(int file, const char* name, const char* axes, Variable* variable,
+                              BfError* error)
+{
+    *variable = (Variable){.count = 1, .lengths = {1, 1, 1, 1, 1}};
+    int dimensions[NC_MAX_VAR_DIMS];
+    int rank = 0;
+    int cause = nc_inq_varid(file, name, &variable->id);
+    if (cause == NC_ENOTVAR) {
+        return BF_OK;
+    }
+    cause = cause ? cause : nc_inq_var(file, variable->id, NULL, NULL, &rank, dimensions, NULL);
+    while (!cause && rank-- > 0) {
+        char letter[NC_MAX_NAME + 1] = "";
+        size_t length = 0;
+        cause = nc_inq_dim(file, dimensions[rank], letter, &length);
+        if (cause || length == 1) {
+            continue;
+        }
+        const char* known =
+            strlen(letter) == 1 && strchr(axes, *letter) ? strchr(letters, *letter) : NULL;
+        if (!known || variable->strides[known - letters] || !length) {
+            return BF_FAIL(error, BF_BAD_FILE, "%s cannot have an axis '%.20s' of length %zu", name,
+                           letter, length);
+        }
+        variable->lengths[known - letters] = length;
+        variable->strides[known - letters] = variable->count;
+        if (__builtin_mul_overflow(variable->count, length, &variable->count) ||
+            variable->count > SIZE_MAX / sizeof(double)) {
+            return BF_FAIL(error, BF_OVER_LIMIT, "%s is too large for any memory", name);
+        }
+    }
+    variable->exists = !cause;
+    return cause ? refuse(cause, name, error) : BF_OK;
+}
+
+// netCDF gives what was never written as a value of its own, which is the same in both widths.
+static bool is_missing(double value)
+{
+    return value == NC_FILL_DOUBLE;
+}
+
+// Finds it and reads it. Each axis has the length that it has in `like`, or 1.
+static BfStatus variable_read(int file, const char* name, const char* axes, const Variable* like,
+                              Variable* variable, BfError* error)
+{
+    const BfStatus status = variable_find(file, name, axes, variable, error);
+    if (status != BF_OK || !variable->exists) {
+        return status;
+    }
+    for (Axis axis = 0; axis < AXIS_COUNT; ++axis) {
+        const size_t length = variable->lengths[axis];
+        const bool fits = axis == AXIS_COORDINATE ? length == (strchr(axes, 'C') ? 3 : 1)
+                                                  : length == 1 || length == like->lengths[axis];
+        if (!fits) {
+            return BF_FAIL(error, BF_BAD_FILE, "%s does not fit the filters along its axis %c",
+                           name, letters[axis]);
+        }
+    }
+    variable->values = calloc(variable->count, sizeof(double));
+    if (!variable->values) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const int cause = nc_get_var_double(file, variable->id, variable->values);
+    for (size_t v = 0; v < variable->count; ++v) {
+        variable->values[v] = is_missing(variable->values[v]) ? NAN : variable->values[v];
+    }
+    return cause ? refuse(cause, name, error) : BF_OK;
+}
+
+// The values of a variable that exists. One that was never written is NaN.
+static BfStatus variable_read_floats(int file, const char* name, const Variable* variable,
+                                     float** values, BfError* error)
+{
+    float* floats = *values = calloc(variable->count, sizeof **values);
+    if (!floats) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const int cause = nc_get_var_float(file, variable->id, floats);
+    for (size_t v = 0; v < variable->count; ++v) {
+        floats[v] = is_missing(floats[v]) ? NAN : floats[v];
+    }
+    return cause ? refuse(cause, name, error) : BF_OK;
+}
+
+// `across` is the receiver or the coordinate.
+static double variable_at(const Variable* variable, size_t measurement, size_t emitter,
+                          size_t across)
+{
+    const size_t* strides = variable->strides;
+    return variable
+        ->values[measurement * strides[AXIS_MEASUREMENT] + emitter * strides[AXIS_EMITTER] +
+                 across * (strides[AXIS_RECEIVER] + strides[AXIS_COORDINATE])];
+}
+
+// An attribute of a variable, or of NC_GLOBAL. Empty if it is missing, or too long.
+// Writers store text as characters, or as one string.
+static void read_attribute(int file, int variable, const char* name, char* text, size_t size)
+{
+    nc_type type = NC_NAT;
+    size_t length = 0;
+    char* string = NULL;
+    memset(text, 0, size);
+    nc_inq_att(file, variable, name, &type, &length);
+    if (type == NC_CHAR && length < size) {
+        nc_get_att_text(file, variable, name, text);
+    } else if (type == NC_STRING && length == 1 &&
+               nc_get_att_string(file, variable, name, &string) == NC_NOERR) {
+        snprintf(text, size, "%s", string ? string : "");
+        nc_free_string(1, &string);
+    }
+}
 
 // --- Where the sound came from in each measurement.
 
@@ -158,6 +297,15 @@ static BfStatus read_bearings(int file, const Variable* filters, BfSofaPair* pai
     }
     return status;
 }
+
+// --- The answer to the host.
+
+typedef struct {
+    BfSofaHeader header;
+    Variable filters;
+    BfSofaPair* pairs;
+    float* taps;
+} Answer;
 
 // netCDF gets bytes and never the file's name, which it would fetch if it looked like a URL.
 static BfStatus open_input(int* file, BfError* error)

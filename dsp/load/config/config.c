@@ -1,8 +1,175 @@
 #include "dsp/load/config/config.h"
 
 #include "dsp/load/chain.h"
-#include "dsp/load/config/section.h"
+#include "dsp/load/config/designs.h"
+#include "dsp/load/config/impulses.h"
 #include "dsp/load/mix.h"
+
+// --- The lines of a config from one /then to the next, which add up.
+
+static bool was_meant_to_follow(const BfEntry* entry, BfRole role)
+{
+    // The newest entry tells enough, and a path may have a million.
+    const BfRole other = entry ? entry->term.role : BF_ROLE_ADDED;
+    return role != BF_ROLE_ADDED && other != BF_ROLE_ADDED &&
+           (role == BF_ROLE_FILTER || other == BF_ROLE_FILTER);
+}
+
+static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
+{
+    BfLoader* loader = config->loader;
+    BfMatrix* matrix = config->matrix;
+    const BfResponse* response = designed->response;
+    const BfTerm* terms = bf_terms_of_filters(loader, response);
+    if (!terms) {
+        return loader->refusal;
+    }
+    if (!config->has_fixed_inputs && response->inputs > matrix->inputs) {
+        matrix->inputs = response->inputs;
+    }
+    if (!config->has_fixed_outputs && response->outputs > matrix->outputs) {
+        matrix->outputs = response->outputs;
+    }
+    BfStatus status = BF_OK;
+    for (uint32_t p = 0; p < response->path_count && status == BF_OK; ++p) {
+        const BfPath path = response->paths[p];
+        if (path.input >= matrix->inputs && !(config->is_first && config->declared_inputs)) {
+            return BF_FAIL(loader->error, BF_BAD_FILE,
+                           "there is no input %u: what comes before has %u output%s",
+                           path.input + 1, matrix->inputs, bf_plural(matrix->inputs));
+        }
+        if (path.input >= matrix->inputs || path.output >= matrix->outputs) {
+            return BF_FAIL(
+                loader->error, BF_BAD_FILE,
+                "the path from input %u to output %u is outside the %u by %u of /convolver/new",
+                path.input + 1, path.output + 1, matrix->inputs, matrix->outputs);
+        }
+        if (was_meant_to_follow(bf_matrix_entries(matrix, path.input, path.output),
+                                designed->role)) {
+            bf_warn(
+                loader,
+                "%s: line %u: this filter's sound is added to that of the others on its path; to "
+                "put them in series, part them by a line with /then",
+                config->name, matrix->line);
+        }
+        BfTerm term = terms[path.filter];
+        term.role = designed->role;
+        status = bf_matrix_add(loader, matrix, path.input, path.output, term);
+    }
+    return status;
+}
+
+static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
+{
+    BfDesigned designed;
+    BfStatus status = bf_design_command(line, target, &designed, config->loader->error);
+    if (status == BF_OK && *designed.warning.message) {
+        bf_warn(config->loader, "%s: line %u: %s", config->name, config->matrix->line,
+                designed.warning.message);
+    }
+    status = status != BF_OK ? status : add_designed(config, &designed);
+    bf_response_free(designed.response);
+    return status;
+}
+
+// Whether the line's first word is `name`.
+static bool is_command(BfSpan line, const char* name)
+{
+    return bf_span_is(bf_words_next(&(BfWords){.rest = line}), name);
+}
+
+// Runs the design commands if there is a `target`, and otherwise all the others. Both need /cd.
+static BfStatus run_lines(BfConfig* config, BfLines lines, const BfDesignTarget* target)
+{
+    BfError* error = config->loader->error;
+    for (BfSpan line; bf_lines_next(&lines, &line);) {
+        BfWords words = {.rest = line, .error = error};
+        const bool is_design = bf_is_design_command(line);
+        if (bf_words_at_end(&words) || bf_span_begins(line, "//") || bf_span_begins(line, ";") ||
+            (is_design != (target != NULL) && !is_command(line, "/cd"))) {
+            continue;
+        }
+        config->matrix->line = lines.number;
+        const BfStatus status =
+            is_design && target ? run_design(config, line, *target) : bf_config_run(config, &words);
+        if (status != BF_OK) {
+            return BF_FAIL(error, status, "line %u: %s", lines.number, error->message);
+        }
+    }
+    return BF_OK;
+}
+
+static BfDesignTarget design_target(BfConfig* config)
+{
+    const BfLoadRequest* request = config->loader->request;
+    const BfMatrix* matrix = config->matrix;
+    BfDesignTarget target = {.rate = bf_loader_rate(config->loader),
+                             .inputs = matrix->inputs ? matrix->inputs : 2,
+                             .finder = &config->finder};
+    if (!config->has_fixed_inputs && request->inputs) {
+        target.inputs = request->inputs;
+    }
+    target.is_in_series = !config->is_first || !config->is_last || config->loader->follows;
+    if (config->is_last) {
+        target.outputs = config->has_fixed_outputs ? matrix->outputs : request->outputs;
+    }
+    return target;
+}
+
+// Copies that are surely mistakes, or that jconvolver would read in another way.
+static void check_copies(const BfConfig* config)
+{
+    const BfMatrix* matrix = config->matrix;
+    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs; ++p) {
+        const BfEntry* newest = bf_matrix_entries(matrix, p / matrix->outputs, p % matrix->outputs);
+        for (const BfEntry* entry = newest; entry; entry = entry->next) {
+            const BfTerm* term = &entry->term;
+            if (term->kind != BF_TERM_COPY) {
+                continue;
+            }
+            if (!bf_matrix_entries(matrix, term->from_input, term->from_output)) {
+                bf_warn(config->loader,
+                        "%s: line %u: there is nothing to copy from input %u to "
+                        "output %u",
+                        config->name, entry->line, term->from_input + 1, term->from_output + 1);
+            } else if (newest->next) {
+                bf_warn(config->loader,
+                        "%s: line %u: the copy is added to its path's other "
+                        "entries, which jconvolver would drop",
+                        config->name, entry->line);
+            }
+        }
+    }
+}
+
+// Writes the lines' terms into the config's matrix.
+static BfStatus read_section(BfConfig* config, BfLines lines)
+{
+    BfLoader* loader = config->loader;
+    BfMatrix* matrix = config->matrix;
+    const char* folder = config->finder.folder;
+    BfStatus status = run_lines(config, lines, NULL);
+    if (status != BF_OK) {
+        return status;
+    }
+    if (!matrix->frame_rate) {
+        matrix->frame_rate = loader->request->file_rate;
+    }
+    if (!matrix->frame_rate && config->counts_frames) {
+        bf_note(loader, "%s: no file gives a sample rate, so frames count at %u Hz", config->name,
+                bf_loader_rate(loader));
+    }
+    // Designs come last: the engine's rate may be that of a file on a later line.
+    const BfDesignTarget target = design_target(config);
+    config->finder.folder = folder;
+    status = run_lines(config, lines, &target);
+    if (status == BF_OK) {
+        check_copies(config);
+    }
+    return status;
+}
+
+// --- The sections, which follow each other.
 
 // The inputs of the config, as far as they are known before its lines are read; or 0.
 static uint32_t known_inputs(const BfConfig* config)
@@ -22,7 +189,7 @@ static BfStatus add_section(BfConfig* config, BfLines lines, BfSeries* series)
     config->has_fixed_inputs = matrix->inputs != 0;
     config->has_fixed_outputs = config->is_last && config->declared_outputs;
     matrix->outputs = config->has_fixed_outputs ? config->declared_outputs : 0;
-    BfStatus status = bf_section_read(config, lines);
+    BfStatus status = read_section(config, lines);
     if (status != BF_OK || !matrix->path_count) {
         return status;
     }
@@ -78,7 +245,7 @@ static BfStatus add_sections(BfConfig* config, BfSpan text, BfSeries* series)
         BfSpan line;
         config->is_last = true;
         while (config->is_last && bf_lines_next(&lines, &line)) {
-            config->is_last = !bf_line_is_command(line, "/then");
+            config->is_last = !is_command(line, "/then");
         }
         section.rest.end = config->is_last ? text.end : line.begin;
         BfStatus status = add_section(config, section, series);

@@ -109,11 +109,10 @@ static BfStatus design_through(DesignLine* line, BfCurve gain_db)
     BfEqualizer equalizer = {.gain_db = gain_db, .phase = line_phase(line)};
     equalizer.length_ms =
         bf_read_option(&line->arguments, (BfQuantity){"length", 1, 10000, " ms"}, 0);
-    BfStatus status = line_start(line, 1, 1);
-    if (status == BF_OK) {
-        status = bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
-    }
-    return status == BF_OK ? line_connect(line) : status;
+    const BfStatus status = line_start(line, 1, 1);
+    return status != BF_OK
+               ? status
+               : bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
 }
 
 // Of points on the line, or with no `form` GraphicEQ's.
@@ -144,10 +143,9 @@ static BfStatus design_curve_file(DesignLine* line, const DesignCommand* command
 
 static BfStatus design_biquads(DesignLine* line, const BfEqBand* bands, size_t count)
 {
-    BfStatus status = line_start(line, 1, 1);
-    status =
-        status != BF_OK ? status : bf_design_parametric(bands, count, line->response, line->error);
-    return status == BF_OK ? line_connect(line) : status;
+    const BfStatus status = line_start(line, 1, 1);
+    return status != BF_OK ? status
+                           : bf_design_parametric(bands, count, line->response, line->error);
 }
 
 static BfStatus design_parametric(DesignLine* line, const DesignCommand* command)
@@ -215,11 +213,8 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
                         "slope= goes with phase=minimum, width= with phase=linear");
     }
 
-    BfStatus status = line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
-    if (status == BF_OK) {
-        status = bf_design_bands(&bands, line->response, line->error);
-    }
-    return status == BF_OK ? line_connect(line) : status;
+    const BfStatus status = line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
+    return status != BF_OK ? status : bf_design_bands(&bands, line->response, line->error);
 }
 
 static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
@@ -235,11 +230,10 @@ static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
     if (status == BF_OK) {
         status = bf_append_filter(line->response, frames + 1, &taps, line->error);
     }
-    if (status != BF_OK) {
-        return status;
+    if (status == BF_OK) {
+        taps[(size_t)frames] = 1;
     }
-    taps[(size_t)frames] = 1;
-    return line_connect(line);
+    return status;
 }
 
 static BfStatus add_room_path(DesignLine* line, const BfRoom* room, uint32_t input, uint32_t output,
@@ -358,6 +352,9 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
     const double sign = bf_read_choice(arguments, "polarity", "normal", "inverted") ? -1 : 1;
 
     BfStatus status = command->design(&line, command);
+    if (status == BF_OK && command->design != design_room) {
+        status = line_connect(&line);
+    }
     if (status == BF_OK) {
         bf_scale_filters(line.response, sign * pow(10, db / 20));
         status = line.is_exact

@@ -4,7 +4,6 @@
 #include "dsp/filter/levels.h"
 #include "dsp/filter/resample.h"
 #include "dsp/load/directions/directions.h"
-#include "dsp/load/onset.h"
 #include "dsp/spatial/decoder.h"
 #include "dsp/spatial/rotator.h"
 

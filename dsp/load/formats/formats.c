@@ -1,6 +1,6 @@
 #include "dsp/load/formats/formats.h"
 
-#include "dsp/load/text/encoding.h"
+#include "dsp/load/file.h"
 
 #include <string.h>
 #include <strings.h>

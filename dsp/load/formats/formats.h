@@ -1,5 +1,5 @@
-// Tells a file's format from its content, and reads it. A format is one file in this folder, and
-// one row in the table of formats.c.
+// Tells a file's format from its content, and reads it. A format is one BfFormat in this folder,
+// and one row in the table of formats.c.
 #pragma once
 
 #include "dsp/load/file.h"

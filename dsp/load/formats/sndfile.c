@@ -1,7 +1,7 @@
 // Sound files, through libsndfile.
 #include "dsp/base/sound_file.h"
+#include "dsp/load/file.h"
 #include "dsp/load/formats/formats.h"
-#include "dsp/load/text/encoding.h"
 
 #include <stdio.h>
 #include <string.h>
