@@ -30,3 +30,15 @@ void bf_fade_in(BfResponse* response, double frames);
 
 // Turns all filters round, about the end of the longest.
 BfStatus bf_reverse(BfResponse* response, BfError* error);
+
+#define BF_LEAST_STRETCH 0.5
+#define BF_MOST_STRETCH 2.0
+
+// Plays the filters slower or faster, as a tape would: the response keeps its shape and its level,
+// and moves down or up in frequency. Makes every filter `factor` times as long. The latency stays
+// as it is, but for that of a linear-phase design, which at any factor over 1 becomes what the most
+// needs.
+BfStatus bf_stretch(BfResponse* response, double factor, BfError* error);
+
+// The most taps that any factor makes of `length`.
+double bf_stretch_reach(double length, uint32_t latency);

@@ -127,7 +127,11 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
                          (double)miss.bin * response->rate / (double)design.dft->size);
         }
         response->latency += (uint32_t)(count - reach);
-        status = bf_append_samples(response, design.dft->samples, count, error);
+        float* taps = NULL;
+        status = bf_append_filter(response, (double)count, &taps, error);
+        for (size_t t = 0; status == BF_OK && t < count; ++t) {
+            taps[t] = (float)design.dft->samples[t];
+        }
     } else {
         status = BF_FAIL_MEMORY(error);
     }

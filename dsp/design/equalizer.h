@@ -3,7 +3,7 @@
 
 #include "dsp/base/status.h"
 #include "dsp/design/curve.h"
-#include "dsp/design/phase.h"
+#include "dsp/design/taps.h"
 #include "dsp/filter/response.h"
 
 typedef struct {

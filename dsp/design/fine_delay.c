@@ -105,20 +105,19 @@ BfStatus bf_find_alignment(const BfResponse* first, const BfResponse* second,
                            BfAlignment* alignment, BfError* error)
 {
     const int64_t count = (int64_t)bf_ms_to_frames(COMPARED_MS, first->rate);
-    BfDft* one = NULL;
-    BfDft* other = NULL;
+    BfDft* coarse = NULL;
     BfDft* fine = NULL;
-    BfStatus status = bf_dft_new(2 * (size_t)count, &one, error);
-    status = status != BF_OK ? status : bf_dft_new(one->size, &other, error);
-    status = status != BF_OK ? status : bf_dft_new(one->size * OVERSAMPLING, &fine, error);
+    BfStatus status = bf_dft_new(2 * (size_t)count, &coarse, error);
+    status = status != BF_OK ? status : bf_dft_new(coarse->size * OVERSAMPLING, &fine, error);
     if (status == BF_OK) {
         const Beginning beginnings[] = {beginning_of(first), beginning_of(second)};
         for (uint32_t o = 0; o < first->outputs || o < second->outputs; ++o) {
-            transform(one, beginnings[0], o, count);
-            transform(other, beginnings[1], o, count);
-            for (size_t k = 0; k + 1 < one->bin_count; ++k) {
+            transform(coarse, beginnings[0], o, count);
+            bf_dft_keep(coarse);
+            transform(coarse, beginnings[1], o, count);
+            for (size_t k = 0; k + 1 < coarse->bin_count; ++k) {
                 const BfComplex product = bf_complex_product(
-                    one->bins[k], (BfComplex){other->bins[k].re, -other->bins[k].im});
+                    coarse->kept[k], (BfComplex){coarse->bins[k].re, -coarse->bins[k].im});
                 fine->bins[k].re += product.re;
                 fine->bins[k].im += product.im;
             }
@@ -128,8 +127,7 @@ BfStatus bf_find_alignment(const BfResponse* first, const BfResponse* second,
         alignment->frames += (double)(beginnings[0].first - first->latency) -
                              (double)(beginnings[1].first - second->latency);
     }
-    bf_dft_free(one);
-    bf_dft_free(other);
+    bf_dft_free(coarse);
     bf_dft_free(fine);
     return status;
 }

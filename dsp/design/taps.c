@@ -47,17 +47,6 @@ BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfE
     return status;
 }
 
-BfStatus bf_append_samples(BfResponse* response, const double* samples, size_t length,
-                           BfError* error)
-{
-    float* taps = NULL;
-    const BfStatus status = bf_append_filter(response, (double)length, &taps, error);
-    for (size_t t = 0; status == BF_OK && t < length; ++t) {
-        taps[t] = (float)samples[t];
-    }
-    return status;
-}
-
 double bf_fade_out(double position)
 {
     if (position <= 0) {
@@ -117,17 +106,11 @@ BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error)
     return status;
 }
 
-typedef struct {
-    BfDft* dft;
-    BfComplex* spectrum; // of the kernel
-    uint32_t overlap;    // what the kernel adds to a length
-} Convolver;
-
-// Overlap-add. Each block starts and ends on a tap that is not zero.
-static void convolve_into(const Convolver* convolver, const BfFilter* filter, float* result)
+// Overlap-add, with the kernel's spectrum kept in `dft`. Each block starts and ends on a tap that
+// is not zero.
+static void convolve_into(BfDft* dft, uint32_t overlap, const BfFilter* filter, float* result)
 {
-    BfDft* dft = convolver->dft;
-    const size_t block = dft->size - convolver->overlap;
+    const size_t block = dft->size - overlap;
     for (size_t first = 0; first < filter->length;) {
         if (filter->taps[first] == 0) {
             ++first;
@@ -139,58 +122,46 @@ static void convolve_into(const Convolver* convolver, const BfFilter* filter, fl
         }
         bf_dft_forward_taps(dft, filter->taps + first, count);
         for (size_t k = 0; k < dft->bin_count; ++k) {
-            dft->bins[k] = bf_complex_product(dft->bins[k], convolver->spectrum[k]);
+            dft->bins[k] = bf_complex_product(dft->bins[k], dft->kept[k]);
         }
         bf_dft_inverse(dft);
-        for (size_t t = 0; t < count + convolver->overlap; ++t) {
+        for (size_t t = 0; t < count + overlap; ++t) {
             result[first + t] = (float)(result[first + t] + dft->samples[t]);
         }
         first += count;
     }
 }
 
-static BfStatus convolve_each(Convolver* convolver, BfResponse* response, const BfFilter* kernel,
-                              BfError* error)
+BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error)
 {
-    BfDft* dft = convolver->dft;
-    convolver->spectrum = malloc(dft->bin_count * sizeof *convolver->spectrum);
-    if (!convolver->spectrum) {
-        return BF_FAIL_MEMORY(error);
+    const uint32_t overlap = kernel->length - 1;
+    // Blocks of at least twice the kernel spend most of each transform on new taps.
+    const size_t efficient = 3 * (size_t)kernel->length + LEAST_TRANSFORM;
+    const size_t whole = (size_t)kernel->length + bf_response_length(response);
+    BfDft* dft = NULL;
+    BfStatus status = check_growth(response, overlap, error);
+    if (status == BF_OK) {
+        status = bf_dft_new(whole < efficient ? whole : efficient, &dft, error);
+    }
+    if (status != BF_OK) {
+        return status;
     }
     bf_dft_forward_taps(dft, kernel->taps, kernel->length);
-    memcpy(convolver->spectrum, dft->bins, dft->bin_count * sizeof *dft->bins);
-
+    bf_dft_keep(dft);
     for (uint32_t f = 0; f < response->filter_count; ++f) {
         BfFilter* filter = &response->filters[f];
         if (filter->length == 0) {
             continue;
         }
-        const uint32_t length = filter->length + convolver->overlap;
-        float* taps = calloc(length, sizeof *taps);
+        float* taps = calloc(filter->length + overlap, sizeof *taps);
         if (!taps) {
-            return BF_FAIL_MEMORY(error);
+            status = BF_FAIL_MEMORY(error);
+            break;
         }
-        convolve_into(convolver, filter, taps);
-        bf_response_replace(response, filter, (BfFilter){taps, length});
+        convolve_into(dft, overlap, filter, taps);
+        bf_response_replace(response, filter, (BfFilter){taps, filter->length + overlap});
     }
-    return BF_OK;
-}
-
-BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error)
-{
-    Convolver convolver = {.overlap = kernel->length - 1};
-    BfStatus status = check_growth(response, convolver.overlap, error);
-    if (status == BF_OK) {
-        // Blocks of at least twice the kernel spend most of each transform on new taps.
-        const size_t efficient = 3 * (size_t)kernel->length + LEAST_TRANSFORM;
-        const size_t whole = (size_t)kernel->length + bf_response_length(response);
-        status = bf_dft_new(whole < efficient ? whole : efficient, &convolver.dft, error);
-    }
-    if (status == BF_OK) {
-        status = convolve_each(&convolver, response, kernel, error);
-    }
-    free(convolver.spectrum);
-    bf_dft_free(convolver.dft);
+    bf_dft_free(dft);
     return status;
 }
 

@@ -8,6 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The two kinds of filter that a designer can make for one magnitude response.
+typedef enum {
+    BF_PHASE_MINIMUM,
+    BF_PHASE_LINEAR,
+} BfPhase;
+
 // To the nearest frame.
 double bf_ms_to_frames(double ms, uint32_t rate);
 
@@ -16,10 +22,6 @@ BfStatus bf_check_length(double length, BfError* error);
 
 // Appends a filter of `length` zeros, and gives its taps.
 BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfError* error);
-
-// Appends a filter with these taps.
-BfStatus bf_append_samples(BfResponse* response, const double* samples, size_t length,
-                           BfError* error);
 
 // Half a cosine, from 1 at `position` 0 to 0 at 1, and constant outside.
 double bf_fade_out(double position);

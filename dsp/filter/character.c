@@ -62,14 +62,10 @@ static bool is_lopsided(Spread spread)
 static bool is_reverb(const BfResponse* response)
 {
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfResponse alone = {.rate = response->rate,
-                                  .filter_count = 1,
-                                  .path_count = 1,
-                                  .filters = &response->filters[f],
-                                  .paths = &(BfPath){0}};
-        const Spread spread = spread_about_peak(&alone, DIRECT_SECONDS);
+        const BfResponse* alone = BF_BORROW(response->rate, &response->filters[f], 1);
+        const Spread spread = spread_about_peak(alone, DIRECT_SECONDS);
         if (spread.late >= LEAST_LATE_SHARE && spread.early <= MOST_EARLY_OVER_LATE * spread.late &&
-            bf_response_reverb_seconds(&alone) > 0) {
+            bf_response_reverb_seconds(alone) > 0) {
             return true;
         }
     }

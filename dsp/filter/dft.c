@@ -66,9 +66,10 @@ BfStatus bf_dft_new(size_t least, BfDft** dft, BfError* error)
     made->bin_count = size / 2 + 1;
     made->samples = calloc(size, sizeof *made->samples);
     made->bins = calloc(made->bin_count, sizeof *made->bins);
+    made->kept = calloc(made->bin_count, sizeof *made->kept);
     made->twiddles = calloc(size / 2, sizeof *made->twiddles);
     made->scratch = calloc(size / 2, sizeof *made->scratch);
-    if (!made->samples || !made->bins || !made->twiddles || !made->scratch) {
+    if (!made->samples || !made->bins || !made->kept || !made->twiddles || !made->scratch) {
         bf_dft_free(made);
         return BF_FAIL_MEMORY(error);
     }
@@ -84,6 +85,7 @@ void bf_dft_free(BfDft* dft)
     }
     free(dft->samples);
     free(dft->bins);
+    free(dft->kept);
     free(dft->twiddles);
     free(dft->scratch);
     free(dft);
@@ -160,11 +162,18 @@ void bf_dft_forward(BfDft* dft)
 
 void bf_dft_forward_taps(BfDft* dft, const float* taps, size_t count)
 {
-    for (size_t t = 0; t < count; ++t) {
-        dft->samples[t] = taps[t];
+    for (size_t t = 0; t < dft->size; ++t) {
+        dft->samples[t] = t < count ? taps[t] : 0;
     }
-    memset(dft->samples + count, 0, (dft->size - count) * sizeof *dft->samples);
+    for (size_t t = dft->size; t < count; ++t) {
+        dft->samples[t & (dft->size - 1)] += taps[t];
+    }
     bf_dft_forward(dft);
+}
+
+void bf_dft_keep(BfDft* dft)
+{
+    memcpy(dft->kept, dft->bins, dft->bin_count * sizeof *dft->bins);
 }
 
 // The inverse is the forward transform between two conjugations.

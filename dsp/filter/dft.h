@@ -27,6 +27,7 @@ typedef struct {
     size_t bin_count; // size / 2 + 1: from 0 Hz to half the rate
     double* samples;
     BfComplex* bins;
+    BfComplex* kept;     // as many bins again, which only the caller touches
     BfComplex* twiddles; // private
     BfComplex* scratch;  // private
 } BfDft;
@@ -40,8 +41,12 @@ void bf_dft_free(BfDft* dft);
 // bins[k] = sum over t of samples[t] e^(-2 pi i k t / size).
 void bf_dft_forward(BfDft* dft);
 
-// The forward transform of `count` taps, padded with zeros.
+// The forward transform of `count` taps, padded with zeros. Taps that outlast it are wrapped
+// around, which still gives the exact response at its bins.
 void bf_dft_forward_taps(BfDft* dft, const float* taps, size_t count);
+
+// Copies the bins to `kept`.
+void bf_dft_keep(BfDft* dft);
 
 // Undoes the forward transform, with its 1 / size.
 void bf_dft_inverse(BfDft* dft);

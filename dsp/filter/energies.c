@@ -33,11 +33,10 @@ static double soft_edge(double x, double middle, double width)
 BfStatus bf_energies_init(BfEnergies* energies, uint32_t length, uint32_t rate, BfError* error)
 {
     *energies = (BfEnergies){
-        .earlier = calloc(LAGS + 1, sizeof(BfComplex)),
         .sums = calloc(LAGS + 1, sizeof(BfComplex)),
         .window = calloc(2 * REACH, sizeof(double)),
     };
-    if (!energies->earlier || !energies->sums || !energies->window) {
+    if (!energies->sums || !energies->window) {
         return BF_FAIL_MEMORY(error);
     }
     for (uint32_t n = 0; n < 2 * REACH; ++n) {
@@ -53,7 +52,6 @@ void bf_energies_destroy(BfEnergies* energies)
 {
     bf_dft_free(energies->fine);
     bf_dft_free(energies->coarse);
-    free(energies->earlier);
     free(energies->sums);
     free(energies->window);
 }
@@ -104,18 +102,18 @@ static BfEnergyRow take_bass(const BfEnergies* energies, const BfFilter* filter)
 static void autocorrelate(const BfEnergies* energies, const BfFilter* filter)
 {
     BfDft* dft = energies->coarse;
-    memset(energies->earlier, 0, dft->bin_count * sizeof(BfComplex));
+    memset(dft->kept, 0, dft->bin_count * sizeof(BfComplex));
     memset(energies->sums, 0, dft->bin_count * sizeof(BfComplex));
     for (size_t first = 0; first < filter->length; first += LAGS) {
         const size_t left = filter->length - first;
         bf_dft_forward_taps(dft, filter->taps + first, left < LAGS ? left : LAGS);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const BfComplex bin = dft->bins[k];
-            const BfComplex across = bf_complex_product(energies->earlier[k], bin);
+            const BfComplex across = bf_complex_product(dft->kept[k], bin);
             const double sign = k % 2 ? -1 : 1;
             energies->sums[k].re += bf_complex_power(bin) + across.re;
             energies->sums[k].im += across.im;
-            energies->earlier[k] = (BfComplex){sign * bin.re, -sign * bin.im};
+            dft->kept[k] = (BfComplex){sign * bin.re, -sign * bin.im};
         }
     }
     memcpy(dft->bins, energies->sums, dft->bin_count * sizeof(BfComplex));

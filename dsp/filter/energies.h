@@ -27,7 +27,6 @@ typedef struct {
     // Private.
     BfDft* fine;
     BfDft* coarse;
-    BfComplex* earlier;
     BfComplex* sums;
     double* window;
 } BfEnergies;

@@ -42,16 +42,6 @@ static Sums sums_of(const BfFilter* filter)
     return sums;
 }
 
-// Taps that are wrapped around a short transform still give the exact response at its bins.
-static void transform(BfDft* dft, const BfFilter* filter)
-{
-    memset(dft->samples, 0, dft->size * sizeof *dft->samples);
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        dft->samples[t & (dft->size - 1)] += filter->taps[t];
-    }
-    bf_dft_forward(dft);
-}
-
 // `gains` has room for each bin.
 static BfHeadroom measure_output(const BfResponse* response, uint32_t output, BfDft* dft,
                                  double* gains)
@@ -65,7 +55,7 @@ static BfHeadroom measure_output(const BfResponse* response, uint32_t output, Bf
         }
         const BfFilter* filter = &response->filters[response->paths[p].filter];
         worst += sums_of(filter).magnitudes;
-        transform(dft, filter);
+        bf_dft_forward_taps(dft, filter->taps, filter->length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             gains[k] += sqrt(bf_complex_power(dft->bins[k]));
             tone = gains[k] > tone ? gains[k] : tone;
@@ -130,7 +120,7 @@ BfStatus bf_response_loud_gain(const BfResponse* response, double least_db, doub
         if (status != BF_OK) {
             break;
         }
-        transform(dft, &response->filters[f]);
+        bf_dft_forward_taps(dft, response->filters[f].taps, response->filters[f].length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const double bin = bf_complex_power(dft->bins[k]);
             power = bin > power ? bin : power;

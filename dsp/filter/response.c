@@ -3,8 +3,57 @@
 #include "dsp/base/limits.h"
 
 #include <inttypes.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// --- One block of taps that many filters lie in, so that a large file's samples need not be
+// copied.
+
+// From this size on glibc always gives a block a mapping of its own, which advice ends with.
+#define LEAST_HUGE_BYTES ((size_t)32 << 20)
+
+// Applies to the whole pages among the taps.
+static void advise(float* taps, size_t count, int advice)
+{
+    const size_t page = (size_t)getpagesize();
+    const size_t before = (0 - (uintptr_t)taps) % page;
+    const size_t bytes = count * sizeof *taps;
+    if (bytes >= before + page) {
+        madvise((char*)taps + before, (bytes - before) / page * page, advice);
+    }
+}
+
+BfTapStore* bf_tap_store_new(size_t count)
+{
+    BfTapStore* store = count < SIZE_MAX / 2 / sizeof(float)
+                            ? calloc(1, sizeof *store + count * sizeof(float))
+                            : NULL;
+    if (!store) {
+        return NULL;
+    }
+    if (count * sizeof(float) >= LEAST_HUGE_BYTES) {
+        advise(store->taps, count, MADV_HUGEPAGE);
+    }
+    store->users = 1;
+    store->count = count;
+    return store;
+}
+
+void bf_tap_store_leave(BfTapStore* store)
+{
+    if (store && --store->users == 0) {
+        free(store);
+    }
+}
+
+// False for a null store.
+static bool lies_in(const BfTapStore* store, const float* taps)
+{
+    return store && (uintptr_t)taps - (uintptr_t)store->taps < store->count * sizeof *taps;
+}
 
 BfStatus bf_check_rate(uint32_t rate, BfError* error)
 {
@@ -41,7 +90,7 @@ void bf_response_free(BfResponse* response)
         return;
     }
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        if (!bf_tap_store_has(response->store, response->filters[f].taps)) {
+        if (!lies_in(response->store, response->filters[f].taps)) {
             free(response->filters[f].taps);
         }
     }
@@ -86,8 +135,8 @@ BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* 
 
 void bf_response_replace(BfResponse* response, BfFilter* filter, BfFilter other)
 {
-    if (bf_tap_store_has(response->store, filter->taps)) {
-        bf_tap_store_discard(filter->taps, filter->length);
+    if (lies_in(response->store, filter->taps)) {
+        advise(filter->taps, filter->length, MADV_DONTNEED); // gives the system its pages back
     } else {
         free(filter->taps);
     }

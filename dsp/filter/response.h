@@ -2,10 +2,24 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/filter/tap_store.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+// One block of taps that many filters lie in, so that a large file's samples need not be copied.
+// One thread at a time makes and ends its uses.
+typedef struct {
+    size_t users;
+    size_t count;
+    float taps[];
+} BfTapStore;
+
+// `count` zeros with one user, or null when out of memory.
+BfTapStore* bf_tap_store_new(size_t count);
+
+// Ends a use, and the last frees the store. Accepts null.
+void bf_tap_store_leave(BfTapStore* store);
 
 typedef struct {
     float* taps; // finite; a delay is leading zeros
@@ -37,6 +51,11 @@ typedef struct BfResponse {
     bool is_routed;
     BfTapStore* store; // or null. Taps that do not lie there are an allocation of their own
 } BfResponse;
+
+// Filters of somebody else's as a response of one path, through the first. It lasts to the end of
+// the block, and is not to be freed.
+#define BF_BORROW(rate, taken, count)                                                              \
+    (&(BfResponse){rate, 1, 1, 0, count, 1, taken, .paths = &(BfPath){0}})
 
 // Fails on a rate past the limits.
 BfStatus bf_check_rate(uint32_t rate, BfError* error);

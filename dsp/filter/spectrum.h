@@ -1,4 +1,4 @@
-// A filter in frequency: its magnitude response, in dB and never below BF_SILENCE_DB.
+// A filter in frequency: its magnitude response and its loudness, never below BF_SILENCE_DB.
 #pragma once
 
 #include "dsp/base/status.h"
@@ -37,3 +37,8 @@ typedef struct {
 // Searches the bins of one FFT for each filter, so it may read a sharp resonance a little low.
 BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* highest,
                                   BfError* error);
+
+// How many LU louder pink noise (20 Hz to 20 kHz, uncorrelated on all inputs) comes out than it
+// went in, with all channels counted alike, as ITU-R BS.1770 weighs it. It does not depend on the
+// rate, and is BF_SILENCE_DB for a silent response. It allocates.
+BfStatus bf_response_loudness(const BfResponse* response, double* lu, BfError* error);

@@ -33,4 +33,4 @@ const BfParamRow bf_param_rows[BINFOLD_PARAM_COUNT] = {
 ")
 
 target_sources(binfold_dsp PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.c
-  blend.c decay.c envelope.c octaves.c parameters.c shaping.c sources.c stretch.c tone_taps.c)
+  decay.c parameters.c shaping.c sources.c)

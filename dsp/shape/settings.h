@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/design/phase.h"
+#include "dsp/design/taps.h"
 #include "dsp/design/tone.h"
 #include "dsp/filter/response.h"
 

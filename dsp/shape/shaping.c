@@ -4,30 +4,161 @@
 #include "dsp/design/bands.h"
 #include "dsp/design/edits.h"
 #include "dsp/design/taps.h"
+#include "dsp/design/tone.h"
 #include "dsp/filter/headroom.h"
 #include "dsp/filter/levels.h"
-#include "dsp/filter/loudness.h"
-#include "dsp/shape/tone_taps.h"
+#include "dsp/filter/spectrum.h"
 
 #include <math.h>
+
+// --- Cuts, shelves and width for settings that never move: folded into the taps, where they cost
+// nothing. They give the filter the sound that the live stage would add, and lengthen it.
+
+// `deed` is what was done to the taps.
+static BfStatus check_finite(const BfResponse* response, const char* deed, BfError* error)
+{
+    if (!isfinite(bf_response_energy(response))) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "the filter's taps are too large %s", deed);
+    }
+    return BF_OK;
+}
+
+static void swap(BfResponse* one, BfResponse* other)
+{
+    const BfResponse kept = *one;
+    *one = *other;
+    *other = kept;
+}
+
+static BfStatus apply_sections(BfResponse* response, const BfSection* sections, size_t count,
+                               BfError* error)
+{
+    if (!count) {
+        return BF_OK;
+    }
+    BfResponse* kernel = NULL;
+    BfStatus status = bf_response_new(response->rate, 1, 1, &kernel, error);
+    if (status == BF_OK) {
+        status = bf_design_sections(sections, count, BF_DROPPED_GAIN, kernel, error);
+    }
+    if (status == BF_OK) {
+        status = bf_convolve_filters(response, &kernel->filters[0], error);
+    }
+    bf_response_free(kernel);
+    return status == BF_OK ? check_finite(response, "for its tone controls", error) : status;
+}
+
+static BfStatus apply_gentle_cuts(BfResponse* response, const BfCuts* cuts, BfError* error)
+{
+    if (!bf_is_cut_slope(cuts->slope)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "a cut cannot have a slope of %u dB, only of 6, 12, 24, 48 or 120",
+                       cuts->slope);
+    }
+    BfStatus status =
+        cuts->low_hz != 0 ? bf_check_edge(cuts->low_hz, response->rate, error) : BF_OK;
+    if (status == BF_OK && cuts->high_hz != 0) {
+        status = bf_check_edge(cuts->high_hz, response->rate, error);
+    }
+    if (status != BF_OK) {
+        return status;
+    }
+    BfSection sections[BF_MAX_CUT_SECTIONS];
+    const size_t count = bf_cut_sections(cuts, response->rate, sections);
+    return apply_sections(response, sections, count, error);
+}
+
+static BfStatus check_shelf(const char* name, BfShelf shelf, uint32_t rate, BfError* error)
+{
+    const double highest = BF_HIGHEST_TONE * rate;
+    if (shelf.db != 0 && shelf.hz != 0 && shelf.hz != BF_HIGH_SHELF_HZ &&
+        !(shelf.hz >= BF_LOWEST_TONE_HZ && shelf.hz <= highest)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "a %s shelf at %g Hz is out of range: at a sample rate of %u Hz it must be "
+                       "from %g to %g Hz",
+                       name, shelf.hz, rate, BF_LOWEST_TONE_HZ, highest);
+    }
+    return BF_OK;
+}
+
+// Gives `wide` the path `path` of `narrow`, mixed with its twin to the other output.
+static BfStatus add_widened(BfResponse* wide, const BfResponse* narrow, BfPath path,
+                            double widening, BfError* error)
+{
+    BfFilter own = {0};
+    BfFilter other = {0};
+    for (uint32_t p = 0; p < narrow->path_count; ++p) {
+        if (narrow->paths[p].input == path.input) {
+            *(narrow->paths[p].output == path.output ? &own : &other) =
+                narrow->filters[narrow->paths[p].filter];
+        }
+    }
+    const uint32_t length = own.length > other.length ? own.length : other.length;
+    if (!length) {
+        return BF_OK;
+    }
+    float* taps = NULL;
+    const BfStatus status = bf_append_filter(wide, length, &taps, error);
+    if (status != BF_OK) {
+        return status;
+    }
+    for (uint32_t t = 0; t < length; ++t) {
+        const double near = t < own.length ? own.taps[t] : 0;
+        const double far = t < other.length ? other.taps[t] : 0;
+        taps[t] = (float)(near + widening / 2 * (near - far));
+    }
+    path.filter = wide->filter_count - 1;
+    return bf_response_add_path(wide, path, error);
+}
+
+static BfStatus widen(BfResponse* response, double widening, BfError* error)
+{
+    BfResponse* wide = NULL;
+    BfStatus status = bf_response_new(response->rate, response->inputs, 2, &wide, error);
+    for (uint32_t p = 0; status == BF_OK && p < 2 * response->inputs; ++p) {
+        status = add_widened(wide, response, (BfPath){p / 2, p % 2, 0}, widening, error);
+    }
+    if (status == BF_OK) {
+        wide->latency = response->latency;
+        swap(response, wide);
+        status = check_finite(response, "for its tone controls", error);
+    }
+    bf_response_free(wide);
+    return status;
+}
+
+static BfStatus apply_tone(BfResponse* response, const BfTone* tone, BfError* error)
+{
+    BfStatus status = check_shelf("low", tone->low_shelf, response->rate, error);
+    if (status == BF_OK) {
+        status = check_shelf("high", tone->high_shelf, response->rate, error);
+    }
+    if (status == BF_OK && tone->widening != 0 && response->outputs != 2) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "a width needs two outputs, left and right, but the filter has %u",
+                       response->outputs);
+    }
+    if (status == BF_OK) {
+        const BfTone filled = bf_tone_in_range(tone, response->rate);
+        BfSection sections[2];
+        const size_t count = bf_shelf_sections(&filled, response->rate, sections);
+        status = apply_sections(response, sections, count, error);
+    }
+    if (status == BF_OK && tone->widening != 0) {
+        status = widen(response, tone->widening, error);
+    }
+    return status;
+}
 
 // Too small to hear, and large enough that a control which moves the loudness only a little leaves
 // the taps that it does not touch as they were.
 #define MATCH_STEP_DB 0.1
 
+// --- The steps, in their order.
+
 static double to_ms(double frames, uint32_t rate)
 {
     return frames * 1000 / rate;
-}
-
-static BfStatus check_request(const BfShaping* shaping, BfError* error)
-{
-    if (shaping->highcut_hz > 0 && shaping->lowcut_hz >= shaping->highcut_hz) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT,
-                       "the low cut at %g Hz must lie below the high cut at %g Hz",
-                       shaping->lowcut_hz, shaping->highcut_hz);
-    }
-    return BF_OK;
 }
 
 static BfStatus trim_start(BfResponse* response, double frames, BfError* error)
@@ -76,13 +207,9 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
     BfJoined joined;
     BfStatus status = bf_join_sources(response, context, shaping, &joined, shaped, error);
     if (joined.response) {
-        const BfResponse unshaped = *response;
-        *response = *joined.response;
-        *joined.response = unshaped;
+        swap(response, joined.response);
         bf_response_free(joined.response);
-        if (!isfinite(bf_response_energy(response))) {
-            return BF_FAIL(error, BF_OVER_LIMIT, "the filter's taps are too large to be shaped");
-        }
+        status = check_finite(response, "to be shaped", error);
     }
     const uint32_t rate = response->rate;
     const double trimmed = bf_ms_to_frames(shaping->trim_start_ms, rate);
@@ -113,48 +240,28 @@ static BfStatus match(BfResponse* response, double* gain, BfError* error)
     return status;
 }
 
-// Designs one cut, and joins it in series to those in `cuts`, which has at most one filter.
-static BfStatus add_cut(BfResponse* cuts, BfBandKind kind, double hz, BfPhase phase, BfError* error)
-{
-    const BfBands bands = {kind, {hz}, .edge_count = 1, .phase = phase};
-    if (cuts->filter_count == 0) {
-        const BfStatus status = bf_design_bands(&bands, cuts, error);
-        return status == BF_OK ? bf_response_add_path(cuts, (BfPath){0}, error) : status;
-    }
-    BfResponse* next = NULL;
-    BfStatus status = bf_response_new(cuts->rate, 1, 1, &next, error);
-    if (status == BF_OK) {
-        status = bf_design_bands(&bands, next, error);
-    }
-    if (status == BF_OK) {
-        cuts->latency += next->latency;
-        status = bf_convolve_filters(cuts, &next->filters[0], error);
-    }
-    bf_response_free(next);
-    return status;
-}
-
 // The two cuts are joined first, so that the long filters are gone through once.
 static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* error)
 {
     if (shaping->slope && shaping->slope != BF_STEEPEST_CUT && shaping->phase != BF_PHASE_LINEAR) {
         const BfCuts gentle = {shaping->lowcut_hz, shaping->highcut_hz, shaping->slope};
-        return bf_apply_cuts(response, &gentle, error);
+        return apply_gentle_cuts(response, &gentle, error);
     }
+    const BfBands sides[] = {{BF_HIGHPASS, {shaping->lowcut_hz}, 1, .phase = shaping->phase},
+                             {BF_LOWPASS, {shaping->highcut_hz}, 1, .phase = shaping->phase}};
     BfResponse* cuts = NULL;
     BfStatus status = bf_response_new(response->rate, 1, 1, &cuts, error);
-    if (status == BF_OK && shaping->lowcut_hz > 0) {
-        status = add_cut(cuts, BF_HIGHPASS, shaping->lowcut_hz, shaping->phase, error);
+    for (const BfBands* side = sides; side < sides + 2 && status == BF_OK; ++side) {
+        status = side->edges_hz[0] > 0 ? bf_design_bands(side, cuts, error) : BF_OK;
     }
-    if (status == BF_OK && shaping->highcut_hz > 0) {
-        status = add_cut(cuts, BF_LOWPASS, shaping->highcut_hz, shaping->phase, error);
+    if (status == BF_OK && cuts->filter_count == 2) {
+        status =
+            bf_convolve_filters(BF_BORROW(cuts->rate, cuts->filters, 1), &cuts->filters[1], error);
     }
     if (status == BF_OK && cuts->filter_count > 0) {
         response->latency += cuts->latency;
         status = bf_convolve_filters(response, &cuts->filters[0], error);
-        if (status == BF_OK && !isfinite(bf_response_energy(response))) {
-            status = BF_FAIL(error, BF_OVER_LIMIT, "the filter's taps are too large to be cut");
-        }
+        status = status != BF_OK ? status : check_finite(response, "to be cut", error);
     }
     bf_response_free(cuts);
     return status;
@@ -188,10 +295,12 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
 {
     *shaped = (BfShaped){.normalize_gain = 1, .match_gain = 1};
     const uint32_t rate = response->rate;
-    BfStatus status = check_request(shaping, error);
-    if (status == BF_OK) {
-        status = arrange(response, shaping, context, shaped, error);
+    if (shaping->highcut_hz > 0 && shaping->lowcut_hz >= shaping->highcut_hz) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "the low cut at %g Hz must lie below the high cut at %g Hz",
+                       shaping->lowcut_hz, shaping->highcut_hz);
     }
+    BfStatus status = arrange(response, shaping, context, shaped, error);
     if (status == BF_OK && shaping->match) {
         status = match(response, &shaped->match_gain, error);
     }
@@ -206,7 +315,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
         shaped->normalize_gain = normalize(response);
     }
     if (status == BF_OK) {
-        status = bf_apply_tone(response, &shaping->tone, error);
+        status = apply_tone(response, &shaping->tone, error);
     }
     if (status == BF_OK && shaping->headroom) {
         status = take_headroom(response, &shaped->headroom_db, error);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Between measurements from one direction, the nearest view wins, which in a room is that of the
 // right loudspeaker, and then the farthest. These are too small to move the border between two
@@ -10,24 +9,13 @@
 #define VIEW_WEIGHT 1e-4
 #define DISTANCE_WEIGHT 1e-6
 
-static size_t size_of(uint32_t count)
-{
-    return sizeof(BfScene) + count * sizeof(BfBearing);
-}
-
 BfScene* bf_scene_new(uint32_t count)
 {
-    BfScene* scene = calloc(1, size_of(count));
+    BfScene* scene = calloc(1, sizeof *scene + count * sizeof(BfBearing));
     if (scene) {
         scene->count = count;
     }
     return scene;
-}
-
-BfScene* bf_scene_copy(const BfScene* scene)
-{
-    BfScene* copy = malloc(size_of(scene->count));
-    return copy ? memcpy(copy, scene, size_of(scene->count)) : NULL;
 }
 
 uint32_t bf_scene_emitter(const BfScene* scene, BfVector direction)

@@ -28,9 +28,8 @@ typedef struct {
     BfBearing bearings[];
 } BfScene;
 
-// All zeros but the count. Both give null when out of memory. Release them with free().
+// All zeros but the count. Null when out of memory. Release it with free().
 BfScene* bf_scene_new(uint32_t count);
-BfScene* bf_scene_copy(const BfScene* scene);
 
 // The reach that the response's engine needs for the head to turn; 0 if a still one will do.
 static inline uint32_t bf_least_reach(const BfResponse* response)

@@ -1,7 +1,7 @@
 // Matching, and telling which filters want it.
 #include "dsp/design/taps.h"
 #include "dsp/filter/character.h"
-#include "dsp/filter/loudness.h"
+#include "dsp/filter/spectrum.h"
 #include "dsp/load/presets.h"
 #include "tests/design/shaped.h"
 

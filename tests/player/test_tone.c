@@ -136,9 +136,7 @@ static const struct {
     {{.lowcut_hz = 80, .slope = 18}, "18 dB"},
     {{.lowcut_hz = 80, .slope = 12, .phase = BF_PHASE_LINEAR}, "linear"},
     {{.highcut_hz = 24000, .slope = 6}, "24000 Hz"},
-    {{.tone.low_shelf.db = 25}, "low shelf of 25 dB"},
     {{.tone.high_shelf = {3, 23600}}, "high shelf at 23600 Hz"},
-    {{.tone.widening = NAN}, "width"},
     {{.tone.widening = 0.5}, "two outputs"},
 };
 

@@ -14,14 +14,8 @@ static BfStatus follow_ear(BfLoader* loader, BfResponse* set, uint32_t ear, cons
     for (size_t f = 0; f < count; ++f) {
         filters[f] = set->filters[2 * f + ear];
     }
-    BfResponse side = {set->rate,
-                       1,
-                       1,
-                       .filter_count = (uint32_t)count,
-                       .path_count = 1,
-                       .filters = filters,
-                       .paths = &(BfPath){0}};
-    status = status != BF_OK ? status : bf_convolve_filters(&side, kernel, loader->error);
+    BfResponse* side = BF_BORROW(set->rate, filters, (uint32_t)count);
+    status = status != BF_OK ? status : bf_convolve_filters(side, kernel, loader->error);
     for (size_t f = 0; f < count; ++f) {
         set->filters[2 * f + ear] = filters[f];
     }

@@ -49,10 +49,8 @@ static BfStatus add_filter(BfResponse* response, BfEarFilter ear, uint32_t frame
     for (uint32_t t = 0; t < frames; ++t) {
         filter->taps[t] = ear.gain * ear.taps[t];
     }
-    BfResponse alone = {
-        response->rate,       1, 1, .filter_count = 1, .path_count = 1, .filters = filter,
-        .paths = &(BfPath){0}};
-    return ear.delay > 0 ? bf_delay_finely(&alone, ear.delay, error) : BF_OK;
+    return ear.delay > 0 ? bf_delay_finely(BF_BORROW(response->rate, filter, 1), ear.delay, error)
+                         : BF_OK;
 }
 
 // A response with no paths yet, of the `count` filters in `chosen`, or if that is null, of all.
