@@ -20,11 +20,19 @@ static const struct {
                          "set Raw format to \"EQ curve\" to use it as one"},
     [BF_REMEDY_LIST] = {BINFOLD_PARAM_LAYOUT, "--layout list reads all values as one filter",
                         "Layout \"One list\" reads all values as one filter"},
-    [BF_REMEDY_ROWS] = {BINFOLD_PARAM_LAYOUT,
-                        "--layout rows reads each row or block as a channel, list all as one "
-                        "filter, and any other layout each column",
-                        "Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
-                        "as one filter, and any other each column"},
+    [BF_REMEDY_ROWS] = {BINFOLD_PARAM_LAYOUT, "--layout rows reads each row or block as a channel",
+                        "Layout \"Rows\" reads each row or block as a channel"},
+    [BF_REMEDY_ROWS_OR_LIST] =
+        {BINFOLD_PARAM_LAYOUT,
+         "--layout rows reads each row or block as a channel, and list all as one filter",
+         "Layout \"Rows\" reads each row or block as a channel, and \"One list\" all as one "
+         "filter"},
+    [BF_REMEDY_TEXT_LAYOUT] =
+        {BINFOLD_PARAM_LAYOUT,
+         "--layout rows reads each row or block as a channel, list all as one "
+         "filter, and any other layout each column",
+         "Layout \"Rows\" reads each row or block as a channel, \"One list\" all "
+         "as one filter, and any other each column"},
     [BF_REMEDY_SPEAKERS] = {BINFOLD_PARAM_SPEAKERS,
                             "--speakers says where they stand, or that they are ambix",
                             "binfold Binaural has Speakers for that"},

@@ -5,7 +5,7 @@ import pathlib
 import numpy as np
 import pytest
 
-from commands import assert_exact, refusal, taps_of
+from commands import assert_exact, refusal, run, taps_of
 from harness import SEED
 
 ROUNDS = 8
@@ -159,6 +159,24 @@ def test_what_is_no_filter_is_never_played(kind):
         pathlib.Path("ir").write_text(rng.choice(["", "My file\n", "* saved\n\n"]) + text)
         layout = rng.choice(["auto", "parallel"])
         assert refusal("--ir", "ir", "--layout", layout).startswith("binfold: ir: ")
+
+
+@pytest.mark.parametrize("text, layouts", [
+    ("0.5\n0.2\n-0.1\n\n0.5\n0.1\n0.2\n", {"rows", "list"}),
+    ("0.5 0.1\n0.2 0.3\n\n0.5\n", {"rows", "list"}),
+    ("0.5\n0.25\nRight\n0.25\n", {"rows"}),
+    ("0.5 0.1\n0.2 -0.3\n\n0.4 0.1\n-0.1 0.2\n", {"rows", "list", "parallel"}),
+])
+def test_a_refusal_offers_just_the_layouts_that_read_the_text(text, layouts):
+    pathlib.Path("ir").write_text(text)
+    said = refusal("--ir", "ir")
+    offers = {"rows": "--layout rows", "list": "list all", "parallel": "any other layout"}
+    for layout, words in offers.items():
+        assert (words in said) == (layout in layouts)
+        if layout in layouts:
+            run("info", "--ir", "ir", "--layout", layout)
+        else:
+            refusal("--ir", "ir", "--layout", layout)
 
 
 @pytest.mark.parametrize("text, options, words", [

@@ -115,8 +115,9 @@ static BfStatus choose_reading(const BfGrid* grid, const BfSound* sound, Reading
         *reading = in_turn(shape, 1);
     } else if (shape->odd_row) {
         return refuse_odd_row(loader, shape,
-                              shape->blocks > 1 || shape->columns > LONGEST_WRAP ? BF_REMEDY_ROWS
-                                                                                 : BF_REMEDY_LIST);
+                              shape->blocks > 1 || shape->columns > LONGEST_WRAP
+                                  ? BF_REMEDY_ROWS_OR_LIST
+                                  : BF_REMEDY_LIST);
     } else if (!wants_columns && shape->columns > MOST_PLAIN_COLUMNS &&
                shape->columns > shape->rows) {
         *reading = (Reading){BF_GRID_BY_ROW, shape->rows, shape->columns, 1,
@@ -134,14 +135,14 @@ static BfStatus refuse_doubt(BfLoader* loader, const BfGridShape* shape, Doubt d
 {
     if (doubt == MAY_BE_ROWS) {
         return BF_REFUSE(
-            loader, BF_REMEDY_ROWS,
+            loader, BF_REMEDY_TEXT_LAYOUT,
             "%" PRIu64 " rows of %" PRIu64
             " values could be a channel in each row, one wrapped list, or a channel in each column",
             shape->rows, shape->columns);
     }
     if (doubt == MAY_BE_BLOCKS) {
         return BF_REFUSE(
-            loader, BF_REMEDY_ROWS,
+            loader, shape->widest > 1 ? BF_REMEDY_TEXT_LAYOUT : BF_REMEDY_ROWS_OR_LIST,
             "the values stand in %" PRIu64
             " blocks, the second from line %u, which could be several channels or one filter; "
             "if they are one, remove the lines between them",
