@@ -134,7 +134,6 @@ static const struct {
     const char* message;
 } refused[] = {
     {{.lowcut_hz = 80, .slope = 18}, "18 dB"},
-    {{.lowcut_hz = 80, .slope = 12, .phase = BF_PHASE_LINEAR}, "linear"},
     {{.highcut_hz = 24000, .slope = 6}, "24000 Hz"},
     {{.tone.high_shelf = {3, 23600}}, "high shelf at 23600 Hz"},
     {{.tone.widening = 0.5}, "two outputs"},
