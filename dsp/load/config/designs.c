@@ -312,8 +312,7 @@ bool bf_is_design_command(BfSpan line)
 static const DesignCommand* take_command(BfWords* words)
 {
     if (is_graphic_eq(words->rest)) {
-        words->rest =
-            bf_span_trim((BfSpan){words->rest.begin + strlen(GRAPHIC_EQ), words->rest.end});
+        words->rest = bf_span_skip(words->rest, strlen(GRAPHIC_EQ));
         return &graphic_eq;
     }
     const BfSpan name = bf_words_next(words);

@@ -319,8 +319,7 @@ BfStatus bf_config_run(BfConfig* config, BfWords* words)
         }
     }
     // To make a comment of such a line would change the sound.
-    if (bf_span_begins(name, "Preamp:") || bf_span_is(name, "Filter") ||
-        bf_span_is(name, "Filter:")) {
+    if (bf_span_begins(name, "Preamp:") || bf_span_is_among(name, "Filter Filter:")) {
         return BF_FAIL(words->error, BF_BAD_FILE,
                        "'%.*s' is Equalizer APO's; keep its lines in a file of their own, and put "
                        "that in series with /then FILE",

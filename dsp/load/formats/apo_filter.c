@@ -46,15 +46,10 @@ typedef struct {
     double slope; // dB an octave
 } Values;
 
-static void skip(BfWords* words, size_t bytes)
-{
-    words->rest = bf_span_trim((BfSpan){words->rest.begin + bytes, words->rest.end});
-}
-
 bool bf_apo_take(BfWords* words, const char* word)
 {
     const bool is_there = words->status == BF_OK && bf_span_begins(words->rest, word);
-    skip(words, is_there ? strlen(word) : 0);
+    words->rest = bf_span_skip(words->rest, is_there ? strlen(word) : 0);
     return is_there;
 }
 
@@ -78,7 +73,7 @@ double bf_apo_read_number(BfWords* words, const char* what, double least, double
                         bf_span_shown(words->rest), words->rest.begin);
         return least;
     }
-    skip(words, bf_span_length(number));
+    words->rest = bf_span_skip(words->rest, bf_span_length(number));
     bf_apo_take(words, unit);
     return value;
 }

@@ -18,24 +18,15 @@ static double at(BfNumbers numbers, size_t index)
     return numbers.first[index * numbers.stride];
 }
 
-typedef struct {
-    double least;
-    double most;
-    double last;
-    size_t rises; // from one number to the next
-    size_t falls;
-    size_t sign_changes;
-    size_t above_1;
-    size_t below_minus_1;
-    size_t audible; // from 15 up
-    bool are_whole;
-    bool are_symmetric;
-} Summary;
-
-static Summary summarize(BfNumbers numbers)
+BfSummary bf_summarize(BfNumbers numbers)
 {
-    Summary summary = {at(numbers, 0), at(numbers, 0), at(numbers, 0), .are_whole = true,
-                       .are_symmetric = true};
+    const double first = at(numbers, 0);
+    BfSummary summary = {first,
+                         first,
+                         first,
+                         .are_whole = true,
+                         .are_symmetric = true,
+                         .are_indices = numbers.count > 1 && (first == 0 || first == 1)};
     for (size_t n = 0; n < numbers.count; ++n) {
         const double value = at(numbers, n);
         summary.least = value < summary.least ? value : summary.least;
@@ -48,8 +39,11 @@ static Summary summarize(BfNumbers numbers)
         summary.audible += value >= LEAST_TOP_HZ;
         summary.are_whole = summary.are_whole && value == floor(value);
         summary.are_symmetric &= value == at(numbers, numbers.count - 1 - n);
+        summary.are_indices &= value == first + (double)n;
         summary.last = value;
     }
+    summary.peak = fmax(summary.most, -summary.least);
+    summary.only_rise = summary.rises + 1 == numbers.count;
     return summary;
 }
 
@@ -60,25 +54,6 @@ bool bf_is_usual_rate(double hz)
         is_usual |= hz == usual_rates[r];
     }
     return is_usual;
-}
-
-bool bf_numbers_are_indices(BfNumbers numbers)
-{
-    const double start = at(numbers, 0);
-    size_t count = 0;
-    while (count < numbers.count && at(numbers, count) == start + (double)count) {
-        ++count;
-    }
-    return count == numbers.count && count > 1 && (start == 0 || start == 1);
-}
-
-bool bf_numbers_only_rise(BfNumbers numbers)
-{
-    size_t count = 1;
-    while (count < numbers.count && at(numbers, count) > at(numbers, count - 1)) {
-        ++count;
-    }
-    return count == numbers.count;
 }
 
 // How far a number may be from its place on a straight line that rises; negative if they are on no
@@ -129,12 +104,12 @@ uint32_t bf_numbers_rate_as_times(BfNumbers numbers, uint32_t stated_rate)
 
 bool bf_numbers_are_frequencies(BfNumbers numbers, BfNumbers levels)
 {
-    const Summary hz = summarize(numbers);
+    const BfSummary hz = bf_summarize(numbers);
     if (numbers.count < 2 || hz.least < 0 || hz.most < LEAST_TOP_HZ) {
         return false;
     }
     const size_t steps = numbers.count - 1;
-    const Summary db = summarize(levels);
+    const BfSummary db = bf_summarize(levels);
     const bool are_levels = db.most <= MOST_LEVEL_DB && db.least >= -5 * MOST_LEVEL_DB;
     // Whole-number taps also fall, but to a run of zeros, and with the other channel.
     const bool rises =
@@ -154,32 +129,20 @@ bool bf_numbers_are_an_axis(BfNumbers numbers)
         return numbers.count >= LONG_RUN / 2 && slack_on_line(numbers) >= 0 &&
                at(numbers, 1) - at(numbers, 0) < 1e-3;
     }
-    const Summary summary = summarize(numbers);
+    const BfSummary summary = bf_summarize(numbers);
     const bool is_long_rise = !summary.falls && summary.rises + 1 >= LONG_RUN && summary.most > 0;
     return is_long_rise || slack_on_line(numbers) >= 0;
 }
 
-double bf_numbers_peak(BfNumbers numbers)
-{
-    const Summary summary = summarize(numbers);
-    return fmax(summary.most, -summary.least);
-}
-
-bool bf_numbers_never_fall(BfNumbers numbers)
-{
-    return !summarize(numbers).falls;
-}
-
 bool bf_numbers_swell(BfNumbers numbers)
 {
-    return numbers.count > 2 && bf_numbers_only_rise(numbers) && slack_on_line(numbers) < 0;
+    return numbers.count > 2 && bf_summarize(numbers).only_rise && slack_on_line(numbers) < 0;
 }
 
 bool bf_numbers_are_decibels(BfNumbers numbers)
 {
     const size_t count = numbers.count;
-    const Summary summary = summarize(numbers);
-    const double peak = fmax(summary.most, -summary.least);
+    const BfSummary summary = bf_summarize(numbers);
     if (count < 2 || summary.most > MOST_LEVEL_DB || (summary.are_whole && summary.are_symmetric)) {
         return false;
     }
@@ -206,6 +169,6 @@ bool bf_numbers_are_decibels(BfNumbers numbers)
     // away.
     const bool is_slow = 4 * summary.sign_changes <= count;
     return 2 * (summary.above_1 + summary.below_minus_1) > count && is_slow &&
-           (count >= LONG_RUN || summary.least >= 20) && fabs(summary.last) > peak / 20 &&
+           (count >= LONG_RUN || summary.least >= 20) && fabs(summary.last) > summary.peak / 20 &&
            !summary.are_symmetric;
 }

@@ -12,8 +12,24 @@ typedef struct {
     size_t count;
 } BfNumbers;
 
-// 0, 1, 2 and so on, or the same from 1.
-bool bf_numbers_are_indices(BfNumbers numbers);
+typedef struct {
+    double least;
+    double most;
+    double last;
+    double peak;  // the largest magnitude
+    size_t rises; // from one number to the next
+    size_t falls;
+    size_t sign_changes;
+    size_t above_1;
+    size_t below_minus_1;
+    size_t audible; // from 15 up
+    bool are_whole;
+    bool are_symmetric;
+    bool are_indices; // 0, 1, 2 and so on, or the same from 1
+    bool only_rise;   // which a few taps may do by chance
+} BfSummary;
+
+BfSummary bf_summarize(BfNumbers numbers);
 
 // The rate whose frames they are the times of, in s or ms and however rounded; or 0. It is
 // `stated_rate`, if that is not 0, or else one of the usual ones.
@@ -24,14 +40,6 @@ bool bf_numbers_are_frequencies(BfNumbers numbers, BfNumbers levels);
 
 // Whether they rise for so long, or so evenly, that they are an axis of some other kind.
 bool bf_numbers_are_an_axis(BfNumbers numbers);
-
-// Whether each is above the one before, which a few taps may be by chance.
-bool bf_numbers_only_rise(BfNumbers numbers);
-
-// The largest of their magnitudes.
-double bf_numbers_peak(BfNumbers numbers);
-
-bool bf_numbers_never_fall(BfNumbers numbers);
 
 // Whether each is above the last, but by no even step, as in a decay that was reversed.
 bool bf_numbers_swell(BfNumbers numbers);

@@ -7,22 +7,13 @@ static bool is_separator(char character)
     return character == ',' || character == ';';
 }
 
-static bool is_not_finite(BfSpan field)
-{
-    static const char* const words[] = {"nan", "inf", "infinity", "nan(ind)"};
-    field.begin += field.begin < field.end && (*field.begin == '-' || *field.begin == '+');
-    for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
-        if (bf_span_is(field, words[w])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool bf_field_is_value(BfSpan field)
 {
     double value = 0;
-    return bf_span_number(field, &value) || is_not_finite(field);
+    const bool has_sign = field.begin < field.end && (*field.begin == '-' || *field.begin == '+');
+    return bf_span_number(field, &value) ||
+           bf_span_is_among((BfSpan){field.begin + has_sign, field.end},
+                            "nan inf infinity nan(ind)");
 }
 
 // A semicolon separates when a value or nothing lies between it and the next one.
@@ -99,7 +90,7 @@ bool bf_fields_next(BfFields* fields, BfSpan* field)
                    : (BfSpan){rest->begin, end_of_field(fields)};
     *rest = bf_span_trim((BfSpan){quote ? quote + 1 : field->end, rest->end});
     if (rest->begin < rest->end && is_separator(*rest->begin)) {
-        *rest = bf_span_trim((BfSpan){rest->begin + 1, rest->end});
+        *rest = bf_span_skip(*rest, 1);
     }
     return true;
 }
@@ -120,15 +111,6 @@ typedef struct {
     bool not_thousands;    // an inner comma that is not like the one in "1,024"
 } Clues;
 
-static size_t leading_digits(BfSpan span)
-{
-    size_t count = 0;
-    while (span.begin + count < span.end && bf_is_digit(span.begin[count])) {
-        ++count;
-    }
-    return count;
-}
-
 // Returns the number of inner commas.
 static size_t study_field(BfSpan field, Clues* clues)
 {
@@ -140,7 +122,7 @@ static size_t study_field(BfSpan field, Clues* clues)
             continue;
         }
         const BfSpan after = {at + 1, field.end};
-        const size_t digits = leading_digits(after);
+        const size_t digits = strspn(after.begin, "0123456789"); // a field ends before no digit
         const bool follows_zero = at[-1] == '0' && (at - 1 == part || !bf_is_digit(at[-2]));
         const char* next = after.begin + digits;
         clues->fraction |= (at[1] == '0' && digits > 1) || (follows_zero && *part == '-') ||

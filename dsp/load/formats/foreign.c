@@ -95,8 +95,7 @@ static bool begins_with_mark(BfSpan line, const char* mark)
 static const Kind* kind_of_text(BfSpan text)
 {
     const BfSpan start = bf_span_trim(text);
-    if (bf_span_begins(start, "{") &&
-        bf_span_begins(bf_span_trim((BfSpan){start.begin + 1, start.end}), "\"")) {
+    if (bf_span_begins(start, "{") && bf_span_begins(bf_span_skip(start, 1), "\"")) {
         return &json;
     }
     const bool is_octaves = bf_span_begins(start, "# Created by Octave");

@@ -22,23 +22,21 @@ typedef struct {
 static BfStatus refuse_value(const Walk* walk, BfSpan field, const char* fault, uint64_t channel,
                              uint64_t frame)
 {
-    if (bf_span_is(field, "[-inf]") || bf_span_is(field, "-inf")) {
-        return BF_FAIL(
-            walk->error, BF_BAD_FILE,
-            "line %u: '%.*s' is silence in dB, and levels in dB have lost the taps' signs; "
-            "export them on a linear scale",
-            walk->lines.number, bf_span_shown(field), field.begin);
+    if (bf_span_is_among(field, "[-inf] -inf")) {
+        return BF_FAIL(walk->error, BF_BAD_FILE,
+                       "'%.*s' is silence in dB, and levels in dB have lost the taps' signs; "
+                       "export them on a linear scale",
+                       bf_span_shown(field), field.begin);
     }
-    return BF_FAIL(
-        walk->error, BF_BAD_FILE, "line %u: '%.*s' is %s (channel %" PRIu64 ", frame %" PRIu64 ")",
-        walk->lines.number, bf_span_shown(field), field.begin, fault, channel + 1, frame);
+    return BF_FAIL(walk->error, BF_BAD_FILE,
+                   "'%.*s' is %s (channel %" PRIu64 ", frame %" PRIu64 ")", bf_span_shown(field),
+                   field.begin, fault, channel + 1, frame);
 }
 
 static BfStatus take_tap(Walk* walk, BfSpan field, uint64_t column)
 {
     if (field.begin == field.end) {
-        return BF_FAIL(walk->error, BF_BAD_FILE, "line %u: value %" PRIu64 " is missing",
-                       walk->lines.number, column + 1);
+        return BF_FAIL(walk->error, BF_BAD_FILE, "value %" PRIu64 " is missing", column + 1);
     }
     const uint64_t index = walk->shape.values++;
     const uint64_t place = walk->block_values++;
@@ -68,10 +66,9 @@ static BfStatus refuse_words(const Walk* walk, BfSpan values)
     BfFields fields = {values, walk->grid->decimal_commas};
     for (BfSpan field; bf_fields_next(&fields, &field);) {
         if (!bf_field_is_value(field) && !bf_span_is(field, "[-inf]")) {
-            return BF_FAIL(
-                walk->error, BF_BAD_FILE,
-                "line %u: '%.*s' is not a number; a title or a comment needs a # before it",
-                walk->lines.number, bf_span_shown(field), field.begin);
+            return BF_FAIL(walk->error, BF_BAD_FILE,
+                           "'%.*s' is not a number; a title or a comment needs a # before it",
+                           bf_span_shown(field), field.begin);
         }
     }
     return BF_OK;
@@ -129,11 +126,9 @@ static bool has_more_groups(BfSpan after_values)
 static BfStatus take_row(Walk* walk, BfSpan values, BfSpan line)
 {
     if (has_more_groups((BfSpan){values.end, line.end})) {
-        return BF_FAIL(
-            walk->error, BF_BAD_FILE,
-            "line %u: semicolons part groups of values, which could be rows or the points of a "
-            "frequency response; give each a line of its own",
-            walk->lines.number);
+        return BF_FAIL(walk->error, BF_BAD_FILE,
+                       "semicolons part groups of values, which could be rows or the points of a "
+                       "frequency response; give each a line of its own");
     }
     BfFields fields = {values, walk->grid->decimal_commas};
     BfStatus status = BF_OK;
@@ -160,15 +155,14 @@ static BfStatus take_minidsp_row(Walk* walk, BfSpan values)
         char name[24];
         const int length = snprintf(name, sizeof name, "b%" PRIu64, walk->shape.rows);
         const BfSpan rest = fields.rest;
-        const BfSpan after = bf_span_begins(rest, name)
-                                 ? bf_span_trim((BfSpan){rest.begin + length, rest.end})
-                                 : (BfSpan){rest.end, rest.end};
+        const BfSpan after =
+            bf_span_skip(rest, bf_span_begins(rest, name) ? (size_t)length : bf_span_length(rest));
         if (!bf_span_begins(after, "=")) {
-            return BF_FAIL(walk->error, BF_BAD_FILE, "line %u: '%.*s' stands where '%s =' is due%s",
-                           walk->lines.number, bf_span_shown(rest), rest.begin, name,
+            return BF_FAIL(walk->error, BF_BAD_FILE, "'%.*s' stands where '%s =' is due%s",
+                           bf_span_shown(rest), rest.begin, name,
                            bf_span_begins(rest, "a") ? "; biquads are not an FIR filter" : "");
         }
-        fields.rest = bf_span_trim((BfSpan){after.begin + 1, after.end});
+        fields.rest = bf_span_skip(after, 1);
         BfSpan field = fields.rest;
         bf_fields_next(&fields, &field);
         status = take_tap(walk, field, 0);
@@ -197,11 +191,10 @@ static BfStatus take_heading(Walk* walk, BfSpan heading)
 {
     const bool is_last = bf_span_length(bf_span_trim(walk->lines.rest)) == 0;
     if (!walk->grid->takes_headings || is_last) {
-        return BF_REFUSE(
-            walk->grid->loader, is_last ? BF_REMEDY_NONE : BF_REMEDY_ROWS,
-            "line %u: '%.*s' is not a finite number, and a comment needs a # before it%s",
-            walk->lines.number, bf_span_shown(heading), heading.begin,
-            is_last ? "" : "; it may head another channel");
+        return BF_REFUSE(walk->grid->loader, is_last ? BF_REMEDY_NONE : BF_REMEDY_ROWS,
+                         "'%.*s' is not a finite number, and a comment needs a # before it%s",
+                         bf_span_shown(heading), heading.begin,
+                         is_last ? "" : "; it may head another channel");
     }
     end_block(walk);
     return BF_OK;
@@ -226,7 +219,9 @@ static BfStatus run(Walk* walk)
         }
     }
     end_block(walk);
-    return status;
+    return status == BF_OK ? BF_OK
+                           : BF_FAIL(walk->error, status, "line %u: %s", walk->lines.number,
+                                     walk->error->message);
 }
 
 BfStatus bf_grid_measure(BfGrid* grid)
@@ -244,7 +239,9 @@ BfStatus bf_grid_measure(BfGrid* grid)
     return status;
 }
 
-BfStatus bf_grid_fill(const BfGrid* grid, BfGridOrder order, const BfSound* sound)
+BfStatus bf_grid_fill(const BfGrid* grid, BfGridOrder order, uint64_t channels, uint64_t frames,
+                      BfSound* sound)
 {
-    return run(&(Walk){.grid = grid, .sound = sound, .order = order});
+    const BfStatus status = bf_sound_allocate(grid->loader, channels, frames, sound);
+    return status != BF_OK ? status : run(&(Walk){.grid = grid, .sound = sound, .order = order});
 }

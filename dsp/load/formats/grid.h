@@ -38,5 +38,6 @@ typedef struct {
 
 BfStatus bf_grid_measure(BfGrid* grid);
 
-// `sound` has room for all the values in that order.
-BfStatus bf_grid_fill(const BfGrid* grid, BfGridOrder order, const BfSound* sound);
+// Allocates `sound`. The size has room for all the values in that order.
+BfStatus bf_grid_fill(const BfGrid* grid, BfGridOrder order, uint64_t channels, uint64_t frames,
+                      BfSound* sound);

@@ -19,6 +19,11 @@ enum {
     LEAST_STRAY = 16, // that stands out by its size alone
 };
 
+static BfNumbers column(const BfSound* sound, uint32_t channel)
+{
+    return (BfNumbers){sound->taps[channel], 1, sound->frames};
+}
+
 static bool table_has_fractions(const BfSound* sound, uint64_t first_frame)
 {
     for (uint32_t c = 0; c < sound->channels; ++c) {
@@ -109,10 +114,7 @@ static BfStatus check_strays(BfLoader* loader, const BfSound* sound)
                              : "part of a header; put a # before each line that is not a tap");
 }
 
-static BfNumbers column(const BfSound* sound, uint32_t channel)
-{
-    return (BfNumbers){sound->taps[channel], 1, sound->frames};
-}
+// --- Columns and lists that are something else.
 
 static BfStatus refuse_response(BfLoader* loader)
 {
@@ -137,30 +139,15 @@ static BfStatus refuse_axis(BfLoader* loader, uint32_t channel)
                    channel + 1);
 }
 
-// A unit may follow the word, as in "Freq(Hz)" or "time_s".
-static bool heading_begins(const BfPreamble* preamble, const char* const* words)
+// The first word of the heading, without a unit as in "Freq(Hz)" or "time_s". Null with no heading.
+static BfSpan first_name(const BfPreamble* preamble)
 {
-    BfFields fields = {preamble->heading, false};
-    BfSpan first = {0};
-    const bool has_heading = bf_fields_next(&fields, &first);
-    for (const char* mark = "([_"; has_heading && *mark; ++mark) {
-        first = bf_span_trim(bf_span_split(&(BfSpan){first.begin, first.end}, *mark));
+    BfSpan name = {0};
+    bf_fields_next(&(BfFields){preamble->heading, false}, &name);
+    for (const char* mark = "([_"; name.begin && *mark; ++mark) {
+        name = bf_span_trim(bf_span_split(&(BfSpan){name.begin, name.end}, *mark));
     }
-    for (; has_heading && *words; ++words) {
-        if (bf_span_is(first, *words)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static double peak_of(const BfSound* sound)
-{
-    double peak = 0;
-    for (uint32_t c = 0; c < sound->channels; ++c) {
-        peak = fmax(peak, bf_numbers_peak(column(sound, c)));
-    }
-    return peak;
+    return name;
 }
 
 // pandas writes every float with a point or an exponent, and only its heading without.
@@ -195,13 +182,14 @@ static void drop_column_numbers(BfLoader* loader, const BfPreamble* preamble, Bf
 // By its name, or by naming only the other columns, as pandas and Audacity do.
 static bool names_an_index(const BfPreamble* preamble, const BfSound* sound)
 {
-    static const char* const index_words[] = {"",       "index",   "idx", "i",     "n", "no",
-                                              "sample", "samples", "tap", "frame", NULL};
+    const BfSpan name = first_name(preamble);
     uint32_t separators = 0;
     for (const char* at = preamble->heading.begin; at != preamble->heading.end; ++at) {
         separators += *at == ';' || *at == '\t';
     }
-    return heading_begins(preamble, index_words) || preamble->channels + 1 == sound->channels ||
+    return (name.begin && name.begin == name.end) ||
+           bf_span_is_among(name, "index idx i n no sample samples tap frame") ||
+           preamble->channels + 1 == sound->channels ||
            (separators && separators + 2 == sound->channels);
 }
 
@@ -218,7 +206,7 @@ static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSo
     if (is_announced || (rate && (first.count > 3 || first.first[0] == 0))) {
         bf_note(loader, "%s: the first column is time, and not a channel", sound->file.path);
         sound->rate = preamble->rate ? preamble->rate : rate;
-    } else if (bf_numbers_are_indices(first) && names_an_index(preamble, sound)) {
+    } else if (bf_summarize(first).are_indices && names_an_index(preamble, sound)) {
         bf_note(loader, "%s: the first column is an index, and not a channel", sound->file.path);
     } else {
         return;
@@ -230,23 +218,22 @@ static void drop_first_column(BfLoader* loader, const BfPreamble* preamble, BfSo
 // A heading settles what a few numbers leave open.
 static BfStatus check_heading(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound)
 {
-    static const char* const frequency_words[] = {"freq", "frequency", "hz", "khz",
-                                                  "f",    "fc",        NULL};
-    static const char* const time_words[] = {"time", "t", "delay", "ms", "seconds", NULL};
+    const BfSpan name = first_name(preamble);
     const BfNumbers first = column(sound, 0);
-    const bool may_be_axis = first.count > 1 && bf_numbers_never_fall(first);
-    if (heading_begins(preamble, frequency_words) &&
+    const bool may_be_axis = first.count > 1 && !bf_summarize(first).falls;
+    if (bf_span_is_among(name, "freq frequency hz khz f fc") &&
         (may_be_axis || first.first[first.count - 1] > 1)) {
         return refuse_response(loader);
     }
-    return may_be_axis && heading_begins(preamble, time_words) ? refuse_axis(loader, 0) : BF_OK;
+    return may_be_axis && bf_span_is_among(name, "time t delay ms seconds") ? refuse_axis(loader, 0)
+                                                                            : BF_OK;
 }
 
 // Two or three numbers must begin and end as frequencies do to be taken for them.
 static bool are_a_few_frequencies(BfNumbers numbers, BfNumbers levels)
 {
-    return *numbers.first >= 10 && bf_numbers_only_rise(numbers) &&
-           bf_numbers_peak(numbers) > 2 * bf_numbers_peak(levels) &&
+    return *numbers.first >= 10 && bf_summarize(numbers).only_rise &&
+           bf_summarize(numbers).peak > 2 * bf_summarize(levels).peak &&
            bf_numbers_are_frequencies(numbers, levels);
 }
 
@@ -261,20 +248,15 @@ static bool is_turned_curve(const BfSound* sound)
                                    (BfNumbers){sound->taps[0] + 1, stride, sound->channels})));
 }
 
-static bool all_swell(const BfSound* sound)
+static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound,
+                              bool is_past_full_scale)
 {
-    uint32_t count = 0;
-    while (count < sound->channels && bf_numbers_swell(column(sound, count))) {
-        ++count;
+    bool all_swell = !is_past_full_scale;
+    for (uint32_t c = 0; c < sound->channels && all_swell; ++c) {
+        all_swell = bf_numbers_swell(column(sound, c));
     }
-    return count == sound->channels;
-}
-
-static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, const BfSound* sound)
-{
     const BfStatus status = check_heading(loader, preamble, sound);
-    const bool is_past_full_scale = peak_of(sound) > 1;
-    if (status != BF_OK || (!is_past_full_scale && all_swell(sound))) {
+    if (status != BF_OK || all_swell) {
         return status;
     }
     if (is_turned_curve(sound)) {
@@ -282,7 +264,7 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
     }
     for (uint32_t c = 0; c < sound->channels && (c == 0 || sound->frames > 3); ++c) {
         const BfNumbers numbers = column(sound, c);
-        if (bf_numbers_are_indices(numbers) &&
+        if (bf_summarize(numbers).are_indices &&
             (numbers.count > 3 || (numbers.count == 3 && table_has_fractions(sound, 0)))) {
             return refuse_axis(loader, c);
         }
@@ -293,13 +275,13 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
             return refuse_axis(loader, c);
         }
     }
-    if (sound->channels == 2 && heading_begins(preamble, (const char*[]){"right", "r", NULL})) {
+    if (sound->channels == 2 && bf_span_is_among(first_name(preamble), "right r")) {
         bf_warn(loader,
                 "%s: the heading begins with the right channel, but the first column is played as "
                 "the left",
                 sound->file.path);
     }
-    if (sound->frames > 3 && bf_numbers_only_rise(column(sound, 0))) {
+    if (sound->frames > 3 && bf_summarize(column(sound, 0)).only_rise) {
         // Such as dB against kHz, or against a share of the band.
         if (is_past_full_scale) {
             return refuse_axis(loader, 0);
@@ -323,14 +305,14 @@ static BfStatus check_list(BfLoader* loader, BfNumbers all, uint64_t row_length)
             continue;
         }
         const bool rises_far =
-            bf_numbers_only_rise(numbers) && numbers.first[(numbers.count - 1) * stride] >= 1000;
+            bf_summarize(numbers).only_rise && numbers.first[(numbers.count - 1) * stride] >= 1000;
         if ((is_written_so || rises_far) &&
             bf_numbers_are_frequencies(
                 numbers, (BfNumbers){all.first + (stride > 1), stride, numbers.count})) {
             return refuse_list_of_frequencies(loader);
         }
         if (numbers.count > 3 && stride > 1 &&
-            (bf_numbers_are_indices(numbers) ||
+            (bf_summarize(numbers).are_indices ||
              (numbers.count > 7 && bf_numbers_rate_as_times(numbers, 0)))) {
             return BF_FAIL(loader->error, BF_BAD_FILE,
                            "one value in %zu is an index or a time; remove those", stride);
@@ -357,10 +339,14 @@ static bool are_biquads(const BfSound* sound)
 static BfStatus check_numbers(BfLoader* loader, const BfPreamble* preamble, uint64_t row_length,
                               const BfSound* sound)
 {
-    const double peak = peak_of(sound);
+    double peak = 0;
+    for (uint32_t c = 0; c < sound->channels; ++c) {
+        peak = fmax(peak, bf_summarize(column(sound, c)).peak);
+    }
     const bool says_decibels = preamble->says_decibels ||
                                (preamble->mentions_decibels && peak > 1 && peak <= MOST_DECIBELS);
-    BfStatus status = sound->channels > 1 ? check_columns(loader, preamble, sound) : BF_OK;
+    BfStatus status =
+        sound->channels > 1 ? check_columns(loader, preamble, sound, peak > 1) : BF_OK;
     for (uint32_t c = 0; c < sound->channels && status == BF_OK; ++c) {
         status = check_list(loader, column(sound, c), row_length);
         if (status == BF_OK && (says_decibels || bf_numbers_are_decibels(column(sound, c)))) {

@@ -66,20 +66,13 @@ static BfStatus read_rew_line(BfSpan line, uint32_t number, BfPreamble* preamble
 
 static bool is_minidsp_line(BfSpan line)
 {
-    return bf_span_begins(line, "b0") &&
-           bf_span_begins(bf_span_trim((BfSpan){line.begin + 2, line.end}), "=");
+    return bf_span_begins(line, "b0") && bf_span_begins(bf_span_skip(line, 2), "=");
 }
 
 // What spreadsheets and scripts write in a cell that has no value.
 static bool is_placeholder(BfSpan field)
 {
-    static const char* const words[] = {"n/a", "na", "null", "none", "-", "?", "[-inf]"};
-    for (size_t w = 0; w < sizeof words / sizeof *words; ++w) {
-        if (bf_span_is(field, words[w])) {
-            return true;
-        }
-    }
-    return bf_span_begins(field, "#");
+    return bf_span_is_among(field, "n/a na null none - ? [-inf]") || bf_span_begins(field, "#");
 }
 
 // Whether a fraction stands in a later column, as in "oops,0.5" but not in "Version 1.5".
@@ -151,7 +144,7 @@ static uint32_t stated_channels(BfSpan remark)
 static bool mentions_decibels(BfSpan remark)
 {
     static const char* const units[] = {"(dB", "[dB", " in dB", "_dB", "decibel"};
-    bool has_unit = bf_span_is(remark, "dB") || bf_span_is(remark, "dBFS");
+    bool has_unit = bf_span_is_among(remark, "dB dBFS");
     for (size_t u = 0; u < sizeof units / sizeof *units; ++u) {
         has_unit |= bf_span_after(remark, units[u]) != NULL;
     }

@@ -184,14 +184,6 @@ static void report(BfLoader* loader, const BfGrid* grid, Reading reading, BfSoun
     }
 }
 
-static BfStatus fill(const BfGrid* grid, Reading reading, BfSound* sound)
-{
-    const BfStatus status =
-        bf_sound_allocate(grid->loader, reading.channels, reading.frames, sound);
-    return status != BF_OK ? status : bf_grid_fill(grid, reading.order, sound);
-}
-
-// Among several files, the format may be meant for another.
 // --- A table of frequencies and levels, taken for an EQ curve because the user says so.
 
 #define LEAST_DB (-200.0)
@@ -267,6 +259,7 @@ static BfStatus table_design_curve(BfLoader* loader, BfSound* table)
     return status;
 }
 
+// Among several files, the format may be meant for another.
 static bool must_be_curve(const BfLoader* loader, const BfSound* sound)
 {
     const BfLoadRequest* request = loader->request;
@@ -290,7 +283,9 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file holds no taps");
     }
     status = status != BF_OK ? status : choose_reading(&grid, sound, &reading);
-    status = status != BF_OK ? status : fill(&grid, reading, sound);
+    status = status != BF_OK
+                 ? status
+                 : bf_grid_fill(&grid, reading.order, reading.channels, reading.frames, sound);
     if (status != BF_OK) {
         return status;
     }
@@ -327,7 +322,9 @@ static BfStatus read_any_columns(BfLoader* loader, BfSpan text, BfSound* sound)
     if (status == BF_OK && grid.shape.odd_row) {
         return refuse_odd_row(loader, &grid.shape, BF_REMEDY_NONE);
     }
-    return status != BF_OK ? status : fill(&grid, in_turn(&grid.shape, grid.shape.columns), sound);
+    return status != BF_OK
+               ? status
+               : bf_grid_fill(&grid, BF_GRID_IN_TURN, grid.shape.columns, grid.shape.rows, sound);
 }
 
 static bool is_text(const BfContent* content)

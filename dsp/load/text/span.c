@@ -88,6 +88,23 @@ bool bf_span_is(BfSpan span, const char* word)
     return bf_span_length(span) == strlen(word) && bf_span_begins(span, word);
 }
 
+bool bf_span_is_among(BfSpan span, const char* words)
+{
+    for (BfSpan rest = bf_span_of(words); rest.begin < rest.end;) {
+        const BfSpan word = bf_span_split(&rest, ' ');
+        const size_t length = bf_span_length(word);
+        if (bf_span_length(span) == length && strncasecmp(span.begin, word.begin, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+BfSpan bf_span_skip(BfSpan span, size_t bytes)
+{
+    return bf_span_trim((BfSpan){span.begin + bytes, span.end});
+}
+
 const char* bf_span_after(BfSpan span, const char* word)
 {
     for (; span.begin < span.end; ++span.begin) {

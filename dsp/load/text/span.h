@@ -22,6 +22,7 @@ bool bf_lines_next(BfLines* lines, BfSpan* line);
 // Bytes in the blank that `span` begins with, or 0. No-break spaces and byte order marks count.
 size_t bf_span_blank(BfSpan span);
 BfSpan bf_span_trim(BfSpan span);
+BfSpan bf_span_skip(BfSpan span, size_t bytes); // and trims the rest
 size_t bf_span_length(BfSpan span);
 BfSpan bf_span_of(const char* text);
 
@@ -35,6 +36,9 @@ bool bf_span_has(BfSpan span, char character);
 bool bf_span_is(BfSpan span, const char* word);
 bool bf_span_begins(BfSpan span, const char* prefix);
 const char* bf_span_after(BfSpan span, const char* word);
+
+// Whether it is one of `words`, which have spaces between them.
+bool bf_span_is_among(BfSpan span, const char* words);
 
 // For "%.*s": as much of `span` as belongs in a message.
 int bf_span_shown(BfSpan span);
