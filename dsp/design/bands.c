@@ -1,7 +1,6 @@
 #include "dsp/design/bands.h"
 
 #include "dsp/design/section.h"
-#include "dsp/design/taps.h"
 
 #include <complex.h>
 #include <math.h>

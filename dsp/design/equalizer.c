@@ -1,7 +1,6 @@
 #include "dsp/design/equalizer.h"
 
 #include "dsp/design/minimum_phase.h"
-#include "dsp/design/taps.h"
 #include "dsp/filter/dft.h"
 
 #include <math.h>
@@ -19,10 +18,9 @@ enum {
 };
 
 typedef struct {
-    BfDft* dft;
+    BfDft* dft; // keeps the wanted gains, with no phase
     bool is_two_sided;
-    double* wanted; // the power gain in each bin
-    double* ideal;  // the taps that give just that, around a circle from time 0
+    double* ideal; // the taps that give just that, around a circle from time 0
 } Design;
 
 typedef struct {
@@ -42,7 +40,7 @@ static void find_ideal(Design* design, const BfCurve* gain_db, uint32_t rate)
     }
     for (size_t k = 0; k < dft->bin_count; ++k) {
         const double gain = exp(dft->bins[k].re);
-        design->wanted[k] = gain * gain;
+        dft->kept[k].re = gain;
         dft->bins[k] = (BfComplex){gain * cos(dft->bins[k].im), gain * sin(dft->bins[k].im)};
     }
     bf_dft_inverse(dft);
@@ -73,8 +71,8 @@ static Miss worst_miss(const Design* design, size_t reach, double top_db)
     double worst = 1;
     size_t bin = 0;
     for (size_t k = 0; k < design->dft->bin_count; ++k) {
-        const double ratio =
-            fmax(bf_complex_power(design->dft->bins[k]), floor) / fmax(design->wanted[k], floor);
+        const double ratio = fmax(bf_complex_power(design->dft->bins[k]), floor) /
+                             fmax(bf_complex_power(design->dft->kept[k]), floor);
         if (ratio > worst || ratio * worst < 1) {
             worst = fmax(ratio, 1 / ratio);
             bin = k;
@@ -108,9 +106,8 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
     if (status != BF_OK) {
         return status;
     }
-    design.wanted = calloc(design.dft->bin_count, sizeof *design.wanted);
     design.ideal = calloc(design.dft->size, sizeof *design.ideal);
-    if (design.wanted && design.ideal) {
+    if (design.ideal) {
         find_ideal(&design, &equalizer->gain_db, response->rate);
         const size_t given = (size_t)(design.is_two_sided ? (length + 1) / 2 : length);
         const double top_db = bf_curve_highest(&equalizer->gain_db);
@@ -135,7 +132,6 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
     } else {
         status = BF_FAIL_MEMORY(error);
     }
-    free(design.wanted);
     free(design.ideal);
     bf_dft_free(design.dft);
     return status;

@@ -5,7 +5,6 @@
 #include "dsp/filter/dft.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define LEAST_FRACTION 1e-3 // of a frame

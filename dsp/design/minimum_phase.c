@@ -5,8 +5,6 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define ARRIVAL_SHARE 0.1 // -20 dB
 #define DEEPEST_DIP 1e-14 // in power, against the mean: a true zero has no logarithm

@@ -3,7 +3,6 @@
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/filter/dft.h"
-#include "dsp/filter/response.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 #include "dsp/base/status.h"
 #include "dsp/filter/response.h"
 
-#include <stddef.h>
 #include <stdint.h>
 
 // The two kinds of filter that a designer can make for one magnitude response.

@@ -42,11 +42,10 @@ static Sums sums_of(const BfFilter* filter)
     return sums;
 }
 
-// `gains` has room for each bin.
-static BfHeadroom measure_output(const BfResponse* response, uint32_t output, BfDft* dft,
-                                 double* gains)
+// The paths' gains in each bin are summed in the real parts of the kept spectrum.
+static BfHeadroom measure_output(const BfResponse* response, uint32_t output, BfDft* dft)
 {
-    memset(gains, 0, dft->bin_count * sizeof *gains);
+    memset(dft->kept, 0, dft->bin_count * sizeof *dft->kept);
     double tone = 0;
     double worst = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
@@ -57,8 +56,8 @@ static BfHeadroom measure_output(const BfResponse* response, uint32_t output, Bf
         worst += sums_of(filter).magnitudes;
         bf_dft_forward_taps(dft, filter->taps, filter->length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
-            gains[k] += sqrt(bf_complex_power(dft->bins[k]));
-            tone = gains[k] > tone ? gains[k] : tone;
+            dft->kept[k].re += sqrt(bf_complex_power(dft->bins[k]));
+            tone = dft->kept[k].re > tone ? dft->kept[k].re : tone;
         }
     }
     return (BfHeadroom){bf_power_db(tone * tone), bf_power_db(worst * worst)};
@@ -69,16 +68,10 @@ BfStatus bf_response_headroom(const BfResponse* response, BfHeadroom* outputs, B
     const size_t length = bf_response_length(response);
     const size_t padded = PADDING * length < MOST_PADDED ? PADDING * length : MOST_PADDED;
     BfDft* dft = NULL;
-    BfStatus status = bf_dft_new(padded > length ? padded : length, &dft, error);
-    if (status != BF_OK) {
-        return status;
+    const BfStatus status = bf_dft_new(padded > length ? padded : length, &dft, error);
+    for (uint32_t o = 0; status == BF_OK && o < response->outputs; ++o) {
+        outputs[o] = measure_output(response, o, dft);
     }
-    double* gains = malloc(dft->bin_count * sizeof *gains);
-    status = gains ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
-    for (uint32_t o = 0; gains && o < response->outputs; ++o) {
-        outputs[o] = measure_output(response, o, dft, gains);
-    }
-    free(gains);
     bf_dft_free(dft);
     return status;
 }

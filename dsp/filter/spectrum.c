@@ -1,8 +1,5 @@
 #include "dsp/filter/spectrum.h"
 
-#include "dsp/filter/dft.h"
-#include "dsp/filter/levels.h"
-
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>

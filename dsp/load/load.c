@@ -78,7 +78,7 @@ static BfStatus load_preset(BfLoader* loader, const char* name, BfResponse** res
         return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "there is no preset '%.100s'", name);
     }
     const BfStatus status =
-        bf_config_build(loader, preset->name, false, bf_span_of(preset->text), response);
+        bf_config_build(loader, preset->name, NULL, bf_span_of(preset->text), response);
     return bf_loader_blame(loader, status, preset->name);
 }
 

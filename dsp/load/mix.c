@@ -1,7 +1,6 @@
 #include "dsp/load/mix.h"
 
 #include "dsp/filter/resample.h"
-#include "dsp/load/matrix.h"
 
 #include <inttypes.h>
 #include <math.h>

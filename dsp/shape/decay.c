@@ -4,7 +4,6 @@
 #include "dsp/design/edits.h"
 #include "dsp/design/taps.h"
 #include "dsp/filter/dft.h"
-#include "dsp/filter/response.h"
 
 #include <math.h>
 #include <stddef.h>

@@ -3,6 +3,7 @@
 #include "dsp/load/chain.h"
 #include "dsp/load/config/designs.h"
 #include "dsp/load/config/impulses.h"
+#include "dsp/load/formats/formats.h"
 #include "dsp/load/mix.h"
 
 // --- The lines of a config from one /then to the next, which add up.
@@ -259,16 +260,44 @@ static BfStatus add_sections(BfConfig* config, BfSpan text, BfSeries* series)
     }
 }
 
-BfStatus bf_config_build(BfLoader* loader, const char* name, bool is_file, BfSpan text,
+BfStatus bf_config_build(BfLoader* loader, const char* name, const char* format, BfSpan text,
                          BfResponse** response)
 {
     BfMatrix matrix = {0};
     BfSeries series = {0};
     BfConfig config = {.loader = loader, .name = name, .matrix = &matrix};
-    BfStatus status = bf_finder_open(loader, name, is_file ? "config" : NULL, &config.finder);
+    BfStatus status = bf_finder_open(loader, name, format, &config.finder);
     status = status != BF_OK ? status : add_sections(&config, text, &series);
     if (status == BF_OK && !series.count) {
         status = BF_FAIL(loader->error, BF_BAD_FILE, "the config puts no taps on any path");
     }
     return bf_series_finish(loader, &series, status, response);
 }
+
+// --- A config as the format of a file.
+
+// By any line, not the first, so that a config with a stray line gets a config's message.
+static bool is_config(const BfContent* content)
+{
+    static const char* const commands[] = {"/convolver/", "/impulse/", "/design/", "/input/",
+                                           "/output/",    "/jack/",    "/then"};
+    bool has_curve = false;
+    BfLines lines = {.rest = content->text};
+    for (BfSpan line; bf_lines_next(&lines, &line);) {
+        for (size_t c = 0; bf_span_begins(line, "/") && c < sizeof commands / sizeof *commands;
+             ++c) {
+            if (bf_span_begins(line, commands[c])) {
+                return true;
+            }
+        }
+        has_curve |= bf_span_begins(line, "GraphicEQ:");
+    }
+    return has_curve && !bf_format_apo.probe(content);
+}
+
+static BfStatus build(BfLoader* loader, const BfContent* content, BfResponse** response)
+{
+    return bf_config_build(loader, content->file.path, "config", content->text, response);
+}
+
+const BfFormat bf_format_config = {is_config, .build = build};

@@ -1,4 +1,5 @@
-// Where the inputs stand.
+// Where the inputs stand, and whether the filter has a use for that.
+#include "dsp/base/limits.h"
 #include "dsp/base/speakers.h"
 #include "dsp/load/directions/directions.h"
 #include "dsp/spatial/harmonics.h"
@@ -56,6 +57,41 @@ BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig)
         return BF_FAIL(loader->error, BF_BAD_ARGUMENT, "'%.100s' is %u channel%s, and there %s %u",
                        request->rig, rig->count, bf_plural(rig->count), inputs == 1 ? "is" : "are",
                        inputs);
+    }
+    return BF_OK;
+}
+
+// With other Speakers than it was made for, a file may be read as one channel for each ear.
+static void warn_of_unheard_speaker(BfLoader* loader)
+{
+    const BfResponse* response = loader->loaded->response;
+    bool is_heard[BF_MAX_CHANNELS] = {0};
+    for (uint32_t p = 0; p < response->path_count; ++p) {
+        is_heard[response->paths[p].input] = true;
+    }
+    for (uint32_t i = 0; i < loader->request->inputs; ++i) {
+        if (!is_heard[i]) {
+            bf_advise(loader, true, BF_REMEDY_SPEAKERS,
+                      "the filter does not suit %s, whose input %u is not heard",
+                      loader->request->rig, i + 1);
+            return;
+        }
+    }
+}
+
+// A plugin has its speakers and its head whatever it plays.
+BfStatus bf_check_scene(BfLoader* loader)
+{
+    const BfLoadRequest* request = loader->request;
+    const BfHead head = request->head;
+    if (!loader->loaded->scene && !request->outputs &&
+        (request->rig || head.yaw != 0 || head.pitch != 0 || head.roll != 0)) {
+        return BF_REFUSE(
+            loader, BF_REMEDY_CIRCLE,
+            "speakers and a head are for a set of directions, and the filter has none");
+    }
+    if (!loader->loaded->scene && request->rig && request->step_count) {
+        warn_of_unheard_speaker(loader);
     }
     return BF_OK;
 }

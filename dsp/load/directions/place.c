@@ -242,3 +242,53 @@ BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
     }
     return finish(loader, status, scene, paths, *response);
 }
+
+// --- What may come after filters that turn with the head.
+
+static BfStatus follow_ear(BfLoader* loader, BfResponse* set, uint32_t ear, const BfFilter* kernel)
+{
+    const size_t count = set->filter_count / 2;
+    BfFilter* filters = bf_loader_take(loader, count, sizeof *filters);
+    if (!filters) {
+        return loader->refusal;
+    }
+    BfStatus status = bf_loader_reserve(loader, count * kernel->length * sizeof(float));
+    for (size_t f = 0; f < count; ++f) {
+        filters[f] = set->filters[2 * f + ear];
+    }
+    BfResponse* side = BF_BORROW(set->rate, filters, (uint32_t)count);
+    status = status != BF_OK ? status : bf_convolve_filters(side, kernel, loader->error);
+    for (size_t f = 0; f < count; ++f) {
+        set->filters[2 * f + ear] = filters[f];
+    }
+    return status;
+}
+
+static bool keeps_ears_apart(const BfResponse* step)
+{
+    return step->outputs == 2 && step->path_count == 2 &&
+           step->paths[0].input == step->paths[0].output &&
+           step->paths[1].input == step->paths[1].output;
+}
+
+BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series)
+{
+    BfResponse* set = series->steps[0];
+    BfStatus status = BF_OK;
+    while (series->count > 1 && status == BF_OK) {
+        // Filters of one ear may go in any order.
+        BfResponse* step = series->steps[--series->count];
+        if (!keeps_ears_apart(step)) {
+            status = BF_FAIL(loader->error, BF_BAD_ARGUMENT,
+                             "while the head can turn, what follows a set of directions must be "
+                             "one filter for each ear");
+        }
+        for (uint32_t p = 0; p < step->path_count && status == BF_OK; ++p) {
+            const BfPath path = step->paths[p];
+            status = follow_ear(loader, set, path.output, &step->filters[path.filter]);
+        }
+        set->latency += step->latency;
+        bf_response_free(step);
+    }
+    return status;
+}

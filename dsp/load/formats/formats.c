@@ -1,7 +1,5 @@
 #include "dsp/load/formats/formats.h"
 
-#include "dsp/load/file.h"
-
 #include <string.h>
 #include <strings.h>
 

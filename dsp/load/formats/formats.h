@@ -1,4 +1,4 @@
-// Tells a file's format from its content, and reads it. A format is one BfFormat in this folder,
+// Tells a file's format from its content, and reads it. A format is one BfFormat,
 // and one row in the table of formats.c.
 #pragma once
 

@@ -3,7 +3,6 @@
 #include "dsp/base/limits.h"
 #include "dsp/load/formats/columns.h"
 #include "dsp/load/formats/fields.h"
-#include "dsp/load/sound.h"
 
 #include <math.h>
 

@@ -1,14 +1,12 @@
 #include "dsp/load/formats/table.h"
 
 #include "dsp/base/limits.h"
-#include "dsp/design/curve.h"
 #include "dsp/design/equalizer.h"
 #include "dsp/load/formats/columns.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/formats/grid.h"
 #include "dsp/load/formats/judge.h"
 #include "dsp/load/layout.h"
-#include "dsp/load/sound.h"
 
 #include <inttypes.h>
 #include <math.h>
