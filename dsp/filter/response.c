@@ -55,6 +55,8 @@ static bool lies_in(const BfTapStore* store, const float* taps)
     return store && (uintptr_t)taps - (uintptr_t)store->taps < store->count * sizeof *taps;
 }
 
+// --- Responses.
+
 BfStatus bf_check_rate(uint32_t rate, BfError* error)
 {
     if (rate < BF_MIN_RATE || rate > BF_MAX_RATE) {

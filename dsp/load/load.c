@@ -1,5 +1,6 @@
 // The way of a load: formats/ reads each file; layout.c or config/ writes a matrix of terms;
-// mix.c sums and resamples them into a response; chain.c and series.c put several in series.
+// mix.c sums and resamples them into a response; chain.c makes that a step, and series.c joins the
+// steps.
 #include "dsp/load/load.h"
 
 #include "dsp/base/limits.h"
@@ -165,10 +166,11 @@ static BfStatus load_series(BfLoader* loader, BfResponse** response)
 {
     BfSeries series = {0};
     BfStatus status = add_steps(loader, &series);
-    if (status == BF_OK && series.steps[0]->is_routed) {
+    const BfResponse* first = status == BF_OK ? series.steps[0] : NULL;
+    if (first && first->is_routed) {
         status = bf_follow_ears(loader, &series);
     }
-    const uint32_t harmonics = status == BF_OK ? series.steps[0]->harmonics : 0;
+    const uint32_t harmonics = first ? first->harmonics : 0;
     status = bf_series_finish(loader, &series, status, response);
     if (status == BF_OK) {
         (*response)->harmonics = harmonics;

@@ -37,7 +37,7 @@ static const struct {
                             "--speakers says where they stand, or that they are ambix",
                             "binfold Binaural has Speakers for that"},
     [BF_REMEDY_CIRCLE] = {BINFOLD_PARAM_LAYOUT,
-                          "give a SOFA file, or --layout circle for a WAV of a circle"},
+                          "give a SOFA file, or --layout circle for a WAV of a circle", NULL},
 };
 
 void bf_add_remedy(BinfoldWording wording, BfRemedy remedy, BfError* error)

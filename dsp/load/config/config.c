@@ -121,8 +121,8 @@ static BfDesignTarget design_target(BfConfig* config)
 static void check_copies(const BfConfig* config)
 {
     const BfMatrix* matrix = config->matrix;
-    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs; ++p) {
-        const BfEntry* newest = bf_matrix_entries(matrix, p / matrix->outputs, p % matrix->outputs);
+    for (uint32_t p = 0; p < matrix->inputs * BF_MAX_CHANNELS; ++p) {
+        const BfEntry* newest = bf_matrix_entries(matrix, p / BF_MAX_CHANNELS, p % BF_MAX_CHANNELS);
         for (const BfEntry* entry = newest; entry; entry = entry->next) {
             const BfTerm* term = &entry->term;
             if (term->kind != BF_TERM_COPY) {
