@@ -1,7 +1,5 @@
 #include "dsp/load/formats/formats.h"
 
-#include "dsp/load/text/encoding.h"
-
 #include <string.h>
 #include <strings.h>
 

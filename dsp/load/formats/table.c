@@ -1,14 +1,12 @@
 #include "dsp/load/formats/table.h"
 
 #include "dsp/base/limits.h"
-#include "dsp/design/curve.h"
 #include "dsp/design/equalizer.h"
 #include "dsp/load/formats/columns.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/formats/grid.h"
 #include "dsp/load/formats/judge.h"
 #include "dsp/load/layout.h"
-#include "dsp/load/sound.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -115,8 +113,9 @@ static BfStatus choose_reading(const BfGrid* grid, const BfSound* sound, Reading
         *reading = in_turn(shape, 1);
     } else if (shape->odd_row) {
         return refuse_odd_row(loader, shape,
-                              shape->blocks > 1 || shape->columns > LONGEST_WRAP ? BF_REMEDY_ROWS
-                                                                                 : BF_REMEDY_LIST);
+                              shape->blocks > 1 || shape->columns > LONGEST_WRAP
+                                  ? BF_REMEDY_ROWS_OR_LIST
+                                  : BF_REMEDY_LIST);
     } else if (!wants_columns && shape->columns > MOST_PLAIN_COLUMNS &&
                shape->columns > shape->rows) {
         *reading = (Reading){BF_GRID_BY_ROW, shape->rows, shape->columns, 1,
@@ -134,14 +133,14 @@ static BfStatus refuse_doubt(BfLoader* loader, const BfGridShape* shape, Doubt d
 {
     if (doubt == MAY_BE_ROWS) {
         return BF_REFUSE(
-            loader, BF_REMEDY_ROWS,
+            loader, BF_REMEDY_TEXT_LAYOUT,
             "%" PRIu64 " rows of %" PRIu64
             " values could be a channel in each row, one wrapped list, or a channel in each column",
             shape->rows, shape->columns);
     }
     if (doubt == MAY_BE_BLOCKS) {
         return BF_REFUSE(
-            loader, BF_REMEDY_ROWS,
+            loader, shape->widest > 1 ? BF_REMEDY_TEXT_LAYOUT : BF_REMEDY_ROWS_OR_LIST,
             "the values stand in %" PRIu64
             " blocks, the second from line %u, which could be several channels or one filter; "
             "if they are one, remove the lines between them",
@@ -183,14 +182,6 @@ static void report(BfLoader* loader, const BfGrid* grid, Reading reading, BfSoun
     }
 }
 
-static BfStatus fill(const BfGrid* grid, Reading reading, BfSound* sound)
-{
-    const BfStatus status =
-        bf_sound_allocate(grid->loader, reading.channels, reading.frames, sound);
-    return status != BF_OK ? status : bf_grid_fill(grid, reading.order, sound);
-}
-
-// Among several files, the format may be meant for another.
 // --- A table of frequencies and levels, taken for an EQ curve because the user says so.
 
 #define LEAST_DB (-200.0)
@@ -266,6 +257,7 @@ static BfStatus table_design_curve(BfLoader* loader, BfSound* table)
     return status;
 }
 
+// Among several files, the format may be meant for another.
 static bool must_be_curve(const BfLoader* loader, const BfSound* sound)
 {
     const BfLoadRequest* request = loader->request;
@@ -289,7 +281,9 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file holds no taps");
     }
     status = status != BF_OK ? status : choose_reading(&grid, sound, &reading);
-    status = status != BF_OK ? status : fill(&grid, reading, sound);
+    status = status != BF_OK
+                 ? status
+                 : bf_grid_fill(&grid, reading.order, reading.channels, reading.frames, sound);
     if (status != BF_OK) {
         return status;
     }
@@ -326,7 +320,9 @@ static BfStatus read_any_columns(BfLoader* loader, BfSpan text, BfSound* sound)
     if (status == BF_OK && grid.shape.odd_row) {
         return refuse_odd_row(loader, &grid.shape, BF_REMEDY_NONE);
     }
-    return status != BF_OK ? status : fill(&grid, in_turn(&grid.shape, grid.shape.columns), sound);
+    return status != BF_OK
+               ? status
+               : bf_grid_fill(&grid, BF_GRID_IN_TURN, grid.shape.columns, grid.shape.rows, sound);
 }
 
 static bool is_text(const BfContent* content)
@@ -354,6 +350,9 @@ BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
             BF_FAIL(loader->error, BF_BAD_FILE, "a curve needs two or more lines of Hz and dB");
     }
     status = status != BF_OK ? status : take_points(loader, &table, curve);
-    status = status != BF_OK ? status : bf_loader_add_source(loader, file->path, "EQ curve");
+    status =
+        status != BF_OK
+            ? status
+            : bf_loader_add_source(loader, (BinfoldFile){.path = file->path, .format = "EQ curve"});
     return bf_loader_blame(loader, status, file->path);
 }
