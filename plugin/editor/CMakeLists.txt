@@ -5,8 +5,8 @@ if(NOT X11_FOUND OR NOT TARGET binfold_picture OR NOT TARGET binfold_protocol)
 endif()
 
 add_library(binfold_editor STATIC
-  browser.c choice.c drop.c files.c folder.c handles.c head.c heard.c history.c input.c keys.c
-  layout.c link.c meters.c offer.c popup.c presets.c state.c typing.c values.c view.c
+  browser.c choice.c drop.c folder.c handles.c input.c
+  layout.c link.c meters.c popup.c state.c values.c view.c
   view_buttons.c view_popup.c view_status.c view_widgets.c window.c)
 target_link_libraries(binfold_editor PUBLIC binfold_picture binfold_protocol PkgConfig::X11)
 

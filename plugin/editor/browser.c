@@ -1,14 +1,96 @@
 #include "plugin/editor/browser.h"
 
 #include "plugin/editor/choice.h"
-#include "plugin/editor/files.h"
 #include "plugin/editor/link.h"
-#include "plugin/editor/popup.h"
-#include "plugin/editor/typing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// One more byte than a message takes, so that a path which was cut short is refused.
+typedef struct {
+    char text[BF_TEXT_SIZE + 1];
+} EntryPath;
+
+// `*folder` is null, with a complaint, on a failure.
+static void replace(BfEditor* editor, BfFolder** folder, BfFolder* opened)
+{
+    bf_folder_close(*folder);
+    *folder = opened;
+    if (!opened) {
+        bf_complain(editor, "The folder cannot be read: the system is out of memory or threads");
+    }
+}
+
+// Starts to read the folder that a slot's file really lies in, in place of `*folder`.
+static void open_beside(BfEditor* editor, BfSlot slot, bool climbs, BfFolder** folder)
+{
+    const BfCursor* cursor = &editor->files.cursors[slot];
+    const char* real =
+        editor->texts[slot == BF_SLOT_FIRST ? BF_TEXT_IR_LOCATION : BF_TEXT_SECOND_LOCATION];
+    const bool is_located = !cursor->is_ours && !cursor->awaits_load && real[0] == '/';
+    replace(editor, folder,
+            bf_folder_open(is_located ? real : cursor->chosen.name, !cursor->is_ours, climbs));
+}
+
+// A folder's ends with a slash.
+static EntryPath entry_path(const BfListing* listing, size_t index)
+{
+    const BfFolderEntry* entry = &listing->entries[index];
+    EntryPath path;
+    snprintf(path.text, sizeof path.text, "%s%s%s", listing->path, entry->name,
+             entry->is_folder ? "/" : "");
+    return path;
+}
+
+// From `index`, which is -1 for a place before the first and after the last.
+static size_t wrap(long index, long steps, size_t count)
+{
+    const long target = (index < 0 && steps < 0 ? 0 : index) + steps;
+    return (size_t)((target % (long)count + (long)count) % (long)count);
+}
+
+void bf_browser_step(BfEditor* editor, BfSlot slot, long steps)
+{
+    BfFiles* files = &editor->files;
+    const BfChosen* chosen = &files->cursors[slot].chosen;
+    const size_t presets = (size_t)bf_offered_count(editor);
+    if (!chosen->name[0]) {
+        return;
+    }
+    if (chosen->kind != BF_TEXT_PRESET) {
+        if (!files->siblings || files->stepped != slot) {
+            open_beside(editor, slot, false, &files->siblings);
+            files->stepped = slot;
+            files->steps = 0;
+        }
+        files->steps += steps;
+    } else if (presets > 0) {
+        const size_t next = wrap(bf_offered_index(editor, chosen->name), steps, presets);
+        bf_choose_preset(editor, bf_offered_preset(editor, (long)next));
+    }
+}
+
+static void take_steps(BfEditor* editor)
+{
+    BfFiles* files = &editor->files;
+    const BfListing* listing = bf_folder_listing(files->siblings);
+    if (!listing) {
+        return;
+    }
+    const size_t count = listing->count - listing->folder_count;
+    if (count == 0) {
+        bf_complain(editor, listing->failure ? "The file's folder cannot be read"
+                                             : "The file's folder holds no filters");
+    } else if (files->steps) {
+        const long found = bf_listing_find(listing, listing->origin) - (long)listing->folder_count;
+        const size_t next =
+            listing->folder_count + wrap(found < 0 ? -1 : found, files->steps, count);
+        bf_choose_file(editor, files->stepped, entry_path(listing, next).text);
+    }
+    bf_folder_close(files->siblings);
+    files->siblings = NULL;
+}
 
 static void show_folder(BfEditor* editor)
 {
@@ -23,14 +105,14 @@ static void show_folder(BfEditor* editor)
 
 static void go_to(BfEditor* editor, const char* path)
 {
-    bf_files_open(editor, path, &editor->browser.folder);
+    replace(editor, &editor->browser.folder, bf_folder_open(path, false, false));
     show_folder(editor);
 }
 
 void bf_browser_go_home(BfEditor* editor)
 {
     const char* home = getenv("HOME");
-    BfEntryPath path;
+    EntryPath path;
     snprintf(path.text, sizeof path.text, "%s/", home && home[0] == '/' && home[1] ? home : "");
     go_to(editor, path.text);
 }
@@ -44,7 +126,7 @@ void bf_browser_open(BfEditor* editor, BfSlot slot, bool is_locating)
     browser->slot = slot;
     browser->is_locating = is_locating;
     if (cursors[beside].chosen.name[0] == '/') {
-        bf_files_open_beside(editor, beside, true, &browser->folder);
+        open_beside(editor, beside, true, &browser->folder);
         show_folder(editor);
     } else if (last) {
         go_to(editor, last->path);
@@ -57,7 +139,7 @@ void bf_browser_go_up(BfEditor* editor)
 {
     const BfListing* listing = bf_folder_listing(editor->browser.folder);
     if (listing && strlen(listing->path) > 1) {
-        BfEntryPath path;
+        EntryPath path;
         snprintf(path.text, sizeof path.text, "%.*s", (int)strlen(listing->path) - 1,
                  listing->path);
         go_to(editor, path.text);
@@ -76,9 +158,9 @@ const BfFolderEntry* bf_browser_entry(const BfEditor* editor, long row)
     return &bf_folder_listing(editor->browser.folder)->entries[editor->browser.matches[row]];
 }
 
-static BfEntryPath path_of_row(const BfEditor* editor, long row)
+static EntryPath path_of_row(const BfEditor* editor, long row)
 {
-    return bf_entry_path(bf_folder_listing(editor->browser.folder), editor->browser.matches[row]);
+    return entry_path(bf_folder_listing(editor->browser.folder), editor->browser.matches[row]);
 }
 
 bool bf_browser_is_current(const BfEditor* editor, long row)
@@ -95,7 +177,7 @@ bool bf_browser_is_current(const BfEditor* editor, long row)
 void bf_browser_take(BfEditor* editor, long row)
 {
     const BfSlot slot = editor->browser.slot;
-    const BfEntryPath path = path_of_row(editor, row);
+    const EntryPath path = path_of_row(editor, row);
     if (bf_browser_entry(editor, row)->is_folder) {
         go_to(editor, path.text);
     } else if (editor->browser.is_locating) {
@@ -144,6 +226,7 @@ void bf_browser_type(BfEditor* editor, int key)
 
 void bf_browser_tick(BfEditor* editor)
 {
+    take_steps(editor);
     BfBrowser* browser = &editor->browser;
     const BfListing* listing = bf_folder_listing(browser->folder);
     if (editor->popup.kind != BF_POPUP_FILES || !listing || browser->matches) {
@@ -162,4 +245,5 @@ void bf_browser_free(BfEditor* editor)
 {
     bf_folder_close(editor->browser.folder);
     free(editor->browser.matches);
+    bf_folder_close(editor->files.siblings);
 }

@@ -1,7 +1,11 @@
-// The file browser's folder, and the entries of it that what was typed leaves. popup.h lists them.
+// Finding a file: steps to its neighbours, and the file browser's folder with the entries of it
+// that what was typed leaves. popup.h lists them.
 #pragma once
 
 #include "plugin/editor/state.h"
+
+// Chooses the file `steps` further in its folder, or the preset that much further, wrapping around.
+void bf_browser_step(BfEditor* editor, BfSlot slot, long steps);
 
 // At the slot's file, else at the first file, else where it last was, else at home.
 void bf_browser_open(BfEditor* editor, BfSlot slot, bool is_locating);
@@ -24,7 +28,7 @@ void bf_browser_take(BfEditor* editor, long row);
 // Narrows or widens the list. With nothing to delete, BF_KEY_BACK goes up.
 void bf_browser_type(BfEditor* editor, int key);
 
-// Lists a folder once it has been read. Call it often.
+// Steps through a folder or lists it, once it has been read. Call it often.
 void bf_browser_tick(BfEditor* editor);
 
 void bf_browser_free(BfEditor* editor);

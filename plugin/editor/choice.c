@@ -1,7 +1,6 @@
 #include "plugin/editor/choice.h"
 
 #include "dsp/filter/character.h"
-#include "plugin/editor/head.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/values.h"
 

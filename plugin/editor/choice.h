@@ -1,7 +1,6 @@
 // What choosing a filter does beside loading it: Match, the cuts' slope and Dry.
 #pragma once
 
-#include "dsp/load/presets.h"
 #include "plugin/editor/state.h"
 
 // An empty path unloads.

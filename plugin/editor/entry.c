@@ -2,8 +2,7 @@
 #include "dsp/base/clock.h"
 #include "picture/fonts.h"
 #include "plugin/editor/browser.h"
-#include "plugin/editor/files.h"
-#include "plugin/editor/history.h"
+#include "plugin/editor/choice.h"
 #include "plugin/editor/input.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/meters.h"
@@ -15,6 +14,7 @@
 #include <lv2/log/logger.h>
 #include <lv2/options/options.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,7 +56,6 @@ static void cleanup(LV2UI_Handle handle)
     if (instance) {
         bf_input_release(&instance->editor);
         bf_browser_free(&instance->editor);
-        bf_folder_close(instance->editor.files.siblings);
         bf_history_free(&instance->editor);
         bf_window_close(instance->window);
         bf_fonts_free(instance->fonts);
@@ -125,10 +124,92 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor* descriptor, const char* 
     return instance;
 }
 
+// The cursor follows the plugin's file, except on the way to one that the editor asked for.
+static void follow_file(BfEditor* editor, BfSlot slot)
+{
+    BfCursor* cursor = &editor->files.cursors[slot];
+    const BfChosen playing = bf_playing(editor, slot);
+    if (strcmp(playing.name, cursor->chosen.name) == 0) {
+        cursor->awaits_load = false;
+    } else if (!cursor->awaits_load && !cursor->awaits_inspection) {
+        cursor->chosen = playing;
+        cursor->is_ours = false;
+    }
+}
+
+static void receive_text(BfEditor* editor, BfText text, const char* value)
+{
+    const BfSlot slot = text == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+    BfCursor* cursors = editor->files.cursors;
+    editor->link.has_answered = true;
+    if (text == BF_TEXT_ERROR && value[0]) {
+        cursors[BF_SLOT_FIRST].awaits_load = cursors[BF_SLOT_FIRST].awaits_inspection;
+        cursors[BF_SLOT_SECOND].awaits_load = false;
+    } else if (text == BF_TEXT_INSPECT) {
+        bf_choice_inspected(editor, value);
+    }
+    if (strcmp(value, editor->texts[text]) == 0) {
+        return;
+    }
+    // The host's dialog gives its file to the plugin, and the editor learns of it only here.
+    if (text == bf_slot_text(slot) && value[0] && cursors[slot].awaits_dialog) {
+        bf_choose_file(editor, slot, value);
+    }
+    snprintf(editor->texts[text], BF_TEXT_SIZE, "%s", value);
+    if (text == bf_slot_text(slot) || text == BF_TEXT_PRESET) {
+        bf_complain(editor, "");
+        follow_file(editor, slot);
+    }
+    bf_damage(editor, BF_BOX_WINDOW);
+}
+
+static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
+{
+    const BfProtocol* protocol = &editor->link.protocol;
+    BfText text = BF_TEXT_IR;
+    char value[BF_TEXT_SIZE];
+    if (atom->type == protocol->picture) {
+        if (bf_picture_read(&editor->picture, atom + 1, atom->size)) {
+            bf_damage(editor, BF_BOX_WINDOW);
+        }
+    } else if (atom->type == protocol->levels && atom->size == sizeof(BfLevels)) {
+        BfLevels levels;
+        memcpy(&levels, atom + 1, sizeof levels);
+        bf_meters_raise(editor, &levels, bf_now());
+    } else if (atom->type == protocol->facts && atom->size == sizeof(BfFacts)) {
+        memcpy(&editor->facts, atom + 1, sizeof editor->facts);
+        bf_choice_follow(editor);
+        bf_damage(editor, BF_BOX_WINDOW);
+    } else if (bf_read_text(protocol, atom, &text, value)) {
+        receive_text(editor, text, value);
+    }
+}
+
+static void receive_value(BfEditor* editor, BfParameter parameter, float value)
+{
+    // The host's echo of an earlier value would pull a control from under the pointer.
+    if (parameter != bf_widgets[editor->pointer.dragged].parameter &&
+        value != editor->values[parameter]) {
+        bf_show_value(editor, parameter, value);
+    }
+}
+
+// What it does not understand it ignores.
 static void port_event(LV2UI_Handle handle, uint32_t index, uint32_t size, uint32_t format,
                        const void* buffer)
 {
-    bf_link_receive(&((Instance*)handle)->editor, index, size, format, buffer);
+    BfEditor* editor = &((Instance*)handle)->editor;
+    const LV2_Atom* atom = buffer;
+    if (!buffer) {
+        return;
+    }
+    const BfPort port = bf_variant_port(editor->variant, index);
+    if (format == 0 && size == sizeof(float) && port.kind == BF_PORT_PARAMETER) {
+        receive_value(editor, port.which, bf_parameter_clamp(port.which, *(const float*)buffer));
+    } else if (format == editor->link.protocol.event_transfer && port.kind == BF_PORT_NOTIFY &&
+               size >= sizeof *atom && atom->size <= size - sizeof *atom) {
+        receive_atom(editor, atom);
+    }
 }
 
 static void repaint(Instance* instance)
@@ -177,7 +258,6 @@ static int idle(LV2UI_Handle handle)
     const uint64_t now = bf_now();
     bf_link_tick(editor, now);
     bf_meters_tick(editor, now);
-    bf_files_tick(editor);
     bf_browser_tick(editor);
     bf_popup_tick(editor);
     bf_window_take_keys(instance->window,

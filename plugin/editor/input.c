@@ -3,14 +3,9 @@
 #include "picture/graph.h"
 #include "plugin/editor/browser.h"
 #include "plugin/editor/choice.h"
-#include "plugin/editor/files.h"
 #include "plugin/editor/handles.h"
-#include "plugin/editor/head.h"
-#include "plugin/editor/history.h"
 #include "plugin/editor/link.h"
-#include "plugin/editor/offer.h"
 #include "plugin/editor/popup.h"
-#include "plugin/editor/typing.h"
 #include "plugin/editor/values.h"
 
 #include <math.h>
@@ -47,6 +42,47 @@ static void hover(BfEditor* editor, BfWidgetId widget)
     }
 }
 
+// BF_WIDGET_NONE gives up what was typed.
+static void begin_typing(BfEditor* editor, BfWidgetId widget)
+{
+    if (widget || editor->typing.widget) {
+        editor->typing = (BfTyping){.widget = widget};
+        bf_damage(editor, BF_BOX_WINDOW);
+    }
+}
+
+// Sets the value and ends the typing, or complains and returns false.
+static bool commit_typing(BfEditor* editor)
+{
+    const BfTyping* typing = &editor->typing;
+    const BfParameter parameter = bf_widgets[typing->widget].parameter;
+    if (typing->text[0]) {
+        float value = 0;
+        BfLabel reason;
+        if (!bf_read_typed(parameter, typing->text, &value, &reason)) {
+            bf_complain(editor, reason.text);
+            return false;
+        }
+        bf_history_seal(editor);
+        bf_link_change(editor, parameter, value);
+        bf_history_seal(editor);
+    }
+    begin_typing(editor, BF_WIDGET_NONE);
+    return true;
+}
+
+static void type_key(BfEditor* editor, int key)
+{
+    bf_complain(editor, "");
+    if (key == BF_KEY_ENTER) {
+        commit_typing(editor);
+    } else if (key == BF_KEY_ESCAPE) {
+        begin_typing(editor, BF_WIDGET_NONE);
+    } else if (bf_edit_typed(editor->typing.text, key)) {
+        bf_damage(editor, bf_widgets[editor->typing.widget].box);
+    }
+}
+
 static void zoom(BfEditor* editor, int direction)
 {
     editor->zoom = bf_next_zoom(editor, direction);
@@ -67,16 +103,26 @@ static BfSlot slot_of(BfWidgetId widget)
     return widget >= BF_WIDGET_ADD_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
 }
 
+static void accept_offer(BfEditor* editor)
+{
+    if (bf_offer(editor) == BF_OFFER_SET) {
+        bf_link_change(editor, BF_PARAM_WHOLE_SET, 1);
+    } else {
+        const bool is_second = bf_culprit(editor) == BF_WIDGET_SECOND_NAME;
+        bf_browser_open(editor, is_second ? BF_SLOT_SECOND : BF_SLOT_FIRST, true);
+    }
+}
+
 static void activate(BfEditor* editor, BfWidgetId button)
 {
     switch (button) {
     case BF_WIDGET_PREVIOUS:
     case BF_WIDGET_SECOND_PREVIOUS:
-        bf_files_step(editor, slot_of(button), -1);
+        bf_browser_step(editor, slot_of(button), -1);
         break;
     case BF_WIDGET_NEXT:
     case BF_WIDGET_SECOND_NEXT:
-        bf_files_step(editor, slot_of(button), 1);
+        bf_browser_step(editor, slot_of(button), 1);
         break;
     case BF_WIDGET_NAME:
     case BF_WIDGET_OPEN:
@@ -111,7 +157,7 @@ static void activate(BfEditor* editor, BfWidgetId button)
         zoom(editor, button == BF_WIDGET_ZOOM_IN ? 1 : -1);
         break;
     case BF_WIDGET_OFFER:
-        bf_offer_accept(editor);
+        accept_offer(editor);
         break;
     case BF_WIDGET_SETTINGS:
         editor->shows_settings = !editor->shows_settings;
@@ -172,6 +218,14 @@ static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
     }
 }
 
+// The yaw that faces a point of the window, in whole degrees.
+static float yaw_towards(double x, double y)
+{
+    const BfBox box = bf_widgets[BF_WIDGET_HEAD].box;
+    return (float)round(atan2(bf_box_middle_x(box) - x, bf_box_middle_y(box) - y) / BF_DEGREE) +
+           0.0F;
+}
+
 static void drag(BfEditor* editor, const BfEvent* event)
 {
     BfPointer* pointer = &editor->pointer;
@@ -194,7 +248,7 @@ static void drag(BfEditor* editor, const BfEvent* event)
         return; // a click that shakes a little changes nothing
     }
     if (widget == BF_WIDGET_HEAD) {
-        bf_link_set(editor, parameter, bf_yaw_towards(event->x, event->y));
+        bf_link_set(editor, parameter, yaw_towards(event->x, event->y));
     } else if (widget < BF_FIRST_HANDLE) {
         pointer->position = bf_clamp(pointer->position + share * (up + right) / KNOB_TRAVEL, 0, 1);
         bf_link_set(editor, parameter, bf_position_value(editor, parameter, pointer->position));
@@ -224,7 +278,7 @@ static void turn_wheel(BfEditor* editor, BfWidgetId id, const BfEvent* event)
     pointer->last_turned = id;
     pointer->last_turn_ms = event->time_ms;
     if (id == BF_WIDGET_NAME || id == BF_WIDGET_SECOND_NAME) {
-        bf_files_step(editor, slot_of(id), -event->direction);
+        bf_browser_step(editor, slot_of(id), -event->direction);
     } else if (widget->kind != BF_KIND_BUTTON) {
         bf_link_change(
             editor, widget->parameter,
@@ -244,7 +298,7 @@ static void point(BfEditor* editor, const BfEvent* event)
         return;
     }
     if (pointer->dragged && pointer->may_type && event->kind == BF_EVENT_RELEASE) {
-        bf_typing_begin(editor, pointer->dragged);
+        begin_typing(editor, pointer->dragged);
     }
     bf_input_release(editor);
     const bool is_inside = event->kind != BF_EVENT_LEAVE;
@@ -310,8 +364,8 @@ static bool is_echo(BfEditor* editor, const BfEvent* event)
 // Typing ends with any other gesture, and keeps its value if that can be read.
 static void end_typing(BfEditor* editor)
 {
-    if (!bf_typing_commit(editor)) {
-        bf_typing_begin(editor, BF_WIDGET_NONE);
+    if (!commit_typing(editor)) {
+        begin_typing(editor, BF_WIDGET_NONE);
     }
 }
 
@@ -322,7 +376,7 @@ static void work(BfEditor* editor, const BfEvent* event)
         end_typing(editor);
     }
     if (event->kind == BF_EVENT_KEY && editor->typing.widget) {
-        bf_typing_key(editor, event->key);
+        type_key(editor, event->key);
     } else if (editor->popup.kind != BF_POPUP_NONE && !editor->pointer.dragged &&
                bf_popup_handle(editor, event)) {
         hover(editor, BF_WIDGET_NONE);

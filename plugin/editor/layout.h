@@ -7,6 +7,7 @@
 #define BF_EDITOR_WIDTH 960
 #define BF_WIDE_EDITOR_WIDTH 1270 // with a column for many channels
 #define BF_EDITOR_HEIGHT 640
+#define BF_DEGREE (M_PI / 180)
 
 #define BF_BOX_WINDOW ((BfBox){0, 0, BF_WIDE_EDITOR_WIDTH, BF_EDITOR_HEIGHT})
 #define BF_BOX_HEADER ((BfBox){0, 0, BF_EDITOR_WIDTH, 64})

@@ -1,28 +1,83 @@
 #include "plugin/editor/link.h"
 
 #include "dsp/base/clock.h"
-#include "plugin/editor/choice.h"
-#include "plugin/editor/history.h"
-#include "plugin/editor/meters.h"
+#include "dsp/shape/parameters.h"
 
+#include <math.h>
 #include <stdalign.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static void change_value(BfEditor* editor, BfParameter parameter, float value)
+static void forget_from(BfSide* side, uint32_t first)
 {
-    editor->values[parameter] = value;
-    const bool is_readout = parameter >= BF_FIRST_OUTPUT && parameter != BF_PARAM_STATUS;
-    bf_damage(editor, is_readout ? BF_BOX_ENGINE : BF_BOX_WINDOW);
+    while (side->count > first) {
+        free(side->edits[--side->count]);
+    }
+    side->done = side->count;
+}
+
+// The edit that a change joins. Null during an undo, and when out of memory.
+static BfEdit* open_edit(BfHistory* history)
+{
+    BfSide* side = &history->sides[history->side];
+    if (history->is_replaying) {
+        return NULL;
+    }
+    if (history->is_open) {
+        return side->edits[side->count - 1];
+    }
+    BfEdit* edit = calloc(1, sizeof *edit);
+    if (!edit) {
+        return NULL;
+    }
+    for (BfParameter parameter = 0; parameter < BF_FIRST_OUTPUT; parameter++) {
+        edit->before.values[parameter] = edit->after.values[parameter] = NAN;
+    }
+    forget_from(side, side->done);
+    if (side->count == BF_MAX_EDITS) {
+        free(side->edits[0]);
+        memmove(side->edits, side->edits + 1, sizeof side->edits - sizeof(BfEdit*));
+        side->count--;
+    }
+    side->edits[side->count++] = edit;
+    side->done = side->count;
+    history->is_open = true;
+    return edit;
+}
+
+// This and note_file() come before the change.
+static void note_value(BfEditor* editor, BfParameter parameter, float value)
+{
+    // Bypass is a way to listen, and no part of the work.
+    BfEdit* edit = parameter == BF_PARAM_ENABLED ? NULL : open_edit(&editor->history);
+    if (edit) {
+        if (isnan(edit->before.values[parameter])) {
+            edit->before.values[parameter] = editor->values[parameter];
+        }
+        edit->after.values[parameter] = value;
+    }
+}
+
+static void note_file(BfEditor* editor, BfSlot slot, const BfChosen* chosen)
+{
+    BfEdit* edit = open_edit(&editor->history);
+    if (edit) {
+        if (!edit->before.has_file[slot]) {
+            edit->before.files[slot] = bf_wanted(editor, slot);
+        }
+        edit->after.files[slot] = *chosen;
+        edit->before.has_file[slot] = edit->after.has_file[slot] = true;
+    }
 }
 
 void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
 {
     value = bf_parameter_clamp(parameter, value);
     if (value != editor->values[parameter]) {
-        bf_history_note_value(editor, parameter, value);
+        note_value(editor, parameter, value);
         editor->files.drops_match &= parameter != BF_PARAM_MATCH;
-        change_value(editor, parameter, value);
+        bf_show_value(editor, parameter, value);
         editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
                            sizeof value, 0, &value);
     }
@@ -76,7 +131,7 @@ static bool aim(BfEditor* editor, BfText kind, const char* name)
                        .is_ours = !editor->history.is_replaying,
                        .awaits_load = strcmp(name, bf_playing(editor, slot).name) != 0};
     snprintf(cursor.chosen.name, BF_TEXT_SIZE, "%s", name);
-    bf_history_note_file(editor, slot, &cursor.chosen);
+    note_file(editor, slot, &cursor.chosen);
     editor->files.cursors[slot] = cursor;
     bf_complain(editor, "");
     bf_damage(editor, BF_BOX_WINDOW);
@@ -115,88 +170,95 @@ void bf_link_tick(BfEditor* editor, uint64_t now)
     }
 }
 
-// The cursor follows the plugin's file, except on the way to one that the editor asked for.
-static void follow_file(BfEditor* editor, BfSlot slot)
+void bf_history_seal(BfEditor* editor)
 {
-    BfCursor* cursor = &editor->files.cursors[slot];
-    const BfChosen playing = bf_playing(editor, slot);
-    if (strcmp(playing.name, cursor->chosen.name) == 0) {
-        cursor->awaits_load = false;
-    } else if (!cursor->awaits_load && !cursor->awaits_inspection) {
-        cursor->chosen = playing;
-        cursor->is_ours = false;
+    editor->history.is_open = false;
+}
+
+static void restore_value(BfEditor* editor, const BfSnapshot* snapshot, BfParameter parameter)
+{
+    if (!isnan(snapshot->values[parameter])) {
+        bf_link_change(editor, parameter, snapshot->values[parameter]);
     }
 }
 
-static void receive_text(BfEditor* editor, BfText text, const char* value)
+static void restore(BfEditor* editor, const BfSnapshot* snapshot)
 {
-    const BfSlot slot = text == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
-    BfCursor* cursors = editor->files.cursors;
-    editor->link.has_answered = true;
-    if (text == BF_TEXT_ERROR && value[0]) {
-        cursors[BF_SLOT_FIRST].awaits_load = cursors[BF_SLOT_FIRST].awaits_inspection;
-        cursors[BF_SLOT_SECOND].awaits_load = false;
-    } else if (text == BF_TEXT_INSPECT) {
-        bf_choice_inspected(editor, value);
+    bf_history_seal(editor);
+    editor->history.is_replaying = true;
+    editor->files.drops_match = false;
+    // Match goes on before a file that needs it comes, and off after that file has gone.
+    if (snapshot->values[BF_PARAM_MATCH] > 0) {
+        restore_value(editor, snapshot, BF_PARAM_MATCH);
     }
-    if (strcmp(value, editor->texts[text]) == 0) {
-        return;
+    for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
+        // A file that failed has left its cursor elsewhere, and its error on show.
+        const BfChosen* file = &snapshot->files[slot];
+        if (snapshot->has_file[slot] &&
+            (strcmp(file->name, bf_wanted(editor, slot).name) != 0 ||
+             strcmp(file->name, editor->files.cursors[slot].chosen.name) != 0)) {
+            bf_link_load(editor, file->kind, file->name);
+        }
     }
-    // The host's dialog gives its file to the plugin, and the editor learns of it only here.
-    if (text == bf_slot_text(slot) && value[0] && cursors[slot].awaits_dialog) {
-        bf_choose_file(editor, slot, value);
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
+        restore_value(editor, snapshot, parameter);
     }
-    snprintf(editor->texts[text], BF_TEXT_SIZE, "%s", value);
-    if (text == bf_slot_text(slot) || text == BF_TEXT_PRESET) {
-        bf_complain(editor, "");
-        follow_file(editor, slot);
-    }
+    editor->history.is_replaying = false;
     bf_damage(editor, BF_BOX_WINDOW);
 }
 
-static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
+void bf_history_undo(BfEditor* editor)
 {
-    const BfProtocol* protocol = &editor->link.protocol;
-    BfText text = BF_TEXT_IR;
-    char value[BF_TEXT_SIZE];
-    if (atom->type == protocol->picture) {
-        if (bf_picture_read(&editor->picture, atom + 1, atom->size)) {
-            bf_damage(editor, BF_BOX_WINDOW);
-        }
-    } else if (atom->type == protocol->levels && atom->size == sizeof(BfLevels)) {
-        BfLevels levels;
-        memcpy(&levels, atom + 1, sizeof levels);
-        bf_meters_raise(editor, &levels, bf_now());
-    } else if (atom->type == protocol->facts && atom->size == sizeof(BfFacts)) {
-        memcpy(&editor->facts, atom + 1, sizeof editor->facts);
-        bf_choice_follow(editor);
-        bf_damage(editor, BF_BOX_WINDOW);
-    } else if (bf_read_text(protocol, atom, &text, value)) {
-        receive_text(editor, text, value);
+    BfSide* side = &editor->history.sides[editor->history.side];
+    restore(editor, &side->edits[--side->done]->before);
+}
+
+void bf_history_redo(BfEditor* editor)
+{
+    BfSide* side = &editor->history.sides[editor->history.side];
+    restore(editor, &side->edits[side->done++]->after);
+}
+
+// Both sides share the bypass, the head and the engine's settings.
+static void take_snapshot(const BfEditor* editor, BfSnapshot* snapshot)
+{
+    for (BfParameter parameter = 0; parameter < BF_FIRST_OUTPUT; parameter++) {
+        const bool is_shared =
+            parameter == BF_PARAM_ENABLED || parameter == BF_PARAM_FREEWHEEL ||
+            bf_parameters[parameter].unit == BF_UNIT_DEGREE ||
+            bf_param_rows[bf_parameters[parameter].param].effect == BF_EFFECT_ENGINE;
+        snapshot->values[parameter] = is_shared ? NAN : editor->values[parameter];
+    }
+    for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
+        snapshot->has_file[slot] = true;
+        snapshot->files[slot] = bf_wanted(editor, slot);
     }
 }
 
-static void receive_value(BfEditor* editor, BfParameter parameter, float value)
+void bf_history_copy(BfEditor* editor)
 {
-    // The host's echo of an earlier value would pull a control from under the pointer.
-    if (parameter != bf_widgets[editor->pointer.dragged].parameter &&
-        value != editor->values[parameter]) {
-        change_value(editor, parameter, value);
-    }
+    BfSide* other = &editor->history.sides[!editor->history.side];
+    take_snapshot(editor, &other->parked);
+    forget_from(other, 0);
+    editor->history.has_other = true;
 }
 
-void bf_link_receive(BfEditor* editor, uint32_t index, uint32_t size, uint32_t format,
-                     const void* buffer)
+void bf_history_switch(BfEditor* editor, uint32_t side)
 {
-    const LV2_Atom* atom = buffer;
-    if (!buffer) {
+    BfHistory* history = &editor->history;
+    if (side == history->side) {
         return;
     }
-    const BfPort port = bf_variant_port(editor->variant, index);
-    if (format == 0 && size == sizeof(float) && port.kind == BF_PORT_PARAMETER) {
-        receive_value(editor, port.which, bf_parameter_clamp(port.which, *(const float*)buffer));
-    } else if (format == editor->link.protocol.event_transfer && port.kind == BF_PORT_NOTIFY &&
-               size >= sizeof *atom && atom->size <= size - sizeof *atom) {
-        receive_atom(editor, atom);
+    if (!history->has_other) {
+        bf_history_copy(editor);
     }
+    take_snapshot(editor, &history->sides[history->side].parked);
+    history->side = side;
+    restore(editor, &history->sides[side].parked);
+}
+
+void bf_history_free(BfEditor* editor)
+{
+    forget_from(&editor->history.sides[0], 0);
+    forget_from(&editor->history.sides[1], 0);
 }

@@ -1,4 +1,5 @@
-// The editor's only way to the plugin: ports and messages, through the host.
+// The editor's only way to the plugin: ports and messages, through the host. It remembers what it
+// sends, for undo and redo, and for the two sides A and B, each of which has a history of its own.
 #pragma once
 
 #include "plugin/editor/state.h"
@@ -23,6 +24,15 @@ void bf_link_send(const BfEditor* editor, BfText text, const char* value);
 // Keeps the plugin sending pictures and levels. Call it often.
 void bf_link_tick(BfEditor* editor, uint64_t now);
 
-// Takes a parameter event from the host. What it does not understand it ignores.
-void bf_link_receive(BfEditor* editor, uint32_t index, uint32_t size, uint32_t format,
-                     const void* buffer);
+// All that is sent up to the next seal is one edit.
+void bf_history_seal(BfEditor* editor);
+
+// Each needs an edit to take: see bf_is_usable().
+void bf_history_undo(BfEditor* editor);
+void bf_history_redo(BfEditor* editor);
+
+// Side 0 is A. A side that has not played yet starts as a copy of the other.
+void bf_history_switch(BfEditor* editor, uint32_t side);
+void bf_history_copy(BfEditor* editor);
+
+void bf_history_free(BfEditor* editor);

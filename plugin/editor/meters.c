@@ -3,7 +3,6 @@
 #include "dsp/base/clock.h"
 #include "picture/graph.h"
 #include "picture/text.h"
-#include "plugin/editor/head.h"
 
 #include <math.h>
 

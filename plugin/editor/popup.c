@@ -3,7 +3,6 @@
 #include "plugin/editor/browser.h"
 #include "plugin/editor/choice.h"
 #include "plugin/editor/link.h"
-#include "plugin/editor/presets.h"
 #include "plugin/editor/values.h"
 
 #include <math.h>
@@ -114,18 +113,6 @@ static void scroll_to(BfEditor* editor, const BfPopupLayout* layout, long first)
     const long last = layout->count - layout->visible;
     first = first < last ? first : last;
     editor->popup.first = first > 0 ? first : 0;
-}
-
-void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner)
-{
-    editor->popup =
-        (BfPopup){.kind = kind, .owner = owner, .selected = -1, .hovered = -1, .awaits_rows = true};
-    bf_damage(editor, BF_BOX_WINDOW);
-}
-
-void bf_popup_close(BfEditor* editor)
-{
-    bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
 }
 
 void bf_popup_tick(BfEditor* editor)

@@ -31,9 +31,6 @@ typedef struct {
 BfPopupLayout bf_popup_layout(const BfEditor* editor);
 BfRow bf_popup_row(const BfEditor* editor, long index);
 
-void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner);
-void bf_popup_close(BfEditor* editor);
-
 // While one is open it takes the keys and the pointer. The browser leaves the pointer to the
 // controls beside it, and then this returns false.
 bool bf_popup_handle(BfEditor* editor, const BfEvent* event);

@@ -1,9 +1,11 @@
 #include "plugin/editor/state.h"
 
-#include "plugin/editor/offer.h"
-#include "plugin/editor/presets.h"
+#include "dsp/base/number.h"
 
+#include <fontconfig/fontconfig.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool covers(BfBox outer, BfBox inner)
 {
@@ -42,12 +44,47 @@ bool bf_has_impulse(const BfEditor* editor)
     return bf_has_source(editor) && editor->picture.source_length > 0;
 }
 
+void bf_show_value(BfEditor* editor, BfParameter parameter, float value)
+{
+    editor->values[parameter] = value;
+    const bool is_readout = parameter >= BF_FIRST_OUTPUT && parameter != BF_PARAM_STATUS;
+    bf_damage(editor, is_readout ? BF_BOX_ENGINE : BF_BOX_WINDOW);
+}
+
 void bf_complain(BfEditor* editor, const char* complaint)
 {
     if (complaint[0] || editor->complaint.text[0]) {
         editor->complaint = bf_label("%s", complaint);
         bf_damage(editor, BF_BOX_WINDOW);
     }
+}
+
+void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner)
+{
+    editor->popup =
+        (BfPopup){.kind = kind, .owner = owner, .selected = -1, .hovered = -1, .awaits_rows = true};
+    bf_damage(editor, BF_BOX_WINDOW);
+}
+
+void bf_popup_close(BfEditor* editor)
+{
+    bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
+}
+
+bool bf_edit_typed(char text[BF_TYPED_SIZE], int key)
+{
+    size_t length = strlen(text);
+    if (key == BF_KEY_BACK && length > 0) {
+        do {
+            length--;
+        } while (length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80);
+    } else if (key < BF_KEY_ESCAPE && length + FC_UTF8_MAX_LEN < BF_TYPED_SIZE) {
+        length += (size_t)FcUcs4ToUtf8((FcChar32)key, (FcChar8*)text + length);
+    } else {
+        return false;
+    }
+    text[length] = '\0';
+    return true;
 }
 
 BfText bf_slot_text(BfSlot slot)
@@ -72,6 +109,99 @@ BfChosen bf_wanted(const BfEditor* editor, BfSlot slot)
 bool bf_has_parameter(const BfEditor* editor, BfParameter parameter)
 {
     return bf_variant_index(editor->variant, parameter) != BF_NO_INDEX;
+}
+
+bool bf_has_head(const BfEditor* editor)
+{
+    return bf_has_parameter(editor, BF_PARAM_YAW);
+}
+
+unsigned bf_set_size(const BfEditor* editor)
+{
+    unsigned count = 0;
+    for (const char* letter = editor->texts[BF_TEXT_SET]; *letter; letter++) {
+        count += *letter != '\n' && (letter[1] == '\n' || !letter[1]);
+    }
+    return count;
+}
+
+BfWidgetId bf_culprit(const BfEditor* editor)
+{
+    const char* symbol = editor->texts[BF_TEXT_CULPRIT];
+    if (!editor->texts[BF_TEXT_ERROR][0]) {
+        return BF_WIDGET_NONE;
+    }
+    if (strcmp(symbol, bf_texts[BF_TEXT_SECOND].symbol) == 0) {
+        return editor->texts[BF_TEXT_SECOND][0] ? BF_WIDGET_SECOND_NAME : BF_WIDGET_ADD_SECOND;
+    }
+    for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
+        const BfParameter parameter = bf_widgets[widget].parameter;
+        if (parameter && strcmp(symbol, bf_parameters[parameter].symbol) == 0) {
+            return widget;
+        }
+    }
+    return BF_WIDGET_NONE;
+}
+
+BfOffer bf_offer(const BfEditor* editor)
+{
+    if (editor->complaint.text[0]) {
+        return BF_OFFER_NONE;
+    }
+    if (editor->texts[BF_TEXT_ERROR][0]) {
+        return editor->texts[BF_TEXT_MISSING][0] ? BF_OFFER_LOCATE : BF_OFFER_NONE;
+    }
+    const bool can_join =
+        bf_has_parameter(editor, BF_PARAM_WHOLE_SET) && editor->values[BF_PARAM_WHOLE_SET] == 0;
+    return can_join && bf_set_size(editor) > 1 ? BF_OFFER_SET : BF_OFFER_NONE;
+}
+
+// A room's description gives its decay time, as its first number.
+static double size_of(const BfPreset* preset)
+{
+    char number[16] = "";
+    double seconds = 0;
+    sscanf(preset->description, "%*[^0-9]%15[0-9.]", number);
+    return preset->wants_dry && bf_parse_number(number, &seconds) ? seconds : INFINITY;
+}
+
+static bool suits(const BfEditor* editor, const BfPreset* preset)
+{
+    return bf_preset_suits(preset, editor->variant->inputs, editor->variant->outputs);
+}
+
+// How many come before it; all of them for null.
+static long rank_of(const BfEditor* editor, const BfPreset* preset)
+{
+    size_t count = 0;
+    long rank = 0;
+    for (const BfPreset* other = bf_presets(&count); count > 0; other++, count--) {
+        rank += suits(editor, other) && (!preset || size_of(other) < size_of(preset) ||
+                                         (size_of(other) == size_of(preset) && other < preset));
+    }
+    return rank;
+}
+
+long bf_offered_count(const BfEditor* editor)
+{
+    return rank_of(editor, NULL);
+}
+
+const BfPreset* bf_offered_preset(const BfEditor* editor, long index)
+{
+    size_t count = 0;
+    for (const BfPreset* preset = bf_presets(&count); count > 0; preset++, count--) {
+        if (suits(editor, preset) && rank_of(editor, preset) == index) {
+            return preset;
+        }
+    }
+    return NULL;
+}
+
+long bf_offered_index(const BfEditor* editor, const char* name)
+{
+    const BfPreset* preset = bf_preset_find(name);
+    return preset && suits(editor, preset) ? rank_of(editor, preset) : -1;
 }
 
 // The start of a filter that is reversed lies past what the zoomed outlines hold.

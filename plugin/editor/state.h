@@ -1,6 +1,7 @@
 // All that an open editor knows. It holds no window: input changes it, and the view reads it.
 #pragma once
 
+#include "dsp/load/presets.h"
 #include "picture/data.h"
 #include "picture/units.h"
 #include "plugin/editor/event.h"
@@ -175,7 +176,16 @@ bool bf_has_source(const BfEditor* editor);
 // True if there is an impulse response to show and trim.
 bool bf_has_impulse(const BfEditor* editor);
 
+// Tells the plugin nothing: see bf_link_set().
+void bf_show_value(BfEditor* editor, BfParameter parameter, float value);
+
 void bf_complain(BfEditor* editor, const char* complaint);
+
+void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner);
+void bf_popup_close(BfEditor* editor);
+
+// Adds a key's character, as UTF-8, or takes one away for BF_KEY_BACK. False if nothing changed.
+bool bf_edit_typed(char text[BF_TYPED_SIZE], int key);
 
 // The text that loads a file into the slot.
 BfText bf_slot_text(BfSlot slot);
@@ -185,6 +195,32 @@ BfChosen bf_playing(const BfEditor* editor, BfSlot slot);
 BfChosen bf_wanted(const BfEditor* editor, BfSlot slot);
 
 bool bf_has_parameter(const BfEditor* editor, BfParameter parameter);
+bool bf_has_head(const BfEditor* editor);
+
+// The one thing that the editor offers to do about the message on its bottom line.
+typedef enum {
+    BF_OFFER_NONE,
+    BF_OFFER_LOCATE, // a missing file
+    BF_OFFER_SET,    // load the other files of a set
+} BfOffer;
+
+BfOffer bf_offer(const BfEditor* editor);
+
+// The files in the set that the first file belongs to; 0 if there is none.
+unsigned bf_set_size(const BfEditor* editor);
+
+// The control that the plugin blames for its error, or BF_WIDGET_NONE.
+BfWidgetId bf_culprit(const BfEditor* editor);
+
+// The built-in presets that suit this plugin's channels: the rooms from small to large, then the
+// rest by name.
+long bf_offered_count(const BfEditor* editor);
+
+// Null past the last.
+const BfPreset* bf_offered_preset(const BfEditor* editor, long index);
+
+// The index of the one of that name, or -1.
+long bf_offered_index(const BfEditor* editor, const char* name);
 
 // The zoom that is drawn: 0 where that would show no less than all of the filter.
 uint32_t bf_shown_zoom(const BfEditor* editor);

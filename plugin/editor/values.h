@@ -1,7 +1,6 @@
 // What a parameter's value means to a person: its words, its options and its travel.
 #pragma once
 
-#include "picture/units.h"
 #include "plugin/editor/state.h"
 
 // The choices of a menu or of segments, which end with a null name.
@@ -15,6 +14,10 @@ BfLabel bf_value_label(const BfEditor* editor, BfParameter parameter);
 
 // Any value of it as a number, with its unit.
 BfLabel bf_number_label(BfParameter parameter, double value);
+
+// Reads "1.5k", "-6 dB", "0,25 s", "L30", "off". A bare number is in the port's unit. False, with
+// the reason, for anything else and for a number out of range.
+bool bf_read_typed(BfParameter parameter, const char* text, float* value, BfLabel* reason);
 
 // The value from which a knob's arc grows.
 float bf_resting_value(BfParameter parameter);

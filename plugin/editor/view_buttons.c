@@ -1,10 +1,7 @@
 // The buttons, with the files' names and the icons.
 #include "dsp/base/path.h"
-#include "dsp/load/presets.h"
-#include "picture/text.h"
-#include "plugin/editor/offer.h"
 #include "plugin/editor/values.h"
-#include "plugin/editor/view.h"
+#include "plugin/editor/view_parts.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,6 @@
 // The lists that open over the window.
-#include "picture/text.h"
-#include "picture/units.h"
 #include "plugin/editor/popup.h"
-#include "plugin/editor/view.h"
+#include "plugin/editor/view_parts.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,6 @@
 // What the plugin has to say: the engine's figures, the message line and the details.
-#include "dsp/load/presets.h"
-#include "picture/text.h"
-#include "picture/units.h"
-#include "plugin/editor/offer.h"
 #include "plugin/editor/values.h"
-#include "plugin/editor/view.h"
+#include "plugin/editor/view_parts.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,15 +1,16 @@
-// The controls of parameters: knobs, switches, menus and numbers.
-#include "picture/text.h"
-#include "plugin/editor/head.h"
-#include "plugin/editor/offer.h"
+// The controls of parameters: knobs, switches, menus, numbers and the head.
+#include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
-#include "plugin/editor/view.h"
+#include "plugin/editor/view_parts.h"
 
 #include <math.h>
 
 #define KNOB_RADIUS 24.0
 #define KNOB_START (0.75 * M_PI)
 #define KNOB_SWEEP (1.5 * M_PI)
+#define RING_RADIUS 118.0
+#define HEAD_RADIUS 27.0
+#define SPEAKER_RADIUS 11.0
 
 typedef struct {
     double now;
@@ -182,6 +183,105 @@ static void draw_number(const BfCanvas* canvas, const BfEditor* editor, const Bf
                     value_color(editor, widget->parameter, is_hot));
 }
 
+// A direction in the room, as a unit vector.
+typedef struct {
+    double front;
+    double left;
+    double up;
+} Bearing;
+
+static double x_at(Bearing bearing, double distance)
+{
+    return bf_box_middle_x(bf_widgets[BF_WIDGET_HEAD].box) - bearing.left * distance;
+}
+
+static double y_at(Bearing bearing, double distance)
+{
+    return bf_box_middle_y(bf_widgets[BF_WIDGET_HEAD].box) - bearing.front * distance;
+}
+
+// Turns from the first axis towards the second.
+static void rotate(double* first, double* second, double degrees)
+{
+    const double was = *first;
+    *first = was * cos(degrees * BF_DEGREE) - *second * sin(degrees * BF_DEGREE);
+    *second = was * sin(degrees * BF_DEGREE) + *second * cos(degrees * BF_DEGREE);
+}
+
+static Bearing turned(Bearing bearing, double yaw, double pitch, double roll)
+{
+    rotate(&bearing.left, &bearing.up, roll);
+    rotate(&bearing.front, &bearing.up, pitch);
+    rotate(&bearing.front, &bearing.left, yaw);
+    return bearing;
+}
+
+// One that is raised stands nearer to the middle. One with no direction, as the LFE, has a corner.
+static void draw_speaker(const BfCanvas* canvas, const BfEditor* editor, uint32_t input,
+                         double* corner_x)
+{
+    const float* place = editor->facts.speakers[input];
+    const Bearing bearing = turned((Bearing){.front = 1}, place[0], place[1], 0);
+    double x = x_at(bearing, RING_RADIUS);
+    double y = y_at(bearing, RING_RADIUS);
+    if (!isfinite(x + y)) {
+        x = *corner_x;
+        y = bf_box_bottom(bf_widgets[BF_WIDGET_HEAD].box) - SPEAKER_RADIUS;
+        *corner_x += 2 * SPEAKER_RADIUS + 2;
+    }
+    bf_fill_circle(canvas, x, y, SPEAKER_RADIUS, BF_COLOR_HOVER);
+    cairo_arc(canvas->cairo, x, y, SPEAKER_RADIUS, 0, 2 * M_PI);
+    bf_stroke(canvas, 2, BF_COLOR_GOOD, bf_meter_share(&editor->meters[input]));
+    bf_draw_text(canvas, (BfBox){x - SPEAKER_RADIUS, y - 8, 2 * SPEAKER_RADIUS, 16},
+                 bf_centered(10, BF_COLOR_TEXT), bf_label("%u", input + 1).text);
+}
+
+static void draw_listener(const BfCanvas* canvas, const BfEditor* editor, bool is_hot)
+{
+    // The nose, and the ears in the colours of the first two curves.
+    static const struct {
+        Bearing bearing;
+        BfColor color;
+    } features[] = {{{.front = 1}, BF_COLOR_TEXT},
+                    {{.left = 1}, BF_COLOR_ACCENT},
+                    {{.left = -1}, BF_COLOR_COOL}};
+    const float* values = editor->values;
+    const Bearing gaze =
+        turned(features[0].bearing, values[BF_PARAM_YAW], values[BF_PARAM_PITCH], 0);
+    cairo_move_to(canvas->cairo, x_at(gaze, 0), y_at(gaze, 0));
+    cairo_line_to(canvas->cairo, x_at(gaze, RING_RADIUS - 16), y_at(gaze, RING_RADIUS - 16));
+    bf_stroke(canvas, 1, BF_COLOR_TEXT, is_hot ? 0.6 : 0.25);
+    // The skull hides part of whatever has turned downwards.
+    for (int is_above = 0; is_above <= 1; is_above++) {
+        for (size_t index = 0; index < sizeof features / sizeof *features; index++) {
+            const Bearing bearing = turned(features[index].bearing, values[BF_PARAM_YAW],
+                                           values[BF_PARAM_PITCH], values[BF_PARAM_ROLL]);
+            if ((bearing.up > 0.01) == is_above) {
+                bf_fill_circle(canvas, x_at(bearing, HEAD_RADIUS + 1),
+                               y_at(bearing, HEAD_RADIUS + 1), 6, features[index].color);
+            }
+        }
+        if (!is_above) {
+            bf_fill_circle(canvas, x_at(gaze, 0), y_at(gaze, 0), HEAD_RADIUS,
+                           is_hot ? BF_COLOR_FAINT : BF_COLOR_HOVER);
+        }
+    }
+}
+
+// The binaural plugin's listener among the speakers, seen from above with the front at the top.
+static void draw_head(const BfCanvas* canvas, const BfEditor* editor, const BfWidget* widget,
+                      bool is_hot)
+{
+    const BfBox box = widget->box;
+    const size_t most = sizeof editor->facts.speakers / sizeof *editor->facts.speakers;
+    bf_fill_circle(canvas, bf_box_middle_x(box), bf_box_middle_y(box), RING_RADIUS, BF_COLOR_WELL);
+    draw_listener(canvas, editor, is_hot);
+    double corner_x = box.x + SPEAKER_RADIUS + 1;
+    for (uint32_t input = 0; input < editor->facts.speaker_count && input < most; input++) {
+        draw_speaker(canvas, editor, input, &corner_x);
+    }
+}
+
 static void draw_frame(const BfCanvas* canvas, BfBox box, BfColor color)
 {
     bf_path_rounded(canvas, bf_box_inset(box, 0.5, 0.5), BF_CORNER);
@@ -194,13 +294,12 @@ void bf_draw_widget(const BfCanvas* canvas, const BfEditor* editor, BfWidgetId i
         [BF_KIND_SWITCH] = draw_switch,     [BF_KIND_CHIP] = draw_chip,
         [BF_KIND_SEGMENTS] = draw_segments, [BF_KIND_MENU] = draw_menu,
         [BF_KIND_KNOB] = draw_knob,         [BF_KIND_NUMBER] = draw_number,
+        [BF_KIND_HEAD] = draw_head,
     };
     const BfWidget* widget = &bf_widgets[id];
     const bool is_hot = editor->pointer.hovered == id || editor->popup.owner == id;
     if (widget->kind == BF_KIND_BUTTON) {
         bf_draw_action(canvas, editor, id, is_hot);
-    } else if (widget->kind == BF_KIND_HEAD) {
-        bf_draw_head(canvas, editor, is_hot);
     } else {
         draw[widget->kind](canvas, editor, widget, is_hot);
     }

@@ -2,11 +2,11 @@
 
 #include "dsp/base/descriptors.h"
 #include "plugin/editor/drop.h"
-#include "plugin/editor/keys.h"
 
 #include <X11/Xlib.h>
 #include <X11/Xlibint.h>
 #include <X11/Xutil.h>
+#include <X11/keysym.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,7 @@
 #define LEAST_SCALE 0.5
 #define MOST_SCALE 4.0
 #define PLAIN_DPI 96.0
+#define UNICODE_SYMBOLS 0x1000000UL
 #define EVENT_MASK                                                                                 \
     (ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |                    \
      ButtonReleaseMask | LeaveWindowMask | FocusChangeMask)
@@ -31,7 +32,8 @@ struct BfWindow {
     double scale;
     cairo_surface_t* image;
     bool takes_keys;
-    BfFocus focus;
+    Window lender; // had the focus before
+    int lender_reverts_to;
     bool is_closed;
 };
 
@@ -158,7 +160,6 @@ static BfStatus create(BfWindow* window, const BfWindowRequest* request, BfError
     window->delete_request = XInternAtom(display, "WM_DELETE_WINDOW", False);
     XSetWMProtocols(display, window->id, &window->delete_request, 1);
     XStoreName(display, window->id, "binfold");
-    window->focus = (BfFocus){.display = display, .window = window->id};
     bf_drop_init(&window->drop, display, window->id);
     if (request->parent) {
         window->parent = request->parent;
@@ -227,6 +228,23 @@ bool bf_window_is_closed(const BfWindow* window)
     return window->is_closed;
 }
 
+static bool has_focus(const BfWindow* window)
+{
+    Window owner = None;
+    int reverts_to = 0;
+    XGetInputFocus(window->display, &owner, &reverts_to);
+    return owner == window->id;
+}
+
+// A toolkit keeps the focus in a window of its own, and passes no key on.
+static void borrow_focus(BfWindow* window)
+{
+    if (!has_focus(window)) {
+        XGetInputFocus(window->display, &window->lender, &window->lender_reverts_to);
+        XSetInputFocus(window->display, window->id, RevertToParent, CurrentTime);
+    }
+}
+
 void bf_window_take_keys(BfWindow* window, bool takes_keys)
 {
     if (takes_keys == window->takes_keys) {
@@ -235,9 +253,9 @@ void bf_window_take_keys(BfWindow* window, bool takes_keys)
     window->takes_keys = takes_keys;
     XSelectInput(window->display, window->id, EVENT_MASK | (takes_keys ? KeyPressMask : 0));
     if (takes_keys) {
-        bf_focus_borrow(&window->focus);
-    } else {
-        bf_focus_return(&window->focus);
+        borrow_focus(window);
+    } else if (has_focus(window)) { // else the user has moved it since
+        XSetInputFocus(window->display, window->lender, window->lender_reverts_to, CurrentTime);
     }
     XSync(window->display, False);
 }
@@ -300,6 +318,37 @@ static bool read_button(const BfWindow* window, const XButtonEvent* button, BfEv
     return is_wheel || button->button == Button1;
 }
 
+// As in BfEvent; 0 for a key that the editor has no use for.
+static int key_of(XKeyEvent* event)
+{
+    static const struct {
+        KeySym symbols[2];
+        int key;
+    } named[] = {
+        {{XK_Escape, XK_Escape}, BF_KEY_ESCAPE},
+        {{XK_Return, XK_KP_Enter}, BF_KEY_ENTER},
+        {{XK_BackSpace, XK_Delete}, BF_KEY_BACK},
+        {{XK_Up, XK_KP_Up}, BF_KEY_UP},
+        {{XK_Down, XK_KP_Down}, BF_KEY_DOWN},
+        {{XK_Page_Up, XK_KP_Page_Up}, BF_KEY_PAGE_UP},
+        {{XK_Page_Down, XK_KP_Page_Down}, BF_KEY_PAGE_DOWN},
+    };
+    KeySym symbol = NoSymbol;
+    char ascii = 0;
+    XLookupString(event, &ascii, 1, &symbol, NULL);
+    for (size_t index = 0; index < sizeof named / sizeof *named; index++) {
+        if (symbol == named[index].symbols[0] || symbol == named[index].symbols[1]) {
+            return named[index].key;
+        }
+    }
+    // The symbols of Latin-1 are its characters, and so are the newer ones above an offset.
+    const KeySym character = symbol <= XK_ydiaeresis ? symbol : symbol - UNICODE_SYMBOLS;
+    if (character >= XK_nobreakspace && character < BF_KEY_ESCAPE) {
+        return (int)character;
+    }
+    return ascii >= ' ' && ascii <= '~' ? ascii : 0;
+}
+
 // Of a run of moves only the last matters, and each would cost the plugin a new filter.
 static bool is_superseded(Display* display, const XMotionEvent* motion)
 {
@@ -339,15 +388,15 @@ static bool translate(BfWindow* window, XEvent* native, BfEvent* event)
     case FocusOut:
         *event = (BfEvent){.kind = BF_EVENT_BLUR};
         return native->xfocus.mode == NotifyNormal && native->xfocus.detail != NotifyPointer &&
-               !bf_focus_is_ours(&window->focus);
+               !has_focus(window);
     case ButtonPress:
     case ButtonRelease:
         if (window->takes_keys && native->type == ButtonPress) {
-            bf_focus_borrow(&window->focus);
+            borrow_focus(window);
         }
         return read_button(window, &native->xbutton, event);
     case KeyPress:
-        *event = (BfEvent){.kind = BF_EVENT_KEY, .key = bf_key_of(&native->xkey)};
+        *event = (BfEvent){.kind = BF_EVENT_KEY, .key = key_of(&native->xkey)};
         return event->key != 0;
     default:
         if (native->type == ClientMessage &&

@@ -1,5 +1,5 @@
 // Typed values, the wheel's steps, undo and redo, and A/B.
-#include "plugin/editor/typing.h"
+#include "plugin/editor/values.h"
 #include "tests/editor/rig.h"
 
 #include <X11/keysym.h>
