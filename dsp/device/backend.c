@@ -2,12 +2,40 @@
 
 #include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
-#include "dsp/device/reasons.h"
 #include "dsp/device/remote.h"
-#include "dsp/device/watch.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define MILLION 1e6
+#define MOST_COUNTED 16.0 // cores: more decides nothing
+
+// What others must have given back before another engine is worth building.
+#define MORE_TIME 0.05
+#define MORE_MEMORY 0.1
+
+// Millionths of a core, in the live instances under `auto` that a GPU could relieve.
+static _Atomic uint64_t process_load;
+
+// A bit for each thing that is awaited.
+enum {
+    AWAITS_NEWS = 1,  // the helper starts or ends
+    AWAITS_REST = 2,  // the device's rest after a setback is over
+    AWAITS_ROOM = 4,  // others give back some of the device
+    AWAITS_CROWD = 8, // the process as a whole has work for a device, and one is ready
+};
+
+// What would make a backend choose otherwise, in a form that the audio thread can look at. All
+// zeros awaits nothing. One thread at a time sets it.
+typedef struct {
+    _Atomic uint32_t awaits;
+    _Atomic BfSupervisorNews seen;
+    _Atomic bool overdue; // an engine has given the device up
+    _Atomic float load;   // with `memory`, what others had taken of the device
+    _Atomic uint64_t memory;
+    uint32_t counted; // millionths of a core: this backend's part of the process's load
+} Watch;
 
 struct BfBackend {
     int index;
@@ -17,7 +45,7 @@ struct BfBackend {
     // The device that was last seen, which is not started again only to be left idle.
     BfDevice known;
     uint64_t last_helper; // the start time of the one that had the last engine
-    BfWatch watch;
+    Watch watch;
 };
 
 // One call of bf_backend_build().
@@ -33,8 +61,18 @@ typedef struct {
     bool is_beyond_cpu;
     bool is_light;     // alone it would not repay a GPU
     bool wants_device; // now, or when it is to be had
-    uint32_t awaits;   // as in BfWatch
+    uint32_t awaits;   // as in Watch
 } Build;
+
+// Makes `cores` the backend's part, and returns the whole process's load.
+static double count_load(Watch* watch, double cores)
+{
+    const uint32_t part = (uint32_t)(fmin(cores, MOST_COUNTED) * MILLION);
+    const uint64_t change = (uint64_t)part - watch->counted;
+    const uint64_t all = atomic_fetch_add(&process_load, change) + change;
+    watch->counted = part;
+    return (double)all / MILLION;
+}
 
 BfBackend* bf_backend_new(int device)
 {
@@ -58,7 +96,7 @@ static void let_go(BfBackend* backend)
 void bf_backend_withdraw(BfBackend* backend)
 {
     backend->watch.awaits = 0;
-    bf_watch_count_load(&backend->watch, 0);
+    count_load(&backend->watch, 0);
     let_go(backend);
 }
 
@@ -107,9 +145,8 @@ static BfPlan plan_alone(const Build* build, const BfDeviceCosts* costs)
 // Says why the plan does or does not use the device, and returns whether it does.
 static bool explain(Build* build, const BfDevice* device, const BfPlan* plan)
 {
-    const BfComparison both = {build->request, &build->dimensions, &build->cpu_plan,
-                               plan,           &device->costs,     device->name};
-    (plan->device.memory ? bf_explain_used : bf_explain_unused)(&both, &build->choice);
+    bf_explain_plan(plan, &build->cpu_plan, build->dimensions.length, device,
+                    build->request->kind == BF_BACKEND_OPENCL, &build->choice);
     return plan->device.memory > 0;
 }
 
@@ -117,11 +154,11 @@ static bool explain(Build* build, const BfDevice* device, const BfPlan* plan)
 static bool repays_a_gpu(BfBackend* backend, Build* build)
 {
     static const BfDeviceCosts very_good = {.round_trip = 2e-4, .host_job = 2e-5};
-    build->is_light = bf_is_light_work(build->request, &build->cpu_plan, &build->choice);
+    build->is_light = bf_is_light_work(&build->cpu_plan, build->request->frames, &build->choice);
     const bool counts = build->request->mode == BINFOLD_LIVE &&
                         (!build->is_light || plan_alone(build, &very_good).device.memory);
-    const double all = bf_watch_count_load(&backend->watch, counts ? build->cpu_plan.load : 0);
-    build->awaits = counts && backend->supervisor ? BF_AWAITS_CROWD : 0;
+    const double all = count_load(&backend->watch, counts ? build->cpu_plan.load : 0);
+    build->awaits = counts && backend->supervisor ? AWAITS_CROWD : 0;
     return !build->is_light || (counts && all >= BF_LIGHT_LOAD);
 }
 
@@ -130,7 +167,7 @@ static bool wants_device(BfBackend* backend, Build* build)
     const BfBuildRequest* request = build->request;
     const bool is_auto = request->kind == BF_BACKEND_AUTO;
     if (!is_auto) {
-        bf_watch_count_load(&backend->watch, 0);
+        count_load(&backend->watch, 0);
     }
     if (request->kind == BF_BACKEND_CPU) {
         bf_choice_say(&build->choice, false, "the CPU was asked for");
@@ -196,7 +233,7 @@ static BfStatus use_remote(BfBackend* backend, Build* build, BfRemote* remote, B
         bf_remote_plan(remote, &build->dimensions, offering(build, &remote->device.costs), &taken);
     backend->watch.load = (float)taken.load;
     backend->watch.memory = taken.memory;
-    build->awaits |= plan.is_cramped ? BF_AWAITS_ROOM : 0;
+    build->awaits |= plan.is_cramped ? AWAITS_ROOM : 0;
     if (must_wait_for_room(build, remote, &plan)) {
         return BF_FAIL(error, BF_OVER_LIMIT, "other filters have taken %s", remote->device.name);
     }
@@ -208,7 +245,7 @@ static BfStatus use_remote(BfBackend* backend, Build* build, BfRemote* remote, B
     const BfStatus status = build_on_device(build, remote, &plan, error);
     if (status != BF_OK && status != BF_OVER_LIMIT) {
         bf_supervisor_set_back(backend->supervisor, error);
-        build->awaits |= BF_AWAITS_REST;
+        build->awaits |= AWAITS_REST;
     }
     return status;
 }
@@ -225,7 +262,7 @@ static BfStatus use_helper(BfBackend* backend, Build* build, const BfSupervisorV
     backend->known.costs = helper->findings.costs;
     snprintf(backend->known.name, sizeof backend->known.name, "%s", info->name);
     if (view->is_resting && !insists(build->request)) {
-        build->awaits |= BF_AWAITS_REST;
+        build->awaits |= AWAITS_REST;
         return BF_FAIL(error, BF_DEVICE_FAILED, "%s", view->error.message);
     }
     BfRemote* remote = bf_remote_new(backend->supervisor, helper, &backend->watch.overdue);
@@ -256,7 +293,7 @@ static BfStatus try_device(BfBackend* backend, Build* build, bool was_late, BfEr
     BfSupervisorView view;
     bf_supervisor_look(backend->supervisor, request->mode == BINFOLD_OFFLINE, &view);
     backend->watch.seen = view.news;
-    build->awaits = BF_AWAITS_NEWS;
+    build->awaits = AWAITS_NEWS;
 
     if (view.state == BF_SUPERVISOR_READY) {
         status = use_helper(backend, build, &view, error);
@@ -265,7 +302,7 @@ static BfStatus try_device(BfBackend* backend, Build* build, bool was_late, BfEr
         status = BF_FAIL(error, view.status, "%s", view.error.message);
     } else if (build->is_light) {
         // On most machines none will be found, and then this engine need not be built again.
-        build->awaits = BF_AWAITS_CROWD;
+        build->awaits = AWAITS_CROWD;
         bf_choice_say(&build->choice, false,
                       "it stays here unless a GPU is found to relieve all instances together");
     } else {
@@ -312,7 +349,7 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
 // device it has no stages. `status` is the device's.
 static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
 {
-    const bool has_hope = status == BF_OVER_LIMIT ? build->awaits & BF_AWAITS_ROOM
+    const bool has_hope = status == BF_OVER_LIMIT ? build->awaits & AWAITS_ROOM
                           : status == BF_OK       ? build->choice.is_waiting
                                                   : status != BF_NO_DEVICE;
     build->choice.is_silent =
@@ -354,7 +391,7 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
                             build.plan_request.threads, &build.choice);
         // Off stage the helper is kept, for the next file of a batch.
         if (!build.wants_device) {
-            backend->watch.awaits &= BF_AWAITS_CROWD;
+            backend->watch.awaits &= AWAITS_CROWD;
             let_go(backend);
         }
     }
@@ -363,7 +400,27 @@ BfStatus bf_backend_build(BfBackend* backend, const BfResponse* response,
     return BF_OK;
 }
 
+// What is taken now includes the backend's own share, which its next engine could not use either.
+static bool has_more_room(const Watch* watch, BfSupervisor* supervisor)
+{
+    const BfDeviceShare taken = bf_ledger_taken(bf_supervisor_ledger(supervisor));
+    return taken.load + MORE_TIME < watch->load ||
+           (double)taken.memory < (1 - MORE_MEMORY) * (double)watch->memory;
+}
+
 bool bf_backend_wants_rebuild(const BfBackend* backend)
 {
-    return bf_watch_is_due(&backend->watch, backend->supervisor);
+    const Watch* watch = &backend->watch;
+    BfSupervisor* supervisor = backend->supervisor;
+    const uint32_t awaits = watch->awaits;
+    if (!awaits) {
+        return false;
+    }
+    // A device that rests takes no engine, so building then would only drive one off it.
+    const bool wants_device =
+        awaits & AWAITS_REST || (awaits & AWAITS_ROOM && has_more_room(watch, supervisor)) ||
+        (awaits & AWAITS_CROWD && (double)process_load / MILLION >= BF_LIGHT_LOAD);
+    return watch->overdue ||
+           (awaits & AWAITS_NEWS && watch->seen != bf_supervisor_news(supervisor)) ||
+           (wants_device && bf_supervisor_is_usable(supervisor));
 }

@@ -4,6 +4,7 @@
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/device/pick.h"
+#include "dsp/device/reasons.h"
 #include "dsp/engine/engine.h"
 
 #include <stdbool.h>
@@ -36,18 +37,6 @@ typedef struct {
     atomic_bool* has_retired; // as in BfEngineOptions
     uint32_t reach;           // as for bf_dimensions_to_move()
 } BfBuildRequest;
-
-// What was chosen.
-typedef struct {
-    bool on_device;
-    bool is_gpu;
-    bool is_warning;  // the reason is a fault, or a load that the CPU cannot carry: tell the user
-    bool is_waiting;  // on the CPU only until the device has started, or has failed to
-    bool is_silent;   // the engine gives silence, for want of the device
-    bool has_standby; // on a device: the CPU takes over if that fails
-    char device[128]; // "CPU (AVX2)", or the OpenCL device's name
-    char reason[512]; // why, in a sentence with no capital and no full stop
-} BfChoice;
 
 // Starts nothing. `device` is an index from `binfold devices`, or BF_ANY_DEVICE.
 // Null when out of memory.

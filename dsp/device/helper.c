@@ -3,8 +3,8 @@
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
 #include "dsp/base/number.h"
-#include "dsp/device/process.h"
-#include "dsp/device/upload.h"
+#include "dsp/device/protocol.h"
+#include "dsp/plan/executor.h"
 #include "dsp/plan/noise.h"
 
 #include <errno.h>
@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 // Times are in milliseconds. They are counted in ticks of waiting and not read from a clock, so
@@ -28,6 +29,135 @@ enum {
 
 // Seconds that a thread with no real-time priority may wait for a core on a busy machine.
 #define ORDINARY_WAIT 2e-3
+
+// The helper's environment: the host's, less the libraries that the host brought along for
+// itself. Ardour's own bundle puts its old C++ runtime and others on LD_LIBRARY_PATH, and a driver
+// that is given those may not load. Other folders there stay, since they may hold the driver.
+static const char variable[] = "LD_LIBRARY_PATH=";
+
+static bool starts_with(const char* text, const char* start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static void go_up(char* path)
+{
+    char* slash = strrchr(path, '/');
+    *(slash ? slash : path) = '\0';
+}
+
+// For a program PREFIX/bin/host, that is its own folder and all under PREFIX/lib*, unless the
+// prefix is the system's.
+static bool belongs_to_host(const char* entry)
+{
+    char host[PATH_MAX];
+    char folder[PATH_MAX];
+    if (!realpath("/proc/self/exe", host) || !realpath(entry, folder)) {
+        return false;
+    }
+    go_up(host);
+    if (strcmp(folder, host) == 0) {
+        return true;
+    }
+    go_up(host);
+    const bool is_system = !host[0] || strcmp(host, "/usr") == 0 || strcmp(host, "/usr/local") == 0;
+    return !is_system && starts_with(folder, host) && starts_with(folder + strlen(host), "/lib");
+}
+
+// In place. False if no folder is left.
+static bool drop_host_folders(char* list)
+{
+    char* end = list;
+    for (char* rest = list; rest;) {
+        const char* entry = strsep(&rest, ":");
+        if (entry[0] && !belongs_to_host(entry)) {
+            const size_t length = strlen(entry);
+            if (end > list) {
+                *end++ = ':';
+            }
+            end = (char*)memmove(end, entry, length) + length;
+        }
+    }
+    *end = '\0';
+    return end > list;
+}
+
+// Null when out of memory. Release with one free().
+static char** helper_environment(void)
+{
+    size_t count = 0;
+    const char* libraries = "";
+    for (; environ && environ[count]; ++count) {
+        libraries = starts_with(environ[count], variable) ? environ[count] : libraries;
+    }
+    const size_t size = strlen(libraries) + 1;
+    char** result = malloc((count + 1) * sizeof *result + size);
+    if (!result) {
+        return NULL;
+    }
+    char* copy = memcpy(result + count + 1, libraries, size);
+    size_t kept = 0;
+    for (size_t e = 0; e < count; ++e) {
+        if (!starts_with(environ[e], variable)) {
+            result[kept++] = environ[e];
+        }
+    }
+    if (copy[0] && drop_host_folders(copy + strlen(variable))) {
+        result[kept++] = copy;
+    }
+    result[kept] = NULL;
+    return result;
+}
+
+// The helper gets the other end of `socket`, the host's standard error, and nothing else. The
+// kernel kills it when the calling *thread* ends.
+static BfStatus spawn(pid_t* process, int* socket, BfError* error)
+{
+    char** environment = helper_environment();
+    if (!environment) {
+        return BF_FAIL_MEMORY(error);
+    }
+    const BfProgram helper = {BF_HELPER_NAME, "the OpenCL helper", BF_PROTOCOL,
+                              environment,    SOCK_SEQPACKET,      -1};
+    const BfStatus status = bf_program_spawn(&helper, process, socket, error);
+    free(environment);
+    return status;
+}
+
+static BfStatus describe(int ending, BfError* how)
+{
+    if (WIFSIGNALED(ending)) {
+        const int number = WTERMSIG(ending);
+        const char* name = sigabbrev_np(number);
+        const bool crashed = number == SIGSEGV || number == SIGBUS || number == SIGILL ||
+                             number == SIGFPE || number == SIGTRAP;
+        const char* what = number == SIGABRT ? "the OpenCL driver aborted"
+                           : crashed         ? "the OpenCL driver crashed"
+                                             : "the OpenCL helper was killed";
+        return BF_FAIL(how, BF_DEVICE_FAILED, "%s (SIG%s)", what, name ? name : "RT");
+    }
+    switch (WEXITSTATUS(ending)) {
+    case BF_EXIT_MISSING_LIBRARY:
+        return BF_FAIL(how, BF_NO_DEVICE, "the OpenCL loader, libOpenCL.so.1, is not installed");
+    case BF_EXIT_WRONG_PROTOCOL:
+        return BF_FAIL(how, BF_DEVICE_FAILED,
+                       BF_HELPER_NAME " is from another version of binfold; restart this program");
+    default:
+        return BF_FAIL(how, BF_DEVICE_FAILED, "the OpenCL helper exited with status %d",
+                       WEXITSTATUS(ending));
+    }
+}
+
+// Kills it unless it has ended already, reaps it, and says how it ended. Returns BF_NO_DEVICE if
+// it could not load OpenCL at all, and else BF_DEVICE_FAILED.
+static BfStatus end_process(pid_t process, BfError* how)
+{
+    int ending = 0;
+    if (!bf_program_end(process, &ending)) {
+        return BF_FAIL(how, BF_DEVICE_FAILED, "the OpenCL helper ended");
+    }
+    return describe(ending, how);
+}
 
 static uint32_t choose_patience(void)
 {
@@ -46,7 +176,7 @@ BfStatus bf_helper_start(BfHelper** helper, BfError* error)
     if (!fresh) {
         return BF_FAIL_MEMORY(error);
     }
-    const BfStatus status = bf_process_spawn(&fresh->process, &fresh->socket, error);
+    const BfStatus status = spawn(&fresh->process, &fresh->socket, error);
     if (status != BF_OK) {
         free(fresh);
         return status;
@@ -90,7 +220,7 @@ void bf_helper_end(BfHelper* helper, const char* cause)
     pthread_mutex_lock(&helper->ending);
     if (!helper->ended) {
         BfBoard* board = helper->board;
-        helper->status = bf_process_end(helper->process, &helper->failure);
+        helper->status = end_process(helper->process, &helper->failure);
         if (cause) {
             bf_error_set(&helper->failure, "%s", cause);
         } else if (board && board->farewell.message[0]) {
@@ -248,34 +378,28 @@ BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* err
     return add_crossing(helper, &helper->findings.costs, error);
 }
 
-// `ring` is a descriptor, or -1.
-static BfStatus ask_with_feed(BfHelper* helper, BfQuestion question, int ring, BfFeed* feed,
-                              BfError* error)
+BfStatus bf_helper_load(BfHelper* helper, BfQuestion question, int ring, const BfResponse* response,
+                        BfError* error)
 {
-    Stream stream = {helper, .feed = feed};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, stream.ends)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot reach the OpenCL helper: %s",
-                       strerror(errno));
+    const BfStage* stage = &question.order.stage;
+    BfFeed feed;
+    BfStatus status = bf_feed_init(&feed, response, stage, question.like == BF_NO_SET, error);
+    if (status == BF_OK && question.ask == BF_ASK_STAGE && stage->allowance > 0) {
+        helper->tightest = fminf(helper->tightest, stage->allowance);
     }
-    bf_upload_describe(feed, &question.order);
-    BfAnswer answer;
-    return ask(helper, &question, &(BfEnclosed){{stream.ends[1], ring}, ring < 0 ? 1 : 2}, &stream,
-               &answer, error);
-}
-
-BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, BfFeed* feed,
-                             BfError* error)
-{
-    if (order->stage.allowance > 0) {
-        helper->tightest = fminf(helper->tightest, order->stage.allowance);
+    Stream stream = {helper, .feed = &feed};
+    if (status == BF_OK && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, stream.ends)) {
+        status =
+            BF_FAIL(error, BF_SYSTEM_FAILED, "cannot reach the OpenCL helper: %s", strerror(errno));
     }
-    return ask_with_feed(helper, (BfQuestion){BF_ASK_STAGE, .order = *order}, ring, feed, error);
-}
-
-BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
-                           BfFeed* feed, BfError* error)
-{
-    return ask_with_feed(helper, (BfQuestion){BF_ASK_SET, set, like, *order}, -1, feed, error);
+    if (status == BF_OK) {
+        const BfEnclosed enclosed = {{stream.ends[1], ring}, ring < 0 ? 1 : 2};
+        BfAnswer answer;
+        bf_upload_describe(&feed, &question.order);
+        status = ask(helper, &question, &enclosed, &stream, &answer, error);
+    }
+    bf_pieces_destroy(&feed.pieces);
+    return status;
 }
 
 BfDeviceCosts bf_helper_costs(const BfHelper* helper)

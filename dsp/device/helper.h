@@ -4,9 +4,8 @@
 
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
-#include "dsp/device/channel.h"
 #include "dsp/device/protocol.h"
-#include "dsp/plan/feed.h"
+#include "dsp/filter/response.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,13 +49,14 @@ void bf_helper_release(BfHelper* helper);
 // cause. Any thread; only the first call counts.
 void bf_helper_end(BfHelper* helper, const char* cause);
 
-// These four end a helper that does not answer in time. A feed may take any time while it moves.
+// These three end a helper that does not answer in time. Taps may take any time while they move.
 BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error);
 BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* error);
-BfStatus bf_helper_add_stage(BfHelper* helper, const BfOrder* order, int ring, BfFeed* feed,
-                             BfError* error);
-BfStatus bf_helper_add_set(BfHelper* helper, const BfOrder* order, uint32_t set, uint32_t like,
-                           BfFeed* feed, BfError* error);
+
+// `question` is a BF_ASK_STAGE, which is like BF_NO_SET and has a descriptor for `ring`; or a
+// BF_ASK_SET, which has -1.
+BfStatus bf_helper_load(BfHelper* helper, BfQuestion question, int ring, const BfResponse* response,
+                        BfError* error);
 
 // The costs to plan with. Each time that it is distrusted, its tightest stage gets more
 // slack, and its multiply is taken to be a quarter slower.

@@ -24,9 +24,9 @@ void bf_choice_say(BfChoice* choice, bool is_warning, const char* format, ...)
     choice->is_warning = is_warning;
 }
 
-bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice* choice)
+bool bf_is_light_work(const BfPlan* cpu, uint64_t frames, BfChoice* choice)
 {
-    if (request->block) {
+    if (cpu->block) {
         if (cpu->load >= BF_LIGHT_LOAD) {
             return false;
         }
@@ -34,8 +34,8 @@ bool bf_is_light_work(const BfBuildRequest* request, const BfPlan* cpu, BfChoice
                       100 * cpu->load);
         return true;
     }
-    const double seconds = cpu->time * (double)request->frames / cpu->rate;
-    if (cpu->time >= LIGHT_TIME && (!request->frames || seconds >= LIGHT_RENDER)) {
+    const double seconds = cpu->time * (double)frames / cpu->rate;
+    if (cpu->time >= LIGHT_TIME && (!frames || seconds >= LIGHT_RENDER)) {
         return false;
     }
     bf_choice_say(choice, false, "the render is too little work to repay starting a GPU");
@@ -52,47 +52,49 @@ add_to_reason(BfChoice* choice, const char* format, ...)
     va_end(arguments);
 }
 
-void bf_explain_used(const BfComparison* comparison, BfChoice* choice)
+static void explain_used(const BfPlan* plan, const BfPlan* cpu, uint32_t taps, bool was_asked_for,
+                         BfChoice* choice)
 {
-    const BfPlan* cpu = comparison->cpu;
-    const BfPlan* device = comparison->device;
-    if (comparison->request->kind == BF_BACKEND_OPENCL) {
+    if (was_asked_for) {
         bf_choice_say(choice, false, "OpenCL was asked for, and takes %.0f%% of the taps",
-                      100 * bf_plan_device_share(device, comparison->dimensions->length));
-    } else if (comparison->request->block) {
+                      100 * bf_plan_device_share(plan, taps));
+    } else if (cpu->block) {
         bf_choice_say(choice, false,
                       "by its measured costs the GPU cuts the load from %.0f%% of a core to %.0f%%",
-                      100 * cpu->load, 100 * device->load);
+                      100 * cpu->load, 100 * plan->load);
     } else {
         bf_choice_say(choice, false,
                       "by its measured costs the GPU is %.1f times as fast as the CPU",
-                      cpu->time / device->time);
+                      cpu->time / plan->time);
     }
-    if (device->is_cramped) {
+    if (plan->is_cramped) {
         add_to_reason(choice, "; it has no room for more");
     }
 }
 
-void bf_explain_unused(const BfComparison* comparison, BfChoice* choice)
+void bf_explain_plan(const BfPlan* plan, const BfPlan* cpu, uint32_t taps, const BfDevice* device,
+                     bool was_asked_for, BfChoice* choice)
 {
-    const double milliseconds = 1000 * comparison->costs->round_trip;
-    if (!comparison->dimensions->length) {
+    const double milliseconds = 1000 * device->costs.round_trip;
+    if (plan->device.memory) {
+        explain_used(plan, cpu, taps, was_asked_for, choice);
+    } else if (!taps) {
         bf_choice_say(choice, false, "the filter is silent");
-    } else if (comparison->device->is_cramped) {
-        bf_choice_say(choice, false, "%s has no room for any of this filter", comparison->name);
-    } else if (!comparison->request->block) {
+    } else if (plan->is_cramped) {
+        bf_choice_say(choice, false, "%s has no room for any of this filter", device->name);
+    } else if (!cpu->block) {
         bf_choice_say(choice, false, "by its measured costs %s is slower than the CPU",
-                      comparison->name);
-    } else if (comparison->request->kind == BF_BACKEND_OPENCL) {
+                      device->name);
+    } else if (was_asked_for) {
         bf_choice_say(choice, false,
                       "%s could not finish any part of this filter in time (its round trip is "
                       "%.1f ms); more latency may let it",
-                      comparison->name, milliseconds);
+                      device->name, milliseconds);
     } else {
         bf_choice_say(
             choice, false,
             "by its measured costs %s would not lower the load (its round trip is %.1f ms)",
-            comparison->name, milliseconds);
+            device->name, milliseconds);
     }
 }
 

@@ -2,8 +2,10 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
-#include "dsp/device/ring.h"
+#include "dsp/device/protocol.h"
 
+#include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -81,28 +83,13 @@ static BfStatus load(BfExecutor* executor, uint32_t set, const BfResponse* respo
                      BfError* error)
 {
     const Executor* self = (Executor*)executor;
-    BfFeed feed;
-    BfStatus status = bf_feed_init(&feed, response, &self->order.stage, like == BF_NO_SET, error);
-    if (status == BF_OK) {
-        status = bf_helper_add_set(self->device->helper, &self->order, set, like, &feed, error);
-    }
-    bf_pieces_destroy(&feed.pieces);
-    return status;
+    const BfQuestion question = {BF_ASK_SET, set, like, self->order};
+    return bf_helper_load(self->device->helper, question, -1, response, error);
 }
 
 static void drop(BfExecutor* executor, uint32_t set)
 {
     ((Executor*)executor)->ring.counts->dropped |= 1U << set;
-}
-
-static BfStatus send_stage(BfHelper* helper, const BfResponse* response, BfOrder order, int ring,
-                           BfError* error)
-{
-    BfFeed feed;
-    BfStatus status = bf_feed_init(&feed, response, &order.stage, true, error);
-    status = status == BF_OK ? bf_helper_add_stage(helper, &order, ring, &feed, error) : status;
-    bf_pieces_destroy(&feed.pieces);
-    return status;
 }
 
 static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
@@ -133,7 +120,8 @@ static BfStatus make_executor(BfDevice* device, const BfResponse* response, cons
     int ring = -1;
     BfStatus status = bf_shared_new(bf_ring_size(&self->order), &self->shared, &ring, error);
     if (status == BF_OK) {
-        status = send_stage(self->device->helper, response, self->order, ring, error);
+        const BfQuestion question = {BF_ASK_STAGE, .like = BF_NO_SET, .order = self->order};
+        status = bf_helper_load(self->device->helper, question, ring, response, error);
         close(ring);
     }
     if (status != BF_OK) {
@@ -173,12 +161,25 @@ BfRemote* bf_remote_new(BfSupervisor* supervisor, BfHelper* helper, _Atomic bool
     return remote;
 }
 
+// Instances may be built on several threads, which must not both plan with the same room.
+static pthread_mutex_t planning = PTHREAD_MUTEX_INITIALIZER;
+
+static uint32_t units_of(BfDeviceShare share)
+{
+    return (uint32_t)ceil(share.load * BF_LEDGER_UNITS);
+}
+
 BfPlan bf_remote_plan(BfRemote* remote, const BfDimensions* dimensions, BfPlanRequest request,
                       BfDeviceShare* taken)
 {
     Device* device = (Device*)remote;
-    const BfPlan plan =
-        bf_ledger_plan(bf_supervisor_ledger(device->supervisor), dimensions, request, taken);
+    BfLedger* ledger = bf_supervisor_ledger(device->supervisor);
+    pthread_mutex_lock(&planning);
+    *taken = request.taken = bf_ledger_taken(ledger);
+    const BfPlan plan = bf_plan(dimensions, &request);
+    ledger->load += units_of(plan.device);
+    ledger->memory += plan.device.memory;
+    pthread_mutex_unlock(&planning);
     device->share = plan.device;
     return plan;
 }
@@ -187,7 +188,9 @@ void bf_remote_close(BfRemote* remote)
 {
     Device* device = (Device*)remote;
     if (device && --device->references == 0) {
-        bf_ledger_give_back(bf_supervisor_ledger(device->supervisor), device->share);
+        BfLedger* ledger = bf_supervisor_ledger(device->supervisor);
+        ledger->load -= units_of(device->share);
+        ledger->memory -= device->share.memory;
         bf_helper_release(device->helper);
         bf_supervisor_release(device->supervisor);
         free(device);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/device/list.h"
+#include "dsp/device/pick.h"
 #include "dsp/device/supervisor.h"
 #include "dsp/plan/executor.h"
 

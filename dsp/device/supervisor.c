@@ -65,6 +65,11 @@ BfLedger* bf_supervisor_ledger(BfSupervisor* supervisor)
     return &supervisor->ledger;
 }
 
+BfDeviceShare bf_ledger_taken(const BfLedger* ledger)
+{
+    return (BfDeviceShare){ledger->load / BF_LEDGER_UNITS, ledger->memory};
+}
+
 // Failing again is no news: it would only make every engine be built once more.
 static void announce(BfSupervisor* supervisor, BfSupervisorState state)
 {

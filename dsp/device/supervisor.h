@@ -6,9 +6,9 @@
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/device/helper.h"
-#include "dsp/device/ledger.h"
 #include "dsp/device/pick.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,6 +33,14 @@ typedef struct {
     BfStatus status;  // when absent or failed
     BfError error;    // then, and when resting
 } BfSupervisorView;
+
+#define BF_LEDGER_UNITS 1e6 // in all of a device's time
+
+// How much of a device the engines of this process have taken. Each plans with what is left.
+typedef struct {
+    _Atomic uint32_t load; // in those units
+    _Atomic uint64_t memory;
+} BfLedger;
 
 // Starts nothing. Null for an index that no device can have.
 BF_REALTIME BfSupervisor* bf_supervisor_for(int index);
@@ -62,3 +70,5 @@ void bf_supervisor_look(BfSupervisor* supervisor, bool wait, BfSupervisorView* v
 BF_REALTIME bool bf_supervisor_is_usable(const BfSupervisor* supervisor);
 BF_REALTIME BfLedger* bf_supervisor_ledger(BfSupervisor* supervisor);
 BF_REALTIME BfSupervisorNews bf_supervisor_news(const BfSupervisor* supervisor);
+
+BF_REALTIME BfDeviceShare bf_ledger_taken(const BfLedger* ledger);

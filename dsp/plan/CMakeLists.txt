@@ -1,2 +1,2 @@
-target_sources(binfold_dsp PRIVATE bursts.c costs.c feed.c live.c noise.c offline.c plan.c rungs.c
+target_sources(binfold_dsp PRIVATE bursts.c costs.c live.c noise.c plan.c
   runs.c stages.c timetable.c)

@@ -1,5 +1,6 @@
 #include "dsp/plan/runs.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -182,4 +183,20 @@ BfChange bf_stage_change(const BfStage* stage, const BfResponse* before, const B
     const bool has_same_paths = before->path_count == after->path_count &&
                                 (!bytes || memcmp(before->paths, after->paths, bytes) == 0);
     return has_same_paths ? BF_CHANGE_NONE : BF_CHANGE_PATHS;
+}
+
+static bool read_response(BfFeed* feed, uint32_t count, float* taps)
+{
+    for (size_t k = 0; k < count; ++k) {
+        bf_piece_taps(&feed->response, &feed->stage, feed->pieces.pieces[feed->done++],
+                      taps + k * feed->stage.block);
+    }
+    return true;
+}
+
+BfStatus bf_feed_init(BfFeed* feed, const BfResponse* response, const BfStage* stage, bool has_taps,
+                      BfError* error)
+{
+    *feed = (BfFeed){.read = read_response, .response = *response, .stage = *stage};
+    return has_taps ? bf_pieces_init(&feed->pieces, response, stage, error) : BF_OK;
 }

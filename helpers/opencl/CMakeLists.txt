@@ -14,13 +14,13 @@ add_custom_command(OUTPUT source.c
   VERBATIM)
 
 add_library(binfold_opencl STATIC
-  dispatcher.c enqueue.c executor.c list.c measure.c open.c probe.c self_test.c set.c spot_check.c stage.c staging.c
+  dispatcher.c enqueue.c executor.c measure.c open.c probe.c self_test.c set.c stage.c staging.c
   transform.c ${CMAKE_CURRENT_BINARY_DIR}/source.c)
 target_compile_definitions(binfold_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(binfold_opencl PUBLIC binfold_dsp OpenCL::OpenCL)
 
 # All but the driver's side, so that tests can put another behind it.
-add_library(binfold_helper OBJECT main.c priority.c pump.c served.c)
+add_library(binfold_helper OBJECT main.c pump.c)
 target_link_libraries(binfold_helper PUBLIC binfold_dsp)
 
 add_executable(binfold-opencl $<TARGET_OBJECTS:binfold_helper>)

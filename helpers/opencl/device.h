@@ -29,12 +29,4 @@ static inline BfClDevice* bf_cl_device(BfDevice* device)
     return (BfClDevice*)device;
 }
 
-// Null when there is no device with that index.
-cl_device_id bf_cl_find(uint32_t index, BfOpenclInfo* info);
-
-// Notes the answers that bf_opencl_spot_check() expects. bf_opencl_close() stops it.
-BfStatus bf_spot_check_start(BfClDevice* device, BfError* error);
 void bf_spot_check_stop(BfClDevice* device);
-
-BfStatus bf_cl_make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
-                             const BfSlots* slots, BfExecutor** executor, BfError* error);

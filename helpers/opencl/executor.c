@@ -302,14 +302,3 @@ BfStatus bf_opencl_make_executor(BfDevice* device, BfFeed* feed, const BfSlots* 
     *executor = &self->base;
     return BF_OK;
 }
-
-BfStatus bf_cl_make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
-                             const BfSlots* slots, BfExecutor** executor, BfError* error)
-{
-    BfFeed feed;
-    BfStatus status = bf_feed_init(&feed, response, stage, true, error);
-    status =
-        status == BF_OK ? bf_opencl_make_executor(device, &feed, slots, executor, error) : status;
-    bf_pieces_destroy(&feed.pieces);
-    return status;
-}

@@ -1,9 +1,7 @@
 // binfold-opencl: runs OpenCL for one host process, so that a driver's crashes, hangs, threads and
 // signal handlers stay out of it. dsp/device is the other side.
-#include "dsp/device/channel.h"
 #include "dsp/device/protocol.h"
 #include "helpers/opencl/opencl.h"
-#include "helpers/opencl/priority.h"
 #include "helpers/opencl/pump.h"
 
 #include <fcntl.h>
@@ -19,21 +17,13 @@ enum {
     SWEEP_MILLISECONDS = 500
 };
 
-static BfStatus check_enclosed(const BfEnclosed* enclosed, size_t count, BfError* error)
-{
-    return enclosed->count == count
-               ? BF_OK
-               : BF_FAIL(error, BF_SYSTEM_FAILED, "the OpenCL helper has too many files open");
-}
-
 // On failure the host ends this process, so nothing is released.
-static BfStatus open_device(Pump* pump, uint32_t index, const BfEnclosed* enclosed,
-                            BfFindings* findings, BfError* error)
+static BfStatus open_device(Pump* pump, uint32_t index, int descriptor, BfFindings* findings,
+                            BfError* error)
 {
     BfShared board = {0};
     BfDevice* device = NULL;
-    BfStatus status = check_enclosed(enclosed, 1, error);
-    status = status != BF_OK ? status : bf_shared_map(enclosed->descriptors[0], &board, error);
+    BfStatus status = bf_shared_map(descriptor, &board, error);
     status = status != BF_OK ? status : bf_opencl_open(index, &device, error);
     status = status != BF_OK ? status : bf_opencl_self_test(device, &findings->residual_db, error);
     if (status == BF_OK) {
@@ -49,46 +39,26 @@ static BfStatus open_device(Pump* pump, uint32_t index, const BfEnclosed* enclos
     return pump_start(pump, device, board.data, error);
 }
 
-static BfStatus add_stage(Pump* pump, const BfOrder* order, const BfEnclosed* enclosed,
-                          BfError* error)
-{
-    Stage* stage = NULL;
-    const int* descriptors = enclosed->descriptors;
-    BfStatus status = check_enclosed(enclosed, 2, error);
-    if (status == BF_OK) {
-        pump_make_room(pump);
-        status = stage_new(pump->device, order, descriptors[1], descriptors[0], &stage, error);
-    }
-    if (status == BF_OK) {
-        pump_add(pump, stage);
-    }
-    return status;
-}
-
-static BfStatus add_set(const Pump* pump, const BfQuestion* question, const BfEnclosed* enclosed,
-                        BfError* error)
-{
-    Stage* stage = pump_find(pump, question->order.id);
-    if (!stage) {
-        return BF_FAIL(error, BF_DEVICE_FAILED, "the OpenCL helper has lost a stage");
-    }
-    const BfStatus status = check_enclosed(enclosed, 1, error);
-    return status == BF_OK ? stage_load(stage, question, enclosed->descriptors[0], error) : status;
-}
-
 static BfStatus answer_to(Pump* pump, const BfQuestion* question, const BfEnclosed* enclosed,
                           BfAnswer* answer)
 {
+    const int* descriptors = enclosed->descriptors;
+    BfError* error = &answer->error;
+    const bool has_one = question->ask == BF_ASK_OPEN || question->ask == BF_ASK_SET;
+    const size_t needed = question->ask == BF_ASK_STAGE ? 2 : has_one;
+    if (enclosed->count != needed) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "the OpenCL helper has too many files open");
+    }
     switch (question->ask) {
     case BF_ASK_LIST:
         bf_opencl_list(&answer->list);
         break;
     case BF_ASK_OPEN:
-        return open_device(pump, question->index, enclosed, &answer->findings, &answer->error);
+        return open_device(pump, question->index, descriptors[0], &answer->findings, error);
     case BF_ASK_STAGE:
-        return add_stage(pump, &question->order, enclosed, &answer->error);
+        return pump_add(pump, &question->order, descriptors[1], descriptors[0], error);
     case BF_ASK_SET:
-        return add_set(pump, question, enclosed, &answer->error);
+        return pump_load(pump, question, descriptors[0], error);
     case BF_ASK_NOTHING:
         break;
     }

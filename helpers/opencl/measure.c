@@ -28,6 +28,21 @@ typedef struct {
     BfClStage stage;
 } Bench;
 
+// Runs `count` jobs one after another, and gives their round trips in rising order.
+static BfStatus time_jobs(BfProbe* probe, double* seconds, size_t count, BfError* error)
+{
+    BfStatus status = BF_OK;
+    for (size_t n = 0; n < count && status == BF_OK; ++n) {
+        const uint64_t start = bf_now();
+        status = bf_probe_run(probe, error);
+        seconds[n] = bf_seconds_since(start);
+    }
+    if (status == BF_OK) {
+        bf_sort_times(seconds, count);
+    }
+    return status;
+}
+
 // More than the caches of most devices of the type hold, and little for a simulator.
 static size_t working_bytes(const BfClDevice* device)
 {
@@ -145,7 +160,7 @@ static BfStatus measure_trivial_job(BfDevice* device, BfDeviceCosts* costs, BfEr
     BfProbe probe;
     BfStatus status = bf_probe_init(&probe, device, shape, BF_MIN_BLOCK, 1, 1, error);
     const double cpu_before = cpu_seconds();
-    status = status == BF_OK ? bf_probe_time(&probe, seconds, TRIVIAL_JOBS, error) : status;
+    status = status == BF_OK ? time_jobs(&probe, seconds, TRIVIAL_JOBS, error) : status;
     costs->host_job = (cpu_seconds() - cpu_before) / TRIVIAL_JOBS;
     costs->round_trip = seconds[TRIVIAL_JOBS * 9 / 10];
     bf_probe_destroy(&probe);

@@ -1,4 +1,4 @@
-// Opens and closes a device, and builds its kernels.
+// Lists the devices, opens and closes one, and builds its kernels.
 #include "helpers/opencl/device.h"
 #include "helpers/opencl/enqueue.h"
 #include "helpers/opencl/staging.h"
@@ -10,6 +10,8 @@
 
 #define MOST_GROUP_BITS 8U
 #define LEAST_GROUP_BITS 6U // two passes of smaller groups would not reach BF_MAX_BLOCK
+#define MAX_PLATFORMS 16U
+#define MAX_TEXT 1024U
 
 // Kernels index with 32 bits, and some drivers do so in bytes, with a sign.
 #define LARGEST_BUFFER ((UINT64_C(1) << 31) - 4096)
@@ -22,6 +24,81 @@
 #define OWN_MEMORY (UINT64_C(8) << 20)
 
 extern const char bf_opencl_source[]; // kernels/, joined at build time
+
+// Some drivers pad their names with spaces.
+static void copy_trimmed(char* target, size_t size, const char* text)
+{
+    text += strspn(text, " ");
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == ' ') {
+        --length;
+    }
+    snprintf(target, size, "%.*s", (int)length, text);
+}
+
+static void device_text(cl_device_id id, cl_device_info what, char* target, size_t size)
+{
+    char text[MAX_TEXT] = "";
+    const cl_int code = clGetDeviceInfo(id, what, sizeof text - 1, text, NULL);
+    copy_trimmed(target, size, code == CL_SUCCESS ? text : "unknown");
+}
+
+static BfOpenclType type_of(cl_device_id id)
+{
+    cl_device_type type = 0;
+    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    switch (type & ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT) {
+    case CL_DEVICE_TYPE_GPU:
+        return BF_OPENCL_GPU;
+    case CL_DEVICE_TYPE_CPU:
+        return BF_OPENCL_CPU;
+    default:
+        return BF_OPENCL_OTHER;
+    }
+}
+
+static BfOpenclInfo describe(cl_platform_id platform, cl_device_id id, uint32_t index)
+{
+    cl_bool unified = CL_FALSE;
+    clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
+    BfOpenclInfo info = {.index = index, .type = type_of(id), .integrated = unified};
+    clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &info.compute_units, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof(cl_ulong), &info.memory, NULL);
+    device_text(id, CL_DEVICE_NAME, info.name, sizeof info.name);
+    device_text(id, CL_DRIVER_VERSION, info.driver, sizeof info.driver);
+
+    char text[MAX_TEXT] = "";
+    const cl_int code = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
+    copy_trimmed(info.platform, sizeof info.platform, code == CL_SUCCESS ? text : "unknown");
+    return info;
+}
+
+static void enumerate(BfOpenclList* list, cl_device_id ids[BF_OPENCL_MAX_DEVICES])
+{
+    memset(list, 0, sizeof *list);
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS) {
+        return;
+    }
+    for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; ++p) {
+        const cl_uint room = BF_OPENCL_MAX_DEVICES - list->count;
+        cl_uint count = 0;
+        if (room == 0 || clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, room, ids + list->count,
+                                        &count) != CL_SUCCESS) {
+            continue;
+        }
+        for (cl_uint d = 0; d < count && d < room; ++d, ++list->count) {
+            list->devices[list->count] = describe(platforms[p], ids[list->count], list->count);
+        }
+    }
+}
+
+void bf_opencl_list(BfOpenclList* list)
+{
+    cl_device_id ids[BF_OPENCL_MAX_DEVICES];
+    enumerate(list, ids);
+}
 
 static BfStatus fail_with(BfClDevice* device, cl_int code, const char* doing, BfError* error)
 {
@@ -140,23 +217,35 @@ static BfStatus upload_twiddles(BfClDevice* device, BfError* error)
     return status;
 }
 
+static BfStatus make_executor(BfDevice* device, const BfResponse* response, const BfStage* stage,
+                              const BfSlots* slots, BfExecutor** executor, BfError* error)
+{
+    BfFeed feed;
+    BfStatus status = bf_feed_init(&feed, response, stage, true, error);
+    status =
+        status == BF_OK ? bf_opencl_make_executor(device, &feed, slots, executor, error) : status;
+    bf_pieces_destroy(&feed.pieces);
+    return status;
+}
+
 BfStatus bf_opencl_open(uint32_t index, BfDevice** device, BfError* error)
 {
     *device = NULL;
-    BfOpenclInfo info;
-    cl_device_id id = bf_cl_find(index, &info);
-    if (!id) {
+    BfOpenclList list;
+    cl_device_id ids[BF_OPENCL_MAX_DEVICES] = {0};
+    enumerate(&list, ids);
+    if (index >= list.count) {
         return BF_FAIL(error, BF_NO_DEVICE, "there is no OpenCL device %u", index);
     }
     BfClDevice* self = calloc(1, sizeof *self);
     if (!self) {
         return BF_FAIL_MEMORY(error);
     }
-    self->base.make_executor = bf_cl_make_executor;
-    self->base.is_gpu = info.type == BF_OPENCL_GPU;
-    snprintf(self->base.name, sizeof self->base.name, "%s", info.name);
-    self->info = info;
-    self->id = id;
+    self->info = list.devices[index];
+    self->id = ids[index];
+    self->base.make_executor = make_executor;
+    self->base.is_gpu = self->info.type == BF_OPENCL_GPU;
+    snprintf(self->base.name, sizeof self->base.name, "%s", self->info.name);
     pthread_mutex_init(&self->slab_lock, NULL);
 
     BfStatus status = make_context(self, error);

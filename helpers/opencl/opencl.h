@@ -3,9 +3,9 @@
 #pragma once
 
 #include "dsp/base/status.h"
-#include "dsp/device/list.h"
+#include "dsp/device/pick.h"
 #include "dsp/plan/executor.h"
-#include "dsp/plan/feed.h"
+#include "dsp/plan/runs.h"
 
 #include <stdint.h>
 

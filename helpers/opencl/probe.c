@@ -62,17 +62,3 @@ BfStatus bf_probe_run(BfProbe* probe, BfError* error)
         return BF_FAIL(error, BF_DEVICE_FAILED, "%s", executor->failure.message);
     }
 }
-
-BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* error)
-{
-    BfStatus status = BF_OK;
-    for (size_t n = 0; n < count && status == BF_OK; ++n) {
-        const uint64_t start = bf_now();
-        status = bf_probe_run(probe, error);
-        seconds[n] = bf_seconds_since(start);
-    }
-    if (status == BF_OK) {
-        bf_sort_times(seconds, count);
-    }
-    return status;
-}

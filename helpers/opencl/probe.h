@@ -21,6 +21,3 @@ void bf_probe_destroy(BfProbe* probe);
 
 // Submits the next job and waits for it. Every job sums all partitions, the first ones too.
 BfStatus bf_probe_run(BfProbe* probe, BfError* error);
-
-// Runs `count` jobs one after another, and gives their round trips in rising order.
-BfStatus bf_probe_time(BfProbe* probe, double* seconds, size_t count, BfError* error);

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "dsp/device/protocol.h"
-#include "helpers/opencl/served.h"
+#include "dsp/plan/executor.h"
 
 #include <pthread.h>
+
+typedef struct Stage Stage;
 
 typedef struct {
     BfDevice* device;
@@ -22,14 +24,23 @@ typedef struct {
 // the process, because a context cannot be trusted after that.
 BfStatus pump_start(Pump* pump, BfDevice* device, BfBoard* board, BfError* error);
 
-// The pump owns `stage` from here on.
-void pump_add(Pump* pump, Stage* stage);
+// Makes a stage and runs it. `ring` and `upload` are descriptors, which the caller closes.
+BfStatus pump_add(Pump* pump, const BfOrder* order, int ring, int upload, BfError* error);
 
-// Null if there is none.
-Stage* pump_find(const Pump* pump, uint32_t id);
-
-// The host counts a stage's memory as free once it has closed it. This waits until that is so.
-void pump_make_room(Pump* pump);
+// Gives a running stage another set. `question` is a BF_ASK_SET.
+BfStatus pump_load(const Pump* pump, const BfQuestion* question, int upload, BfError* error);
 
 // Frees the stages that the host has closed, and the sets that it has dropped.
 void pump_sweep(Pump* pump);
+
+// Real-time priority for the pump, and for timing the device as the pump will find it, so that a
+// busy machine does not make the device late. The driver's own threads keep theirs.
+//
+// After the driver has started, since it may replace signal handlers. False if the system gives
+// this process no such priority.
+bool priority_prepare(void);
+
+// Gives the calling thread `priority`, or the lowest if that is 0 or is refused. The thread loses
+// it if it ever runs for 50 ms without sleeping, as it would in a driver that spins.
+void priority_take(int priority);
+void priority_drop(void);

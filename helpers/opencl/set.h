@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/plan/bursts.h"
-#include "dsp/plan/feed.h"
+#include "dsp/plan/runs.h"
 #include "helpers/opencl/enqueue.h"
 #include "kernels/arguments.h"
 

@@ -1,4 +1,4 @@
-// The two searches behind bf_plan(). Each fills in the stages, the workers and the CPU's load; the
+// bf_plan()'s search for a live plan. It fills in the stages, the workers and the CPU's load; the
 // filter is not silent.
 #pragma once
 
@@ -12,5 +12,3 @@ typedef struct {
 
 BfPlan bf_plan_live(const BfDimensions* dimensions, const BfPlanRequest* request,
                     BfRestraint restraint);
-BfPlan bf_plan_offline(const BfDimensions* dimensions, const BfPlanRequest* request,
-                       BfRestraint restraint);
