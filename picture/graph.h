@@ -1,9 +1,9 @@
-// What the graphs share: axes, grids and the colours of the paths.
+// The graphs of a filter, in time and in frequency, with their axes and the colours of the paths.
 #pragma once
 
 #include "picture/canvas.h"
 #include "picture/data.h"
-#include "picture/units.h"
+#include "picture/text.h"
 
 // The value `low` lies at the position `from`, and `high` at `to`.
 typedef struct {
@@ -20,24 +20,6 @@ double bf_axis_value(BfAxis axis, double position);
 // The part of a card that a graph takes, inside the title and the labels.
 BfBox bf_graph_area(BfBox card);
 
-// A vertical line across the area; with a label under it unless that is null.
-void bf_draw_grid_column(const BfCanvas* canvas, BfBox area, double x, const char* label);
-
-// A labelled line at each multiple of `step` dB.
-void bf_draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step);
-
-// A label in the margin to the left of the area.
-void bf_draw_row_label(const BfCanvas* canvas, BfBox area, double y, const char* label);
-
-typedef enum {
-    BF_CURVE_DECAY,
-    BF_CURVE_GAIN,
-} BfCurveKind;
-
-// That curve of every trace, spread across the area, with the first trace on top.
-void bf_draw_curves(const BfCanvas* canvas, BfBox area, BfAxis levels, const BfPicture* picture,
-                    BfCurveKind curve);
-
 BfColor bf_trace_color(uint32_t trace);
 
 // Of channels that stand `spacing` apart, every so many have room for their number.
@@ -45,3 +27,17 @@ uint32_t bf_numbering_step(double spacing);
 
 // "L" or "R" of two channels, else the channel's number from 1.
 BfLabel bf_channel_name(uint32_t channel, uint32_t count);
+
+// The impulse response: the waveform at each output, over the decay in dB.
+// At any zoom but 0 the waveform has all of the room.
+void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* picture, uint32_t zoom);
+
+// Hertz across the card's graph area.
+BfAxis bf_frequency_axis(BfBox card, const BfPicture* picture);
+
+// Decibels up it, chosen to fit the curves of both pictures. `behind` may be null.
+BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, const BfPicture* behind);
+
+// The frequency response of each path. `behind` has the same traces, and is drawn faintly.
+void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
+                      const BfPicture* behind);

@@ -1,10 +1,8 @@
 #include "picture/plot.h"
 
 #include "dsp/base/path.h"
-#include "picture/fonts.h"
-#include "picture/impulse.h"
+#include "picture/graph.h"
 #include "picture/routing.h"
-#include "picture/spectrum.h"
 #include "picture/text.h"
 
 #include <cairo-svg.h>

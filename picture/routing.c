@@ -34,12 +34,11 @@ static double node_y(BfBox area, uint32_t channel, uint32_t count)
 
 static void draw_nodes(const BfCanvas* canvas, BfBox area, double x, uint32_t count)
 {
-    const BfTextStyle style = {.size = 10, .color = BF_COLOR_TEXT, .align = BF_ALIGN_CENTER};
     for (uint32_t channel = 0; channel < count; channel++) {
         const double y = node_y(area, channel, count);
         bf_fill_circle(canvas, x, y, NODE_RADIUS, BF_COLOR_HOVER);
-        bf_draw_text(canvas, (BfBox){x - NODE_RADIUS, y - 8, 2 * NODE_RADIUS, 16}, style,
-                     bf_channel_name(channel, count).text);
+        bf_draw_text(canvas, (BfBox){x - NODE_RADIUS, y - 8, 2 * NODE_RADIUS, 16},
+                     bf_centered(10, BF_COLOR_TEXT), bf_channel_name(channel, count).text);
     }
 }
 
@@ -101,9 +100,8 @@ void bf_draw_routing_grid(const BfCanvas* canvas, BfBox area, const BfPicture* p
     if (is_exact) {
         number_grid(canvas, (BfBox){.x = left, .y = top}, cell, picture);
     }
-    const BfTextStyle style = bf_centered(10, BF_COLOR_LABEL);
-    bf_draw_text(canvas, (BfBox){area.x, top + cell * rows + 4, area.width, LABEL_MARGIN}, style,
-                 "inputs down, outputs across");
+    bf_draw_text(canvas, (BfBox){area.x, top + cell * rows + 4, area.width, LABEL_MARGIN},
+                 bf_centered(10, BF_COLOR_LABEL), "inputs down, outputs across");
 }
 
 void bf_draw_routing(const BfCanvas* canvas, BfBox area, const BfPicture* picture)

@@ -1,11 +1,13 @@
 #include "picture/text.h"
 
 #include "dsp/base/text.h"
-#include "picture/fonts.h"
 
 #include <fontconfig/fontconfig.h>
 #include <fribidi.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_LETTERS 512U // more than any box holds
@@ -14,6 +16,8 @@
 #define REPLACEMENT 0xFFFDU
 #define LINE_SPACING 1.35
 #define CAPITAL_HEIGHT 0.73 // of the size
+#define FAMILY "DejaVu Sans"
+#define MAX_RANKED 256
 
 typedef struct {
     uint32_t character;
@@ -26,6 +30,97 @@ typedef struct {
     size_t count;
     Letter letters[MAX_LETTERS];
 } Text;
+
+// A face for every character that some installed font has. Cairo alone draws with one font, and
+// would show a Japanese file name as empty boxes.
+struct BfFonts {
+    cairo_font_face_t* usual[2]; // plain, bold
+    // The installed fonts, most like ours first. Ranking is slow, so it waits for the first need.
+    FcFontSet* ranked;
+    cairo_font_face_t* others[MAX_RANKED][2];
+};
+
+static cairo_font_face_t* face_new(const char* family, bool bold)
+{
+    return cairo_toy_font_face_create(family, CAIRO_FONT_SLANT_NORMAL,
+                                      bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+}
+
+BfFonts* bf_fonts_new(void)
+{
+    BfFonts* fonts = calloc(1, sizeof *fonts);
+    if (fonts) {
+        fonts->usual[0] = face_new(FAMILY, false);
+        fonts->usual[1] = face_new(FAMILY, true);
+    }
+    return fonts;
+}
+
+void bf_fonts_free(BfFonts* fonts)
+{
+    if (!fonts) {
+        return;
+    }
+    for (int weight = 0; weight < 2; weight++) {
+        cairo_font_face_destroy(fonts->usual[weight]);
+        for (int rank = 0; rank < MAX_RANKED; rank++) {
+            cairo_font_face_destroy(fonts->others[rank][weight]);
+        }
+    }
+    if (fonts->ranked) {
+        FcFontSetDestroy(fonts->ranked);
+    }
+    free(fonts);
+}
+
+static FcFontSet* rank_fonts(void)
+{
+    FcPattern* wanted = FcNameParse((const FcChar8*)FAMILY);
+    if (!wanted) {
+        return NULL;
+    }
+    FcConfigSubstitute(NULL, wanted, FcMatchPattern);
+    FcDefaultSubstitute(wanted);
+    FcResult result = FcResultMatch;
+    FcFontSet* ranked = FcFontSort(NULL, wanted, FcTrue, NULL, &result);
+    FcPatternDestroy(wanted);
+    return ranked;
+}
+
+// The font's family if it has the character, else null.
+static const char* family_with(const FcPattern* font, uint32_t character)
+{
+    FcCharSet* characters = NULL;
+    FcChar8* family = NULL;
+    if (FcPatternGetCharSet(font, FC_CHARSET, 0, &characters) == FcResultMatch &&
+        FcCharSetHasChar(characters, character)) {
+        FcPatternGetString(font, FC_FAMILY, 0, &family);
+    }
+    return (const char*)family;
+}
+
+// The face that has `character`, else the usual face. `fonts` keeps it.
+static cairo_font_face_t* face_for(BfFonts* fonts, uint32_t character, bool bold)
+{
+    // Any text font has Latin-1 and the general punctuation.
+    if (character <= 0xFF || (character >= 0x2010 && character <= 0x2026)) {
+        return fonts->usual[bold];
+    }
+    if (!fonts->ranked) {
+        fonts->ranked = rank_fonts();
+    }
+    for (int rank = 0; fonts->ranked && rank < fonts->ranked->nfont && rank < MAX_RANKED; rank++) {
+        const char* family = family_with(fonts->ranked->fonts[rank], character);
+        if (family) {
+            cairo_font_face_t** face = &fonts->others[rank][bold];
+            if (!*face) {
+                *face = face_new(family, bold);
+            }
+            return *face;
+        }
+    }
+    return fonts->usual[bold];
+}
 
 // Cairo stops drawing for good once it is given a noncharacter. Marks of direction go to FriBidi.
 static uint32_t next_character(const char** bytes)
@@ -43,7 +138,7 @@ static void select_character(const Text* text, uint32_t character, char bytes[FC
 {
     bytes[FcUcs4ToUtf8(character, (FcChar8*)bytes)] = '\0';
     cairo_set_font_face(text->canvas->cairo,
-                        bf_fonts_face(text->canvas->fonts, character, text->style.bold));
+                        face_for(text->canvas->fonts, character, text->style.bold));
 }
 
 static Letter measure(const Text* text, uint32_t character)
@@ -209,4 +304,41 @@ void bf_draw_card(const BfCanvas* canvas, BfBox box, const char* title, const ch
         const BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL, .align = BF_ALIGN_RIGHT};
         bf_draw_text(canvas, line, style, caption);
     }
+}
+
+BfLabel bf_label(const char* format, ...)
+{
+    BfLabel label;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    return label;
+}
+
+static BfLabel three_digits(double value, const char* unit)
+{
+    const int decimals = value == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    return bf_label("%.*f %s", decimals, value, unit);
+}
+
+BfLabel bf_label_seconds(double seconds)
+{
+    return seconds >= 0.9995 ? three_digits(seconds, "s") : three_digits(seconds * 1000, "ms");
+}
+
+BfLabel bf_label_hertz(double hertz)
+{
+    return hertz >= 999.5 ? three_digits(hertz / 1000, "kHz") : three_digits(hertz, "Hz");
+}
+
+BfLabel bf_label_decibels(double level)
+{
+    const double tenths = round(level * 10);
+    return bf_label("%s%.1f dB", bf_sign_text(tenths), fabs(tenths) / 10);
+}
+
+const char* bf_sign_text(double value)
+{
+    return value < 0 ? "−" : value > 0 ? "+" : "";
 }

@@ -4,6 +4,21 @@
 
 #include "picture/canvas.h"
 
+// Returned by value, so that a call can stand as an argument: `bf_label_hertz(80).text`.
+typedef struct {
+    char text[128];
+} BfLabel;
+
+BfLabel bf_label(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+// Figures as a musician reads them: three digits and a unit.
+BfLabel bf_label_seconds(double seconds); // "12.5 ms", "1.20 s"
+BfLabel bf_label_hertz(double hertz);     // "80.0 Hz", "12.5 kHz"
+BfLabel bf_label_decibels(double level);  // "+3.0 dB", with a true minus sign
+
+// "−" below zero, "+" above it, and nothing for zero.
+const char* bf_sign_text(double value);
+
 typedef enum {
     BF_ALIGN_LEFT,
     BF_ALIGN_CENTER,
@@ -26,6 +41,12 @@ static inline BfTextStyle bf_centered(double size, BfColor color)
 {
     return (BfTextStyle){.size = size, .color = color, .align = BF_ALIGN_CENTER};
 }
+
+// Null when out of memory. For one thread at a time.
+BfFonts* bf_fonts_new(void);
+
+// Accepts null.
+void bf_fonts_free(BfFonts* fonts);
 
 // One line, halfway down the box. Text that is too long loses its middle, since a file's name and
 // an error's cause come last. Returns the width drawn.

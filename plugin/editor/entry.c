@@ -1,11 +1,10 @@
 // The editor as an LV2 host sees it.
 #include "dsp/base/clock.h"
-#include "picture/fonts.h"
+#include "picture/text.h"
 #include "plugin/editor/browser.h"
 #include "plugin/editor/choice.h"
 #include "plugin/editor/input.h"
 #include "plugin/editor/link.h"
-#include "plugin/editor/meters.h"
 #include "plugin/editor/popup.h"
 #include "plugin/editor/view.h"
 #include "plugin/editor/window.h"
@@ -14,9 +13,13 @@
 #include <lv2/log/logger.h>
 #include <lv2/options/options.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define FALL_DB_PER_SECOND 26.0
+#define HOLD_TIME (3 * BF_SECOND / 2)
 
 typedef struct {
     BfEditor editor;
@@ -81,7 +84,11 @@ static BfStatus set_up(Instance* instance, const char* plugin, const LV2_Feature
     for (BfParameter parameter = 0; parameter < BF_PARAM_COUNT; parameter++) {
         editor->values[parameter] = bf_parameters[parameter].initial;
     }
-    bf_meters_init(editor, bf_now());
+    editor->meters_time = bf_now();
+    for (uint32_t index = 0; index < BF_METER_COUNT; index++) {
+        editor->meters[index] =
+            (BfMeter){BF_METER_FLOOR_DB, BF_METER_FLOOR_DB, editor->meters_time};
+    }
     instance->resize = lv2_features_data(features, LV2_UI__resize);
     instance->request = lv2_features_data(features, LV2_UI__requestValue);
     instance->scale_key = map->map(map->handle, LV2_UI__scaleFactor);
@@ -122,6 +129,51 @@ static LV2UI_Handle instantiate(const LV2UI_Descriptor* descriptor, const char* 
     // NOLINTNEXTLINE(performance-no-int-to-ptr): LV2 passes an X11 window as a pointer
     *widget = (LV2UI_Widget)bf_window_id(instance->window);
     return instance;
+}
+
+// Lets the peak meters fall, also when the plugin has stopped.
+static void tick_meters(BfEditor* editor, uint64_t now)
+{
+    const double fall = FALL_DB_PER_SECOND * (double)(now - editor->meters_time) / BF_SECOND;
+    editor->meters_time = now;
+    bool is_lit = false;
+    for (uint32_t index = 0; index < BF_METER_COUNT; index++) {
+        BfMeter* meter = &editor->meters[index];
+        is_lit |= meter->held_db > BF_METER_FLOOR_DB;
+        meter->level_db = fmax(meter->level_db - fall, BF_METER_FLOOR_DB);
+        if (now > meter->held_until) {
+            meter->held_db = meter->level_db;
+        }
+    }
+    if (is_lit) {
+        bf_damage(editor, BF_BOX_METERS);
+    }
+    if (is_lit && bf_has_head(editor)) {
+        bf_damage(editor, bf_widgets[BF_WIDGET_HEAD].box);
+        bf_damage(editor, BF_BOX_INPUTS);
+    } else if (is_lit && bf_is_wide(editor->variant)) {
+        bf_damage(editor, BF_BOX_CHANNELS);
+    }
+}
+
+static void raise_meter(BfMeter* meter, double peak, uint64_t now)
+{
+    const double level = bf_clamp(20 * log10(peak), BF_METER_FLOOR_DB, BF_METER_CEILING_DB);
+    meter->level_db = fmax(meter->level_db, level);
+    if (level >= meter->held_db) {
+        meter->held_db = level;
+        meter->held_until = now + HOLD_TIME;
+    }
+}
+
+static void raise_meters(BfEditor* editor, const BfLevels* levels, uint64_t now)
+{
+    tick_meters(editor, now);
+    for (uint32_t channel = 0; channel < BF_VARIANT_MAX_CHANNELS; channel++) {
+        raise_meter(&editor->meters[channel], levels->input[channel], now);
+        raise_meter(&editor->meters[BF_VARIANT_MAX_CHANNELS + channel], levels->output[channel],
+                    now);
+    }
 }
 
 // The cursor follows the plugin's file, except on the way to one that the editor asked for.
@@ -175,7 +227,7 @@ static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
     } else if (atom->type == protocol->levels && atom->size == sizeof(BfLevels)) {
         BfLevels levels;
         memcpy(&levels, atom + 1, sizeof levels);
-        bf_meters_raise(editor, &levels, bf_now());
+        raise_meters(editor, &levels, bf_now());
     } else if (atom->type == protocol->facts && atom->size == sizeof(BfFacts)) {
         memcpy(&editor->facts, atom + 1, sizeof editor->facts);
         bf_choice_follow(editor);
@@ -257,7 +309,7 @@ static int idle(LV2UI_Handle handle)
     }
     const uint64_t now = bf_now();
     bf_link_tick(editor, now);
-    bf_meters_tick(editor, now);
+    tick_meters(editor, now);
     bf_browser_tick(editor);
     bf_popup_tick(editor);
     bf_window_take_keys(instance->window,

@@ -1,6 +1,6 @@
 #include "plugin/editor/handles.h"
 
-#include "picture/spectrum.h"
+#include "picture/graph.h"
 #include "picture/text.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/values.h"
@@ -115,8 +115,7 @@ static void draw_tag(const BfCanvas* canvas, BfBox area, double x, const char* t
     const double left = x + 10 + width < bf_box_right(area) ? x + 10 : x - 10 - width;
     const BfBox tag = {round(left), bf_box_bottom(area) - 21, width, 20};
     bf_fill_rounded(canvas, tag, 4, BF_COLOR_HOVER);
-    const BfTextStyle style = {.size = 11, .color = BF_COLOR_TEXT, .align = BF_ALIGN_CENTER};
-    bf_draw_text(canvas, tag, style, text);
+    bf_draw_text(canvas, tag, bf_centered(11, BF_COLOR_TEXT), text);
 }
 
 void bf_draw_fade_in(const BfCanvas* canvas, const BfEditor* editor)

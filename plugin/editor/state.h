@@ -3,7 +3,7 @@
 
 #include "dsp/load/presets.h"
 #include "picture/data.h"
-#include "picture/units.h"
+#include "picture/text.h"
 #include "plugin/editor/event.h"
 #include "plugin/editor/folder.h"
 #include "plugin/editor/layout.h"
@@ -24,6 +24,9 @@ typedef struct {
     uint64_t next_watch;
     bool has_answered;
 } BfLink;
+
+#define BF_METER_FLOOR_DB (-60.0)
+#define BF_METER_CEILING_DB 6.0
 
 typedef struct {
     double level_db;

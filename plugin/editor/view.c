@@ -2,11 +2,9 @@
 
 #include "dsp/convolver/effects.h"
 #include "dsp/filter/levels.h"
-#include "picture/impulse.h"
+#include "picture/graph.h"
 #include "picture/routing.h"
-#include "picture/spectrum.h"
 #include "plugin/editor/handles.h"
-#include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
 #include "plugin/editor/view_parts.h"
 

@@ -9,6 +9,12 @@ void bf_draw_engine(const BfCanvas* canvas, const BfEditor* editor);
 void bf_draw_footer(const BfCanvas* canvas, const BfEditor* editor);
 void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor);
 
+// Of more than two channels, the meters show the loudest.
+void bf_draw_meters(const BfCanvas* canvas, const BfEditor* editor);
+
+// Every channel, in the column of a wide editor.
+void bf_draw_channels(const BfCanvas* canvas, const BfEditor* editor);
+
 // From the top of the box. Returns the height drawn.
 double bf_draw_details(const BfCanvas* canvas, const BfEditor* editor, BfBox box);
 

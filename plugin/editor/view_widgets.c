@@ -1,5 +1,4 @@
 // The controls of parameters: knobs, switches, menus, numbers and the head.
-#include "plugin/editor/meters.h"
 #include "plugin/editor/values.h"
 #include "plugin/editor/view_parts.h"
 
@@ -231,7 +230,8 @@ static void draw_speaker(const BfCanvas* canvas, const BfEditor* editor, uint32_
     }
     bf_fill_circle(canvas, x, y, SPEAKER_RADIUS, BF_COLOR_HOVER);
     cairo_arc(canvas->cairo, x, y, SPEAKER_RADIUS, 0, 2 * M_PI);
-    bf_stroke(canvas, 2, BF_COLOR_GOOD, bf_meter_share(&editor->meters[input]));
+    const double above = editor->meters[input].level_db - BF_METER_FLOOR_DB;
+    bf_stroke(canvas, 2, BF_COLOR_GOOD, above / (BF_METER_CEILING_DB - BF_METER_FLOOR_DB));
     bf_draw_text(canvas, (BfBox){x - SPEAKER_RADIUS, y - 8, 2 * SPEAKER_RADIUS, 16},
                  bf_centered(10, BF_COLOR_TEXT), bf_label("%u", input + 1).text);
 }

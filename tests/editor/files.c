@@ -1,5 +1,5 @@
 // Each way to load a filter from the editor.
-#include "picture/units.h"
+#include "picture/text.h"
 #include "tests/editor/rig.h"
 
 #include <X11/Xatom.h>

@@ -1,8 +1,6 @@
 // The picture of a filter, its text and its files, with no window.
-#include "picture/fonts.h"
-#include "picture/impulse.h"
+#include "picture/graph.h"
 #include "picture/plot.h"
-#include "picture/spectrum.h"
 #include "picture/text.h"
 #include "tests/editor/pixels.h"
 #include "tests/support/signals.h"

@@ -1,6 +1,6 @@
 // What the window shows.
 #include "plugin/editor/view.h"
-#include "picture/spectrum.h"
+#include "picture/graph.h"
 #include "plugin/editor/values.h"
 #include "tests/editor/pixels.h"
 #include "tests/editor/rig.h"
