@@ -3,8 +3,8 @@ pkg_check_modules(FLAC REQUIRED IMPORTED_TARGET flac)
 pkg_check_modules(EBUR128 REQUIRED IMPORTED_TARGET libebur128)
 
 target_sources(binfold_cli PRIVATE
-  channel_map.c container.c core_audio.c draft.c flac.c input.c loudness.c output.c pass.c
-  samples.c sink.c speakers.c spool.c target.c)
+  channel_map.c container.c core_audio.c flac.c input.c loudness.c output.c pass.c
+  samples.c spool.c target.c)
 target_link_libraries(binfold_cli PUBLIC PkgConfig::SNDFILE PkgConfig::FLAC PkgConfig::EBUR128)
 if(SNDFILE_VERSION VERSION_GREATER_EQUAL 1.1)
   target_compile_definitions(binfold_cli PRIVATE BF_SNDFILE_HAS_MPEG)

@@ -1,19 +1,44 @@
-// What a container can be made to say of its channels.
+// What the channels of a sound mean. Between reading and writing they are always in WAV's order.
 #pragma once
 
-#include "cli/audio/speakers.h"
+#include "binfold.h"
+#include "dsp/base/speakers.h"
 
-#include <sndfile.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// All zeros where nothing is known.
+typedef struct {
+    uint32_t mask;    // WAV's. Channels past its bits have no speaker
+    bool is_b_format; // ambisonics, as in an .amb file
+} CliSpeakers;
+
+// Where each of a file's first `count` channels stands in WAV's order. All zeros moves none.
+typedef struct {
+    uint32_t count;
+    uint8_t places[BF_SPEAKER_COUNT];
+} CliOrder;
+
+// The mask and the order of a file's speakers, which BF_NO_SPEAKER or `most` ends. The mask is 0
+// if one is unknown or is there twice.
+uint32_t cli_sort_speakers(const uint8_t* speakers, uint32_t most, CliOrder* order);
+
+// Ogg gives each count of channels up to 8 its speakers, in an order of its own.
+uint32_t cli_ogg_speakers(uint32_t channels, CliOrder* order);
 
 // Whether a plain WAV header, with no mask, would say too little.
 bool cli_needs_mask(CliSpeakers speakers, uint32_t channels);
 
-// Before the first sample is written. A WAV file's mask is left to cli_find_mask().
-void cli_write_channel_map(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers);
-
-// Where in a WAV or RF64 header the mask stands, or 0. libsndfile cannot be told to write none: it
-// guesses one from the count of channels.
-size_t cli_find_mask(const void* header, size_t size);
-
 // Whether Ogg's fixed speakers for this count of channels are the ones in `mask`.
 bool cli_suits_ogg(uint32_t mask, uint32_t channels);
+
+// These move the channels of interleaved frames in place.
+void cli_order_from_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
+void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
+
+// Whether each output is still the input of its number: it is fed by that input, or by none.
+bool cli_keeps_channels(const BinfoldFilter* filter);
+
+// What is known to be true of the outputs.
+CliSpeakers cli_speakers_after(CliSpeakers inputs, const BinfoldFilter* filter);

@@ -1,7 +1,7 @@
 // Apple's channel layout, which CAF and AIFF files carry. libsndfile knows too few of its forms.
 #pragma once
 
-#include "cli/audio/speakers.h"
+#include "cli/audio/channel_map.h"
 
 #include <sndfile.h>
 #include <sys/types.h>

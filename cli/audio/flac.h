@@ -1,7 +1,7 @@
 // FLAC's metadata, and its encoder, through libFLAC. libsndfile knows ten tags and no picture.
 #pragma once
 
-#include "cli/audio/sink.h"
+#include "cli/audio/target.h"
 
 #include <FLAC/metadata.h>
 #include <FLAC/stream_encoder.h>

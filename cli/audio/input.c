@@ -1,6 +1,5 @@
 #include "cli/audio/input.h"
 
-#include "cli/audio/channel_map.h"
 #include "cli/audio/container.h"
 #include "cli/audio/core_audio.h"
 #include "cli/audio/samples.h"

@@ -1,8 +1,8 @@
 // The audio that goes through the filter: a sound file, a pipe, or test noise.
 #pragma once
 
+#include "cli/audio/channel_map.h"
 #include "cli/audio/flac.h"
-#include "cli/audio/speakers.h"
 #include "dsp/base/status.h"
 
 #include <sndfile.h>

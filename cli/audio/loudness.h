@@ -1,7 +1,7 @@
 // The integrated loudness of a sound by ITU-R BS.1770, in a memory that its length does not change.
 #pragma once
 
-#include "cli/audio/speakers.h"
+#include "cli/audio/channel_map.h"
 
 typedef struct CliLoudness CliLoudness;
 

@@ -1,6 +1,6 @@
 #include "cli/audio/output.h"
 
-#include "cli/audio/channel_map.h"
+#include "cli/audio/core_audio.h"
 #include "cli/audio/samples.h"
 #include "dsp/base/sound_file.h"
 
@@ -24,6 +24,17 @@ static void put_word(unsigned char* bytes, uint64_t word)
     for (int i = 0; i < 4; ++i) {
         bytes[i] = (unsigned char)(word >> 8 * i);
     }
+}
+
+// Where in a WAV or RF64 header the mask stands, or 0. libsndfile cannot be told to write none: it
+// guesses one from the count of channels.
+static size_t find_mask(const void* header, size_t size)
+{
+    static const char extensible[] = "fmt \x28\0\0\0\xFE\xFF";
+    const size_t mask_offset = 28;
+    const char* chunk = memmem(header, size, extensible, sizeof extensible - 1);
+    const size_t at = chunk ? (size_t)(chunk - (const char*)header) + mask_offset : size;
+    return at + sizeof(uint32_t) <= size ? at : 0;
 }
 
 // libsndfile writes through these.
@@ -50,7 +61,7 @@ static sf_count_t stream_write(const void* bytes, sf_count_t count, void* contex
 {
     CliOutput* output = context;
     const bool is_header = output->sets_mask && output->sink.position == 0;
-    size_t done = is_header ? cli_find_mask(bytes, (size_t)count) : 0;
+    size_t done = is_header ? find_mask(bytes, (size_t)count) : 0;
     if (done) {
         unsigned char mask[4];
         put_word(mask, output->request.speakers.mask);
@@ -86,7 +97,12 @@ static void describe(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers, S
         // libsndfile refuses a struct as large as the one that it fills.
         sf_command(file, SFC_SET_BROADCAST_INFO, &broadcast, (int)sizeof broadcast - 1);
     }
-    cli_write_channel_map(file, info, speakers);
+    // A WAV file's mask is left to stream_write().
+    if (cli_has_core_audio_layout(info)) {
+        cli_core_audio_write(file, info, speakers);
+    } else if (speakers.is_b_format) {
+        sf_command(file, SFC_WAVEX_SET_AMBISONIC, NULL, SF_AMBISONIC_B_FORMAT);
+    }
 }
 
 static SF_INFO info_for(const CliOutputRequest* request, uint32_t rate, int container)
@@ -194,7 +210,7 @@ static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* er
                        output->sink.target.name, request->channels, input->rate,
                        request->format.extension, error->message);
     }
-    return cli_sink_check(&output->sink, error);
+    return cli_sink_check(&output->sink, NULL, error);
 }
 
 static BfStatus check_size(const CliOutput* output, uint64_t frames, BfError* error)
@@ -249,16 +265,6 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
     return status != BF_OK ? status : start_file(output, input, error);
 }
 
-// `cause` is the encoder's, or null. The system's comes first.
-static BfStatus check_encoder(const CliOutput* output, const char* cause, BfError* error)
-{
-    if (cause && !output->sink.failure) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", output->sink.target.name,
-                       cause);
-    }
-    return cli_sink_check(&output->sink, error);
-}
-
 // Returns a failure's cause, or null.
 static const char* encode(CliOutput* output, const float* samples, size_t frames)
 {
@@ -297,7 +303,7 @@ BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfEr
     cli_order_for_file(&output->order, samples, request->channels, frames);
     const char* cause = encode(output, samples, frames);
     output->frames += frames;
-    return check_encoder(output, cause, error);
+    return cli_sink_check(&output->sink, cause, error);
 }
 
 BfStatus cli_output_finish(CliOutput* output, BfError* error)
@@ -311,7 +317,7 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
         cause = cli_flac_finish(&output->flac);
     }
     stream_seek(0, SEEK_END, output);
-    const BfStatus status = check_encoder(output, cause, error);
+    const BfStatus status = cli_sink_check(&output->sink, cause, error);
     return status != BF_OK ? status : cli_target_commit(&output->sink.target, error);
 }
 

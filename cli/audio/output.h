@@ -3,7 +3,7 @@
 
 #include "cli/audio/container.h"
 #include "cli/audio/input.h"
-#include "cli/audio/sink.h"
+#include "cli/audio/target.h"
 
 #include <sndfile.h>
 #include <stddef.h>

@@ -1,11 +1,18 @@
 #include "cli/audio/target.h"
 
+#include "dsp/base/clock.h"
+#include "dsp/base/limits.h"
 #include "dsp/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +25,105 @@ enum {
     // libsndfile converts in pieces of 8 KiB, and a system call for each would double the time.
     BUFFER_BYTES = 1 << 16,
 };
+
+typedef enum {
+    FREE,
+    BEING_MADE, // by a thread that takes no signal meanwhile, so a handler can wait for it
+    MADE,
+    CLOSED, // by a handler: the process is ending
+} DraftState;
+
+// The hidden name that a file has until it is whole. A signal that ends the process removes them
+// all.
+struct CliDraft {
+    _Atomic DraftState state;
+    char name[PATH_MAX];
+};
+
+static CliDraft drafts[BF_MAX_THREADS];
+
+// Makes a file under `name`, and returns a number that is negative on failure.
+typedef int DraftMaker(const char* name, int argument);
+
+static void end_by_signal(int number)
+{
+    for (size_t i = 0; i < BF_MAX_THREADS; ++i) {
+        DraftState state = FREE;
+        do {
+            state = state == BEING_MADE ? MADE : state;
+        } while (!atomic_compare_exchange_weak(&drafts[i].state, &state, CLOSED));
+        if (state == MADE) {
+            unlink(drafts[i].name);
+        }
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+    struct sigaction action = {.sa_handler = end_by_signal};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; ++i) {
+        struct sigaction before;
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) {
+            sigaction(fatal[i], &action, NULL);
+        }
+    }
+}
+
+static CliDraft* claim(void)
+{
+    for (size_t i = 0; i < BF_MAX_THREADS; ++i) {
+        DraftState state = FREE;
+        if (atomic_compare_exchange_strong(&drafts[i].state, &state, BEING_MADE)) {
+            return &drafts[i];
+        }
+    }
+    return NULL;
+}
+
+static int make_in(CliDraft* draft, const char* path, DraftMaker* make, int argument)
+{
+    if (snprintf(draft->name, sizeof draft->name, "%.*s.binfold-%x-%tx-%" PRIx64,
+                 bf_folder_length(path), path, (unsigned)getpid(), draft - drafts,
+                 bf_now()) >= (int)sizeof draft->name) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    return make(draft->name, argument);
+}
+
+// Calls `make` with a fresh name in the folder of `path`, and returns what that does, with errno.
+// On success `*draft` must be ended. There is room for one draft on each of BF_MAX_THREADS threads.
+static int make_draft(CliDraft** draft, const char* path, DraftMaker* make, int argument)
+{
+    catch_signals();
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    CliDraft* claimed = claim();
+    errno = EINTR;
+    const int result = claimed ? make_in(claimed, path, make, argument) : -1;
+    if (claimed) {
+        claimed->state = result < 0 ? FREE : MADE;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *draft = result < 0 ? NULL : claimed;
+    return result;
+}
+
+// Removes the file if it has not been renamed. Accepts null.
+static void end_draft(CliDraft* draft)
+{
+    if (draft) {
+        unlink(draft->name);
+        DraftState state = MADE;
+        atomic_compare_exchange_strong(&draft->state, &state, FREE);
+    }
+}
 
 bool cli_is_standard_output(const char* path)
 {
@@ -85,7 +191,7 @@ static int open_draft(CliTarget* target)
     const int file = access("/proc/self/fd", X_OK)
                          ? -1
                          : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
-    return file >= 0 ? file : cli_draft_make(&target->draft, target->path, create, NEW_FILE_MODE);
+    return file >= 0 ? file : make_draft(&target->draft, target->path, create, NEW_FILE_MODE);
 }
 
 // Access lists are among them. One that the folder handed down gives way to the earlier file's.
@@ -186,11 +292,11 @@ BfStatus cli_target_commit(CliTarget* target, BfError* error)
     }
     // A link cannot replace a file, so then it takes a draft's name and a rename.
     if (target->path && !target->draft && give_name(target->path, fileno(stream)) &&
-        cli_draft_make(&target->draft, target->path, give_name, fileno(stream))) {
+        make_draft(&target->draft, target->path, give_name, fileno(stream))) {
         return fail(target, error);
     }
     target->stream = NULL;
-    if (fclose(stream) || (target->draft && !cli_draft_rename(target->draft, target->path))) {
+    if (fclose(stream) || (target->draft && rename(target->draft->name, target->path))) {
         return fail(target, error);
     }
     cli_target_discard(target);
@@ -202,8 +308,39 @@ void cli_target_discard(CliTarget* target)
     if (target->stream) {
         fclose(target->stream);
     }
-    cli_draft_end(target->draft);
+    end_draft(target->draft);
     free(target->buffer);
     free(target->path);
     *target = (CliTarget){.name = target->name};
+}
+
+void cli_sink_fail(CliSink* sink)
+{
+    sink->failure = sink->failure ? sink->failure : errno ? errno : EIO;
+}
+
+void cli_sink_write(CliSink* sink, const void* bytes, size_t count)
+{
+    if (!sink->failure && fwrite(bytes, 1, count, sink->target.stream) != count) {
+        cli_sink_fail(sink);
+    }
+    sink->position += (int64_t)count;
+    sink->size = sink->position > sink->size ? sink->position : sink->size;
+}
+
+void cli_sink_seek(CliSink* sink, int64_t position)
+{
+    if (position != sink->position && fseeko(sink->target.stream, position, SEEK_SET)) {
+        cli_sink_fail(sink);
+    }
+    sink->position = position;
+}
+
+BfStatus cli_sink_check(const CliSink* sink, const char* cause, BfError* error)
+{
+    if (sink->failure || cause) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", sink->target.name,
+                       sink->failure ? strerror(sink->failure) : cause);
+    }
+    return BF_OK;
 }

@@ -3,7 +3,6 @@
 // "-", a pipe or a device is written as it is. A thread may have one target open.
 #pragma once
 
-#include "cli/audio/draft.h"
 #include "dsp/base/status.h"
 
 #include <stdbool.h>
@@ -11,6 +10,8 @@
 #include <stdio.h>
 
 #define CLI_MOST_LINKS 40 // in one path, as for the kernel
+
+typedef struct CliDraft CliDraft;
 
 typedef struct {
     FILE* stream;
@@ -40,3 +41,21 @@ BfStatus cli_target_commit(CliTarget* target, BfError* error);
 
 // Closes it and leaves nothing. Accepts a zeroed, failed or committed target.
 void cli_target_discard(CliTarget* target);
+
+// What the encoders write through, so that writes are buffered and every failure is seen.
+typedef struct {
+    CliTarget target;
+    int64_t position; // in bytes
+    int64_t size;
+    int failure; // the first errno; libsndfile loses some
+} CliSink;
+
+// After a failure these only count.
+void cli_sink_write(CliSink* sink, const void* bytes, size_t count);
+void cli_sink_seek(CliSink* sink, int64_t position);
+
+// Notes errno as a failure.
+void cli_sink_fail(CliSink* sink);
+
+// `cause` is an encoder's failure, or null. The system's comes first.
+BfStatus cli_sink_check(const CliSink* sink, const char* cause, BfError* error);

@@ -1,11 +1,12 @@
 #include "cli/bench/figures.h"
 
-#include "cli/bench/trial.h"
 #include "cli/message.h"
 #include "cli/verify/compare.h"
 #include "dsp/base/clock.h"
 #include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
+#include "dsp/engine/engine.h"
+#include "dsp/filter/direct.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -15,6 +16,8 @@
 #define SECOND BF_NOISE_RATE // in frames
 #define MOST_TRIPS 20000U
 #define LEAST_TRIPS 100U
+#define OFFLINE_CALL 16384U
+#define CHECKED_FRAMES 256U // of each output
 
 // 128 MiB of filter spectra, which is more than most caches hold, in few enough partitions to fill
 // the delay line quickly.
@@ -35,18 +38,168 @@ typedef struct {
     BfError* error;
 } Bench;
 
+typedef enum {
+    TRIAL_OFFLINE,
+    TRIAL_LIVE,      // at zero latency, with all on the device that it has the slack for
+    TRIAL_ONE_STAGE, // with no slack, so that each call waits for one whole job
+} TrialKind;
+
+// An engine with filters of noise, on the CPU or a device, run as fast as it goes.
+typedef struct {
+    BfResponse* response;
+    BfEngine* engine;
+    uint32_t call; // frames
+    CliChannels channels;
+} Trial;
+
+static BfPlan plan_trial(const Trial* trial, const BfDevice* device, TrialKind kind)
+{
+    const BfDimensions dimensions = bf_dimensions_of(trial->response);
+    const uint32_t threads = bf_core_count();
+    if (kind != TRIAL_ONE_STAGE) {
+        const BfPlanRequest request = {
+            .block = kind == TRIAL_LIVE ? trial->call : 0,
+            .threads = threads,
+            .device = device ? &device->costs : NULL,
+            .prefer_device = device != NULL,
+        };
+        return bf_plan(&dimensions, &request);
+    }
+    const BfStage stage = {
+        .block = trial->call,
+        .partitions = (dimensions.length + trial->call - 1) / trial->call,
+        .steps = 1,
+        .place = device ? BF_PLACE_DEVICE : BF_PLACE_THREADS,
+    };
+    return (BfPlan){
+        .rate = dimensions.rate,
+        .block = trial->call,
+        .latency = trial->call,
+        .workers = device ? 0 : threads - 1,
+        .stage_count = 1,
+        .stages = {stage},
+    };
+}
+
+// `device` is null for the CPU. `block` is not used offline. Call trial_destroy() even if
+// this fails.
+static BfStatus trial_init(Trial* trial, BfDevice* device, BfNoiseShape dimensions, TrialKind kind,
+                           uint32_t block, BfError* error)
+{
+    *trial = (Trial){.call = kind == TRIAL_OFFLINE ? OFFLINE_CALL : block};
+    BfStatus status = bf_noise_response(dimensions, &trial->response, error);
+    status = status == BF_OK
+                 ? cli_make_channels(&trial->channels, trial->response, trial->call, error)
+                 : status;
+    if (status != BF_OK) {
+        return status;
+    }
+    const BfPlan plan = plan_trial(trial, device, kind);
+    const BfEngineOptions options = {.device = device};
+    status = bf_engine_new(trial->response, &plan, &options, &trial->engine, error);
+    if (status == BF_OK) {
+        bf_engine_set_freewheel(trial->engine, true);
+    }
+    return status;
+}
+
+static void trial_destroy(Trial* trial)
+{
+    bf_engine_free(trial->engine);
+    bf_response_free(trial->response);
+    free(trial->channels.inputs[0]);
+}
+
+static BfStatus process(Trial* trial, size_t frames, BfError* error)
+{
+    const float* const* inputs = (const float* const*)trial->channels.inputs;
+    if (!bf_engine_process(trial->engine, inputs, trial->channels.outputs, frames)) {
+        return BF_FAIL(error, BF_DEVICE_FAILED, "%s", bf_engine_device_failure(trial->engine));
+    }
+    return BF_OK;
+}
+
+// Plays at least `frames` frames. The input is the same in every call.
+static BfStatus trial_play(Trial* trial, uint64_t frames, BfError* error)
+{
+    BfStatus status = BF_OK;
+    for (uint64_t done = 0; done < frames && status == BF_OK; done += trial->call) {
+        status = process(trial, trial->call, error);
+    }
+    return status;
+}
+
+// Frames in which the same number of jobs of every stage fall due.
+static uint32_t cycle_of(const Trial* trial)
+{
+    const BfPlan* plan = bf_engine_plan(trial->engine);
+    uint32_t cycle = trial->call;
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
+        const uint32_t span = plan->stages[s].block * plan->stages[s].steps;
+        cycle = span > cycle ? span : cycle;
+    }
+    return cycle;
+}
+
+// Plays until every partition is at work.
+static BfStatus trial_fill(Trial* trial, BfError* error)
+{
+    const uint32_t latency = bf_engine_plan(trial->engine)->latency;
+    return trial_play(trial, bf_response_length(trial->response) + latency, error);
+}
+
+// Fills, then plays for about `seconds`. `speed` is seconds of audio for each second.
+static BfStatus trial_speed(Trial* trial, double seconds, double* speed, BfError* error)
+{
+    BfStatus status = trial_fill(trial, error);
+    const uint32_t cycle = cycle_of(trial);
+    const uint64_t start = bf_now();
+    // Several cycles, since work that is under way at the start or the end blurs one.
+    uint64_t cycles = 0;
+    for (; status == BF_OK && (cycles < 4 || bf_seconds_since(start) < seconds); ++cycles) {
+        status = trial_play(trial, cycle, error);
+    }
+    *speed = (double)(cycles * cycle) / BF_NOISE_RATE / bf_seconds_since(start);
+    return status;
+}
+
+// Plays fresh noise through a new trial, and compares a spread of the output with the direct sum.
+static BfStatus trial_residual(Trial* trial, double* residual_db, BfError* error)
+{
+    const BfResponse* response = trial->response;
+    const size_t latency = bf_engine_plan(trial->engine)->latency;
+    const size_t frames = (size_t)2 * bf_response_length(response);
+    BfStatus status = cli_make_channels(&trial->channels, trial->response, frames + latency, error);
+    status = status == BF_OK ? process(trial, frames + latency, error) : status;
+    if (status != BF_OK) {
+        return status;
+    }
+    double difference = 0;
+    double signal = 0;
+    for (uint32_t o = 0; o < response->outputs; ++o) {
+        for (size_t t = 0; t < frames; t += frames / CHECKED_FRAMES | 1) {
+            const double exact = bf_direct_sample(
+                response, (const float* const*)trial->channels.inputs, frames, o, (int64_t)t);
+            difference += pow(trial->channels.outputs[o][t + latency] - exact, 2);
+            signal += exact * exact;
+        }
+    }
+    *residual_db = 10 * log10(difference / signal);
+    return BF_OK;
+}
+
 static BfStatus verify(const Bench* bench)
 {
-    static const CliTrialKind kinds[] = {CLI_TRIAL_OFFLINE, CLI_TRIAL_LIVE, CLI_TRIAL_ONE_STAGE};
+    static const TrialKind kinds[] = {TRIAL_OFFLINE, TRIAL_LIVE, TRIAL_ONE_STAGE};
     const BfNoiseShape shape = {2, 2, true, SECOND / 2};
     bench->figures->residual_db = -INFINITY;
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; ++k) {
-        CliTrial trial;
+        Trial trial;
         double residual = 0;
         BfStatus status =
-            cli_trial_init(&trial, bench->device, shape, kinds[k], CLI_TRIP_BLOCK, bench->error);
-        status = status == BF_OK ? cli_trial_residual(&trial, &residual, bench->error) : status;
-        cli_trial_destroy(&trial);
+            trial_init(&trial, bench->device, shape, kinds[k], CLI_TRIP_BLOCK, bench->error);
+        status = status == BF_OK ? trial_residual(&trial, &residual, bench->error) : status;
+        trial_destroy(&trial);
         if (status != BF_OK) {
             return status;
         }
@@ -65,16 +218,16 @@ static BfStatus time_round_trips(const Bench* bench)
     if (!trips) {
         return BF_FAIL_MEMORY(bench->error);
     }
-    CliTrial trial;
-    BfStatus status = cli_trial_init(&trial, bench->device, (BfNoiseShape){2, 2, false, SECOND},
-                                     CLI_TRIAL_ONE_STAGE, CLI_TRIP_BLOCK, bench->error);
-    status = status == BF_OK ? cli_trial_fill(&trial, bench->error) : status;
+    Trial trial;
+    BfStatus status = trial_init(&trial, bench->device, (BfNoiseShape){2, 2, false, SECOND},
+                                 TRIAL_ONE_STAGE, CLI_TRIP_BLOCK, bench->error);
+    status = status == BF_OK ? trial_fill(&trial, bench->error) : status;
     const uint64_t start = bf_now();
     size_t count = 0;
     while (status == BF_OK && count < MOST_TRIPS &&
            (count < LEAST_TRIPS || bf_seconds_since(start) < bench->seconds / 15)) {
         const uint64_t before = bf_now();
-        status = cli_trial_play(&trial, CLI_TRIP_BLOCK, bench->error);
+        status = trial_play(&trial, CLI_TRIP_BLOCK, bench->error);
         trips[count++] = bf_seconds_since(before);
     }
     if (status == BF_OK) {
@@ -83,37 +236,37 @@ static BfStatus time_round_trips(const Bench* bench)
         bench->figures->trip_99 = trips[count * 99 / 100];
         bench->figures->trip_worst = trips[count - 1];
     }
-    cli_trial_destroy(&trial);
+    trial_destroy(&trial);
     free(trips);
     return status;
 }
 
-static BfStatus speed_of(const Bench* bench, BfNoiseShape shape, CliTrialKind kind, uint32_t block,
+static BfStatus speed_of(const Bench* bench, BfNoiseShape shape, TrialKind kind, uint32_t block,
                          double* speed, double* device_share)
 {
-    CliTrial trial;
-    BfStatus status = cli_trial_init(&trial, bench->device, shape, kind, block, bench->error);
+    Trial trial;
+    BfStatus status = trial_init(&trial, bench->device, shape, kind, block, bench->error);
     if (status == BF_OK) {
-        status = cli_trial_speed(&trial, bench->seconds / 30, speed, bench->error);
+        status = trial_speed(&trial, bench->seconds / 30, speed, bench->error);
     }
     if (status == BF_OK && device_share) {
         *device_share = bf_engine_stats(trial.engine).device_share;
     }
-    cli_trial_destroy(&trial);
+    trial_destroy(&trial);
     return status;
 }
 
 static BfStatus time_offline(const Bench* bench)
 {
     const BfNoiseShape shape = {2, 2, false, CLI_OFFLINE_FILTER_SECONDS * SECOND};
-    return speed_of(bench, shape, CLI_TRIAL_OFFLINE, 0, &bench->figures->offline_speed, NULL);
+    return speed_of(bench, shape, TRIAL_OFFLINE, 0, &bench->figures->offline_speed, NULL);
 }
 
 static BfStatus time_reading_filters(const Bench* bench)
 {
     const BfNoiseShape shape = {WIDE_CHANNELS, WIDE_CHANNELS, true, WIDE_BLOCK * WIDE_PARTITIONS};
     double speed = 0;
-    const BfStatus status = speed_of(bench, shape, CLI_TRIAL_ONE_STAGE, WIDE_BLOCK, &speed, NULL);
+    const BfStatus status = speed_of(bench, shape, TRIAL_ONE_STAGE, WIDE_BLOCK, &speed, NULL);
     bench->figures->filter_bandwidth = speed * SECOND / WIDE_BLOCK * WIDE_BYTES;
     return status;
 }
@@ -127,8 +280,8 @@ static BfStatus find_capacity(const Bench* bench, CliCapacity* capacity)
     for (uint32_t side = 4;;) {
         const uint64_t before = bf_now();
         const BfStatus status =
-            speed_of(bench, (BfNoiseShape){side, side, true, SECOND}, CLI_TRIAL_LIVE,
-                     capacity->block, &capacity->tested_speed, &capacity->device_share);
+            speed_of(bench, (BfNoiseShape){side, side, true, SECOND}, TRIAL_LIVE, capacity->block,
+                     &capacity->tested_speed, &capacity->device_share);
         if (status != BF_OK) {
             return status;
         }

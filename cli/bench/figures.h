@@ -45,11 +45,3 @@ typedef struct {
 // These take about the programme's seconds, or what the smallest trials take if that is more.
 void cli_bench_cpu(const CliProgramme* programme, CliFigures* figures);
 void cli_bench_device(const BfOpenclInfo* info, const CliProgramme* programme, CliFigures* figures);
-
-void cli_print_figures(const CliFigures* figures);
-
-// Which of the devices, after the CPU's figures at index 0, carries more than the CPU.
-void cli_print_verdict(const CliFigures* figures, size_t count);
-
-// `failure` is why devices could not be listed, or null.
-void cli_print_figures_json(const CliFigures* figures, size_t count, const char* failure);

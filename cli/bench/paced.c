@@ -1,11 +1,9 @@
 #include "cli/bench/paced.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/thread.h"
 #include "dsp/device/backend.h"
-#include "dsp/device/reasons.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -15,9 +13,7 @@
 
 typedef struct {
     BfResponse* response;
-    float* audio;
-    const float* inputs[BF_MAX_CHANNELS];
-    float* outputs[BF_MAX_CHANNELS];
+    CliChannels channels;
     uint32_t count;
     BfBackend* backends[CLI_MOST_INSTANCES];
     BfEngine* engines[CLI_MOST_INSTANCES];
@@ -38,20 +34,23 @@ static double host_seconds(const Cast* cast)
            (cast->has_helper ? seconds_on(cast->helper_clock) : 0);
 }
 
-static BfStatus make_audio(Cast* cast, BfNoiseShape shape, BfError* error)
+BfStatus cli_make_channels(CliChannels* channels, const BfResponse* response, size_t frames,
+                           BfError* error)
 {
-    const size_t input_floats = (size_t)shape.inputs * CLI_PACED_BLOCK;
-    cast->audio = bf_floats_new(input_floats + (size_t)shape.outputs * CLI_PACED_BLOCK);
-    if (!cast->audio) {
+    const uint32_t inputs = response->inputs;
+    const uint32_t outputs = response->outputs;
+    free(channels->inputs[0]);
+    float* all = channels->inputs[0] = bf_floats_new((inputs + outputs) * frames);
+    if (!all) {
         return BF_FAIL_MEMORY(error);
     }
     uint32_t state = 3;
-    bf_fill_noise(cast->audio, input_floats, &state);
-    for (size_t i = 0; i < shape.inputs; ++i) {
-        cast->inputs[i] = cast->audio + i * CLI_PACED_BLOCK;
+    bf_fill_noise(all, inputs * frames, &state);
+    for (uint32_t i = 0; i < inputs; ++i) {
+        channels->inputs[i] = all + i * frames;
     }
-    for (size_t o = 0; o < shape.outputs; ++o) {
-        cast->outputs[o] = cast->audio + input_floats + o * CLI_PACED_BLOCK;
+    for (uint32_t o = 0; o < outputs; ++o) {
+        channels->outputs[o] = all + (inputs + o) * frames;
     }
     return BF_OK;
 }
@@ -80,7 +79,8 @@ static BfStatus add_instance(Cast* cast, BfBuildRequest request, int index, CliP
 static void call_all(const Cast* cast)
 {
     for (uint32_t n = 0; n < cast->count; ++n) {
-        bf_engine_process(cast->engines[n], cast->inputs, cast->outputs, CLI_PACED_BLOCK);
+        bf_engine_process(cast->engines[n], (const float* const*)cast->channels.inputs,
+                          cast->channels.outputs, CLI_PACED_BLOCK);
     }
 }
 
@@ -158,7 +158,9 @@ BfStatus cli_play_paced(const CliShow* show, const BfRemote* remote, int index, 
     const uint64_t taps = (uint64_t)bf_noise_dimensions(show->shape).paths * show->shape.taps;
     BfStatus status = bf_memory_check_all(taps * sizeof(float), "the paced filter", error);
     status = status == BF_OK ? bf_noise_response(show->shape, &cast.response, error) : status;
-    status = status == BF_OK ? make_audio(&cast, show->shape, error) : status;
+    status = status == BF_OK
+                 ? cli_make_channels(&cast.channels, cast.response, CLI_PACED_BLOCK, error)
+                 : status;
     while (status == BF_OK && cast.count < show->instances) {
         status = add_instance(&cast, request, index, paced, error);
     }
@@ -170,7 +172,7 @@ BfStatus cli_play_paced(const CliShow* show, const BfRemote* remote, int index, 
         bf_engine_free(cast.engines[n]);
         bf_backend_free(cast.backends[n]);
     }
-    free(cast.audio);
+    free(cast.channels.inputs[0]);
     bf_response_free(cast.response);
     return status;
 }

@@ -2,6 +2,7 @@
 // clock.
 #pragma once
 
+#include "dsp/base/limits.h"
 #include "dsp/device/remote.h"
 #include "dsp/plan/noise.h"
 
@@ -27,6 +28,15 @@ typedef struct {
     double host_load;    // cores: this process and the helper
     double audio_load;   // cores: the calling thread
 } CliPaced;
+
+typedef struct {
+    float* inputs[BF_MAX_CHANNELS]; // free() the first to release them all
+    float* outputs[BF_MAX_CHANNELS];
+} CliChannels;
+
+// Replaces the channels with ones that are `frames` long. The inputs are noise.
+BfStatus cli_make_channels(CliChannels* channels, const BfResponse* response, size_t frames,
+                           BfError* error);
 
 // `remote` is device `index`, or null for the CPU.
 BfStatus cli_play_paced(const CliShow* show, const BfRemote* remote, int index, CliPaced* paced,

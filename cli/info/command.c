@@ -5,9 +5,14 @@
 #include "dsp/base/memory.h"
 #include "dsp/base/path.h"
 #include "dsp/convolver/effects.h"
+#include "dsp/engine/footprint.h"
 #include "picture/plot.h"
 
 #include <string.h>
+
+// Beside the engine: code that has not run here, threads' stacks, and the front end's buffers.
+#define RENDER_BYTES (UINT64_C(2) << 20)
+#define CLIENT_BYTES (UINT64_C(3) << 20)
 
 enum {
     DEFAULT_BLOCK = 256
@@ -86,6 +91,21 @@ static BfStatus make_plan(const CliFilter* choice, const BfResponse* response, u
     return BF_OK;
 }
 
+// Fills in `peak_bytes`. `loading` is this process's memory right after it loaded `response`.
+// The peak of a process that plays a filter. It loads the filter as this one has, so that part is
+// measured: the program, the taps, and the most that reading and shaping them took.
+static BfStatus estimate_peak(const BfResponse* response, BfResident loading, CliPlanned* planned,
+                              BfError* error)
+{
+    const bool is_live = planned->plan.block > 0;
+    uint64_t engine = 0;
+    const BfStatus status = bf_engine_footprint(response, &planned->plan, &engine, error);
+    const uint64_t playing = loading.now + engine + (is_live ? CLIENT_BYTES : RENDER_BYTES) +
+                             (is_live ? CLI_JACKD_BYTES : 0);
+    planned->peak_bytes = playing > loading.peak ? playing : loading.peak;
+    return status;
+}
+
 static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, CliFacts* facts,
                        BfError* error)
 {
@@ -104,8 +124,8 @@ static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, Cl
     status = status != BF_OK ? status
                              : make_plan(backend, response, settings->block, &facts->live, error);
     status = status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
-    status = status != BF_OK ? status : cli_estimate_peak(response, loading, &facts->live, error);
-    return status != BF_OK ? status : cli_estimate_peak(response, loading, &facts->offline, error);
+    status = status != BF_OK ? status : estimate_peak(response, loading, &facts->live, error);
+    return status != BF_OK ? status : estimate_peak(response, loading, &facts->offline, error);
 }
 
 static BfStatus plot(const Settings* settings, const BinfoldFilter* filter, BfError* error)
