@@ -233,7 +233,7 @@ static void print_figures_json(const CliFigures* figures, size_t count, const ch
 // Returns false if the CPU or a device failed.
 static bool measure_all(const Settings* settings, const BfOpenclList* list, const char* failure)
 {
-    CliFigures figures[1 + BF_OPENCL_MAX_DEVICES];
+    CliFigures figures[1 + BF_OPENCL_MAX_DEVICES] = {0};
     const size_t count = 1 + list->count;
     const double seconds = settings->seconds / (double)count;
     const double paced = settings->paced > 0 ? settings->paced : seconds / 8;

@@ -98,9 +98,10 @@ static int64_t rung_earliest(const Ladder* ladder, int rung)
     const int64_t call = ladder->plan.block;
     double seconds = rung_place(rung) == BF_PLACE_THREADS ? THREAD_SLACK : 0;
     double times = 1;
-    if (rung_place(rung) == BF_PLACE_DEVICE) {
+    const int doublings = rung % RUNG_KINDS - BF_PLACE_DEVICE; // negative on the CPU
+    if (doublings >= 0) {
         seconds = bf_least_allowance(ladder->request->device) / allowed_part(ladder);
-        times = 1 << (rung % RUNG_KINDS - BF_PLACE_DEVICE);
+        times = 1 << doublings;
     }
     const double slack = fmin(fmax((double)block, seconds * ladder->plan.rate), 4.0 * BF_MAX_TAPS);
     const int64_t calls = (int64_t)(times * ceil(slack / (double)call));
