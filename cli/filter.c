@@ -172,8 +172,8 @@ BinfoldRequest cli_filter_request(const CliFilter* filter)
 
 BfStatus cli_filter_load(const BinfoldRequest* request, BinfoldFilter** filter, BfError* error)
 {
-    const BfStatus status = binfold_filter_load(request, filter, error);
-    return status != BF_OK ? status : binfold_filter_shape(filter, request->values, error);
+    BF_TRY(binfold_filter_load(request, filter, error));
+    return binfold_filter_shape(filter, request->values, error);
 }
 
 void cli_say_choices(const BinfoldFilter* filter)

@@ -124,12 +124,8 @@ static BfStatus fill_gains(BfPicture* picture, const BfResponse* playing, BfErro
         }
         const uint32_t filter = playing->paths[index].filter;
         BfBandGain bands[BF_PICTURE_COLUMNS];
-        const BfStatus status =
-            bf_filter_bands(&playing->filters[filter], playing->rate, playing->latency,
-                            picture->smoothing, frequencies, BF_PICTURE_COLUMNS, bands, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_filter_bands(&playing->filters[filter], playing->rate, playing->latency,
+                               picture->smoothing, frequencies, BF_PICTURE_COLUMNS, bands, error));
         for (uint32_t sharer = index; sharer < picture->trace_count; sharer++) {
             if (playing->paths[sharer].filter == filter) {
                 fill_bands(&picture->traces[sharer], bands);

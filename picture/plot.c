@@ -123,10 +123,7 @@ BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* re
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: a plot's name must end in .png or .svg", path);
     }
     BfPicture picture;
-    const BfStatus status = bf_picture_fill(&picture, NULL, response, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_picture_fill(&picture, NULL, response, error));
     const int folder_length = bf_folder_length(path);
     char* draft = NULL;
     if (asprintf(&draft, "%.*s.binfold-plot-%d", folder_length, path, (int)getpid()) < 0) {

@@ -11,6 +11,7 @@ from pathlib import Path
 # A folder may include itself, the folders beside it here, and all that those may include. The
 # front ends have only dsp/base and binfold.h, whose path has no folder.
 USES: dict[str, list[str]] = {
+    "include": [],
     "dsp/base": [],
     "dsp/filter": ["dsp/base"],
     "dsp/design": ["dsp/filter"],

@@ -52,10 +52,7 @@ static BfStatus read_to_the_end(CliInput* input, SF_INFO info, sf_count_t start,
     info.format = SF_FORMAT_RAW | (info.format & SF_FORMAT_SUBMASK) |
                   (is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE);
     lseek(input->file, 0, SEEK_SET);
-    const BfStatus status = open_sound(input, &info, &input->samples, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(open_sound(input, &info, &input->samples, error));
     if (start) {
         sf_command(input->samples, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
         sf_seek(input->samples, 0, SEEK_SET);

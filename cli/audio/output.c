@@ -317,8 +317,8 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
         cause = cli_flac_finish(&output->flac);
     }
     stream_seek(0, SEEK_END, output);
-    const BfStatus status = cli_sink_check(&output->sink, cause, error);
-    return status != BF_OK ? status : cli_target_commit(&output->sink.target, error);
+    BF_TRY(cli_sink_check(&output->sink, cause, error));
+    return cli_target_commit(&output->sink.target, error);
 }
 
 void cli_output_close(CliOutput* output)

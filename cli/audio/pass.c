@@ -49,15 +49,9 @@ BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter,
     binfold_default_values(&values);
     cli_take_values(&values, &options->filter.values, BINFOLD_OF_ENGINE);
     values.of[BINFOLD_PARAM_THREADS] = threads;
-    BfStatus status = binfold_new(&config, convolver, error);
-    if (status == BF_OK) {
-        status = binfold_put(*convolver,
-                             &(BinfoldChange){0, BINFOLD_SOURCE_GIVEN, filter, .values = &values},
-                             error);
-    }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(binfold_new(&config, convolver, error));
+    BF_TRY(binfold_put(
+        *convolver, &(BinfoldChange){0, BINFOLD_SOURCE_GIVEN, filter, .values = &values}, error));
     BinfoldEngineInfo engine;
     binfold_engine_info(*convolver, &engine);
     if (engine.is_warning) {

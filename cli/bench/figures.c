@@ -279,12 +279,8 @@ static BfStatus find_capacity(const Bench* bench, CliCapacity* capacity)
     const uint64_t start = bf_now();
     for (uint32_t side = 4;;) {
         const uint64_t before = bf_now();
-        const BfStatus status =
-            speed_of(bench, (BfNoiseShape){side, side, true, SECOND}, TRIAL_LIVE, capacity->block,
-                     &capacity->tested_speed, &capacity->device_share);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(speed_of(bench, (BfNoiseShape){side, side, true, SECOND}, TRIAL_LIVE,
+                        capacity->block, &capacity->tested_speed, &capacity->device_share));
         capacity->tested_paths = side * side;
         capacity->paths = floor(capacity->tested_paths * capacity->tested_speed);
 

@@ -35,10 +35,7 @@ static BfStatus open_folder(int* folder, BfError* error)
 
 BfStatus cli_jack_address(const char* name, CliJackAddress* address, BfError* error)
 {
-    const BfStatus status = open_folder(&address->folder, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(open_folder(&address->folder, error));
     address->socket = (struct sockaddr_un){.sun_family = AF_UNIX};
     char* path = address->socket.sun_path;
     const size_t room = sizeof address->socket.sun_path;

@@ -380,13 +380,8 @@ static BfStatus make_ports(jack_client_t* jack, enum JackPortFlags direction, Cl
 
 BfStatus cli_jack_start(CliJackClient* client, BfError* error)
 {
-    BfStatus status = make_ports(client->jack, JackPortIsInput, &client->inputs, error);
-    if (status == BF_OK) {
-        status = make_ports(client->jack, JackPortIsOutput, &client->outputs, error);
-    }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(make_ports(client->jack, JackPortIsInput, &client->inputs, error));
+    BF_TRY(make_ports(client->jack, JackPortIsOutput, &client->outputs, error));
     client->last_played = 0;
     client->is_active = cli_jack_set_callbacks(client) && jack_activate(client->jack) == 0;
     return client->is_active

@@ -44,13 +44,10 @@ static BfStatus listen_at(CliJackControl* control, const char* name, BfError* er
 
 BfStatus cli_jack_control_open(CliJackControl* control, const char* name, BfError* error)
 {
-    BfStatus status = cli_jack_address(name, &control->address, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(cli_jack_address(name, &control->address, error));
     // Or of two that start at once, one could take the other's new socket for a stale one.
     flock(control->address.folder, LOCK_EX);
-    status = listen_at(control, name, error);
+    const BfStatus status = listen_at(control, name, error);
     flock(control->address.folder, LOCK_UN);
     control->is_open = status == BF_OK;
     if (!control->is_open) {

@@ -104,10 +104,7 @@ static BfStatus check_command(const char* command, BfError* error)
 static BfStatus call(const char* name, int* connection, BfError* error)
 {
     CliJackAddress address;
-    const BfStatus status = cli_jack_address(name, &address, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(cli_jack_address(name, &address, error));
     *connection = cli_jack_connect(&address, 0);
     const int cause = errno;
     close(address.folder);
@@ -129,10 +126,7 @@ static bool send_text(int connection, const char* text)
 static BfStatus ask(const Settings* settings, const char* command, int* exit_status, BfError* error)
 {
     int connection = -1;
-    const BfStatus status = call(settings->name, &connection, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(call(settings->name, &connection, error));
     char head[2] = "";
     const bool is_answered =
         send_text(connection, settings->json ? CLI_JACK_ASK_FOR_JSON : CLI_JACK_ASK_FOR_TEXT) &&
@@ -154,10 +148,7 @@ static BfStatus ask(const Settings* settings, const char* command, int* exit_sta
 static BfStatus control(Settings* settings, CliArguments arguments, int* exit_status,
                         BfError* error)
 {
-    BfStatus status = take_options(settings, &arguments, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(take_options(settings, &arguments, error));
     char* command = NULL;
     size_t length = 0;
     FILE* line = open_memstream(&command, &length);
@@ -165,7 +156,8 @@ static BfStatus control(Settings* settings, CliArguments arguments, int* exit_st
         return BF_FAIL_MEMORY(error);
     }
     write_command(line, arguments);
-    status = fclose(line) == 0 ? check_command(command, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    BfStatus status =
+        fclose(line) == 0 ? check_command(command, error) : (BfStatus)BF_FAIL_MEMORY(error);
     if (status == BF_OK && strcmp(command, "help") == 0 && !settings->json) {
         cli_jack_print_help(stdout);
     } else if (status == BF_OK) {

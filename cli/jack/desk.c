@@ -84,10 +84,7 @@ static BfStatus apply(const CliJackKnobs* knobs, uint32_t outputs, Binfold* conv
         const CliJackTrim* set = &knobs->trims[o];
         const BinfoldTrim trim = {(float)cli_gain(set->gain_db), set->is_muted, set->is_inverted,
                                   (float)set->delay_ms};
-        const BfStatus status = binfold_set_trim(convolver, o, trim, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(binfold_set_trim(convolver, o, trim, error));
     }
     return binfold_mix(convolver, &knobs->values, error);
 }
@@ -112,10 +109,7 @@ BfStatus cli_jack_desk_turn(CliJackDesk* desk, const CliJackKnobs* knobs, BfErro
 
 BfStatus cli_jack_desk_attach(CliJackDesk* desk, Binfold* convolver, BfError* error)
 {
-    const BfStatus status = apply(&desk->knobs, desk->outputs, convolver, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(apply(&desk->knobs, desk->outputs, convolver, error));
     binfold_set_metering(convolver, true);
     if (desk->convolver) {
         cli_jack_desk_meter(desk);

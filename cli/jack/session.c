@@ -111,11 +111,8 @@ static BfStatus name_ports(CliJackSession* session, const BinfoldFilterInfo* loa
         return BF_FAIL_MEMORY(error);
     }
     session->links_out.card = settings->card;
-    const BfStatus status = cli_jack_links_set(&session->links_in, loaded->inputs, "--connect-in",
-                                               &settings->connect_in, loaded->input_names, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(cli_jack_links_set(&session->links_in, loaded->inputs, "--connect-in",
+                              &settings->connect_in, loaded->input_names, error));
     return cli_jack_links_set(&session->links_out, loaded->outputs, "--connect-out",
                               &settings->connect_out, loaded->output_names, error);
 }
@@ -244,8 +241,8 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
         .session = session, .follow = follow_files, .run = cli_jack_change_slot, .wake = wake};
     session->tending =
         (CliJackWorker){.session = session, .follow = tend, .run = cli_jack_switch, .wake = wake};
-    const BfStatus status = cli_jack_worker_start(&session->tending, error);
-    return status == BF_OK ? cli_jack_worker_start(&session->loading, error) : status;
+    BF_TRY(cli_jack_worker_start(&session->tending, error));
+    return cli_jack_worker_start(&session->loading, error);
 }
 
 bool cli_jack_session_end(CliJackSession* session)

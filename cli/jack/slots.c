@@ -167,12 +167,9 @@ static BfStatus admit(void* context, const BinfoldFilter* filter, BfError* error
     if (arrival->is_new && session->settings.osc && !info->turns) {
         cli_warn("--osc has no effect on a filter that does not begin with a set of directions");
     }
-    const BfStatus status = session->settings.is_full_range
-                                ? BF_OK
-                                : binfold_filter_bands(filter, arrival->facts.bands, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(session->settings.is_full_range
+               ? BF_OK
+               : binfold_filter_bands(filter, arrival->facts.bands, error));
     pthread_mutex_lock(&session->engine_lock);
     arrival->is_measured = true;
     return check_bands(session, arrival->facts.bands, error);
@@ -202,10 +199,7 @@ static BfStatus new_convolver(CliJackSession* session, uint32_t rate, uint32_t s
     config.slots = CLI_JACK_MOST_SLOTS;
     config.device = session->settings.filter.device;
     config.hooks = (BinfoldHooks){session, read_again, admit, on_event, NULL};
-    const BfStatus status = binfold_new(&config, convolver, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(binfold_new(&config, convolver, error));
     pthread_mutex_lock(&session->engine_lock);
     binfold_set_host(*convolver, 0, cli_jack_audio_priority(&session->client));
     pthread_mutex_unlock(&session->engine_lock);
@@ -424,11 +418,9 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
     const char* name = order->subject ? order->subject : playing->name;
     CliJackSlot* slot = NULL;
     CliJackSource* source = NULL;
-    BfStatus status = find_room(session, name, &slot, error);
-    if (status == BF_OK) {
-        status = cli_jack_source_derive(playing->source, order->text, task->folder, &source, error);
-    }
-    return status == BF_OK ? load_another(session, slot, name, source, error) : status;
+    BF_TRY(find_room(session, name, &slot, error));
+    BF_TRY(cli_jack_source_derive(playing->source, order->text, task->folder, &source, error));
+    return load_another(session, slot, name, source, error);
 }
 
 // Only the filter that plays can be silent, so it goes first.

@@ -215,11 +215,7 @@ static BfStatus take_options(CliJackSource* source, const char* text, const char
 {
     CliFilter* filter = &source->filter;
     char* words = keep(source, NULL, text);
-    const BfStatus status =
-        words ? cli_jack_parse_filter(words, filter, error) : (BfStatus)BF_FAIL_MEMORY(error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(words ? cli_jack_parse_filter(words, filter, error) : (BfStatus)BF_FAIL_MEMORY(error));
     return keep_paths(source, folder, filter->step_count) ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
 }
 

@@ -71,9 +71,8 @@ static BfStatus open_input(const Render* render, const CliTrack* track, CliInput
         return BF_FAIL(error, BF_BAD_FILE, "%s: --gapless takes files, and no pipe",
                        track->job.input);
     }
-    const BfStatus status =
-        cli_input_open(input, track->job.input, render->options->keeps_loudness, error);
-    return status != BF_OK ? status : check_it_joins(render->first, input, error);
+    BF_TRY(cli_input_open(input, track->job.input, render->options->keeps_loudness, error));
+    return check_it_joins(render->first, input, error);
 }
 
 static BfStatus start_reading(Render* render, CliTrack* track, BfError* error)

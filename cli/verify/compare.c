@@ -121,10 +121,7 @@ BfStatus cli_compare(CliPass* pass, bool every_sample, CliComparison* comparison
                                               : affordable_checks(pass->request.filter->response)};
     BinfoldChunk chunk;
     do {
-        const BfStatus status = cli_pass_next(pass, &chunk, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(cli_pass_next(pass, &chunk, error));
         check_chunk(&checker, &chunk);
     } while (chunk.frames);
 

@@ -105,10 +105,7 @@ static int spawn(const BfProgram* program, char* path, int socket, pid_t* proces
 BfStatus bf_program_spawn(const BfProgram* program, pid_t* process, int* socket, BfError* error)
 {
     char path[PATH_MAX];
-    const BfStatus status = find_program(program, path, sizeof path, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(find_program(program, path, sizeof path, error));
     bf_fill_standard_descriptors();
     int ends[2];
     int cause = socketpair(AF_UNIX, program->socket_type | SOCK_CLOEXEC, 0, ends) ? errno : 0;

@@ -31,5 +31,14 @@ void bf_error_set_list(BfError* error, const char* format, va_list arguments)
 
 #define BF_FAIL_MEMORY(error) BF_FAIL((error), BF_NO_MEMORY, "out of memory")
 
+// Returns the status of `call` if it fails. It is for where nothing has to be freed first.
+#define BF_TRY(call)                                                                               \
+    do {                                                                                           \
+        const BfStatus tried = (call);                                                             \
+        if (tried != BF_OK) {                                                                      \
+            return tried;                                                                          \
+        }                                                                                          \
+    } while (0)
+
 // "s" unless `count` is 1.
 const char* bf_plural(uint64_t count);

@@ -172,11 +172,7 @@ BfStatus bf_builder_play(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
         is_same_response(&builder->aimed.response, &next.response)) {
         how = BF_HAND_OVER_SAME;
     }
-    const BfStatus status =
-        build_and_offer(builder, &next.response, treatment, settings, how, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(build_and_offer(builder, &next.response, treatment, settings, how, error));
     adopt(builder, filter, treatment, &builder->head);
     // A warning that this filter does not earn is news again when a later one does.
     if (!builder->state.choice.is_warning) {
@@ -247,12 +243,9 @@ BfStatus bf_builder_prepare(BfBuilder* builder, BfSpare* spare, const BinfoldFil
 BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, BinfoldFilter* filter,
                            BfTreatment treatment, const BfBuilderSettings* settings, BfError* error)
 {
-    BfStatus status = bf_builder_prepare(builder, spare, filter, settings, error);
-    if (status != BF_OK) {
-        return status;
-    }
-    status = offer(builder, spare->engine, filter->response, treatment, &spare->choice,
-                   BF_HAND_OVER_FADE, error);
+    BF_TRY(bf_builder_prepare(builder, spare, filter, settings, error));
+    const BfStatus status = offer(builder, spare->engine, filter->response, treatment,
+                                  &spare->choice, BF_HAND_OVER_FADE, error);
     *spare = (BfSpare){0};
     if (status == BF_OK) {
         adopt(builder, filter, treatment, NULL);
@@ -318,10 +311,7 @@ static BfStatus rebuild(BfBuilder* builder, BfError* error)
     BfChoice choice;
     BfBuildRequest request = request_for(builder, response, &builder->settings);
     request.has_cpu_engine = !builder->state.plan.device.memory && !builder->state.choice.is_silent;
-    const BfStatus status = build(builder, response, &request, &engine, &choice, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(build(builder, response, &request, &engine, &choice, error));
     // A vain try at the device leaves the engine as it is.
     if (!choice.on_device && !builder->state.plan.device.memory &&
         choice.is_silent == builder->state.choice.is_silent) {

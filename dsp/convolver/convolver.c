@@ -85,10 +85,7 @@ static bool start_live(Binfold* convolver)
 BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, BinfoldError* error)
 {
     *convolver = NULL;
-    const BfStatus status = check_config(config, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(check_config(config, error));
     void* memory = NULL;
     const size_t size = sizeof(Binfold) + config->slots * sizeof(BfSlotState);
     if (posix_memalign(&memory, alignof(Binfold), size) != 0) {
@@ -123,13 +120,9 @@ void binfold_free(Binfold* convolver)
 // To wake a thread would cost more than a turn does, unless that has to wait for a device.
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
 {
-    const BfStatus status =
-        convolver->builder
-            ? bf_check_values(values, error)
-            : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix");
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(convolver->builder
+               ? bf_check_values(values, error)
+               : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix"));
     bf_pass_on_mix(convolver, values);
     bf_pass_on_head(convolver, values);
     bool is_turned = false;

@@ -149,10 +149,7 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
     request.locate = asked->locate;
     request.locate_context = asked->locate_context;
     if (asked->track) {
-        const BfStatus status = bf_track_read(asked->track, &reading->track, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_track_read(asked->track, &reading->track, error));
         request.head = bf_track_at(&reading->track, 0);
     }
     // Between fixed channels, the speakers are the first of the inputs.
@@ -231,10 +228,7 @@ static BfStatus add_path(BfResponse* response, const BinfoldPath* path, BfError*
                        path->input, path->output,
                        is_taken ? "is there twice, or leaves the channels" : "has no taps");
     }
-    const BfStatus status = bf_response_add_filter(response, path->length, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_response_add_filter(response, path->length, error));
     float* taps = response->filters[response->filter_count - 1].taps;
     for (uint32_t t = 0; t < path->length; ++t) {
         if (!isfinite(taps[t] = path->taps[t])) {
@@ -318,10 +312,7 @@ static BfStatus shape(BinfoldFilter* shaped, BfError* error)
         shaped->own = loaded->response;
         plain->response = loaded->response = NULL;
     } else {
-        const BfStatus status = bf_response_copy(plain->response, &shaped->own, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_response_copy(plain->response, &shaped->own, error));
         context.cache = &plain->cache;
     }
     shaped->response = shaped->own;

@@ -26,11 +26,8 @@ BfStatus bf_build_offline(Binfold* convolver, const BinfoldFilter* filter,
         request.block = config->block;
         request.frames = config->frames;
         request.reach = bf_least_reach(filter->response);
-        const BfStatus status =
-            bf_backend_build(offline->backend, filter->response, &request, &engine, &choice, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_backend_build(offline->backend, filter->response, &request, &engine, &choice,
+                                error));
     }
     binfold_render_end(convolver);
     bf_engine_free(offline->engine);

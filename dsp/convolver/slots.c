@@ -163,11 +163,7 @@ static BfStatus keep_ready(Binfold* convolver, BfSlotState* slot, BinfoldFilter*
     BfSpare spare = {0};
     if (filter) {
         const BfBuilderSettings settings = spare_settings(convolver, filter);
-        const BfStatus status =
-            bf_builder_prepare(convolver->builder, &spare, filter, &settings, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_builder_prepare(convolver->builder, &spare, filter, &settings, error));
     }
     bf_spare_clear(&slot->spare);
     slot->spare = spare;

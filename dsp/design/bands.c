@@ -1,6 +1,7 @@
 #include "dsp/design/bands.h"
 
 #include "dsp/design/section.h"
+#include "dsp/filter/dft.h"
 
 #include <complex.h>
 #include <math.h>
@@ -12,6 +13,8 @@
 
 // The dropped taps' magnitudes sum to less than this, so no frequency moves by more than -114 dB.
 #define DROPPED_GAIN 2e-6
+// Time constants of the slowest pole until then, about.
+#define TIME_CONSTANTS 18
 
 enum {
     DEFAULT_SLOPE = 120,
@@ -74,10 +77,7 @@ static BfStatus design_sinc(const BfBands* bands, BfResponse* response, BfError*
     }
     for (size_t f = 0; f < bf_bands_filter_count(bands); ++f) {
         float* taps = NULL;
-        const BfStatus status = bf_append_filter(response, 2 * side + 1, &taps, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_append_filter(response, 2 * side + 1, &taps, error));
         float* centre = taps + (size_t)side;
         const bool passes_second = bands->kind == BF_HIGHPASS || bands->kind == BF_BANDPASS;
         add_band(centre, bands, passes_second ? 1 : f, response->rate);
@@ -144,6 +144,51 @@ static size_t two_sided_sections(bool passes, const double* edges, unsigned orde
     return 2 * count;
 }
 
+// A first guess, from the edge that is nearest to 0 Hz, to half the rate or to its partner.
+static double likely_length(const BfBands* bands, unsigned order, uint32_t rate)
+{
+    double radians = 1;
+    for (size_t e = 0; e < bands->edge_count; ++e) {
+        radians = fmin(radians, sin(2 * M_PI * bands->edges_hz[e] / rate));
+    }
+    if (bands->kind == BF_BANDPASS || bands->kind == BF_BANDSTOP) {
+        radians = fmin(radians, M_PI * (bands->edges_hz[1] - bands->edges_hz[0]) / rate);
+    }
+    return TIME_CONSTANTS / (radians * sin(M_PI / (2 * order)));
+}
+
+// A steep band has too many sections to run an impulse through, so its gain is written down bin by
+// bin. Taps that outlast the transform wrap around, so it is doubled until they end well inside.
+static BfStatus append_band(const BfSection* sections, size_t count, double length, double dropped,
+                            BfResponse* response, BfError* error)
+{
+    BfStatus status = BF_OK;
+    for (float* taps = NULL; !taps && status == BF_OK;) {
+        BfDft* dft = NULL;
+        BF_TRY(bf_check_length(length, error));
+        BF_TRY(bf_dft_new((size_t)(length * 1.25), &dft, error));
+        for (size_t k = 0; k < dft->bin_count; ++k) {
+            const double warped = tan(M_PI * (double)k / (double)dft->size);
+            const double complex gain = bf_sections_gain(sections, count, warped);
+            dft->bins[k] = (BfComplex){creal(gain), cimag(gain)};
+        }
+        bf_dft_inverse(dft);
+        size_t kept = dft->size;
+        for (double sum = 0; kept > 1 && (sum += fabs(dft->samples[kept - 1])) <= dropped;) {
+            --kept;
+        }
+        length = (double)kept;
+        if (length * 1.2 < (double)dft->size) {
+            status = bf_append_filter(response, length, &taps, error);
+        }
+        for (size_t t = 0; taps && t < kept; ++t) {
+            taps[t] = (float)dft->samples[t];
+        }
+        bf_dft_free(dft);
+    }
+    return status;
+}
+
 static BfStatus design_linkwitz_riley(const BfBands* bands, BfResponse* response, BfError* error)
 {
     const unsigned order = (bands->slope ? bands->slope : DEFAULT_SLOPE) / BF_SLOPE_STEP;
@@ -159,8 +204,8 @@ static BfStatus design_linkwitz_riley(const BfBands* bands, BfResponse* response
                 ? two_sided_sections(bands->kind == BF_BANDPASS, edges, order, sections)
                 : crossover_sections(bands, edges, order, bands->kind == BF_HIGHPASS ? 1 : f,
                                      sections);
-        status = bf_design_sections(sections, count, DROPPED_GAIN / (bands->is_precise ? 100 : 1),
-                                    response, error);
+        status = append_band(sections, count, likely_length(bands, order, response->rate),
+                             DROPPED_GAIN / (bands->is_precise ? 100 : 1), response, error);
     }
     return status;
 }
@@ -185,10 +230,7 @@ BfStatus bf_design_bands(const BfBands* bands, BfResponse* response, BfError* er
 {
     for (size_t e = 0; e < bands->edge_count; ++e) {
         const double hz = bands->edges_hz[e];
-        const BfStatus status = bf_check_edge(hz, response->rate, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_check_edge(hz, response->rate, error));
         if (e > 0 && hz <= bands->edges_hz[e - 1]) {
             return BF_FAIL(error, BF_BAD_ARGUMENT, "cutoffs must rise, but %g Hz follows %g Hz", hz,
                            bands->edges_hz[e - 1]);

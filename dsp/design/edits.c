@@ -143,15 +143,12 @@ static BfStatus stretch_filter(BfResponse* response, BfFilter* filter, uint32_t 
     const int64_t before = ring + (start > 0 ? start : 0);
     const int64_t end = (int64_t)filter->length * rate / UNIT_RATE + ring;
     const int64_t length = end > start ? end - start : 1;
-    BfStatus status = bf_check_length((double)length, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_check_length((double)length, error));
     float* taps = calloc((size_t)(before + length), sizeof *taps);
     if (!taps) {
         return BF_FAIL_MEMORY(error);
     }
-    status = bf_resample_add(
+    const BfStatus status = bf_resample_add(
         &(BfTimedTaps){filter->taps, filter->length, 0, UNIT_RATE},
         &(BfTimedTaps){taps, (uint64_t)(before + length), start - before, rate}, error);
     for (int64_t t = 1; t <= before && t < length; ++t) {

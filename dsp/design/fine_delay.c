@@ -50,8 +50,8 @@ BfStatus bf_delay_finely(BfResponse* response, double frames, BfError* error)
     float taps[BF_FINE_DELAY_TAIL];
     const BfFilter kernel = {taps,
                              design_all_pass(frames - whole, (int)fmax(1, nearest - whole), taps)};
-    const BfStatus status = bf_convolve_filters(response, &kernel, error);
-    return status != BF_OK ? status : bf_delay_filters(response, whole, error);
+    BF_TRY(bf_convolve_filters(response, &kernel, error));
+    return bf_delay_filters(response, whole, error);
 }
 
 typedef struct {

@@ -44,7 +44,7 @@ BfStatus bf_design_parametric(const BfEqBand* bands, size_t count, BfResponse* r
         }
         sections[b] = section_of(&bands[b], response->rate);
     }
-    return bf_design_sections(sections, count, BF_DROPPED_GAIN, response, error);
+    return bf_design_sections(sections, count, response, error);
 }
 
 size_t bf_butterworth_bands(bool is_highpass, double hz, unsigned order, BfEqBand* bands)

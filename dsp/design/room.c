@@ -66,10 +66,7 @@ static BfStatus add_tail(const BfRoom* room, uint32_t rate, uint64_t* random,
                          const BfFilter* filter, BfError* error)
 {
     BfDft* dft = NULL;
-    const BfStatus status = bf_dft_new((size_t)(GRAIN_SECONDS * rate), &dft, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_dft_new((size_t)(GRAIN_SECONDS * rate), &dft, error));
     const size_t hop = dft->size / 2;
     Partial* partials = calloc(hop, sizeof *partials);
     double* window = calloc(dft->size, sizeof *window);
@@ -159,18 +156,12 @@ BfStatus bf_design_room(const BfRoom* room, uint32_t input, uint32_t output, dou
 {
     const uint32_t rate = response->rate;
     float* taps = NULL;
-    BfStatus status = bf_append_filter(response, bf_room_length(room, rate), &taps, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_append_filter(response, bf_room_length(room, rate), &taps, error));
     const BfFilter* filter = &response->filters[response->filter_count - 1];
     // The reflections draw from a stream of their own, so they fall alike at every rate.
     uint64_t early_random = (uint64_t)room->seed << 32 | input << 16 | output;
     uint64_t tail_random = random_bits(&early_random);
-    status = add_tail(room, rate, &tail_random, filter, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(add_tail(room, rate, &tail_random, filter, error));
     const uint32_t span = (uint32_t)bf_ms_to_frames(room->size_ms, rate);
     fade_ends(filter, span);
     if (span > 0) {

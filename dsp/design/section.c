@@ -4,11 +4,14 @@
 #include "dsp/base/memory.h"
 #include "dsp/design/taps.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdlib.h>
 
 // Of the slowest pole, until its ringing is 120 dB down.
 #define TIME_CONSTANTS 14
+// The dropped taps' magnitudes sum to less than this, so no frequency moves by more than -134 dB.
+#define DROPPED_GAIN 2e-7
 // An impulse is followed until about this much is left, which later sections may still amplify.
 #define FOLLOWED_GAIN 1e-10
 
@@ -74,16 +77,17 @@ BfRecursion bf_section_recursion(const BfSection* section)
     };
 }
 
-double bf_sections_power(const BfSection* sections, size_t count, double warped)
+double complex bf_sections_gain(const BfSection* sections, size_t count, double warped)
 {
-    double power = 1;
+    double complex gain = 1;
     for (const BfSection* s = sections; s < sections + count; ++s) {
         const double x = warped / s->corner;
-        const double ratio =
-            hypot(s->low - s->high * x * x, s->band * x) / hypot(1 - x * x, s->damping * x);
-        power *= ratio * ratio;
+        const double re = 1 - x * x;
+        const double im = s->damping * x;
+        const double scale = 1 / (re * re + im * im);
+        gain *= (s->low - s->high * x * x + I * (s->band * x)) * (re * scale - I * (im * scale));
     }
-    return power;
+    return gain;
 }
 
 // Gives the next tap of the impulse response, and in `left` about the sum of all that follow.
@@ -113,7 +117,7 @@ static void start(Running* running, const BfSection* sections, size_t count)
 
 // The impulse is run twice: once to learn how long it rings, and once into the taps.
 static BfStatus append_taps(Running* running, const BfSection* sections, size_t count,
-                            double dropped_gain, BfResponse* response, BfError* error)
+                            BfResponse* response, BfError* error)
 {
     uint32_t length = 0;
     double left = 1;
@@ -126,17 +130,14 @@ static BfStatus append_taps(Running* running, const BfSection* sections, size_t 
                        BF_MAX_TAPS);
     }
     float* taps = NULL;
-    const BfStatus status = bf_append_filter(response, length, &taps, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_append_filter(response, length, &taps, error));
     start(running, sections, count);
     for (uint32_t t = 0; t < length; ++t) {
         taps[t] = (float)next_tap(running, count, t == 0, &left);
     }
     for (double dropped = 0; length > 1; --length) {
         dropped += fabsf(taps[length - 1]);
-        if (dropped > dropped_gain) {
+        if (dropped > DROPPED_GAIN) {
             break;
         }
     }
@@ -151,26 +152,21 @@ static double likely_length(const BfSection* section)
            (section->corner + 1 / section->corner);
 }
 
-BfStatus bf_design_sections(const BfSection* sections, size_t count, double dropped_gain,
-                            BfResponse* response, BfError* error)
+BfStatus bf_design_sections(const BfSection* sections, size_t count, BfResponse* response,
+                            BfError* error)
 {
     double length = 1;
     for (size_t s = 0; s < count; ++s) {
         length = fmax(length, ceil(likely_length(&sections[s])));
     }
-    BfStatus status = bf_check_length(length, error);
-    if (status == BF_OK) {
-        status = bf_memory_check((uint64_t)length * sizeof(float), "the filter", error);
-    }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_check_length(length, error));
+    BF_TRY(bf_memory_check((uint64_t)length * sizeof(float), "the filter", error));
     Running* running = calloc(count + 1, sizeof *running);
     if (!running) {
         return BF_FAIL_MEMORY(error);
     }
     const BfFloatMode mode = bf_flush_denormals();
-    status = append_taps(running, sections, count, dropped_gain, response, error);
+    const BfStatus status = append_taps(running, sections, count, response, error);
     bf_set_float_mode(mode);
     free(running);
     return status;

@@ -50,12 +50,9 @@ BF_REALTIME BfSection bf_high_shelf(double hz, double db, double q, uint32_t rat
 
 BF_REALTIME BfRecursion bf_section_recursion(const BfSection* section);
 
-// The power gain of sections in series, at the frequency whose bf_warp() is `warped`.
-double bf_sections_power(const BfSection* sections, size_t count, double warped);
+// The gain of sections in series, at the frequency whose bf_warp() is `warped`.
+double _Complex bf_sections_gain(const BfSection* sections, size_t count, double warped);
 
-#define BF_DROPPED_GAIN 2e-7 // -134 dB
-
-// Appends one filter: the sections in series, ended where no frequency moves by more than
-// `dropped_gain`.
-BfStatus bf_design_sections(const BfSection* sections, size_t count, double dropped_gain,
-                            BfResponse* response, BfError* error);
+// Appends one filter: the sections in series, ended where they have rung out.
+BfStatus bf_design_sections(const BfSection* sections, size_t count, BfResponse* response,
+                            BfError* error);

@@ -80,10 +80,7 @@ static BfStatus check_growth(const BfResponse* response, double added, BfError* 
 {
     uint64_t taps = 0;
     for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfStatus status = bf_check_length(response->filters[f].length + added, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_check_length(response->filters[f].length + added, error));
         taps += response->filters[f].length + (uint64_t)added;
     }
     return bf_memory_check(taps * sizeof(float), "the filter", error);
@@ -188,6 +185,6 @@ BfStatus bf_delay_exactly(BfResponse* response, double frames, BfError* error)
                           bf_bessel_i0(KAISER_BETA));
     }
     response->latency += (uint32_t)fmax(0, LEAD - whole);
-    const BfStatus status = bf_convolve_filters(response, &(BfFilter){sinc, TAPS}, error);
-    return status != BF_OK ? status : bf_delay_filters(response, fmax(0, whole - LEAD), error);
+    BF_TRY(bf_convolve_filters(response, &(BfFilter){sinc, TAPS}, error));
+    return bf_delay_filters(response, fmax(0, whole - LEAD), error);
 }

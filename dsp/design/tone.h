@@ -45,6 +45,6 @@ BF_REALTIME size_t bf_cut_sections(const BfCuts* cuts, uint32_t rate, BfSection*
 BF_REALTIME size_t bf_shelf_sections(const BfTone* tone, uint32_t rate, BfSection* sections);
 
 // The power gain of the cuts at each of `count` frequencies, which are given as bf_warp(). It is
-// what bf_sections_power() gives, in a closed form that costs far less.
+// the square of bf_sections_gain(), in a closed form that costs far less.
 BF_REALTIME void bf_cut_powers(const BfCuts* cuts, uint32_t rate, const double* restrict warped,
                                size_t count, double* restrict powers);

@@ -341,10 +341,7 @@ static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* er
     for (size_t p = 0; p < PINGS; ++p) {
         BfAnswer answer;
         const uint64_t start = bf_now();
-        const BfStatus status = ask(helper, &nothing, NULL, NULL, &answer, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(ask(helper, &nothing, NULL, NULL, &answer, error));
         times[p] = bf_seconds_since(start);
     }
     bf_sort_times(times, PINGS);
@@ -356,17 +353,14 @@ static BfStatus add_crossing(BfHelper* helper, BfDeviceCosts* costs, BfError* er
 BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* error)
 {
     BfEnclosed board = {.count = 1};
-    BfStatus status = bf_shared_new(sizeof(BfBoard), &helper->shared, board.descriptors, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_shared_new(sizeof(BfBoard), &helper->shared, board.descriptors, error));
     pthread_mutex_lock(&helper->ending);
     helper->board = helper->shared.data;
     pthread_mutex_unlock(&helper->ending);
 
     BfAnswer answer = {0};
     const BfQuestion question = {.ask = BF_ASK_OPEN, .index = info->index};
-    status = ask(helper, &question, &board, NULL, &answer, error);
+    const BfStatus status = ask(helper, &question, &board, NULL, &answer, error);
     close(board.descriptors[0]);
     if (status != BF_OK) {
         return status;

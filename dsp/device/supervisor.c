@@ -84,10 +84,7 @@ static void announce(BfSupervisor* supervisor, BfSupervisorState state)
 static BfStatus replace_helper(BfSupervisor* supervisor, BfError* error)
 {
     BfHelper* helper = NULL;
-    const BfStatus status = bf_helper_start(&helper, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_helper_start(&helper, error));
     pthread_mutex_lock(&lock);
     BfHelper* old = supervisor->helper;
     supervisor->helper = helper;

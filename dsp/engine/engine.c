@@ -253,10 +253,7 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
                        const BfEngineOptions* options, BfEngine** engine, BfError* error)
 {
     *engine = NULL;
-    BfStatus status = bf_memory_check(plan->memory, "the filter", error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_memory_check(plan->memory, "the filter", error));
     BfArena arena = {.is_tight = plan->block == 0 && !plan->workers,
                      .expected = (size_t)plan->memory + sizeof **engine,
                      .threads = options->build_threads};
@@ -272,7 +269,7 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     self->plan = *plan;
 
     const BfFloatMode mode = bf_flush_denormals();
-    status = start(self, response, options, error);
+    const BfStatus status = start(self, response, options, error);
     bf_set_float_mode(mode);
     if (status != BF_OK) {
         bf_engine_free(self);

@@ -16,10 +16,7 @@ BfStatus bf_engine_footprint(const BfResponse* response, const BfPlan* plan, uin
             continue;
         }
         BfPieces pieces;
-        const BfStatus status = bf_pieces_init(&pieces, response, stage, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_pieces_init(&pieces, response, stage, error));
         const double block_bytes = sizeof(float) * (double)stage->block;
         total += 2 * block_bytes * pieces.count - bf_spectra_bytes(&dimensions, stage);
         bf_pieces_destroy(&pieces);

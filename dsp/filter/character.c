@@ -90,14 +90,9 @@ static BfStatus sounds_like_cabinet(const BfFilter* filter, uint32_t rate, bool*
     for (int r = 0; r < RIPPLE_COUNT; ++r) {
         hz[r] = RIPPLES_FROM_HZ * exp2((double)r / RIPPLES_IN_OCTAVE);
     }
-    BfStatus status = bf_filter_spectrum_db(filter, rate, 1, centres, BAND_COUNT, bands, error);
-    if (status == BF_OK) {
-        status = bf_filter_spectrum_db(filter, rate, 1.0 / RIPPLES_IN_OCTAVE, hz, RIPPLE_COUNT,
-                                       fine, error);
-    }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_filter_spectrum_db(filter, rate, 1, centres, BAND_COUNT, bands, error));
+    BF_TRY(bf_filter_spectrum_db(filter, rate, 1.0 / RIPPLES_IN_OCTAVE, hz, RIPPLE_COUNT, fine,
+                                 error));
     double ripple = 0; // the mean distance from the line between a point's neighbours
     for (int r = 1; r + 1 < RIPPLE_COUNT; ++r) {
         ripple += fabsf(fine[r] - (fine[r - 1] + fine[r + 1]) / 2) / (RIPPLE_COUNT - 2);

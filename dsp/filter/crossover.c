@@ -66,11 +66,8 @@ static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFi
             continue;
         }
         float db[THIRDS];
-        const BfStatus status = bf_filter_spectrum_db(sum, response->rate, 1.0 / 3, levels->hz,
-                                                      levels->count, db, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_filter_spectrum_db(sum, response->rate, 1.0 / 3, levels->hz, levels->count, db,
+                                     error));
         for (size_t b = 0; b < levels->count; ++b) {
             power[b] += db[b] > BF_SILENCE_DB ? pow(10, db[b] / 10) : 0;
             top = fmax(top, power[b]);

@@ -49,11 +49,8 @@ static void fill_twiddles(BfComplex* twiddles, size_t size)
 BfStatus bf_dft_new(size_t least, BfDft** dft, BfError* error)
 {
     *dft = NULL;
-    const BfStatus status = bf_memory_check((uint64_t)least * 8 * sizeof(double),
-                                            "a transform of the whole filter", error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_memory_check((uint64_t)least * 8 * sizeof(double), "a transform of the whole filter",
+                           error));
     size_t size = SMALLEST_SIZE;
     while (size < least) {
         size *= 2;

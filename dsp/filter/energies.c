@@ -44,8 +44,8 @@ BfStatus bf_energies_init(BfEnergies* energies, uint32_t length, uint32_t rate, 
         energies->window[n] = exp(-x * x / 2) * STRIDE / (SIGMA * sqrt(2 * M_PI));
     }
     const size_t frames = length + 2 * REACH + (size_t)(RING_SECONDS * rate);
-    const BfStatus status = bf_dft_new(frames / STRIDE, &energies->fine, error);
-    return status == BF_OK ? bf_dft_new(2 * LAGS, &energies->coarse, error) : status;
+    BF_TRY(bf_dft_new(frames / STRIDE, &energies->fine, error));
+    return bf_dft_new(2 * LAGS, &energies->coarse, error);
 }
 
 void bf_energies_destroy(BfEnergies* energies)

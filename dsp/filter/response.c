@@ -70,10 +70,7 @@ BfStatus bf_response_new(uint32_t rate, uint32_t inputs, uint32_t outputs, BfRes
                          BfError* error)
 {
     *response = NULL;
-    const BfStatus status = bf_check_rate(rate, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_check_rate(rate, error));
     if (inputs < 1 || inputs > BF_MAX_CHANNELS || outputs < 1 || outputs > BF_MAX_CHANNELS) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%u inputs and %u outputs: each must be 1 to %u",
                        inputs, outputs, BF_MAX_CHANNELS);

@@ -66,11 +66,8 @@ BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency
                          const double* hz, size_t count, BfBandGain* bands, BfError* error)
 {
     BfDft* dft = NULL;
-    const BfStatus status = bf_dft_new(
-        filter->length > LEAST_TRANSFORM ? filter->length : LEAST_TRANSFORM, &dft, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_dft_new(filter->length > LEAST_TRANSFORM ? filter->length : LEAST_TRANSFORM, &dft,
+                      error));
     for (size_t t = 0; t < filter->length; ++t) {
         dft->samples[(t - latency) & (dft->size - 1)] = filter->taps[t];
     }
@@ -118,10 +115,7 @@ BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* hig
     const size_t length = bf_response_length(response);
     const size_t padding = length < LEAST_TRANSFORM ? 3 * length + 1024 : 0;
     BfDft* dft = NULL;
-    const BfStatus status = bf_dft_new(length + padding, &dft, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_dft_new(length + padding, &dft, error));
     bool* is_measured = calloc(response->filter_count + 1, sizeof *is_measured);
     if (!is_measured) {
         bf_dft_free(dft);
@@ -226,10 +220,7 @@ BfStatus bf_response_loudness(const BfResponse* response, double* lu, BfError* e
     const uint32_t rate = response->rate;
     const double whole = bf_response_length(response) + PADDING_SECONDS * rate;
     BfDft* dft = NULL;
-    const BfStatus status = bf_dft_new((size_t)fmin(whole, FOLD_SECONDS * rate), &dft, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_dft_new((size_t)fmin(whole, FOLD_SECONDS * rate), &dft, error));
     double* powers = calloc(response->filter_count + 1, sizeof *powers);
     if (!powers) {
         bf_dft_free(dft);

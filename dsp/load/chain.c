@@ -48,11 +48,7 @@ BfStatus bf_chain_read(BfLoader* loader, BfSound* sounds, size_t count, BfRespon
             (uint64_t)BF_MAX_TAPS * (layout.kind == BF_LAYOUT_PACKED ? layout.packed_inputs : 1);
         sound->may_be_circle = layout.kind == BF_LAYOUT_AUTO || layout.kind == BF_LAYOUT_CIRCLE;
         bool has_routing = false;
-        const BfStatus status =
-            bf_format_read(loader, sound, count == 1 ? response : NULL, &has_routing);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_format_read(loader, sound, count == 1 ? response : NULL, &has_routing));
         if (has_routing && count > 1) {
             return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
                            "%s: this has its own routing, and cannot stand beside other files",

@@ -33,16 +33,14 @@ BfStatus bf_file_open(const char* path, BfFile* file, BfError* error)
     if (stat(path, &facts)) {
         return fail_from_errno(error);
     }
-    BfStatus status = check_kind(&facts, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(check_kind(&facts, error));
     // The name may have come to mean something else since.
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0) {
         return fail_from_errno(error);
     }
-    status = fstat(descriptor, &facts) ? fail_from_errno(error) : check_kind(&facts, error);
+    const BfStatus status =
+        fstat(descriptor, &facts) ? fail_from_errno(error) : check_kind(&facts, error);
     if (status != BF_OK) {
         close(descriptor);
         return status;
@@ -187,14 +185,11 @@ BfStatus bf_text_read(BfLoader* loader, const BfFile* file, uint64_t size, BfSpa
     if (!bytes) {
         return loader->refusal;
     }
-    BfStatus status = bf_file_read(file, 0, bytes, size, loader->error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_file_read(file, 0, bytes, size, loader->error));
     const Encoding encoding = encoding_of(bytes, size);
     size = unpadded(bytes, size, encoding);
     bytes[size] = '\0';
     *text = (BfSpan){(char*)bytes + encoding.mark, (char*)bytes + size};
-    status = encoding.width > 1 ? convert_to_utf8(loader, encoding, text) : BF_OK;
-    return status != BF_OK ? status : refuse_nul(loader, *text);
+    BF_TRY(encoding.width > 1 ? convert_to_utf8(loader, encoding, text) : BF_OK);
+    return refuse_nul(loader, *text);
 }

@@ -62,10 +62,7 @@ static BfStatus load_files(BfLoader* loader, BfResponse** response)
     for (size_t s = 0; s < request->step_count; ++s) {
         const char* name = request->steps[s].name;
         if (request->steps[s].kind == BINFOLD_STEP_FILE) {
-            const BfStatus status = bf_locate(loader, name, name, &sounds[count++].file);
-            if (status != BF_OK) {
-                return status;
-            }
+            BF_TRY(bf_locate(loader, name, name, &sounds[count++].file));
         }
     }
     return bf_chain_read(loader, sounds, count, response);

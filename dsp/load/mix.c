@@ -438,25 +438,20 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
                    .rate = rate,
                    .frame_rate = matrix->frame_rate ? matrix->frame_rate : rate,
                    .lowest_rate = rate};
-    BfStatus status = find_recipes(loader, matrix, &mixer.recipes);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(find_recipes(loader, matrix, &mixer.recipes));
     mixer.lengths = bf_loader_take(loader, mixer.recipes.count, sizeof *mixer.lengths);
     if (!mixer.lengths) {
         return loader->refusal;
     }
     survey(&mixer);
     mixer.store = matrix->store && can_stay_in(&mixer, matrix->store) ? matrix->store : NULL;
-    status = measure(&mixer);
-    if (status == BF_OK) {
-        status = bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error);
-    }
-    return status != BF_OK ? status : fill(&mixer, *response);
+    BF_TRY(measure(&mixer));
+    BF_TRY(bf_response_new(rate, matrix->inputs, matrix->outputs, response, loader->error));
+    return fill(&mixer, *response);
 }
 
 BfStatus bf_mix_fitted(BfLoader* loader, BfMatrix* matrix, BfResponse** response)
 {
-    const BfStatus status = bf_matrix_fit(loader, matrix);
-    return status != BF_OK ? status : bf_mix(loader, matrix, bf_loader_rate(loader), response);
+    BF_TRY(bf_matrix_fit(loader, matrix));
+    return bf_mix(loader, matrix, bf_loader_rate(loader), response);
 }

@@ -24,10 +24,7 @@ BfStatus bf_mixer_init(BfMixer* mixer, uint32_t inputs, uint32_t outputs, uint32
     }
     const uint64_t floats = (uint64_t)dry_channels(mixer) * mixer->ring_size;
     if (latency) {
-        const BfStatus status = bf_memory_check(floats * sizeof(float), "the dry delay", error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_memory_check(floats * sizeof(float), "the dry delay", error));
     }
     mixer->rings = bf_floats_new(floats);
     return mixer->rings ? BF_OK : BF_FAIL_MEMORY(error);

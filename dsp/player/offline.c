@@ -143,10 +143,7 @@ static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
     size_t read = 0;
     if (!pass->input_has_ended) {
         read = pass->chunk_frames;
-        const BfStatus status = request->read(request->source, pass->samples, &read, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(request->read(request->source, pass->samples, &read, error));
         pass->frames_read += read;
         pass->input_has_ended = read < pass->chunk_frames;
         bf_deinterleave(pass->samples, pass->planes, request->response->inputs, read);
@@ -189,12 +186,8 @@ static BfStatus run_engine(BfOffline* pass, size_t frames, BfError* error)
             planes[c] = pass->planes[c] + done;
         }
         const size_t length = frames - done < block ? frames - done : block;
-        const BfStatus status =
-            request->track ? follow_track(pass, planes, pass->frames_fed + done, length, error)
-                           : BF_OK;
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(request->track ? follow_track(pass, planes, pass->frames_fed + done, length, error)
+                              : BF_OK);
         if (!bf_engine_process(request->engine, (const float* const*)planes, planes, length)) {
             const char* cause = bf_engine_device_failure(request->engine);
             return BF_FAIL(error, BF_DEVICE_FAILED, "%s", cause ? cause : "no cause given");

@@ -343,10 +343,7 @@ static BfStatus resize(BfResponse* response, BfFilter* filter, uint32_t start, d
 {
     const double tail = fmax(0, (double)filter->length - start);
     const double length = filter->length - tail + ceil(tail * growth);
-    const BfStatus status = bf_check_length(length, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_check_length(length, error));
     if (length > filter->length) {
         float* taps = calloc((size_t)length, sizeof *taps);
         if (!taps) {
@@ -379,10 +376,7 @@ BfStatus bf_change_decay(BfResponse* response, BfOctaves** known, double factor,
     uint32_t length = 0;
     for (uint32_t f = 0; f < response->filter_count; ++f) {
         BfFilter* filter = &response->filters[f];
-        const BfStatus status = resize(response, filter, octaves->start, growth, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(resize(response, filter, octaves->start, growth, error));
         length = filter->length > length ? filter->length : length;
     }
     for (size_t b = 0; b < OCTAVE_COUNT; ++b) {

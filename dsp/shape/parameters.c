@@ -123,8 +123,8 @@ static BfStatus parse(BinfoldParam param, const char* text, BinfoldValues* value
     }
     char first[128];
     snprintf(first, sizeof first, "%.*s", (int)(colon - text), text);
-    const BfStatus status = parse_one(param, first, &values->of[param], error);
-    return status != BF_OK ? status : parse_one(with, colon + 1, &values->of[with], error);
+    BF_TRY(parse_one(param, first, &values->of[param], error));
+    return parse_one(with, colon + 1, &values->of[with], error);
 }
 
 BinfoldStatus binfold_param_parse(BinfoldParam param, const char* text, BinfoldValues* values,

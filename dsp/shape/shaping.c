@@ -39,7 +39,7 @@ static BfStatus apply_sections(BfResponse* response, const BfSection* sections, 
     BfResponse* kernel = NULL;
     BfStatus status = bf_response_new(response->rate, 1, 1, &kernel, error);
     if (status == BF_OK) {
-        status = bf_design_sections(sections, count, BF_DROPPED_GAIN, kernel, error);
+        status = bf_design_sections(sections, count, kernel, error);
     }
     if (status == BF_OK) {
         status = bf_convolve_filters(response, &kernel->filters[0], error);
@@ -98,10 +98,7 @@ static BfStatus add_widened(BfResponse* wide, const BfResponse* narrow, BfPath p
         return BF_OK;
     }
     float* taps = NULL;
-    const BfStatus status = bf_append_filter(wide, length, &taps, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_append_filter(wide, length, &taps, error));
     for (uint32_t t = 0; t < length; ++t) {
         const double near = t < own.length ? own.taps[t] : 0;
         const double far = t < other.length ? other.taps[t] : 0;

@@ -135,17 +135,12 @@ static BfStatus blend_parts(const Part* parts, size_t count, bool sums_inputs, B
     const uint32_t inputs = parts->response->inputs;
     uint32_t outputs = 0;
     Blender blender = {0};
-    BfStatus status = count_outputs(parts, count, &outputs, error);
-    if (status == BF_OK) {
-        status = bf_response_new(parts->response->rate, inputs, outputs, &blender.response, error);
-    }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(count_outputs(parts, count, &outputs, error));
+    BF_TRY(bf_response_new(parts->response->rate, inputs, outputs, &blender.response, error));
     blender.response->latency =
         (uint32_t)fmax(parts->response->latency, parts[count - 1].response->latency);
     blender.addends = calloc((size_t)inputs * outputs * MOST_PARTS, sizeof *blender.addends);
-    status = blender.addends ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+    BfStatus status = blender.addends ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
     const uint32_t together = sums_inputs ? inputs : 1;
     for (size_t p = 0; status == BF_OK && p < count; ++p) {
         place(&blender, &parts[p], p, parts[p].gain / together);

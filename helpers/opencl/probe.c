@@ -31,10 +31,9 @@ BfStatus bf_probe_init(BfProbe* probe, BfDevice* device, BfNoiseShape shape, uin
     for (uint32_t job = 0; job < jobs; ++job) {
         probe->slots.notes[job].history = probe->stage.partitions;
     }
-    const BfStatus status = bf_noise_response(shape, &probe->response, error);
-    return status == BF_OK ? device->make_executor(device, probe->response, &probe->stage,
-                                                   &probe->slots, &probe->executor, error)
-                           : status;
+    BF_TRY(bf_noise_response(shape, &probe->response, error));
+    return device->make_executor(device, probe->response, &probe->stage, &probe->slots,
+                                 &probe->executor, error);
 }
 
 void bf_probe_destroy(BfProbe* probe)

@@ -161,10 +161,7 @@ BfStatus bf_opencl_self_test(BfDevice* device, double* residual_db, BfError* err
 {
     for (size_t t = 0; t < sizeof trials / sizeof *trials; ++t) {
         double residual = 0;
-        const BfStatus status = run_trial(device, trials[t], &residual, error);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(run_trial(device, trials[t], &residual, error));
         *residual_db = t == 0 ? residual : fmax(*residual_db, residual);
         if (residual > PASS_DB) {
             return BF_FAIL(error, BF_DEVICE_FAILED,

@@ -67,8 +67,8 @@ BfStatus bf_cl_stage_init(BfClStage* self, BfCommands* commands, BfFeed* feed, B
         (uint32_t)larger(stage->partitions, 1) + stage->steps - 1 + stage->is_movable;
     *self = (BfClStage){.layout = {*stage, response->inputs, response->outputs, slots, 1, 1}};
     cut_into_shards(&self->layout, count_spectra(feed), commands->device);
-    const BfStatus status = allocate(self, commands, error);
-    return status == BF_OK ? bf_cl_stage_load(self, commands, 0, feed, BF_NO_SET, error) : status;
+    BF_TRY(allocate(self, commands, error));
+    return bf_cl_stage_load(self, commands, 0, feed, BF_NO_SET, error);
 }
 
 void bf_cl_stage_destroy(BfClStage* self)

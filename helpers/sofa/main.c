@@ -332,10 +332,7 @@ static BfStatus find_filters(int file, Answer* answer, BfError* error)
     if (!*header->convention) {
         return BF_FAIL(error, BF_BAD_FILE, "this is netCDF or HDF5, but not SOFA");
     }
-    const BfStatus status = variable_find(file, "Data.IR", "MREN", &answer->filters, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(variable_find(file, "Data.IR", "MREN", &answer->filters, error));
     if (!answer->filters.exists) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "SOFA's %s has no impulse responses; SimpleFreeFieldHRIR, GeneralFIR and "

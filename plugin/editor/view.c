@@ -11,17 +11,6 @@
 #include <complex.h>
 #include <math.h>
 
-static double complex sections_gain(const BfSection* sections, size_t count, double warped)
-{
-    double complex gain = 1;
-    for (const BfSection* section = sections; section < sections + count; section++) {
-        const double complex s = I * warped / section->corner;
-        gain *= (section->high * s * s + section->band * s + section->low) /
-                (s * s + section->damping * s + 1);
-    }
-    return gain;
-}
-
 static double level_of(const BfEditor* editor, BfParameter parameter)
 {
     return bf_is_idle(editor, parameter) ? 0 : pow(10, editor->values[parameter] / 20.0);
@@ -42,7 +31,7 @@ static double energy_through(const BfPicture* picture, const BfSection* sections
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
         const double hertz = bf_picture_frequency(picture, column);
         const double weight =
-            hertz * bf_sections_power(sections, count, bf_warp(hertz, picture->rate));
+            hertz * pow(cabs(bf_sections_gain(sections, count, bf_warp(hertz, picture->rate))), 2);
         for (const BfTrace* trace = picture->traces; trace < picture->traces + picture->trace_count;
              trace++) {
             double* energy = &energies[trace->output % BF_PICTURE_TRACES];
@@ -83,7 +72,7 @@ static void add_mix(const BfEditor* editor, double dry_level, BfPicture* picture
 
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
         const double hertz = bf_picture_frequency(picture, column);
-        const double complex stage = wet * sections_gain(sections, count, bf_warp(hertz, rate));
+        const double complex stage = wet * bf_sections_gain(sections, count, bf_warp(hertz, rate));
         const double complex delayed =
             stage * delay_gain(live.predelay_ms / 1000, hertz, picture->smoothing);
         for (BfTrace* trace = picture->traces; trace < picture->traces + picture->trace_count;

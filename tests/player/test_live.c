@@ -6,6 +6,7 @@
 #include "tests/player/rig.h"
 #include "tests/support/suite.h"
 
+#include <complex.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,7 +105,8 @@ static double energy_through(const BfResponse* response, const BfCuts* cuts)
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const double warped = tan(M_PI * (double)k / (double)dft->size);
             energies[response->paths[p].output] +=
-                bf_complex_power(dft->bins[k]) * bf_sections_power(sections, count, warped) *
+                bf_complex_power(dft->bins[k]) *
+                pow(cabs(bf_sections_gain(sections, count, warped)), 2) *
                 (k % (dft->size / 2) ? 2 : 1) / (double)dft->size;
         }
     }

@@ -149,10 +149,7 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     BfLoader* loader = config->loader;
     BfMatrix* matrix = config->matrix;
     const char* folder = config->finder.folder;
-    BfStatus status = run_lines(config, lines, NULL);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(run_lines(config, lines, NULL));
     if (!matrix->frame_rate) {
         matrix->frame_rate = loader->request->file_rate;
     }
@@ -163,7 +160,7 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     // Designs come last: the engine's rate may be that of a file on a later line.
     const BfDesignTarget target = design_target(config);
     config->finder.folder = folder;
-    status = run_lines(config, lines, &target);
+    const BfStatus status = run_lines(config, lines, &target);
     if (status == BF_OK) {
         check_copies(config);
     }

@@ -57,10 +57,7 @@ static BfPhase line_phase(DesignLine* line)
 // input that is spread goes to `mono_outputs` outputs, unless the target has a number of its own.
 static BfStatus line_start(DesignLine* line, uint32_t bands, uint32_t mono_outputs)
 {
-    const BfStatus status = bf_arguments_finish(&line->arguments);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_arguments_finish(&line->arguments));
     const BfDesignTarget target = line->target;
     uint32_t outputs = target.inputs * bands;
     if (line->in) {
@@ -109,10 +106,8 @@ static BfStatus design_through(DesignLine* line, BfCurve gain_db)
     BfEqualizer equalizer = {.gain_db = gain_db, .phase = line_phase(line)};
     equalizer.length_ms =
         bf_read_option(&line->arguments, (BfQuantity){"length", 1, 10000, " ms"}, 0);
-    const BfStatus status = line_start(line, 1, 1);
-    return status != BF_OK
-               ? status
-               : bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
+    BF_TRY(line_start(line, 1, 1));
+    return bf_design_equalizer(&equalizer, line->response, line->warning, line->error);
 }
 
 // Of points on the line, or with no `form` GraphicEQ's.
@@ -143,9 +138,8 @@ static BfStatus design_curve_file(DesignLine* line, const DesignCommand* command
 
 static BfStatus design_biquads(DesignLine* line, const BfEqBand* bands, size_t count)
 {
-    const BfStatus status = line_start(line, 1, 1);
-    return status != BF_OK ? status
-                           : bf_design_parametric(bands, count, line->response, line->error);
+    BF_TRY(line_start(line, 1, 1));
+    return bf_design_parametric(bands, count, line->response, line->error);
 }
 
 static BfStatus design_parametric(DesignLine* line, const DesignCommand* command)
@@ -213,8 +207,8 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
                         "slope= goes with phase=minimum, width= with phase=linear");
     }
 
-    const BfStatus status = line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1);
-    return status != BF_OK ? status : bf_design_bands(&bands, line->response, line->error);
+    BF_TRY(line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1));
+    return bf_design_bands(&bands, line->response, line->error);
 }
 
 static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
@@ -240,8 +234,8 @@ static BfStatus add_room_path(DesignLine* line, const BfRoom* room, uint32_t inp
                               double power)
 {
     const BfPath path = {input, output, line->response->filter_count};
-    const BfStatus status = bf_design_room(room, input, output, power, line->response, line->error);
-    return status == BF_OK ? bf_response_add_path(line->response, path, line->error) : status;
+    BF_TRY(bf_design_room(room, input, output, power, line->response, line->error));
+    return bf_response_add_path(line->response, path, line->error);
 }
 
 // Every path has a filter of its own, and two inputs that are spread also reach the far output.

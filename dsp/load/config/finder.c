@@ -158,10 +158,7 @@ BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sou
 {
     BfLoader* loader = finder->loader;
     BfLocation file;
-    BfStatus status = bf_finder_locate(finder, name, &file);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_finder_locate(finder, name, &file));
     struct stat facts = {0};
     stat(file.path, &facts);
     BfKnownSound** list = &finder->sounds[facts.st_ino % BF_SOUND_LISTS];
@@ -180,7 +177,7 @@ BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sou
     *list = fresh;
     *sound = &fresh->sound;
     bool has_routing = false;
-    status = bf_format_read(loader, &fresh->sound, NULL, &has_routing);
+    const BfStatus status = bf_format_read(loader, &fresh->sound, NULL, &has_routing);
     if (status == BF_OK && has_routing) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
                        "%s: this has its own routing, so it cannot be read as taps; put it in "

@@ -145,8 +145,8 @@ static BfStatus run_cd(BfConfig* config, BfWords* words)
     if (!bf_words_at_end(words)) {
         bf_words_name(words, "the folder", true, &name);
     }
-    const BfStatus status = finish(config, words);
-    return status != BF_OK ? status : bf_finder_change_folder(&config->finder, &name);
+    BF_TRY(finish(config, words));
+    return bf_finder_change_folder(&config->finder, &name);
 }
 
 static BfStatus run_read(BfConfig* config, BfWords* words)

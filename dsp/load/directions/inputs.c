@@ -41,10 +41,7 @@ BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig)
     if (!request->rig) {
         return guess_rig(loader, inputs ? inputs : 2, rig);
     }
-    const BfStatus status = bf_rig_parse(request->rig, rig, loader->error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_rig_parse(request->rig, rig, loader->error));
     if (!rig->count) {
         rig->count = inputs ? inputs : 4;
     }

@@ -41,10 +41,7 @@ static BfStatus pad(BfResponse* response, BfError* error)
 
 static BfStatus add_filter(BfResponse* response, BfEarFilter ear, uint32_t frames, BfError* error)
 {
-    const BfStatus status = bf_response_add_filter(response, frames, error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_response_add_filter(response, frames, error));
     BfFilter* filter = &response->filters[response->filter_count - 1];
     for (uint32_t t = 0; t < frames; ++t) {
         filter->taps[t] = ear.gain * ear.taps[t];

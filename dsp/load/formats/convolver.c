@@ -102,11 +102,7 @@ static BfStatus read_sound(Reader* reader, BfSpan line, BfTerm* term)
     BfWords words = {.rest = line, .error = reader->loader->error};
     bf_words_name(&words, "the file name", true, &name);
     const BfSound* sound = NULL;
-    const BfStatus status =
-        words.status != BF_OK ? words.status : bf_finder_get(&reader->finder, &name, &sound);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(words.status != BF_OK ? words.status : bf_finder_get(&reader->finder, &name, &sound));
     const uint32_t rate = reader->matrix.frame_rate;
     if (sound->rate && sound->rate != rate) {
         bf_warn(reader->loader, "%s: the file is at %u Hz, though its config is for %u Hz",

@@ -58,10 +58,7 @@ static BfStatus decode_text(BfLoader* loader, BfContent* content)
 {
     const BfFile* file = &content->file;
     if (file->size > (uint64_t)LARGEST_CONFIG_MIB << 20) {
-        const BfStatus status = bf_text_read(loader, file, CONFIG_HEAD_BYTES, &content->text);
-        if (status != BF_OK) {
-            return status;
-        }
+        BF_TRY(bf_text_read(loader, file, CONFIG_HEAD_BYTES, &content->text));
         if (find_format(content)->build) {
             return BF_FAIL(loader->error, BF_OVER_LIMIT, "the config is over the limit of %d MiB",
                            LARGEST_CONFIG_MIB);
@@ -79,10 +76,7 @@ static BfStatus look_inside(BfLoader* loader, char* head, BfContent* content)
     content->header = bf_sound_header(file->descriptor, file->size);
     content->raw_format = raw_format_of(loader, file->path);
     content->is_named_raw = has_extension(file->path, ".raw") || has_extension(file->path, ".bin");
-    const BfStatus status = bf_file_read(file, 0, head, size, loader->error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_file_read(file, 0, head, size, loader->error));
     // Some signatures begin a header of text, which binary data follows.
     const BfFormat* format = find_format(content);
     const bool has_signature = format != &bf_format_raw && format != &bf_format_other_sound;

@@ -242,6 +242,6 @@ BfStatus bf_grid_measure(BfGrid* grid)
 BfStatus bf_grid_fill(const BfGrid* grid, BfGridOrder order, uint64_t channels, uint64_t frames,
                       BfSound* sound)
 {
-    const BfStatus status = bf_sound_allocate(grid->loader, channels, frames, sound);
-    return status != BF_OK ? status : run(&(Walk){.grid = grid, .sound = sound, .order = order});
+    BF_TRY(bf_sound_allocate(grid->loader, channels, frames, sound));
+    return run(&(Walk){.grid = grid, .sound = sound, .order = order});
 }

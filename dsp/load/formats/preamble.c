@@ -256,10 +256,7 @@ BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
         const bool heads_index =
             bf_span_begins(line, ",") && bf_counts_columns((BfSpan){line.begin + 1, line.end});
         if (has_values && !data_started && is_rew_line(line, preamble)) {
-            const BfStatus status = read_rew_line(line, lines.number, preamble, error);
-            if (status != BF_OK) {
-                return status;
-            }
+            BF_TRY(read_rew_line(line, lines.number, preamble, error));
         } else if (is_minidsp_line(values)) {
             preamble->kind = BF_TEXT_MINIDSP;
             return BF_OK;

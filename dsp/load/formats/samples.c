@@ -182,10 +182,7 @@ static BfStatus find_bits(BfLoader* loader, const BfFile* file, const BfSoundHea
                           Samples* samples)
 {
     Padding padding;
-    const BfStatus status = find_padding(file, *samples, &padding, loader->error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(find_padding(file, *samples, &padding, loader->error));
     if (padding.may_be_low && !padding.may_be_high) {
         samples->format = BF_RAW_S24LE4;
     } else if (!header->is_24_in_32 && padding.may_be_low == padding.may_be_high) {
@@ -212,8 +209,8 @@ static BfStatus read_odd_wav(BfLoader* loader, const BfContent* content, BfSound
                              : "");
     sound->rate = header.rate;
     bf_sound_believe(loader, &header, sound);
-    const BfStatus status = has_24_bits ? find_bits(loader, file, &header, &samples) : BF_OK;
-    return status != BF_OK ? status : read_samples(loader, file, samples, sound);
+    BF_TRY(has_24_bits ? find_bits(loader, file, &header, &samples) : BF_OK);
+    return read_samples(loader, file, samples, sound);
 }
 
 const BfFormat bf_format_odd_wav = {is_odd_wav, .read = read_odd_wav};

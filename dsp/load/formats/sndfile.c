@@ -89,10 +89,7 @@ static BfStatus read_open_sound(BfLoader* loader, SNDFILE* handle, const SF_INFO
     const uint64_t promised = info->frames == SF_COUNT_MAX
                                   ? count_frames(handle, info->channels, sound->most_frames)
                                   : (uint64_t)info->frames;
-    const BfStatus status = bf_sound_allocate(loader, (uint64_t)info->channels, promised, sound);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(bf_sound_allocate(loader, (uint64_t)info->channels, promised, sound));
     sound->frames = read_frames(handle, sound);
     if (sound->frames == 0) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "the file is cut short before its first frame");

@@ -166,16 +166,13 @@ static BfStatus build_sofa(BfLoader* loader, const BfContent* content, BfRespons
 {
     BfSofaHeader header = {0};
     BfMeasured set = {0};
-    BfStatus status = ask_reader(loader, &content->file, &header, &set);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(ask_reader(loader, &content->file, &header, &set));
     const BinfoldFile source = {.path = content->file.path,
                                 .format = bf_loader_print(loader, "SOFA, %s", header.convention),
                                 .rate = set.rate,
                                 .channels = 2 * set.count,
                                 .frames = set.frames};
-    status = source.format ? bf_loader_add_source(loader, source) : loader->refusal;
+    BfStatus status = source.format ? bf_loader_add_source(loader, source) : loader->refusal;
     BfRig rig;
     status = status != BF_OK ? status : bf_settle_rig(loader, &rig);
     return status != BF_OK ? status : bf_place_set(loader, &set, &rig, response);

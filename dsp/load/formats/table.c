@@ -333,8 +333,8 @@ static bool is_text(const BfContent* content)
 static BfStatus read_text(BfLoader* loader, const BfContent* content, BfSound* sound)
 {
     BfPreamble preamble;
-    const BfStatus status = bf_preamble_read(content->text, &preamble, loader->error);
-    return status != BF_OK ? status : bf_table_read(loader, &preamble, sound);
+    BF_TRY(bf_preamble_read(content->text, &preamble, loader->error));
+    return bf_table_read(loader, &preamble, sound);
 }
 
 const BfFormat bf_format_table = {is_text, .read = read_text};
