@@ -28,7 +28,7 @@ typedef struct {
     uint8_t output;         // within the bundle
     bool adds : 1;          // to the sums of an earlier stint
     bool has_new_input : 1; // the stint before it read another
-} BfStint;
+} BfStint; // a short batch of one output's products: short, to keep its rounding errors small
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.
 typedef struct {

@@ -16,7 +16,8 @@
 //   reverse         turns what is left round. A latency in frames is then not declared.
 //   fade_in_ms      fades in from the start, until that much after `response->latency`.
 //   filter_latency  adds to `response->latency`, less what was trimmed.
-//   match           scales all paths so that pink noise keeps its loudness, to the nearest 0.1 dB.
+//   match           scales all paths so that pink noise keeps its loudness, to the nearest 0.1 dB,
+//                   so that most moves leave the untouched stages as they were.
 //   the cuts        are -6 dB at their frequency and, with no `slope`, over 100 dB down an octave
 //                   beyond. They lengthen the filter, and in linear phase add to its latency.
 //   predelay_ms     puts zeros in front. It is not latency.
