@@ -5,7 +5,7 @@ import os
 import pathlib
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import soundfile
@@ -14,6 +14,7 @@ from figures import OURS, Bound, Figure, Race, Series
 from render_rows import seconds_of
 from setting import RATE, Setting
 
+SIZE = 64
 BLOCK = 256
 PLAYED_FRAMES = 256
 
@@ -30,9 +31,9 @@ def matrix_file(setting: Setting, size: int, taps: int) -> pathlib.Path:
     return path
 
 
-def speed(setting: Setting) -> list[Figure]:
+def loader(setting: Setting) -> Callable[[Setting, str], tuple[float, float]]:
     """A whole process that plays one block. The input is a unit sample on the last channel."""
-    size = 64
+    size = SIZE
     matrix = matrix_file(setting, size, RATE)
     source, target, config = (setting.scratch / name for name in ("in.wav", "out.wav", "m.conf"))
     unit = np.zeros((PLAYED_FRAMES, size))
@@ -44,12 +45,12 @@ def speed(setting: Setting) -> list[Figure]:
         lines.append(f"/impulse/read {i + 1} {o + 1} 1 0 {i * RATE} {RATE} {o + 1} {matrix}")
     config.write_text("\n".join(lines) + "\n")
     live = ["--layout", f"packed:{size}", "--block", BLOCK, "--no-tail", "--backend", "cpu"]
-    commands: dict[str, list[object]] = {
-        OURS: [setting.program("binfold"), "render", source, target, "--ir", matrix, *live],
-        "fconvolver": ["fconvolver", "-T", config, source, target],
-    }
 
-    def trial(name: str) -> tuple[float, float]:
+    def trial(setting: Setting, name: str) -> tuple[float, float]:
+        commands: dict[str, list[object]] = {
+            OURS: [setting.program("binfold"), "render", source, target, "--ir", matrix, *live],
+            "fconvolver": ["fconvolver", "-T", config, source, target],
+        }
         runs = 2 if name == OURS else 1  # in a virtual machine, untouched memory is slow
         for _ in range(runs):
             target.unlink(missing_ok=True)
@@ -57,9 +58,14 @@ def speed(setting: Setting) -> list[Figure]:
         actual, _ = soundfile.read(target, PLAYED_FRAMES)
         return seconds, float(10 * np.log10(np.sum((actual - exact) ** 2) / np.sum(exact**2)))
 
-    times = setting.in_turn(commands, trial)
+    return trial
+
+
+def speed(setting: Setting) -> list[Figure]:
+    trial = loader(setting)
+    times = setting.in_turn([OURS, "fconvolver"], lambda name: trial(setting, name))
     remark = "fconvolver reads all channels of the file for each path"
-    title = f"Load {size}x{size} paths of 1 s"
+    title = f"Load {SIZE}x{SIZE} paths of 1 s"
     return [Race(title, "s of wall time", 6.5, 13, times, remark=remark)]
 
 

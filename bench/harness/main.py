@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import batch_rows
 import load_rows
+import paired
 import plot
 import render_rows
 from figures import Figure, Race
@@ -22,24 +23,30 @@ from turning_rows import turning
 
 BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
 
+PROJECTS = {
+    "project-2048": Project(24, 2048, 128),
+    "project-3s": Project(24, 3 * RATE, 128),
+    "plugin-2048": Project(1, 2048, 64),
+    "plugin-3s": Project(1, 3 * RATE, 64),
+    "plugin-10s": Project(1, 10 * RATE, 64),
+}
+SIZES = {
+    "true-stereo": Size(2, 2, "full", 10 * RATE, 64, 1 << 21),
+    "16x16": Size(16, 16, "full", RATE, 128, 1 << 18),
+    "64x64": Size(64, 64, "full", RATE, 256, 1 << 16),
+}
 ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
-    "project-2048": lambda s: paced(s, Project(24, 2048, 128), required=4, goal=6),
-    "project-3s": lambda s: paced(s, Project(24, 3 * RATE, 128), required=3.5, goal=6),
-    "plugin-2048": lambda s: paced(s, Project(1, 2048, 64), required=3, goal=6),
-    "plugin-3s": lambda s: paced(s, Project(1, 3 * RATE, 64), required=3.5, goal=6),
-    "plugin-10s": lambda s: paced(s, Project(1, 10 * RATE, 64), required=5.5, goal=8),
+    "project-2048": lambda s: paced(s, PROJECTS["project-2048"], required=4, goal=6),
+    "project-3s": lambda s: paced(s, PROJECTS["project-3s"], required=3.5, goal=6),
+    "plugin-2048": lambda s: paced(s, PROJECTS["plugin-2048"], required=3, goal=6),
+    "plugin-3s": lambda s: paced(s, PROJECTS["plugin-3s"], required=3.5, goal=6),
+    "plugin-10s": lambda s: paced(s, PROJECTS["plugin-10s"], required=5.5, goal=8),
     "instances": instances,
     "moving": moving,
     "turning": turning,
-    "true-stereo": lambda s: matrix(
-        s, "True stereo", Size(2, 2, "full", 10 * RATE, 64, 1 << 21), required=2, goal=4
-    ),
-    "16x16": lambda s: matrix(
-        s, "16x16", Size(16, 16, "full", RATE, 128, 1 << 18), required=3, goal=6
-    ),
-    "64x64": lambda s: matrix(
-        s, "64x64", Size(64, 64, "full", RATE, 256, 1 << 16), required=4.5, goal=6
-    ),
+    "true-stereo": lambda s: matrix(s, "True stereo", SIZES["true-stereo"], required=2, goal=4),
+    "16x16": lambda s: matrix(s, "16x16", SIZES["16x16"], required=3, goal=6),
+    "64x64": lambda s: matrix(s, "64x64", SIZES["64x64"], required=4.5, goal=6),
     "render": render_rows.speed,
     "batch": batch_rows.speed,
     "batch-scaling": batch_rows.scaling,
@@ -69,6 +76,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--json", type=pathlib.Path, default=BUILD / "results.json", metavar="FILE")
     parser.add_argument("--plot", type=pathlib.Path, default=BUILD / "results.svg", metavar="FILE")
     parser.add_argument("--no-build", action="store_true", help="install and build nothing first")
+    parser.add_argument("--against", type=pathlib.Path, metavar="FOLDER",
+                        help="compare with this other build of the bench preset, not with peers")
     arguments = parser.parse_args()
     for row in arguments.rows:
         if row not in ROWS:
@@ -85,6 +94,13 @@ def main() -> int:
     results: dict[str, list[Figure]] = {}
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=BUILD) as scratch:
         setting = Setting(BUILD, pathlib.Path(scratch), arguments.repeats)
+        if arguments.against:
+            are_right = [
+                paired.compare(row, setting, PROJECTS.get(row) or SIZES.get(row),
+                               arguments.against.resolve())
+                for row in arguments.rows or ROWS
+            ]
+            return 0 if all(are_right) else 1
         for row in arguments.rows or ROWS:
             results[row] = ROWS[row](setting)
             for figure in results[row]:

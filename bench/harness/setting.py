@@ -59,3 +59,6 @@ class Setting:
             for name, series in results.items():
                 series.add(*trial(name))
         return results
+
+
+Trial = Callable[[Setting], tuple[float, float | None]]  # a cost, and the residual

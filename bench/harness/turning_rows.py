@@ -14,12 +14,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import soundfile
 
 from figures import OURS, Figure, Race, Series, growth
-from setting import RATE, Setting
+from setting import RATE, Setting, Trial
 
 PEER = "SSR"
 STEPS = 360
@@ -33,22 +34,37 @@ PATIENCE = 45  # seconds for a JACK tool, which waits for as long as a client st
 Turn = Callable[[int], object]
 
 
-def turning(setting: Setting) -> list[Figure]:
+def circle_file(setting: Setting) -> pathlib.Path | None:
     if os.geteuid() != 0:
         print("\nThe row 'turning' is left out: only root can give SSR a network of its own")
-        return []
+        return None
     circle = setting.scratch / "circle.wav"
     taps = np.random.default_rng(0).standard_normal((RATE, 2 * STEPS), np.float32)
     taps *= 0.01 * 0.001 ** (np.arange(RATE) / RATE)[:, None]
     soundfile.write(circle, taps, RATE, "FLOAT")
+    return circle
+
+
+def measure(setting: Setting, name: str, circle: pathlib.Path) -> dict[str, Any]:
+    [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
+                                setting.program("binfold"), circle])
+    return report
+
+
+def listener(circle: pathlib.Path, way: str) -> Trial:
+    return lambda setting: (measure(setting, OURS, circle)[way], None)
+
+
+def turning(setting: Setting) -> list[Figure]:
+    if not (circle := circle_file(setting)):
+        return []
     names = OURS, PEER
     still, turned, memory = ({name: Series() for name in names} for _ in range(3))
     floor = Series()
     stalls = 0
     for _ in range(setting.repeats):
         for name in names:
-            [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
-                                        setting.program("binfold"), circle])
+            report = measure(setting, name, circle)
             if "stalled" in report:
                 stalls += 1
                 if name == OURS or stalls == setting.repeats:

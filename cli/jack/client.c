@@ -180,7 +180,7 @@ static void on_latency(jack_latency_callback_mode_t mode, void* data)
 }
 
 // For a client that has just been opened.
-static void cli_jack_watch_server(CliJackClient* client)
+static void watch_server(CliJackClient* client)
 {
     // PipeWire calls only the first, and JACK only the second when it has both.
     jack_on_shutdown(client->jack, on_shutdown, client);
@@ -188,7 +188,7 @@ static void cli_jack_watch_server(CliJackClient* client)
 }
 
 // For one that has its ports. False if the server refuses.
-static bool cli_jack_set_callbacks(CliJackClient* client)
+static bool set_callbacks(CliJackClient* client)
 {
     jack_client_t* jack = client->jack;
     return !jack_set_process_callback(jack, process, client) &&
@@ -315,7 +315,7 @@ BfStatus cli_jack_open(CliJackClient* client, const char* name, const char* serv
     atomic_store(&client->rate, jack_get_sample_rate(client->jack));
     atomic_store(&client->running_rate, atomic_load(&client->rate));
     atomic_store(&client->period, jack_get_buffer_size(client->jack));
-    cli_jack_watch_server(client);
+    watch_server(client);
     allow_promotion(true);
     binfold_set_promoter(promote);
     return BF_OK;
@@ -383,7 +383,7 @@ BfStatus cli_jack_start(CliJackClient* client, BfError* error)
     BF_TRY(make_ports(client->jack, JackPortIsInput, &client->inputs, error));
     BF_TRY(make_ports(client->jack, JackPortIsOutput, &client->outputs, error));
     client->last_played = 0;
-    client->is_active = cli_jack_set_callbacks(client) && jack_activate(client->jack) == 0;
+    client->is_active = set_callbacks(client) && jack_activate(client->jack) == 0;
     return client->is_active
                ? BF_OK
                : BF_FAIL(error, BF_SYSTEM_FAILED, "the JACK server would not start the client");

@@ -157,7 +157,7 @@ static BfStatus run_loop(Loop* loop, BfError* error)
 }
 
 // Runs a session, of which only the settings are set, to its end. Returns the exit status.
-static int cli_jack_run(CliJackSession* session)
+static int run_until_quit(CliJackSession* session)
 {
     Loop loop = {.session = session, .signals = open_signals(), .osc = -1};
     BfError error;
@@ -269,7 +269,7 @@ static int run(CliArguments arguments)
         return cli_exit_status(status, &error);
     }
     return_large_buffers_when_freed();
-    return cli_jack_run(&session);
+    return run_until_quit(&session);
 }
 
 const CliCommand cli_jack_command = {

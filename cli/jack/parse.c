@@ -111,7 +111,8 @@ bool cli_jack_is_blank(const char* line)
 // Only checks a parameter's value, whose other parts are known where it is set.
 static BfStatus parse_param(const CliOption* option, CliJackOrder* order, BfError* error)
 {
-    const bool is_named = order->verb == CLI_JACK_SET || order->verb == CLI_JACK_GET;
+    const bool is_named =
+        order->subject && (order->verb == CLI_JACK_SET || order->verb == CLI_JACK_GET);
     const char* name = is_named ? order->subject + strspn(order->subject, "-") : "";
     order->param = is_named                      ? binfold_param_find(name)
                    : option->set == cli_set_text ? (BinfoldParam)option->least

@@ -10,22 +10,13 @@
 
 // --- Carries out commands, on the main thread and without waiting.
 
-// The worker that has to carry out such an order, or null if cli_jack_act() does.
-static CliJackWorker* cli_jack_worker_for(CliJackSession* session, const CliJackOrder* order)
+// Whether a worker has to carry the order out.
+static bool takes_time(const CliJackOrder* order)
 {
-    switch (order->verb) {
-    case CLI_JACK_SET:
-        return binfold_param_info(order->param)->scope == BINFOLD_OF_MIX ? NULL : &session->loading;
-    case CLI_JACK_LOAD:
-    case CLI_JACK_RELOAD:
-    case CLI_JACK_PRELOAD:
-    case CLI_JACK_UNLOAD:
-        return &session->loading;
-    case CLI_JACK_SWITCH:
-        return &session->tending;
-    default:
-        return NULL;
-    }
+    const CliJackVerb verb = order->verb;
+    return verb == CLI_JACK_LOAD || verb == CLI_JACK_RELOAD || verb == CLI_JACK_PRELOAD ||
+           verb == CLI_JACK_UNLOAD || verb == CLI_JACK_SWITCH ||
+           (verb == CLI_JACK_SET && binfold_param_info(order->param)->scope != BINFOLD_OF_MIX);
 }
 
 // The outputs from `*first` up to `*end`. A port's name wins over a number that looks the same.
@@ -126,7 +117,7 @@ static BfStatus turn(CliJackSession* session, const CliJackOrder* order, BfError
 }
 
 // A failure changes nothing. Does nothing for an order that only asks for an answer.
-static BfStatus cli_jack_act(CliJackSession* session, const CliJackOrder* order, BfError* error)
+static BfStatus act_at_once(CliJackSession* session, const CliJackOrder* order, BfError* error)
 {
     const bool is_turn = (order->verb >= CLI_JACK_YAW && order->verb <= CLI_JACK_INVERT) ||
                          (order->verb == CLI_JACK_SET && order->param >= BINFOLD_PARAM_YAW &&
@@ -224,10 +215,11 @@ static bool obey(CliJackPeer* peer, CliJackSession* session, char* line)
         refuse(peer, BF_BAD_ARGUMENT, error.message);
         return true;
     }
-    CliJackWorker* worker = cli_jack_worker_for(session, &order);
+    CliJackWorker* worker = order.verb == CLI_JACK_SWITCH ? &session->tending : &session->loading;
+    const bool is_slow = takes_time(&order);
     const BfStatus status =
-        worker ? hand_over(peer, worker, &order, &error) : cli_jack_act(session, &order, &error);
-    if (!worker || status != BF_OK) {
+        is_slow ? hand_over(peer, worker, &order, &error) : act_at_once(session, &order, &error);
+    if (!is_slow || status != BF_OK) {
         conclude(peer, session, &order, status, &error);
     }
     return order.verb != CLI_JACK_QUIT;

@@ -123,7 +123,7 @@ static void report_success(const CliReport* report, const CliTrack* track)
     }
 }
 
-static void cli_report_track(CliReport* report, const CliTrack* track)
+static void report_track(CliReport* report, const CliTrack* track)
 {
     cli_clear_status();
     ++report->files;
@@ -146,7 +146,7 @@ static void cli_report_track(CliReport* report, const CliTrack* track)
 }
 
 // Returns the exit status.
-static int cli_report_end(const CliReport* report)
+static int report_end(const CliReport* report)
 {
     const CliRenderOptions* options = report->options;
     if (report->skipped && !options->pass.quiet && !options->pass.json) {
@@ -245,7 +245,7 @@ static void report_in_order(Batch* batch, uint64_t index)
             track->is_watched = true;
             break;
         }
-        cli_report_track(&batch->report, track);
+        report_track(&batch->report, track);
         cli_job_destroy(&track->job);
         free(track);
     }
@@ -288,7 +288,7 @@ static BfStatus run_gapless(Batch* batch, const CliRenderer* renderer, BfError* 
         cli_render(renderer, tracks, count);
     }
     for (size_t i = 0; i < count; ++i) {
-        cli_report_track(&batch->report, &tracks[i]);
+        report_track(&batch->report, &tracks[i]);
         cli_job_destroy(&tracks[i].job);
     }
     free(tracks);
@@ -339,6 +339,6 @@ int cli_run_jobs(const CliRenderOptions* options, CliJobs* jobs)
         pthread_join(workers[w].thread, NULL);
     }
     cli_cache_free(cache);
-    const int exit_status = cli_report_end(&batch.report);
+    const int exit_status = report_end(&batch.report);
     return batch.status != BF_OK ? cli_exit_status(batch.status, &batch.error) : exit_status;
 }

@@ -297,13 +297,13 @@ void cli_lease_end(CliCache* cache, CliLease* lease)
     }
     pthread_mutex_lock(&cache->lock);
     cache->busy_bytes -= engine ? engine->bytes : 0;
-    if (!info.on_device &&
-        is_worth_keeping(cache, lease)) { // a device may be gone by the next file
+    // A device may be gone by the next file.
+    if (engine && !info.on_device && is_worth_keeping(cache, lease)) {
         engine->next = filter->idle;
         filter->idle = engine;
         count_bytes(cache, filter, engine->bytes);
         engine = NULL;
-    } else if (lease->convolver && (info.on_device || !cache->device_keeper)) {
+    } else if (engine && lease->convolver && (info.on_device || !cache->device_keeper)) {
         binfold_put(lease->convolver, &(BinfoldChange){.source = BINFOLD_SOURCE_NONE}, NULL);
         engine->convolver = cache->device_keeper;
         cache->device_keeper = lease->convolver;

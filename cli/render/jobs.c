@@ -26,7 +26,7 @@ enum {
 };
 
 // `path` may be "-". With `must_rewind` a pipe is first copied.
-static BfStatus cli_lines_open(CliLines* lines, const char* path, bool must_rewind, BfError* error)
+static BfStatus lines_open(CliLines* lines, const char* path, bool must_rewind, BfError* error)
 {
     *lines = (CliLines){.name = strcmp(path, "-") == 0 ? "standard input" : path};
     int file = cli_open_for_reading(path);
@@ -103,7 +103,7 @@ static void tidy(char* text)
 }
 
 // Passes over blank lines. `*has_line` is false at the end.
-static BfStatus cli_lines_next(CliLines* lines, bool* has_line, BfError* error)
+static BfStatus lines_next(CliLines* lines, bool* has_line, BfError* error)
 {
     do {
         const int64_t length = read_line(lines);
@@ -127,7 +127,7 @@ static BfStatus cli_lines_next(CliLines* lines, bool* has_line, BfError* error)
     return BF_OK;
 }
 
-static void cli_lines_rewind(CliLines* lines)
+static void lines_rewind(CliLines* lines)
 {
     fseeko(lines->stream, lines->start, SEEK_SET);
     lines->line = 0;
@@ -135,7 +135,7 @@ static void cli_lines_rewind(CliLines* lines)
 }
 
 // Accepts zeroed or failed lines.
-static void cli_lines_close(CliLines* lines)
+static void lines_close(CliLines* lines)
 {
     if (lines->stream) {
         fclose(lines->stream);
@@ -193,7 +193,7 @@ static BfStatus read_job(CliJobs* jobs, CliJob* job, BfError* error)
     *job = (CliJob){0};
     if (jobs->options->list) {
         bool has_line = false;
-        const BfStatus status = cli_lines_next(&jobs->lines, &has_line, error);
+        const BfStatus status = lines_next(&jobs->lines, &has_line, error);
         if (status == BF_OK && has_line) {
             job->number = jobs->lines.line;
             job->status = parse_line(jobs, job);
@@ -214,7 +214,7 @@ static void rewind_jobs(CliJobs* jobs)
 {
     jobs->operands_taken = 0;
     if (jobs->options->list) {
-        cli_lines_rewind(&jobs->lines);
+        lines_rewind(&jobs->lines);
     }
 }
 
@@ -336,7 +336,7 @@ BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArgume
                 cli_note_filter(&jobs->registry, filter->steps[s].name, THE_COMMAND);
             }
         }
-        status = cli_lines_open(&jobs->lines, options->list, options->is_gapless, error);
+        status = lines_open(&jobs->lines, options->list, options->is_gapless, error);
     }
     if (status == BF_OK && (!options->list || jobs->lines.can_rewind)) {
         status = look_ahead(jobs, error);
@@ -371,7 +371,7 @@ void cli_job_destroy(CliJob* job)
 
 void cli_jobs_close(CliJobs* jobs)
 {
-    cli_lines_close(&jobs->lines);
+    lines_close(&jobs->lines);
     if (jobs->options) {
         close(jobs->registry.file);
     }

@@ -21,6 +21,7 @@ void bf_controls_reset(BfControls* controls, const BinfoldValues* values)
 {
     controls->wanted = controls->asked = *values;
     controls->until_update = controls->until_slow_rest = controls->until_rest = 0;
+    controls->is_held = false;
 }
 
 void bf_controls_set(BfControls* controls, BinfoldParam param, double value)
@@ -45,30 +46,40 @@ BfEffect bf_controls_take_all(BfControls* controls)
     return change.effect;
 }
 
+// A moving control brings every call here, so no values are copied but those that are due.
 BfEffect bf_controls_take_due(BfControls* controls)
 {
-    BinfoldValues due = controls->asked;
+    BinfoldValues* asked = &controls->asked;
+    BinfoldParam due[BINFOLD_PARAM_COUNT];
+    size_t count = 0;
+    BfEffect greatest = BF_EFFECT_NONE;
+    controls->is_held = false;
     BF_EACH_PARAM (param) {
-        if (due.of[param] == controls->wanted.of[param]) {
+        if (asked->of[param] == controls->wanted.of[param]) {
             continue;
         }
         // A cut is live only once both the controls and the taps are out of linear phase.
-        const bool is_live =
-            effect_of(controls, param) == BF_EFFECT_LIVE &&
-            bf_effect_of(&controls->asked, controls->is_checked, param) == BF_EFFECT_LIVE;
-        if (is_live || (controls->until_update == 0 &&
-                        (controls->until_slow_rest == 0 || !waits_for_rest(controls, param)))) {
-            due.of[param] = controls->wanted.of[param];
+        const BfEffect before = bf_effect_of(asked, controls->is_checked, param);
+        if ((before == BF_EFFECT_LIVE && effect_of(controls, param) == BF_EFFECT_LIVE) ||
+            (controls->until_update == 0 &&
+             (controls->until_slow_rest == 0 || !waits_for_rest(controls, param)))) {
+            due[count++] = param;
+            greatest = before > greatest ? before : greatest;
+        } else {
+            controls->is_held = true;
         }
     }
-    const BfEffect effect = bf_greatest_change(&controls->asked, &due, controls->is_checked).effect;
-    if (effect != BF_EFFECT_NONE) {
-        controls->asked = due;
+    for (size_t d = 0; d < count; ++d) {
+        asked->of[due[d]] = controls->wanted.of[due[d]];
     }
-    if (effect > BF_EFFECT_LIVE) {
+    for (size_t d = 0; d < count; ++d) {
+        const BfEffect after = bf_effect_of(asked, controls->is_checked, due[d]);
+        greatest = after > greatest ? after : greatest;
+    }
+    if (greatest > BF_EFFECT_LIVE) {
         controls->until_update = controls->rate / BF_UPDATES_A_SECOND;
     }
-    return effect;
+    return greatest;
 }
 
 static void count_down(uint32_t* left, uint32_t frames)
@@ -81,10 +92,4 @@ void bf_controls_advance(BfControls* controls, uint32_t frames)
     count_down(&controls->until_update, frames);
     count_down(&controls->until_slow_rest, frames);
     count_down(&controls->until_rest, frames);
-}
-
-bool bf_controls_are_held(const BfControls* controls)
-{
-    return bf_greatest_change(&controls->asked, &controls->wanted, controls->is_checked).effect !=
-           BF_EFFECT_NONE;
 }

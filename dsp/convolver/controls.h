@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t rate;
     bool is_checked; // see effects.h
+    bool is_held;    // as of the last take, something that is wanted was not due yet
 
     // Frames until the next request may be made, until the controls that wait for a rest have
     // rested, and until all that are not live have.
@@ -34,9 +35,6 @@ BF_REALTIME BfEffect bf_controls_take_due(BfControls* controls);
 BF_REALTIME BfEffect bf_controls_take_all(BfControls* controls);
 
 BF_REALTIME void bf_controls_advance(BfControls* controls, uint32_t frames);
-
-// True while something that is wanted is not due yet.
-BF_REALTIME bool bf_controls_are_held(const BfControls* controls);
 
 // True if time makes no difference to them.
 BF_REALTIME static inline bool bf_controls_are_idle(const BfControls* controls)

@@ -6,10 +6,13 @@
 
 #include <math.h>
 #include <sched.h>
+#include <string.h>
 
 // Hosts announce one call length and run another. One that holds for this many looks, a tenth of
 // a second apart, is the real period; automation and loops split calls differently each time.
 #define STEADY_LOOKS 5U
+
+#define EXPECTED_SPANS 47U // of a forecast: as many as a stereo cabinet has
 
 // No host that is paced by a sound card gets this far ahead of the clock.
 #define FLAT_OUT_SECONDS 0.25
@@ -131,7 +134,8 @@ static void ask(Binfold* convolver, bool takes_all, bool must_ask)
     audio->ticket += must_ask;
     BfPost* post = &convolver->to_rounds;
     BfLetter* letter = &post->letters[post->exchange.writing];
-    letter->values = controls->asked;
+    memcpy(letter->values.of, controls->asked.of, BINFOLD_PARAM_COUNT * sizeof(double));
+    memccpy(letter->values.speakers, controls->asked.speakers, 0, sizeof letter->values.speakers);
     letter->epoch = audio->epoch;
     letter->ticket = audio->ticket;
     letter->moment = audio->is_opening && must_ask ? BF_MOMENT_OPENING
@@ -185,7 +189,9 @@ static void wait_for_rounds(Binfold* convolver)
 __attribute__((noinline)) static void follow_changes(Binfold* convolver, uint32_t frames)
 {
     BfAudioSide* audio = &convolver->audio;
-    atomic_store(&convolver->has_mail, false);
+    if (atomic_load(&convolver->has_mail)) {
+        atomic_store(&convolver->has_mail, false);
+    }
     take_post(convolver);
     audio->is_opening |= convolver->next_call == BF_CALL_FIRST;
     if (audio->is_opening) {
@@ -222,7 +228,7 @@ __attribute__((noinline)) static void follow_changes(Binfold* convolver, uint32_
     const BfLiveSettings live = bf_live_of(&audio->controls.wanted, audio->controls.is_checked);
     bf_player_set_live(&convolver->player, &live);
     const bool is_loading =
-        is_owed || atomic_load(&convolver->is_put_off) || bf_controls_are_held(&audio->controls);
+        is_owed || atomic_load(&convolver->is_put_off) || audio->controls.is_held;
     atomic_store_explicit(&convolver->is_loading, is_loading, memory_order_relaxed);
     bf_controls_advance(&audio->controls, frames);
     convolver->next_call =
@@ -262,8 +268,7 @@ __attribute__((noinline)) static void look_around(Binfold* convolver, uint32_t f
 
 BF_HOT void binfold_expect(const Binfold* convolver)
 {
-    bf_fetch_line((uintptr_t)convolver);
-    bf_player_expect(&convolver->player);
+    bf_fetch(convolver, offsetof(Binfold, player.forecast.spans[EXPECTED_SPANS]));
 }
 
 BF_HOT bool binfold_process(Binfold* convolver, const float* const* inputs, float* const* outputs,

@@ -33,9 +33,6 @@ void bf_player_clear(BfPlayer* player);
 BF_REALTIME bool bf_player_process(BfPlayer* player, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 
-// Says that a call is about to come, so that what it needs first can be on its way from memory.
-BF_REALTIME void bf_player_expect(const BfPlayer* player);
-
 // Moves the wet sound, tails included, to these settings, smoothly and with nothing to build. In
 // silence they apply at once. Setting what is already set costs little.
 BF_REALTIME void bf_player_set_live(BfPlayer* player, const BfLiveSettings* settings);

@@ -9,7 +9,6 @@
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
-#define EXPECTED_SPANS 47U // of a forecast: as many as a stereo cabinet has
 // With fewer players in the process, the code that makes a forecast is as cold as the data, and
 // costs what it saves.
 #define COMPANY 3U
@@ -264,11 +263,6 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
         publish(player);
     }
     return has_news;
-}
-
-BF_HOT void bf_player_expect(const BfPlayer* player)
-{
-    bf_fetch(player, offsetof(BfPlayer, forecast.spans[EXPECTED_SPANS]));
 }
 
 BF_HOT bool bf_player_process(BfPlayer* player, const float* const* inputs, float* const* outputs,

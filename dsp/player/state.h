@@ -30,6 +30,7 @@ struct BfPlayer {
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
+    bool may_forecast;
     bool makes_forecasts; // as of the last status
     uint32_t untimed;     // calls to go before the next that is timed
     uint32_t rate;
@@ -58,18 +59,17 @@ struct BfPlayer {
     BfHead head;
     BfTrims* trims; // null until one is set
     BfCeiling ceiling;
-    bool may_forecast;
 
     // Requests, from any thread.
     _Atomic(BfVoice*) offered;
     _Atomic BfWetDry wanted_levels;
     atomic_bool wants_freewheel;
     atomic_bool wants_metering;
+    atomic_bool has_predelay; // it has been on, so its memory is wanted
+    atomic_bool is_paged_in;  // that memory
     _Atomic float wanted_ceiling;
     _Atomic double wanted_head[3]; // a turn that is read half-way is followed by mail
     _Atomic(BfTrims*) wanted_trims;
-    atomic_bool has_predelay; // it has been on, so its memory is wanted
-    atomic_bool is_paged_in;  // that memory
 
     _Atomic(BfVoice*) retired; // a stack, which the audio thread pushes on
     pthread_mutex_t lock;      // among those who offer and collect; never the audio thread

@@ -29,6 +29,8 @@ typedef struct {
     bool sum_inputs;
     bool reverse;
     bool match;
+    bool normalize;
+    bool headroom;
     double stretch_percent; // in these three, 0 stands for 100
     double decay_percent;
     double high_decay_percent;
@@ -41,11 +43,9 @@ typedef struct {
     double predelay_ms;
     double trim_start_ms;
     double length_ms;
-    bool normalize;
     uint32_t filter_latency; // the file's own delay in its own frames, or BF_LATENCY_AT_PEAK
     unsigned slope;          // of minimum-phase cuts: see BfCuts
     BfTone tone;
-    bool headroom;
 } BfShaping;
 
 // The results of the slow steps, for one response and one second filter.

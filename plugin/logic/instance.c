@@ -103,9 +103,11 @@ __attribute__((noinline)) static void follow_ports(BfInstance* instance, uint32_
     instance->is_steady = !instance->is_recalling;
 }
 
-// The report is taken second, so it is never older than the end of a load.
-__attribute__((noinline)) static void follow_state(BfInstance* instance)
+// The report is taken second, so it is never older than the end of a load. Returns true if it is
+// new.
+__attribute__((noinline)) static bool follow_state(BfInstance* instance)
 {
+    const BfReport* before = instance->report;
     const BinfoldState state = binfold_state(instance->convolver);
     const BfReport* report = instance->report = bf_project_take_report(instance->project);
     instance->is_steady &= report->restores == instance->restores;
@@ -120,6 +122,7 @@ __attribute__((noinline)) static void follow_state(BfInstance* instance)
     values[BF_PARAM_ROUND_TRIP] = 1000 * state.round_trip;
     values[BF_PARAM_SLACK] = 1000 * state.slack;
     values[BF_PARAM_FAILOVERS] = (float)state.failovers;
+    return report != before;
 }
 
 BF_HOT bool bf_instance_run(BfInstance* instance, const float* const* inputs, float* const* outputs,
@@ -130,9 +133,8 @@ BF_HOT bool bf_instance_run(BfInstance* instance, const float* const* inputs, fl
     if (has_changes) {
         follow_ports(instance, frames);
     }
-    has_changes |= binfold_process(instance->convolver, inputs, outputs, frames);
-    if (has_changes) {
-        follow_state(instance);
+    if (binfold_process(instance->convolver, inputs, outputs, frames) || has_changes) {
+        has_changes |= follow_state(instance);
     }
     // A host may move or clear an output between calls, so each call writes them all.
 #pragma GCC unroll 16

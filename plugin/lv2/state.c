@@ -40,7 +40,8 @@ typedef struct {
 } Value;
 
 // The key urn:binfold:NAME, with a name as from printf().
-static LV2_URID bf_store_key(const BfStore* store, const char* format, ...)
+__attribute__((format(printf, 2, 3))) static LV2_URID key_named(const BfStore* store,
+                                                                const char* format, ...)
 {
     char uri[96] = BF_URI("");
     va_list arguments;
@@ -83,23 +84,23 @@ static void put(BfStore* store, LV2_URID key, Value value)
     }
 }
 
-static void bf_store_int(BfStore* store, LV2_URID key, int32_t value)
+static void store_int(BfStore* store, LV2_URID key, int32_t value)
 {
     put(store, key, (Value){&value, sizeof value, store->protocol->forge.Int});
 }
 
-static void bf_store_float(BfStore* store, LV2_URID key, float value)
+static void store_float(BfStore* store, LV2_URID key, float value)
 {
     put(store, key, (Value){&value, sizeof value, store->protocol->forge.Float});
 }
 
-static void bf_store_string(BfStore* store, LV2_URID key, const char* value)
+static void store_string(BfStore* store, LV2_URID key, const char* value)
 {
     put(store, key, (Value){value, strlen(value) + 1, store->protocol->forge.String});
 }
 
 // in the project's own form
-static void bf_store_path(BfStore* store, LV2_URID key, const char* path)
+static void store_path(BfStore* store, LV2_URID key, const char* path)
 {
     char mapped[BF_TEXT_SIZE];
     snprintf(mapped, sizeof mapped, "%s", path);
@@ -119,7 +120,7 @@ static Value get(const BfStore* store, LV2_URID key)
 
 // These return false, and change nothing, if there is no such key. A number may have any type, or
 // be written out as text; one that is neither counts as absent.
-static bool bf_retrieve_number(const BfStore* store, LV2_URID key, double* number)
+static bool retrieve_number(const BfStore* store, LV2_URID key, double* number)
 {
     const LV2_Atom_Forge* types = &store->protocol->forge;
     const Value value = get(store, key);
@@ -152,7 +153,7 @@ static bool bf_retrieve_number(const BfStore* store, LV2_URID key, double* numbe
     return true;
 }
 
-static bool bf_retrieve_string(BfStore* store, LV2_URID key, char value[BF_TEXT_SIZE])
+static bool retrieve_string(BfStore* store, LV2_URID key, char value[BF_TEXT_SIZE])
 {
     const Value found = get(store, key);
     if (found.body && !bf_read_string(store->protocol, found.type, found.body, found.size, value)) {
@@ -161,9 +162,9 @@ static bool bf_retrieve_string(BfStore* store, LV2_URID key, char value[BF_TEXT_
     return found.body;
 }
 
-static bool bf_retrieve_path(BfStore* store, LV2_URID key, char path[BF_TEXT_SIZE])
+static bool retrieve_path(BfStore* store, LV2_URID key, char path[BF_TEXT_SIZE])
 {
-    const bool is_there = bf_retrieve_string(store, key, path);
+    const bool is_there = retrieve_string(store, key, path);
     if (is_there && path[0] && !map_path(path, store->features, false)) {
         store->status = LV2_STATE_ERR_BAD_TYPE;
     }
@@ -189,7 +190,7 @@ static LV2_URID setting_key(const BfBinding* binding, const BfStore* store, BfPa
     const bool is_saved =
         bf_parameters[parameter].is_saved &&
         bf_variant_index(binding->instance.setup.variant, parameter) != BF_NO_INDEX;
-    return is_saved ? bf_store_key(store, "setting#%s", bf_parameters[parameter].symbol) : 0;
+    return is_saved ? key_named(store, "setting#%s", bf_parameters[parameter].symbol) : 0;
 }
 
 static bool is_lost(const BfProjectFiles* files)
@@ -201,19 +202,18 @@ static bool is_lost(const BfProjectFiles* files)
 static void save_files(BfStore* store, const char* role, const BfOrigin* origin)
 {
     const bool has_file = !origin->is_preset && origin->file.path[0];
-    bf_store_int(store, bf_store_key(store, "%s#files", role),
-                 has_file ? 1 + (int32_t)origin->part_count : 0);
+    store_int(store, key_named(store, "%s#files", role),
+              has_file ? 1 + (int32_t)origin->part_count : 0);
     if (!has_file) {
         return;
     }
-    bf_store_path(store, bf_store_key(store, "%s", role), origin->file.path);
-    bf_store_string(store, bf_store_key(store, "%s#location", role), origin->file.location);
+    store_path(store, key_named(store, "%s", role), origin->file.path);
+    store_string(store, key_named(store, "%s#location", role), origin->file.location);
     for (size_t p = 0; p < origin->part_count; ++p) {
         const BfPart* part = &origin->parts[p];
-        bf_store_path(store, bf_store_key(store, "%s#part%zu", role, p + 1), part->place.path);
-        bf_store_string(store, bf_store_key(store, "%s#name%zu", role, p + 1), part->name);
-        bf_store_string(store, bf_store_key(store, "%s#location%zu", role, p + 1),
-                        part->place.location);
+        store_path(store, key_named(store, "%s#part%zu", role, p + 1), part->place.path);
+        store_string(store, key_named(store, "%s#name%zu", role, p + 1), part->name);
+        store_string(store, key_named(store, "%s#location%zu", role, p + 1), part->place.location);
     }
 }
 
@@ -230,18 +230,17 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function functio
     store.store = function;
     const BinfoldValues* values = NULL;
     const BfProjectFiles* files = bf_project_lock(binding->instance.project, true, &values);
-    bf_store_int(&store, bf_store_key(&store, "stateVersion"),
-                 is_lost(files) ? STATE_LOST : STATE_VERSION);
+    store_int(&store, key_named(&store, "stateVersion"),
+              is_lost(files) ? STATE_LOST : STATE_VERSION);
     const BfOrigin* first = &files->origins[BF_FILE_FIRST];
-    bf_store_string(&store, bf_store_key(&store, "preset"),
-                    first->is_preset ? first->file.path : "");
+    store_string(&store, key_named(&store, "preset"), first->is_preset ? first->file.path : "");
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         save_files(&store, bf_file_symbol(role), &files->origins[role]);
     }
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const LV2_URID key = setting_key(binding, &store, parameter);
         if (key) {
-            bf_store_float(&store, key, bf_parameter_value(parameter, values));
+            store_float(&store, key, bf_parameter_value(parameter, values));
         }
     }
     binfold_unlock(binding->instance.convolver);
@@ -252,20 +251,18 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function functio
 static bool restore_files(BfStore* store, const char* role, BfOrigin* origin)
 {
     double count = 1;
-    bf_retrieve_number(store, bf_store_key(store, "%s#files", role), &count);
-    if (!(count >= 1) ||
-        !bf_retrieve_path(store, bf_store_key(store, "%s", role), origin->file.path)) {
+    retrieve_number(store, key_named(store, "%s#files", role), &count);
+    if (!(count >= 1) || !retrieve_path(store, key_named(store, "%s", role), origin->file.path)) {
         return false;
     }
-    bf_retrieve_string(store, bf_store_key(store, "%s#location", role), origin->file.location);
+    retrieve_string(store, key_named(store, "%s#location", role), origin->file.location);
     for (size_t p = 1; (double)p < count; ++p) {
         BfPart read = {0};
-        if (!bf_retrieve_path(store, bf_store_key(store, "%s#part%zu", role, p), read.place.path)) {
+        if (!retrieve_path(store, key_named(store, "%s#part%zu", role, p), read.place.path)) {
             break;
         }
-        bf_retrieve_string(store, bf_store_key(store, "%s#name%zu", role, p), read.name);
-        bf_retrieve_string(store, bf_store_key(store, "%s#location%zu", role, p),
-                           read.place.location);
+        retrieve_string(store, key_named(store, "%s#name%zu", role, p), read.name);
+        retrieve_string(store, key_named(store, "%s#location%zu", role, p), read.place.location);
         BfPart* part = bf_origin_add_part(origin);
         if (!part) {
             store->status = LV2_STATE_ERR_NO_SPACE;
@@ -282,7 +279,7 @@ static bool restore_origins(BfStore* store, BfOrigin* origins)
     BfOrigin* first = &origins[BF_FILE_FIRST];
     bool has_name = restore_files(store, bf_file_symbol(BF_FILE_FIRST), first);
     if (!has_name) {
-        has_name = bf_retrieve_string(store, bf_store_key(store, "preset"), first->file.path);
+        has_name = retrieve_string(store, key_named(store, "preset"), first->file.path);
         first->is_preset = first->file.path[0];
     }
     return restore_files(store, bf_file_symbol(BF_FILE_SECOND), &origins[BF_FILE_SECOND]) ||
@@ -328,14 +325,13 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function f
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const LV2_URID key = setting_key(binding, &store, parameter);
         double value = 0;
-        if (key && bf_retrieve_number(&store, key, &value)) {
+        if (key && retrieve_number(&store, key, &value)) {
             values.of[bf_parameters[parameter].param] =
                 bf_parameter_meaning(parameter, (float)value);
         }
     }
     // With neither a name nor a version it is a preset of port values alone, which keeps the files.
-    const bool has_version =
-        bf_retrieve_number(&store, bf_store_key(&store, "stateVersion"), &version);
+    const bool has_version = retrieve_number(&store, key_named(&store, "stateVersion"), &version);
     BfOrigin origins[BF_FILE_COUNT] = {0};
     const bool keeps_origins = !restore_origins(&store, origins) && !has_version;
     BfError error;

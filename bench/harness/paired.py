@@ -1,0 +1,68 @@
+"""Compares this build with another of binfold, as the median ratio of runs made in pairs."""
+
+import dataclasses
+import pathlib
+import statistics
+from collections.abc import Iterator
+
+import batch_rows
+import load_rows
+import moving_rows
+import render_rows
+import turning_rows
+from figures import OUR_RESIDUAL_DB, OURS
+from live_rows import Project, Size, flat_out, host
+from setting import Setting, Trial
+
+
+def plugins(project: Project) -> Trial:
+    def trial(setting: Setting) -> tuple[float, float]:
+        report = host(setting, OURS, project)
+        return report["cpu_percent"], report["residual_db"]
+
+    return trial
+
+
+def trials(row: str, setting: Setting, work: Project | Size | None) -> Iterator[tuple[str, Trial]]:
+    """The rows that measure a cost. The others are ratios within one build."""
+    if isinstance(work, Project):
+        yield row, plugins(work)
+    elif isinstance(work, Size):
+        size = work
+        yield row, lambda s: flat_out(s, OURS, size, "cpu_percent")
+    elif row == "moving":
+        for block in 64, 1024:
+            for symbol in moving_rows.SWEEPS:
+                yield f"moving {symbol}, {block} frames", moving_rows.sweeper(symbol, block)
+    elif row == "turning" and (circle := turning_rows.circle_file(setting)):
+        for way in "still", "turning":
+            yield f"a head, {way}", turning_rows.listener(circle, way)
+    elif row == "render":
+        yield row, lambda s: render_rows.timed_render(s, OURS, 10 * render_rows.MINUTE)
+    elif row == "footprint":
+        live = ["--block", 64, "--no-tail"]
+        yield "ready to play", lambda s: render_rows.timed_render(s, OURS, 64, live)
+    elif row == "batch":
+        data = batch_rows.DataSet(setting, 48000)
+        yield row, lambda s: data.trial(batch_rows.binfold(s), batch_rows.CLIPS)
+    elif row == "load":
+        load = load_rows.loader(setting)
+        yield row, lambda s: load(s, OURS)
+
+
+def compare(row: str, setting: Setting, work: Project | Size | None, other: pathlib.Path) -> bool:
+    """Prints a line for each cost. Returns false if any output was wrong."""
+    sides = [setting, dataclasses.replace(setting, build=other)]
+    is_right = True
+    for title, trial in trials(row, setting, work):
+        costs: tuple[list[float], list[float]] = [], []
+        for pair in range(setting.repeats):
+            for side in (pair % 2, 1 - pair % 2):  # each goes first in turn
+                cost, residual_db = trial(sides[side])
+                costs[side].append(cost)
+                is_right &= residual_db is None or residual_db <= OUR_RESIDUAL_DB
+        ratios = sorted(ours / theirs for ours, theirs in zip(*costs))
+        ours, theirs = (statistics.median(side) for side in costs)
+        print(f"{title:<30}{ours:8.3g} against {theirs:<8.3g}{statistics.median(ratios):5.2f}x "
+              f"({ratios[0]:.2f} to {ratios[-1]:.2f}){'' if is_right else ', WRONG'}", flush=True)
+    return is_right
