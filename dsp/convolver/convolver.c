@@ -121,7 +121,7 @@ void binfold_free(Binfold* convolver)
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
 {
     BF_TRY(convolver->builder
-               ? bf_check_values(values, error)
+               ? bf_check_values(values, BINFOLD_OF_MIX, error)
                : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix"));
     bf_pass_on_mix(convolver, values);
     bf_pass_on_head(convolver, values);

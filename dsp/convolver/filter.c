@@ -189,8 +189,8 @@ BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter**
     made->reading = (BfReading){.steps = bf_copy_steps(request->steps, request->step_count),
                                 .step_count = request->step_count,
                                 .wording = request->wording};
-    BfStatus status =
-        made->reading.steps ? bf_check_values(values, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    BfStatus status = made->reading.steps ? bf_check_values(values, BINFOLD_OF_FILTER, error)
+                                          : (BfStatus)BF_FAIL_MEMORY(error);
     if (status == BF_OK) {
         status = read_filter(request, values, &made->reading, error);
     }
@@ -331,7 +331,7 @@ BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* 
                                    BinfoldError* error)
 {
     BinfoldFilter* plain = *filter;
-    BfStatus status = bf_check_values(values, error);
+    BfStatus status = bf_check_values(values, BINFOLD_OF_FILTER, error);
     if (status == BF_OK && plain->is_shaped && bf_shapes_nothing(values)) {
         return BF_OK;
     }

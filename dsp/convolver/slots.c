@@ -15,11 +15,13 @@ static BfSlotState* playing_slot(Binfold* convolver)
 }
 
 // With no live stage, cuts and pre-delay make the taps longer, so a tail needs room to take them.
+// That would cost a matrix or a set of directions up to a sixth more, so their tails ring out.
 static uint32_t reach_of(const Binfold* convolver, const BinfoldFilter* filter)
 {
     const uint32_t rate = convolver->config.rate;
     const uint32_t reach = filter ? filter->shaped.reach : 0;
-    const uint32_t room = bf_is_checked(convolver) && reach >= rate / 2 ? rate / 2 : 0;
+    const bool is_reverb = reach >= rate / 2 && filter->info.path_count <= 4 && !filter->info.turns;
+    const uint32_t room = bf_is_checked(convolver) && is_reverb ? rate / 2 : 0;
     return reach + room < BF_MAX_TAPS ? reach + room : BF_MAX_TAPS;
 }
 
@@ -371,7 +373,7 @@ BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, Binfo
     error = error ? error : &unread;
     BfStatus status = check_slot(convolver, change->slot, error);
     if (status == BF_OK && change->values) {
-        status = bf_check_values(change->values, error);
+        status = bf_check_values(change->values, BINFOLD_OF_FILTER, error);
     }
     if (status != BF_OK) {
         return status;

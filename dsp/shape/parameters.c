@@ -54,12 +54,12 @@ double bf_param_clamp(BinfoldParam param, double value)
     return info->kind == BINFOLD_NUMBER ? value : round(value);
 }
 
-BfStatus bf_check_values(const BinfoldValues* values, BfError* error)
+BfStatus bf_check_values(const BinfoldValues* values, BinfoldScope from, BfError* error)
 {
     BF_EACH_PARAM (param) {
+        const BinfoldParamInfo* info = &bf_param_rows[param].info;
         const double value = values->of[param];
-        if (isnan(value) || bf_param_clamp(param, value) != value) {
-            const BinfoldParamInfo* info = &bf_param_rows[param].info;
+        if (info->scope >= from && (isnan(value) || bf_param_clamp(param, value) != value)) {
             bf_error_set(error, "%s cannot be %g: it goes from %.10g to %.10g", info->symbol, value,
                          info->minimum, info->maximum);
             if (error) {

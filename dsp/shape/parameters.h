@@ -33,4 +33,5 @@ BINFOLD_REALTIME const char* bf_param_word(BinfoldParam param, double value);
 BINFOLD_REALTIME double bf_param_clamp(BinfoldParam param, double value);
 
 // Fails on one that its parameter cannot have.
-BfStatus bf_check_values(const BinfoldValues* values, BfError* error);
+// It looks at the scopes from `from` on.
+BfStatus bf_check_values(const BinfoldValues* values, BinfoldScope from, BfError* error);
