@@ -42,11 +42,11 @@ static void fill_with_noise(float* samples, size_t count, uint32_t* drawn)
 static void add_path(BfResponse* response, BfPath path, uint32_t length, uint32_t* drawn)
 {
     BfError error;
-    path.filter = response->filter_count;
-    bench_require(bf_response_add_filter(response, length, &error) == BF_OK &&
+    path.fir = response->fir_count;
+    bench_require(bf_response_add_fir(response, length, &error) == BF_OK &&
                       bf_response_add_path(response, path, &error) == BF_OK,
                   error.message);
-    float* taps = response->filters[path.filter].taps;
+    float* taps = response->firs[path.fir].taps;
     fill_with_noise(taps, length, drawn);
     const double decay = pow(1e-3, 1.0 / length);
     double level = 12 / sqrt(length);
@@ -91,7 +91,7 @@ void workload_free(Workload* workload)
 void workload_write_filter(const Workload* workload, float gain, const char* path)
 {
     const BfResponse* response = workload->response;
-    const uint32_t channels = response->filter_count;
+    const uint32_t channels = response->fir_count;
     const uint32_t length = bf_response_length(response);
     float* samples = calloc((size_t)length * channels, sizeof *samples);
     SF_INFO info = {.samplerate = BENCH_RATE,
@@ -100,7 +100,7 @@ void workload_write_filter(const Workload* workload, float gain, const char* pat
     SNDFILE* file = sf_open(path, SFM_WRITE, &info);
     bench_require(samples && file, "cannot write the filter");
     for (size_t s = 0; samples && s < (size_t)length * channels; ++s) {
-        samples[s] = gain * response->filters[s % channels].taps[s / channels];
+        samples[s] = gain * response->firs[s % channels].taps[s / channels];
     }
     bench_require(sf_writef_float(file, samples, length) == length && !sf_close(file),
                   "cannot write the filter");

@@ -41,15 +41,15 @@ static void fill_routing(BfPicture* picture, const BfResponse* response)
 }
 
 // A filter of no taps where the response lacks the trace's path.
-static BfFilter filter_of(const BfResponse* response, const BfTrace* trace)
+static BfFir filter_of(const BfResponse* response, const BfTrace* trace)
 {
     for (uint32_t index = 0; index < response->path_count; index++) {
         const BfPath path = response->paths[index];
         if (path.input == trace->input && path.output == trace->output) {
-            return response->filters[path.filter];
+            return response->firs[path.fir];
         }
     }
-    return (BfFilter){0};
+    return (BfFir){0};
 }
 
 static void fill_figures(BfPicture* picture, const BfResponse* source)
@@ -74,12 +74,12 @@ static void fill_outlines(BfPicture* picture, const BfResponse* source)
     double loudest = BF_SILENCE_DB;
     for (uint32_t index = 0; index < picture->trace_count; index++) {
         BfTrace* trace = &picture->traces[index];
-        const BfFilter filter = filter_of(source, trace);
+        const BfFir fir = filter_of(source, trace);
         BfColumn columns[BF_PICTURE_COLUMNS];
         // The whole filter comes last, and leaves its columns for the decay.
         for (uint32_t zoom = BF_PICTURE_ZOOMS; zoom-- > 0;) {
             const uint32_t count = bf_picture_slices(picture, zoom);
-            bf_filter_columns(&filter, bf_picture_span(picture, zoom), columns, count);
+            bf_filter_columns(&fir, bf_picture_span(picture, zoom), columns, count);
             for (uint32_t column = 0; column < count; column++) {
                 trace->outlines[zoom].lowest[column] = height_of(picture, columns[column].low);
                 trace->outlines[zoom].highest[column] = height_of(picture, columns[column].high);
@@ -122,12 +122,12 @@ static BfStatus fill_gains(BfPicture* picture, const BfResponse* playing, BfErro
         if (filled >> index & 1U) {
             continue;
         }
-        const uint32_t filter = playing->paths[index].filter;
+        const uint32_t filter = playing->paths[index].fir;
         BfBandGain bands[BF_PICTURE_COLUMNS];
-        BF_TRY(bf_filter_bands(&playing->filters[filter], playing->rate, playing->latency,
+        BF_TRY(bf_filter_bands(&playing->firs[filter], playing->rate, playing->latency,
                                picture->smoothing, frequencies, BF_PICTURE_COLUMNS, bands, error));
         for (uint32_t sharer = index; sharer < picture->trace_count; sharer++) {
-            if (playing->paths[sharer].filter == filter) {
+            if (playing->paths[sharer].fir == filter) {
                 fill_bands(&picture->traces[sharer], bands);
                 filled |= 1U << sharer;
             }

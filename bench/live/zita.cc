@@ -27,10 +27,10 @@ void convolver_start(const BfResponse* response, uint32_t block)
                   "zita-convolver refuses this size");
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        const BfFilter filter = response->filters[path.filter];
+        const BfFir fir = response->firs[path.fir];
         bench_require(
-            !zita.impdata_create(path.input, path.output, 1, filter.taps, 0, int(filter.length)),
-            "zita-convolver refuses a filter");
+            !zita.impdata_create(path.input, path.output, 1, fir.taps, 0, int(fir.length)),
+            "zita-convolver refuses a fir");
     }
     bench_require(!zita.start_process(0, SCHED_OTHER), "zita-convolver does not start");
     usleep(100000); // until its threads run, it does their work in the call, a block late

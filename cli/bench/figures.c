@@ -169,11 +169,8 @@ static BfStatus trial_residual(Trial* trial, double* residual_db, BfError* error
     const BfResponse* response = trial->response;
     const size_t latency = bf_engine_plan(trial->engine)->latency;
     const size_t frames = (size_t)2 * bf_response_length(response);
-    BfStatus status = cli_make_channels(&trial->channels, trial->response, frames + latency, error);
-    status = status == BF_OK ? process(trial, frames + latency, error) : status;
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(cli_make_channels(&trial->channels, trial->response, frames + latency, error));
+    BF_TRY(process(trial, frames + latency, error));
     double difference = 0;
     double signal = 0;
     for (uint32_t o = 0; o < response->outputs; ++o) {

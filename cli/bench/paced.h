@@ -1,4 +1,4 @@
-// Engines as they run on stage: built by a backend, with deadlines and standby, and called by a
+// Engines as they run live: built by a backend, with deadlines and standby, and called by a
 // clock.
 #pragma once
 

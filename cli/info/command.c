@@ -119,13 +119,12 @@ static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, Cl
         .decay_seconds = bf_response_reverb_seconds(response),
     };
     const CliFilter* backend = &settings->filter;
-    BfStatus status = bf_response_highest_gain(response, &facts->highest, error);
-    status = status != BF_OK ? status : bf_response_headroom(response, facts->headroom, error);
-    status = status != BF_OK ? status
-                             : make_plan(backend, response, settings->block, &facts->live, error);
-    status = status != BF_OK ? status : make_plan(backend, response, 0, &facts->offline, error);
-    status = status != BF_OK ? status : estimate_peak(response, loading, &facts->live, error);
-    return status != BF_OK ? status : estimate_peak(response, loading, &facts->offline, error);
+    BF_TRY(bf_response_highest_gain(response, &facts->highest, error));
+    BF_TRY(bf_response_headroom(response, facts->headroom, error));
+    BF_TRY(make_plan(backend, response, settings->block, &facts->live, error));
+    BF_TRY(make_plan(backend, response, 0, &facts->offline, error));
+    BF_TRY(estimate_peak(response, loading, &facts->live, error));
+    return estimate_peak(response, loading, &facts->offline, error);
 }
 
 static BfStatus plot(const Settings* settings, const BinfoldFilter* filter, BfError* error)

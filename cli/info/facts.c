@@ -77,7 +77,7 @@ static void print_routing(const BinfoldFilter* filter)
              bf_plural(response->outputs), response->path_count, bf_plural(response->path_count));
     for (uint32_t p = 0; p < response->path_count && p < MOST_ROWS; ++p) {
         const BfPath path = response->paths[p];
-        const BfFilter* taps = &response->filters[path.filter];
+        const BfFir* taps = &response->firs[path.fir];
         char input[512];
         char output[512];
         name_port(input, sizeof input, filter->info.input_names, path.input);
@@ -187,7 +187,7 @@ static BfHead measured_for(const BfScene* scene, uint32_t speaker)
 {
     BfPath paths[2 * BF_MAX_SPEAKERS];
     bf_scene_paths(scene, scene->head, paths);
-    const BfHead way = bf_head_facing(scene->bearings[paths[2 * (size_t)speaker].filter / 2].heard);
+    const BfHead way = bf_head_facing(scene->bearings[paths[2 * (size_t)speaker].fir / 2].heard);
     return (BfHead){round(10 * way.yaw) / 10 + 0.0, round(10 * way.pitch) / 10 + 0.0, 0};
 }
 
@@ -328,7 +328,7 @@ static void add_routing(CliJson* json, const BinfoldFilter* filter)
     add_ports(json, "output_ports", filter->info.output_names, response->outputs);
     cli_json_begin_array(json, "paths");
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter* taps = &response->filters[response->paths[p].filter];
+        const BfFir* taps = &response->firs[response->paths[p].fir];
         cli_json_begin_object(json, NULL);
         add_ends(json, response->paths[p]);
         cli_json_count(json, "taps", taps->length);

@@ -4,5 +4,5 @@ pkg_check_modules(LIBLO REQUIRED IMPORTED_TARGET liblo)
 target_sources(binfold PRIVATE
   address.c answer.c client.c console.c control.c ctl.c desk.c
   jack.c lines.c links.c osc.c outlet.c parse.c peer.c session.c slots.c source.c
-  worker.c)
+  runner.c)
 target_link_libraries(binfold PRIVATE PkgConfig::JACK PkgConfig::LIBLO)

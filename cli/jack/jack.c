@@ -68,10 +68,10 @@ static bool take_signal(Loop* loop)
 // Any number of SIGHUPs during a load make one more.
 static void reload_if_wanted(Loop* loop)
 {
-    CliJackWorker* loading = &loop->session->loading;
+    CliJackRunner* loading = &loop->session->loading;
     if (loop->wants_reload && !loading->count) {
         CliJackTask* task = cli_jack_task_new(&(CliJackOrder){.verb = CLI_JACK_RELOAD}, NULL, NULL);
-        loop->wants_reload = !task || cli_jack_worker_give(loading, task, NULL) != BF_OK;
+        loop->wants_reload = !task || cli_jack_runner_give(loading, task, NULL) != BF_OK;
     }
 }
 
@@ -79,12 +79,12 @@ static void take_news(CliJackSession* session)
 {
     eventfd_t count = 0;
     eventfd_read(session->wake, &count);
-    CliJackWorker* const workers[] = {&session->loading, &session->tending};
-    for (size_t w = 0; w < sizeof workers / sizeof(CliJackWorker*); ++w) {
-        for (CliJackTask* task = NULL; (task = cli_jack_worker_take(workers[w]));) {
+    CliJackRunner* const runners[] = {&session->loading, &session->tending};
+    for (size_t w = 0; w < sizeof runners / sizeof(CliJackRunner*); ++w) {
+        for (CliJackTask* task = NULL; (task = cli_jack_runner_take(runners[w]));) {
             cli_jack_finish_task(session, task);
         }
-        cli_jack_worker_nudge(workers[w]);
+        cli_jack_runner_nudge(runners[w]);
     }
 }
 

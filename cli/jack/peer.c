@@ -10,7 +10,7 @@
 
 // --- Carries out commands, on the main thread and without waiting.
 
-// Whether a worker has to carry the order out.
+// Whether a runner has to carry the order out.
 static bool takes_time(const CliJackOrder* order)
 {
     const CliJackVerb verb = order->verb;
@@ -183,7 +183,7 @@ static void find_folder(pid_t process, char folder[static PATH_MAX])
     }
 }
 
-static BfStatus hand_over(CliJackPeer* peer, CliJackWorker* worker, const CliJackOrder* order,
+static BfStatus hand_over(CliJackPeer* peer, CliJackRunner* runner, const CliJackOrder* order,
                           BfError* error)
 {
     char folder[PATH_MAX];
@@ -192,7 +192,7 @@ static BfStatus hand_over(CliJackPeer* peer, CliJackWorker* worker, const CliJac
     }
     CliJackTask* task = cli_jack_task_new(order, peer->process ? folder : NULL, peer);
     const BfStatus status =
-        task ? cli_jack_worker_give(worker, task, error) : (BfStatus)BF_FAIL_MEMORY(error);
+        task ? cli_jack_runner_give(runner, task, error) : (BfStatus)BF_FAIL_MEMORY(error);
     peer->tasks += status == BF_OK;
     return status;
 }
@@ -215,10 +215,10 @@ static bool obey(CliJackPeer* peer, CliJackSession* session, char* line)
         refuse(peer, BF_BAD_ARGUMENT, error.message);
         return true;
     }
-    CliJackWorker* worker = order.verb == CLI_JACK_SWITCH ? &session->tending : &session->loading;
+    CliJackRunner* runner = order.verb == CLI_JACK_SWITCH ? &session->tending : &session->loading;
     const bool is_slow = takes_time(&order);
     const BfStatus status =
-        is_slow ? hand_over(peer, worker, &order, &error) : act_at_once(session, &order, &error);
+        is_slow ? hand_over(peer, runner, &order, &error) : act_at_once(session, &order, &error);
     if (!is_slow || status != BF_OK) {
         conclude(peer, session, &order, status, &error);
     }

@@ -237,19 +237,19 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
     if (wake < 0) {
         return BF_FAIL(error, BF_SYSTEM_FAILED, "eventfd: %s", strerror(errno));
     }
-    session->loading = (CliJackWorker){
+    session->loading = (CliJackRunner){
         .session = session, .follow = follow_files, .run = cli_jack_change_slot, .wake = wake};
     session->tending =
-        (CliJackWorker){.session = session, .follow = tend, .run = cli_jack_switch, .wake = wake};
-    BF_TRY(cli_jack_worker_start(&session->tending, error));
-    return cli_jack_worker_start(&session->loading, error);
+        (CliJackRunner){.session = session, .follow = tend, .run = cli_jack_switch, .wake = wake};
+    BF_TRY(cli_jack_runner_start(&session->tending, error));
+    return cli_jack_runner_start(&session->loading, error);
 }
 
 bool cli_jack_session_end(CliJackSession* session)
 {
-    const bool has_stopped = cli_jack_worker_stop(&session->tending, STOPPING_PATIENCE) &&
-                             cli_jack_worker_stop(&session->loading, STOPPING_PATIENCE / 5);
-    // A worker that goes on must not find the client closed, so the lock is never given back.
+    const bool has_stopped = cli_jack_runner_stop(&session->tending, STOPPING_PATIENCE) &&
+                             cli_jack_runner_stop(&session->loading, STOPPING_PATIENCE / 5);
+    // A runner that goes on must not find the client closed, so the lock is never given back.
     const struct timespec until = cli_jack_in(STOPPING_PATIENCE);
     if (pthread_mutex_timedlock(&session->engine_lock, &until) != 0 ||
         !cli_jack_close(&session->client) || !has_stopped) {

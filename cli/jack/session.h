@@ -3,7 +3,7 @@
 
 #include "cli/jack/state.h"
 
-// Returns at once. The loading worker reads the filter, joins the server and starts audio.
+// Returns at once. The loading runner reads the filter, joins the server and starts audio.
 BfStatus cli_jack_session_start(CliJackSession* session, BfError* error);
 
 // Fails when the session cannot go on.

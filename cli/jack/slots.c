@@ -185,7 +185,7 @@ static void on_event(void* context, const BinfoldEvent* event)
     }
 }
 
-// --- The loading worker
+// --- The loading runner
 
 // A convolver is for one rate.
 static BfStatus new_convolver(CliJackSession* session, uint32_t rate, uint32_t slot,

@@ -3,7 +3,7 @@
 
 #include "cli/jack/state.h"
 
-// --- The loading worker, with no lock held
+// --- The loading runner, with no lock held
 
 // Reads the first filter. Under --watch it waits for files that are being written.
 BfStatus cli_jack_read_first(CliJackSession* session, CliJackSource* source, uint32_t rate,
@@ -19,7 +19,7 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
 // Reads again what a new sample rate, or under --watch a changed file, has outdated.
 void cli_jack_follow_slots(CliJackSession* session);
 
-// --- The tending worker, with no lock held
+// --- The tending runner, with no lock held
 
 BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfError* error);
 
@@ -31,6 +31,6 @@ uint32_t cli_jack_publish(CliJackSession* session);
 // Says what plays.
 void cli_jack_announce(CliJackSession* session);
 
-// --- When the workers have stopped
+// --- When the runners have stopped
 
 void cli_jack_free_slots(CliJackSession* session);

@@ -1,8 +1,8 @@
 // A running `binfold jack`: the client, its filters, and keeping the two in step.
 //
 //   main thread     signals, commands and answers. It waits for nothing but `state_lock`.
-//   loading worker  reads files: the start, loads, `set`, --watch, and a new sample rate.
-//   tending worker  switches, and follows the server's period, ports and life.
+//   loading runner  reads files: the start, loads, `set`, --watch, and a new sample rate.
+//   tending runner  switches, and follows the server's period, ports and life.
 //
 // `engine_lock` may be held for as long as an engine takes to build or the server to answer, and
 // is taken first. `state_lock` is only ever held for a moment.
@@ -13,8 +13,8 @@
 #include "cli/jack/desk.h"
 #include "cli/jack/links.h"
 #include "cli/jack/osc.h"
+#include "cli/jack/runner.h"
 #include "cli/jack/source.h"
-#include "cli/jack/worker.h"
 
 #define CLI_JACK_MOST_SLOTS 16
 #define CLI_JACK_LONGEST_SLOT_NAME 63
@@ -47,17 +47,17 @@ typedef struct {
 
 // A place for a filter, which plays or is ready to.
 typedef struct {
-    // Written by the loading worker under both locks.
+    // Written by the loading runner under both locks.
     char name[CLI_JACK_LONGEST_SLOT_NAME + 1]; // empty while the place is free
     CliJackSource* source;
     CliJackFacts facts;
 
-    // The loading worker's own.
+    // The loading runner's own.
     CliJackSource* failed; // another that was asked for since, which --watch follows too
     uint32_t tried_rate;
 } CliJackSlot;
 
-// The filter that the loading worker is putting into a slot.
+// The filter that the loading runner is putting into a slot.
 typedef struct {
     CliJackSource* source;
     bool is_new;      // it has just been read
@@ -69,8 +69,8 @@ typedef struct {
 struct CliJackSession {
     CliJackSettings settings;
     int wake; // an eventfd for the main thread
-    CliJackWorker loading;
-    CliJackWorker tending;
+    CliJackRunner loading;
+    CliJackRunner tending;
     atomic_bool has_started; // nothing below may be used by others before the start has set this
     atomic_bool is_loading;
     char* name;        // as the server first gave it

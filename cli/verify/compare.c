@@ -39,7 +39,7 @@ static double affordable_checks(const BfResponse* response)
 {
     double products = 1;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        products += response->filters[response->paths[p].filter].length;
+        products += response->firs[response->paths[p].fir].length;
     }
     return fmax(BUDGET / products, LEAST_CHECKS);
 }
@@ -98,8 +98,8 @@ static double white_energy(const Checker* checker)
     const BfResponse* response = checker->offline->request.response;
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter filter = response->filters[response->paths[p].filter];
-        energy += checker->input_energy[response->paths[p].input] * bf_filter_energy(&filter);
+        const BfFir fir = response->firs[response->paths[p].fir];
+        energy += checker->input_energy[response->paths[p].input] * bf_filter_energy(&fir);
     }
     const double share = (double)checker->result->checked / (double)checker->result->samples;
     const double wet = checker->offline->request.wet;

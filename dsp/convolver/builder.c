@@ -131,15 +131,15 @@ static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
 
 static bool is_same_response(const BfResponse* a, const BfResponse* b)
 {
-    if (a->latency != b->latency || a->filter_count != b->filter_count ||
+    if (a->latency != b->latency || a->fir_count != b->fir_count ||
         a->path_count != b->path_count ||
         (a->path_count && memcmp(a->paths, b->paths, a->path_count * sizeof *a->paths) != 0)) {
         return false;
     }
-    for (uint32_t f = 0; f < a->filter_count; ++f) {
-        const size_t bytes = a->filters[f].length * sizeof(float);
-        if (a->filters[f].length != b->filters[f].length ||
-            (bytes && memcmp(a->filters[f].taps, b->filters[f].taps, bytes) != 0)) {
+    for (uint32_t f = 0; f < a->fir_count; ++f) {
+        const size_t bytes = a->firs[f].length * sizeof(float);
+        if (a->firs[f].length != b->firs[f].length ||
+            (bytes && memcmp(a->firs[f].taps, b->firs[f].taps, bytes) != 0)) {
             return false;
         }
     }

@@ -24,7 +24,7 @@ typedef struct {
     uint32_t threads;
     int worker_priority;
     uint32_t reach;
-    // 0 on stage, where engines start their blocks at different calls. Otherwise they all start
+    // 0 while live, where engines start their blocks at different calls. Otherwise they all start
     // alike, so a move fades at the same frames each time. Another number takes a new engine.
     uint32_t export_number;
 } BfBuilderSettings;

@@ -47,8 +47,8 @@ static void describe(BinfoldFilter* filter)
         .client_name = loaded->client_name,
         .server_name = loaded->server_name,
     };
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        filter->info.bytes += response->filters[f].length * sizeof(float);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        filter->info.bytes += response->firs[f].length * sizeof(float);
     }
 }
 
@@ -228,8 +228,8 @@ static BfStatus add_path(BfResponse* response, const BinfoldPath* path, BfError*
                        path->input, path->output,
                        is_taken ? "is there twice, or leaves the channels" : "has no taps");
     }
-    BF_TRY(bf_response_add_filter(response, path->length, error));
-    float* taps = response->filters[response->filter_count - 1].taps;
+    BF_TRY(bf_response_add_fir(response, path->length, error));
+    float* taps = response->firs[response->fir_count - 1].taps;
     for (uint32_t t = 0; t < path->length; ++t) {
         if (!isfinite(taps[t] = path->taps[t])) {
             return BF_FAIL(error, BF_BAD_ARGUMENT,
@@ -238,7 +238,7 @@ static BfStatus add_path(BfResponse* response, const BinfoldPath* path, BfError*
         }
     }
     return bf_response_add_path(
-        response, (BfPath){path->input, path->output, response->filter_count - 1}, error);
+        response, (BfPath){path->input, path->output, response->fir_count - 1}, error);
 }
 
 BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t outputs,
@@ -372,7 +372,7 @@ BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index)
         return (BinfoldPath){0};
     }
     const BfPath path = response->paths[index];
-    const BfFilter taps = response->filters[path.filter];
+    const BfFir taps = response->firs[path.fir];
     return (BinfoldPath){path.input, path.output, taps.taps, taps.length};
 }
 

@@ -159,7 +159,7 @@ static bool is_busy(const Binfold* convolver)
            atomic_load(&convolver->served_plans) != atomic_load(&convolver->asked_plans);
 }
 
-// Whether audio must wait for the filter that is being built. On stage it never does: the old
+// Whether audio must wait for the filter that is being built. Live, it never does: the old
 // filter plays on. But a project's first frame has no old filter, and a render has no deadline.
 static bool must_wait(Binfold* convolver, uint32_t frames)
 {
@@ -206,7 +206,7 @@ __attribute__((noinline)) static void follow_changes(Binfold* convolver, uint32_
     if (audio->has_new_mix) {
         bf_pass_on_mix(convolver, &audio->mix);
     }
-    // On stage a turn of the head is a chore, and does not count as loading.
+    // Live, a turn of the head is a chore, and does not count as loading.
     if (audio->has_new_head) {
         bf_pass_on_head(convolver, &audio->mix);
         needs_plan |= is_afresh || audio->mode == BINFOLD_EXPORT;

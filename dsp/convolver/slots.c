@@ -124,8 +124,8 @@ static void tell_audio(Binfold* convolver, const BinfoldValues* values, BfMoment
 }
 
 // The gain that makes up for the live cuts comes at once, and would lift the late stages' old taps.
-static bool begins_correction(const Binfold* convolver, const BinfoldValues* before,
-                              const BinfoldValues* after)
+static bool begins_makeup(const Binfold* convolver, const BinfoldValues* before,
+                          const BinfoldValues* after)
 {
     const bool is_checked = bf_is_checked(convolver);
     const BfTreatment treatment = bf_treatment_of(after, is_checked);
@@ -146,7 +146,7 @@ static BfStatus play(Binfold* convolver, const BinfoldSlot* next, BinfoldHandOve
     }
     const BfTreatment treatment = bf_treatment_of(&next->played, bf_is_checked(convolver));
     if (next->source == held->source && hand_over == BINFOLD_SMOOTHLY &&
-        !begins_correction(convolver, &held->played, &next->played) &&
+        !begins_makeup(convolver, &held->played, &next->played) &&
         bf_builder_can_move(convolver->builder, next->filter)) {
         return bf_builder_move(convolver->builder, next->filter, treatment, error);
     }

@@ -21,7 +21,7 @@ typedef struct {
     _Atomic uint64_t submitted;
     _Atomic uint64_t claimed;
     _Atomic uint64_t done;
-    BfConvolver* convolver;
+    BfCpuStage* cpu_stage;
     BfWorkers* workers;
     float* scratch;  // the calling thread's
     bool shared;     // with the workers
@@ -47,7 +47,7 @@ static void run_items(CpuExecutor* self, uint64_t job, BfJobPhase phase, uint32_
 {
     const BfItems items = {job, phase, item_at(self, phase, unit), item_at(self, phase, unit + 1)};
     if (phase == BF_JOB_FORWARD || job >= self->first_wanted) {
-        bf_convolver_run(self->convolver, &items, scratch);
+        bf_cpu_stage_run(self->cpu_stage, &items, scratch);
     }
 }
 
@@ -93,7 +93,7 @@ BF_HOT static void work_alone(CpuExecutor* self, uint64_t goal)
             const BfItems items = {job, phase, item_at(self, phase, first),
                                    item_at(self, phase, end)};
             if (items.first < items.end) {
-                bf_convolver_run(self->convolver, &items, self->scratch);
+                bf_cpu_stage_run(self->cpu_stage, &items, self->scratch);
             }
         }
         done += end - first;
@@ -159,7 +159,7 @@ void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t
     for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
         const BfItems items = {job, phase, item_at(self, phase, first), item_at(self, phase, end)};
         if (items.first < items.end) {
-            bf_convolver_forecast(self->convolver, &items, use, forecast);
+            bf_cpu_stage_forecast(self->cpu_stage, &items, use, forecast);
         }
     }
 }
@@ -193,16 +193,16 @@ static void cut_into_units(CpuExecutor* self)
 {
     const double unit_time = self->shared ? THREAD_UNIT : CALLBACK_UNIT;
     for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
-        const uint32_t items = bf_convolver_items(self->convolver, phase);
+        const uint32_t items = bf_cpu_stage_items(self->cpu_stage, phase);
         const uint32_t unit_items =
-            (uint32_t)ceil(unit_time / bf_convolver_item_time(self->convolver, phase));
+            (uint32_t)ceil(unit_time / bf_cpu_stage_item_time(self->cpu_stage, phase));
         self->phases[phase] = (Phase){self->units, items, unit_items};
         self->units += (items + unit_items - 1) / unit_items;
     }
     self->phases[BF_JOB_PHASES].first_unit = self->units;
 }
 
-BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver, BfWorkers* workers,
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfCpuStage* cpu_stage, BfWorkers* workers,
                                 BfPace pace)
 {
     CpuExecutor* self = bf_arena_take(setup->arena, 1, sizeof *self);
@@ -216,7 +216,7 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver,
     self->shared = setup->stage->place != BF_PLACE_CALLBACK;
     self->is_head = setup->stage->place == BF_PLACE_HEAD;
     self->replay = bf_cpu_executor_replay(setup->stage);
-    self->convolver = convolver;
+    self->cpu_stage = cpu_stage;
     cut_into_units(self);
     if (self->shared) {
         self->source = bf_workers_add(workers, run_unit, self, pace);

@@ -2,14 +2,14 @@
 // a worker, the caller doing its share, or the caller finishing work that is late.
 #pragma once
 
-#include "dsp/cpu/convolver.h"
+#include "dsp/cpu/stage.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/plan/executor.h"
 
 // Unless the stage's place is the callback, this adds the executor to `workers`. It goes with the
 // arena, and has no `free`. Its `collect` takes any deadline but 0 to mean "finish the job", and
 // never fails. Null when out of memory.
-BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfConvolver* convolver, BfWorkers* workers,
+BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfCpuStage* cpu_stage, BfWorkers* workers,
                                 BfPace pace);
 
 // Works on the calling thread until `job` is at least `part` of `whole` done.

@@ -23,9 +23,9 @@ BfGains* bf_gains_new(const BfResponse* response, BfArena* arena)
     BfGains* gains = bf_arena_take(arena, 1, sizeof *gains + response->path_count * sizeof(Gain));
     for (uint32_t p = 0; gains && p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        const BfFilter filter = response->filters[path.filter];
-        if (filter.length && filter.taps[0] != 0.0F) {
-            gains->paths[gains->count++] = (Gain){path.input, path.output, filter.taps[0]};
+        const BfFir fir = response->firs[path.fir];
+        if (fir.length && fir.taps[0] != 0.0F) {
+            gains->paths[gains->count++] = (Gain){path.input, path.output, fir.taps[0]};
         }
     }
     return gains;

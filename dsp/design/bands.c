@@ -75,9 +75,9 @@ static BfStatus design_sinc(const BfBands* bands, BfResponse* response, BfError*
     for (size_t e = 0; e < bands->edge_count; ++e) {
         side = fmax(side, reach(bands, e, response->rate));
     }
-    for (size_t f = 0; f < bf_bands_filter_count(bands); ++f) {
+    for (size_t f = 0; f < bf_bands_fir_count(bands); ++f) {
         float* taps = NULL;
-        BF_TRY(bf_append_filter(response, 2 * side + 1, &taps, error));
+        BF_TRY(bf_append_fir(response, 2 * side + 1, &taps, error));
         float* centre = taps + (size_t)side;
         const bool passes_second = bands->kind == BF_HIGHPASS || bands->kind == BF_BANDPASS;
         add_band(centre, bands, passes_second ? 1 : f, response->rate);
@@ -179,7 +179,7 @@ static BfStatus append_band(const BfSection* sections, size_t count, double leng
         }
         length = (double)kept;
         if (length * 1.2 < (double)dft->size) {
-            status = bf_append_filter(response, length, &taps, error);
+            status = bf_append_fir(response, length, &taps, error);
         }
         for (size_t t = 0; taps && t < kept; ++t) {
             taps[t] = (float)dft->samples[t];
@@ -197,7 +197,7 @@ static BfStatus design_linkwitz_riley(const BfBands* bands, BfResponse* response
         edges[e] = bf_warp(bands->edges_hz[e], response->rate);
     }
     BfStatus status = BF_OK;
-    for (size_t f = 0; f < bf_bands_filter_count(bands) && status == BF_OK; ++f) {
+    for (size_t f = 0; f < bf_bands_fir_count(bands) && status == BF_OK; ++f) {
         BfSection sections[MOST_SECTIONS];
         const size_t count =
             bands->kind == BF_BANDPASS || bands->kind == BF_BANDSTOP
@@ -210,7 +210,7 @@ static BfStatus design_linkwitz_riley(const BfBands* bands, BfResponse* response
     return status;
 }
 
-size_t bf_bands_filter_count(const BfBands* bands)
+size_t bf_bands_fir_count(const BfBands* bands)
 {
     return bands->kind == BF_CROSSOVER ? bands->edge_count + 1 : 1;
 }

@@ -42,4 +42,4 @@ BfStatus bf_check_edge(double hz, uint32_t rate, BfError* error);
 BfStatus bf_design_bands(const BfBands* bands, BfResponse* response, BfError* error);
 
 // How many filters the design makes.
-size_t bf_bands_filter_count(const BfBands* bands);
+size_t bf_bands_fir_count(const BfBands* bands);

@@ -13,23 +13,23 @@
 #define ONSET_SHARE 0.01    // -40 dB
 #define ONSET_MARGIN_MS 0.2 // keeps the foot of the attack
 
-static uint32_t first_at_level(const BfFilter* filter, double level, uint32_t otherwise)
+static uint32_t first_at_level(const BfFir* fir, double level, uint32_t otherwise)
 {
-    for (uint32_t t = 0; t < filter->length && t < otherwise; ++t) {
-        if (fabsf(filter->taps[t]) >= level) {
+    for (uint32_t t = 0; t < fir->length && t < otherwise; ++t) {
+        if (fabsf(fir->taps[t]) >= level) {
             return t;
         }
     }
     return otherwise;
 }
 
-uint32_t bf_filter_onset(const BfFilter* filter, double share)
+uint32_t bf_filter_onset(const BfFir* fir, double share)
 {
     float peak = 0;
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        peak = fabsf(filter->taps[t]) > peak ? fabsf(filter->taps[t]) : peak;
+    for (uint32_t t = 0; t < fir->length; ++t) {
+        peak = fabsf(fir->taps[t]) > peak ? fabsf(fir->taps[t]) : peak;
     }
-    return first_at_level(filter, share * peak, filter->length);
+    return first_at_level(fir, share * peak, fir->length);
 }
 
 uint32_t bf_response_onset(const BfResponse* response, double share)
@@ -37,22 +37,22 @@ uint32_t bf_response_onset(const BfResponse* response, double share)
     const BfPeak peak = bf_response_peak(response);
     uint32_t onset = peak.frame;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
-        onset = first_at_level(filter, share * fabsf(peak.value), onset);
+        const BfFir* fir = &response->firs[response->paths[p].fir];
+        onset = first_at_level(fir, share * fabsf(peak.value), onset);
     }
     return onset;
 }
 
 void bf_drop_start(BfResponse* response, uint32_t frames)
 {
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        if (filter->length > frames) {
-            filter->length -= frames;
-            memmove(filter->taps, filter->taps + frames, filter->length * sizeof *filter->taps);
-        } else if (filter->length > 0) {
-            filter->length = 1;
-            filter->taps[0] = 0;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        if (fir->length > frames) {
+            fir->length -= frames;
+            memmove(fir->taps, fir->taps + frames, fir->length * sizeof *fir->taps);
+        } else if (fir->length > 0) {
+            fir->length = 1;
+            fir->taps[0] = 0;
         }
     }
 }
@@ -67,19 +67,19 @@ uint32_t bf_drop_to_onset(BfResponse* response)
 
 void bf_drop_trailing_zeros(BfResponse* response)
 {
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        while (filter->length > 1 && filter->taps[filter->length - 1] == 0) {
-            --filter->length;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        while (fir->length > 1 && fir->taps[fir->length - 1] == 0) {
+            --fir->length;
         }
     }
 }
 
-void bf_end_filter(BfFilter* filter, uint32_t end, uint32_t faded)
+void bf_end_filter(BfFir* fir, uint32_t end, uint32_t faded)
 {
-    filter->length = filter->length < end ? filter->length : end;
-    for (uint32_t t = end - faded; t < filter->length; ++t) {
-        filter->taps[t] *= (float)bf_fade_out(1 - (end - t) / (faded + 1.0));
+    fir->length = fir->length < end ? fir->length : end;
+    for (uint32_t t = end - faded; t < fir->length; ++t) {
+        fir->taps[t] *= (float)bf_fade_out(1 - (end - t) / (faded + 1.0));
     }
 }
 
@@ -89,8 +89,8 @@ void bf_shorten(BfResponse* response, double frames)
     if (response->latency + frames >= bf_response_length(response)) {
         return;
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        bf_end_filter(&response->filters[f], response->latency + (uint32_t)frames,
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        bf_end_filter(&response->firs[f], response->latency + (uint32_t)frames,
                       (uint32_t)(frames * FADED_SHARE));
     }
 }
@@ -98,10 +98,10 @@ void bf_shorten(BfResponse* response, double frames)
 void bf_fade_in(BfResponse* response, double frames)
 {
     const double end = response->latency + frames;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfFilter filter = response->filters[f];
-        for (uint32_t t = 0; t < filter.length && t < end; ++t) {
-            filter.taps[t] *= (float)bf_fade_out(1 - t / end);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        const BfFir fir = response->firs[f];
+        for (uint32_t t = 0; t < fir.length && t < end; ++t) {
+            fir.taps[t] *= (float)bf_fade_out(1 - t / end);
         }
     }
 }
@@ -110,18 +110,18 @@ BfStatus bf_reverse(BfResponse* response, BfError* error)
 {
     bf_drop_trailing_zeros(response);
     const uint32_t length = bf_response_length(response);
-    const BfStatus status = bf_memory_check(
-        (uint64_t)length * response->filter_count * sizeof(float), "the filter", error);
-    for (uint32_t f = 0; status == BF_OK && length > 0 && f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
+    const BfStatus status = bf_memory_check((uint64_t)length * response->fir_count * sizeof(float),
+                                            "the filter", error);
+    for (uint32_t f = 0; status == BF_OK && length > 0 && f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
         float* taps = calloc(length, sizeof *taps);
         if (!taps) {
             return BF_FAIL_MEMORY(error);
         }
-        for (uint32_t t = 0; t < filter->length && t < length; ++t) {
-            taps[length - 1 - t] = filter->taps[t];
+        for (uint32_t t = 0; t < fir->length && t < length; ++t) {
+            taps[length - 1 - t] = fir->taps[t];
         }
-        bf_response_replace(response, filter, (BfFilter){taps, length});
+        bf_response_replace(response, fir, (BfFir){taps, length});
     }
     return status;
 }
@@ -136,12 +136,12 @@ enum {
 };
 
 // What would ring before the first tap is mirrored behind it, which keeps the level of the lows.
-static BfStatus stretch_filter(BfResponse* response, BfFilter* filter, uint32_t rate, int64_t start,
+static BfStatus stretch_filter(BfResponse* response, BfFir* fir, uint32_t rate, int64_t start,
                                BfError* error)
 {
     const int64_t ring = bf_resample_ring(rate < UNIT_RATE ? rate : UNIT_RATE, rate);
     const int64_t before = ring + (start > 0 ? start : 0);
-    const int64_t end = (int64_t)filter->length * rate / UNIT_RATE + ring;
+    const int64_t end = (int64_t)fir->length * rate / UNIT_RATE + ring;
     const int64_t length = end > start ? end - start : 1;
     BF_TRY(bf_check_length((double)length, error));
     float* taps = calloc((size_t)(before + length), sizeof *taps);
@@ -149,13 +149,13 @@ static BfStatus stretch_filter(BfResponse* response, BfFilter* filter, uint32_t 
         return BF_FAIL_MEMORY(error);
     }
     const BfStatus status = bf_resample_add(
-        &(BfTimedTaps){filter->taps, filter->length, 0, UNIT_RATE},
+        &(BfTimedTaps){fir->taps, fir->length, 0, UNIT_RATE},
         &(BfTimedTaps){taps, (uint64_t)(before + length), start - before, rate}, error);
     for (int64_t t = 1; t <= before && t < length; ++t) {
         taps[before + t] += taps[before - t];
     }
     memmove(taps, taps + before, (size_t)length * sizeof *taps);
-    bf_response_replace(response, filter, (BfFilter){taps, (uint32_t)length});
+    bf_response_replace(response, fir, (BfFir){taps, (uint32_t)length});
     return status;
 }
 
@@ -167,8 +167,8 @@ BfStatus bf_stretch(BfResponse* response, double factor, BfError* error)
         response->latency = (uint32_t)(response->latency * BF_MOST_STRETCH);
     }
     BfStatus status = BF_OK;
-    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
-        status = stretch_filter(response, &response->filters[f], rate,
+    for (uint32_t f = 0; status == BF_OK && f < response->fir_count; ++f) {
+        status = stretch_filter(response, &response->firs[f], rate,
                                 stretched_latency - response->latency, error);
     }
     return status;

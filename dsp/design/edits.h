@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // The first tap whose magnitude is at least `share` of the greatest; 0 in silence.
-uint32_t bf_filter_onset(const BfFilter* filter, double share);
+uint32_t bf_filter_onset(const BfFir* fir, double share);
 uint32_t bf_response_onset(const BfResponse* response, double share);
 
 // Drops `frames` taps from the front.
@@ -20,7 +20,7 @@ uint32_t bf_drop_to_onset(BfResponse* response);
 void bf_drop_trailing_zeros(BfResponse* response);
 
 // Ends the filter at `end`, and fades the `faded` frames before that.
-void bf_end_filter(BfFilter* filter, uint32_t end, uint32_t faded);
+void bf_end_filter(BfFir* fir, uint32_t end, uint32_t faded);
 
 // Keeps `frames` after the latency, and fades their last tenth. A shorter response is left alone.
 void bf_shorten(BfResponse* response, double frames);

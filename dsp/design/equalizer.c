@@ -125,7 +125,7 @@ BfStatus bf_design_equalizer(const BfEqualizer* equalizer, BfResponse* response,
         }
         response->latency += (uint32_t)(count - reach);
         float* taps = NULL;
-        status = bf_append_filter(response, (double)count, &taps, error);
+        status = bf_append_fir(response, (double)count, &taps, error);
         for (size_t t = 0; status == BF_OK && t < count; ++t) {
             taps[t] = (float)design.dft->samples[t];
         }

@@ -44,14 +44,14 @@ BfStatus bf_delay_finely(BfResponse* response, double frames, BfError* error)
 {
     const double nearest = round(frames);
     if (fabs(frames - nearest) < LEAST_FRACTION) {
-        return bf_delay_filters(response, nearest, error);
+        return bf_delay_firs(response, nearest, error);
     }
     const double whole = fmax(0, nearest - MOST_ORDER);
     float taps[BF_FINE_DELAY_TAIL];
-    const BfFilter kernel = {taps,
-                             design_all_pass(frames - whole, (int)fmax(1, nearest - whole), taps)};
-    BF_TRY(bf_convolve_filters(response, &kernel, error));
-    return bf_delay_filters(response, whole, error);
+    const BfFir kernel = {taps,
+                          design_all_pass(frames - whole, (int)fmax(1, nearest - whole), taps)};
+    BF_TRY(bf_convolve_firs(response, &kernel, error));
+    return bf_delay_firs(response, whole, error);
 }
 
 typedef struct {
@@ -74,11 +74,11 @@ static void transform(BfDft* dft, Beginning beginning, uint32_t output, int64_t 
         if (response->outputs > 1 && response->paths[p].output != output) {
             continue;
         }
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
+        const BfFir* fir = &response->firs[response->paths[p].fir];
         for (int64_t t = beginning.first < 0 ? -beginning.first : 0;
-             t < count && beginning.first + t < filter->length; ++t) {
+             t < count && beginning.first + t < fir->length; ++t) {
             dft->samples[t] +=
-                filter->taps[beginning.first + t] * bf_fade_out(2 * (double)t / (double)count - 1);
+                fir->taps[beginning.first + t] * bf_fade_out(2 * (double)t / (double)count - 1);
         }
     }
     bf_dft_forward(dft);

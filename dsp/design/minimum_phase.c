@@ -29,23 +29,22 @@ void bf_add_minimum_phase(BfDft* dft)
 }
 
 // Whether no more than half of the energy lies on either side of the peak, as in linear phase.
-static bool is_centred(const BfFilter* filter)
+static bool is_centred(const BfFir* fir)
 {
-    const uint32_t peak = bf_filter_onset(filter, 1);
-    if (peak == filter->length) {
+    const uint32_t peak = bf_filter_onset(fir, 1);
+    if (peak == fir->length) {
         return true;
     }
-    const double half = 0.501 * bf_filter_energy(filter);
-    return bf_filter_energy(&(BfFilter){filter->taps, peak}) <= half &&
-           bf_filter_energy(&(BfFilter){filter->taps + peak + 1, filter->length - peak - 1}) <=
-               half;
+    const double half = 0.501 * bf_filter_energy(fir);
+    return bf_filter_energy(&(BfFir){fir->taps, peak}) <= half &&
+           bf_filter_energy(&(BfFir){fir->taps + peak + 1, fir->length - peak - 1}) <= half;
 }
 
-static void convert(BfDft* dft, const BfFilter* filter, uint32_t arrival, uint32_t delay)
+static void convert(BfDft* dft, const BfFir* fir, uint32_t arrival, uint32_t delay)
 {
-    const double floor = DEEPEST_DIP * bf_filter_energy(filter);
-    const double polarity = copysign(1, filter->taps[arrival]);
-    bf_dft_forward_taps(dft, filter->taps, filter->length);
+    const double floor = DEEPEST_DIP * bf_filter_energy(fir);
+    const double polarity = copysign(1, fir->taps[arrival]);
+    bf_dft_forward_taps(dft, fir->taps, fir->length);
     for (size_t k = 0; k < dft->bin_count; ++k) {
         dft->bins[k] = (BfComplex){log(bf_complex_power(dft->bins[k]) + floor) / 2, 0};
     }
@@ -55,8 +54,8 @@ static void convert(BfDft* dft, const BfFilter* filter, uint32_t arrival, uint32
         dft->bins[k] = (BfComplex){gain * cos(dft->bins[k].im), gain * sin(dft->bins[k].im)};
     }
     bf_dft_inverse(dft);
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        filter->taps[t] = t < delay ? 0 : (float)dft->samples[t - delay];
+    for (uint32_t t = 0; t < fir->length; ++t) {
+        fir->taps[t] = t < delay ? 0 : (float)dft->samples[t - delay];
     }
 }
 
@@ -65,23 +64,23 @@ BfStatus bf_make_minimum_phase(BfResponse* response, BfError* error)
     // Linear-phase bands ring for different times before one peak, so they arrive at that peak.
     double share = 1;
     double length = 0;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        share = is_centred(&response->filters[f]) ? share : ARRIVAL_SHARE;
-        length = fmax(length, response->filters[f].length);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        share = is_centred(&response->firs[f]) ? share : ARRIVAL_SHARE;
+        length = fmax(length, response->firs[f].length);
     }
     uint32_t first = UINT32_MAX;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const uint32_t arrival = bf_filter_onset(&response->filters[f], share);
-        first = arrival < first && bf_filter_energy(&response->filters[f]) > 0 ? arrival : first;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        const uint32_t arrival = bf_filter_onset(&response->firs[f], share);
+        first = arrival < first && bf_filter_energy(&response->firs[f]) > 0 ? arrival : first;
     }
     BfDft* dft = NULL;
     const double size = fmax(LEAST_PADDING * length, fmin(MOST_PADDING * length, CHEAP_TRANSFORM));
     const BfStatus status = bf_dft_new((size_t)size, &dft, error);
-    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
-        const BfFilter* filter = &response->filters[f];
-        if (bf_filter_energy(filter) > 0) {
-            const uint32_t arrival = bf_filter_onset(filter, share);
-            convert(dft, filter, arrival, arrival - first);
+    for (uint32_t f = 0; status == BF_OK && f < response->fir_count; ++f) {
+        const BfFir* fir = &response->firs[f];
+        if (bf_filter_energy(fir) > 0) {
+            const uint32_t arrival = bf_filter_onset(fir, share);
+            convert(dft, fir, arrival, arrival - first);
         }
     }
     bf_dft_free(dft);

@@ -62,8 +62,8 @@ static void make_grain(BfDft* dft, Partial* partials, uint64_t* random)
 
 // The tail is grains of noise that overlap by half, each with the spectrum of its moment. Their
 // window is a sine, so the powers of two neighbours always sum to one.
-static BfStatus add_tail(const BfRoom* room, uint32_t rate, uint64_t* random,
-                         const BfFilter* filter, BfError* error)
+static BfStatus add_tail(const BfRoom* room, uint32_t rate, uint64_t* random, const BfFir* fir,
+                         BfError* error)
 {
     BfDft* dft = NULL;
     BF_TRY(bf_dft_new((size_t)(GRAIN_SECONDS * rate), &dft, error));
@@ -76,10 +76,10 @@ static BfStatus add_tail(const BfRoom* room, uint32_t rate, uint64_t* random,
         partials[k] = (Partial){1, exp(-NEPERS_IN_60_DB * (double)hop / (ms * rate / 1000))};
         window[k] = window[dft->size - 1 - k] = sin(M_PI * ((double)k + 0.5) / (double)dft->size);
     }
-    for (size_t centre = 0; has_memory && centre < filter->length + hop; centre += hop) {
+    for (size_t centre = 0; has_memory && centre < fir->length + hop; centre += hop) {
         make_grain(dft, partials, random);
-        for (size_t t = centre ? 0 : hop; t < dft->size && centre + t < filter->length + hop; ++t) {
-            filter->taps[centre + t - hop] += (float)(window[t] * dft->samples[t]);
+        for (size_t t = centre ? 0 : hop; t < dft->size && centre + t < fir->length + hop; ++t) {
+            fir->taps[centre + t - hop] += (float)(window[t] * dft->samples[t]);
         }
     }
     free(partials);
@@ -89,21 +89,20 @@ static BfStatus add_tail(const BfRoom* room, uint32_t rate, uint64_t* random,
 }
 
 // The tail swells while the reflections come, and its end is faded so that it does not just stop.
-static void fade_ends(const BfFilter* filter, uint32_t swell)
+static void fade_ends(const BfFir* fir, uint32_t swell)
 {
     for (uint32_t t = 0; t < swell; ++t) {
-        filter->taps[t] *= (float)bf_fade_out(1 - (double)t / swell);
+        fir->taps[t] *= (float)bf_fade_out(1 - (double)t / swell);
     }
-    const uint32_t faded = filter->length / 16;
+    const uint32_t faded = fir->length / 16;
     for (uint32_t t = 0; t < faded; ++t) {
-        filter->taps[filter->length - 1 - t] *= (float)bf_fade_out(1 - (double)t / faded);
+        fir->taps[fir->length - 1 - t] *= (float)bf_fade_out(1 - (double)t / faded);
     }
 }
 
 // Reflections come ever closer together and ever weaker. Each has a slot of its own, because two
 // that nearly coincide make a comb filter.
-static void add_reflections(const BfRoom* room, uint32_t span, uint64_t* random,
-                            const BfFilter* filter)
+static void add_reflections(const BfRoom* room, uint32_t span, uint64_t* random, const BfFir* fir)
 {
     double times[REFLECTION_COUNT];
     double gains[REFLECTION_COUNT];
@@ -115,14 +114,14 @@ static void add_reflections(const BfRoom* room, uint32_t span, uint64_t* random,
         gains[r] *= random_bits(random) & 1 ? 1 : -1;
         energy += gains[r] * gains[r];
     }
-    const double scale = sqrt(pow(10, room->early_db / 10) * bf_filter_energy(filter) / energy);
+    const double scale = sqrt(pow(10, room->early_db / 10) * bf_filter_energy(fir) / energy);
     for (int r = 0; r < REFLECTION_COUNT; ++r) {
-        filter->taps[(uint32_t)(times[r] * span)] += (float)(scale * gains[r]);
+        fir->taps[(uint32_t)(times[r] * span)] += (float)(scale * gains[r]);
     }
 }
 
 // Two one-pole low-passes for the tone, and one high-pass against rumble.
-static void colour(const BfFilter* filter, double tone_hz, uint32_t rate)
+static void colour(const BfFir* fir, double tone_hz, uint32_t rate)
 {
     // The pole that is 3 dB down at the tone, or as near as the rate allows.
     const double bend = 2 - cos(2 * M_PI * fmin(tone_hz / rate, 0.5));
@@ -131,22 +130,22 @@ static void colour(const BfFilter* filter, double tone_hz, uint32_t rate)
     double once = 0;
     double twice = 0;
     double lows = 0;
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        once += tone * (filter->taps[t] - once);
+    for (uint32_t t = 0; t < fir->length; ++t) {
+        once += tone * (fir->taps[t] - once);
         twice += tone * (once - twice);
         lows += rumble * (twice - lows);
-        filter->taps[t] = (float)(twice - lows);
+        fir->taps[t] = (float)(twice - lows);
     }
 }
 
-static BfStatus set_power(const BfFilter* filter, double power, uint32_t rate, BfError* error)
+static BfStatus set_power(const BfFir* fir, double power, uint32_t rate, BfError* error)
 {
     const double hz = LEVEL_HZ;
     float db = 0;
-    const BfStatus status = bf_filter_spectrum_db(filter, rate, LEVEL_OCTAVES, &hz, 1, &db, error);
+    const BfStatus status = bf_filter_spectrum_db(fir, rate, LEVEL_OCTAVES, &hz, 1, &db, error);
     const float gain = (float)sqrt(power / pow(10, db / 10));
-    for (uint32_t t = 0; t < filter->length; ++t) {
-        filter->taps[t] *= gain;
+    for (uint32_t t = 0; t < fir->length; ++t) {
+        fir->taps[t] *= gain;
     }
     return status;
 }
@@ -156,17 +155,17 @@ BfStatus bf_design_room(const BfRoom* room, uint32_t input, uint32_t output, dou
 {
     const uint32_t rate = response->rate;
     float* taps = NULL;
-    BF_TRY(bf_append_filter(response, bf_room_length(room, rate), &taps, error));
-    const BfFilter* filter = &response->filters[response->filter_count - 1];
+    BF_TRY(bf_append_fir(response, bf_room_length(room, rate), &taps, error));
+    const BfFir* fir = &response->firs[response->fir_count - 1];
     // The reflections draw from a stream of their own, so they fall alike at every rate.
     uint64_t early_random = (uint64_t)room->seed << 32 | input << 16 | output;
     uint64_t tail_random = random_bits(&early_random);
-    BF_TRY(add_tail(room, rate, &tail_random, filter, error));
+    BF_TRY(add_tail(room, rate, &tail_random, fir, error));
     const uint32_t span = (uint32_t)bf_ms_to_frames(room->size_ms, rate);
-    fade_ends(filter, span);
+    fade_ends(fir, span);
     if (span > 0) {
-        add_reflections(room, span, &early_random, filter);
+        add_reflections(room, span, &early_random, fir);
     }
-    colour(filter, room->tone_hz, rate);
-    return set_power(filter, power, rate, error);
+    colour(fir, room->tone_hz, rate);
+    return set_power(fir, power, rate, error);
 }

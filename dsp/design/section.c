@@ -130,7 +130,7 @@ static BfStatus append_taps(Running* running, const BfSection* sections, size_t 
                        BF_MAX_TAPS);
     }
     float* taps = NULL;
-    BF_TRY(bf_append_filter(response, length, &taps, error));
+    BF_TRY(bf_append_fir(response, length, &taps, error));
     start(running, sections, count);
     for (uint32_t t = 0; t < length; ++t) {
         taps[t] = (float)next_tap(running, count, t == 0, &left);
@@ -141,7 +141,7 @@ static BfStatus append_taps(Running* running, const BfSection* sections, size_t 
             break;
         }
     }
-    response->filters[response->filter_count - 1].length = length;
+    response->firs[response->fir_count - 1].length = length;
     return BF_OK;
 }
 

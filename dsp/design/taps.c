@@ -27,21 +27,21 @@ BfStatus bf_check_length(double length, BfError* error)
     return BF_OK;
 }
 
-BfStatus bf_append_filter(BfResponse* response, double length, float** taps, BfError* error)
+BfStatus bf_append_fir(BfResponse* response, double length, float** taps, BfError* error)
 {
     double all_taps = length;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        all_taps += response->filters[f].length;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        all_taps += response->firs[f].length;
     }
     BfStatus status = bf_check_length(length, error);
     if (status == BF_OK) {
         status = bf_memory_check((uint64_t)all_taps * sizeof(float), "the filter", error);
     }
     if (status == BF_OK) {
-        status = bf_response_add_filter(response, (uint64_t)length, error);
+        status = bf_response_add_fir(response, (uint64_t)length, error);
     }
     if (status == BF_OK) {
-        *taps = response->filters[response->filter_count - 1].taps;
+        *taps = response->firs[response->fir_count - 1].taps;
     }
     return status;
 }
@@ -65,12 +65,12 @@ double bf_bessel_i0(double x)
     return sum;
 }
 
-void bf_scale_filters(BfResponse* response, double gain)
+void bf_scale_firs(BfResponse* response, double gain)
 {
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfFilter filter = response->filters[f];
-        for (uint32_t t = 0; t < filter.length; ++t) {
-            filter.taps[t] = (float)(gain * filter.taps[t]);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        const BfFir fir = response->firs[f];
+        for (uint32_t t = 0; t < fir.length; ++t) {
+            fir.taps[t] = (float)(gain * fir.taps[t]);
         }
     }
 }
@@ -79,44 +79,44 @@ void bf_scale_filters(BfResponse* response, double gain)
 static BfStatus check_growth(const BfResponse* response, double added, BfError* error)
 {
     uint64_t taps = 0;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BF_TRY(bf_check_length(response->filters[f].length + added, error));
-        taps += response->filters[f].length + (uint64_t)added;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BF_TRY(bf_check_length(response->firs[f].length + added, error));
+        taps += response->firs[f].length + (uint64_t)added;
     }
     return bf_memory_check(taps * sizeof(float), "the filter", error);
 }
 
-BfStatus bf_delay_filters(BfResponse* response, double frames, BfError* error)
+BfStatus bf_delay_firs(BfResponse* response, double frames, BfError* error)
 {
     const BfStatus status = check_growth(response, frames, error);
-    for (uint32_t f = 0; status == BF_OK && frames > 0 && f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        const uint32_t length = filter->length + (uint32_t)frames;
+    for (uint32_t f = 0; status == BF_OK && frames > 0 && f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        const uint32_t length = fir->length + (uint32_t)frames;
         float* taps = calloc(length, sizeof *taps);
         if (!taps) {
             return BF_FAIL_MEMORY(error);
         }
-        memcpy(taps + (uint32_t)frames, filter->taps, filter->length * sizeof *taps);
-        bf_response_replace(response, filter, (BfFilter){taps, length});
+        memcpy(taps + (uint32_t)frames, fir->taps, fir->length * sizeof *taps);
+        bf_response_replace(response, fir, (BfFir){taps, length});
     }
     return status;
 }
 
 // Overlap-add, with the kernel's spectrum kept in `dft`. Each block starts and ends on a tap that
 // is not zero.
-static void convolve_into(BfDft* dft, uint32_t overlap, const BfFilter* filter, float* result)
+static void convolve_into(BfDft* dft, uint32_t overlap, const BfFir* fir, float* result)
 {
     const size_t block = dft->size - overlap;
-    for (size_t first = 0; first < filter->length;) {
-        if (filter->taps[first] == 0) {
+    for (size_t first = 0; first < fir->length;) {
+        if (fir->taps[first] == 0) {
             ++first;
             continue;
         }
-        size_t count = filter->length - first < block ? filter->length - first : block;
-        while (filter->taps[first + count - 1] == 0) {
+        size_t count = fir->length - first < block ? fir->length - first : block;
+        while (fir->taps[first + count - 1] == 0) {
             --count;
         }
-        bf_dft_forward_taps(dft, filter->taps + first, count);
+        bf_dft_forward_taps(dft, fir->taps + first, count);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             dft->bins[k] = bf_complex_product(dft->bins[k], dft->kept[k]);
         }
@@ -128,7 +128,7 @@ static void convolve_into(BfDft* dft, uint32_t overlap, const BfFilter* filter, 
     }
 }
 
-BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfError* error)
+BfStatus bf_convolve_firs(BfResponse* response, const BfFir* kernel, BfError* error)
 {
     const uint32_t overlap = kernel->length - 1;
     // Blocks of at least twice the kernel spend most of each transform on new taps.
@@ -144,18 +144,18 @@ BfStatus bf_convolve_filters(BfResponse* response, const BfFilter* kernel, BfErr
     }
     bf_dft_forward_taps(dft, kernel->taps, kernel->length);
     bf_dft_keep(dft);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        if (filter->length == 0) {
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        if (fir->length == 0) {
             continue;
         }
-        float* taps = calloc(filter->length + overlap, sizeof *taps);
+        float* taps = calloc(fir->length + overlap, sizeof *taps);
         if (!taps) {
             status = BF_FAIL_MEMORY(error);
             break;
         }
-        convolve_into(dft, overlap, filter, taps);
-        bf_response_replace(response, filter, (BfFilter){taps, filter->length + overlap});
+        convolve_into(dft, overlap, fir, taps);
+        bf_response_replace(response, fir, (BfFir){taps, fir->length + overlap});
     }
     bf_dft_free(dft);
     return status;
@@ -173,7 +173,7 @@ enum {
 BfStatus bf_delay_exactly(BfResponse* response, double frames, BfError* error)
 {
     if (fabs(frames - round(frames)) < NEGLIGIBLE) {
-        return bf_delay_filters(response, round(frames), error);
+        return bf_delay_firs(response, round(frames), error);
     }
     const double whole = floor(frames);
     float sinc[TAPS];
@@ -185,6 +185,6 @@ BfStatus bf_delay_exactly(BfResponse* response, double frames, BfError* error)
                           bf_bessel_i0(KAISER_BETA));
     }
     response->latency += (uint32_t)fmax(0, LEAD - whole);
-    BF_TRY(bf_convolve_filters(response, &(BfFilter){sinc, TAPS}, error));
-    return bf_delay_filters(response, fmax(0, whole - LEAD), error);
+    BF_TRY(bf_convolve_firs(response, &(BfFir){sinc, TAPS}, error));
+    return bf_delay_firs(response, fmax(0, whole - LEAD), error);
 }

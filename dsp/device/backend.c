@@ -194,8 +194,8 @@ static bool insists(const BfBuildRequest* request)
 static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* plan, BfError* error)
 {
     uint64_t bytes = plan->memory;
-    for (uint32_t f = 0; f < build->response->filter_count; ++f) {
-        bytes += build->response->filters[f].length * sizeof(float);
+    for (uint32_t f = 0; f < build->response->fir_count; ++f) {
+        bytes += build->response->firs[f].length * sizeof(float);
     }
     BfEngineOptions options = build->options;
     options.device = &remote->device;

@@ -178,7 +178,7 @@ void bf_ring_protect_input(const BfRing* ring)
 
 void bf_upload_describe(const BfFeed* feed, BfOrder* order)
 {
-    order->filter_count = feed->response.filter_count;
+    order->filter_count = feed->response.fir_count;
     order->path_count = feed->response.path_count;
     order->piece_count = feed->pieces.count;
     order->has_taps = feed->pieces.pieces != NULL;
@@ -194,7 +194,7 @@ void bf_upload_send(BfFeed* feed, BfSendFunction* send, void* context)
     bool goes_on = taps && send(context, response->paths, response->path_count * sizeof(BfPath)) &&
                    pieces->pieces &&
                    send(context, pieces->pieces, pieces->count * sizeof(BfPiece)) &&
-                   send(context, pieces->first_piece, response->filter_count * sizeof(uint32_t));
+                   send(context, pieces->first_piece, response->fir_count * sizeof(uint32_t));
     while (goes_on && feed->done < pieces->count) {
         const uint32_t left = pieces->count - feed->done;
         const uint32_t count = left < most ? left : most;
@@ -242,7 +242,7 @@ BfStatus bf_upload_open(BfUpload* upload, int socket, const BfOrder* order, BfEr
         .rate = order->rate,
         .inputs = order->inputs,
         .outputs = order->outputs,
-        .filter_count = order->filter_count,
+        .fir_count = order->filter_count,
         .path_count = order->path_count,
         .paths = receive_array(socket, order->path_count, sizeof(BfPath)),
     };

@@ -118,10 +118,10 @@ static BfStatus start_device(BfSupervisor* supervisor, BfWish wish, BfError* err
 {
     BfOpenclList list;
     BfOpenclList picked;
-    BfStatus status = replace_helper(supervisor, error);
-    status = status != BF_OK ? status : bf_helper_list(supervisor->helper, &list, error);
-    status = status != BF_OK ? status : bf_pick_devices(&list, wish, &picked, error);
-    return status != BF_OK ? status : open_first(supervisor, &picked, error);
+    BF_TRY(replace_helper(supervisor, error));
+    BF_TRY(bf_helper_list(supervisor->helper, &list, error));
+    BF_TRY(bf_pick_devices(&list, wish, &picked, error));
+    return open_first(supervisor, &picked, error);
 }
 
 // One helper's whole life. Called and left with `lock`.

@@ -1,7 +1,7 @@
 #include "dsp/engine/footprint.h"
 
 #include "dsp/base/arena.h"
-#include "dsp/cpu/convolver.h"
+#include "dsp/cpu/stage.h"
 #include "dsp/cpu/twiddle_store.h"
 #include "dsp/plan/costs.h"
 #include "dsp/plan/runs.h"

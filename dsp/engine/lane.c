@@ -164,7 +164,7 @@ BF_HOT const float* bf_lane_output(BfLane* lane, uint32_t frames)
         if (lane->cpu) {
             bf_cpu_executor_run_now(lane->cpu, lane->submitted);
         } else {
-            bf_convolver_run_job(lane->convolver, lane->submitted, lane->context->scratch);
+            bf_cpu_stage_run_job(lane->cpu_stage, lane->submitted, lane->context->scratch);
         }
     }
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
@@ -191,8 +191,8 @@ void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* fo
     if (lane->place == BF_PLACE_HEAD) {
         for (BfJobPhase phase = 0; phase < BF_JOB_OVERLAP; ++phase) {
             const BfItems items = {lane->submitted, phase, 0,
-                                   bf_convolver_items(lane->convolver, phase)};
-            bf_convolver_forecast(lane->convolver, &items, use, forecast);
+                                   bf_cpu_stage_items(lane->cpu_stage, phase)};
+            bf_cpu_stage_forecast(lane->cpu_stage, &items, use, forecast);
         }
         return;
     }
@@ -312,12 +312,12 @@ static bool make_cpu_side(BfLane* lane, const BfLaneSetup* setup)
     const BfCpuSetup cpu = {setup->response,   &lane->stage,    &lane->slots,
                             &context->kernels, &context->arena, setup->options->stagger};
     const bool is_shared = lane->place == BF_PLACE_THREADS || lane->place == BF_PLACE_DEVICE;
-    lane->convolver = bf_convolver_new(&cpu, is_shared ? setup->plan->workers + 1 : 1);
-    if (!lane->convolver || (lane->place == BF_PLACE_HEAD && !lane->stage.is_shared)) {
-        return lane->convolver != NULL;
+    lane->cpu_stage = bf_cpu_stage_new(&cpu, is_shared ? setup->plan->workers + 1 : 1);
+    if (!lane->cpu_stage || (lane->place == BF_PLACE_HEAD && !lane->stage.is_shared)) {
+        return lane->cpu_stage != NULL;
     }
     lane->cpu =
-        bf_cpu_executor_new(&cpu, lane->convolver, context->workers, pace_of(lane, setup->plan));
+        bf_cpu_executor_new(&cpu, lane->cpu_stage, context->workers, pace_of(lane, setup->plan));
     return lane->cpu != NULL;
 }
 
@@ -392,5 +392,5 @@ void bf_lane_destroy(BfLane* lane)
     if (lane->device) {
         lane->device->free(lane->device);
     }
-    bf_convolver_free(lane->convolver);
+    bf_cpu_stage_free(lane->cpu_stage);
 }

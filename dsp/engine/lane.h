@@ -4,7 +4,7 @@
 //   bf_lane_prepare(), write at bf_lane_input(), bf_lane_output(), bf_lane_advance().
 #pragma once
 
-#include "dsp/cpu/convolver.h"
+#include "dsp/cpu/stage.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/engine/bank.h"
 #include "dsp/engine/options.h"
@@ -44,8 +44,8 @@ typedef struct {
     uint64_t first_job;    // since the last reset
     uint64_t first_on_cpu; // earlier jobs are the device's
     BfLaneContext* context;
-    BfConvolver* convolver; // null on a device with no standby
-    BfExecutor* cpu;        // which runs it, in any stage but a head that is not shared
+    BfCpuStage* cpu_stage; // null on a device with no standby
+    BfExecutor* cpu;       // which runs it, in any stage but a head that is not shared
     BfSlots slots;
     BfStage stage;
     BfBank bank;

@@ -19,8 +19,8 @@ static bool has_device(const BfLane* lane)
 
 static void drop(BfLane* lane, uint32_t set, bool is_on_device)
 {
-    if (lane->convolver) {
-        bf_convolver_drop(lane->convolver, set);
+    if (lane->cpu_stage) {
+        bf_cpu_stage_drop(lane->cpu_stage, set);
     }
     if (is_on_device && has_device(lane)) {
         lane->device->drop(lane->device, set);
@@ -45,16 +45,16 @@ static BfStatus load(BfLane* lane, const BfResponse* response, Arrival* arrival,
     const uint32_t like = arrival->change == BF_CHANGE_PATHS ? lane->bank.newest : BF_NO_SET;
     arrival->set = bf_bank_vacancy(&lane->bank);
     BfStatus status = BF_OK;
-    if (lane->convolver) {
-        status = bf_convolver_load(lane->convolver, arrival->set, response, like, error);
+    if (lane->cpu_stage) {
+        status = bf_cpu_stage_load(lane->cpu_stage, arrival->set, response, like, error);
     }
     if (status != BF_OK || !has_device(lane) || lane->is_refused) {
         return status;
     }
     status = lane->device->load(lane->device, arrival->set, response, like,
-                                lane->convolver ? lane->refusal : error);
+                                lane->cpu_stage ? lane->refusal : error);
     arrival->is_on_device = status == BF_OK;
-    lane->is_refused = status != BF_OK && lane->convolver;
+    lane->is_refused = status != BF_OK && lane->cpu_stage;
     return lane->is_refused ? BF_OK : status;
 }
 

@@ -43,9 +43,9 @@ static Spread spread_about_peak(const BfResponse* response, double seconds)
     const uint32_t lag = (uint32_t)ceil(response->rate / TILT_HZ);
     double energies[3] = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter filter = response->filters[response->paths[p].filter];
-        for (uint32_t t = 0; t < filter.length; ++t) {
-            const double change = (double)filter.taps[t] - (t < lag ? 0 : filter.taps[t - lag]);
+        const BfFir fir = response->firs[response->paths[p].fir];
+        for (uint32_t t = 0; t < fir.length; ++t) {
+            const double change = (double)fir.taps[t] - (t < lag ? 0 : fir.taps[t - lag]);
             energies[(t >= peak - reach) + (t > peak + reach)] += change * change;
         }
     }
@@ -61,8 +61,8 @@ static bool is_lopsided(Spread spread)
 // Paths that are only delayed against each other put energy late too, so each is judged alone.
 static bool is_reverb(const BfResponse* response)
 {
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfResponse* alone = BF_BORROW(response->rate, &response->filters[f], 1);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        const BfResponse* alone = BF_BORROW(response->rate, &response->firs[f], 1);
         const Spread spread = spread_about_peak(alone, DIRECT_SECONDS);
         if (spread.late >= LEAST_LATE_SHARE && spread.early <= MOST_EARLY_OVER_LATE * spread.late &&
             bf_response_reverb_seconds(alone) > 0) {
@@ -72,7 +72,7 @@ static bool is_reverb(const BfResponse* response)
     return false;
 }
 
-static BfStatus sounds_like_cabinet(const BfFilter* filter, uint32_t rate, bool* is_cabinet,
+static BfStatus sounds_like_cabinet(const BfFir* fir, uint32_t rate, bool* is_cabinet,
                                     BfError* error)
 {
     enum {
@@ -90,9 +90,9 @@ static BfStatus sounds_like_cabinet(const BfFilter* filter, uint32_t rate, bool*
     for (int r = 0; r < RIPPLE_COUNT; ++r) {
         hz[r] = RIPPLES_FROM_HZ * exp2((double)r / RIPPLES_IN_OCTAVE);
     }
-    BF_TRY(bf_filter_spectrum_db(filter, rate, 1, centres, BAND_COUNT, bands, error));
-    BF_TRY(bf_filter_spectrum_db(filter, rate, 1.0 / RIPPLES_IN_OCTAVE, hz, RIPPLE_COUNT, fine,
-                                 error));
+    BF_TRY(bf_filter_spectrum_db(fir, rate, 1, centres, BAND_COUNT, bands, error));
+    BF_TRY(
+        bf_filter_spectrum_db(fir, rate, 1.0 / RIPPLES_IN_OCTAVE, hz, RIPPLE_COUNT, fine, error));
     double ripple = 0; // the mean distance from the line between a point's neighbours
     for (int r = 1; r + 1 < RIPPLE_COUNT; ++r) {
         ripple += fabsf(fine[r] - (fine[r - 1] + fine[r + 1]) / 2) / (RIPPLE_COUNT - 2);
@@ -112,12 +112,11 @@ BfStatus bf_response_character(const BfResponse* response, BfCharacter* characte
         *character = BF_CHARACTER_REVERB;
         return BF_OK;
     }
-    bool is_cabinet = response->filter_count > 0 &&
-                      response->filter_count <= MOST_CABINET_FILTERS &&
+    bool is_cabinet = response->fir_count > 0 && response->fir_count <= MOST_CABINET_FILTERS &&
                       is_lopsided(spread_about_peak(response, ATTACK_SECONDS));
     BfStatus status = BF_OK;
-    for (uint32_t f = 0; is_cabinet && status == BF_OK && f < response->filter_count; ++f) {
-        status = sounds_like_cabinet(&response->filters[f], response->rate, &is_cabinet, error);
+    for (uint32_t f = 0; is_cabinet && status == BF_OK && f < response->fir_count; ++f) {
+        status = sounds_like_cabinet(&response->firs[f], response->rate, &is_cabinet, error);
     }
     *character = is_cabinet && status == BF_OK ? BF_CHARACTER_CABINET : BF_CHARACTER_OTHER;
     return status;

@@ -27,35 +27,35 @@ typedef struct {
 
 // Paths are added before they are measured, so that a large matrix costs little more than a small
 // one. Odd and even inputs are kept apart, or the difference of a pair would read as silence.
-static bool add_paths(const BfResponse* response, uint32_t output, uint32_t parity, BfFilter* sum)
+static bool add_paths(const BfResponse* response, uint32_t output, uint32_t parity, BfFir* sum)
 {
     sum->length = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        const BfFilter* filter = &response->filters[path.filter];
+        const BfFir* fir = &response->firs[path.fir];
         if (path.output != output || path.input % 2 != parity) {
             continue;
         }
-        for (; sum->length < filter->length; ++sum->length) {
+        for (; sum->length < fir->length; ++sum->length) {
             sum->taps[sum->length] = 0;
         }
-        for (uint32_t t = 0; t < filter->length; ++t) {
-            sum->taps[t] += filter->taps[t];
+        for (uint32_t t = 0; t < fir->length; ++t) {
+            sum->taps[t] += fir->taps[t];
         }
     }
     return sum->length;
 }
 
-static double bass_gain(const BfFilter* filter, uint32_t rate)
+static double bass_gain(const BfFir* fir, uint32_t rate)
 {
     double db = BF_SILENCE_DB;
     for (int hz = BINFOLD_BASS_HZ; hz >= LOWEST_HZ; hz -= 10) {
-        db = fmax(db, bf_filter_gain_db(filter, rate, hz));
+        db = fmax(db, bf_filter_gain_db(fir, rate, hz));
     }
     return pow(10, db / 20);
 }
 
-static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFilter* sum,
+static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFir* sum,
                                Levels* levels, BinfoldBand* bands, BfError* error)
 {
     double power[THIRDS] = {0};
@@ -121,7 +121,7 @@ static void judge(const Levels* levels, uint32_t outputs, BinfoldBand* bands)
 BfStatus bf_response_bands(const BfResponse* response, BinfoldBand* bands, BfError* error)
 {
     Levels* levels = calloc(1, sizeof *levels);
-    BfFilter sum = {malloc((bf_response_length(response) + (size_t)1) * sizeof(float)), 0};
+    BfFir sum = {malloc((bf_response_length(response) + (size_t)1) * sizeof(float)), 0};
     BfStatus status = levels && sum.taps ? BF_OK : BF_FAIL_MEMORY(error);
     for (size_t b = 0; status == BF_OK && b < THIRDS; ++b) {
         levels->hz[b] = LOWEST_HZ * exp2((double)b / 3);

@@ -33,11 +33,11 @@ double bf_direct_sample(const BfResponse* response, const float* const* inputs, 
         if (path.output != output) {
             continue;
         }
-        const BfFilter filter = response->filters[path.filter];
+        const BfFir fir = response->firs[path.fir];
         const int64_t first = at < (int64_t)frames ? 0 : at - (int64_t)frames + 1;
-        const int64_t end = at < (int64_t)filter.length ? at + 1 : (int64_t)filter.length;
+        const int64_t end = at < (int64_t)fir.length ? at + 1 : (int64_t)fir.length;
         if (first < end) {
-            sum += window_sum(filter.taps + first, inputs[path.input] + (at - first), end - first);
+            sum += window_sum(fir.taps + first, inputs[path.input] + (at - first), end - first);
         }
     }
     return sum;

@@ -57,16 +57,16 @@ void bf_energies_destroy(BfEnergies* energies)
 }
 
 // The window over the taps that come before `end`.
-static double smooth_at(const double* window, const BfFilter* filter, size_t end)
+static double smooth_at(const double* window, const BfFir* fir, size_t end)
 {
     double sum = 0;
-    if (end < 2 * REACH || end > filter->length) {
-        for (size_t t = end > 2 * REACH ? end - 2 * REACH : 0; t < end && t < filter->length; ++t) {
-            sum += window[t + 2 * REACH - end] * filter->taps[t];
+    if (end < 2 * REACH || end > fir->length) {
+        for (size_t t = end > 2 * REACH ? end - 2 * REACH : 0; t < end && t < fir->length; ++t) {
+            sum += window[t + 2 * REACH - end] * fir->taps[t];
         }
         return sum;
     }
-    const float* taps = filter->taps + (end - 2 * REACH);
+    const float* taps = fir->taps + (end - 2 * REACH);
     double sums[LANES] = {0};
     for (size_t n = 0; n < 2 * REACH; n += LANES) {
         for (size_t lane = 0; lane < LANES; ++lane) {
@@ -79,11 +79,11 @@ static double smooth_at(const double* window, const BfFilter* filter, size_t end
     return sum;
 }
 
-static BfEnergyRow take_bass(const BfEnergies* energies, const BfFilter* filter)
+static BfEnergyRow take_bass(const BfEnergies* energies, const BfFir* fir)
 {
     BfDft* dft = energies->fine;
     for (size_t m = 0; m < dft->size; ++m) {
-        dft->samples[m] = smooth_at(energies->window, filter, m * STRIDE);
+        dft->samples[m] = smooth_at(energies->window, fir, m * STRIDE);
     }
     bf_dft_forward(dft);
     const double spacing = 1 / (double)(STRIDE * dft->size);
@@ -99,14 +99,14 @@ static BfEnergyRow take_bass(const BfEnergies* energies, const BfFilter* filter)
 
 // Leaves the first LAGS lags in the coarse transform's samples. Each block is correlated with
 // itself and with the next, whose place half a transform later turns every other bin's sign.
-static void autocorrelate(const BfEnergies* energies, const BfFilter* filter)
+static void autocorrelate(const BfEnergies* energies, const BfFir* fir)
 {
     BfDft* dft = energies->coarse;
     memset(dft->kept, 0, dft->bin_count * sizeof(BfComplex));
     memset(energies->sums, 0, dft->bin_count * sizeof(BfComplex));
-    for (size_t first = 0; first < filter->length; first += LAGS) {
-        const size_t left = filter->length - first;
-        bf_dft_forward_taps(dft, filter->taps + first, left < LAGS ? left : LAGS);
+    for (size_t first = 0; first < fir->length; first += LAGS) {
+        const size_t left = fir->length - first;
+        bf_dft_forward_taps(dft, fir->taps + first, left < LAGS ? left : LAGS);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const BfComplex bin = dft->bins[k];
             const BfComplex across = bf_complex_product(dft->kept[k], bin);
@@ -120,10 +120,10 @@ static void autocorrelate(const BfEnergies* energies, const BfFilter* filter)
     bf_dft_inverse(dft);
 }
 
-static BfEnergyRow take_rest(const BfEnergies* energies, const BfFilter* filter)
+static BfEnergyRow take_rest(const BfEnergies* energies, const BfFir* fir)
 {
     BfDft* dft = energies->coarse;
-    autocorrelate(energies, filter);
+    autocorrelate(energies, fir);
     dft->samples[LAGS] = 0;
     for (size_t lag = 1; lag < LAGS; ++lag) {
         dft->samples[lag] *= soft_edge((double)lag, LAST_LAG, LAST_LAG_WIDTH);
@@ -139,8 +139,8 @@ static BfEnergyRow take_rest(const BfEnergies* energies, const BfFilter* filter)
     return (BfEnergyRow){dft->samples, LAGS + 1, spacing};
 }
 
-void bf_energies_take(BfEnergies* energies, const BfFilter* filter)
+void bf_energies_take(BfEnergies* energies, const BfFir* fir)
 {
-    energies->bass = take_bass(energies, filter);
-    energies->rest = take_rest(energies, filter);
+    energies->bass = take_bass(energies, fir);
+    energies->rest = take_rest(energies, fir);
 }

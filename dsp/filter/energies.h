@@ -38,4 +38,4 @@ BfStatus bf_energies_init(BfEnergies* energies, uint32_t length, uint32_t rate, 
 void bf_energies_destroy(BfEnergies* energies);
 
 // Fills the rows, which last until the next call.
-void bf_energies_take(BfEnergies* energies, const BfFilter* filter);
+void bf_energies_take(BfEnergies* energies, const BfFir* fir);

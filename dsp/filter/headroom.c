@@ -22,12 +22,12 @@ typedef struct {
 } Sums;
 
 // In several lanes, so that no addition waits for the one before it.
-static Sums sums_of(const BfFilter* filter)
+static Sums sums_of(const BfFir* fir)
 {
     double magnitudes[LANES] = {0};
     double squares[LANES] = {0};
-    const size_t whole = filter->length - filter->length % LANES;
-    for (const float* taps = filter->taps; taps < filter->taps + whole; taps += LANES) {
+    const size_t whole = fir->length - fir->length % LANES;
+    for (const float* taps = fir->taps; taps < fir->taps + whole; taps += LANES) {
         for (size_t lane = 0; lane < LANES; ++lane) {
             magnitudes[lane] += fabs((double)taps[lane]);
             squares[lane] += (double)taps[lane] * taps[lane];
@@ -35,7 +35,7 @@ static Sums sums_of(const BfFilter* filter)
     }
     Sums sums = {0};
     for (size_t lane = 0; lane < LANES; ++lane) {
-        const double last = whole + lane < filter->length ? filter->taps[whole + lane] : 0;
+        const double last = whole + lane < fir->length ? fir->taps[whole + lane] : 0;
         sums.magnitudes += magnitudes[lane] + fabs(last);
         sums.squares += squares[lane] + last * last;
     }
@@ -52,9 +52,9 @@ static BfHeadroom measure_output(const BfResponse* response, uint32_t output, Bf
         if (response->paths[p].output != output) {
             continue;
         }
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
-        worst += sums_of(filter).magnitudes;
-        bf_dft_forward_taps(dft, filter->taps, filter->length);
+        const BfFir* fir = &response->firs[response->paths[p].fir];
+        worst += sums_of(fir).magnitudes;
+        bf_dft_forward_taps(dft, fir->taps, fir->length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             dft->kept[k].re += sqrt(bf_complex_power(dft->bins[k]));
             tone = dft->kept[k].re > tone ? dft->kept[k].re : tone;
@@ -79,14 +79,14 @@ BfStatus bf_response_headroom(const BfResponse* response, BfHeadroom* outputs, B
 // Fills in the sums of each filter, and returns the energy of the loudest output.
 static double survey(const BfResponse* response, Sums* sums)
 {
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        sums[f] = sums_of(&response->filters[f]);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        sums[f] = sums_of(&response->firs[f]);
     }
     double outputs[BF_MAX_CHANNELS] = {0};
     double loudest = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        outputs[path.output] += sums[path.filter].squares;
+        outputs[path.output] += sums[path.fir].squares;
         loudest = fmax(loudest, outputs[path.output]);
     }
     return loudest;
@@ -97,14 +97,14 @@ BfStatus bf_response_loud_gain(const BfResponse* response, double least_db, doub
 {
     const size_t padded = 2 * (size_t)bf_response_length(response);
     const size_t most = response->rate / QUICK_SPACING_HZ;
-    Sums* sums = calloc(response->filter_count + (size_t)1, sizeof *sums);
+    Sums* sums = calloc(response->fir_count + (size_t)1, sizeof *sums);
     if (!sums) {
         return BF_FAIL_MEMORY(error);
     }
     double power = survey(response, sums);
     BfDft* dft = NULL;
     BfStatus status = BF_OK;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
         const double bound = sums[f].magnitudes;
         if (bound * bound <= power || bf_power_db(bound * bound) < least_db) {
             continue;
@@ -113,7 +113,7 @@ BfStatus bf_response_loud_gain(const BfResponse* response, double least_db, doub
         if (status != BF_OK) {
             break;
         }
-        bf_dft_forward_taps(dft, response->filters[f].taps, response->filters[f].length);
+        bf_dft_forward_taps(dft, response->firs[f].taps, response->firs[f].length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const double bin = bf_complex_power(dft->bins[k]);
             power = bin > power ? bin : power;

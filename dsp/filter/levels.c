@@ -29,28 +29,28 @@ BfPeak bf_response_peak(const BfResponse* response)
 {
     BfPeak peak = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
-        for (uint32_t t = 0; t < filter->length; ++t) {
-            if (fabsf(filter->taps[t]) > fabsf(peak.value)) {
-                peak = (BfPeak){p, t, filter->taps[t]};
+        const BfFir* fir = &response->firs[response->paths[p].fir];
+        for (uint32_t t = 0; t < fir->length; ++t) {
+            if (fabsf(fir->taps[t]) > fabsf(peak.value)) {
+                peak = (BfPeak){p, t, fir->taps[t]};
             }
         }
     }
     return peak;
 }
 
-static double energy_between(const BfFilter* filter, uint32_t first, uint32_t end)
+static double energy_between(const BfFir* fir, uint32_t first, uint32_t end)
 {
     double energy = 0;
-    for (uint32_t t = first; t < end && t < filter->length; ++t) {
-        energy += (double)filter->taps[t] * filter->taps[t];
+    for (uint32_t t = first; t < end && t < fir->length; ++t) {
+        energy += (double)fir->taps[t] * fir->taps[t];
     }
     return energy;
 }
 
-double bf_filter_energy(const BfFilter* filter)
+double bf_filter_energy(const BfFir* fir)
 {
-    return energy_between(filter, 0, filter->length);
+    return energy_between(fir, 0, fir->length);
 }
 
 double bf_response_energy(const BfResponse* response)
@@ -60,8 +60,8 @@ double bf_response_energy(const BfResponse* response)
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        if (p == 0 || path.filter != response->paths[p - 1].filter) {
-            energy = bf_filter_energy(&response->filters[path.filter]);
+        if (p == 0 || path.fir != response->paths[p - 1].fir) {
+            energy = bf_filter_energy(&response->firs[path.fir]);
         }
         outputs[path.output] += energy;
         loudest = fmax(loudest, outputs[path.output]);
@@ -73,7 +73,7 @@ static double energy_of_paths(const BfResponse* response, uint32_t first, uint32
 {
     double energy = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        energy += energy_between(&response->filters[response->paths[p].filter], first, end);
+        energy += energy_between(&response->firs[response->paths[p].fir], first, end);
     }
     return energy;
 }
@@ -112,9 +112,9 @@ double bf_response_decay_seconds(const BfResponse* response)
 }
 
 // Whether the taps in the fitted part of the filter's decay cross zero often, and irregularly.
-static bool tail_is_noise(const BfFilter* filter)
+static bool tail_is_noise(const BfFir* fir)
 {
-    const double total = bf_filter_energy(filter);
+    const double total = bf_filter_energy(fir);
     const double from = total * pow(10, FIT_FROM_DB / 10);
     const double to = total * pow(10, FIT_TO_DB / 10);
     double left = total;
@@ -122,13 +122,13 @@ static bool tail_is_noise(const BfFilter* filter)
     double gaps = 0;
     double sum = 0;
     double squares = 0;
-    for (uint32_t t = 1; t < filter->length && left > to; ++t) {
-        const double before = filter->taps[t - 1];
+    for (uint32_t t = 1; t < fir->length && left > to; ++t) {
+        const double before = fir->taps[t - 1];
         left -= before * before;
-        if (left > from || (before < 0) == (filter->taps[t] < 0)) {
+        if (left > from || (before < 0) == (fir->taps[t] < 0)) {
             continue;
         }
-        const double crossing = t + before / (before - filter->taps[t]);
+        const double crossing = t + before / (before - fir->taps[t]);
         if (last > 0) {
             gaps += 1;
             sum += crossing - last;
@@ -143,31 +143,31 @@ static bool tail_is_noise(const BfFilter* filter)
 double bf_response_reverb_seconds(const BfResponse* response)
 {
     const double seconds = bf_response_decay_seconds(response);
-    for (uint32_t f = 0; seconds >= LEAST_REVERB_SECONDS && f < response->filter_count; ++f) {
-        if (tail_is_noise(&response->filters[f])) {
+    for (uint32_t f = 0; seconds >= LEAST_REVERB_SECONDS && f < response->fir_count; ++f) {
+        if (tail_is_noise(&response->firs[f])) {
             return seconds;
         }
     }
     return 0;
 }
 
-static BfColumn column_between(const BfFilter* filter, uint32_t first, uint32_t end)
+static BfColumn column_between(const BfFir* fir, uint32_t first, uint32_t end)
 {
-    const float start = end <= filter->length ? filter->taps[first] : 0;
+    const float start = end <= fir->length ? fir->taps[first] : 0;
     BfColumn column = {start, start, 0};
-    for (uint32_t t = first; t < end && t < filter->length; ++t) {
-        column.low = filter->taps[t] < column.low ? filter->taps[t] : column.low;
-        column.high = filter->taps[t] > column.high ? filter->taps[t] : column.high;
+    for (uint32_t t = first; t < end && t < fir->length; ++t) {
+        column.low = fir->taps[t] < column.low ? fir->taps[t] : column.low;
+        column.high = fir->taps[t] > column.high ? fir->taps[t] : column.high;
     }
-    column.level_db = (float)bf_power_db(energy_between(filter, first, end) / (end - first));
+    column.level_db = (float)bf_power_db(energy_between(fir, first, end) / (end - first));
     return column;
 }
 
-void bf_filter_columns(const BfFilter* filter, uint32_t frames, BfColumn* columns, uint32_t count)
+void bf_filter_columns(const BfFir* fir, uint32_t frames, BfColumn* columns, uint32_t count)
 {
     for (uint32_t c = 0; c < count; ++c) {
         const uint32_t first = (uint32_t)((uint64_t)frames * c / count);
         const uint32_t end = (uint32_t)((uint64_t)frames * (c + 1) / count);
-        columns[c] = column_between(filter, first, end > first ? end : first + 1);
+        columns[c] = column_between(fir, first, end > first ? end : first + 1);
     }
 }

@@ -21,7 +21,7 @@ typedef struct {
 BfPeak bf_response_peak(const BfResponse* response);
 
 // The sum of the squared taps: the power gain for white noise.
-double bf_filter_energy(const BfFilter* filter);
+double bf_filter_energy(const BfFir* fir);
 
 // The energy of the loudest output, which is the sum over the paths into it.
 double bf_response_energy(const BfResponse* response);
@@ -43,4 +43,4 @@ typedef struct {
 
 // Divides the first `frames` taps evenly among `count` columns. Each gets at least one tap, and
 // taps past the filter's end are zeros, so that paths of different lengths share one time axis.
-void bf_filter_columns(const BfFilter* filter, uint32_t frames, BfColumn* columns, uint32_t count);
+void bf_filter_columns(const BfFir* fir, uint32_t frames, BfColumn* columns, uint32_t count);

@@ -170,7 +170,7 @@ static double mean_level(const Patcher* patcher, uint32_t filter)
 static bool may_cut(const Patcher* patcher, const BfResponse* response, uint32_t filter,
                     uint32_t cut)
 {
-    find_change(patcher, response->filters[filter].taps, cut);
+    find_change(patcher, response->firs[filter].taps, cut);
     double energy = 0;
     for (uint32_t t = 0; t < cut + patcher->patch; ++t) {
         energy += patcher->change[t] * patcher->change[t];
@@ -185,10 +185,10 @@ static uint32_t longest_cut(const Patcher* patcher, const BfResponse* response)
 {
     const uint32_t step = 1 + patcher->ring / 320; // under a frame of the lower rate
     uint32_t cut = patcher->ring;
-    for (uint32_t f = 0, agreed = 0; agreed < response->filter_count && cut;) {
+    for (uint32_t f = 0, agreed = 0; agreed < response->fir_count && cut;) {
         if (may_cut(patcher, response, f, cut)) {
             ++agreed;
-            f = (f + 1) % response->filter_count;
+            f = (f + 1) % response->fir_count;
         } else {
             agreed = 0;
             cut -= step < cut ? step : cut;
@@ -197,21 +197,21 @@ static uint32_t longest_cut(const Patcher* patcher, const BfResponse* response)
     return cut;
 }
 
-static void trim(const Patcher* patcher, BfFilter* filter, uint32_t cut, double level)
+static void trim(const Patcher* patcher, BfFir* fir, uint32_t cut, double level)
 {
-    find_change(patcher, filter->taps, cut);
-    memmove(filter->taps, filter->taps + cut, (filter->length - cut) * sizeof *filter->taps);
-    filter->length -= cut;
+    find_change(patcher, fir->taps, cut);
+    memmove(fir->taps, fir->taps + cut, (fir->length - cut) * sizeof *fir->taps);
+    fir->length -= cut;
     for (uint32_t t = 0; t < patcher->patch; ++t) {
-        filter->taps[t] = (float)(filter->taps[t] + patcher->change[cut + t]);
+        fir->taps[t] = (float)(fir->taps[t] + patcher->change[cut + t]);
     }
     double dropped = 0;
     for (uint32_t t = 0; t < patcher->ring; ++t) {
-        dropped += fabsf(filter->taps[filter->length - 1]);
+        dropped += fabsf(fir->taps[fir->length - 1]);
         if (dropped > TAIL_ERROR * level) {
             break;
         }
-        --filter->length;
+        --fir->length;
     }
 }
 
@@ -219,7 +219,7 @@ BfStatus bf_trim_ring(BfResponse* response, uint32_t ring, uint32_t lower_rate, 
 {
     const size_t span = (size_t)ring + MOST_PATCH;
     Patcher* patcher = malloc(sizeof *patcher);
-    double* numbers = calloc(2 * span + response->filter_count, sizeof *numbers);
+    double* numbers = calloc(2 * span + response->fir_count, sizeof *numbers);
     if (!patcher || !numbers) {
         free(patcher);
         free(numbers);
@@ -232,12 +232,12 @@ BfStatus bf_trim_ring(BfResponse* response, uint32_t ring, uint32_t lower_rate, 
     patcher->change = numbers + span;
     patcher->energies = numbers + 2 * span;
     prepare(patcher);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        patcher->energies[f] = bf_filter_energy(&response->filters[f]);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        patcher->energies[f] = bf_filter_energy(&response->firs[f]);
     }
     const uint32_t cut = longest_cut(patcher, response);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        trim(patcher, &response->filters[f], cut, mean_level(patcher, f));
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        trim(patcher, &response->firs[f], cut, mean_level(patcher, f));
     }
     response->latency += ring - cut;
     free(numbers);

@@ -88,13 +88,13 @@ void bf_response_free(BfResponse* response)
     if (!response) {
         return;
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        if (!lies_in(response->store, response->filters[f].taps)) {
-            free(response->filters[f].taps);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        if (!lies_in(response->store, response->firs[f].taps)) {
+            free(response->firs[f].taps);
         }
     }
     bf_tap_store_leave(response->store);
-    free(response->filters);
+    free(response->firs);
     free(response->paths);
     free(response);
 }
@@ -106,40 +106,40 @@ static void* grow(void* items, uint32_t count, size_t item_size)
     return count & (count - 1) ? items : realloc(items, (count ? 2 * count : 1) * item_size);
 }
 
-BfStatus bf_response_add_taps(BfResponse* response, BfFilter filter, BfError* error)
+BfStatus bf_response_add_taps(BfResponse* response, BfFir fir, BfError* error)
 {
-    BfFilter* filters = grow(response->filters, response->filter_count, sizeof *filters);
-    if (!filters) {
+    BfFir* firs = grow(response->firs, response->fir_count, sizeof *firs);
+    if (!firs) {
         return BF_FAIL_MEMORY(error);
     }
-    response->filters = filters;
-    filters[response->filter_count++] = filter;
+    response->firs = firs;
+    firs[response->fir_count++] = fir;
     return BF_OK;
 }
 
-BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error)
+BfStatus bf_response_add_fir(BfResponse* response, uint64_t length, BfError* error)
 {
     if (length > BF_MAX_TAPS) {
         return BF_FAIL(error, BF_OVER_LIMIT, "a path of %" PRIu64 " taps is over the limit of %u",
                        length, BF_MAX_TAPS);
     }
-    const BfFilter filter = {calloc(length ? length : 1, sizeof(float)), (uint32_t)length};
-    const BfStatus status = filter.taps ? bf_response_add_taps(response, filter, error)
-                                        : (BfStatus)BF_FAIL_MEMORY(error);
+    const BfFir fir = {calloc(length ? length : 1, sizeof(float)), (uint32_t)length};
+    const BfStatus status =
+        fir.taps ? bf_response_add_taps(response, fir, error) : (BfStatus)BF_FAIL_MEMORY(error);
     if (status != BF_OK) {
-        free(filter.taps);
+        free(fir.taps);
     }
     return status;
 }
 
-void bf_response_replace(BfResponse* response, BfFilter* filter, BfFilter other)
+void bf_response_replace(BfResponse* response, BfFir* fir, BfFir other)
 {
-    if (lies_in(response->store, filter->taps)) {
-        advise(filter->taps, filter->length, MADV_DONTNEED); // gives the system its pages back
+    if (lies_in(response->store, fir->taps)) {
+        advise(fir->taps, fir->length, MADV_DONTNEED); // gives the system its pages back
     } else {
-        free(filter->taps);
+        free(fir->taps);
     }
-    *filter = other;
+    *fir = other;
 }
 
 BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)
@@ -157,11 +157,11 @@ BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError
 {
     BfStatus status =
         bf_response_new(original->rate, original->inputs, original->outputs, copy, error);
-    for (uint32_t f = 0; f < original->filter_count && status == BF_OK; ++f) {
-        const BfFilter* filter = &original->filters[f];
-        status = bf_response_add_filter(*copy, filter->length, error);
+    for (uint32_t f = 0; f < original->fir_count && status == BF_OK; ++f) {
+        const BfFir* fir = &original->firs[f];
+        status = bf_response_add_fir(*copy, fir->length, error);
         if (status == BF_OK) {
-            memcpy((*copy)->filters[f].taps, filter->taps, filter->length * sizeof *filter->taps);
+            memcpy((*copy)->firs[f].taps, fir->taps, fir->length * sizeof *fir->taps);
         }
     }
     for (uint32_t p = 0; p < original->path_count && status == BF_OK; ++p) {
@@ -182,16 +182,16 @@ uint32_t bf_response_length(const BfResponse* response)
 {
     uint32_t longest = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const uint32_t length = response->filters[response->paths[p].filter].length;
+        const uint32_t length = response->firs[response->paths[p].fir].length;
         longest = length > longest ? length : longest;
     }
     return longest;
 }
 
-uint32_t bf_filter_sounding_length(BfFilter filter)
+uint32_t bf_fir_sounding_length(BfFir fir)
 {
-    uint32_t length = filter.length;
-    while (length && filter.taps[length - 1] == 0.0F) {
+    uint32_t length = fir.length;
+    while (length && fir.taps[length - 1] == 0.0F) {
         --length;
     }
     return length;
@@ -201,8 +201,8 @@ uint32_t bf_response_sounding_length(const BfResponse* response)
 {
     uint32_t longest = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter filter = response->filters[response->paths[p].filter];
-        const uint32_t length = filter.length > longest ? bf_filter_sounding_length(filter) : 0;
+        const BfFir fir = response->firs[response->paths[p].fir];
+        const uint32_t length = fir.length > longest ? bf_fir_sounding_length(fir) : 0;
         longest = length > longest ? length : longest;
     }
     return longest;

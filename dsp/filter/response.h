@@ -1,4 +1,5 @@
-// A sparse matrix of FIR filters at one sample rate: y[o] = sum over i of x[i] * h[i][o].
+// A sparse matrix of FIRs, which users know as one filter, at one sample rate: y[o] = sum over i of
+// x[i] * h[i][o].
 #pragma once
 
 #include "dsp/base/status.h"
@@ -7,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// One block of taps that many filters lie in, so that a large file's samples need not be copied.
+// One block of taps that many FIRs lie in, so that a large file's samples need not be copied.
 // One thread at a time makes and ends its uses.
 typedef struct {
     size_t users;
@@ -24,13 +25,13 @@ void bf_tap_store_leave(BfTapStore* store);
 typedef struct {
     float* taps; // finite; a delay is leading zeros
     uint32_t length;
-} BfFilter;
+} BfFir;
 
-// Channels count from 0. Paths may share a filter, and then share its spectra too.
+// Channels count from 0. Paths may share an FIR, and then share its spectra too.
 typedef struct {
     uint32_t input;
     uint32_t output;
-    uint32_t filter;
+    uint32_t fir;
 } BfPath;
 
 typedef struct BfResponse {
@@ -40,19 +41,19 @@ typedef struct BfResponse {
     // Frames of the taps' own delay that count as latency (a linear-phase design, a resampler's
     // pre-ring, a declared delay). Front ends report or remove it; the engine ignores it.
     uint32_t latency;
-    uint32_t filter_count;
+    uint32_t fir_count;
     uint32_t path_count;
-    BfFilter* filters;
+    BfFir* firs;
     BfPath* paths; // at most one for each input and output
     // For a head that turns (dsp/spatial), one of these is set. Whoever plays the response turns
     // its first `harmonics` inputs against the head, or gives it other paths through the same
-    // filters.
+    // FIRs.
     uint32_t harmonics;
     bool is_routed;
     BfTapStore* store; // or null. Taps that do not lie there are an allocation of their own
 } BfResponse;
 
-// Filters of somebody else's as a response of one path, through the first. It lasts to the end of
+// FIRs of somebody else's as a response of one path, through the first. It lasts to the end of
 // the block, and is not to be freed.
 #define BF_BORROW(rate, taken, count)                                                              \
     (&(BfResponse){rate, 1, 1, 0, count, 1, taken, .paths = &(BfPath){0}})
@@ -70,15 +71,15 @@ void bf_response_free(BfResponse* response);
 // A copy with taps of its own.
 BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError* error);
 
-// Appends a filter of `length` zeros, at index `filter_count - 1`, for the caller to fill.
-BfStatus bf_response_add_filter(BfResponse* response, uint64_t length, BfError* error);
+// Appends an FIR of `length` zeros, at index `fir_count - 1`, for the caller to fill.
+BfStatus bf_response_add_fir(BfResponse* response, uint64_t length, BfError* error);
 
-// Appends `filter`, and then owns its taps: from malloc(), or a part of the store that no other
+// Appends `fir`, and then owns its taps: from malloc(), or a part of the store that no other
 // has.
-BfStatus bf_response_add_taps(BfResponse* response, BfFilter filter, BfError* error);
+BfStatus bf_response_add_taps(BfResponse* response, BfFir fir, BfError* error);
 
-// Frees the taps of one of its filters, which becomes `other`, with taps from malloc().
-void bf_response_replace(BfResponse* response, BfFilter* filter, BfFilter other);
+// Frees the taps of one of its FIRs, which becomes `other`, with taps from malloc().
+void bf_response_replace(BfResponse* response, BfFir* fir, BfFir other);
 
 // Appends a path. The caller sees to it that the indices exist and that the pair is new.
 BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error);
@@ -86,6 +87,6 @@ BfStatus bf_response_add_path(BfResponse* response, BfPath path, BfError* error)
 // Taps in the longest path; 0 with no paths.
 uint32_t bf_response_length(const BfResponse* response);
 
-// Taps up to the last that is not zero: in a filter, and in the longest path.
-uint32_t bf_filter_sounding_length(BfFilter filter);
+// Taps up to the last that is not zero: in an FIR, and in the longest path.
+uint32_t bf_fir_sounding_length(BfFir fir);
 uint32_t bf_response_sounding_length(const BfResponse* response);

@@ -12,7 +12,7 @@ enum {
 };
 
 // Taps are taken in blocks against one table of phasors, so that no tap waits for a rotation.
-static BfComplex gain_at(const BfFilter* filter, uint32_t rate, double hz)
+static BfComplex gain_at(const BfFir* fir, uint32_t rate, double hz)
 {
     const double angle = -2 * M_PI * hz / rate;
     const BfComplex step = {cos(angle), sin(angle)};
@@ -23,11 +23,11 @@ static BfComplex gain_at(const BfFilter* filter, uint32_t rate, double hz)
 
     BfComplex gain = {0, 0};
     BfComplex at_block = {1, 0};
-    for (uint32_t first = 0; first < filter->length; first += PHASOR_COUNT) {
+    for (uint32_t first = 0; first < fir->length; first += PHASOR_COUNT) {
         BfComplex block = {0, 0};
-        for (uint32_t k = 0; k < PHASOR_COUNT && first + k < filter->length; ++k) {
-            block.re += filter->taps[first + k] * phasors[k].re;
-            block.im += filter->taps[first + k] * phasors[k].im;
+        for (uint32_t k = 0; k < PHASOR_COUNT && first + k < fir->length; ++k) {
+            block.re += fir->taps[first + k] * phasors[k].re;
+            block.im += fir->taps[first + k] * phasors[k].im;
         }
         block = bf_complex_product(block, at_block);
         gain = (BfComplex){gain.re + block.re, gain.im + block.im};
@@ -36,9 +36,9 @@ static BfComplex gain_at(const BfFilter* filter, uint32_t rate, double hz)
     return gain;
 }
 
-double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz)
+double bf_filter_gain_db(const BfFir* fir, uint32_t rate, double hz)
 {
-    return bf_power_db(bf_complex_power(gain_at(filter, rate, hz)));
+    return bf_power_db(bf_complex_power(gain_at(fir, rate, hz)));
 }
 
 static BfComplex turned(BfComplex gain, double angle)
@@ -62,14 +62,13 @@ static BfBandGain band_mean(const BfDft* dft, double low, double high)
     return (BfBandGain){band.power / width, {band.mean.re / width, band.mean.im / width}};
 }
 
-BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency, double octaves,
+BfStatus bf_filter_bands(const BfFir* fir, uint32_t rate, uint32_t latency, double octaves,
                          const double* hz, size_t count, BfBandGain* bands, BfError* error)
 {
     BfDft* dft = NULL;
-    BF_TRY(bf_dft_new(filter->length > LEAST_TRANSFORM ? filter->length : LEAST_TRANSFORM, &dft,
-                      error));
-    for (size_t t = 0; t < filter->length; ++t) {
-        dft->samples[(t - latency) & (dft->size - 1)] = filter->taps[t];
+    BF_TRY(bf_dft_new(fir->length > LEAST_TRANSFORM ? fir->length : LEAST_TRANSFORM, &dft, error));
+    for (size_t t = 0; t < fir->length; ++t) {
+        dft->samples[(t - latency) & (dft->size - 1)] = fir->taps[t];
     }
     bf_dft_forward(dft);
 
@@ -83,7 +82,7 @@ BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency
         } else if (low >= 0 && high - low >= LEAST_BINS_IN_BAND) {
             bands[f] = band_mean(dft, low, high);
         } else {
-            const BfComplex gain = gain_at(filter, rate, hz[f]);
+            const BfComplex gain = gain_at(fir, rate, hz[f]);
             bands[f] = (BfBandGain){bf_complex_power(gain),
                                     turned(gain, 2 * M_PI * hz[f] * latency / rate)};
         }
@@ -92,14 +91,14 @@ BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency
     return BF_OK;
 }
 
-BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
-                               const double* hz, size_t count, float* db, BfError* error)
+BfStatus bf_filter_spectrum_db(const BfFir* fir, uint32_t rate, double octaves, const double* hz,
+                               size_t count, float* db, BfError* error)
 {
     BfBandGain* bands = calloc(count + 1, sizeof *bands);
     if (!bands) {
         return BF_FAIL_MEMORY(error);
     }
-    const BfStatus status = bf_filter_bands(filter, rate, 0, octaves, hz, count, bands, error);
+    const BfStatus status = bf_filter_bands(fir, rate, 0, octaves, hz, count, bands, error);
     for (size_t f = 0; f < count; ++f) {
         db[f] = (float)bf_power_db(bands[f].power);
     }
@@ -116,19 +115,19 @@ BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* hig
     const size_t padding = length < LEAST_TRANSFORM ? 3 * length + 1024 : 0;
     BfDft* dft = NULL;
     BF_TRY(bf_dft_new(length + padding, &dft, error));
-    bool* is_measured = calloc(response->filter_count + 1, sizeof *is_measured);
+    bool* is_measured = calloc(response->fir_count + 1, sizeof *is_measured);
     if (!is_measured) {
         bf_dft_free(dft);
         return BF_FAIL_MEMORY(error);
     }
     double most = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const uint32_t f = response->paths[p].filter;
+        const uint32_t f = response->paths[p].fir;
         if (is_measured[f]) {
             continue;
         }
         is_measured[f] = true;
-        bf_dft_forward_taps(dft, response->filters[f].taps, response->filters[f].length);
+        bf_dft_forward_taps(dft, response->firs[f].taps, response->firs[f].length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             if (bf_complex_power(dft->bins[k]) > most) {
                 most = bf_complex_power(dft->bins[k]);
@@ -196,13 +195,13 @@ static double weighted_mean_power(const BfDft* dft, uint32_t rate)
 
 // Taps that outlast the transform are added onto its start. Its bins are then still exact, though
 // fewer than the filter has, and so they are trusted for the colour but not for the energy.
-static double filter_power(BfDft* dft, const BfFilter* filter, uint32_t rate)
+static double filter_power(BfDft* dft, const BfFir* fir, uint32_t rate)
 {
     memset(dft->samples, 0, dft->size * sizeof *dft->samples);
     double energy = 0;
-    for (size_t first = 0; first < filter->length; first += dft->size) {
-        for (size_t t = 0; t < dft->size && first + t < filter->length; ++t) {
-            const double tap = filter->taps[first + t];
+    for (size_t first = 0; first < fir->length; first += dft->size) {
+        for (size_t t = 0; t < dft->size && first + t < fir->length; ++t) {
+            const double tap = fir->taps[first + t];
             dft->samples[t] += tap;
             energy += tap * tap;
         }
@@ -221,16 +220,16 @@ BfStatus bf_response_loudness(const BfResponse* response, double* lu, BfError* e
     const double whole = bf_response_length(response) + PADDING_SECONDS * rate;
     BfDft* dft = NULL;
     BF_TRY(bf_dft_new((size_t)fmin(whole, FOLD_SECONDS * rate), &dft, error));
-    double* powers = calloc(response->filter_count + 1, sizeof *powers);
+    double* powers = calloc(response->fir_count + 1, sizeof *powers);
     if (!powers) {
         bf_dft_free(dft);
         return BF_FAIL_MEMORY(error);
     }
     double power = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const uint32_t f = response->paths[p].filter;
+        const uint32_t f = response->paths[p].fir;
         if (powers[f] == 0) {
-            powers[f] = filter_power(dft, &response->filters[f], rate);
+            powers[f] = filter_power(dft, &response->firs[f], rate);
         }
         power += powers[f];
     }

@@ -10,14 +10,14 @@
 #include <stdint.h>
 
 // The exact gain at one frequency, by one pass over the taps.
-double bf_filter_gain_db(const BfFilter* filter, uint32_t rate, double hz);
+double bf_filter_gain_db(const BfFir* fir, uint32_t rate, double hz);
 
 // The gain at each of `count` frequencies: the mean power in a band `octaves` wide around each. A
 // reverb wants about 1/6 to be legible. Where a band is too narrow for the filter to vary in it,
 // and always for 0 octaves, this is the exact gain. Frequencies past half the rate get
 // BF_SILENCE_DB. It allocates, and takes some tens of milliseconds for 10 s of taps.
-BfStatus bf_filter_spectrum_db(const BfFilter* filter, uint32_t rate, double octaves,
-                               const double* hz, size_t count, float* db, BfError* error);
+BfStatus bf_filter_spectrum_db(const BfFir* fir, uint32_t rate, double octaves, const double* hz,
+                               size_t count, float* db, BfError* error);
 
 typedef struct {
     double power;
@@ -25,7 +25,7 @@ typedef struct {
 } BfBandGain;
 
 // The same bands, not in dB. Phases are against the input delayed by `latency` frames.
-BfStatus bf_filter_bands(const BfFilter* filter, uint32_t rate, uint32_t latency, double octaves,
+BfStatus bf_filter_bands(const BfFir* fir, uint32_t rate, uint32_t latency, double octaves,
                          const double* hz, size_t count, BfBandGain* bands, BfError* error);
 
 // The highest gain of any path at any frequency.

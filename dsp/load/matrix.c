@@ -116,18 +116,18 @@ BfStatus bf_matrix_settle_inputs(BfLoader* loader, BfMatrix* matrix, const char*
 
 const BfTerm* bf_terms_of_filters(BfLoader* loader, const BfResponse* response)
 {
-    BfTerm* terms = bf_loader_take(loader, response->filter_count, sizeof *terms);
-    for (uint32_t f = 0; terms && f < response->filter_count; ++f) {
-        const BfFilter* filter = &response->filters[f];
-        float* taps = bf_loader_take(loader, filter->length, sizeof *taps);
+    BfTerm* terms = bf_loader_take(loader, response->fir_count, sizeof *terms);
+    for (uint32_t f = 0; terms && f < response->fir_count; ++f) {
+        const BfFir* fir = &response->firs[f];
+        float* taps = bf_loader_take(loader, fir->length, sizeof *taps);
         if (!taps) {
             return NULL;
         }
         terms[f] = (BfTerm){.rate = response->rate,
-                            .length = filter->length,
+                            .length = fir->length,
                             .latency = response->latency,
                             .gain = 1,
-                            .taps = memcpy(taps, filter->taps, filter->length * sizeof *taps)};
+                            .taps = memcpy(taps, fir->taps, fir->length * sizeof *taps)};
     }
     return terms;
 }

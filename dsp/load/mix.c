@@ -309,7 +309,7 @@ static bool is_at_rate(const Mixer* mixer, const BfTerm* term, uint32_t rate)
 
 // Sums the terms at `rate` and resamples them as one, which keeps their delays exact.
 static BfStatus add_resampled(const Mixer* mixer, const BfEntry* entries, uint32_t rate,
-                              const BfFilter* filter)
+                              const BfFir* fir)
 {
     uint64_t first = UINT64_MAX;
     uint64_t end = 0;
@@ -329,8 +329,8 @@ static BfStatus add_resampled(const Mixer* mixer, const BfEntry* entries, uint32
         }
     }
     const BfTimedTaps from = {sum, end - first, (int64_t)first, rate};
-    const BfTimedTaps to = {filter->taps, filter->length,
-                            -(int64_t)mixer->ring - (int64_t)mixer->latency, mixer->rate};
+    const BfTimedTaps to = {fir->taps, fir->length, -(int64_t)mixer->ring - (int64_t)mixer->latency,
+                            mixer->rate};
     const BfStatus status = bf_resample_add(&from, &to, mixer->loader->error);
     free(sum);
     return status;
@@ -355,29 +355,28 @@ static BfStatus make_filter(const Mixer* mixer, uint32_t recipe, BfResponse* res
     if (mixer->store) {
         const BfTerm* term = &mixer->recipes.entries[recipe]->term;
         float* taps = mixer->store->taps + (term->taps - mixer->store->taps);
-        return bf_response_add_taps(response, (BfFilter){taps, term->length}, mixer->loader->error);
+        return bf_response_add_taps(response, (BfFir){taps, term->length}, mixer->loader->error);
     }
-    BfStatus status =
-        bf_response_add_filter(response, mixer->lengths[recipe], mixer->loader->error);
+    BfStatus status = bf_response_add_fir(response, mixer->lengths[recipe], mixer->loader->error);
     if (status != BF_OK) {
         return status;
     }
-    const BfFilter* filter = &response->filters[recipe];
+    const BfFir* fir = &response->firs[recipe];
     const BfEntry* entries = mixer->recipes.entries[recipe];
     for (const BfEntry* entry = entries; entry; entry = entry->next) {
         const BfTerm* term = &entry->term;
         const uint32_t copied = recipe_of(copied_by(&mixer->recipes, term));
         if (is_at_rate(mixer, term, mixer->rate)) {
-            add_term(filter->taps + mixer->ring + (mixer->latency - term->latency) + term->delay,
+            add_term(fir->taps + mixer->ring + (mixer->latency - term->latency) + term->delay,
                      term);
         } else if (copied != NO_RECIPE) {
-            const BfFilter* source = &response->filters[copied];
-            add_scaled(filter->taps, source->taps, source->length, 1);
+            const BfFir* source = &response->firs[copied];
+            add_scaled(fir->taps, source->taps, source->length, 1);
         }
     }
     for (uint32_t rate = next_rate(mixer, entries, 0); rate && status == BF_OK;
          rate = next_rate(mixer, entries, rate)) {
-        status = add_resampled(mixer, entries, rate, filter);
+        status = add_resampled(mixer, entries, rate, fir);
     }
     return status;
 }
@@ -387,8 +386,8 @@ static BfStatus add_paths(const Mixer* mixer, BfResponse* response)
     BfStatus status = BF_OK;
     for (uint32_t p = 0; p < response->inputs * response->outputs && status == BF_OK; ++p) {
         BfPath path = {.input = p / response->outputs, .output = p % response->outputs};
-        path.filter = recipe_of(node_at(&mixer->recipes, path.input, path.output));
-        if (path.filter != NO_RECIPE) {
+        path.fir = recipe_of(node_at(&mixer->recipes, path.input, path.output));
+        if (path.fir != NO_RECIPE) {
             status = bf_response_add_path(response, path, mixer->loader->error);
         }
     }
@@ -398,9 +397,9 @@ static BfStatus add_paths(const Mixer* mixer, BfResponse* response)
 static BfStatus check_finite(const BfResponse* response, BfError* error)
 {
     bool is_finite = true;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        for (uint32_t t = 0; t < response->filters[f].length; ++t) {
-            is_finite &= isfinite(response->filters[f].taps[t]) != 0;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        for (uint32_t t = 0; t < response->firs[f].length; ++t) {
+            is_finite &= isfinite(response->firs[f].taps[t]) != 0;
         }
     }
     return is_finite ? BF_OK

@@ -66,7 +66,7 @@ static uint64_t drop_unfed(BfSeries* series, uint32_t inputs)
         for (uint32_t p = 0; p < step->path_count; ++p) {
             const BfPath path = step->paths[p];
             if (lengths[path.input]) {
-                const uint64_t length = lengths[path.input] + step->filters[path.filter].length - 1;
+                const uint64_t length = lengths[path.input] + step->firs[path.fir].length - 1;
                 after[path.output] = length > after[path.output] ? length : after[path.output];
                 longest = length > longest ? length : longest;
                 step->paths[kept++] = path;
@@ -96,8 +96,8 @@ static int compare_paths(const void* first, const void* second)
 {
     const BfPath* a = first;
     const BfPath* b = second;
-    const uint64_t keys[] = {(uint64_t)a->filter << 32 | a->input << 16 | a->output,
-                             (uint64_t)b->filter << 32 | b->input << 16 | b->output};
+    const uint64_t keys[] = {(uint64_t)a->fir << 32 | a->input << 16 | a->output,
+                             (uint64_t)b->fir << 32 | b->input << 16 | b->output};
     return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
@@ -111,8 +111,8 @@ static uint64_t meet(Product* product, const BfPath** path)
         product->products[product->met[--product->met_count]].length = 0;
     }
     uint64_t ways = 0;
-    for (const uint32_t kernel = (*path)->filter;
-         *path < second->paths + second->path_count && (*path)->filter == kernel; ++*path) {
+    for (const uint32_t kernel = (*path)->fir;
+         *path < second->paths + second->path_count && (*path)->fir == kernel; ++*path) {
         for (uint32_t i = 0; i < inputs; ++i) {
             const uint32_t number = product->filter_into[(*path)->input * inputs + i];
             ways += number != 0;
@@ -127,7 +127,7 @@ static uint64_t meet(Product* product, const BfPath** path)
 
 // A kernel of one tap that is not zero, as a gain, a delay or a channel that passes, is applied
 // exactly and needs no convolution.
-static bool is_one_tap(const BfFilter* kernel)
+static bool is_one_tap(const BfFir* kernel)
 {
     uint32_t zeros = 0;
     while (zeros < kernel->length && kernel->taps[zeros] == 0) {
@@ -142,7 +142,7 @@ static BfStatus check_limits(Product* product)
     uint64_t ways = 0;
     uint64_t taps = 0;
     for (const BfPath* path = second->paths; path < second->paths + second->path_count;) {
-        const BfFilter* kernel = &second->filters[path->filter];
+        const BfFir* kernel = &second->firs[path->fir];
         ways += meet(product, &path);
         for (uint32_t m = 0, count = is_one_tap(kernel) ? 0 : product->met_count; m < count; ++m) {
             taps += product->plain[product->met[m]].length + kernel->length;
@@ -157,21 +157,21 @@ static BfStatus check_limits(Product* product)
     return bf_loader_afford(product->loader, 3 * taps * sizeof(float));
 }
 
-static BfStatus convolve_met(const Product* product, const BfFilter* kernel)
+static BfStatus convolve_met(const Product* product, const BfFir* kernel)
 {
     BfLoader* loader = product->loader;
     BfResponse* part = NULL;
     BfStatus status = bf_response_new(product->first->rate, 1, 1, &part, loader->error);
     for (uint32_t m = 0; m < product->met_count && status == BF_OK; ++m) {
         const BfTerm* term = &product->plain[product->met[m]];
-        status = bf_response_add_filter(part, term->length, loader->error);
+        status = bf_response_add_fir(part, term->length, loader->error);
         if (status == BF_OK) {
-            memcpy(part->filters[m].taps, term->taps, term->length * sizeof *term->taps);
+            memcpy(part->firs[m].taps, term->taps, term->length * sizeof *term->taps);
             // The longest path sets the size of the transform.
-            status = bf_response_add_path(part, (BfPath){.filter = m}, loader->error);
+            status = bf_response_add_path(part, (BfPath){.fir = m}, loader->error);
         }
     }
-    status = status != BF_OK ? status : bf_convolve_filters(part, kernel, loader->error);
+    status = status != BF_OK ? status : bf_convolve_firs(part, kernel, loader->error);
     const BfTerm* terms = status != BF_OK ? NULL : bf_terms_of_filters(loader, part);
     for (uint32_t m = 0; terms && m < product->met_count; ++m) {
         product->products[product->met[m]] = terms[m];
@@ -184,7 +184,7 @@ static BfStatus convolve_met(const Product* product, const BfFilter* kernel)
 static BfStatus apply_kernel(Product* product, const BfPath** path)
 {
     const BfPath* out = *path;
-    const BfFilter* kernel = &product->second->filters[out->filter];
+    const BfFir* kernel = &product->second->firs[out->fir];
     const uint32_t inputs = product->first->inputs;
     const bool is_tap = is_one_tap(kernel);
     meet(product, path);
@@ -213,7 +213,7 @@ static BfStatus multiply(BfLoader* loader, const BfResponse* first, BfResponse* 
 {
     matrix->inputs = first->inputs;
     matrix->outputs = second->outputs;
-    BfTerm* plain = bf_loader_take(loader, first->filter_count, sizeof *plain);
+    BfTerm* plain = bf_loader_take(loader, first->fir_count, sizeof *plain);
     Product product = {
         loader,
         first,
@@ -221,18 +221,18 @@ static BfStatus multiply(BfLoader* loader, const BfResponse* first, BfResponse* 
         matrix,
         .filter_into = bf_loader_take(loader, first->inputs, first->outputs * sizeof(uint32_t)),
         .plain = plain,
-        .products = bf_loader_take(loader, first->filter_count, sizeof(BfTerm)),
-        .met = bf_loader_take(loader, first->filter_count, sizeof(uint32_t)),
+        .products = bf_loader_take(loader, first->fir_count, sizeof(BfTerm)),
+        .met = bf_loader_take(loader, first->fir_count, sizeof(uint32_t)),
     };
     if (!plain || !product.filter_into || !product.products || !product.met) {
         return loader->refusal;
     }
     for (uint32_t p = 0; p < first->path_count; ++p) {
         const BfPath path = first->paths[p];
-        const BfFilter* filter = &first->filters[path.filter];
-        product.filter_into[path.output * first->inputs + path.input] = path.filter + 1;
-        plain[path.filter] = (BfTerm){
-            .rate = first->rate, .length = filter->length, .gain = 1, .taps = filter->taps};
+        const BfFir* fir = &first->firs[path.fir];
+        product.filter_into[path.output * first->inputs + path.input] = path.fir + 1;
+        plain[path.fir] =
+            (BfTerm){.rate = first->rate, .length = fir->length, .gain = 1, .taps = fir->taps};
     }
     if (!second->path_count) {
         return BF_OK;
@@ -260,8 +260,8 @@ static BfStatus extend(BfLoader* loader, BfResponse** product, BfResponse* step,
     bf_response_free(*product);
     *product = longer;
     bf_loader_release(loader, mark);
-    for (uint32_t f = 0; status == BF_OK && is_last && f < longer->filter_count; ++f) {
-        status = bf_loader_reserve(loader, longer->filters[f].length * sizeof(float));
+    for (uint32_t f = 0; status == BF_OK && is_last && f < longer->fir_count; ++f) {
+        status = bf_loader_reserve(loader, longer->firs[f].length * sizeof(float));
     }
     return status;
 }

@@ -125,11 +125,8 @@ BfStatus bf_sound_finish(BfLoader* loader, BfSound* sound)
                 "%s: the file says that it is at %u Hz, so the given rate of %u Hz does not apply",
                 sound->file.path, sound->rate, given_rate);
     }
-    BfStatus status = sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK;
-    status = status != BF_OK ? status : check_taps(loader, sound);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(sound->rate ? bf_check_rate(sound->rate, loader->error) : BF_OK);
+    BF_TRY(check_taps(loader, sound));
     share_equal_channels(sound);
     return bf_loader_add_source(loader, (BinfoldFile){.path = sound->file.path,
                                                       .format = sound->format,

@@ -17,13 +17,13 @@ BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* e
     uint32_t state = 1;
     BfStatus status = bf_response_new(BF_NOISE_RATE, shape.inputs, shape.outputs, response, error);
     for (uint32_t pair = 0; pair < shape.inputs * shape.outputs && status == BF_OK; ++pair) {
-        const BfPath path = {pair % shape.inputs, pair / shape.inputs, (*response)->filter_count};
+        const BfPath path = {pair % shape.inputs, pair / shape.inputs, (*response)->fir_count};
         if (!shape.dense && path.input != path.output) {
             continue;
         }
-        status = bf_response_add_filter(*response, shape.taps, error);
+        status = bf_response_add_fir(*response, shape.taps, error);
         if (status == BF_OK) {
-            bf_fill_noise((*response)->filters[path.filter].taps, shape.taps, &state);
+            bf_fill_noise((*response)->firs[path.fir].taps, shape.taps, &state);
             status = bf_response_add_path(*response, path, error);
         }
     }

@@ -13,20 +13,20 @@ typedef struct {
     uint32_t count;
 } Overlap;
 
-static Overlap overlap_between(BfFilter filter, int64_t start, int64_t end)
+static Overlap overlap_between(BfFir fir, int64_t start, int64_t end)
 {
     const int64_t first = start > 0 ? start : 0;
-    end = end < filter.length ? end : filter.length;
+    end = end < fir.length ? end : fir.length;
     if (first >= end) {
-        return (Overlap){filter.taps, 0, 0};
+        return (Overlap){fir.taps, 0, 0};
     }
-    return (Overlap){filter.taps + first, (uint32_t)(first - start), (uint32_t)(end - first)};
+    return (Overlap){fir.taps + first, (uint32_t)(first - start), (uint32_t)(end - first)};
 }
 
 static Overlap overlap_of(const BfResponse* response, const BfStage* stage, BfPiece piece)
 {
     const int64_t start = stage->first_tap + (int64_t)piece.partition * stage->block;
-    return overlap_between(response->filters[piece.filter], start, start + stage->block);
+    return overlap_between(response->firs[piece.filter], start, start + stage->block);
 }
 
 void bf_piece_taps(const BfResponse* response, const BfStage* stage, BfPiece piece, float* taps)
@@ -51,9 +51,9 @@ static bool is_silent(Overlap overlap)
     return true;
 }
 
-static uint32_t partitions_reached(const BfStage* stage, BfFilter filter)
+static uint32_t partitions_reached(const BfStage* stage, BfFir fir)
 {
-    const int64_t taps = (int64_t)filter.length - stage->first_tap;
+    const int64_t taps = (int64_t)fir.length - stage->first_tap;
     const int64_t reached = taps > 0 ? (taps + stage->block - 1) / stage->block : 0;
     return reached < stage->partitions ? (uint32_t)reached : stage->partitions;
 }
@@ -65,7 +65,7 @@ static void add_pieces(BfPieces* pieces, const BfResponse* response, const BfSta
         return;
     }
     pieces->first_piece[filter] = pieces->count;
-    const uint32_t reached = partitions_reached(stage, response->filters[filter]);
+    const uint32_t reached = partitions_reached(stage, response->firs[filter]);
     for (BfPiece piece = {filter, 0}; piece.partition < reached; ++piece.partition) {
         if (!is_silent(overlap_of(response, stage, piece))) {
             pieces->pieces[pieces->count++] = piece;
@@ -77,10 +77,10 @@ BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfSt
                         BfError* error)
 {
     size_t most = 1;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        most += partitions_reached(stage, response->filters[f]);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        most += partitions_reached(stage, response->firs[f]);
     }
-    const size_t index_bytes = ((size_t)response->filter_count + 1) * sizeof(uint32_t);
+    const size_t index_bytes = ((size_t)response->fir_count + 1) * sizeof(uint32_t);
     *pieces = (BfPieces){calloc(most, sizeof(BfPiece)), malloc(index_bytes), 0};
     if (!pieces->pieces || !pieces->first_piece) {
         bf_pieces_destroy(pieces);
@@ -88,9 +88,9 @@ BfStatus bf_pieces_init(BfPieces* pieces, const BfResponse* response, const BfSt
     }
     memset(pieces->first_piece, 0xff, index_bytes);
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        add_pieces(pieces, response, stage, response->paths[p].filter);
+        add_pieces(pieces, response, stage, response->paths[p].fir);
     }
-    for (uint32_t f = 0; stage->is_movable && f < response->filter_count; ++f) {
+    for (uint32_t f = 0; stage->is_movable && f < response->fir_count; ++f) {
         add_pieces(pieces, response, stage, f);
     }
     return BF_OK;
@@ -106,8 +106,8 @@ void bf_pieces_destroy(BfPieces* pieces)
 void bf_runs_add(BfRuns* runs, BfPath path, const BfPieces* pieces)
 {
     BfRun run = {0};
-    for (uint32_t s = pieces->first_piece[path.filter];
-         s < pieces->count && pieces->pieces[s].filter == path.filter; ++s) {
+    for (uint32_t s = pieces->first_piece[path.fir];
+         s < pieces->count && pieces->pieces[s].filter == path.fir; ++s) {
         const uint32_t partition = pieces->pieces[s].partition;
         if (!run.count || run.count == BF_MAX_RUN || run.partition + run.count != partition) {
             run = (BfRun){path.input, partition, 0, s};
@@ -154,7 +154,7 @@ void bf_runs_destroy(BfRuns* runs)
     *runs = (BfRuns){0};
 }
 
-static bool have_same_taps(const BfStage* stage, BfFilter a, BfFilter b)
+static bool have_same_taps(const BfStage* stage, BfFir a, BfFir b)
 {
     const int64_t end = stage->first_tap + (int64_t)stage->partitions * stage->block;
     const Overlap in_a = overlap_between(a, stage->first_tap, end);
@@ -171,11 +171,11 @@ static bool have_same_taps(const BfStage* stage, BfFilter a, BfFilter b)
 
 BfChange bf_stage_change(const BfStage* stage, const BfResponse* before, const BfResponse* after)
 {
-    if (before->filter_count != after->filter_count) {
+    if (before->fir_count != after->fir_count) {
         return BF_CHANGE_TAPS;
     }
-    for (uint32_t f = 0; before->filters != after->filters && f < after->filter_count; ++f) {
-        if (!have_same_taps(stage, before->filters[f], after->filters[f])) {
+    for (uint32_t f = 0; before->firs != after->firs && f < after->fir_count; ++f) {
+        if (!have_same_taps(stage, before->firs[f], after->firs[f])) {
             return BF_CHANGE_TAPS;
         }
     }

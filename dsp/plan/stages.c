@@ -11,18 +11,18 @@ static void tally(uint32_t* all, uint32_t* past, uint32_t length, uint32_t count
 }
 
 // A filter of a movable engine may grow by `growth` taps, and may come to sound anywhere.
-static void add_filter(BfDimensions* dimensions, BfFilter filter, uint32_t users, uint32_t growth)
+static void add_filter(BfDimensions* dimensions, BfFir fir, uint32_t users, uint32_t growth)
 {
     if (!users) {
-        dimensions->idle_taps += dimensions->reach ? filter.length : 0;
+        dimensions->idle_taps += dimensions->reach ? fir.length : 0;
         return;
     }
-    const uint32_t length = bf_filter_sounding_length(filter) + growth;
+    const uint32_t length = bf_fir_sounding_length(fir) + growth;
     if (length == 0) {
         return;
     }
     uint32_t lead = 0;
-    while (lead < dimensions->lead && filter.taps[lead] == 0.0F) {
+    while (lead < dimensions->lead && fir.taps[lead] == 0.0F) {
         ++lead;
     }
     dimensions->lead = lead;
@@ -45,16 +45,16 @@ static BfDimensions measure(const BfResponse* response, uint32_t reach)
     enum {
         BATCH = 1024
     };
-    for (uint32_t first = 0; first < response->filter_count; first += BATCH) {
+    for (uint32_t first = 0; first < response->fir_count; first += BATCH) {
         uint32_t users[BATCH] = {0};
         for (uint32_t p = 0; p < response->path_count; ++p) {
-            const uint32_t index = response->paths[p].filter - first;
+            const uint32_t index = response->paths[p].fir - first;
             if (index < BATCH) {
                 ++users[index];
             }
         }
-        for (uint32_t f = first; f < first + BATCH && f < response->filter_count; ++f) {
-            add_filter(&dimensions, response->filters[f], users[f - first], growth);
+        for (uint32_t f = first; f < first + BATCH && f < response->fir_count; ++f) {
+            add_filter(&dimensions, response->firs[f], users[f - first], growth);
         }
     }
     dimensions.lead = dimensions.length ? dimensions.lead : 0;
@@ -68,8 +68,8 @@ BfDimensions bf_dimensions_of(const BfResponse* response)
 
 BfDimensions bf_dimensions_to_move(const BfResponse* response, uint32_t reach)
 {
-    for (uint32_t f = 0; reach && f < response->filter_count; ++f) {
-        const uint32_t length = bf_filter_sounding_length(response->filters[f]);
+    for (uint32_t f = 0; reach && f < response->fir_count; ++f) {
+        const uint32_t length = bf_fir_sounding_length(response->firs[f]);
         reach = length > reach ? length : reach;
     }
     return measure(response, reach > 1 ? reach : 0);

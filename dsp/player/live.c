@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-#define CORRECTIONS_PER_SECOND 100U // at most: each costs about as much as a short call
-#define JUMP_DB 12.0                // of a shelf or of the correction; see BfTuning
+#define MAKEUPS_PER_SECOND 100U // at most: each costs about as much as a short call
+#define JUMP_DB 12.0            // of a shelf or of the make-up gain; see BfTuning
 
 // The low bits of a tuning's kind say which of its two filters are on. A slope is in the rest.
 enum {
@@ -24,7 +24,7 @@ struct BfLive {
     uint64_t quiet; // frames of silence in, lately
 
     BfCuts cuts;
-    const BfCorrection* correction;
+    const BfMakeup* makeup;
     bool are_cuts_new;
     uint32_t cuts_wait; // frames before they may be corrected again
 
@@ -44,14 +44,14 @@ static double to_hz(double octaves, uint32_t rate)
     return fmin(exp2(octaves), BF_HIGHEST_TONE * rate);
 }
 
-// The correction is part of the filter, so that it can never lag behind cuts that open up.
-static BfTuning tuning_of_cuts(const BfCuts* cuts, const BfCorrection* correction)
+// The make-up gain is part of the filter, so that it can never lag behind cuts that open up.
+static BfTuning tuning_of_cuts(const BfCuts* cuts, const BfMakeup* makeup)
 {
     const unsigned on = (cuts->low_hz > 0 ? LOW : 0) | (cuts->high_hz > 0 ? HIGH : 0);
     if (!on) {
         return (BfTuning){0};
     }
-    const double db = correction ? 20 * log10(bf_correction_gain(correction, *cuts)) : 0;
+    const double db = makeup ? 20 * log10(bf_makeup_gain(makeup, *cuts)) : 0;
     return (BfTuning){on + SLOPE * cuts->slope,
                       {to_octaves(cuts->low_hz), to_octaves(cuts->high_hz), db / JUMP_DB}};
 }
@@ -160,18 +160,17 @@ bool bf_live_are_equal(const BfLiveSettings* a, const BfLiveSettings* b)
 
 static void pass_on_cuts(BfLive* live)
 {
-    const BfTuning tuning = tuning_of_cuts(&live->cuts, live->correction);
+    const BfTuning tuning = tuning_of_cuts(&live->cuts, live->makeup);
     bf_sweep_set(live->cut_sweep, &tuning);
     live->are_cuts_new = false;
-    live->cuts_wait = live->correction && tuning.kind ? live->rate / CORRECTIONS_PER_SECOND : 0;
+    live->cuts_wait = live->makeup && tuning.kind ? live->rate / MAKEUPS_PER_SECOND : 0;
 }
 
-void bf_live_set(BfLive* live, const BfLiveSettings* settings, const BfCorrection* correction)
+void bf_live_set(BfLive* live, const BfLiveSettings* settings, const BfMakeup* makeup)
 {
-    live->are_cuts_new |=
-        !are_equal_cuts(&live->cuts, &settings->cuts) || correction != live->correction;
+    live->are_cuts_new |= !are_equal_cuts(&live->cuts, &settings->cuts) || makeup != live->makeup;
     live->cuts = settings->cuts;
-    live->correction = correction;
+    live->makeup = makeup;
     const BfTuning shelves = tuning_of_shelves(&settings->tone);
     bf_sweep_set(live->shelf_sweep, &shelves);
     bf_delay_set(live->delay, settings->predelay_ms);

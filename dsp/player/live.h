@@ -1,12 +1,12 @@
 // The live stage: what is cheap to do on the wet sound itself, so that it can move at any moment.
 //
-//   engine -> pre-delay -> cuts, and their correction -> shelves -> width -> the mix
+//   engine -> pre-delay -> cuts, and their make-up gain -> shelves -> width -> the mix
 //
-// Each voice has its own, so a tail that rings out keeps the correction of its own filter.
+// Each voice has its own, so a tail that rings out keeps the make-up gain of its own filter.
 #pragma once
 
 #include "dsp/design/tone.h"
-#include "dsp/player/correction.h"
+#include "dsp/player/makeup.h"
 
 // All zeros changes nothing. What is out of range counts as the nearest that is not, and NaN as 0.
 // A high cut from BF_HIGHEST_TONE up is off.
@@ -31,10 +31,9 @@ void bf_live_page_in(BfLive* live);
 BF_REALTIME BfLiveSettings bf_live_in_range(const BfLiveSettings* settings, uint32_t rate);
 BF_REALTIME bool bf_live_are_equal(const BfLiveSettings* a, const BfLiveSettings* b);
 
-// `settings` are in range. `correction` may be null, and must last until the next such call. The
+// `settings` are in range. `make-up gain` may be null, and must last until the next such call. The
 // change is smooth; while the stage is at rest, it is complete before the next frame.
-BF_REALTIME void bf_live_set(BfLive* live, const BfLiveSettings* settings,
-                             const BfCorrection* correction);
+BF_REALTIME void bf_live_set(BfLive* live, const BfLiveSettings* settings, const BfMakeup* makeup);
 
 // In place. It expects denormals to be flushed.
 BF_REALTIME void bf_live_run(BfLive* live, float* const* planes, uint32_t frames);

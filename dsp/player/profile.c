@@ -15,12 +15,12 @@ static void trace_energy(BfProfile* profile, const BfResponse* response)
     const uint32_t step = frames_per_point(profile);
     for (uint32_t point = BF_PROFILE_POINTS; point-- > 0;) {
         double energy = profile->energy_after[point + 1];
-        for (uint32_t f = 0; f < response->filter_count; ++f) {
-            const BfFilter* filter = &response->filters[f];
-            if (filter->length > point * step) {
-                const uint32_t rest = filter->length - point * step;
+        for (uint32_t f = 0; f < response->fir_count; ++f) {
+            const BfFir* fir = &response->firs[f];
+            if (fir->length > point * step) {
+                const uint32_t rest = fir->length - point * step;
                 energy += bf_filter_energy(
-                    &(BfFilter){filter->taps + (size_t)point * step, rest < step ? rest : step});
+                    &(BfFir){fir->taps + (size_t)point * step, rest < step ? rest : step});
             }
         }
         profile->energy_after[point] = energy;
@@ -39,7 +39,7 @@ BfStatus bf_profile_new(const BfResponse* response, BfTreatment treatment, BfPro
     made->has_cuts = treatment.has_cuts;
     trace_energy(made, response);
     const BfStatus status = treatment.is_normalized && !treatment.has_cuts
-                                ? bf_correction_new(response, &made->correction, error)
+                                ? bf_makeup_new(response, &made->makeup, error)
                                 : BF_OK;
     if (status != BF_OK) {
         free(made);
@@ -53,7 +53,7 @@ void bf_profile_free(BfProfile* profile)
 {
     while (profile) {
         BfProfile* next = profile->next;
-        free(profile->correction);
+        free(profile->makeup);
         free(profile);
         profile = next;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dsp/filter/response.h"
-#include "dsp/player/correction.h"
+#include "dsp/player/makeup.h"
 
 #define BF_PROFILE_POINTS 64U
 
@@ -17,7 +17,7 @@ struct BfProfile {
     uint32_t length;
     bool has_cuts;
     double energy_after[BF_PROFILE_POINTS + 1]; // of all filters, at even steps along `length`
-    BfCorrection* correction;                   // null unless the taps were normalised uncut
+    BfMakeup* makeup;                           // null unless the taps were normalised uncut
     BfProfile* next;                            // among the spent
 };
 

@@ -127,7 +127,7 @@ void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings, BfHead he
     if (voice->profile->has_cuts) {
         own.cuts.low_hz = own.cuts.high_hz = 0;
     }
-    bf_live_set(voice->live, &own, voice->profile->correction);
+    bf_live_set(voice->live, &own, voice->profile->makeup);
     if (offered) {
         spent->next = atomic_load(&voice->spent_profiles);
         while (!atomic_compare_exchange_weak(&voice->spent_profiles, &spent->next, spent)) {
@@ -205,7 +205,7 @@ uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* 
     bf_mixer_keep(&voice->mixer, inputs, frames, gains->dry);
     const uint64_t overflows = run_wet(voice, inputs, outputs, frames);
     for (uint32_t o = 0; (fade.step < 0 || voice->rung) && o < voice->outputs; ++o) {
-        voice->heard += bf_filter_energy(&(BfFilter){outputs[o], frames});
+        voice->heard += bf_filter_energy(&(BfFir){outputs[o], frames});
     }
     bf_mixer_mix(&voice->mixer, outputs, frames, gains);
     return overflows;

@@ -147,9 +147,9 @@ static double band_gain(size_t band, double hz)
 
 static void split_filter(BfOctaves* octaves, const BfResponse* response, uint32_t f, BfDft* dft)
 {
-    const BfFilter* filter = &response->filters[f];
+    const BfFir* fir = &response->firs[f];
     const double bin_hz = response->rate / (double)dft->size;
-    bf_dft_forward_taps(dft, filter->taps, filter->length);
+    bf_dft_forward_taps(dft, fir->taps, fir->length);
     bf_dft_keep(dft);
     for (size_t b = 0; b < OCTAVE_COUNT; ++b) {
         for (size_t k = 0; k < dft->bin_count; ++k) {
@@ -157,8 +157,8 @@ static void split_filter(BfOctaves* octaves, const BfResponse* response, uint32_
             dft->bins[k] = (BfComplex){gain * dft->kept[k].re, gain * dft->kept[k].im};
         }
         bf_dft_inverse(dft);
-        float* taps = octaves->bands[b]->filters[f].taps;
-        for (uint32_t t = 0; t < filter->length; ++t) {
+        float* taps = octaves->bands[b]->firs[f].taps;
+        for (uint32_t t = 0; t < fir->length; ++t) {
             taps[t] = (float)dft->samples[t];
         }
     }
@@ -169,10 +169,10 @@ static Envelope envelope_of(const BfResponse* response, uint32_t start, double* 
                             size_t count)
 {
     memset(energies, 0, count * sizeof *energies);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        const BfFilter filter = response->filters[f];
-        for (uint32_t t = 0; t < filter.length; ++t) {
-            energies[t / ENVELOPE_STEP] += (double)filter.taps[t] * filter.taps[t];
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        const BfFir fir = response->firs[f];
+        for (uint32_t t = 0; t < fir.length; ++t) {
+            energies[t / ENVELOPE_STEP] += (double)fir.taps[t] * fir.taps[t];
         }
     }
     return fit_envelope(energies, count, start);
@@ -183,9 +183,9 @@ static BfStatus split_into_octaves(BfOctaves* octaves, const BfResponse* respons
 {
     uint64_t taps = 0;
     size_t length = 0;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        taps += response->filters[f].length;
-        length = response->filters[f].length > length ? response->filters[f].length : length;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        taps += response->firs[f].length;
+        length = response->firs[f].length > length ? response->firs[f].length : length;
     }
     BfStatus status =
         bf_memory_check(taps * OCTAVE_COUNT * sizeof(float), "a change of decay", error);
@@ -199,7 +199,7 @@ static BfStatus split_into_octaves(BfOctaves* octaves, const BfResponse* respons
     if (status != BF_OK) {
         return status;
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
         split_filter(octaves, response, f, dft);
     }
     const double direct = fmax(bf_response_onset(response, DIRECT_SHARE), response->latency);
@@ -295,9 +295,9 @@ static void add_piece(BfResponse* response, const Band* band, Piece piece)
         end = first + ramp < piece.end ? first + ramp : piece.end;
         const double next =
             piece.shift ? gain_of_grain(band, piece, end) : gain_in_place(band, end);
-        for (uint32_t f = 0; f < response->filter_count; ++f) {
-            const BfFilter to = response->filters[f];
-            const BfFilter from = band->taps->filters[f];
+        for (uint32_t f = 0; f < response->fir_count; ++f) {
+            const BfFir to = response->firs[f];
+            const BfFir from = band->taps->firs[f];
             const double count = fmin(fmin(end, to.length), from.length + piece.shift) - first;
             if (count > 0) {
                 add_ramp(to.taps + first, from.taps + (first - piece.shift), (int)count,
@@ -338,21 +338,21 @@ static void change_band(BfResponse* response, const Band* band, uint32_t length)
 }
 
 // What follows `start` becomes `growth` times as long, by zeros or by a cut.
-static BfStatus resize(BfResponse* response, BfFilter* filter, uint32_t start, double growth,
+static BfStatus resize(BfResponse* response, BfFir* fir, uint32_t start, double growth,
                        BfError* error)
 {
-    const double tail = fmax(0, (double)filter->length - start);
-    const double length = filter->length - tail + ceil(tail * growth);
+    const double tail = fmax(0, (double)fir->length - start);
+    const double length = fir->length - tail + ceil(tail * growth);
     BF_TRY(bf_check_length(length, error));
-    if (length > filter->length) {
+    if (length > fir->length) {
         float* taps = calloc((size_t)length, sizeof *taps);
         if (!taps) {
             return BF_FAIL_MEMORY(error);
         }
-        memcpy(taps, filter->taps, filter->length * sizeof *taps);
-        bf_response_replace(response, filter, (BfFilter){taps, (uint32_t)length});
+        memcpy(taps, fir->taps, fir->length * sizeof *taps);
+        bf_response_replace(response, fir, (BfFir){taps, (uint32_t)length});
     }
-    filter->length = (uint32_t)length;
+    fir->length = (uint32_t)length;
     return BF_OK;
 }
 
@@ -374,10 +374,10 @@ BfStatus bf_change_decay(BfResponse* response, BfOctaves** known, double factor,
     const double growth =
         octaves->whole.knot_count ? fmin(factor * fmax(1, high_factor), BF_MOST_DECAY) : 1;
     uint32_t length = 0;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        BF_TRY(resize(response, filter, octaves->start, growth, error));
-        length = filter->length > length ? filter->length : length;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        BF_TRY(resize(response, fir, octaves->start, growth, error));
+        length = fir->length > length ? fir->length : length;
     }
     for (size_t b = 0; b < OCTAVE_COUNT; ++b) {
         const double height = log2(octave_hz[b] / HIGH_FROM_HZ) / HIGH_OCTAVES;
@@ -389,11 +389,11 @@ BfStatus bf_change_decay(BfResponse* response, BfOctaves** known, double factor,
         }
         change_band(response, &band, length);
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        const double change = fabs((double)filter->length - octaves->bands[0]->filters[f].length);
-        const double tail = fmax(0, (double)filter->length - octaves->start);
-        bf_end_filter(filter, filter->length, (uint32_t)fmin(change, FADED_SHARE * tail));
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        const double change = fabs((double)fir->length - octaves->bands[0]->firs[f].length);
+        const double tail = fmax(0, (double)fir->length - octaves->start);
+        bf_end_filter(fir, fir->length, (uint32_t)fmin(change, FADED_SHARE * tail));
     }
     bf_drop_trailing_zeros(response);
     return BF_OK;

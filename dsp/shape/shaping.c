@@ -42,7 +42,7 @@ static BfStatus apply_sections(BfResponse* response, const BfSection* sections, 
         status = bf_design_sections(sections, count, kernel, error);
     }
     if (status == BF_OK) {
-        status = bf_convolve_filters(response, &kernel->filters[0], error);
+        status = bf_convolve_firs(response, &kernel->firs[0], error);
     }
     bf_response_free(kernel);
     return status == BF_OK ? check_finite(response, "for its tone controls", error) : status;
@@ -85,12 +85,12 @@ static BfStatus check_shelf(const char* name, BfShelf shelf, uint32_t rate, BfEr
 static BfStatus add_widened(BfResponse* wide, const BfResponse* narrow, BfPath path,
                             double widening, BfError* error)
 {
-    BfFilter own = {0};
-    BfFilter other = {0};
+    BfFir own = {0};
+    BfFir other = {0};
     for (uint32_t p = 0; p < narrow->path_count; ++p) {
         if (narrow->paths[p].input == path.input) {
             *(narrow->paths[p].output == path.output ? &own : &other) =
-                narrow->filters[narrow->paths[p].filter];
+                narrow->firs[narrow->paths[p].fir];
         }
     }
     const uint32_t length = own.length > other.length ? own.length : other.length;
@@ -98,13 +98,13 @@ static BfStatus add_widened(BfResponse* wide, const BfResponse* narrow, BfPath p
         return BF_OK;
     }
     float* taps = NULL;
-    BF_TRY(bf_append_filter(wide, length, &taps, error));
+    BF_TRY(bf_append_fir(wide, length, &taps, error));
     for (uint32_t t = 0; t < length; ++t) {
         const double near = t < own.length ? own.taps[t] : 0;
         const double far = t < other.length ? other.taps[t] : 0;
         taps[t] = (float)(near + widening / 2 * (near - far));
     }
-    path.filter = wide->filter_count - 1;
+    path.fir = wide->fir_count - 1;
     return bf_response_add_path(wide, path, error);
 }
 
@@ -232,7 +232,7 @@ static BfStatus match(BfResponse* response, double* gain, BfError* error)
     const BfStatus status = bf_response_loudness(response, &lu, error);
     if (status == BF_OK && lu > BF_SILENCE_DB) {
         *gain = pow(10, round(-lu / MATCH_STEP_DB) * MATCH_STEP_DB / 20);
-        bf_scale_filters(response, *gain);
+        bf_scale_firs(response, *gain);
     }
     return status;
 }
@@ -251,13 +251,12 @@ static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* err
     for (const BfBands* side = sides; side < sides + 2 && status == BF_OK; ++side) {
         status = side->edges_hz[0] > 0 ? bf_design_bands(side, cuts, error) : BF_OK;
     }
-    if (status == BF_OK && cuts->filter_count == 2) {
-        status =
-            bf_convolve_filters(BF_BORROW(cuts->rate, cuts->filters, 1), &cuts->filters[1], error);
+    if (status == BF_OK && cuts->fir_count == 2) {
+        status = bf_convolve_firs(BF_BORROW(cuts->rate, cuts->firs, 1), &cuts->firs[1], error);
     }
-    if (status == BF_OK && cuts->filter_count > 0) {
+    if (status == BF_OK && cuts->fir_count > 0) {
         response->latency += cuts->latency;
-        status = bf_convolve_filters(response, &cuts->filters[0], error);
+        status = bf_convolve_firs(response, &cuts->firs[0], error);
         status = status != BF_OK ? status : check_finite(response, "to be cut", error);
     }
     bf_response_free(cuts);
@@ -269,7 +268,7 @@ static double normalize(BfResponse* response)
 {
     const double energy = bf_response_energy(response);
     const double gain = energy > 0 ? 1 / sqrt(energy) : 1;
-    bf_scale_filters(response, gain);
+    bf_scale_firs(response, gain);
     return gain;
 }
 
@@ -282,7 +281,7 @@ static BfStatus take_headroom(BfResponse* response, double* decibels, BfError* e
         *decibels = fmax(*decibels, needs[o].tone_db);
     }
     if (*decibels > 0) {
-        bf_scale_filters(response, pow(10, -*decibels / 20));
+        bf_scale_firs(response, pow(10, -*decibels / 20));
     }
     return status;
 }
@@ -306,7 +305,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
         status = cut(response, shaping, error);
     }
     if (status == BF_OK) {
-        status = bf_delay_filters(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
+        status = bf_delay_firs(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
     }
     if (status == BF_OK && shaping->normalize && !shaping->match) {
         shaped->normalize_gain = normalize(response);

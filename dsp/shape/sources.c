@@ -26,7 +26,7 @@ enum {
 };
 
 typedef struct {
-    const BfFilter* filter; // null where a part has no such path
+    const BfFir* filter; // null where a part has no such path
     float gain;
 } Addend;
 
@@ -71,7 +71,7 @@ static void place(Blender* blender, const Part* part, size_t index, double gain)
         for (uint32_t o = path.output; o < end; ++o) {
             const double away = fmax(0, o ? -part->pan : part->pan);
             blender->addends[((size_t)o * to->inputs + path.input) * MOST_PARTS + index] =
-                (Addend){&from->filters[path.filter], (float)(gain * sin(M_PI / 2 * (1 - away)))};
+                (Addend){&from->firs[path.fir], (float)(gain * sin(M_PI / 2 * (1 - away)))};
         }
     }
 }
@@ -92,12 +92,12 @@ static BfStatus sum(Blender* blender, const Addend* addends, size_t count, uint3
     blender->taps += length;
     BfResponse* response = blender->response;
     BfStatus status = bf_memory_check(blender->taps * sizeof(float), "the blend", error);
-    status = status != BF_OK ? status : bf_response_add_filter(response, length, error);
+    status = status != BF_OK ? status : bf_response_add_fir(response, length, error);
     for (size_t a = 0; status == BF_OK && a < count; ++a) {
-        float* restrict taps = response->filters[response->filter_count - 1].taps;
-        const BfFilter filter = addends[a].filter ? *addends[a].filter : (BfFilter){0};
-        for (uint32_t t = 0; t < filter.length; ++t) {
-            taps[t] += addends[a].gain * filter.taps[t];
+        float* restrict taps = response->firs[response->fir_count - 1].taps;
+        const BfFir fir = addends[a].filter ? *addends[a].filter : (BfFir){0};
+        for (uint32_t t = 0; t < fir.length; ++t) {
+            taps[t] += addends[a].gain * fir.taps[t];
         }
     }
     return status;
@@ -120,7 +120,7 @@ static BfStatus add_paths(Blender* blender, uint32_t output, uint32_t first, uin
     BfStatus status = length ? sum(blender, addends, addend_count, length, error) : BF_OK;
     for (uint32_t i = first; status == BF_OK && length && i < first + count; ++i) {
         status =
-            bf_response_add_path(response, (BfPath){i, output, response->filter_count - 1}, error);
+            bf_response_add_path(response, (BfPath){i, output, response->fir_count - 1}, error);
     }
     return status;
 }

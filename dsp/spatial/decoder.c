@@ -24,9 +24,9 @@ typedef struct {
     double shares[POINTS][BF_MAX_HARMONICS]; // of a point in each harmonic's filter
 } Fit;
 
-static const BfFilter* filter_at(const Fit* fit, uint32_t point, uint32_t ear)
+static const BfFir* filter_at(const Fit* fit, uint32_t point, uint32_t ear)
 {
-    return &fit->measured->filters[2 * fit->bearings[point] + ear];
+    return &fit->measured->firs[2 * fit->bearings[point] + ear];
 }
 
 static void survey(Fit* fit, const BfScene* scene)
@@ -60,11 +60,11 @@ static void fit_taps(const Fit* fit, uint32_t ear, BfResponse* decoder)
                 is_done[q] = true;
             }
         }
-        const BfFilter* filter = filter_at(fit, p, ear);
+        const BfFir* fir = filter_at(fit, p, ear);
         for (uint32_t h = 0; h < fit->harmonics; ++h) {
-            float* taps = decoder->filters[2 * h + ear].taps;
-            for (uint32_t t = 0; t < filter->length; ++t) {
-                taps[t] += (float)shares[h] * filter->taps[t];
+            float* taps = decoder->firs[2 * h + ear].taps;
+            for (uint32_t t = 0; t < fir->length; ++t) {
+                taps[t] += (float)shares[h] * fir->taps[t];
             }
         }
     }
@@ -76,9 +76,9 @@ static double mean_delay(const Fit* fit, uint32_t ear)
     double energy = 0;
     double moment = 0;
     for (uint32_t p = 0; p < POINTS; ++p) {
-        const BfFilter* filter = filter_at(fit, p, ear);
-        for (uint32_t t = 0; t < filter->length; ++t) {
-            const double power = fit->points[p].weight * filter->taps[t] * filter->taps[t];
+        const BfFir* fir = filter_at(fit, p, ear);
+        for (uint32_t t = 0; t < fir->length; ++t) {
+            const double power = fit->points[p].weight * fir->taps[t] * fir->taps[t];
             energy += power;
             moment += power * t;
         }
@@ -136,8 +136,8 @@ static BfStatus fit_magnitudes(const Fit* fit, uint32_t ear, BfDft* dft, BfRespo
     }
     BfComplex* fitted = spectra + dft->bin_count * POINTS;
     for (uint32_t p = 0; p < POINTS; ++p) {
-        const BfFilter* filter = filter_at(fit, p, ear);
-        bf_dft_forward_taps(dft, filter->taps, filter->length);
+        const BfFir* fir = filter_at(fit, p, ear);
+        bf_dft_forward_taps(dft, fir->taps, fir->length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             spectra[k * POINTS + p] = dft->bins[k];
         }
@@ -150,7 +150,7 @@ static BfStatus fit_magnitudes(const Fit* fit, uint32_t ear, BfDft* dft, BfRespo
         dft->bins[dft->bin_count - 1].im = 0;
         bf_dft_inverse(dft);
         for (size_t t = 0; t < dft->size; ++t) {
-            decoder->filters[2 * h + ear].taps[t] = (float)dft->samples[t];
+            decoder->firs[2 * h + ear].taps[t] = (float)dft->samples[t];
         }
     }
     free(spectra);
@@ -167,13 +167,13 @@ BfStatus bf_design_decoder(const BfScene* scene, const BfResponse* measured, BfR
     fit->measured = measured;
     fit->harmonics = scene->rig.count;
     survey(fit, scene);
-    const uint32_t length = measured->filters->length;
+    const uint32_t length = measured->firs->length;
     const size_t least = (size_t)fmax(length, SHORTEST_FIT_SECONDS * measured->rate);
     BfDft* dft = NULL;
     BfStatus status =
         length <= LONGEST_HEAD_SECONDS * measured->rate ? bf_dft_new(least, &dft, error) : BF_OK;
     for (uint32_t f = 0; f < 2 * fit->harmonics && status == BF_OK; ++f) {
-        status = bf_response_add_filter(decoder, dft ? dft->size : length, error);
+        status = bf_response_add_fir(decoder, dft ? dft->size : length, error);
     }
     for (uint32_t ear = 0; ear < 2 && status == BF_OK; ++ear) {
         if (dft) {

@@ -154,7 +154,7 @@ void bf_rotator_run(BfRotator* rotator, const float* const* inputs, float* const
 // To turn the sound one way is to turn the filters the other.
 BfStatus bf_rotate_filters(BfResponse* response, BfHead head, BfError* error)
 {
-    const uint32_t harmonics = response->filter_count / 2;
+    const uint32_t harmonics = response->fir_count / 2;
     BfRotator* rotator = bf_rotator_new(harmonics, response->rate);
     if (!rotator) {
         return BF_FAIL_MEMORY(error);
@@ -165,9 +165,9 @@ BfStatus bf_rotate_filters(BfResponse* response, BfHead head, BfError* error)
     for (uint32_t ear = 0; ear < 2; ++ear) {
         float* taps[BF_MAX_HARMONICS];
         for (uint32_t h = 0; h < BF_MAX_HARMONICS; ++h) {
-            taps[h] = response->filters[2 * (h % harmonics) + ear].taps;
+            taps[h] = response->firs[2 * (h % harmonics) + ear].taps;
         }
-        bf_rotator_run(rotator, (const float* const*)taps, taps, response->filters->length);
+        bf_rotator_run(rotator, (const float* const*)taps, taps, response->firs->length);
     }
     free(rotator);
     return BF_OK;

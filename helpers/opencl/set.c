@@ -272,11 +272,8 @@ static BfStatus fill(BfClSet* self, const BfClLayout* layout, BfCommands* comman
         .windows = bf_windows_of(stage->steps),
         .filter_spectra = is_shared ? self->spectra->pieces.count : feed->pieces.count,
     };
-    BfStatus status = upload_schedule(self, commands, feed, error);
-    status = status == BF_OK ? check_room(layout, self->shape, commands->device, error) : status;
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(upload_schedule(self, commands, feed, error));
+    BF_TRY(check_room(layout, self->shape, commands->device, error));
     const uint64_t sums = (uint64_t)self->shape.slices * layout->outputs * stage->steps;
     self->sums = bf_commands_buffer(commands, sums * stage->block * sizeof(cl_float2), NULL);
     if (!is_shared) {

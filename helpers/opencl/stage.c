@@ -11,9 +11,8 @@ static uint64_t larger(uint64_t a, uint64_t b)
 static uint64_t count_spectra(const BfFeed* feed)
 {
     const uint64_t paths = (uint64_t)feed->response.inputs * feed->response.outputs;
-    return feed->stage.is_movable
-               ? larger(feed->response.filter_count, paths) * feed->stage.partitions
-               : feed->pieces.count;
+    return feed->stage.is_movable ? larger(feed->response.fir_count, paths) * feed->stage.partitions
+                                  : feed->pieces.count;
 }
 
 static void cut_into_shards(BfClLayout* layout, uint64_t spectra, const BfClDevice* device)

@@ -81,7 +81,7 @@ static void read_ports(BfInstance* instance, bool takes_all)
 }
 
 // A restored state has a copy of the controls, which plays already. Where the controls themselves
-// differ, they win: at once for a project, and for a preset on stage when the host has had time.
+// differ, they win: at once for a project, and for a live preset when the host has had time.
 __attribute__((noinline)) static void follow_ports(BfInstance* instance, uint32_t frames)
 {
     const BfReport* report = instance->report = bf_project_take_report(instance->project);

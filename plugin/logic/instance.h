@@ -14,7 +14,7 @@ typedef struct {
     float values[BF_PARAM_COUNT]; // inputs as last read, and outputs as they are to be written
 
     bool is_starting;       // it has not run since it was activated
-    bool is_recalling;      // a preset was chosen on stage, and the host may still set its controls
+    bool is_recalling;      // a preset was chosen live, and the host may still set its controls
     uint32_t recall_frames; // that are left for that
     const BfReport* report; // the newest
     uint32_t restores;      // as in that report

@@ -46,6 +46,6 @@ const BfProjectFiles* bf_project_lock(BfProject* project, bool finishes,
 
 // Takes on a saved state, and returns once it plays. If it cannot, or is refused for `refusal`,
 // the wet path is silent, and the origins are kept to be saved again. It takes `origins` over;
-// null keeps those that it has. `is_live` fades, as when a preset is chosen on stage.
+// null keeps those that it has. `is_live` fades, as when a preset is chosen live.
 void bf_project_restore(BfProject* project, BfOrigin* origins, const BinfoldValues* values,
                         const BfError* refusal, bool is_live);

@@ -12,11 +12,11 @@ BfStatus try_design(const char* line, BfDesignTarget target, BfResponse** respon
 BfResponse* design(uint32_t rate, const char* format, ...) __attribute__((format(printf, 2, 3)));
 
 // The definition of the frequency response, summed tap by tap.
-double complex gain_at(const BfFilter* filter, uint32_t rate, double hz);
-double db_at(const BfFilter* filter, uint32_t rate, double hz);
+double complex gain_at(const BfFir* fir, uint32_t rate, double hz);
+double db_at(const BfFir* fir, uint32_t rate, double hz);
 
 // The gain furthest from `level` (linear) between two frequencies. It looks closely near both
 // ends, where a filter's largest ripples are.
-double worst_error(const BfFilter* filter, uint32_t rate, double level, double low, double high);
+double worst_error(const BfFir* fir, uint32_t rate, double level, double low, double high);
 
 #define assert_near(actual, wanted, tolerance) ck_assert_double_eq_tol(actual, wanted, tolerance)

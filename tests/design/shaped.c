@@ -51,11 +51,11 @@ BfResponse* lone_tap(uint32_t frame, uint32_t length)
     return response;
 }
 
-double level_db(const BfFilter* filter, uint32_t first, uint32_t count)
+double level_db(const BfFir* fir, uint32_t first, uint32_t count)
 {
     double energy = 1e-30;
-    for (uint32_t t = first; t < first + count && t < filter->length; ++t) {
-        energy += (double)filter->taps[t] * filter->taps[t];
+    for (uint32_t t = first; t < first + count && t < fir->length; ++t) {
+        energy += (double)fir->taps[t] * fir->taps[t];
     }
     return 10 * log10(energy / count);
 }

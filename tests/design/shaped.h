@@ -21,6 +21,6 @@ BfResponse* noisy_room(uint32_t delay, uint32_t length, double seconds, double f
 BfResponse* lone_tap(uint32_t frame, uint32_t length);
 
 // The mean square of the taps from `first` on, in dB. Past the end they are zeros.
-double level_db(const BfFilter* filter, uint32_t first, uint32_t count);
+double level_db(const BfFir* fir, uint32_t first, uint32_t count);
 
 void assert_same_taps(const float* actual, const float* wanted, size_t count);

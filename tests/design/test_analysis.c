@@ -12,17 +12,17 @@ START_TEST(the_transform_is_the_dft_and_its_inverse_returns_the_signal)
     const uint32_t size = 8U << _i;
     Random random = random_new((uint64_t)_i);
     Signal noise = signal_noise(&random, 1, size);
-    const BfFilter filter = {noise.data[0], size};
+    const BfFir fir = {noise.data[0], size};
     BfError error;
     BfDft* dft = NULL;
     assert_ok(bf_dft_new(size / 2 + 1, &dft, &error), error);
     ck_assert_uint_eq(dft->size, size);
 
-    bf_dft_forward_taps(dft, filter.taps, size);
+    bf_dft_forward_taps(dft, fir.taps, size);
     double worst = 0;
     for (uint32_t n = 0; n <= 64; ++n) {
         const uint32_t k = n < 2 ? n * size / 2 : random_below(&random, size / 2 + 1);
-        const double complex exact = gain_at(&filter, size, k);
+        const double complex exact = gain_at(&fir, size, k);
         worst = fmax(worst, hypot(dft->bins[k].re - creal(exact), dft->bins[k].im - cimag(exact)));
     }
     ck_assert_double_lt(worst, 1e-12 * size);
@@ -30,7 +30,7 @@ START_TEST(the_transform_is_the_dft_and_its_inverse_returns_the_signal)
     bf_dft_inverse(dft);
     worst = 0;
     for (uint32_t t = 0; t < size; ++t) {
-        worst = fmax(worst, fabs(dft->samples[t] - filter.taps[t]));
+        worst = fmax(worst, fabs(dft->samples[t] - fir.taps[t]));
     }
     ck_assert_double_lt(worst, 1e-13);
     bf_dft_free(dft);
@@ -83,9 +83,9 @@ END_TEST
 START_TEST(columns_outline_the_taps_and_pad_with_silence)
 {
     float taps[] = {0.5F, 1, -1, -0.25F, 0.5F};
-    const BfFilter filter = {taps, 5};
+    const BfFir fir = {taps, 5};
     BfColumn columns[10];
-    bf_filter_columns(&filter, 8, columns, 4);
+    bf_filter_columns(&fir, 8, columns, 4);
     ck_assert(columns[0].low == 0.5F && columns[0].high == 1);
     ck_assert(columns[1].low == -1 && columns[1].high == -0.25F);
     ck_assert(columns[2].low == 0 && columns[2].high == 0.5F);
@@ -93,7 +93,7 @@ START_TEST(columns_outline_the_taps_and_pad_with_silence)
     assert_near(columns[2].level_db, 10 * log10(0.125), 1e-5);
     ck_assert(columns[3].high == 0 && columns[3].level_db == BF_SILENCE_DB);
 
-    bf_filter_columns(&filter, 5, columns, 10);
+    bf_filter_columns(&fir, 5, columns, 10);
     for (int c = 0; c < 10; ++c) {
         ck_assert(columns[c].low == taps[c / 2] && columns[c].high == taps[c / 2]);
     }
@@ -107,9 +107,9 @@ START_TEST(the_unsmoothed_spectrum_is_exact)
     const double hz[] = {0, 19.7, 1000, 12345.6, 24000, 24001};
     float db[6];
     BfError error;
-    assert_ok(bf_filter_spectrum_db(response->filters, 48000, 0, hz, 6, db, &error), error);
+    assert_ok(bf_filter_spectrum_db(response->firs, 48000, 0, hz, 6, db, &error), error);
     for (int f = 0; f < 5; ++f) {
-        assert_near(db[f], db_at(response->filters, 48000, hz[f]), 1e-4);
+        assert_near(db[f], db_at(response->firs, 48000, hz[f]), 1e-4);
     }
     ck_assert(db[5] == BF_SILENCE_DB);
     bf_response_free(response);
@@ -125,7 +125,7 @@ START_TEST(smoothing_takes_the_mean_power)
     const double hz[] = {10, 2005, 9000, 24000};
     float db[4];
     BfError error;
-    assert_ok(bf_filter_spectrum_db(response->filters, 48000, 1 / 3.0, hz, 4, db, &error), error);
+    assert_ok(bf_filter_spectrum_db(response->firs, 48000, 1 / 3.0, hz, 4, db, &error), error);
     assert_near(db[0], 6.02, 0.01);
     for (int f = 1; f < 4; ++f) {
         assert_near(db[f], 3.01, 0.05);

@@ -5,8 +5,8 @@
 
 static double tap_of(const BfResponse* response, uint32_t input, uint32_t output, int64_t frame)
 {
-    const BfFilter* filter = filter_between(response, input, output);
-    return filter && frame >= 0 && frame < filter->length ? filter->taps[frame] : 0;
+    const BfFir* fir = filter_between(response, input, output);
+    return fir && frame >= 0 && frame < fir->length ? fir->taps[frame] : 0;
 }
 
 START_TEST(a_blend_is_the_weighted_sum_with_its_pans_polarity_and_delay)
@@ -41,7 +41,7 @@ START_TEST(each_end_of_the_blend_is_one_filter_bit_for_bit)
     BfResponse* rooms[] = {noisy_room(0, 900, 1, -200), noisy_room(0, 700, 1, -200)};
     BfResponse* blend =
         shaped_copy(rooms[0], rooms[1], (BfShaping){.second.blend_percent = 100 * _i}, NULL);
-    assert_same_taps(blend->filters->taps, rooms[_i]->filters->taps, rooms[_i]->filters->length);
+    assert_same_taps(blend->firs->taps, rooms[_i]->firs->taps, rooms[_i]->firs->length);
     bf_response_free(blend);
     bf_response_free(rooms[0]);
     bf_response_free(rooms[1]);
@@ -54,7 +54,7 @@ START_TEST(latencies_are_brought_level)
     taps[1]->latency = 20;
     BfResponse* blend =
         shaped_copy(taps[_i], taps[1 - _i], (BfShaping){.second.blend_percent = 50}, NULL);
-    ck_assert(blend->latency == 20 && blend->filters->taps[20] == 1);
+    ck_assert(blend->latency == 20 && blend->firs->taps[20] == 1);
     bf_response_free(blend);
     bf_response_free(taps[0]);
     bf_response_free(taps[1]);
@@ -83,7 +83,7 @@ START_TEST(summed_inputs_reach_each_output_through_one_shared_filter)
     add_noise_path(pair, &random, 0, 0, 100);
     add_noise_path(pair, &random, 1, 1, 100);
     BfResponse* summed = shaped_copy(pair, NULL, (BfShaping){.sum_inputs = true}, NULL);
-    ck_assert(summed->path_count == 4 && summed->filter_count == 2);
+    ck_assert(summed->path_count == 4 && summed->fir_count == 2);
     for (uint32_t p = 0; p < 4; ++p) {
         for (int t = 0; t < 100; ++t) {
             ck_assert(tap_of(summed, p / 2, p % 2, t) == tap_of(pair, p % 2, p % 2, t) / 2);
@@ -107,7 +107,7 @@ START_TEST(a_part_of_a_frame_delays_and_keeps_the_level)
     ck_assert_uint_eq(blend->latency, 0);
     for (int hz = 500; hz <= 20000; hz += 500) {
         const double angle = 2 * M_PI * hz / 48000;
-        const double complex gain = gain_at(blend->filters, 48000, hz) * cexp(I * angle * frames);
+        const double complex gain = gain_at(blend->firs, 48000, hz) * cexp(I * angle * frames);
         assert_near(cabs(gain), 1, 1e-4);
         ck_assert_msg(hz > fine_delays[_i][1] || fabs(carg(gain) / angle) < 0.01, "%d Hz", hz);
     }

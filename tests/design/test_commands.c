@@ -37,7 +37,7 @@ START_TEST(a_command_fits_itself_to_the_channels)
     char* end = matrix + sprintf(matrix, "%ux%u", response->inputs, response->outputs);
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        end += sprintf(end, " %u%u%c", path.input + 1, path.output + 1, 'a' + (int)path.filter);
+        end += sprintf(end, " %u%u%c", path.input + 1, path.output + 1, 'a' + (int)path.fir);
     }
     ck_assert_str_eq(matrix, routings[_i].matrix);
     bf_response_free(response);
@@ -47,10 +47,10 @@ END_TEST
 START_TEST(gain_polarity_and_delay_apply_and_delay_is_not_latency)
 {
     BfResponse* response = design(48000, "/design/delay 1.5 gain=-20 polarity=inverted delay=1");
-    ck_assert_uint_eq(response->filters->length, 121);
+    ck_assert_uint_eq(response->firs->length, 121);
     ck_assert_uint_eq(response->latency, 0);
-    assert_near(response->filters->taps[120], -0.1, 1e-7);
-    assert_near(db_at(response->filters, 48000, 1234), -20, 1e-5);
+    assert_near(response->firs->taps[120], -0.1, 1e-7);
+    assert_near(db_at(response->firs, 48000, 1234), -20, 1e-5);
     bf_response_free(response);
 }
 END_TEST
@@ -110,9 +110,9 @@ static bool is_sound(const BfResponse* response)
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
         is_good &= path.input < response->inputs && path.output < response->outputs &&
-                   path.filter < response->filter_count &&
-                   response->latency < response->filters[path.filter].length &&
-                   isfinite(cabs(gain_at(&response->filters[path.filter], 8000, 100)));
+                   path.fir < response->fir_count &&
+                   response->latency < response->firs[path.fir].length &&
+                   isfinite(cabs(gain_at(&response->firs[path.fir], 8000, 100)));
     }
     return is_good;
 }

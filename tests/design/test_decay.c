@@ -17,7 +17,7 @@ static double decay_at(const BfResponse* response, double hz)
     BfResponse* filtered = shaped_copy(response, NULL, (BfShaping){0}, NULL);
     const BfBands bands = {BF_BANDPASS, {hz / 1.19, hz * 1.19}, .edge_count = 2, .slope = 48};
     assert_ok(bf_design_bands(&bands, band, &error), error);
-    assert_ok(bf_convolve_filters(filtered, band->filters, &error), error);
+    assert_ok(bf_convolve_firs(filtered, band->firs, &error), error);
     const double seconds = bf_response_decay_seconds(filtered);
     bf_response_free(filtered);
     bf_response_free(band);
@@ -64,11 +64,11 @@ START_TEST(a_longer_decay_sinks_into_the_noise_floor_and_does_not_raise_it)
     const double floor_db = -40 - 10 * _i;
     BfResponse* room = noisy_room(0, 120000, 0.5, floor_db);
     BfResponse* shaped = shaped_copy(room, NULL, (BfShaping){.decay_percent = 200}, NULL);
-    const double start_db = level_db(shaped->filters, 0, STEP);
-    const double floor = pow(10, level_db(room->filters, 60000, 60000) / 10);
+    const double start_db = level_db(shaped->firs, 0, STEP);
+    const double floor = pow(10, level_db(room->firs, 60000, 60000) / 10);
     for (uint32_t step = 1; step < 22; ++step) {
         const double wanted = 10 * log10(pow(10, (start_db - 6.0 * step) / 10) + floor);
-        assert_near(level_db(shaped->filters, step * STEP, STEP), wanted, 2);
+        assert_near(level_db(shaped->firs, step * STEP, STEP), wanted, 2);
     }
     bf_response_free(shaped);
     bf_response_free(room);
@@ -79,8 +79,7 @@ START_TEST(a_tail_that_was_cut_off_is_carried_on)
 {
     BfResponse* room = noisy_room(0, 36000, 1, -200); // ends at -45 dB
     BfResponse* shaped = shaped_copy(room, NULL, (BfShaping){.decay_percent = 200}, NULL);
-    assert_near(level_db(shaped->filters, 57600, 9600) - level_db(shaped->filters, 0, 9600), -36,
-                1.5);
+    assert_near(level_db(shaped->firs, 57600, 9600) - level_db(shaped->firs, 0, 9600), -36, 1.5);
     bf_response_free(shaped);
     bf_response_free(room);
 }
@@ -89,11 +88,11 @@ END_TEST
 START_TEST(the_direct_sound_keeps_its_taps_and_an_echo_its_place)
 {
     BfResponse* room = noisy_room(1000, 48000, 1, -200);
-    room->filters->taps[1000] = 20;
-    room->filters->taps[3000] = 5;
+    room->firs->taps[1000] = 20;
+    room->firs->taps[3000] = 5;
     BfResponse* shaped = shaped_copy(room, NULL, (BfShaping){.decay_percent = percents[_i]}, NULL);
-    assert_same_taps(shaped->filters->taps, room->filters->taps, 1100);
-    ck_assert(level_db(shaped->filters, 3000, 1) > level_db(shaped->filters, 3001, 200) + 15);
+    assert_same_taps(shaped->firs->taps, room->firs->taps, 1100);
+    ck_assert(level_db(shaped->firs, 3000, 1) > level_db(shaped->firs, 3001, 200) + 15);
     bf_response_free(shaped);
     bf_response_free(room);
 }
@@ -106,11 +105,10 @@ START_TEST(a_decay_near_100_percent_is_near_the_filter_itself)
     BfResponse* shaped =
         shaped_copy(room, NULL, (BfShaping){.decay_percent = _i ? 100.1 : 99.9}, NULL);
     for (uint32_t t = 0; t < 90000; ++t) {
-        shaped->filters->taps[t] -= room->filters->taps[t];
+        shaped->firs->taps[t] -= room->firs->taps[t];
     }
     for (uint32_t t = 0; t < 90000; t += 9000) {
-        ck_assert_double_lt(level_db(shaped->filters, t, 9000),
-                            level_db(room->filters, t, 9000) - 15);
+        ck_assert_double_lt(level_db(shaped->firs, t, 9000), level_db(room->firs, t, 9000) - 15);
     }
     bf_response_free(shaped);
     bf_response_free(room);
@@ -122,9 +120,8 @@ START_TEST(steady_noise_has_no_decay_to_change)
     BfResponse* noise = noisy_room(0, 48000, 1e9, -200);
     BfResponse* shaped =
         shaped_copy(noise, NULL, (BfShaping){.decay_percent = _i ? 200 : 50}, NULL);
-    ck_assert_uint_eq(shaped->filters->length, 48000);
-    assert_near(level_db(shaped->filters, 24000, 24000), level_db(noise->filters, 24000, 24000),
-                0.5);
+    ck_assert_uint_eq(shaped->firs->length, 48000);
+    assert_near(level_db(shaped->firs, 24000, 24000), level_db(noise->firs, 24000, 24000), 0.5);
     bf_response_free(shaped);
     bf_response_free(noise);
 }

@@ -16,10 +16,10 @@ static BfResponse* two_arrivals(uint32_t first, uint32_t second)
 START_TEST(the_onset_is_found_over_noise_and_all_paths_lose_the_same)
 {
     BfResponse* late = two_arrivals(700, 730);
-    late->filters->taps[100] = 0.005F;
+    late->firs->taps[100] = 0.005F;
     BfResponse* shaped =
         shaped_copy(late, NULL, (BfShaping){.trim_onset = true, .filter_latency = 700}, NULL);
-    ck_assert(shaped->filters[0].taps[10] == 1 && shaped->filters[1].taps[40] == -0.5F);
+    ck_assert(shaped->firs[0].taps[10] == 1 && shaped->firs[1].taps[40] == -0.5F);
     ck_assert_uint_eq(shaped->latency, 10);
     bf_response_free(shaped);
     bf_response_free(late);
@@ -31,7 +31,7 @@ START_TEST(a_linear_phase_design_has_no_silence_to_trim)
     BfResponse* band = design(48000, "/design/lowpass 2000 phase=linear");
     BfResponse* shaped = shaped_copy(band, NULL, (BfShaping){.trim_onset = true}, NULL);
     ck_assert(shaped->latency > 0 && shaped->latency == band->latency);
-    assert_same_taps(shaped->filters->taps, band->filters->taps, band->latency + 1);
+    assert_same_taps(shaped->firs->taps, band->firs->taps, band->latency + 1);
     bf_response_free(shaped);
     bf_response_free(band);
 }
@@ -42,10 +42,9 @@ START_TEST(a_fade_in_is_half_a_cosine_and_leaves_the_rest)
     BfResponse* room = noisy_room(0, 4800, 1, -200);
     BfResponse* shaped = shaped_copy(room, NULL, (BfShaping){.fade_in_ms = 10}, NULL);
     for (int t = 0; t < 480; ++t) {
-        assert_near(shaped->filters->taps[t], room->filters->taps[t] * pow(sin(M_PI * t / 960), 2),
-                    1e-6);
+        assert_near(shaped->firs->taps[t], room->firs->taps[t] * pow(sin(M_PI * t / 960), 2), 1e-6);
     }
-    assert_same_taps(shaped->filters->taps + 480, room->filters->taps + 480, 4320);
+    assert_same_taps(shaped->firs->taps + 480, room->firs->taps + 480, 4320);
     bf_response_free(shaped);
     bf_response_free(room);
 }
@@ -57,7 +56,7 @@ START_TEST(reverse_turns_all_paths_about_the_last_sound)
     const BfShaping shaping = {.reverse = true, .filter_latency = _i ? BF_LATENCY_AT_PEAK : 100};
     BfResponse* shaped = shaped_copy(forward, NULL, shaping, NULL);
     ck_assert_uint_eq(bf_response_length(shaped), 901);
-    ck_assert(shaped->filters[0].taps[800] == 1 && shaped->filters[1].taps[0] == -0.5F);
+    ck_assert(shaped->firs[0].taps[800] == 1 && shaped->firs[1].taps[0] == -0.5F);
     ck_assert_uint_eq(shaped->latency, _i ? 800 : 0);
     bf_response_free(shaped);
     bf_response_free(forward);
@@ -75,8 +74,7 @@ START_TEST(stretch_moves_the_response_in_frequency_and_keeps_its_level_and_phase
     ck_assert_uint_eq(shaped->latency, band->latency * (factor > 1 ? 2 : 1));
     ck_assert_uint_eq(bf_response_peak(shaped).frame, shaped->latency);
     for (int hz = 800; hz < 5000; hz += 400) {
-        assert_near(db_at(shaped->filters, 48000, hz / factor), db_at(band->filters, 48000, hz),
-                    0.01);
+        assert_near(db_at(shaped->firs, 48000, hz / factor), db_at(band->firs, 48000, hz), 0.01);
     }
     bf_response_free(shaped);
     bf_response_free(band);
@@ -87,7 +85,7 @@ START_TEST(stretch_scales_a_rooms_times_with_no_latency)
 {
     const double factor = stretches[_i] / 100;
     BfResponse* room = noisy_room(1000, 48000, 0.8, -200);
-    room->filters->taps[1000] = 10;
+    room->firs->taps[1000] = 10;
     BfResponse* shaped =
         shaped_copy(room, NULL, (BfShaping){.stretch_percent = stretches[_i]}, NULL);
     ck_assert_uint_eq(shaped->latency, 0);
@@ -104,7 +102,7 @@ START_TEST(stretch_keeps_the_lows_of_a_filter_that_starts_at_once)
     BfResponse* tap = lone_tap(0, 1);
     BfResponse* shaped =
         shaped_copy(tap, NULL, (BfShaping){.stretch_percent = stretches[_i]}, NULL);
-    assert_near(db_at(shaped->filters, 48000, 100), 0, 0.05);
+    assert_near(db_at(shaped->firs, 48000, 100), 0, 0.05);
     bf_response_free(shaped);
     bf_response_free(tap);
 }
@@ -113,12 +111,12 @@ END_TEST
 START_TEST(minimum_phase_reflects_a_zero_and_drops_the_delay)
 {
     BfResponse* response = lone_tap(51, 200);
-    response->filters->taps[50] = 0.5F;
-    response->filters->taps[199] = 1e-20F;
+    response->firs->taps[50] = 0.5F;
+    response->firs->taps[199] = 1e-20F;
     BfResponse* shaped =
         shaped_copy(response, NULL, (BfShaping){.minimum_phase = true, .filter_latency = 50}, NULL);
     for (uint32_t t = 0; t < 200; ++t) {
-        assert_near(shaped->filters->taps[t], t < 2 ? 1 - 0.5 * t : 0, 1e-6);
+        assert_near(shaped->firs->taps[t], t < 2 ? 1 - 0.5 * t : 0, 1e-6);
     }
     ck_assert_uint_eq(shaped->latency, 0);
     bf_response_free(shaped);
@@ -133,7 +131,7 @@ START_TEST(minimum_phase_keeps_the_magnitudes_of_a_linear_phase_crossover)
     ck_assert_uint_eq(shaped->latency, 0);
     for (uint32_t f = 0; f < 2; ++f) {
         for (int hz = 1600; hz <= 2400; hz += 100) {
-            assert_near(db_at(&shaped->filters[f], 48000, hz), db_at(&bands->filters[f], 48000, hz),
+            assert_near(db_at(&shaped->firs[f], 48000, hz), db_at(&bands->firs[f], 48000, hz),
                         0.05);
         }
     }
@@ -147,8 +145,8 @@ START_TEST(minimum_phase_keeps_the_delay_and_the_polarity_between_paths)
 {
     BfResponse* ears = two_arrivals(700, 730);
     BfResponse* shaped = shaped_copy(ears, NULL, (BfShaping){.minimum_phase = true}, NULL);
-    assert_near(shaped->filters[0].taps[0], 1, 1e-6);
-    assert_near(shaped->filters[1].taps[30], -0.5, 1e-6);
+    assert_near(shaped->firs[0].taps[0], 1, 1e-6);
+    assert_near(shaped->firs[1].taps[30], -0.5, 1e-6);
     bf_response_free(shaped);
     bf_response_free(ears);
 }

@@ -16,9 +16,9 @@ START_TEST(the_curve_is_met_at_between_and_beyond_its_points)
                                 {200, 0},     {500, 0},   {2000, -6}, {4000, -12},
                                 {8000, -4.5}, {16000, 3}, {22000, 3}};
     for (size_t p = 0; p < sizeof wanted / sizeof *wanted; ++p) {
-        assert_near(db_at(eq->filters, rate, wanted[p][0]), wanted[p][1], 0.1);
+        assert_near(db_at(eq->firs, rate, wanted[p][0]), wanted[p][1], 0.1);
     }
-    ck_assert_uint_eq(eq->latency, _i % 2 ? eq->filters->length / 2 : 0);
+    ck_assert_uint_eq(eq->latency, _i % 2 ? eq->firs->length / 2 : 0);
     bf_response_free(eq);
 }
 END_TEST
@@ -28,7 +28,7 @@ START_TEST(linear_phase_is_a_pure_delay_by_the_latency)
     BfResponse* eq = design(48000, "/design/eq 500:6 5000:-6 phase=linear");
     for (int hz = 100; hz < 24000; hz *= 3) {
         const double complex delay = cexp(2 * M_PI * hz / 48000 * eq->latency * (double complex)I);
-        assert_near(carg(gain_at(eq->filters, 48000, hz) * delay), 0, 1e-6);
+        assert_near(carg(gain_at(eq->firs, 48000, hz) * delay), 0, 1e-6);
     }
     bf_response_free(eq);
 }
@@ -40,11 +40,10 @@ START_TEST(opposite_minimum_phase_curves_cancel_in_phase_too)
     BfResponse* up = design(48000, "/design/eq 200:0 1000:12 5000:0");
     BfResponse* down = design(48000, "/design/eq 200:0 1000:-12 5000:0");
     for (int hz = 50; hz < 24000; hz *= 2) {
-        const double complex both =
-            gain_at(up->filters, 48000, hz) * gain_at(down->filters, 48000, hz);
+        const double complex both = gain_at(up->firs, 48000, hz) * gain_at(down->firs, 48000, hz);
         ck_assert_double_lt(cabs(both - 1), 0.025);
     }
-    ck_assert_double_gt(carg(gain_at(up->filters, 48000, 400)), 0.3);
+    ck_assert_double_gt(carg(gain_at(up->firs, 48000, 400)), 0.3);
     bf_response_free(up);
     bf_response_free(down);
 }
@@ -53,9 +52,9 @@ END_TEST
 START_TEST(a_gentle_curve_is_short_and_a_given_length_is_kept)
 {
     BfResponse* gentle = design(48000, "/design/eq 2000:0 16000:3");
-    ck_assert_uint_le(gentle->filters->length, 256);
+    ck_assert_uint_le(gentle->firs->length, 256);
     BfResponse* fixed = design(48000, "/design/eq 30:6 60:0 length=10 phase=linear");
-    ck_assert_uint_eq(fixed->filters->length, 479);
+    ck_assert_uint_eq(fixed->firs->length, 479);
     ck_assert_uint_eq(fixed->latency, 239);
     bf_response_free(gentle);
     bf_response_free(fixed);
@@ -79,7 +78,7 @@ START_TEST(a_graphic_eq_line_is_met_at_all_its_points)
     BfResponse* eq = design(48000, "%s", line);
     double worst = 0;
     for (int hz = 20; hz < 20000; hz += (hz + 9) / 18) {
-        worst = fmax(worst, fabs(db_at(eq->filters, 48000, hz) - headphone_db(hz)));
+        worst = fmax(worst, fabs(db_at(eq->firs, 48000, hz) - headphone_db(hz)));
     }
     ck_assert_double_lt(worst, 0.1);
     ck_assert_uint_eq(eq->latency, 0);
@@ -97,9 +96,8 @@ START_TEST(a_graphic_eq_line_gives_the_same_taps_however_it_is_spelled)
 {
     BfResponse* plain = design(8000, "/design/eq 500:-1.5 4000:2.5");
     BfResponse* other = design(8000, "%s", spellings[_i]);
-    ck_assert_uint_eq(other->filters->length, plain->filters->length);
-    ck_assert_mem_eq(other->filters->taps, plain->filters->taps,
-                     plain->filters->length * sizeof(float));
+    ck_assert_uint_eq(other->firs->length, plain->firs->length);
+    ck_assert_mem_eq(other->firs->taps, plain->firs->taps, plain->firs->length * sizeof(float));
     bf_response_free(plain);
     bf_response_free(other);
 }

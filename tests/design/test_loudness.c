@@ -18,7 +18,7 @@ static const struct Biquad {
     {1, -2, 1, -1.99004745483398, 0.99007225036621},
 };
 
-static double loudness_by_definition(const BfFilter* filter, uint32_t rate)
+static double loudness_by_definition(const BfFir* fir, uint32_t rate)
 {
     double out = 0;
     double in = 0;
@@ -31,7 +31,7 @@ static double loudness_by_definition(const BfFilter* filter, uint32_t rate)
                 pow(cabs((s->b0 + (s->b1 + s->b2 * z) * z) / (1 + (s->a1 + s->a2 * z) * z)), 2);
         }
         in += weight;
-        out += weight * pow(cabs(gain_at(filter, rate, hz)), 2);
+        out += weight * pow(cabs(gain_at(fir, rate, hz)), 2);
     }
     return 10 * log10(out / in);
 }
@@ -45,9 +45,9 @@ START_TEST(match_brings_pink_noise_back_to_its_loudness_at_every_rate)
     BfShaped shaped;
     BfResponse* matched =
         shaped_copy(filter, NULL, (BfShaping){.match = true, .normalize = true}, &shaped);
-    assert_near(loudness_by_definition(matched->filters, matched->rate), 0, 0.1);
-    assert_near(db_at(matched->filters, matched->rate, _i < 3 ? 50 : 9000) -
-                    db_at(filter->filters, filter->rate, _i < 3 ? 50 : 9000),
+    assert_near(loudness_by_definition(matched->firs, matched->rate), 0, 0.1);
+    assert_near(db_at(matched->firs, matched->rate, _i < 3 ? 50 : 9000) -
+                    db_at(filter->firs, filter->rate, _i < 3 ? 50 : 9000),
                 20 * log10(shaped.match_gain), 1e-4);
     ck_assert(shaped.normalize_gain == 1);
     bf_response_free(matched);
@@ -60,7 +60,7 @@ START_TEST(match_counts_all_channels_and_comes_before_the_cuts)
     BfResponse* split = empty_response(1, 2);
     add_silent_path(split, 0, 0, 1)[0] = 1;
     add_silent_path(split, 0, 1, 400000)[262144] = 1;
-    split->filters[1].taps[0] = 1; // an echo as long as a transform, which folds onto it
+    split->firs[1].taps[0] = 1; // an echo as long as a transform, which folds onto it
     BfShaped shaped;
     bf_response_free(
         shaped_copy(split, NULL, (BfShaping){.match = true, .highcut_hz = 500}, &shaped));
@@ -108,7 +108,7 @@ static BfResponse* through(BfResponse* response, const char* line)
 {
     BfError error;
     BfResponse* kernel = design(48000, "%s", line);
-    assert_ok(bf_convolve_filters(response, kernel->filters, &error), error);
+    assert_ok(bf_convolve_firs(response, kernel->firs, &error), error);
     bf_response_free(kernel);
     return response;
 }
@@ -137,7 +137,7 @@ START_TEST(a_room_correction_that_rings_in_the_bass_is_no_reverb)
 {
     BfResponse* correction =
         through(noisy_room(0, 48000, 0.8, -200), "/design/lowpass 200 slope=24 gain=-24");
-    correction->filters->taps[0] += 1;
+    correction->firs->taps[0] += 1;
     ck_assert_int_eq(character_of(correction), BF_CHARACTER_OTHER);
 }
 END_TEST
@@ -145,7 +145,7 @@ END_TEST
 START_TEST(a_linear_phase_correction_is_no_reverb)
 {
     BfResponse* correction = noisy_room(24000, 24001, 0.5, -200);
-    float* centre = correction->filters->taps + 24000;
+    float* centre = correction->firs->taps + 24000;
     for (int t = 1; t <= 24000; ++t) {
         centre[-t] = centre[t];
     }

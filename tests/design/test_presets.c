@@ -68,7 +68,7 @@ START_TEST(the_rumble_filter_takes_any_number_of_channels)
 {
     BfLoaded* loaded = load("rumble", 44100, 6, 0);
     ck_assert(loaded->response->outputs == 6 && loaded->response->path_count == 6);
-    const BfFilter* last = filter_between(loaded->response, 5, 5);
+    const BfFir* last = filter_between(loaded->response, 5, 5);
     ck_assert_double_lt(worst_error(last, 44100, 0, 0, 4), 1e-5);
     ck_assert_double_lt(worst_error(last, 44100, 1, 35, 22050), 0.012);
     bf_loaded_free(loaded);
@@ -78,10 +78,10 @@ END_TEST
 START_TEST(the_telephone_has_its_band)
 {
     BfLoaded* loaded = load("telephone", 48000, 1, 0);
-    const BfFilter* filter = filter_between(loaded->response, 0, 0);
-    ck_assert_double_lt(db_at(filter, 48000, 100), -45);
-    assert_near(db_at(filter, 48000, 1000), 0, 1);
-    ck_assert_double_lt(worst_error(filter, 48000, 0, 5000, 24000), 0.002);
+    const BfFir* fir = filter_between(loaded->response, 0, 0);
+    ck_assert_double_lt(db_at(fir, 48000, 100), -45);
+    assert_near(db_at(fir, 48000, 1000), 0, 1);
+    ck_assert_double_lt(worst_error(fir, 48000, 0, 5000, 24000), 0.002);
     bf_loaded_free(loaded);
 }
 END_TEST
@@ -107,8 +107,8 @@ START_TEST(crossfeed_leaves_the_centre_and_sends_the_lows_across_late)
 {
     const uint32_t ear = (uint32_t)_i;
     BfLoaded* loaded = load("crossfeed", 48000, 2, 0);
-    const BfFilter* near = filter_between(loaded->response, ear, ear);
-    const BfFilter* far = filter_between(loaded->response, 1 - ear, ear);
+    const BfFir* near = filter_between(loaded->response, ear, ear);
+    const BfFir* far = filter_between(loaded->response, 1 - ear, ear);
     for (int hz = 30; hz < 24000; hz *= 2) {
         ck_assert_double_lt(cabs(gain_at(near, 48000, hz) + gain_at(far, 48000, hz) - 1), 1e-6);
     }

@@ -76,11 +76,10 @@ START_TEST(a_cache_changes_no_tap_and_knobs_keep_the_latency_and_the_reach)
         BfError error;
         const BfShapingContext context = {.second = second, .cache = &cache};
         assert_ok(bf_apply_shaping(cached, &shaping, &context, &shaped, &error), error);
-        ck_assert_uint_eq(cached->filter_count, fresh->filter_count);
-        for (uint32_t f = 0; f < fresh->filter_count; ++f) {
-            ck_assert_uint_eq(cached->filters[f].length, fresh->filters[f].length);
-            assert_same_taps(cached->filters[f].taps, fresh->filters[f].taps,
-                             fresh->filters[f].length);
+        ck_assert_uint_eq(cached->fir_count, fresh->fir_count);
+        for (uint32_t f = 0; f < fresh->fir_count; ++f) {
+            ck_assert_uint_eq(cached->firs[f].length, fresh->firs[f].length);
+            assert_same_taps(cached->firs[f].taps, fresh->firs[f].taps, fresh->firs[f].length);
         }
         engine = keeps_engine && move > 0 ? engine : shaped;
         latency = keeps_engine ? latency : cached->latency;
@@ -103,7 +102,7 @@ START_TEST(a_late_length_leaves_the_early_taps_as_they_were_even_when_matched)
     BfResponse* before = shaped_copy(hall, NULL, shaping, NULL);
     shaping.length_ms = 1700;
     BfResponse* after = shaped_copy(hall, NULL, shaping, NULL);
-    assert_same_taps(after->filters->taps, before->filters->taps, 1350 * 48UL);
+    assert_same_taps(after->firs->taps, before->firs->taps, 1350 * 48UL);
     bf_response_free(after);
     bf_response_free(before);
     bf_response_free(hall);
@@ -137,7 +136,7 @@ START_TEST(any_allocation_may_fail_and_the_cache_stays_sound)
         has_failed = status != BF_OK;
         ck_assert(!has_failed || status == BF_NO_MEMORY);
         assert_ok(bf_apply_shaping(again, &shaping, &context, &shaped, &error), error);
-        assert_same_taps(again->filters->taps, wanted->filters->taps, wanted->filters->length);
+        assert_same_taps(again->firs->taps, wanted->firs->taps, wanted->firs->length);
         bf_shaping_cache_free(cache);
         bf_response_free(spoiled);
         bf_response_free(again);

@@ -33,7 +33,7 @@ START_TEST(each_octave_decays_in_its_own_time)
     BfResponse* octave =
         design(32000, "/design/bandpass %g %g slope=36", hz / M_SQRT2, hz * M_SQRT2);
     BfError error;
-    assert_ok(bf_convolve_filters(room, octave->filters, &error), error);
+    assert_ok(bf_convolve_firs(room, octave->firs, &error), error);
     assert_near(bf_response_decay_seconds(room) * 1000, bands[_i][1], 0.1 * bands[_i][1]);
     bf_response_free(room);
     bf_response_free(octave);
@@ -46,16 +46,16 @@ START_TEST(a_seed_gives_one_room_and_another_seed_another)
     for (int r = 0; r < 3; ++r) {
         rooms[r] = design(48000, "/design/room 1000:200 seed=%d", 7 + r / 2);
     }
-    const size_t bytes = rooms[0]->filters->length * sizeof(float);
-    ck_assert(memcmp(rooms[0]->filters->taps, rooms[1]->filters->taps, bytes) == 0);
-    ck_assert(memcmp(rooms[0]->filters->taps, rooms[2]->filters->taps, bytes) != 0);
+    const size_t bytes = rooms[0]->firs->length * sizeof(float);
+    ck_assert(memcmp(rooms[0]->firs->taps, rooms[1]->firs->taps, bytes) == 0);
+    ck_assert(memcmp(rooms[0]->firs->taps, rooms[2]->firs->taps, bytes) != 0);
     for (int r = 0; r < 3; ++r) {
         bf_response_free(rooms[r]);
     }
 }
 END_TEST
 
-static double correlation(const BfFilter* a, const BfFilter* b)
+static double correlation(const BfFir* a, const BfFir* b)
 {
     double sum = 0;
     for (uint32_t t = 0; t < a->length; ++t) {
@@ -64,12 +64,12 @@ static double correlation(const BfFilter* a, const BfFilter* b)
     return sum / sqrt(bf_filter_energy(a) * bf_filter_energy(b));
 }
 
-static double middle_power(const BfFilter* filter, uint32_t rate)
+static double middle_power(const BfFir* fir, uint32_t rate)
 {
     const double hz = 1000;
     float db = 0;
     BfError error;
-    assert_ok(bf_filter_spectrum_db(filter, rate, 3, &hz, 1, &db, &error), error);
+    assert_ok(bf_filter_spectrum_db(fir, rate, 3, &hz, 1, &db, &error), error);
     return pow(10, db / 10);
 }
 
@@ -81,10 +81,10 @@ START_TEST(a_stereo_room_has_four_unrelated_paths_and_the_gain_given_at_any_rate
     assert_ok(try_design("/design/room 1000:500 gain=-10",
                          (BfDesignTarget){rate, 2, 0, .finder = NULL}, &room, &error),
               error);
-    ck_assert_uint_eq(room->filter_count, 4);
+    ck_assert_uint_eq(room->fir_count, 4);
     for (uint32_t a = 0; a < 4; ++a) {
         for (uint32_t b = 0; b < a; ++b) {
-            assert_near(correlation(&room->filters[a], &room->filters[b]), 0, 0.15);
+            assert_near(correlation(&room->firs[a], &room->firs[b]), 0, 0.15);
         }
     }
     for (uint32_t o = 0; o < 2; ++o) {
@@ -96,13 +96,13 @@ START_TEST(a_stereo_room_has_four_unrelated_paths_and_the_gain_given_at_any_rate
 END_TEST
 
 // Gaussian noise has a kurtosis of 3, and a few strong reflections far more.
-static double kurtosis(const BfFilter* filter, uint32_t first, uint32_t count)
+static double kurtosis(const BfFir* fir, uint32_t first, uint32_t count)
 {
     double second = 0;
     double fourth = 0;
     for (uint32_t t = first; t < first + count; ++t) {
-        second += pow(filter->taps[t], 2) / count;
-        fourth += pow(filter->taps[t], 4) / count;
+        second += pow(fir->taps[t], 2) / count;
+        fourth += pow(fir->taps[t], 4) / count;
     }
     return fourth / (second * second);
 }
@@ -111,9 +111,9 @@ START_TEST(reflections_come_within_the_size_and_the_tail_is_dense)
 {
     BfResponse* room = design(48000, "/design/room 1000:1000 size=50");
     BfResponse* plate = design(48000, "/design/room 1000:1000 size=0");
-    ck_assert_double_gt(kurtosis(room->filters, 0, 2400), 10);
-    assert_near(kurtosis(room->filters, 2500, 2400), 3, 0.5);
-    assert_near(kurtosis(plate->filters, 0, 2400), 3, 0.5);
+    ck_assert_double_gt(kurtosis(room->firs, 0, 2400), 10);
+    assert_near(kurtosis(room->firs, 2500, 2400), 3, 0.5);
+    assert_near(kurtosis(plate->firs, 0, 2400), 3, 0.5);
     bf_response_free(room);
     bf_response_free(plate);
 }
@@ -125,7 +125,7 @@ START_TEST(tone_is_6_db_down_at_its_frequency)
     const double hz[] = {500, 6000};
     float db[2];
     BfError error;
-    assert_ok(bf_filter_spectrum_db(room->filters, 48000, 1, hz, 2, db, &error), error);
+    assert_ok(bf_filter_spectrum_db(room->firs, 48000, 1, hz, 2, db, &error), error);
     assert_near(db[1] - db[0], -6, 1);
     bf_response_free(room);
 }

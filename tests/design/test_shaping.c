@@ -29,8 +29,8 @@ START_TEST(no_shaping_and_a_length_past_the_end_change_nothing)
     BfResponse* original = noise_response(4800);
     BfResponse* shaped = noise_response(4800);
     ck_assert(shape(shaped, (BfShaping){.length_ms = _i * 100}) == 1);
-    ck_assert(shaped->latency == 0 && shaped->filters[1].length == 4800);
-    assert_same_taps(shaped->filters[1].taps, original->filters[1].taps, 4800);
+    ck_assert(shaped->latency == 0 && shaped->firs[1].length == 4800);
+    assert_same_taps(shaped->firs[1].taps, original->firs[1].taps, 4800);
     bf_response_free(original);
     bf_response_free(shaped);
 }
@@ -43,10 +43,10 @@ START_TEST(trim_length_and_predelay_move_taps_and_fade_the_last_tenth)
     shape(shaped, (BfShaping){.trim_start_ms = 10, .length_ms = 100, .predelay_ms = 5});
     ck_assert_uint_eq(shaped->latency, 0);
     for (uint32_t f = 0; f < 2; ++f) {
-        const float* from = original->filters[f].taps + 480;
-        const float* to = shaped->filters[f].taps + 240;
-        ck_assert_uint_eq(shaped->filters[f].length, 240 + 4800);
-        ck_assert(bf_filter_energy(&(BfFilter){shaped->filters[f].taps, 240}) == 0);
+        const float* from = original->firs[f].taps + 480;
+        const float* to = shaped->firs[f].taps + 240;
+        ck_assert_uint_eq(shaped->firs[f].length, 240 + 4800);
+        ck_assert(bf_filter_energy(&(BfFir){shaped->firs[f].taps, 240}) == 0);
         assert_same_taps(to, from, 4320);
         assert_near(to[4320] / from[4320], 1, 1e-3);
         assert_near(to[4560] / from[4560], 0.5, 0.01);
@@ -63,8 +63,8 @@ START_TEST(a_trim_may_silence_the_shorter_paths)
     add_silent_path(response, 0, 0, 10)[0] = 1;
     add_silent_path(response, 0, 1, 100)[50] = 1;
     shape(response, (BfShaping){.trim_start_ms = 1});
-    ck_assert(bf_filter_energy(&response->filters[0]) == 0);
-    ck_assert(response->filters[1].length == 52 && response->filters[1].taps[2] == 1);
+    ck_assert(bf_filter_energy(&response->firs[0]) == 0);
+    ck_assert(response->firs[1].length == 52 && response->firs[1].taps[2] == 1);
     bf_response_free(response);
 }
 END_TEST
@@ -111,12 +111,12 @@ START_TEST(the_cuts_alone_are_a_band_pass)
 {
     BfResponse* response = lone_tap(0, 1);
     shape(response, (BfShaping){.lowcut_hz = 100, .highcut_hz = 5000, .phase = (BfPhase)_i});
-    const BfFilter* filter = response->filters;
-    assert_near(db_at(filter, 48000, 100), -6.02, 0.01);
-    assert_near(db_at(filter, 48000, 5000), -6.02, 0.01);
-    ck_assert_double_lt(worst_error(filter, 48000, 0, 0, 50), 1e-5);
-    ck_assert_double_lt(worst_error(filter, 48000, 1, 200, 2500), 1e-4);
-    ck_assert_double_lt(worst_error(filter, 48000, 0, 10000, 24000), 1e-5);
+    const BfFir* fir = response->firs;
+    assert_near(db_at(fir, 48000, 100), -6.02, 0.01);
+    assert_near(db_at(fir, 48000, 5000), -6.02, 0.01);
+    ck_assert_double_lt(worst_error(fir, 48000, 0, 0, 50), 1e-5);
+    ck_assert_double_lt(worst_error(fir, 48000, 1, 200, 2500), 1e-4);
+    ck_assert_double_lt(worst_error(fir, 48000, 0, 10000, 24000), 1e-5);
     ck_assert_uint_eq(response->latency,
                       _i == BF_PHASE_LINEAR ? bf_response_peak(response).frame : 0);
     bf_response_free(response);
@@ -131,9 +131,9 @@ START_TEST(cutting_a_long_filter_is_its_direct_sum_with_the_cuts)
     BfResponse* shaped = noise_response(30000);
     shape(cuts, shaping);
     shape(shaped, shaping);
-    const Signal input = {1, 30000, {original->filters[1].taps}};
-    const Signal output = {1, shaped->filters[1].length, {shaped->filters[1].taps}};
-    ck_assert_uint_eq(output.frames, 30000 + cuts->filters->length - 1);
+    const Signal input = {1, 30000, {original->firs[1].taps}};
+    const Signal output = {1, shaped->firs[1].length, {shaped->firs[1].taps}};
+    ck_assert_uint_eq(output.frames, 30000 + cuts->firs->length - 1);
     ck_assert_double_lt(residual_db(cuts, &input, &output, 0), -140);
     bf_response_free(cuts);
     bf_response_free(original);
@@ -144,11 +144,11 @@ END_TEST
 START_TEST(a_cut_keeps_gaps_exactly_silent)
 {
     BfResponse* response = lone_tap(20000, 60000);
-    response->filters->taps[50000] = 1;
+    response->firs->taps[50000] = 1;
     shape(response, (BfShaping){.highcut_hz = 5000});
-    float* taps = response->filters->taps;
-    ck_assert(bf_filter_energy(&(BfFilter){taps, 20000}) == 0);
-    ck_assert(bf_filter_energy(&(BfFilter){taps + 21000, 29000}) == 0);
+    float* taps = response->firs->taps;
+    ck_assert(bf_filter_energy(&(BfFir){taps, 20000}) == 0);
+    ck_assert(bf_filter_energy(&(BfFir){taps + 21000, 29000}) == 0);
     assert_same_taps(taps + 20000, taps + 50000, 1000);
     bf_response_free(response);
 }
@@ -161,8 +161,8 @@ START_TEST(normalize_gives_the_loudest_output_unit_energy_by_one_gain)
     add_silent_path(response, 1, 0, 1)[0] = 4;
     add_silent_path(response, 1, 1, 1)[0] = 1;
     assert_near(shape(response, (BfShaping){.normalize = true}), 0.2, 1e-12);
-    assert_near(response->filters[1].taps[0], 0.8, 1e-7);
-    assert_near(response->filters[2].taps[0], 0.2, 1e-7);
+    assert_near(response->firs[1].taps[0], 0.8, 1e-7);
+    assert_near(response->firs[2].taps[0], 0.2, 1e-7);
     bf_response_free(response);
 
     BfResponse* silent = empty_response(1, 1);
@@ -215,7 +215,7 @@ START_TEST(a_cut_that_overshoots_the_largest_float_is_refused)
 {
     BfResponse* response = lone_tap(0, 480);
     for (int t = 0; t < 480; ++t) {
-        response->filters->taps[t] = FLT_MAX;
+        response->firs->taps[t] = FLT_MAX;
     }
     BfError error;
     BfShaped shaped;

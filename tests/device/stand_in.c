@@ -45,15 +45,15 @@ static BfResponse* gather(BfFeed* feed)
     BfResponse* response = NULL;
     bool is_whole =
         bf_response_new(from->rate, from->inputs, from->outputs, &response, NULL) == BF_OK;
-    for (uint32_t f = 0; is_whole && f < from->filter_count; ++f) {
-        is_whole = bf_response_add_filter(response, feed->stage.partitions * block, NULL) == BF_OK;
+    for (uint32_t f = 0; is_whole && f < from->fir_count; ++f) {
+        is_whole = bf_response_add_fir(response, feed->stage.partitions * block, NULL) == BF_OK;
     }
     for (uint32_t p = 0; is_whole && p < from->path_count; ++p) {
         is_whole = bf_response_add_path(response, from->paths[p], NULL) == BF_OK;
     }
     for (uint32_t s = 0; is_whole && s < feed->pieces.count; ++s) {
         const BfPiece piece = feed->pieces.pieces[s];
-        float* taps = response->filters[piece.filter].taps + piece.partition * block;
+        float* taps = response->firs[piece.filter].taps + piece.partition * block;
         is_whole = feed->read(feed, 1, taps);
         for (size_t t = 0; t < block; ++t) {
             taps[t] *= (float)block;

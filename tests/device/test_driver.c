@@ -98,7 +98,7 @@ START_TEST(an_overflow_is_not_blamed_on_the_device)
 {
     BfRemote* remote = open_any();
     Take beside = take_on(remote, 0);
-    float* huge = _i ? show.response->filters[0].taps + SHOW_TAPS - 128 : show.input.data[0] + 128;
+    float* huge = _i ? show.response->firs[0].taps + SHOW_TAPS - 128 : show.input.data[0] + 128;
     float kept[128];
     memcpy(kept, huge, sizeof kept);
     for (size_t t = 0; t < 128; ++t) {

@@ -37,7 +37,7 @@ static BfResponse* reverb(void)
 START_TEST(a_reverb_shows_its_decay_and_its_power_in_each_band)
 {
     BfResponse* response = reverb();
-    const float* taps = response->filters[0].taps;
+    const float* taps = response->firs[0].taps;
     const BfPicture picture = picture_of(NULL, response);
     ck_assert_float_eq_tol(picture.decay_seconds, 0.5F, 0.02F);
     for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column += 32) {

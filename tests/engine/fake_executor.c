@@ -3,24 +3,24 @@
 void fake_executor_run(BfExecutor* executor, uint64_t job)
 {
     const FakeExecutor* self = (FakeExecutor*)executor;
-    bf_convolver_run_job(self->convolver, job, self->scratch);
+    bf_cpu_stage_run_job(self->cpu_stage, job, self->scratch);
 }
 
 BfStatus fake_executor_load(BfExecutor* executor, uint32_t set, const BfResponse* response,
                             uint32_t like, BfError* error)
 {
-    return bf_convolver_load(((FakeExecutor*)executor)->convolver, set, response, like, error);
+    return bf_cpu_stage_load(((FakeExecutor*)executor)->cpu_stage, set, response, like, error);
 }
 
 static void drop(BfExecutor* executor, uint32_t set)
 {
-    bf_convolver_drop(((FakeExecutor*)executor)->convolver, set);
+    bf_cpu_stage_drop(((FakeExecutor*)executor)->cpu_stage, set);
 }
 
 void fake_executor_free(BfExecutor* executor)
 {
     FakeExecutor* self = (FakeExecutor*)executor;
-    bf_convolver_free(self->convolver);
+    bf_cpu_stage_free(self->cpu_stage);
     bf_arena_free(&self->arena);
 }
 
@@ -38,9 +38,9 @@ BfExecutor* fake_executor_new(BfDevice* device, const BfResponse* response, cons
         .arena = arena,
     };
     self->scratch = bf_arena_floats(&self->arena, 2 * (size_t)stage->block);
-    self->convolver = bf_convolver_new(
+    self->cpu_stage = bf_cpu_stage_new(
         &(BfCpuSetup){response, stage, slots, bf_kernels_best(), &self->arena, 0}, 1);
-    if (!self->scratch || !self->convolver) {
+    if (!self->scratch || !self->cpu_stage) {
         fake_executor_free(&self->executor);
         return NULL;
     }

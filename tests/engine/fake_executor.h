@@ -1,12 +1,12 @@
 // What the tests' devices share: an executor whose arithmetic is the CPU's.
 #pragma once
 
-#include "dsp/cpu/convolver.h"
+#include "dsp/cpu/stage.h"
 
 typedef struct {
     BfExecutor executor;
     BfDevice* device;
-    BfConvolver* convolver;
+    BfCpuStage* cpu_stage;
     float* scratch;
     BfArena arena;
 } FakeExecutor;

@@ -183,8 +183,8 @@ void check_seams(const Subject* subject, int index)
 
 static void add_varied_path(BfResponse* response, uint32_t input, uint32_t output, Random* random)
 {
-    if (response->filter_count && random_below(random, 4) == 0) {
-        const BfPath shared = {input, output, random_below(random, response->filter_count)};
+    if (response->fir_count && random_below(random, 4) == 0) {
+        const BfPath shared = {input, output, random_below(random, response->fir_count)};
         ck_assert_int_eq(bf_response_add_path(response, shared, NULL), BF_OK);
         return;
     }
@@ -192,7 +192,7 @@ static void add_varied_path(BfResponse* response, uint32_t input, uint32_t outpu
     add_noise_path(response, random, input, output, length);
     if (random_below(random, 2)) {
         const uint32_t start = random_below(random, 2) * random_below(random, length / 2);
-        float* taps = response->filters[response->filter_count - 1].taps;
+        float* taps = response->firs[response->fir_count - 1].taps;
         memset(taps + start, 0, length / 2 * sizeof *taps);
     }
 }

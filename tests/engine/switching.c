@@ -28,9 +28,9 @@ static void change_taps(BfResponse* response, Random* random, uint32_t reach)
 {
     const uint32_t first = random_below(random, reach);
     const bool silences = random_below(random, 2);
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        for (uint32_t t = first; t < response->filters[f].length; ++t) {
-            response->filters[f].taps[t] *= silences ? 0 : random_sample(random);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        for (uint32_t t = first; t < response->firs[f].length; ++t) {
+            response->firs[f].taps[t] *= silences ? 0 : random_sample(random);
         }
     }
 }
@@ -41,7 +41,7 @@ static void change_paths(BfResponse* response, Random* random)
     response->path_count = 0;
     for (uint32_t pair = 0; pair < response->inputs * response->outputs; ++pair) {
         const BfPath path = {pair / response->outputs, pair % response->outputs,
-                             random_below(random, response->filter_count)};
+                             random_below(random, response->fir_count)};
         if (pair == 0 || random_below(random, 3)) {
             ck_assert_int_eq(bf_response_add_path(response, path, NULL), BF_OK);
         }
@@ -183,7 +183,7 @@ stage_sample(const Story* story, const BfStage* stage, int filter, uint32_t outp
     double sum = 0;
     for (const BfPath* path = response->paths; path < response->paths + response->path_count;
          ++path) {
-        const BfFilter taps = response->filters[path->filter];
+        const BfFir taps = response->firs[path->fir];
         const int64_t end = stage->first_tap + (int64_t)stage->partitions * stage->block;
         for (int64_t t = stage->first_tap > 0 ? stage->first_tap : 0;
              path->output == output && t < end && t < taps.length && t <= at; ++t) {

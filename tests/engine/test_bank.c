@@ -98,14 +98,14 @@ START_TEST(only_stages_whose_taps_differ_change)
     ck_assert_int_eq(bf_response_copy(before, &after, NULL), BF_OK);
     const BfStage early = {64, 4, 1, -64, .is_movable = true};
     const BfStage late = {256, 8, 1, 192, .is_movable = true};
-    after->filters[1].length = 192;
+    after->firs[1].length = 192;
     ck_assert_int_eq(bf_stage_change(&early, before, after), BF_CHANGE_NONE);
     ck_assert_int_eq(bf_stage_change(&late, before, after), BF_CHANGE_TAPS);
-    memset(before->filters[1].taps + 192, 0, (1000 - 192) * sizeof(float));
+    memset(before->firs[1].taps + 192, 0, (1000 - 192) * sizeof(float));
     ck_assert_int_eq(bf_stage_change(&late, before, after), BF_CHANGE_NONE);
-    after->paths[0].filter = 1;
+    after->paths[0].fir = 1;
     ck_assert_int_eq(bf_stage_change(&late, before, after), BF_CHANGE_PATHS);
-    after->filters[0].taps[191] *= 2;
+    after->firs[0].taps[191] *= 2;
     ck_assert_int_eq(bf_stage_change(&early, before, after), BF_CHANGE_TAPS);
     bf_response_free(before);
     bf_response_free(after);

@@ -8,7 +8,7 @@ static const char* check_paths(const BfResponse* response)
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
         if (path.input >= response->inputs || path.output >= response->outputs ||
-            path.filter >= response->filter_count) {
+            path.fir >= response->fir_count) {
             return "a path is out of range";
         }
         const BfPath before = response->paths[p ? p - 1 : 0];
@@ -27,9 +27,9 @@ static const char* check_response(const Loading* request, const BfResponse* resp
         (request->rate && response->rate != request->rate)) {
         return "the response is not of the size or rate asked for";
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        for (uint32_t t = 0; t < response->filters[f].length; ++t) {
-            if (!isfinite(response->filters[f].taps[t])) {
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        for (uint32_t t = 0; t < response->firs[f].length; ++t) {
+            if (!isfinite(response->firs[f].taps[t])) {
                 return "a tap is not finite";
             }
         }

@@ -105,7 +105,7 @@ void assert_refused(const char* name, Loading request, BfStatus status, const ch
     ck_assert_ptr_null(loaded);
 }
 
-const BfFilter* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output)
+const BfFir* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output)
 {
     return filter_between(loaded->response, input, output);
 }
@@ -113,12 +113,12 @@ const BfFilter* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t outpu
 void assert_taps(const BfLoaded* loaded, uint32_t input, uint32_t output, const float* taps,
                  size_t length)
 {
-    const BfFilter* filter = filter_on(loaded, input, output);
-    ck_assert_msg(filter, "no path from %u to %u", input, output);
-    ck_assert_uint_eq(filter->length, length);
+    const BfFir* fir = filter_on(loaded, input, output);
+    ck_assert_msg(fir, "no path from %u to %u", input, output);
+    ck_assert_uint_eq(fir->length, length);
     for (size_t t = 0; t < length; ++t) {
-        if (filter->taps[t] != taps[t]) {
-            ck_abort_msg("%u to %u: tap %zu is %g, not %g", input, output, t, filter->taps[t],
+        if (fir->taps[t] != taps[t]) {
+            ck_abort_msg("%u to %u: tap %zu is %g, not %g", input, output, t, fir->taps[t],
                          taps[t]);
         }
     }

@@ -27,7 +27,7 @@ BfLoaded* load_ok(const char* name, Loading request);
 void assert_refused(const char* name, Loading request, BfStatus status, const char* words);
 
 // Null if there is no such path.
-const BfFilter* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output);
+const BfFir* filter_on(const BfLoaded* loaded, uint32_t input, uint32_t output);
 void assert_taps(const BfLoaded* loaded, uint32_t input, uint32_t output, const float* taps,
                  size_t length);
 

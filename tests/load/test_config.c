@@ -37,12 +37,12 @@ END_TEST
 START_TEST(a_hilbert_transformer_follows_its_formula)
 {
     BfLoaded* loaded = load_config("/impulse/hilbert 1 1 0.5 40 64\n", plain);
-    const BfFilter* filter = filter_on(loaded, 0, 0);
-    ck_assert_uint_eq(filter->length, 72);
+    const BfFir* fir = filter_on(loaded, 0, 0);
+    ck_assert_uint_eq(fir->length, 72);
     for (int k = 0; k < 32; ++k) {
         const double tap = k % 2 ? 1 / (M_PI * k) * (0.43 + 0.57 * cos(M_PI * k / 32)) : 0;
-        ck_assert_double_eq_tol(filter->taps[40 - k], tap, 1e-7);
-        ck_assert_double_eq_tol(filter->taps[40 + k], -tap, 1e-7);
+        ck_assert_double_eq_tol(fir->taps[40 - k], tap, 1e-7);
+        ck_assert_double_eq_tol(fir->taps[40 + k], -tap, 1e-7);
     }
     bf_loaded_free(loaded);
 }
@@ -157,7 +157,7 @@ START_TEST(a_graphic_eq_line_loads_on_any_channels)
 {
     BfLoaded* loaded = load_config("GraphicEQ: 20 -6; 20000 -6\r\n", (Loading){.inputs = 3});
     ck_assert_uint_eq(loaded->response->path_count, 3);
-    ck_assert_uint_eq(loaded->response->filter_count, 1);
+    ck_assert_uint_eq(loaded->response->fir_count, 1);
     ck_assert_float_eq_tol(filter_on(loaded, 2, 2)->taps[0], 0.5012F, 1e-3F);
     bf_loaded_free(loaded);
 }
@@ -193,7 +193,7 @@ START_TEST(many_paths_from_one_file_read_it_once)
     BfLoaded* loaded = load_ok("test.conf", plain);
     ck_assert_uint_eq(loaded->source_count, 2);
     ck_assert_uint_eq(loaded->response->path_count, 4096);
-    ck_assert_uint_eq(loaded->response->filter_count, 64);
+    ck_assert_uint_eq(loaded->response->fir_count, 64);
     assert_taps(loaded, 63, 5, (float[]){numbered_tap(4, 0)}, 1);
     bf_loaded_free(loaded);
 }

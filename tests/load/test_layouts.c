@@ -116,11 +116,11 @@ START_TEST(paths_with_the_same_taps_share_a_filter)
     save_numbered("ir.wav", 48000, 7, 2);
     BfLoaded* loaded = load_ok("ir.wav", (Loading){.inputs = 8});
     ck_assert_uint_eq(loaded->response->path_count, 16);
-    ck_assert_uint_eq(loaded->response->filter_count, 7);
+    ck_assert_uint_eq(loaded->response->fir_count, 7);
     bf_loaded_free(loaded);
     save_text("twice.txt", "0.5 0.5\n0.25 0.25\n");
     loaded = load_ok("twice.txt", (Loading){0});
-    ck_assert_uint_eq(loaded->response->filter_count, 1);
+    ck_assert_uint_eq(loaded->response->fir_count, 1);
     bf_loaded_free(loaded);
 }
 END_TEST
@@ -182,8 +182,8 @@ START_TEST(a_preset_follows_the_files)
     BfLoaded* alone = load_ok(NULL, (Loading){.preset = "crossfeed"});
     BfLoaded* both = load_ok("ir.txt", (Loading){.preset = "crossfeed"});
     for (uint32_t p = 0; p < 4; ++p) {
-        const BfFilter* second = filter_on(alone, p / 2, p % 2);
-        const BfFilter* product = filter_on(both, p / 2, p % 2);
+        const BfFir* second = filter_on(alone, p / 2, p % 2);
+        const BfFir* product = filter_on(both, p / 2, p % 2);
         ck_assert_uint_eq(product->length, second->length + 1);
         for (uint32_t t = 0; t < second->length; ++t) {
             ck_assert_float_eq_tol(product->taps[p < 2 ? t + 1 : t],
@@ -234,7 +234,7 @@ START_TEST(taps_that_stay_in_place_are_shaped_as_a_copy_is)
         error);
     BfLoaded* direct = load_ok("ir.wav", request);
     for (uint32_t p = 0; p < 4; ++p) {
-        const BfFilter* expected = filter_between(copy, p / 2, p % 2);
+        const BfFir* expected = filter_between(copy, p / 2, p % 2);
         assert_taps(direct, p / 2, p % 2, expected->taps, expected->length);
     }
     bf_loaded_free(plain);

@@ -117,9 +117,9 @@ START_TEST(any_config_gives_the_sum_of_its_entries)
         BfLoaded* loaded = load_ok("config", (Loading){0});
         bool are_equal = true;
         for (uint32_t p = 0; p < PORTS * PORTS; ++p) {
-            const BfFilter* filter = filter_on(loaded, p / PORTS, p % PORTS);
+            const BfFir* fir = filter_on(loaded, p / PORTS, p % PORTS);
             for (uint32_t t = 0; t < MOST_ROWS; ++t) {
-                const float tap = filter && t < filter->length ? filter->taps[t] : 0;
+                const float tap = fir && t < fir->length ? fir->taps[t] : 0;
                 are_equal &= tap == taps[p / PORTS][p % PORTS][t];
             }
         }

@@ -41,19 +41,19 @@ static void fill(Shape shape, float* taps)
 }
 
 // `frequency` is in cycles a frame, and time counts from `latency`.
-static double complex response_at(const BfFilter* filter, uint32_t latency, double frequency)
+static double complex response_at(const BfFir* fir, uint32_t latency, double frequency)
 {
     const double complex turn = cexp(-2 * M_PI * I * frequency);
     double complex sum = 0;
-    for (uint32_t t = filter->length; t-- > 0;) {
-        sum = sum * turn + filter->taps[t];
+    for (uint32_t t = fir->length; t-- > 0;) {
+        sum = sum * turn + fir->taps[t];
     }
     return sum * cexp(2 * M_PI * I * frequency * latency);
 }
 
 // The largest change from 20 Hz to 0.45 of the lower rate, wherever the response is within 40 dB of
 // its peak. It is the size of the complex difference, so a change of phase or delay counts too.
-static double worst_change_db(const BfFilter* original, uint32_t rate, const BfLoaded* loaded,
+static double worst_change_db(const BfFir* original, uint32_t rate, const BfLoaded* loaded,
                               uint32_t channel)
 {
     const BfResponse* response = loaded->response;
@@ -80,7 +80,7 @@ static void assert_response_survives(uint32_t from, uint32_t to)
         fill(shape, taps);
         save_sound("ir.wav", SF_FORMAT_WAV | SF_FORMAT_FLOAT, from, 1, LENGTH, taps);
         BfLoaded* loaded = load_ok("ir.wav", (Loading){.rate = to});
-        const double change = worst_change_db(&(BfFilter){taps, LENGTH}, from, loaded, 0);
+        const double change = worst_change_db(&(BfFir){taps, LENGTH}, from, loaded, 0);
         const double delay = loaded->response->latency * fmin(from, to) / to;
         printf("%u to %u Hz, shape %d: %.4f dB, latency %u\n", from, to, shape, change,
                loaded->response->latency);
@@ -113,7 +113,7 @@ START_TEST(files_at_different_rates_stay_aligned)
     BfLoaded* loaded =
         load_ok(NULL, (Loading){.files = files, .file_count = COUNT(files), .rate = 48000});
     for (uint32_t f = 0; f < COUNT(files); ++f) {
-        ck_assert_double_le(worst_change_db(&(BfFilter){taps, LENGTH}, rates[f], loaded, f), 0.05);
+        ck_assert_double_le(worst_change_db(&(BfFir){taps, LENGTH}, rates[f], loaded, f), 0.05);
     }
     ck_assert_uint_gt(loaded->response->latency, 0);
     ck_assert_ptr_nonnull(note_with(loaded, "frames of latency"));
@@ -127,7 +127,7 @@ START_TEST(a_config_counts_frames_at_the_rate_of_its_files)
     save_text("test.conf", "/impulse/dirac 1 1 0.5 403\n/impulse/read 1 1 1 301 0 0 1 ir.wav\n");
     float taps[LENGTH] = {[301] = 1, [403] = 0.5F};
     BfLoaded* loaded = load_ok("test.conf", (Loading){.rate = 96000});
-    ck_assert_double_le(worst_change_db(&(BfFilter){taps, LENGTH}, 44100, loaded, 0), 0.05);
+    ck_assert_double_le(worst_change_db(&(BfFir){taps, LENGTH}, 44100, loaded, 0), 0.05);
     ck_assert_uint_eq(loaded->response->latency, 0);
     bf_loaded_free(loaded);
 }

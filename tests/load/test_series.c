@@ -70,9 +70,9 @@ START_TEST(any_series_is_the_product_of_its_sections)
         ck_assert_uint_eq(loaded->response->outputs, sum.outputs);
         double worst = 0;
         for (uint32_t p = 0; p < MOST_WIDTH * sum.outputs; ++p) {
-            const BfFilter* filter = filter_on(loaded, p % MOST_WIDTH, p / MOST_WIDTH);
+            const BfFir* fir = filter_on(loaded, p % MOST_WIDTH, p / MOST_WIDTH);
             for (uint32_t t = 0; t < MOST_TAPS; ++t) {
-                const double tap = filter && t < filter->length ? filter->taps[t] : 0;
+                const double tap = fir && t < fir->length ? fir->taps[t] : 0;
                 worst = fmax(worst, fabs(tap - sum.taps[p % MOST_WIDTH][p / MOST_WIDTH][t]));
             }
         }

@@ -101,9 +101,9 @@ BfResponse* write_filter(const char* name, const BfVariant* variant, uint32_t le
     for (uint32_t o = 0; !is_dense && o < variant->outputs; ++o) {
         add_noise_path(response, &random, o, o, length);
     }
-    Signal taps = {.channels = response->filter_count, .frames = length};
+    Signal taps = {.channels = response->fir_count, .frames = length};
     for (uint32_t c = 0; c < taps.channels; ++c) {
-        taps.data[c] = response->filters[c].taps;
+        taps.data[c] = response->firs[c].taps;
     }
     write_sound(name, &taps);
     return response;

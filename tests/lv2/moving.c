@@ -96,8 +96,8 @@ START_TEST(raising_the_length_brings_back_the_tail)
                               SECOND / 2);
     ck_assert_double_lt(level_db(&output, SECOND / 5, SECOND / 5), -120);
     for (size_t n = 3 * SECOND / 2; n < output.frames; ++n) {
-        output.data[0][n] -= response->filters[0].taps[n];
-        click.data[0][n] = response->filters[0].taps[n];
+        output.data[0][n] -= response->firs[0].taps[n];
+        click.data[0][n] = response->firs[0].taps[n];
     }
     ck_assert_double_lt(level_db(&output, 3 * SECOND / 2, SECOND / 2) -
                             level_db(&click, 3 * SECOND / 2, SECOND / 2),
@@ -139,9 +139,9 @@ END_TEST
 START_TEST(normalizing_a_loud_filter_under_a_cut_makes_no_burst)
 {
     BfResponse* response = write_filter("a.wav", mono, HOST_RATE);
-    bf_scale_filters(response, 10 / sqrt(bf_response_energy(response)));
+    bf_scale_firs(response, 10 / sqrt(bf_response_energy(response)));
     write_sound("a.wav",
-                &(Signal){.channels = 1, .frames = SECOND, .data = {response->filters[0].taps}});
+                &(Signal){.channels = 1, .frames = SECOND, .data = {response->firs[0].taps}});
     Host* host = open_with(BF_URI_MONO, HOST_EXPORTING, BF_PARAM_HIGHCUT, 500);
     Signal click = signal_silent(1, SECOND);
     click.data[0][0] = 1;

@@ -139,7 +139,7 @@ double roughness(const Signal* signal)
 
 double level_db(const Signal* signal, size_t from, size_t to)
 {
-    const BfFilter stretch = {signal->data[0] + from, (uint32_t)(to - from)};
+    const BfFir stretch = {signal->data[0] + from, (uint32_t)(to - from)};
     return bf_power_db(bf_filter_energy(&stretch) / stretch.length);
 }
 

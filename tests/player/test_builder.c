@@ -56,13 +56,13 @@ static void assert_exact(void)
 }
 
 // Through a high cut at 1 kHz, two equal taps keep twice the share of their energy that one does.
-START_TEST(a_move_brings_its_own_correction)
+START_TEST(a_move_brings_its_own_makeup)
 {
     BfBuilderSettings movable = on_cpu;
     movable.reach = 64;
     BfResponse* two_taps = tap_response(1, 1);
-    two_taps->filters[0].taps[0] = 1;
-    bf_scale_filters(two_taps, M_SQRT1_2);
+    two_taps->firs[0].taps[0] = 1;
+    bf_scale_firs(two_taps, M_SQRT1_2);
     BinfoldFilter* loaded[2] = {bf_filter_of(tap_response(1, 1)), bf_filter_of(two_taps)};
     Rig tone = rig_new(rig.player, signal_sine(RATE), 1, 64);
     const BfTreatment normalized = {.is_normalized = true};
@@ -168,7 +168,7 @@ START_TEST(a_spare_plays_with_nothing_to_build)
     rig_run(&rig, 2 * FADE);
 
     // An engine that was built only now would have this tap.
-    other->response->filters[0].taps[0] = 0.25F;
+    other->response->firs[0].taps[0] = 0.25F;
     assert_ok(bf_builder_switch(builder, &spare, other, (BfTreatment){0}, &on_cpu, &error), error);
     ck_assert_ptr_null(spare.engine);
     rig_run(&rig, 2 * FADE);
@@ -186,7 +186,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, a_move_brings_its_own_correction);
+    tcase_add_test(tests, a_move_brings_its_own_makeup);
     tcase_add_test(tests, replanning_keeps_the_filter);
     tcase_add_test(tests, reloading_an_unchanged_filter_never_cuts_a_tail);
     tcase_add_test(tests, a_spare_plays_with_nothing_to_build);

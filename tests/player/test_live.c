@@ -23,14 +23,14 @@ static void cut_taps(BfResponse* response, BfBandKind kind, double hz, unsigned 
         assert_ok(bf_response_new(response->rate, 1, 1, &cut, &error), error);
         const BfBands bands = {kind, {hz}, .edge_count = 1, .slope = slope};
         assert_ok(bf_design_bands(&bands, cut, &error), error);
-        assert_ok(bf_convolve_filters(response, &cut->filters[0], &error), error);
+        assert_ok(bf_convolve_firs(response, &cut->firs[0], &error), error);
     }
     bf_response_free(cut);
 }
 
 static void normalize(BfResponse* response)
 {
-    bf_scale_filters(response, 1 / sqrt(bf_response_energy(response)));
+    bf_scale_firs(response, 1 / sqrt(bf_response_energy(response)));
 }
 
 static const struct {
@@ -79,8 +79,7 @@ START_TEST(cuts_and_predelay_match_the_taps)
     BfError error;
     cut_taps(response, BF_HIGHPASS, settings->cuts.low_hz, settings->cuts.slope);
     cut_taps(response, BF_LOWPASS, settings->cuts.high_hz, settings->cuts.slope);
-    assert_ok(bf_delay_filters(response, bf_ms_to_frames(settings->predelay_ms, rate), &error),
-              error);
+    assert_ok(bf_delay_firs(response, bf_ms_to_frames(settings->predelay_ms, rate), &error), error);
     if (is_normalized) {
         normalize(response);
     }
@@ -100,8 +99,8 @@ static double energy_through(const BfResponse* response, const BfCuts* cuts)
     assert_ok(bf_dft_new(bf_response_length(response) + 3 * RATE / 2, &dft, &error), error);
     double energies[2] = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const BfFilter* filter = &response->filters[response->paths[p].filter];
-        bf_dft_forward_taps(dft, filter->taps, filter->length);
+        const BfFir* fir = &response->firs[response->paths[p].fir];
+        bf_dft_forward_taps(dft, fir->taps, fir->length);
         for (size_t k = 0; k < dft->bin_count; ++k) {
             const double warped = tan(M_PI * (double)k / (double)dft->size);
             energies[response->paths[p].output] +=
@@ -116,7 +115,7 @@ static double energy_through(const BfResponse* response, const BfCuts* cuts)
 
 // One output is white and the other dark, so that each is the loudest under some cuts. Those from
 // 250 to 750 Hz lie where the two parts of the measurement meet.
-START_TEST(the_correction_is_exact_for_the_loudest_output)
+START_TEST(the_makeup_is_exact_for_the_loudest_output)
 {
     static const BfCuts all[] = {
         {10, 0, 120},    {10, 20, 120}, {0, 20, 120},    {330, 400, 120},  {0, 500, 120},
@@ -125,16 +124,16 @@ START_TEST(the_correction_is_exact_for_the_loudest_output)
     };
     Random random = random_new((uint64_t)_i);
     BfResponse* response = dense_response(&random, 1, 2, _i % 3 ? 50000 : 100);
-    const BfFilter* dark = &response->filters[1];
+    const BfFir* dark = &response->firs[1];
     for (uint32_t t = 1; t < dark->length; ++t) {
         dark->taps[t] = 0.99F * dark->taps[t - 1] + 0.1F * dark->taps[t];
     }
-    BfCorrection* correction = NULL;
+    BfMakeup* makeup = NULL;
     BfError error;
-    assert_ok(bf_correction_new(response, &correction, &error), error);
+    assert_ok(bf_makeup_new(response, &makeup, &error), error);
     const double gain = sqrt(bf_response_energy(response) / energy_through(response, &all[_i]));
-    ck_assert_double_lt(fabs(bf_correction_gain(correction, all[_i]) / gain - 1), 3e-7);
-    free(correction);
+    ck_assert_double_lt(fabs(bf_makeup_gain(makeup, all[_i]) / gain - 1), 3e-7);
+    free(makeup);
     bf_response_free(response);
 }
 END_TEST
@@ -156,7 +155,7 @@ START_TEST(a_new_plan_leaves_the_sum_exact)
     BfError error;
     cut_taps(response, BF_HIGHPASS, 50, 0);
     cut_taps(response, BF_LOWPASS, 3000, 0);
-    assert_ok(bf_delay_filters(response, 0.3 * RATE, &error), error);
+    assert_ok(bf_delay_firs(response, 0.3 * RATE, &error), error);
     normalize(response);
     ck_assert_double_lt(residual_db(response, &rig.input, &rig.output, 0), SAME_DB);
     rig_free(&rig);
@@ -165,14 +164,14 @@ START_TEST(a_new_plan_leaves_the_sum_exact)
 END_TEST
 
 // The second filter passes so little of the high cut's band that it needs some 60 dB.
-START_TEST(a_tail_keeps_its_own_correction)
+START_TEST(a_tail_keeps_its_own_makeup)
 {
     Random random = random_new(0);
     BfResponse* first = dense_response(&random, 1, 1, RATE);
     normalize(first);
     BfResponse* second = tap_response(1, 2);
-    second->filters[0].taps[0] = 1;
-    second->filters[0].taps[1] = -2;
+    second->firs[0].taps[0] = 1;
+    second->firs[0].taps[1] = -2;
     normalize(second);
     Rig rigs[2];
     for (int r = 0; r < 2; ++r) {
@@ -261,10 +260,10 @@ void add_tests(TCase* tests)
     // The other rows take the same ways through the code, and a sanitizer makes them slow.
     tcase_add_loop_test(tests, cuts_and_predelay_match_the_taps, 0,
                         IS_SANITIZED ? 2 : 2 * sizeof resting / sizeof *resting);
-    tcase_add_loop_test(tests, the_correction_is_exact_for_the_loudest_output, 0,
+    tcase_add_loop_test(tests, the_makeup_is_exact_for_the_loudest_output, 0,
                         IS_SANITIZED ? 1 : 13);
     tcase_add_test(tests, a_new_plan_leaves_the_sum_exact);
-    tcase_add_test(tests, a_tail_keeps_its_own_correction);
+    tcase_add_test(tests, a_tail_keeps_its_own_makeup);
     tcase_add_test(tests, silence_ends_in_zeros_and_passes_no_denormal);
     if (!skip_if(IS_SANITIZED, "the pre-delay's memory", "a sanitizer takes memory of its own")) {
         tcase_add_test(tests, a_predelay_takes_memory_only_once_it_is_used);

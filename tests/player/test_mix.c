@@ -43,10 +43,10 @@ static BfResponse* mixed_response(const BfResponse* wet, BfMix mix)
     BfResponse* mixed = empty_response(wet->inputs, wet->outputs);
     for (uint32_t p = 0; p < wet->path_count; ++p) {
         const BfPath path = wet->paths[p];
-        const BfFilter* filter = &wet->filters[path.filter];
-        float* taps = add_silent_path(mixed, path.input, path.output, filter->length);
-        for (uint32_t t = 0; t < filter->length; ++t) {
-            taps[t] = mix.wet * filter->taps[t];
+        const BfFir* fir = &wet->firs[path.fir];
+        float* taps = add_silent_path(mixed, path.input, path.output, fir->length);
+        for (uint32_t t = 0; t < fir->length; ++t) {
+            taps[t] = mix.wet * fir->taps[t];
         }
         taps[wet->latency] += path.input == path.output % wet->inputs ? mix.dry : 0;
     }

@@ -39,7 +39,7 @@ static size_t count_over(const Signal* signal, float level)
 START_TEST(an_overflow_in_the_engine_is_counted_and_soon_over)
 {
     BfResponse* response = tap_response(1e-12F, 2 * RATE);
-    response->filters[0].taps[0] = 1;
+    response->firs[0].taps[0] = 1;
     Rig rig = rig_new(NULL, signal_sine(3 * RATE), 1, 64);
     for (size_t t = 6400; t < 6464; ++t) {
         rig.input.data[0][t] = FLT_MAX;

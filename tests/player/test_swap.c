@@ -113,7 +113,7 @@ END_TEST
 static BfResponse* crowd(Rig* rig)
 {
     BfResponse* response = tap_response(1e-9F, 2 * RATE);
-    response->filters[0].taps[0] = 1;
+    response->firs[0].taps[0] = 1;
     for (uint32_t engine = 0; engine <= BF_MAX_RINGING; ++engine) {
         rig_offer(rig, response, BF_HAND_OVER_FADE);
         rig_run(rig, FADE);
@@ -146,7 +146,7 @@ START_TEST(the_engine_with_the_least_sound_left_makes_room)
     Random random = random_new(0);
     BfResponse* loud = dense_response(&random, 1, 1, 2 * RATE);
     BfResponse* faint = dense_response(&random, 1, 1, 2 * RATE);
-    bf_scale_filters(faint, 1e-4);
+    bf_scale_firs(faint, 1e-4);
     Rig rig = rig_new(NULL, signal_silent(1, RATE), 1, 64);
     for (uint32_t engine = 0; engine <= BF_MAX_RINGING; ++engine) {
         rig_offer(&rig, engine == (uint32_t)_i ? faint : loud, BF_HAND_OVER_FADE);

@@ -43,10 +43,10 @@ void signal_free(Signal* signal)
 float* add_silent_path(BfResponse* response, uint32_t input, uint32_t output, uint32_t length)
 {
     BfError error;
-    const BfPath path = {input, output, response->filter_count};
-    assert_ok(bf_response_add_filter(response, length, &error), error);
+    const BfPath path = {input, output, response->fir_count};
+    assert_ok(bf_response_add_fir(response, length, &error), error);
     assert_ok(bf_response_add_path(response, path, &error), error);
-    return response->filters[path.filter].taps;
+    return response->firs[path.fir].taps;
 }
 
 void add_noise_path(BfResponse* response, Random* random, uint32_t input, uint32_t output,
@@ -102,11 +102,11 @@ double residual_db(const BfResponse* response, const Signal* input, const Signal
     return error == 0 ? -INFINITY : 10 * log10(error / energy);
 }
 
-const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output)
+const BfFir* filter_between(const BfResponse* response, uint32_t input, uint32_t output)
 {
     for (uint32_t p = 0; p < response->path_count; ++p) {
         if (response->paths[p].input == input && response->paths[p].output == output) {
-            return &response->filters[response->paths[p].filter];
+            return &response->firs[response->paths[p].fir];
         }
     }
     return NULL;

@@ -39,4 +39,4 @@ double residual_db(const BfResponse* response, const Signal* input, const Signal
                    uint32_t latency);
 
 // Null where there is no path.
-const BfFilter* filter_between(const BfResponse* response, uint32_t input, uint32_t output);
+const BfFir* filter_between(const BfResponse* response, uint32_t input, uint32_t output);

@@ -53,7 +53,7 @@ static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
                 "put them in series, part them by a line with /then",
                 config->name, matrix->line);
         }
-        BfTerm term = terms[path.filter];
+        BfTerm term = terms[path.fir];
         term.role = designed->role;
         status = bf_matrix_add(loader, matrix, path.input, path.output, term);
     }

@@ -91,7 +91,7 @@ static BfStatus line_connect(DesignLine* line)
     BfResponse* response = line->response;
     BfStatus status = BF_OK;
     for (uint32_t o = line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
-        const BfPath path = line_path_into(line, o, response->filter_count);
+        const BfPath path = line_path_into(line, o, response->fir_count);
         status = bf_response_add_path(response, path, line->error);
     }
     return status;
@@ -207,7 +207,7 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
                         "slope= goes with phase=minimum, width= with phase=linear");
     }
 
-    BF_TRY(line_start(line, (uint32_t)bf_bands_filter_count(&bands), 1));
+    BF_TRY(line_start(line, (uint32_t)bf_bands_fir_count(&bands), 1));
     return bf_design_bands(&bands, line->response, line->error);
 }
 
@@ -222,7 +222,7 @@ static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
     float* taps = NULL;
     BfStatus status = line_start(line, 1, 1);
     if (status == BF_OK) {
-        status = bf_append_filter(line->response, frames + 1, &taps, line->error);
+        status = bf_append_fir(line->response, frames + 1, &taps, line->error);
     }
     if (status == BF_OK) {
         taps[(size_t)frames] = 1;
@@ -233,7 +233,7 @@ static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
 static BfStatus add_room_path(DesignLine* line, const BfRoom* room, uint32_t input, uint32_t output,
                               double power)
 {
-    const BfPath path = {input, output, line->response->filter_count};
+    const BfPath path = {input, output, line->response->fir_count};
     BF_TRY(bf_design_room(room, input, output, power, line->response, line->error));
     return bf_response_add_path(line->response, path, line->error);
 }
@@ -349,11 +349,11 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
         status = line_connect(&line);
     }
     if (status == BF_OK) {
-        bf_scale_filters(line.response, sign * pow(10, db / 20));
-        status = line.is_exact
-                     ? bf_delay_exactly(line.response, line.delay_ms * target.rate / 1000, error)
-                     : bf_delay_filters(line.response, bf_ms_to_frames(line.delay_ms, target.rate),
-                                        error);
+        bf_scale_firs(line.response, sign * pow(10, db / 20));
+        status =
+            line.is_exact
+                ? bf_delay_exactly(line.response, line.delay_ms * target.rate / 1000, error)
+                : bf_delay_firs(line.response, bf_ms_to_frames(line.delay_ms, target.rate), error);
     }
     if (status != BF_OK) {
         bf_response_free(line.response);

@@ -157,11 +157,8 @@ static BfStatus run_read(BfConfig* config, BfWords* words)
     uint64_t length = take_frames(words, "the length");
     const uint32_t channel = bf_words_count(words, "the channel", 1, BF_MAX_CHANNELS);
     const BfSound* sound = NULL;
-    BfStatus status = take_sound(config, words, &sound);
-    status = status != BF_OK ? status : measure_part(config, sound->frames, offset, &length);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(take_sound(config, words, &sound));
+    BF_TRY(measure_part(config, sound->frames, offset, &length));
     if (channel > sound->channels) {
         return BF_FAIL(words->error, BF_BAD_FILE, "%s has %u channel%s, so there is no channel %u",
                        sound->file.path, sound->channels, bf_plural(sound->channels), channel);

@@ -24,29 +24,29 @@ bool bf_measured_allocate(BfLoader* loader, BfMeasured* set)
 static BfStatus pad(BfResponse* response, BfError* error)
 {
     uint32_t longest = 1;
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        longest = response->filters[f].length > longest ? response->filters[f].length : longest;
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        longest = response->firs[f].length > longest ? response->firs[f].length : longest;
     }
-    for (uint32_t f = 0; f < response->filter_count; ++f) {
-        BfFilter* filter = &response->filters[f];
-        float* taps = realloc(filter->taps, longest * sizeof *taps);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BfFir* fir = &response->firs[f];
+        float* taps = realloc(fir->taps, longest * sizeof *taps);
         if (!taps) {
             return BF_FAIL_MEMORY(error);
         }
-        memset(taps + filter->length, 0, (longest - filter->length) * sizeof *taps);
-        *filter = (BfFilter){taps, longest};
+        memset(taps + fir->length, 0, (longest - fir->length) * sizeof *taps);
+        *fir = (BfFir){taps, longest};
     }
     return BF_OK;
 }
 
 static BfStatus add_filter(BfResponse* response, BfEarFilter ear, uint32_t frames, BfError* error)
 {
-    BF_TRY(bf_response_add_filter(response, frames, error));
-    BfFilter* filter = &response->filters[response->filter_count - 1];
+    BF_TRY(bf_response_add_fir(response, frames, error));
+    BfFir* fir = &response->firs[response->fir_count - 1];
     for (uint32_t t = 0; t < frames; ++t) {
-        filter->taps[t] = ear.gain * ear.taps[t];
+        fir->taps[t] = ear.gain * ear.taps[t];
     }
-    return ear.delay > 0 ? bf_delay_finely(BF_BORROW(response->rate, filter, 1), ear.delay, error)
+    return ear.delay > 0 ? bf_delay_finely(BF_BORROW(response->rate, fir, 1), ear.delay, error)
                          : BF_OK;
 }
 
@@ -78,20 +78,19 @@ static BfStatus resample(BfLoader* loader, BfResponse* response)
     }
     const uint32_t lower = from < rate ? from : rate;
     const uint32_t ring = bf_resample_ring(lower, rate);
-    const double length = ceil((double)response->filters->length * rate / from) + 2.0 * ring;
+    const double length = ceil((double)response->firs->length * rate / from) + 2.0 * ring;
     BfStatus status = bf_check_length(length, loader->error);
     if (status == BF_OK) {
-        status =
-            bf_loader_afford(loader, (uint64_t)length * response->filter_count * sizeof(float));
+        status = bf_loader_afford(loader, (uint64_t)length * response->fir_count * sizeof(float));
     }
-    for (uint32_t f = 0; f < response->filter_count && status == BF_OK; ++f) {
-        const BfFilter old = response->filters[f];
+    for (uint32_t f = 0; f < response->fir_count && status == BF_OK; ++f) {
+        const BfFir old = response->firs[f];
         const BfTimedTaps to = {calloc((size_t)length, sizeof(float)), (uint64_t)length,
                                 -(int64_t)ring, rate};
         if (!to.taps) {
             return BF_FAIL_MEMORY(loader->error);
         }
-        response->filters[f] = (BfFilter){to.taps, (uint32_t)length};
+        response->firs[f] = (BfFir){to.taps, (uint32_t)length};
         status = bf_resample_add(&(BfTimedTaps){old.taps, old.length, 0, from}, &to, loader->error);
         free(old.taps);
     }
@@ -113,8 +112,8 @@ static BfStatus finish(BfLoader* loader, BfStatus status, BfScene* scene, const 
         status = bf_response_add_path(response, paths ? paths[p] : (BfPath){p / 2, p % 2, p},
                                       loader->error);
     }
-    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
-        if (!isfinite(bf_filter_energy(&response->filters[f]))) {
+    for (uint32_t f = 0; status == BF_OK && f < response->fir_count; ++f) {
+        if (!isfinite(bf_filter_energy(&response->firs[f]))) {
             status = BF_FAIL(loader->error, BF_BAD_FILE, "a tap is too large for a 32-bit float");
         }
     }
@@ -187,7 +186,7 @@ static void warn_of_gaps(BfLoader* loader, const BfScene* scene, const BfPath* p
         const BinfoldSpeaker stand = scene->rig.stands[path->input];
         const BfVector wanted = bf_seen_from(&pose, bf_direction(stand.azimuth, stand.elevation));
         const double degrees =
-            acos(fmin(1, bf_dot(wanted, scene->bearings[path->filter / 2].heard))) * 180 / M_PI;
+            acos(fmin(1, bf_dot(wanted, scene->bearings[path->fir / 2].heard))) * 180 / M_PI;
         if (degrees > FAR_DEGREES + 0.5) {
             bf_warn(loader,
                     "the nearest direction that the set has for input %u is %.0f degrees off",
@@ -202,11 +201,11 @@ static uint32_t choose_used(BfPath* paths, uint32_t path_count, uint32_t* chosen
     uint32_t count = 0;
     for (BfPath* path = paths; path < paths + path_count; ++path) {
         uint32_t place = 0;
-        for (chosen[count] = path->filter; chosen[place] != path->filter;) {
+        for (chosen[count] = path->fir; chosen[place] != path->fir;) {
             ++place;
         }
         count += place == count;
-        path->filter = place;
+        path->fir = place;
     }
     return count;
 }
@@ -242,21 +241,21 @@ BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
 
 // --- What may come after filters that turn with the head.
 
-static BfStatus follow_ear(BfLoader* loader, BfResponse* set, uint32_t ear, const BfFilter* kernel)
+static BfStatus follow_ear(BfLoader* loader, BfResponse* set, uint32_t ear, const BfFir* kernel)
 {
-    const size_t count = set->filter_count / 2;
-    BfFilter* filters = bf_loader_take(loader, count, sizeof *filters);
-    if (!filters) {
+    const size_t count = set->fir_count / 2;
+    BfFir* firs = bf_loader_take(loader, count, sizeof *firs);
+    if (!firs) {
         return loader->refusal;
     }
     BfStatus status = bf_loader_reserve(loader, count * kernel->length * sizeof(float));
     for (size_t f = 0; f < count; ++f) {
-        filters[f] = set->filters[2 * f + ear];
+        firs[f] = set->firs[2 * f + ear];
     }
-    BfResponse* side = BF_BORROW(set->rate, filters, (uint32_t)count);
-    status = status != BF_OK ? status : bf_convolve_filters(side, kernel, loader->error);
+    BfResponse* side = BF_BORROW(set->rate, firs, (uint32_t)count);
+    status = status != BF_OK ? status : bf_convolve_firs(side, kernel, loader->error);
     for (size_t f = 0; f < count; ++f) {
-        set->filters[2 * f + ear] = filters[f];
+        set->firs[2 * f + ear] = firs[f];
     }
     return status;
 }
@@ -282,7 +281,7 @@ BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series)
         }
         for (uint32_t p = 0; p < step->path_count && status == BF_OK; ++p) {
             const BfPath path = step->paths[p];
-            status = follow_ear(loader, set, path.output, &step->filters[path.filter]);
+            status = follow_ear(loader, set, path.output, &step->firs[path.fir]);
         }
         set->latency += step->latency;
         bf_response_free(step);

@@ -30,10 +30,9 @@ static bool is_head_turned(const BfSound* sound)
     const size_t steps = sound->channels / 2;
     double leftness = 0;
     for (size_t s = 0; s < steps; ++s) {
-        const double left =
-            bf_filter_energy(&(BfFilter){sound->taps[2 * s], (uint32_t)sound->frames});
+        const double left = bf_filter_energy(&(BfFir){sound->taps[2 * s], (uint32_t)sound->frames});
         const double right =
-            bf_filter_energy(&(BfFilter){sound->taps[2 * s + 1], (uint32_t)sound->frames});
+            bf_filter_energy(&(BfFir){sound->taps[2 * s + 1], (uint32_t)sound->frames});
         leftness += (left - right) * sin(2 * M_PI * (double)s / (double)steps);
     }
     return leftness < 0;

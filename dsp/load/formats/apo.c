@@ -70,8 +70,8 @@ static BfStatus flush(Chain* chain)
     status = status != BF_OK ? status
                              : bf_design_parametric(chain->bands, chain->band_count, design, error);
     if (status == BF_OK) {
-        bf_scale_filters(design, pow(10, chain->db / 20));
-        status = bf_delay_filters(design, chain->delay, error);
+        bf_scale_firs(design, pow(10, chain->db / 20));
+        status = bf_delay_firs(design, chain->delay, error);
     }
     chain->band_count = 0;
     chain->db = chain->delay = 0;
@@ -205,12 +205,9 @@ static BfStatus run_convolution(Line* line)
     BfName name;
     bf_words_name(&line->words, "the file name", true, &name);
     const BfSound* sound = NULL;
-    BfStatus status = finish(line);
-    status = status != BF_OK ? status : bf_finder_get(line->finder, &name, &sound);
-    status = status != BF_OK ? status : bf_check_length((double)sound->frames, line->words.error);
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(finish(line));
+    BF_TRY(bf_finder_get(line->finder, &name, &sound));
+    BF_TRY(bf_check_length((double)sound->frames, line->words.error));
     BfTerm* terms = bf_loader_take(line->chain->loader, sound->channels, sizeof *terms);
     for (uint32_t c = 0; terms && c < sound->channels; ++c) {
         terms[c] = (BfTerm){.rate = sound->rate,

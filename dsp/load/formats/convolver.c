@@ -154,10 +154,10 @@ static BfStatus build(BfLoader* loader, const BfContent* content, BfResponse** r
 {
     const char* path = content->file.path;
     Reader reader = {.loader = loader, .lines.rest = content->text};
-    BfStatus status = bf_finder_open(loader, path, "Convolver config", &reader.finder);
-    status = status != BF_OK ? status : read_lines(&reader);
-    status = status != BF_OK ? status : bf_matrix_settle_inputs(loader, &reader.matrix, path, true);
-    return status != BF_OK ? status : bf_mix_fitted(loader, &reader.matrix, response);
+    BF_TRY(bf_finder_open(loader, path, "Convolver config", &reader.finder));
+    BF_TRY(read_lines(&reader));
+    BF_TRY(bf_matrix_settle_inputs(loader, &reader.matrix, path, true));
+    return bf_mix_fitted(loader, &reader.matrix, response);
 }
 
 const BfFormat bf_format_convolver = {is_convolver, .build = build};

@@ -243,10 +243,9 @@ static BfStatus table_design_curve(BfLoader* loader, BfSound* table)
                  : bf_response_new(bf_loader_rate(loader), 1, 1, &design, loader->error);
     status =
         status != BF_OK ? status : bf_design_equalizer(&equalizer, design, &warning, loader->error);
-    status =
-        status != BF_OK ? status : bf_sound_allocate(loader, 1, design->filters->length, table);
+    status = status != BF_OK ? status : bf_sound_allocate(loader, 1, design->firs->length, table);
     if (status == BF_OK) {
-        memcpy(table->taps[0], design->filters->taps, table->frames * sizeof(float));
+        memcpy(table->taps[0], design->firs->taps, table->frames * sizeof(float));
         snprintf(table->format, sizeof table->format, "EQ curve");
         table->rate = design->rate;
     }

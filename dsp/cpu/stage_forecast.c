@@ -1,23 +1,23 @@
-// What a live convolver's items will read and write.
-#include "dsp/cpu/convolver.h"
-#include "dsp/cpu/convolver_state.h"
+// What a live stage's items will read and write.
+#include "dsp/cpu/stage.h"
+#include "dsp/cpu/stage_state.h"
 
 static void add_floats(BfForecast* forecast, const float* start, size_t count)
 {
     bf_forecast_add(forecast, start, count * sizeof *start);
 }
 
-static void add_twiddles(const BfConvolver* convolver, BfForecast* forecast)
+static void add_twiddles(const BfCpuStage* self, BfForecast* forecast)
 {
-    add_floats(forecast, convolver->twiddles.nodes, convolver->twiddles.floats);
+    add_floats(forecast, self->twiddles.nodes, self->twiddles.floats);
 }
 
-static void add_forward(const BfConvolver* convolver, const BfItems* items, BfForecast* forecast)
+static void add_forward(const BfCpuStage* self, const BfItems* items, BfForecast* forecast)
 {
-    const size_t block = convolver->block;
-    add_floats(forecast, bf_slots_input(convolver->slots, items->job) + items->first * block,
+    const size_t block = self->block;
+    add_floats(forecast, bf_slots_input(self->slots, items->job) + items->first * block,
                (items->end - items->first) * block);
-    add_twiddles(convolver, forecast);
+    add_twiddles(self, forecast);
 }
 
 // The past spectra that a run reads lie in a row, but for where the delay line wraps.
@@ -55,73 +55,72 @@ static void add_products(const BfProducts* products, BfForecast* forecast)
 }
 
 // A tier whose turn it is writes the sums of all its steps. Otherwise one step's are read.
-static void add_tile(const BfConvolver* convolver, const BfSet* set, size_t tile, uint64_t job,
+static void add_tile(const BfCpuStage* self, const BfSet* set, size_t tile, uint64_t job,
                      BfForecast* forecast)
 {
-    const size_t sum_floats = convolver->slots->outputs * BF_TILE_FLOATS;
-    BfProducts products = {.delays = convolver->delays + tile * delay_stride(convolver),
-                           .awake = convolver->awake,
-                           .depth = convolver->depth,
-                           .newest = delay_slot(convolver, job, 0)};
+    const size_t sum_floats = self->slots->outputs * BF_TILE_FLOATS;
+    BfProducts products = {.delays = self->delays + tile * delay_stride(self),
+                           .awake = self->awake,
+                           .depth = self->depth,
+                           .newest = delay_slot(self, job, 0)};
     for (uint32_t t = 0; t < set->tier_count; ++t) {
         if (!bf_tier_select(&set->tiers[t], tile, 0, &products)) {
             continue;
         }
         products.steps = set->tiers[t].batch;
-        const uint32_t age = age_of(convolver, &set->tiers[t], job, tile);
+        const uint32_t age = age_of(self, &set->tiers[t], job, tile);
         if (age == 0) {
             add_products(&products, forecast);
         }
         for (uint32_t step = age; t && step < (age ? age + 1 : products.steps); ++step) {
-            add_floats(forecast,
-                       convolver->ahead[t] + step * convolver->ahead_stride + tile * sum_floats,
+            add_floats(forecast, self->ahead[t] + step * self->ahead_stride + tile * sum_floats,
                        sum_floats);
         }
     }
 }
 
 // A head's sums and twiddles are listed once, since all its phases are in one call.
-static void add_multiply(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+static void add_multiply(const BfCpuStage* self, const BfItems* items, BfSetUse use,
                          BfForecast* forecast)
 {
     for (uint32_t row = items->first; row < items->end && !bf_forecast_is_full(forecast); ++row) {
-        const size_t tile = tile_of(convolver, row);
-        add_tile(convolver, set_at(convolver, use.set), tile, items->job, forecast);
-        for (size_t o = 0; convolver->interleaved && o < convolver->slots->outputs; ++o) {
-            const float* sum = sum_of(convolver, convolver->sides[use.side].sums, o, 0);
+        const size_t tile = tile_of(self, row);
+        add_tile(self, set_at(self, use.set), tile, items->job, forecast);
+        for (size_t o = 0; self->interleaved && o < self->slots->outputs; ++o) {
+            const float* sum = sum_of(self, self->sides[use.side].sums, o, 0);
             add_floats(forecast, sum + tile * BF_TILE_FLOATS, BF_TILE_FLOATS);
         }
     }
 }
 
-static void add_inverse(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+static void add_inverse(const BfCpuStage* self, const BfItems* items, BfSetUse use,
                         BfForecast* forecast)
 {
-    const size_t block = convolver->block;
-    const BfFadeSide* side = &convolver->sides[use.side];
+    const size_t block = self->block;
+    const BfFadeSide* side = &self->sides[use.side];
     const size_t count = items->end - items->first;
-    for (uint32_t output = items->first; output < items->end && !convolver->uses_stack; ++output) {
-        add_floats(forecast, sum_of(convolver, side->sums, output, 0), 2 * block);
+    for (uint32_t output = items->first; output < items->end && !self->uses_stack; ++output) {
+        add_floats(forecast, sum_of(self, side->sums, output, 0), 2 * block);
     }
-    if (convolver->interleaved) {
-        add_twiddles(convolver, forecast);
+    if (self->interleaved) {
+        add_twiddles(self, forecast);
     }
     add_floats(forecast, side->tails + items->first * 2 * block, count * 2 * block);
-    add_floats(forecast, bf_slots_output(convolver->slots, items->job) + items->first * block,
+    add_floats(forecast, bf_slots_output(self->slots, items->job) + items->first * block,
                count * block);
 }
 
-void bf_convolver_forecast(const BfConvolver* convolver, const BfItems* items, BfSetUse use,
+void bf_cpu_stage_forecast(const BfCpuStage* self, const BfItems* items, BfSetUse use,
                            BfForecast* forecast)
 {
-    if (convolver->gains || items->first == items->end) {
+    if (self->gains || items->first == items->end) {
         return;
     }
     if (items->phase == BF_JOB_FORWARD) {
-        add_forward(convolver, items, forecast);
+        add_forward(self, items, forecast);
     } else if (items->phase == BF_JOB_MULTIPLY) {
-        add_multiply(convolver, items, use, forecast);
+        add_multiply(self, items, use, forecast);
     } else {
-        add_inverse(convolver, items, use, forecast);
+        add_inverse(self, items, use, forecast);
     }
 }

@@ -1,4 +1,4 @@
-// A convolver's insides, for its jobs, its setup and its forecast.
+// A stage's insides, for its jobs, its setup and its forecast.
 #pragma once
 
 #include "dsp/cpu/gains.h"
@@ -17,7 +17,7 @@ typedef struct {
     float* earlier; // [output]: for a fresh set, the sum of the step before the job
 } BfFadeSide;
 
-struct BfConvolver {
+struct BfCpuStage {
     const BfKernels* kernels;
     const BfSlots* slots;
     const BfGains* gains; // if not null, it does all the work, as the one item of the inverse
@@ -47,46 +47,45 @@ struct BfConvolver {
     BfStage stage;
 };
 
-static inline BfSet* set_at(const struct BfConvolver* convolver, uint32_t set)
+static inline BfSet* set_at(const struct BfCpuStage* self, uint32_t set)
 {
-    return atomic_load_explicit(&convolver->sets[set], memory_order_acquire);
+    return atomic_load_explicit(&self->sets[set], memory_order_acquire);
 }
 
-static inline size_t delay_stride(const struct BfConvolver* convolver)
+static inline size_t delay_stride(const struct BfCpuStage* self)
 {
-    return (size_t)convolver->slots->inputs * convolver->depth * BF_TILE_FLOATS;
+    return (size_t)self->slots->inputs * self->depth * BF_TILE_FLOATS;
 }
 
-static inline size_t sum_stride(const struct BfConvolver* convolver)
+static inline size_t sum_stride(const struct BfCpuStage* self)
 {
-    return 2 * convolver->block + BF_SKEW;
+    return 2 * self->block + BF_SKEW;
 }
 
 // Steps go backwards through the delay line, so that partitions go forwards.
-static inline uint32_t delay_slot(const struct BfConvolver* convolver, uint64_t job, uint32_t step)
+static inline uint32_t delay_slot(const struct BfCpuStage* self, uint64_t job, uint32_t step)
 {
-    return convolver->depth - 1 - (uint32_t)((job * convolver->steps + step) % convolver->depth);
+    return self->depth - 1 - (uint32_t)((job * self->steps + step) % self->depth);
 }
 
-static inline float* sum_of(const struct BfConvolver* convolver, float* sums, size_t output,
-                            size_t step)
+static inline float* sum_of(const struct BfCpuStage* self, float* sums, size_t output, size_t step)
 {
-    return sums + (output * convolver->steps + step) * sum_stride(convolver);
+    return sums + (output * self->steps + step) * sum_stride(self);
 }
 
 // How many jobs ago a tier last looked ahead in a tile; 0 if it does so in this job.
-static inline uint32_t age_of(const struct BfConvolver* convolver, const BfTier* tier, uint64_t job,
+static inline uint32_t age_of(const struct BfCpuStage* self, const BfTier* tier, uint64_t job,
                               size_t tile)
 {
     const size_t band = tile << tier->spacing_bits >> tier->band_bits;
-    return (uint32_t)(job + convolver->stagger + band) & (tier->batch - 1);
+    return (uint32_t)(job + self->stagger + band) & (tier->batch - 1);
 }
 
 // In a callback stage the rows of items go round the bands, so that its calls share the tiers.
-static inline size_t tile_of(const struct BfConvolver* convolver, uint32_t row)
+static inline size_t tile_of(const struct BfCpuStage* self, uint32_t row)
 {
-    const uint32_t bands = convolver->bands;
-    return convolver->interleaved
-               ? (row & (bands - 1)) << convolver->band_tile_bits | row >> __builtin_ctz(bands)
+    const uint32_t bands = self->bands;
+    return self->interleaved
+               ? (row & (bands - 1)) << self->band_tile_bits | row >> __builtin_ctz(bands)
                : row;
 }

@@ -1,4 +1,4 @@
-#include "dsp/player/correction.h"
+#include "dsp/player/makeup.h"
 
 #include "dsp/base/limits.h"
 #include "dsp/filter/energies.h"
@@ -16,7 +16,7 @@
 #define MOST_GAIN 1e5
 #define BATCH 256U // nodes at a time on the audio thread
 
-struct BfCorrection {
+struct BfMakeup {
     uint32_t rate;
     uint32_t outputs;
     uint32_t node_count;
@@ -36,12 +36,12 @@ static uint32_t count_bands(uint32_t rate)
 }
 
 // Where a band starts, as a share of the rate.
-static double edge_of(const BfCorrection* correction, uint32_t band)
+static double edge_of(const BfMakeup* makeup, uint32_t band)
 {
-    if (band == 0 || band * NODES == correction->node_count) {
+    if (band == 0 || band * NODES == makeup->node_count) {
         return band ? 0.5 : 0;
     }
-    return atan(exp(lowest_edge(correction->rate) + (band - 1) / BANDS_PER_UNIT)) / M_PI;
+    return atan(exp(lowest_edge(makeup->rate) + (band - 1) / BANDS_PER_UNIT)) / M_PI;
 }
 
 // Chebyshev's polynomial of this degree at a node. With degree 1, the node's place from -1 to 1.
@@ -50,23 +50,23 @@ static double chebyshev_at(uint32_t degree, uint32_t node)
     return cos(degree * M_PI * (node + 0.5) / NODES);
 }
 
-static void place_nodes(BfCorrection* correction)
+static void place_nodes(BfMakeup* makeup)
 {
-    for (uint32_t n = 0; n < correction->node_count; ++n) {
-        const double from = edge_of(correction, n / NODES);
-        const double to = edge_of(correction, n / NODES + 1);
-        correction->rows[n] = bf_warp(from + (to - from) * (1 + chebyshev_at(1, n % NODES)) / 2, 1);
+    for (uint32_t n = 0; n < makeup->node_count; ++n) {
+        const double from = edge_of(makeup, n / NODES);
+        const double to = edge_of(makeup, n / NODES + 1);
+        makeup->rows[n] = bf_warp(from + (to - from) * (1 + chebyshev_at(1, n % NODES)) / 2, 1);
     }
 }
 
 // Adds to each band's moments: the sums of its energies times each of Chebyshev's polynomials.
-static void add_row(const BfCorrection* correction, BfEnergyRow row, double* moments)
+static void add_row(const BfMakeup* makeup, BfEnergyRow row, double* moments)
 {
     size_t k = 0;
     double to = 0;
-    for (uint32_t band = 0; band * NODES < correction->node_count; ++band) {
+    for (uint32_t band = 0; band * NODES < makeup->node_count; ++band) {
         const double from = to;
-        to = edge_of(correction, band + 1) / row.spacing;
+        to = edge_of(makeup, band + 1) / row.spacing;
         for (; k < row.count && k <= (size_t)to; ++k) {
             const double x = 2 * ((double)k - from) / (to - from) - 1;
             double term = row.values[k];
@@ -82,27 +82,27 @@ static void add_row(const BfCorrection* correction, BfEnergyRow row, double* mom
 }
 
 // Adds each filter's moments to the row of every output that it reaches.
-static BfStatus add_moments(BfCorrection* correction, const BfResponse* response, BfError* error)
+static BfStatus add_moments(BfMakeup* makeup, const BfResponse* response, BfError* error)
 {
-    const uint32_t count = correction->node_count;
+    const uint32_t count = makeup->node_count;
     BfEnergies energies;
     const BfStatus status =
         bf_energies_init(&energies, bf_response_length(response), response->rate, error);
-    double* moments = correction->rows; // free until the nodes are placed
-    for (uint32_t f = 0; status == BF_OK && f < response->filter_count; ++f) {
+    double* moments = makeup->rows; // free until the nodes are placed
+    for (uint32_t f = 0; status == BF_OK && f < response->fir_count; ++f) {
         bool is_taken = false;
         for (uint32_t p = 0; p < response->path_count; ++p) {
-            if (response->paths[p].filter != f) {
+            if (response->paths[p].fir != f) {
                 continue;
             }
             if (!is_taken) {
-                bf_energies_take(&energies, &response->filters[f]);
+                bf_energies_take(&energies, &response->firs[f]);
                 memset(moments, 0, count * sizeof *moments);
-                add_row(correction, energies.bass, moments);
-                add_row(correction, energies.rest, moments);
+                add_row(makeup, energies.bass, moments);
+                add_row(makeup, energies.rest, moments);
                 is_taken = true;
             }
-            double* row = correction->rows + (size_t)(1 + response->paths[p].output) * count;
+            double* row = makeup->rows + (size_t)(1 + response->paths[p].output) * count;
             for (uint32_t n = 0; n < count; ++n) {
                 row[n] += moments[n];
             }
@@ -112,17 +112,17 @@ static BfStatus add_moments(BfCorrection* correction, const BfResponse* response
     return status;
 }
 
-static void turn_moments_to_weights(BfCorrection* correction)
+static void turn_moments_to_weights(BfMakeup* makeup)
 {
     double shares[NODES][NODES];
     for (uint32_t n = 0; n < NODES * NODES; ++n) {
         const uint32_t degree = n % NODES;
         shares[n / NODES][degree] = (degree ? 2 : 1) * chebyshev_at(degree, n / NODES) / NODES;
     }
-    for (uint32_t o = 0; o < correction->outputs; ++o) {
-        double* row = correction->rows + (size_t)(1 + o) * correction->node_count;
+    for (uint32_t o = 0; o < makeup->outputs; ++o) {
+        double* row = makeup->rows + (size_t)(1 + o) * makeup->node_count;
         double energy = 0;
-        for (double* band = row; band < row + correction->node_count; band += NODES) {
+        for (double* band = row; band < row + makeup->node_count; band += NODES) {
             double weights[NODES] = {0};
             for (uint32_t n = 0; n < NODES * NODES; ++n) {
                 weights[n / NODES] += shares[n / NODES][n % NODES] * band[n % NODES];
@@ -130,15 +130,15 @@ static void turn_moments_to_weights(BfCorrection* correction)
             energy += band[0];
             memcpy(band, weights, sizeof weights);
         }
-        correction->energy = fmax(correction->energy, energy);
+        makeup->energy = fmax(makeup->energy, energy);
     }
 }
 
-BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction, BfError* error)
+BfStatus bf_makeup_new(const BfResponse* response, BfMakeup** makeup, BfError* error)
 {
-    *correction = NULL;
+    *makeup = NULL;
     const uint32_t count = count_bands(response->rate) * NODES;
-    BfCorrection* made =
+    BfMakeup* made =
         calloc(1, sizeof *made + (size_t)(1 + response->outputs) * count * sizeof(double));
     if (!made) {
         return BF_FAIL_MEMORY(error);
@@ -153,7 +153,7 @@ BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction
     }
     turn_moments_to_weights(made);
     place_nodes(made);
-    *correction = made;
+    *makeup = made;
     return BF_OK;
 }
 
@@ -173,24 +173,24 @@ static double weigh(const double* weights, const double* powers, uint32_t count)
     return sum;
 }
 
-double bf_correction_gain(const BfCorrection* correction, BfCuts cuts)
+double bf_makeup_gain(const BfMakeup* makeup, BfCuts cuts)
 {
     if (cuts.high_hz > 0 && cuts.low_hz > cuts.high_hz) {
         cuts.low_hz = cuts.high_hz = sqrt(cuts.low_hz * cuts.high_hz);
     }
-    const uint32_t all = correction->node_count;
+    const uint32_t all = makeup->node_count;
     double energies[BF_MAX_CHANNELS] = {0};
     for (uint32_t first = 0; first < all; first += BATCH) {
         const uint32_t count = all - first < BATCH ? all - first : BATCH;
         double powers[BATCH];
-        bf_cut_powers(&cuts, correction->rate, correction->rows + first, count, powers);
-        for (uint32_t o = 0; o < correction->outputs; ++o) {
-            energies[o] += weigh(correction->rows + (size_t)(1 + o) * all + first, powers, count);
+        bf_cut_powers(&cuts, makeup->rate, makeup->rows + first, count, powers);
+        for (uint32_t o = 0; o < makeup->outputs; ++o) {
+            energies[o] += weigh(makeup->rows + (size_t)(1 + o) * all + first, powers, count);
         }
     }
-    double loudest = correction->energy / (MOST_GAIN * MOST_GAIN);
-    for (uint32_t o = 0; o < correction->outputs; ++o) {
+    double loudest = makeup->energy / (MOST_GAIN * MOST_GAIN);
+    for (uint32_t o = 0; o < makeup->outputs; ++o) {
         loudest = fmax(loudest, energies[o]);
     }
-    return loudest > 0 ? sqrt(correction->energy / loudest) : 1;
+    return loudest > 0 ? sqrt(makeup->energy / loudest) : 1;
 }

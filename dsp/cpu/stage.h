@@ -16,7 +16,7 @@ typedef enum {
 
 #define BF_JOB_PHASES 4U
 
-typedef struct BfConvolver BfConvolver;
+typedef struct BfCpuStage BfCpuStage;
 
 // What a stage on the CPU is made from. All but the response and the stage must outlive it.
 typedef struct {
@@ -32,20 +32,20 @@ typedef struct {
 uint32_t bf_stretches(const BfStage* stage, uint32_t outputs, uint32_t threads);
 
 // Transforms the filters, as set 0. `threads` is how many may share a job. Null when out of memory.
-BfConvolver* bf_convolver_new(const BfCpuSetup* setup, uint32_t threads);
+BfCpuStage* bf_cpu_stage_new(const BfCpuSetup* setup, uint32_t threads);
 
 // Frees what the arena does not own, so call it before that goes. Accepts null.
-void bf_convolver_free(BfConvolver* convolver);
+void bf_cpu_stage_free(BfCpuStage* self);
 
 // As `load` and `drop` of BfExecutor.
-BfStatus bf_convolver_load(BfConvolver* convolver, uint32_t set, const BfResponse* response,
+BfStatus bf_cpu_stage_load(BfCpuStage* self, uint32_t set, const BfResponse* response,
                            uint32_t like, BfError* error);
-void bf_convolver_drop(BfConvolver* convolver, uint32_t set);
+void bf_cpu_stage_drop(BfCpuStage* self, uint32_t set);
 
-uint32_t bf_convolver_items(const BfConvolver* convolver, BfJobPhase phase);
+uint32_t bf_cpu_stage_items(const BfCpuStage* self, BfJobPhase phase);
 
 // About how many seconds one item takes.
-double bf_convolver_item_time(const BfConvolver* convolver, BfJobPhase phase);
+double bf_cpu_stage_item_time(const BfCpuStage* self, BfJobPhase phase);
 
 typedef struct {
     uint64_t job;
@@ -56,12 +56,12 @@ typedef struct {
 
 // `scratch` is this thread's own, twice the block long. The latest job may be done again, with
 // more input in its slot: the head does that.
-BF_REALTIME void bf_convolver_run(BfConvolver* convolver, const BfItems* items, float* scratch);
+BF_REALTIME void bf_cpu_stage_run(BfCpuStage* self, const BfItems* items, float* scratch);
 
 // Every phase of a job.
-BF_REALTIME void bf_convolver_run_job(BfConvolver* convolver, uint64_t job, float* scratch);
+BF_REALTIME void bf_cpu_stage_run_job(BfCpuStage* self, uint64_t job, float* scratch);
 
 // Adds what those items will touch if they use that set. For a head or a callback stage with no
 // more than one bundle of outputs.
-BF_REALTIME void bf_convolver_forecast(const BfConvolver* convolver, const BfItems* items,
-                                       BfSetUse use, BfForecast* forecast);
+BF_REALTIME void bf_cpu_stage_forecast(const BfCpuStage* self, const BfItems* items, BfSetUse use,
+                                       BfForecast* forecast);

@@ -8,11 +8,11 @@
 #include "dsp/design/tone.h"
 #include "dsp/filter/response.h"
 
-typedef struct BfCorrection BfCorrection;
+typedef struct BfMakeup BfMakeup;
 
 // Takes some milliseconds for 10 s of taps. Release with free().
-BfStatus bf_correction_new(const BfResponse* response, BfCorrection** correction, BfError* error);
+BfStatus bf_makeup_new(const BfResponse* response, BfMakeup** makeup, BfError* error);
 
 // For cuts between BF_LOWEST_TONE_HZ and BF_HIGHEST_TONE, in some microseconds. It is 1 for a
 // silent filter, and at most 100 dB. Cuts that cross count as if they met, so the sound dies away.
-BF_REALTIME double bf_correction_gain(const BfCorrection* correction, BfCuts cuts);
+BF_REALTIME double bf_makeup_gain(const BfMakeup* makeup, BfCuts cuts);

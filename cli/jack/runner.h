@@ -8,7 +8,7 @@
 typedef struct CliJackSession CliJackSession;
 typedef struct CliJackPeer CliJackPeer;
 
-// An order that is carried out on a worker.
+// An order that is carried out on a runner.
 typedef struct CliJackTask CliJackTask;
 struct CliJackTask {
     CliJackOrder order; // its strings are the task's own, and so is `folder`
@@ -40,18 +40,18 @@ typedef struct {
     CliJackTask* first; // in order: those that are done, then `due` and the others
     CliJackTask* due;
     size_t count;
-} CliJackWorker;
+} CliJackRunner;
 
 // The rest is for the main thread.
-BfStatus cli_jack_worker_start(CliJackWorker* worker, BfError* error);
+BfStatus cli_jack_runner_start(CliJackRunner* runner, BfError* error);
 
 // Owns `task`. Fails if too many are waiting.
-BfStatus cli_jack_worker_give(CliJackWorker* worker, CliJackTask* task, BfError* error);
+BfStatus cli_jack_runner_give(CliJackRunner* runner, CliJackTask* task, BfError* error);
 
 // The oldest task that is done, which is then the caller's; or null.
-CliJackTask* cli_jack_worker_take(CliJackWorker* worker);
+CliJackTask* cli_jack_runner_take(CliJackRunner* runner);
 
-void cli_jack_worker_nudge(CliJackWorker* worker);
+void cli_jack_runner_nudge(CliJackRunner* runner);
 
 // False if it is still at work after `patience` nanoseconds. Accepts one that has not started.
-bool cli_jack_worker_stop(CliJackWorker* worker, uint64_t patience);
+bool cli_jack_runner_stop(CliJackRunner* runner, uint64_t patience);
