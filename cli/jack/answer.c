@@ -356,6 +356,9 @@ static void write_values(CliJackSession* session, BinfoldParam wanted, CliJackRe
     BinfoldValues values = cli_jack_source_filter(session->playing->source)->values;
     cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_ENGINE);
     cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_MIX);
+    values.of[BINFOLD_PARAM_YAW] = session->head.tracked.yaw; // as `set` takes them
+    values.of[BINFOLD_PARAM_PITCH] = session->head.tracked.pitch;
+    values.of[BINFOLD_PARAM_ROLL] = session->head.tracked.roll;
     for (BinfoldParam param = 1; param < BINFOLD_PARAM_COUNT; ++param) {
         const char* name = binfold_param_info(param)->option;
         char text[sizeof values.speakers];

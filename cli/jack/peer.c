@@ -190,7 +190,12 @@ static BfStatus hand_over(CliJackPeer* peer, CliJackRunner* runner, const CliJac
     if (peer->process) {
         find_folder(peer->process, folder);
     }
-    CliJackTask* task = cli_jack_task_new(order, peer->process ? folder : NULL, peer);
+    // A `set` is for the filter that was heard when it was given, however long it waits.
+    CliJackOrder given = *order;
+    pthread_mutex_lock(&runner->session->state_lock);
+    given.subject = order->verb == CLI_JACK_SET ? runner->session->playing->name : order->subject;
+    CliJackTask* task = cli_jack_task_new(&given, peer->process ? folder : NULL, peer);
+    pthread_mutex_unlock(&runner->session->state_lock);
     const BfStatus status =
         task ? cli_jack_runner_give(runner, task, error) : (BfStatus)BF_FAIL_MEMORY(error);
     peer->tasks += status == BF_OK;

@@ -398,6 +398,37 @@ static BfStatus find_room(CliJackSession* session, const char* name, CliJackSlot
                            CLI_JACK_MOST_SLOTS);
 }
 
+// A failed load that --watch may yet play must not take the value back.
+static BfStatus set_in(CliJackSession* session, CliJackSlot* slot, BinfoldParam param,
+                       const char* text, BfError* error)
+{
+    BinfoldValues values = values_for(session, slot->source);
+    BF_TRY(binfold_param_parse(param, text, &values, error));
+    BF_TRY(put(session, slot, slot->name, slot->source, NULL, &values, error));
+    if (slot->failed) {
+        binfold_param_parse(param, text, &cli_jack_source_filter(slot->failed)->values, NULL);
+    }
+    return BF_OK;
+}
+
+// Headroom protects what is connected, so it holds for every filter, or else for none.
+static BfStatus set_headroom(CliJackSession* session, const char* text, BfError* error)
+{
+    const BinfoldParam param = BINFOLD_PARAM_HEADROOM;
+    const bool was_on = values_for(session, playing_slot(session)->source).of[param] > 0;
+    BfStatus status = BF_OK;
+    CliJackSlot* slot = session->slots;
+    for (; status == BF_OK && slot < session->slots + CLI_JACK_MOST_SLOTS; ++slot) {
+        status = slot->source ? set_in(session, slot, param, text, error) : BF_OK;
+    }
+    while (status != BF_OK && slot-- > session->slots) {
+        if (slot->source) {
+            set_in(session, slot, param, was_on ? "on" : "off", &(BfError){0});
+        }
+    }
+    return status;
+}
+
 BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, BfError* error)
 {
     const CliJackOrder* order = &task->order;
@@ -409,11 +440,10 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
         return load(session, playing, playing->name, playing->source, error);
     }
     if (order->verb == CLI_JACK_SET) {
-        BinfoldValues values = values_for(session, playing->source);
-        const BfStatus status = binfold_param_parse(order->param, order->text, &values, error);
-        return status != BF_OK
-                   ? status
-                   : put(session, playing, playing->name, playing->source, NULL, &values, error);
+        CliJackSlot* meant = find_slot(session, order->subject);
+        return order->param == BINFOLD_PARAM_HEADROOM ? set_headroom(session, order->text, error)
+               : meant ? set_in(session, meant, order->param, order->text, error)
+                       : fail_to_find(order->subject, error);
     }
     const char* name = order->subject ? order->subject : playing->name;
     CliJackSlot* slot = NULL;

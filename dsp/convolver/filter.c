@@ -6,6 +6,7 @@
 #include "dsp/convolver/effects.h"
 #include "dsp/filter/crossover.h"
 #include "dsp/filter/headroom.h"
+#include "dsp/load/loader.h"
 #include "dsp/load/remedy.h"
 #include "dsp/load/track_file.h"
 
@@ -112,9 +113,14 @@ static BfStatus load_whole_set(BfLoadRequest request, BfLoaded** loaded, BfError
     const BinfoldStep* given = request.steps;
     BfSiblings set;
     if (!request.step_count || given->kind != BINFOLD_STEP_FILE ||
-        (request.step_count > 1 && given[1].kind == BINFOLD_STEP_FILE) ||
-        !bf_find_siblings(given->name, &set)) {
+        (request.step_count > 1 && given[1].kind == BINFOLD_STEP_FILE)) {
         return bf_load(&request, loaded, error);
+    }
+    if (!bf_find_siblings(given->name, &set)) {
+        BF_TRY(bf_load(&request, loaded, error));
+        BfLoader loader = {&request, .loaded = *loaded};
+        bf_note(&loader, "%s: no whole set lies beside it, so it plays alone", given->name);
+        return BF_OK;
     }
     request.step_count += set.count - 1;
     BinfoldStep* steps = calloc(request.step_count, sizeof *steps);

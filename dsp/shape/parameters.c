@@ -119,6 +119,9 @@ static BfStatus parse(BinfoldParam param, const char* text, BinfoldValues* value
     const BinfoldParam with = bf_param_rows[param].with;
     const char* colon = with ? strchr(text, ':') : NULL;
     if (!colon) {
+        if (param == BINFOLD_PARAM_LAYOUT) {
+            values->of[with] = 0; // the count was another layout's
+        }
         return parse_one(param, text, &values->of[param], error);
     }
     char first[128];

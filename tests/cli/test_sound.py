@@ -128,3 +128,8 @@ def test_a_late_filter_comes_at_once(option, frame):
 def test_what_cannot_be_done_is_refused(audio, taps, options, status, words):
     said = run("render", "in.wav", "out.wav", *FILTER, *options.split(), status=status).said
     assert words in said
+
+
+def test_a_set_that_is_not_whole_is_named(audio, taps):
+    said = run("render", "in.wav", "out.wav", *FILTER, "--whole-set").said
+    assert "ir.wav: no whole set lies beside it" in said

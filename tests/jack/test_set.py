@@ -1,6 +1,7 @@
 """`binfold ctl set` and `get`, under jackd."""
 
 import json
+import socket
 import subprocess
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 import soundfile
 
 from harness import BINFOLD, EXACT_DB, convolve, decaying_noise, residual_db
-from stage import RATE, Client, Probe, write_filter
+from stage import RATE, Client, Probe, holding, preloading, write_filter
 
 TAPS = 3 * RATE
 
@@ -85,6 +86,57 @@ def test_each_filter_keeps_its_own_values(server, tmp_path):
             probe.expect_move(before, gain)
             before = gain
             assert client.ask("get normalize")["value"] == value
+
+
+def test_headroom_holds_for_every_filter(server, tmp_path):
+    half, loud = (write_filter(tmp_path / f"{gain}.wav", [gain]) for gain in (0.5, 8))
+    with Client(server, "--ir", half) as client, Probe(server) as probe:
+        for line in [f"preload loud {loud}", "set headroom on", "switch loud"]:
+            client.order(line)
+        taken = client.status()["headroom_db"]
+        assert taken == pytest.approx(20 * np.log10(8), abs=0.1)
+        start = probe.play(RATE // 4)
+        recording = probe.take(probe.play(RATE // 4))
+        assert abs(recording.outputs[start:]).max() <= abs(recording.inputs).max() * 1.001
+        client.order("set headroom off")
+        client.order("switch main")
+        assert client.ask("get headroom")["value"] == "off"
+
+
+def test_a_failed_load_that_is_mended_keeps_later_values(server, tmp_path):
+    half = write_filter(tmp_path / "half.wav", [0.5])
+    with Client(server, "--ir", half, "--watch") as client, Probe(server) as probe:
+        assert not client.ask(f"load {tmp_path / 'late.wav'}")["ok"]
+        client.order("set normalize on")
+        write_filter(tmp_path / "late.wav", [-8])
+        probe.expect_move(1, -1)
+
+
+def test_a_set_that_waits_is_for_the_filter_that_played(server, tmp_path):
+    half = write_filter(tmp_path / "half.wav", [0.5])
+    with Client(server, "--ir", half, env=preloading("hold")) as client:
+        client.order(f"preload other {half}")
+        with socket.socket(socket.AF_UNIX) as link, holding(half) as wait_for_load:
+            client.send("reload")
+            wait_for_load()
+            link.connect(str(next(server.runtime.glob("binfold/*.socket"))))
+            link.sendall(b"status\nset normalize on\n")
+            assert json.loads(link.makefile().readline())["loading"]
+            assert server.ctl("switch", "other").returncode == 0
+        assert client.answer()["ok"]
+        client.order("reload")  # which waits behind the set
+        assert client.ask("get normalize")["value"] == "off"
+        client.order("switch main")
+        assert client.ask("get normalize")["value"] == "on"
+
+
+def test_the_head_reads_back_as_it_was_set(server, tmp_path):
+    circle = write_filter(tmp_path / "circle.wav", decaying_noise(16, 720))
+    with Client(server, "--ir", circle) as client:
+        for line in ["set yaw 90", "front", "set yaw 20"]:
+            client.order(line)
+        assert client.ask("get yaw")["value"] == "20"
+        assert client.status()["head"]["yaw"] == pytest.approx(-70)
 
 
 def test_a_layout_reads_the_file_again(server, tmp_path):
