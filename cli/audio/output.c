@@ -250,19 +250,19 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
             return BF_FAIL_MEMORY(error);
         }
     }
-    BfStatus status = cli_target_open(&output->sink.target, request->path, error);
-    if (status == BF_OK && isatty(fileno(output->sink.target.stream))) {
-        status = BF_FAIL(error, BF_BAD_ARGUMENT, "%s: is a terminal, which takes no sound",
-                         output->sink.target.name);
+    BF_TRY(cli_target_open(&output->sink.target, request->path, error));
+    if (isatty(fileno(output->sink.target.stream))) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: is a terminal, which takes no sound",
+                       output->sink.target.name);
     }
-    if (status == BF_OK && request->frames_are_sure) {
-        status = check_size(output, request->frames, error);
-        if (status == BF_OK && request->format.container != SF_FORMAT_FLAC) {
+    if (request->frames_are_sure) {
+        BF_TRY(check_size(output, request->frames, error));
+        if (request->format.container != SF_FORMAT_FLAC) {
             cli_target_reserve(&output->sink.target,
                                data_bytes(request, request->frames) + HEADER_ROOM);
         }
     }
-    return status != BF_OK ? status : start_file(output, input, error);
+    return start_file(output, input, error);
 }
 
 // Returns a failure's cause, or null.

@@ -122,11 +122,10 @@ static BfStatus process(Trial* trial, size_t frames, BfError* error)
 // Plays at least `frames` frames. The input is the same in every call.
 static BfStatus trial_play(Trial* trial, uint64_t frames, BfError* error)
 {
-    BfStatus status = BF_OK;
-    for (uint64_t done = 0; done < frames && status == BF_OK; done += trial->call) {
-        status = process(trial, trial->call, error);
+    for (uint64_t done = 0; done < frames; done += trial->call) {
+        BF_TRY(process(trial, trial->call, error));
     }
-    return status;
+    return BF_OK;
 }
 
 // Frames in which the same number of jobs of every stage fall due.
@@ -295,14 +294,13 @@ static BfStatus find_capacity(const Bench* bench, CliCapacity* capacity)
 
 static BfStatus find_capacities(const Bench* bench)
 {
-    BfStatus status = BF_OK;
-    for (uint32_t b = 0; b < CLI_BENCH_BLOCKS && status == BF_OK; ++b) {
+    for (uint32_t b = 0; b < CLI_BENCH_BLOCKS; ++b) {
         CliCapacity* capacity = &bench->figures->capacities[b];
         capacity->block = 64U << 2 * b;
         cli_show_status("%s: paths at %u frames", bench->figures->name, capacity->block);
-        status = find_capacity(bench, capacity);
+        BF_TRY(find_capacity(bench, capacity));
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus run_all(const Bench* bench, const CliProgramme* programme, const BfRemote* remote)

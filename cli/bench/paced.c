@@ -64,16 +64,14 @@ static BfStatus add_instance(Cast* cast, BfBuildRequest request, int index, CliP
         return BF_FAIL_MEMORY(error);
     }
     BfChoice choice;
-    const BfStatus status = bf_backend_build(cast->backends[n], cast->response, &request,
-                                             &cast->engines[n], &choice, error);
-    if (status == BF_OK) {
-        paced->has_standby |= choice.has_standby;
-        paced->device_share +=
-            bf_engine_stats(cast->engines[n]).device_share / (double)paced->show.instances;
-        paced->is_beyond_cpu |=
-            choice.is_silent || bf_is_beyond_cpu(bf_engine_plan(cast->engines[n]), bf_core_count());
-    }
-    return status;
+    BF_TRY(bf_backend_build(cast->backends[n], cast->response, &request, &cast->engines[n], &choice,
+                            error));
+    paced->has_standby |= choice.has_standby;
+    paced->device_share +=
+        bf_engine_stats(cast->engines[n]).device_share / (double)paced->show.instances;
+    paced->is_beyond_cpu |=
+        choice.is_silent || bf_is_beyond_cpu(bf_engine_plan(cast->engines[n]), bf_core_count());
+    return BF_OK;
 }
 
 static void call_all(const Cast* cast)

@@ -45,8 +45,7 @@ static BfStatus take_options(Settings* settings, CliArguments* arguments, BfErro
     }
     arguments->count = kept;
     return kept ? BF_OK
-                : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT,
-                                    "no command; `binfold ctl help` lists them");
+                : BF_FAIL(error, BF_BAD_ARGUMENT, "no command; `binfold ctl help` lists them");
 }
 
 static void write_quoted(FILE* line, const char* word)
@@ -141,8 +140,8 @@ static BfStatus ask(const Settings* settings, const char* command, int* exit_sta
     }
     close(connection);
     return is_answered ? BF_OK
-                       : (BfStatus)BF_FAIL(error, BF_SYSTEM_FAILED,
-                                           "'%s' stopped before it answered", settings->name);
+                       : BF_FAIL(error, BF_SYSTEM_FAILED, "'%s' stopped before it answered",
+                                 settings->name);
 }
 
 static BfStatus control(Settings* settings, CliArguments arguments, int* exit_status,
@@ -156,8 +155,7 @@ static BfStatus control(Settings* settings, CliArguments arguments, int* exit_st
         return BF_FAIL_MEMORY(error);
     }
     write_command(line, arguments);
-    BfStatus status =
-        fclose(line) == 0 ? check_command(command, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    BfStatus status = fclose(line) == 0 ? check_command(command, error) : BF_FAIL_MEMORY(error);
     if (status == BF_OK && strcmp(command, "help") == 0 && !settings->json) {
         cli_jack_print_help(stdout);
     } else if (status == BF_OK) {

@@ -166,10 +166,9 @@ static int run_until_quit(CliJackSession* session)
     if (listening != BF_OK) {
         return cli_exit_status(listening, &error);
     }
-    BfStatus status =
-        loop.signals >= 0
-            ? cli_jack_console_open(&loop.console, session->settings.json, &error)
-            : (BfStatus)BF_FAIL(&error, BF_SYSTEM_FAILED, "signalfd: %s", strerror(errno));
+    BfStatus status = loop.signals >= 0
+                          ? cli_jack_console_open(&loop.console, session->settings.json, &error)
+                          : BF_FAIL(&error, BF_SYSTEM_FAILED, "signalfd: %s", strerror(errno));
     if (status != BF_OK) {
         return cli_exit_status(status, &error);
     }

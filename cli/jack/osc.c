@@ -221,8 +221,7 @@ BfStatus cli_jack_osc_open(const char* place, int* descriptor, BfError* error)
     if (cause && *descriptor >= 0) {
         close(*descriptor);
     }
-    return cause ? (BfStatus)BF_FAIL(error, BF_SYSTEM_FAILED,
-                                     "--osc: cannot listen on %s, port %s: %s", host, port,
-                                     strerror(cause))
+    return cause ? BF_FAIL(error, BF_SYSTEM_FAILED, "--osc: cannot listen on %s, port %s: %s", host,
+                           port, strerror(cause))
                  : BF_OK;
 }

@@ -49,8 +49,8 @@ static BfStatus set_trims(const CliJackPorts* ports, const CliJackOrder* order, 
 {
     uint32_t first = 0;
     uint32_t end = 0;
-    const BfStatus status = find_outputs(ports, order->subject, &first, &end, error);
-    for (uint32_t o = first; status == BF_OK && o < end; ++o) {
+    BF_TRY(find_outputs(ports, order->subject, &first, &end, error));
+    for (uint32_t o = first; o < end; ++o) {
         CliJackTrim* trim = &knobs->trims[o];
         if (order->verb == CLI_JACK_GAIN) {
             trim->gain_db = order->number;
@@ -62,7 +62,7 @@ static BfStatus set_trims(const CliJackPorts* ports, const CliJackOrder* order, 
             trim->delay_ms = order->number;
         }
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError* error)
@@ -197,7 +197,7 @@ static BfStatus hand_over(CliJackPeer* peer, CliJackRunner* runner, const CliJac
     CliJackTask* task = cli_jack_task_new(&given, peer->process ? folder : NULL, peer);
     pthread_mutex_unlock(&runner->session->state_lock);
     const BfStatus status =
-        task ? cli_jack_runner_give(runner, task, error) : (BfStatus)BF_FAIL_MEMORY(error);
+        task ? cli_jack_runner_give(runner, task, error) : BF_FAIL_MEMORY(error);
     peer->tasks += status == BF_OK;
     return status;
 }

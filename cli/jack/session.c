@@ -1,5 +1,6 @@
 #include "cli/jack/session.h"
 
+#include "cli/jack/gate.h"
 #include "cli/jack/patience.h"
 #include "cli/jack/slots.h"
 #include "cli/message.h"
@@ -91,7 +92,7 @@ static BfStatus join_and_read(CliJackSession* session, CliJackSource* source,
     }
     const BfStatus status = join(session, settings->reconnect && first == BF_OK, error);
     if (status != BF_OK) {
-        return first == BF_OK ? status : (BfStatus)BF_FAIL(error, first, "%s", unread.message);
+        return first == BF_OK ? status : BF_FAIL(error, first, "%s", unread.message);
     }
     const uint32_t rate = atomic_load(&session->client.running_rate);
     if (named.rate == rate) {
@@ -130,7 +131,7 @@ static BfStatus start(CliJackSession* session, BfError* error)
     CliJackSource* source = cli_jack_source_new(&session->settings.filter);
     BinfoldFilter* loaded = NULL;
     BfStatus status =
-        source ? join_and_read(session, source, &loaded, error) : (BfStatus)BF_FAIL_MEMORY(error);
+        source ? join_and_read(session, source, &loaded, error) : BF_FAIL_MEMORY(error);
     pthread_mutex_lock(&session->engine_lock);
     if (status == BF_OK) {
         status = name_ports(session, binfold_filter_info(loaded), error);

@@ -23,14 +23,6 @@ void cli_jack_follow_slots(CliJackSession* session);
 
 BfStatus cli_jack_switch(CliJackSession* session, const CliJackTask* task, BfError* error);
 
-// --- Under `engine_lock`
-
-// Tells the server the convolver's latency, and returns that.
-uint32_t cli_jack_publish(CliJackSession* session);
-
-// Says what plays.
-void cli_jack_announce(CliJackSession* session);
-
 // --- When the runners have stopped
 
 void cli_jack_free_slots(CliJackSession* session);

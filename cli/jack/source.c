@@ -215,8 +215,8 @@ static BfStatus take_options(CliJackSource* source, const char* text, const char
 {
     CliFilter* filter = &source->filter;
     char* words = keep(source, NULL, text);
-    BF_TRY(words ? cli_jack_parse_filter(words, filter, error) : (BfStatus)BF_FAIL_MEMORY(error));
-    return keep_paths(source, folder, filter->step_count) ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+    BF_TRY(words ? cli_jack_parse_filter(words, filter, error) : BF_FAIL_MEMORY(error));
+    return keep_paths(source, folder, filter->step_count) ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
 BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const char* folder,

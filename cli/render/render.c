@@ -324,19 +324,19 @@ static BfStatus write_chunk(Render* render, BinfoldChunk chunk, BfError* error)
 
 static BfStatus run(Render* render, BfError* error)
 {
-    BfStatus status = open_tracks(render, error);
-    status = status != BF_OK ? status : lease_filter(render, error);
-    status = status != BF_OK ? status : lease_engine(render, error);
-    if (status == BF_OK && render->options->keeps_loudness) {
-        status = measure_gain(render, error);
+    BF_TRY(open_tracks(render, error));
+    BF_TRY(lease_filter(render, error));
+    BF_TRY(lease_engine(render, error));
+    if (render->options->keeps_loudness) {
+        BF_TRY(measure_gain(render, error));
     }
-    status = status != BF_OK ? status : start_pass(render, error);
-    status = status != BF_OK ? status : start_writing(render, render->first, error);
-    for (BinfoldChunk chunk = {.frames = 1}; status == BF_OK && chunk.frames;) {
-        status = cli_pass_next(&render->pass, &chunk, error);
-        status = status != BF_OK ? status : write_chunk(render, chunk, error);
+    BF_TRY(start_pass(render, error));
+    BF_TRY(start_writing(render, render->first, error));
+    for (BinfoldChunk chunk = {.frames = 1}; chunk.frames;) {
+        BF_TRY(cli_pass_next(&render->pass, &chunk, error));
+        BF_TRY(write_chunk(render, chunk, error));
     }
-    return status != BF_OK ? status : finish_writing(render, error);
+    return finish_writing(render, error);
 }
 
 void cli_render(const CliRenderer* renderer, CliTrack* tracks, size_t count)

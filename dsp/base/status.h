@@ -27,7 +27,7 @@ void bf_error_set_list(BfError* error, const char* format, va_list arguments)
 
 // Sets the message and yields `status`: `return BF_FAIL(error, BF_BAD_FILE, "%s: empty", path);`
 // It is a macro so that the static analyser sees which status comes back.
-#define BF_FAIL(error, status, ...) (bf_error_set((error), __VA_ARGS__), (status))
+#define BF_FAIL(error, status, ...) (bf_error_set((error), __VA_ARGS__), (BfStatus)(status))
 
 #define BF_FAIL_MEMORY(error) BF_FAIL((error), BF_NO_MEMORY, "out of memory")
 

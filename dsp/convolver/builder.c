@@ -100,16 +100,13 @@ static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* re
                       BfTreatment treatment, const BfChoice* choice, BfHandOver how, BfError* error)
 {
     const BfPlan plan = *bf_engine_plan(engine);
-    const BfStatus status =
-        bf_player_offer(builder->player, engine, response, treatment, how, error);
-    if (status == BF_OK) {
-        builder->engine = engine;
-        builder->state.plan = plan;
-        builder->state.latency = plan.latency + response->latency;
-        note_choice(builder, choice);
-        atomic_store(&builder->has_filter, true);
-    }
-    return status;
+    BF_TRY(bf_player_offer(builder->player, engine, response, treatment, how, error));
+    builder->engine = engine;
+    builder->state.plan = plan;
+    builder->state.latency = plan.latency + response->latency;
+    note_choice(builder, choice);
+    atomic_store(&builder->has_filter, true);
+    return BF_OK;
 }
 
 static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
@@ -119,14 +116,10 @@ static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
     BfEngine* engine = NULL;
     BfChoice choice;
     const BfBuildRequest request = request_for(builder, response, settings);
-    BfStatus status = build(builder, response, &request, &engine, &choice, error);
-    if (status == BF_OK) {
-        status = offer(builder, engine, response, treatment, &choice, how, error);
-    }
-    if (status == BF_OK) {
-        builder->settings = *settings;
-    }
-    return status;
+    BF_TRY(build(builder, response, &request, &engine, &choice, error));
+    BF_TRY(offer(builder, engine, response, treatment, &choice, how, error));
+    builder->settings = *settings;
+    return BF_OK;
 }
 
 static bool is_same_response(const BfResponse* a, const BfResponse* b)
@@ -193,15 +186,12 @@ BfStatus bf_builder_move(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
 {
     BfAimed next;
     bf_aim(&next, filter->response, scene_of(filter), &builder->head);
-    const BfStatus status =
-        bf_engine_switch(builder->engine, &builder->aimed.response, &next.response,
-                         filter->info.rate * BF_FADE_MS / 1000, error);
-    if (status == BF_OK) {
-        adopt(builder, filter, treatment, &builder->head);
-        // With no memory for this, it plays with the last filter's make-up for the live cuts.
-        bf_player_follow(builder->player, &next.response, treatment, NULL);
-    }
-    return status;
+    BF_TRY(bf_engine_switch(builder->engine, &builder->aimed.response, &next.response,
+                            filter->info.rate * BF_FADE_MS / 1000, error));
+    adopt(builder, filter, treatment, &builder->head);
+    // With no memory for this, it plays with the last filter's make-up for the live cuts.
+    bf_player_follow(builder->player, &next.response, treatment, NULL);
+    return BF_OK;
 }
 
 BfStatus bf_builder_turn(BfBuilder* builder, BfHead head, BfError* error)
@@ -259,17 +249,14 @@ BfStatus bf_builder_switch(BfBuilder* builder, BfSpare* spare, BinfoldFilter* fi
 
 BfStatus bf_builder_silence(BfBuilder* builder, BfHandOver how, BfError* error)
 {
-    const BfStatus status =
-        bf_player_offer(builder->player, NULL, NULL, (BfTreatment){0}, how, error);
-    if (status == BF_OK) {
-        binfold_filter_unref(builder->filter);
-        builder->filter = NULL;
-        builder->engine = NULL;
-        atomic_store(&builder->has_news, false);
-        atomic_store(&builder->has_filter, false);
-        bf_backend_withdraw(builder->backend);
-    }
-    return status;
+    BF_TRY(bf_player_offer(builder->player, NULL, NULL, (BfTreatment){0}, how, error));
+    binfold_filter_unref(builder->filter);
+    builder->filter = NULL;
+    builder->engine = NULL;
+    atomic_store(&builder->has_news, false);
+    atomic_store(&builder->has_filter, false);
+    bf_backend_withdraw(builder->backend);
+    return BF_OK;
 }
 
 BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings, BfError* error)

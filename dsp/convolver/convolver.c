@@ -120,9 +120,8 @@ void binfold_free(Binfold* convolver)
 // To wake a thread would cost more than a turn does, unless that has to wait for a device.
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
 {
-    BF_TRY(convolver->builder
-               ? bf_check_values(values, BINFOLD_OF_MIX, error)
-               : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix"));
+    BF_TRY(convolver->builder ? bf_check_values(values, BINFOLD_OF_MIX, error)
+                              : BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix"));
     bf_pass_on_mix(convolver, values);
     bf_pass_on_head(convolver, values);
     bool is_turned = false;

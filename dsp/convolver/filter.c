@@ -169,16 +169,16 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
     } else if (!request.layout.packed_inputs && !(request.layout.packed_inputs = request.inputs)) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "the packed layout needs the number of inputs");
     }
-    const BfStatus status = values->of[BINFOLD_PARAM_WHOLE_SET] > 0
-                                ? load_whole_set(request, &reading->loaded, error)
-                                : bf_load(&request, &reading->loaded, error);
-    if (status == BF_OK && asked->outputs) {
+    BF_TRY(values->of[BINFOLD_PARAM_WHOLE_SET] > 0
+               ? load_whole_set(request, &reading->loaded, error)
+               : bf_load(&request, &reading->loaded, error));
+    if (asked->outputs) {
         reading->loaded->response->inputs = asked->inputs;
         if (reading->loaded->second) {
             reading->loaded->second->inputs = asked->inputs;
         }
     }
-    return status;
+    return BF_OK;
 }
 
 BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter** filter,
@@ -196,7 +196,7 @@ BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter**
                                 .step_count = request->step_count,
                                 .wording = request->wording};
     BfStatus status = made->reading.steps ? bf_check_values(values, BINFOLD_OF_FILTER, error)
-                                          : (BfStatus)BF_FAIL_MEMORY(error);
+                                          : BF_FAIL_MEMORY(error);
     if (status == BF_OK) {
         status = read_filter(request, values, &made->reading, error);
     }
@@ -261,7 +261,7 @@ BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t 
         bf_response_free(response);
         return status;
     }
-    return (*filter = bf_filter_of(response)) ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+    return (*filter = bf_filter_of(response)) ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
 // --- Shaping
@@ -345,7 +345,7 @@ BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* 
     BinfoldFilter* shaped = status == BF_OK ? new_filter() : NULL;
     if (!shaped) {
         binfold_filter_unref(plain);
-        return status != BF_OK ? status : (BfStatus)BF_FAIL_MEMORY(error);
+        return status != BF_OK ? status : BF_FAIL_MEMORY(error);
     }
     shaped->parent = plain;
     shaped->reading = plain->reading;

@@ -93,9 +93,8 @@ BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
 
 BinfoldStatus binfold_render_next(Binfold* convolver, BinfoldChunk* chunk, BinfoldError* error)
 {
-    return convolver->offline.pass.planes
-               ? bf_offline_next(&convolver->offline.pass, chunk, error)
-               : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "no render has begun");
+    return convolver->offline.pass.planes ? bf_offline_next(&convolver->offline.pass, chunk, error)
+                                          : BF_FAIL(error, BF_BAD_ARGUMENT, "no render has begun");
 }
 
 void binfold_render_end(Binfold* convolver)

@@ -237,9 +237,8 @@ static BfStatus read_source(const Binfold* convolver, const BinfoldSlot* held,
     if (config->hooks.read) {
         return config->hooks.read(config->hooks.context, &request, source, error);
     }
-    return request.steps
-               ? binfold_filter_load(&request, source, error)
-               : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "the slot has no files to read");
+    return request.steps ? binfold_filter_load(&request, source, error)
+                         : BF_FAIL(error, BF_BAD_ARGUMENT, "the slot has no files to read");
 }
 
 static BfStatus shape(const Binfold* convolver, BinfoldSlot* next, BfError* error)
@@ -341,7 +340,7 @@ static BfStatus check_slot(const Binfold* convolver, uint32_t slot, BfError* err
 {
     return slot < convolver->config.slots
                ? BF_OK
-               : (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "there is no slot %u", slot);
+               : BF_FAIL(error, BF_BAD_ARGUMENT, "there is no slot %u", slot);
 }
 
 // A new plan is part of the change, so one that fails takes the engine's parameters back.
@@ -393,20 +392,18 @@ static BfStatus switch_to(Binfold* convolver, BfSlotState* slot, BfError* error)
     BinfoldFilter* filter = slot->held.filter;
     if (!filter) {
         return playing_slot(convolver)->held.filter
-                   ? (BfStatus)BF_FAIL(error, BF_BAD_ARGUMENT, "that slot is empty")
+                   ? BF_FAIL(error, BF_BAD_ARGUMENT, "that slot is empty")
                    : BF_OK;
     }
     const BfBuilderSettings settings = spare_settings(convolver, filter);
     const BfTreatment treatment = bf_treatment_of(&slot->held.played, bf_is_checked(convolver));
-    const BfStatus status =
-        bf_builder_switch(convolver->builder, &slot->spare, filter, treatment, &settings, error);
-    if (status == BF_OK) {
-        convolver->settings = settings;
-        convolver->has_overflown = false;
-        tell_audio(convolver, &slot->held.wanted, BF_MOMENT_RESTING);
-        bf_report(convolver);
-    }
-    return status;
+    BF_TRY(
+        bf_builder_switch(convolver->builder, &slot->spare, filter, treatment, &settings, error));
+    convolver->settings = settings;
+    convolver->has_overflown = false;
+    tell_audio(convolver, &slot->held.wanted, BF_MOMENT_RESTING);
+    bf_report(convolver);
+    return BF_OK;
 }
 
 BinfoldStatus binfold_select(Binfold* convolver, uint32_t slot, BinfoldError* error)

@@ -196,18 +196,17 @@ static BfStatus design_linkwitz_riley(const BfBands* bands, BfResponse* response
     for (size_t e = 0; e < bands->edge_count; ++e) {
         edges[e] = bf_warp(bands->edges_hz[e], response->rate);
     }
-    BfStatus status = BF_OK;
-    for (size_t f = 0; f < bf_bands_fir_count(bands) && status == BF_OK; ++f) {
+    for (size_t f = 0; f < bf_bands_fir_count(bands); ++f) {
         BfSection sections[MOST_SECTIONS];
         const size_t count =
             bands->kind == BF_BANDPASS || bands->kind == BF_BANDSTOP
                 ? two_sided_sections(bands->kind == BF_BANDPASS, edges, order, sections)
                 : crossover_sections(bands, edges, order, bands->kind == BF_HIGHPASS ? 1 : f,
                                      sections);
-        status = append_band(sections, count, likely_length(bands, order, response->rate),
-                             DROPPED_GAIN / (bands->is_precise ? 100 : 1), response, error);
+        BF_TRY(append_band(sections, count, likely_length(bands, order, response->rate),
+                           DROPPED_GAIN / (bands->is_precise ? 100 : 1), response, error));
     }
-    return status;
+    return BF_OK;
 }
 
 size_t bf_bands_fir_count(const BfBands* bands)

@@ -110,9 +110,9 @@ BfStatus bf_reverse(BfResponse* response, BfError* error)
 {
     bf_drop_trailing_zeros(response);
     const uint32_t length = bf_response_length(response);
-    const BfStatus status = bf_memory_check((uint64_t)length * response->fir_count * sizeof(float),
-                                            "the filter", error);
-    for (uint32_t f = 0; status == BF_OK && length > 0 && f < response->fir_count; ++f) {
+    BF_TRY(bf_memory_check((uint64_t)length * response->fir_count * sizeof(float), "the filter",
+                           error));
+    for (uint32_t f = 0; length > 0 && f < response->fir_count; ++f) {
         BfFir* fir = &response->firs[f];
         float* taps = calloc(length, sizeof *taps);
         if (!taps) {
@@ -123,7 +123,7 @@ BfStatus bf_reverse(BfResponse* response, BfError* error)
         }
         bf_response_replace(response, fir, (BfFir){taps, length});
     }
-    return status;
+    return BF_OK;
 }
 
 // --- Plays a filter slower or faster, as a tape would: its response keeps its shape and its level,
@@ -166,12 +166,11 @@ BfStatus bf_stretch(BfResponse* response, double factor, BfError* error)
     if (factor > 1 && response->latency > bf_ms_to_frames(RING_MS, response->rate)) {
         response->latency = (uint32_t)(response->latency * BF_MOST_STRETCH);
     }
-    BfStatus status = BF_OK;
-    for (uint32_t f = 0; status == BF_OK && f < response->fir_count; ++f) {
-        status = stretch_filter(response, &response->firs[f], rate,
-                                stretched_latency - response->latency, error);
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        BF_TRY(stretch_filter(response, &response->firs[f], rate,
+                              stretched_latency - response->latency, error));
     }
-    return status;
+    return BF_OK;
 }
 
 double bf_stretch_reach(double length, uint32_t latency)

@@ -33,17 +33,11 @@ BfStatus bf_append_fir(BfResponse* response, double length, float** taps, BfErro
     for (uint32_t f = 0; f < response->fir_count; ++f) {
         all_taps += response->firs[f].length;
     }
-    BfStatus status = bf_check_length(length, error);
-    if (status == BF_OK) {
-        status = bf_memory_check((uint64_t)all_taps * sizeof(float), "the filter", error);
-    }
-    if (status == BF_OK) {
-        status = bf_response_add_fir(response, (uint64_t)length, error);
-    }
-    if (status == BF_OK) {
-        *taps = response->firs[response->fir_count - 1].taps;
-    }
-    return status;
+    BF_TRY(bf_check_length(length, error));
+    BF_TRY(bf_memory_check((uint64_t)all_taps * sizeof(float), "the filter", error));
+    BF_TRY(bf_response_add_fir(response, (uint64_t)length, error));
+    *taps = response->firs[response->fir_count - 1].taps;
+    return BF_OK;
 }
 
 double bf_fade_out(double position)
@@ -88,8 +82,8 @@ static BfStatus check_growth(const BfResponse* response, double added, BfError* 
 
 BfStatus bf_delay_firs(BfResponse* response, double frames, BfError* error)
 {
-    const BfStatus status = check_growth(response, frames, error);
-    for (uint32_t f = 0; status == BF_OK && frames > 0 && f < response->fir_count; ++f) {
+    BF_TRY(check_growth(response, frames, error));
+    for (uint32_t f = 0; frames > 0 && f < response->fir_count; ++f) {
         BfFir* fir = &response->firs[f];
         const uint32_t length = fir->length + (uint32_t)frames;
         float* taps = calloc(length, sizeof *taps);
@@ -99,7 +93,7 @@ BfStatus bf_delay_firs(BfResponse* response, double frames, BfError* error)
         memcpy(taps + (uint32_t)frames, fir->taps, fir->length * sizeof *taps);
         bf_response_replace(response, fir, (BfFir){taps, length});
     }
-    return status;
+    return BF_OK;
 }
 
 // Overlap-add, with the kernel's spectrum kept in `dft`. Each block starts and ends on a tap that

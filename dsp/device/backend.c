@@ -116,13 +116,11 @@ static BfStatus hold(BfBackend* backend, bool gpu_only, BfError* error)
     if (backend->holding && backend->gpu_only == gpu_only) {
         return BF_OK;
     }
-    const BfStatus status = bf_supervisor_hold(backend->supervisor, gpu_only, error);
-    if (status == BF_OK) {
-        let_go(backend);
-        backend->holding = true;
-        backend->gpu_only = gpu_only;
-    }
-    return status;
+    BF_TRY(bf_supervisor_hold(backend->supervisor, gpu_only, error));
+    let_go(backend);
+    backend->holding = true;
+    backend->gpu_only = gpu_only;
+    return BF_OK;
 }
 
 static BfPlanRequest offering(const Build* build, const BfDeviceCosts* costs)
@@ -201,17 +199,13 @@ static BfStatus build_on_device(Build* build, BfRemote* remote, const BfPlan* pl
     options.device = &remote->device;
     options.standby = !offering(build, NULL).no_standby;
     options.is_impatient = build->request->mode != BINFOLD_OFFLINE;
-    BfStatus status = bf_memory_check_all(bytes, "the filter", error);
-    if (status == BF_OK) {
-        status = bf_engine_new(build->response, plan, &options, &build->engine, error);
-    }
-    if (status == BF_OK) {
-        build->choice.on_device = true;
-        build->choice.is_gpu = remote->device.is_gpu;
-        build->choice.has_standby = options.standby;
-        snprintf(build->choice.device, sizeof build->choice.device, "%s", remote->device.name);
-    }
-    return status;
+    BF_TRY(bf_memory_check_all(bytes, "the filter", error));
+    BF_TRY(bf_engine_new(build->response, plan, &options, &build->engine, error));
+    build->choice.on_device = true;
+    build->choice.is_gpu = remote->device.is_gpu;
+    build->choice.has_standby = options.standby;
+    snprintf(build->choice.device, sizeof build->choice.device, "%s", remote->device.name);
+    return BF_OK;
 }
 
 // True if the filter cannot be played with what is left of the device, but could with all of it.

@@ -324,12 +324,9 @@ static BfStatus ask(BfHelper* helper, const BfQuestion* question, const BfEnclos
 BfStatus bf_helper_list(BfHelper* helper, BfOpenclList* list, BfError* error)
 {
     BfAnswer answer;
-    const BfStatus status =
-        ask(helper, &(BfQuestion){.ask = BF_ASK_LIST}, NULL, NULL, &answer, error);
-    if (status == BF_OK) {
-        *list = answer.list;
-    }
-    return status;
+    BF_TRY(ask(helper, &(BfQuestion){.ask = BF_ASK_LIST}, NULL, NULL, &answer, error));
+    *list = answer.list;
+    return BF_OK;
 }
 
 // The helper measures the device. A job also crosses to the helper and back, which costs the same

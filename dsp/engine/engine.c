@@ -239,14 +239,13 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     }
     context->scratch = bf_workers_caller_scratch(context->workers);
 
-    BfStatus status = BF_OK;
-    for (uint32_t s = 0; s < plan->stage_count && status == BF_OK; ++s) {
+    for (uint32_t s = 0; s < plan->stage_count; ++s) {
         const BfLaneSetup setup = {response, plan, options,
                                    bf_plan_head_start(plan, s, options->stagger)};
-        status = bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s],
-                              &setup, error);
+        BF_TRY(bf_lane_init(&engine->lanes[engine->lane_count++], context, &plan->stages[s], &setup,
+                            error));
     }
-    return status == BF_OK ? bf_workers_start(context->workers, error) : status;
+    return bf_workers_start(context->workers, error);
 }
 
 BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,

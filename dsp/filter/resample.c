@@ -57,9 +57,8 @@ BfStatus bf_resample_add(const BfTimedTaps* from, const BfTimedTaps* to, BfError
         to->taps[t + shift] += gain * out[t];
     }
     free(in);
-    return failure ? (BfStatus)BF_FAIL(error, BF_SYSTEM_FAILED,
-                                       "resampling from %u to %u Hz failed: %s", from->rate,
-                                       to->rate, failure)
+    return failure ? BF_FAIL(error, BF_SYSTEM_FAILED, "resampling from %u to %u Hz failed: %s",
+                             from->rate, to->rate, failure)
                    : BF_OK;
 }
 

@@ -125,7 +125,7 @@ BfStatus bf_response_add_fir(BfResponse* response, uint64_t length, BfError* err
     }
     const BfFir fir = {calloc(length ? length : 1, sizeof(float)), (uint32_t)length};
     const BfStatus status =
-        fir.taps ? bf_response_add_taps(response, fir, error) : (BfStatus)BF_FAIL_MEMORY(error);
+        fir.taps ? bf_response_add_taps(response, fir, error) : BF_FAIL_MEMORY(error);
     if (status != BF_OK) {
         free(fir.taps);
     }

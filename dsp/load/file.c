@@ -24,7 +24,7 @@ static BfStatus check_kind(const struct stat* facts, BfError* error)
     if (!S_ISREG(facts->st_mode)) {
         return BF_FAIL(error, BF_BAD_FILE, "this is a device or a socket, not a file");
     }
-    return facts->st_size ? BF_OK : (BfStatus)BF_FAIL(error, BF_BAD_FILE, "the file is empty");
+    return facts->st_size ? BF_OK : BF_FAIL(error, BF_BAD_FILE, "the file is empty");
 }
 
 BfStatus bf_file_open(const char* path, BfFile* file, BfError* error)

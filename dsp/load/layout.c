@@ -238,14 +238,13 @@ BfStatus bf_layout_unpack(BfLoader* loader, const BfSound* sound, BfPacking pack
 {
     const uint64_t each = sound->frames / packing.inputs;
     term.rate = sound->rate;
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < packing.inputs * sound->channels && status == BF_OK; ++p) {
+    for (uint32_t p = 0; p < packing.inputs * sound->channels; ++p) {
         const uint32_t input = p / sound->channels;
         const uint32_t channel = p % sound->channels;
         term.taps = sound->taps[channel] + input * each + packing.offset;
-        status = bf_matrix_add(loader, matrix, input, packing.first_output + channel, term);
+        BF_TRY(bf_matrix_add(loader, matrix, input, packing.first_output + channel, term));
     }
-    return status;
+    return BF_OK;
 }
 
 static void route_packed(Routing* routing)

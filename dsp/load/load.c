@@ -243,7 +243,7 @@ static BfStatus load(BfLoader* loader)
         return status;
     }
     note_rates(loader);
-    return loader->lost_a_note ? (BfStatus)BF_FAIL_MEMORY(loader->error) : BF_OK;
+    return loader->lost_a_note ? BF_FAIL_MEMORY(loader->error) : BF_OK;
 }
 
 BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error)

@@ -38,7 +38,7 @@ void* bf_loader_take(BfLoader* loader, uint64_t count, size_t size)
         bf_loader_reserve(loader, count < UINT64_MAX / size ? count * size : UINT64_MAX);
     BfLoaderBlock* block = status != BF_OK ? NULL : calloc(1, sizeof *block + count * size);
     if (!block) {
-        loader->refusal = status != BF_OK ? status : (BfStatus)BF_FAIL_MEMORY(loader->error);
+        loader->refusal = status != BF_OK ? status : BF_FAIL_MEMORY(loader->error);
         return NULL;
     }
     block->next = loader->blocks;
@@ -133,7 +133,7 @@ BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file)
     file.path = strdup(file.path);
     file.format = strdup(file.format);
     loaded->sources[loaded->source_count++] = file;
-    return file.path && file.format ? BF_OK : (BfStatus)BF_FAIL_MEMORY(loader->error);
+    return file.path && file.format ? BF_OK : BF_FAIL_MEMORY(loader->error);
 }
 
 // Arrays of port names have room for the most ports there can be, whatever the response has.

@@ -28,12 +28,11 @@ const BfEntry* bf_matrix_entries(const BfMatrix* matrix, uint32_t input, uint32_
 static BfStatus repeat_only_path(BfLoader* loader, BfMatrix* matrix)
 {
     bf_note(loader, "the filter's one path is used for each of the %u outputs", matrix->outputs);
-    BfStatus status = BF_OK;
-    for (uint32_t o = 1; o < matrix->outputs && status == BF_OK; ++o) {
+    for (uint32_t o = 1; o < matrix->outputs; ++o) {
         const BfTerm copy = {.kind = BF_TERM_COPY};
-        status = bf_matrix_add(loader, matrix, o < matrix->inputs ? o : 0, o, copy);
+        BF_TRY(bf_matrix_add(loader, matrix, o < matrix->inputs ? o : 0, o, copy));
     }
-    return status;
+    return BF_OK;
 }
 
 // `kind` is "input" or "output".

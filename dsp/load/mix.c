@@ -163,12 +163,11 @@ static BfStatus find_recipes(BfLoader* loader, const BfMatrix* matrix, Recipes* 
         return loader->refusal;
     }
     find_twins(recipes, matrix);
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs && status == BF_OK; ++p) {
-        status = visit(recipes, node_at(recipes, p / matrix->outputs, p % matrix->outputs),
-                       loader->error);
+    for (uint32_t p = 0; p < matrix->inputs * matrix->outputs; ++p) {
+        BF_TRY(visit(recipes, node_at(recipes, p / matrix->outputs, p % matrix->outputs),
+                     loader->error));
     }
-    return status;
+    return BF_OK;
 }
 
 // --- Summing them.
@@ -402,9 +401,9 @@ static BfStatus check_finite(const BfResponse* response, BfError* error)
             is_finite &= isfinite(response->firs[f].taps[t]) != 0;
         }
     }
-    return is_finite ? BF_OK
-                     : (BfStatus)BF_FAIL(error, BF_BAD_FILE,
-                                         "the gains make a tap too large for a 32-bit float");
+    return is_finite
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_FILE, "the gains make a tap too large for a 32-bit float");
 }
 
 static BfStatus fill(const Mixer* mixer, BfResponse* response)

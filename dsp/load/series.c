@@ -238,12 +238,11 @@ static BfStatus multiply(BfLoader* loader, const BfResponse* first, BfResponse* 
         return BF_OK;
     }
     qsort(second->paths, second->path_count, sizeof *second->paths, compare_paths);
-    BfStatus status = check_limits(&product);
-    for (const BfPath* path = second->paths;
-         path < second->paths + second->path_count && status == BF_OK;) {
-        status = apply_kernel(&product, &path);
+    BF_TRY(check_limits(&product));
+    for (const BfPath* path = second->paths; path < second->paths + second->path_count;) {
+        BF_TRY(apply_kernel(&product, &path));
     }
-    return status;
+    return BF_OK;
 }
 
 // Replaces `*product` with itself followed by `step`. All the memory between is given back.

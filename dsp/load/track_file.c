@@ -48,8 +48,7 @@ static BfStatus parse(BfSpan text, BfTrack* track, BfError* error)
         }
     }
     return track->count ? BF_OK
-                        : (BfStatus)BF_FAIL(error, BF_BAD_FILE,
-                                            "there is no line of SECONDS YAW PITCH ROLL");
+                        : BF_FAIL(error, BF_BAD_FILE, "there is no line of SECONDS YAW PITCH ROLL");
 }
 
 BfStatus bf_track_read(const char* path, BfTrack* track, BfError* error)

@@ -15,19 +15,17 @@ void bf_fill_noise(float* samples, size_t count, uint32_t* state)
 BfStatus bf_noise_response(BfNoiseShape shape, BfResponse** response, BfError* error)
 {
     uint32_t state = 1;
-    BfStatus status = bf_response_new(BF_NOISE_RATE, shape.inputs, shape.outputs, response, error);
-    for (uint32_t pair = 0; pair < shape.inputs * shape.outputs && status == BF_OK; ++pair) {
+    BF_TRY(bf_response_new(BF_NOISE_RATE, shape.inputs, shape.outputs, response, error));
+    for (uint32_t pair = 0; pair < shape.inputs * shape.outputs; ++pair) {
         const BfPath path = {pair % shape.inputs, pair / shape.inputs, (*response)->fir_count};
         if (!shape.dense && path.input != path.output) {
             continue;
         }
-        status = bf_response_add_fir(*response, shape.taps, error);
-        if (status == BF_OK) {
-            bf_fill_noise((*response)->firs[path.fir].taps, shape.taps, &state);
-            status = bf_response_add_path(*response, path, error);
-        }
+        BF_TRY(bf_response_add_fir(*response, shape.taps, error));
+        bf_fill_noise((*response)->firs[path.fir].taps, shape.taps, &state);
+        BF_TRY(bf_response_add_path(*response, path, error));
     }
-    return status;
+    return BF_OK;
 }
 
 static int compare_times(const void* left, const void* right)

@@ -195,12 +195,10 @@ BfStatus bf_player_offer(BfPlayer* player, BfEngine* engine, const BfResponse* r
                        player->outputs, player->rate);
     }
     BfVoice* voice = NULL;
-    const BfStatus status =
-        bf_voice_new(player->inputs, player->outputs, engine, response, treatment, &voice, error);
-    if (status == BF_OK) {
-        bf_voice_free(replace_offer(player, voice, how));
-    }
-    return status;
+    BF_TRY(
+        bf_voice_new(player->inputs, player->outputs, engine, response, treatment, &voice, error));
+    bf_voice_free(replace_offer(player, voice, how));
+    return BF_OK;
 }
 
 BfStatus bf_player_follow(BfPlayer* player, const BfResponse* response, BfTreatment treatment,

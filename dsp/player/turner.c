@@ -24,10 +24,8 @@ BfStatus bf_turn(BfAimed* aimed, const BfScene* scene, BfHead head, BfEngine* en
     if (memcmp(turned.paths, playing->paths, bytes) == 0) {
         return BF_OK;
     }
-    const BfStatus status =
-        bf_engine_switch(engine, playing, &turned.response, bf_turn_frames(playing->rate), error);
-    if (status == BF_OK) {
-        playing->paths = memcpy(aimed->paths, turned.paths, bytes);
-    }
-    return status;
+    BF_TRY(
+        bf_engine_switch(engine, playing, &turned.response, bf_turn_frames(playing->rate), error));
+    playing->paths = memcpy(aimed->paths, turned.paths, bytes);
+    return BF_OK;
 }

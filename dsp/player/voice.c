@@ -100,12 +100,10 @@ BfStatus bf_voice_follow(BfVoice* voice, const BfResponse* response, BfTreatment
                          BfError* error)
 {
     BfProfile* profile = NULL;
-    const BfStatus status = bf_profile_new(response, treatment, &profile, error);
-    if (status == BF_OK) {
-        bf_profile_free(atomic_exchange(&voice->offered_profile, profile));
-        bf_profile_free(atomic_exchange(&voice->spent_profiles, NULL));
-    }
-    return status;
+    BF_TRY(bf_profile_new(response, treatment, &profile, error));
+    bf_profile_free(atomic_exchange(&voice->offered_profile, profile));
+    bf_profile_free(atomic_exchange(&voice->spent_profiles, NULL));
+    return BF_OK;
 }
 
 void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* settings, BfHead head)

@@ -362,7 +362,7 @@ BfStatus bf_change_decay(BfResponse* response, BfOctaves** known, double factor,
     if (!*known) {
         BfOctaves* made = calloc(1, sizeof *made);
         const BfStatus status =
-            made ? split_into_octaves(made, response, error) : (BfStatus)BF_FAIL_MEMORY(error);
+            made ? split_into_octaves(made, response, error) : BF_FAIL_MEMORY(error);
         if (status != BF_OK) {
             bf_octaves_free(made);
             return status;

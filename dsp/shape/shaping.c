@@ -126,25 +126,21 @@ static BfStatus widen(BfResponse* response, double widening, BfError* error)
 
 static BfStatus apply_tone(BfResponse* response, const BfTone* tone, BfError* error)
 {
-    BfStatus status = check_shelf("low", tone->low_shelf, response->rate, error);
-    if (status == BF_OK) {
-        status = check_shelf("high", tone->high_shelf, response->rate, error);
-    }
-    if (status == BF_OK && tone->widening != 0 && response->outputs != 2) {
+    BF_TRY(check_shelf("low", tone->low_shelf, response->rate, error));
+    BF_TRY(check_shelf("high", tone->high_shelf, response->rate, error));
+    if (tone->widening != 0 && response->outputs != 2) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "a width needs two outputs, left and right, but the filter has %u",
                        response->outputs);
     }
-    if (status == BF_OK) {
-        const BfTone filled = bf_tone_in_range(tone, response->rate);
-        BfSection sections[2];
-        const size_t count = bf_shelf_sections(&filled, response->rate, sections);
-        status = apply_sections(response, sections, count, error);
+    const BfTone filled = bf_tone_in_range(tone, response->rate);
+    BfSection sections[2];
+    const size_t count = bf_shelf_sections(&filled, response->rate, sections);
+    BF_TRY(apply_sections(response, sections, count, error));
+    if (tone->widening != 0) {
+        BF_TRY(widen(response, tone->widening, error));
     }
-    if (status == BF_OK && tone->widening != 0) {
-        status = widen(response, tone->widening, error);
-    }
-    return status;
+    return BF_OK;
 }
 
 // Too small to hear, and large enough that a control which moves the loudness only a little leaves
@@ -229,12 +225,12 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
 static BfStatus match(BfResponse* response, double* gain, BfError* error)
 {
     double lu = 0;
-    const BfStatus status = bf_response_loudness(response, &lu, error);
-    if (status == BF_OK && lu > BF_SILENCE_DB) {
+    BF_TRY(bf_response_loudness(response, &lu, error));
+    if (lu > BF_SILENCE_DB) {
         *gain = pow(10, round(-lu / MATCH_STEP_DB) * MATCH_STEP_DB / 20);
         bf_scale_firs(response, *gain);
     }
-    return status;
+    return BF_OK;
 }
 
 // The two cuts are joined first, so that the long filters are gone through once.

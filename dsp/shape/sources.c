@@ -91,16 +91,16 @@ static BfStatus sum(Blender* blender, const Addend* addends, size_t count, uint3
     blender->last_summed = addends;
     blender->taps += length;
     BfResponse* response = blender->response;
-    BfStatus status = bf_memory_check(blender->taps * sizeof(float), "the blend", error);
-    status = status != BF_OK ? status : bf_response_add_fir(response, length, error);
-    for (size_t a = 0; status == BF_OK && a < count; ++a) {
+    BF_TRY(bf_memory_check(blender->taps * sizeof(float), "the blend", error));
+    BF_TRY(bf_response_add_fir(response, length, error));
+    for (size_t a = 0; a < count; ++a) {
         float* restrict taps = response->firs[response->fir_count - 1].taps;
         const BfFir fir = addends[a].filter ? *addends[a].filter : (BfFir){0};
         for (uint32_t t = 0; t < fir.length; ++t) {
             taps[t] += addends[a].gain * fir.taps[t];
         }
     }
-    return status;
+    return BF_OK;
 }
 
 // One filter for the paths to `output` from `count` inputs.
@@ -117,12 +117,11 @@ static BfStatus add_paths(Blender* blender, uint32_t output, uint32_t first, uin
             length = addends[a].filter->length;
         }
     }
-    BfStatus status = length ? sum(blender, addends, addend_count, length, error) : BF_OK;
-    for (uint32_t i = first; status == BF_OK && length && i < first + count; ++i) {
-        status =
-            bf_response_add_path(response, (BfPath){i, output, response->fir_count - 1}, error);
+    BF_TRY(length ? sum(blender, addends, addend_count, length, error) : BF_OK);
+    for (uint32_t i = first; length && i < first + count; ++i) {
+        BF_TRY(bf_response_add_path(response, (BfPath){i, output, response->fir_count - 1}, error));
     }
-    return status;
+    return BF_OK;
 }
 
 // The parts have one rate, and the blend the greater latency. A part with one output feeds all, and
@@ -140,7 +139,7 @@ static BfStatus blend_parts(const Part* parts, size_t count, bool sums_inputs, B
     blender.response->latency =
         (uint32_t)fmax(parts->response->latency, parts[count - 1].response->latency);
     blender.addends = calloc((size_t)inputs * outputs * MOST_PARTS, sizeof *blender.addends);
-    BfStatus status = blender.addends ? BF_OK : (BfStatus)BF_FAIL_MEMORY(error);
+    BfStatus status = blender.addends ? BF_OK : BF_FAIL_MEMORY(error);
     const uint32_t together = sums_inputs ? inputs : 1;
     for (size_t p = 0; status == BF_OK && p < count; ++p) {
         place(&blender, &parts[p], p, parts[p].gain / together);
@@ -253,11 +252,10 @@ static BfStatus advance(Chain* chain, Step step, Setting setting, BfError* error
 
 static BfStatus advance_all(Chain* chains, size_t count, Step step, Setting setting, BfError* error)
 {
-    BfStatus status = BF_OK;
-    for (size_t c = 0; c < count && status == BF_OK; ++c) {
-        status = advance(&chains[c], step, setting, error);
+    for (size_t c = 0; c < count; ++c) {
+        BF_TRY(advance(&chains[c], step, setting, error));
     }
-    return status;
+    return BF_OK;
 }
 
 // Only delays are possible, so it is the earlier of the two that moves.
@@ -265,12 +263,11 @@ static BfStatus delay_earlier(Chain chains[2], double second_ms, BfError* error)
 {
     const double frames = second_ms * chains->latest->rate / 1000;
     const double latency = fmax(chains[0].latest->latency, chains[1].latest->latency);
-    BfStatus status = BF_OK;
-    for (size_t c = 0; c < 2 && status == BF_OK; ++c) {
+    for (size_t c = 0; c < 2; ++c) {
         const double delay = latency - chains[c].latest->latency + fmax(0, c ? frames : -frames);
-        status = advance(&chains[c], STEP_DELAY, (Setting){delay > 0, {delay}}, error);
+        BF_TRY(advance(&chains[c], STEP_DELAY, (Setting){delay > 0, {delay}}, error));
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus run_chains(Chain* chains, size_t count, const BfShaping* shaping, BfShaped* shaped,

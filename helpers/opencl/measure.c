@@ -199,13 +199,11 @@ static BfStatus measure_multiply(BfClDevice* device, BfDeviceCosts* costs, BfErr
 BfStatus bf_opencl_measure(BfDevice* device, double* bandwidth, BfError* error)
 {
     BfDeviceCosts costs = device->costs;
-    BfStatus status = measure_rates(bf_cl_device(device), &costs, bandwidth, error);
-    status = status == BF_OK ? measure_trivial_job(device, &costs, error) : status;
-    status = status == BF_OK ? measure_multiply(bf_cl_device(device), &costs, error) : status;
-    if (status == BF_OK) {
-        // A cache that holds the test's filters would not hold those that count.
-        costs.multiply_byte = fmax(costs.multiply_byte, 1 / *bandwidth);
-        device->costs = costs;
-    }
-    return status;
+    BF_TRY(measure_rates(bf_cl_device(device), &costs, bandwidth, error));
+    BF_TRY(measure_trivial_job(device, &costs, error));
+    BF_TRY(measure_multiply(bf_cl_device(device), &costs, error));
+    // A cache that holds the test's filters would not hold those that count.
+    costs.multiply_byte = fmax(costs.multiply_byte, 1 / *bandwidth);
+    device->costs = costs;
+    return BF_OK;
 }

@@ -399,7 +399,7 @@ static BfStatus read_set(Answer* answer, BfError* error)
     }
     answer->pairs = calloc((size_t)answer->header.measurements * answer->header.emitters,
                            sizeof *answer->pairs);
-    status = answer->pairs ? read_rate(file, answer, error) : (BfStatus)BF_FAIL_MEMORY(error);
+    status = answer->pairs ? read_rate(file, answer, error) : BF_FAIL_MEMORY(error);
     status = status != BF_OK ? status : read_bearings(file, &answer->filters, answer->pairs, error);
     status = status != BF_OK ? status : read_delays(file, answer, error);
     return status != BF_OK

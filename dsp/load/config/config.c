@@ -31,8 +31,7 @@ static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
     if (!config->has_fixed_outputs && response->outputs > matrix->outputs) {
         matrix->outputs = response->outputs;
     }
-    BfStatus status = BF_OK;
-    for (uint32_t p = 0; p < response->path_count && status == BF_OK; ++p) {
+    for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
         if (path.input >= matrix->inputs && !(config->is_first && config->declared_inputs)) {
             return BF_FAIL(loader->error, BF_BAD_FILE,
@@ -55,9 +54,9 @@ static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
         }
         BfTerm term = terms[path.fir];
         term.role = designed->role;
-        status = bf_matrix_add(loader, matrix, path.input, path.output, term);
+        BF_TRY(bf_matrix_add(loader, matrix, path.input, path.output, term));
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus run_design(BfConfig* config, BfSpan line, BfDesignTarget target)
@@ -160,11 +159,9 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     // Designs come last: the engine's rate may be that of a file on a later line.
     const BfDesignTarget target = design_target(config);
     config->finder.folder = folder;
-    const BfStatus status = run_lines(config, lines, &target);
-    if (status == BF_OK) {
-        check_copies(config);
-    }
-    return status;
+    BF_TRY(run_lines(config, lines, &target));
+    check_copies(config);
+    return BF_OK;
 }
 
 // --- The sections, which follow each other.
@@ -228,10 +225,8 @@ static BfStatus run_then(BfConfig* config, BfSpan line, BfSeries* series)
         bf_words_refuse(&words, "only a file's name may follow /then");
     }
     BfLocation file;
-    const BfStatus status =
-        words.status != BF_OK ? words.status : bf_finder_locate(&config->finder, &name, &file);
-    return status != BF_OK ? status
-                           : bf_chain_follow(config->loader, series, known_inputs(config), &file);
+    BF_TRY(words.status != BF_OK ? words.status : bf_finder_locate(&config->finder, &name, &file));
+    return bf_chain_follow(config->loader, series, known_inputs(config), &file);
 }
 
 static BfStatus add_sections(BfConfig* config, BfSpan text, BfSeries* series)

@@ -89,12 +89,11 @@ static uint32_t line_first_output(const DesignLine* line)
 static BfStatus line_connect(DesignLine* line)
 {
     BfResponse* response = line->response;
-    BfStatus status = BF_OK;
-    for (uint32_t o = line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
+    for (uint32_t o = line_first_output(line); o < response->outputs; ++o) {
         const BfPath path = line_path_into(line, o, response->fir_count);
-        status = bf_response_add_path(response, path, line->error);
+        BF_TRY(bf_response_add_path(response, path, line->error));
     }
-    return status;
+    return BF_OK;
 }
 
 // --- The design commands that equalize: curves, peaks, shelves and Butterworth cuts.
@@ -130,10 +129,10 @@ static BfStatus design_curve_file(DesignLine* line, const DesignCommand* command
     }
     BfLocation file;
     BfCurve curve = {0};
-    BfStatus status = words->status;
-    status = status != BF_OK ? status : bf_finder_locate(line->target.finder, &name, &file);
-    status = status != BF_OK ? status : bf_curve_read(line->target.finder->loader, &file, &curve);
-    return status != BF_OK ? status : design_through(line, curve);
+    BF_TRY(words->status);
+    BF_TRY(bf_finder_locate(line->target.finder, &name, &file));
+    BF_TRY(bf_curve_read(line->target.finder->loader, &file, &curve));
+    return design_through(line, curve);
 }
 
 static BfStatus design_biquads(DesignLine* line, const BfEqBand* bands, size_t count)
@@ -220,14 +219,10 @@ static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
     line->delay_ms += line->is_exact ? ms : 0;
     const double frames = line->is_exact ? 0 : bf_ms_to_frames(ms, line->target.rate);
     float* taps = NULL;
-    BfStatus status = line_start(line, 1, 1);
-    if (status == BF_OK) {
-        status = bf_append_fir(line->response, frames + 1, &taps, line->error);
-    }
-    if (status == BF_OK) {
-        taps[(size_t)frames] = 1;
-    }
-    return status;
+    BF_TRY(line_start(line, 1, 1));
+    BF_TRY(bf_append_fir(line->response, frames + 1, &taps, line->error));
+    taps[(size_t)frames] = 1;
+    return BF_OK;
 }
 
 static BfStatus add_room_path(DesignLine* line, const BfRoom* room, uint32_t input, uint32_t output,
@@ -245,15 +240,15 @@ static BfStatus add_room_paths(DesignLine* line, const BfRoom* room)
     const bool is_stereo = !line->in && response->inputs == 2;
     const uint64_t paths = is_stereo ? 4 : response->outputs - line_first_output(line);
     const uint64_t bytes = paths * (uint64_t)bf_room_length(room, response->rate) * sizeof(float);
-    BfStatus status = bf_memory_check(bytes, "the room", line->error);
-    for (uint32_t o = line_first_output(line); o < response->outputs && status == BF_OK; ++o) {
+    BF_TRY(bf_memory_check(bytes, "the room", line->error));
+    for (uint32_t o = line_first_output(line); o < response->outputs; ++o) {
         const uint32_t input = line_path_into(line, o, 1).input;
-        status = add_room_path(line, room, input, o, is_stereo ? 1 - CROSSED_POWER : 1);
-        if (status == BF_OK && is_stereo) {
-            status = add_room_path(line, room, 1 - input, o, CROSSED_POWER);
+        BF_TRY(add_room_path(line, room, input, o, is_stereo ? 1 - CROSSED_POWER : 1));
+        if (is_stereo) {
+            BF_TRY(add_room_path(line, room, 1 - input, o, CROSSED_POWER));
         }
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus design_room(DesignLine* line, const DesignCommand* command)

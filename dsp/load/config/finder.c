@@ -177,12 +177,12 @@ BfStatus bf_finder_get(BfFinder* finder, const BfName* name, const BfSound** sou
     *list = fresh;
     *sound = &fresh->sound;
     bool has_routing = false;
-    const BfStatus status = bf_format_read(loader, &fresh->sound, NULL, &has_routing);
-    if (status == BF_OK && has_routing) {
+    BF_TRY(bf_format_read(loader, &fresh->sound, NULL, &has_routing));
+    if (has_routing) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
                        "%s: this has its own routing, so it cannot be read as taps; put it in "
                        "series, with /then",
                        file.path);
     }
-    return status;
+    return BF_OK;
 }

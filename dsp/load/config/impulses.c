@@ -82,12 +82,12 @@ static BfStatus take_sound(BfConfig* config, BfWords* words, const BfSound** sou
 {
     BfName name;
     bf_words_name(words, "the file name", true, &name);
-    BfStatus status = finish(config, words);
-    status = status != BF_OK ? status : bf_finder_get(&config->finder, &name, sound);
-    if (status == BF_OK && !config->matrix->frame_rate) {
+    BF_TRY(finish(config, words));
+    BF_TRY(bf_finder_get(&config->finder, &name, sound));
+    if (!config->matrix->frame_rate) {
         config->matrix->frame_rate = (*sound)->rate;
     }
-    return status;
+    return BF_OK;
 }
 
 // How many of `frames` a command that gives an offset and a length, or 0 for all, gets.
@@ -238,7 +238,7 @@ static void keep_name(BfWords* words, const char* what, const char** kept)
     if (words->status == BF_OK) {
         free((char*)*kept);
         *kept = strdup(name.text);
-        words->status = *kept ? BF_OK : (BfStatus)BF_FAIL_MEMORY(words->error);
+        words->status = *kept ? BF_OK : BF_FAIL_MEMORY(words->error);
     }
 }
 

@@ -58,15 +58,13 @@ static BfStatus gather(BfLoader* loader, const BfMeasured* set, const uint32_t* 
     for (uint32_t f = 0; f < count; ++f) {
         delay = fmax(delay, set->filters[chosen ? chosen[f] : f].delay);
     }
-    BfStatus status =
-        bf_loader_reserve(loader, (set->frames + (uint64_t)delay) * count * sizeof(float));
-    status =
-        status != BF_OK ? status : bf_response_new(set->rate, inputs, 2, response, loader->error);
-    for (uint32_t f = 0; f < count && status == BF_OK; ++f) {
-        status =
-            add_filter(*response, set->filters[chosen ? chosen[f] : f], set->frames, loader->error);
+    BF_TRY(bf_loader_reserve(loader, (set->frames + (uint64_t)delay) * count * sizeof(float)));
+    BF_TRY(bf_response_new(set->rate, inputs, 2, response, loader->error));
+    for (uint32_t f = 0; f < count; ++f) {
+        BF_TRY(add_filter(*response, set->filters[chosen ? chosen[f] : f], set->frames,
+                          loader->error));
     }
-    return status != BF_OK ? status : pad(*response, loader->error);
+    return pad(*response, loader->error);
 }
 
 static BfStatus resample(BfLoader* loader, BfResponse* response)

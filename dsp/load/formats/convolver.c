@@ -73,10 +73,9 @@ static BfStatus read_head(Reader* reader)
     matrix->outputs = bf_words_count(&words, "the number of outputs", 1, BF_MAX_CHANNELS);
     BfLoaded* loaded = reader->loader->loaded;
     loaded->sources[loaded->source_count - 1].rate = matrix->frame_rate;
-    const BfStatus status = words.status != BF_OK
-                                ? words.status
-                                : read_delays(reader, matrix->inputs, reader->delays_ms[0]);
-    return status != BF_OK ? status : read_delays(reader, matrix->outputs, reader->delays_ms[1]);
+    BF_TRY(words.status != BF_OK ? words.status
+                                 : read_delays(reader, matrix->inputs, reader->delays_ms[0]));
+    return read_delays(reader, matrix->outputs, reader->delays_ms[1]);
 }
 
 // In "N.F", N is a channel and .F its gain, where .0 stands for 1. A minus inverts, even before 0.

@@ -133,6 +133,5 @@ BfStatus bf_format_read_text(BfLoader* loader, const char* path, BfSpan* text)
     *text = content.text;
     return status != BF_OK || text->begin
                ? status
-               : (BfStatus)BF_FAIL(loader->error, BF_BAD_FILE,
-                                   "this is not text, or is " BF_UNMARKED_TEXT);
+               : BF_FAIL(loader->error, BF_BAD_FILE, "this is not text, or is " BF_UNMARKED_TEXT);
 }

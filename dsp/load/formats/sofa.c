@@ -104,20 +104,19 @@ static BfStatus receive_set(Reader* reader, const BfSofaHeader* header, BfMeasur
     if (!pairs || !bf_measured_allocate(loader, set)) {
         return loader->refusal;
     }
-    BfStatus status = receive(reader, pairs, set->count * sizeof *pairs);
-    status =
-        status != BF_OK ? status : receive(reader, taps, 2 * frames * set->count * sizeof *taps);
-    for (size_t p = 0; p < set->count && status == BF_OK; ++p) {
+    BF_TRY(receive(reader, pairs, set->count * sizeof *pairs));
+    BF_TRY(receive(reader, taps, 2 * frames * set->count * sizeof *taps));
+    for (size_t p = 0; p < set->count; ++p) {
         const size_t measurement = p / emitters;
         set->bearings[p] = pairs[p].bearing;
         for (size_t ear = 0; ear < 2; ++ear) {
             const size_t row = (2 * measurement + ear) * emitters + p % emitters;
             set->filters[2 * p + ear] = (BfEarFilter){taps + row * frames, pairs[p].delays[ear], 1};
         }
-        status = check_pair(&pairs[p], &set->filters[2 * p], header->frames, (uint32_t)measurement,
-                            loader->error);
+        BF_TRY(check_pair(&pairs[p], &set->filters[2 * p], header->frames, (uint32_t)measurement,
+                          loader->error));
     }
-    return status;
+    return BF_OK;
 }
 
 static BfStatus describe_end(int ending, BfError* error)

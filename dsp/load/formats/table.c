@@ -314,14 +314,12 @@ static BfStatus read_any_columns(BfLoader* loader, BfSpan text, BfSound* sound)
 {
     BfPreamble preamble;
     BfGrid grid = {.loader = loader, .preamble = &preamble};
-    BfStatus status = bf_preamble_read(text, &preamble, loader->error);
-    status = status != BF_OK ? status : bf_grid_measure(&grid);
-    if (status == BF_OK && grid.shape.odd_row) {
+    BF_TRY(bf_preamble_read(text, &preamble, loader->error));
+    BF_TRY(bf_grid_measure(&grid));
+    if (grid.shape.odd_row) {
         return refuse_odd_row(loader, &grid.shape, BF_REMEDY_NONE);
     }
-    return status != BF_OK
-               ? status
-               : bf_grid_fill(&grid, BF_GRID_IN_TURN, grid.shape.columns, grid.shape.rows, sound);
+    return bf_grid_fill(&grid, BF_GRID_IN_TURN, grid.shape.columns, grid.shape.rows, sound);
 }
 
 static bool is_text(const BfContent* content)
