@@ -120,7 +120,7 @@ static void print_levels(const CliJackSession* session, FILE* stream)
     }
 }
 
-void cli_jack_print_status(const CliJackSession* session, FILE* stream)
+static void print_status(const CliJackSession* session, FILE* stream)
 {
     BinfoldEngineInfo engine;
     binfold_engine_info(session->desk.convolver, &engine);
@@ -236,7 +236,8 @@ static void write_levels(const CliJackSession* session, CliJson* json)
     cli_json_end_array(json);
 }
 
-void cli_jack_write_status(const CliJackSession* session, CliJson* json)
+// The members of an object that the caller begins and ends.
+static void write_status(const CliJackSession* session, CliJson* json)
 {
     BinfoldEngineInfo engine;
     binfold_engine_info(session->desk.convolver, &engine);
@@ -390,9 +391,9 @@ void cli_jack_answer(CliJackSession* session, CliJackReply reply, const CliJackO
         pthread_mutex_lock(&session->state_lock);
         cli_jack_desk_meter(&session->desk);
         if (reply.is_json) {
-            cli_jack_write_status(session, &json);
+            write_status(session, &json);
         } else {
-            cli_jack_print_status(session, reply.stream);
+            print_status(session, reply.stream);
         }
         pthread_mutex_unlock(&session->state_lock);
     }

@@ -6,11 +6,6 @@
 
 #include <stdio.h>
 
-void cli_jack_print_status(const CliJackSession* session, FILE* stream);
-
-// The members of an object that the caller begins and ends.
-void cli_jack_write_status(const CliJackSession* session, CliJson* json);
-
 // Start with zeros.
 typedef struct {
     float input;

@@ -48,7 +48,8 @@ static Slot probe(CliRegistry* registry, uint32_t level, uint64_t key, off_t* of
     return (Slot){0};
 }
 
-uint64_t cli_registry_find(CliRegistry* registry, uint64_t key)
+// 0 if the key is not there.
+static uint64_t registry_find(CliRegistry* registry, uint64_t key)
 {
     uint64_t number = 0;
     for (uint32_t level = 0; !number && level <= registry->level; ++level) {
@@ -58,7 +59,8 @@ uint64_t cli_registry_find(CliRegistry* registry, uint64_t key)
     return number;
 }
 
-void cli_registry_add(CliRegistry* registry, uint64_t key, uint64_t number)
+// `number` is not 0. A key that is there keeps its number.
+static void registry_add(CliRegistry* registry, uint64_t key, uint64_t number)
 {
     off_t offset = 0;
     if (probe(registry, registry->level, key, &offset).number || registry->failure) {
@@ -118,13 +120,13 @@ static uint64_t place_key(const char* path)
 static void note(CliRegistry* registry, uint64_t key, uint64_t role, uint64_t job)
 {
     if (key) {
-        cli_registry_add(registry, key ^ role, job);
+        registry_add(registry, key ^ role, job);
     }
 }
 
 static uint64_t find(CliRegistry* registry, uint64_t key, uint64_t role)
 {
-    return key ? cli_registry_find(registry, key ^ role) : 0;
+    return key ? registry_find(registry, key ^ role) : 0;
 }
 
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job)

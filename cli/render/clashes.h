@@ -14,12 +14,6 @@ typedef struct {
     int failure; // the first errno; from then on nothing is found
 } CliRegistry;
 
-// 0 if the key is not there.
-uint64_t cli_registry_find(CliRegistry* registry, uint64_t key);
-
-// `number` is not 0. A key that is there keeps its number.
-void cli_registry_add(CliRegistry* registry, uint64_t key, uint64_t number);
-
 // `job` counts from 1. A path may be "-". Devices and pipes never clash.
 
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job);

@@ -78,7 +78,7 @@ static void check_chunk(Checker* checker, const BinfoldChunk* chunk)
     for (uint32_t input = 0; input < response->inputs; ++input) {
         size_t frames = chunk->frames;
         const float* samples =
-            bf_window_view(&checker->offline->window, input, chunk->first, &frames);
+            bf_input_view(&checker->offline->window, input, chunk->first, &frames);
         checker->input_energy[input] += energy_of(samples, frames);
     }
     for (uint32_t output = 0; output < response->outputs; ++output) {

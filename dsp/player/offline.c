@@ -11,8 +11,9 @@
 
 // --- The latest input, kept for the direct sum.
 
-BfStatus bf_window_init(BfInputWindow* window, uint32_t channels, size_t history,
-                        size_t most_frames, BfError* error)
+// It will always hold the last append, of at most `most_frames`, and `history` frames before it.
+static BfStatus window_init(BfInputWindow* window, uint32_t channels, size_t history,
+                            size_t most_frames, BfError* error)
 {
     // With room for twice the history, each frame is moved at most once.
     const size_t capacity = 2 * history + most_frames;
@@ -25,13 +26,14 @@ BfStatus bf_window_init(BfInputWindow* window, uint32_t channels, size_t history
     return window->planes ? BF_OK : BF_FAIL_MEMORY(error);
 }
 
-void bf_window_destroy(BfInputWindow* window)
+// Accepts a zeroed or failed window.
+static void window_destroy(BfInputWindow* window)
 {
     bf_planes_free(window->planes);
     window->planes = NULL;
 }
 
-void bf_window_append(BfInputWindow* window, float* const* planes, size_t frames)
+static void window_append(BfInputWindow* window, float* const* planes, size_t frames)
 {
     const bool is_full = window->frames + frames > window->capacity;
     const size_t kept = is_full ? window->history : window->frames;
@@ -47,8 +49,8 @@ void bf_window_append(BfInputWindow* window, float* const* planes, size_t frames
     window->frames = kept + frames;
 }
 
-const float* bf_window_view(const BfInputWindow* window, uint32_t channel, uint64_t at,
-                            size_t* frames)
+const float* bf_input_view(const BfInputWindow* window, uint32_t channel, uint64_t at,
+                           size_t* frames)
 {
     const uint64_t offset = at - window->first;
     const size_t start = offset < window->frames ? (size_t)offset : window->frames;
@@ -107,8 +109,8 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
                           request->dry != 0 ? pass->delay : 0, (uint32_t)pass->chunk_frames, error);
     }
     if (status == BF_OK && (request->is_checked || !request->engine)) {
-        status = bf_window_init(&pass->window, response->inputs, (size_t)pass->delay + length,
-                                pass->chunk_frames, error);
+        status = window_init(&pass->window, response->inputs, (size_t)pass->delay + length,
+                             pass->chunk_frames, error);
     }
     return status;
 }
@@ -117,7 +119,7 @@ void bf_offline_destroy(BfOffline* pass)
 {
     bf_mixer_destroy(&pass->mixer);
     free(pass->rotator);
-    bf_window_destroy(&pass->window);
+    window_destroy(&pass->window);
     bf_planes_free(pass->planes);
     free(pass->samples);
     *pass = (BfOffline){0};
@@ -132,7 +134,7 @@ double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame)
     const double wet =
         bf_direct_sample(response, (const float* const*)window->planes, window->frames, output, at);
     size_t held = 1;
-    const float* dry = bf_window_view(window, output % response->inputs, frame, &held);
+    const float* dry = bf_input_view(window, output % response->inputs, frame, &held);
     return pass->request.wet * wet + (held ? pass->request.dry * *dry : 0);
 }
 
@@ -148,7 +150,7 @@ static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
         pass->input_has_ended = read < pass->chunk_frames;
         bf_deinterleave(pass->samples, pass->planes, request->response->inputs, read);
         if (pass->window.planes) {
-            bf_window_append(&pass->window, pass->planes, read);
+            window_append(&pass->window, pass->planes, read);
         }
         if (request->engine) {
             bf_mixer_keep(&pass->mixer, (const float* const*)pass->planes, (uint32_t)read,
