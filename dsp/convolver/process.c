@@ -268,7 +268,9 @@ __attribute__((noinline)) static void look_around(Binfold* convolver, uint32_t f
 
 BF_HOT void binfold_expect(const Binfold* convolver)
 {
-    bf_fetch(convolver, offsetof(Binfold, player.forecast.spans[EXPECTED_SPANS]));
+    bf_fetch(convolver, atomic_load_explicit(&bf_players_may_forecast, memory_order_relaxed)
+                            ? offsetof(Binfold, player.forecast.spans[EXPECTED_SPANS])
+                            : offsetof(Binfold, player.forecast.spans));
 }
 
 BF_HOT bool binfold_process(Binfold* convolver, const float* const* inputs, float* const* outputs,

@@ -162,8 +162,11 @@ void bf_dft_forward_taps(BfDft* dft, const float* taps, size_t count)
     for (size_t t = 0; t < dft->size; ++t) {
         dft->samples[t] = t < count ? taps[t] : 0;
     }
-    for (size_t t = dft->size; t < count; ++t) {
-        dft->samples[t & (dft->size - 1)] += taps[t];
+    for (size_t first = dft->size; first < count; first += dft->size) {
+        const size_t length = count - first < dft->size ? count - first : dft->size;
+        for (size_t t = 0; t < length; ++t) {
+            dft->samples[t] += taps[first + t];
+        }
     }
     bf_dft_forward(dft);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 _Atomic uint32_t bf_player_count;
+atomic_bool bf_players_may_forecast;
 
 bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t outputs)
 {
@@ -24,7 +25,7 @@ bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t o
     player->live = bf_live_in_range(&(BfLiveSettings){0}, rate);
     player->ceiling = bf_ceiling_new(rate);
     player->newest = player->current;
-    player->may_forecast = bf_forecasts_pay();
+    atomic_store(&bf_players_may_forecast, bf_forecasts_pay());
     player->is_fresh = true;
     player->is_changed = true;
     atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));

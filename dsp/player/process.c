@@ -208,7 +208,8 @@ __attribute__((noinline)) static void publish(BfPlayer* player)
                              player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
-        player->makes_forecasts = player->may_forecast && atomic_load(&bf_player_count) >= COMPANY;
+        player->makes_forecasts =
+            atomic_load(&bf_players_may_forecast) && atomic_load(&bf_player_count) >= COMPANY;
     }
     bf_meter_publish(&player->meter, state, &stats);
     player->is_changed = false;

@@ -30,7 +30,6 @@ struct BfPlayer {
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
-    bool may_forecast;
     bool makes_forecasts; // as of the last status
     uint32_t untimed;     // calls to go before the next that is timed
     uint32_t rate;
@@ -77,4 +76,5 @@ struct BfPlayer {
     BfPlayerMeter meter;
 };
 
-extern _Atomic uint32_t bf_player_count; // in this process
+extern _Atomic uint32_t bf_player_count;    // in this process
+extern atomic_bool bf_players_may_forecast; // on this processor
