@@ -7,6 +7,7 @@
 #include "dsp/base/thread.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -307,6 +308,11 @@ static uint32_t worker_count(const CliRenderOptions* options, uint64_t jobs, uin
 
 int cli_run_jobs(const CliRenderOptions* options, CliJobs* jobs)
 {
+    // Each file takes the buffers that the last gave up, so they are not handed back to the system.
+    if (jobs->count != 1) {
+        mallopt(M_MMAP_THRESHOLD, 4 << 20);
+        mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    }
     const uint32_t given = (uint32_t)options->pass.filter.values.of[BINFOLD_PARAM_THREADS];
     const uint32_t threads = given ? given : bf_core_count();
     const uint32_t count = worker_count(options, jobs->count, threads);
