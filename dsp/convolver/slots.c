@@ -20,7 +20,8 @@ static uint32_t reach_of(const Binfold* convolver, const BinfoldFilter* filter)
 {
     const uint32_t rate = convolver->config.rate;
     const uint32_t reach = filter ? filter->shaped.reach : 0;
-    const bool is_reverb = reach >= rate / 2 && filter->info.path_count <= 4 && !filter->info.turns;
+    const bool is_reverb =
+        filter && reach >= rate / 2 && filter->info.path_count <= 4 && !filter->info.turns;
     const uint32_t room = bf_is_checked(convolver) && is_reverb ? rate / 2 : 0;
     return reach + room < BF_MAX_TAPS ? reach + room : BF_MAX_TAPS;
 }
