@@ -14,6 +14,12 @@ void cli_filter_init(CliFilter* filter)
     binfold_default_values(&filter->values);
 }
 
+void cli_filter_init_live(CliFilter* filter)
+{
+    cli_filter_init(filter);
+    VALUE(IR_GAIN) = VALUE(SECOND_GAIN) = BINFOLD_AUTO_GAIN;
+}
+
 BfStatus cli_set_param(const CliOption* option, const char* text, void* field, BfError* error)
 {
     CliFilter* filter = field;
@@ -135,10 +141,11 @@ BfStatus cli_filter_check(const CliFilter* filter, BfError* error)
                        (!has_then && (VALUE(RAW_FORMAT) > 0 || VALUE(FILE_RATE) > 0))),
          "--layout, --whole-set, --ir-format and --ir-rate are for a file: give --ir FILE too"},
         {!cli_filter_step(filter, BINFOLD_STEP_SECOND) &&
-             (IS_GIVEN(BLEND) || VALUE(SECOND_PAN) != 0 || VALUE(SECOND_DELAY) != 0 ||
-              VALUE(SECOND_INVERT) > 0 || VALUE(ALIGN) > 0),
-         "--blend, --align, --second-pan, --second-invert and --second-delay are for a second "
-         "file: give --second FILE too"},
+             (IS_GIVEN(BLEND) || IS_GIVEN(SECOND_GAIN) || VALUE(SECOND_PAN) != 0 ||
+              VALUE(SECOND_DELAY) != 0 || VALUE(SECOND_INVERT) > 0 || VALUE(ALIGN) > 0),
+         "--blend, --align, --second-gain, --second-pan, --second-invert and --second-delay are "
+         "for "
+         "a second file: give --second FILE too"},
         {VALUE(MATCH) > 0 && VALUE(NORMALIZE) > 0,
          "--match and --normalize both set the level: give one"},
     };
@@ -188,6 +195,16 @@ void cli_say_choices(const BinfoldFilter* filter)
         cli_say("aligned by delaying the %s filter by %.3f ms%s",
                 info->aligned_ms < 0 ? "first" : "second", fabs(info->aligned_ms),
                 info->is_flipped ? ", and inverting the second" : "");
+    }
+    for (size_t file = 0; file < 2; ++file) {
+        if (info->kept[file].has_gain && info->gain_db[file] != 0) {
+            cli_say("%s by %.1f dB, to the loudness of the %s; %s 0 plays it as it is",
+                    !file                     ? "the filter is lowered"
+                    : info->gain_db[file] < 0 ? "the second file is lowered"
+                                              : "the second file is raised",
+                    fabs(info->gain_db[file]), file ? "first" : "input",
+                    file ? "--second-gain" : "--ir-gain");
+        }
     }
     if (info->match_db != 0) {
         cli_say("matched the loudness with a gain of %+.1f dB", info->match_db);

@@ -21,6 +21,7 @@ typedef struct {
 
 // As with no option.
 void cli_filter_init(CliFilter* filter);
+void cli_filter_init_live(CliFilter* filter); // for sound that is played: the gains are auto
 
 // Each of these is for a CliFilter. Those of the first line are made from the table of parameters.
 extern const CliOption cli_cut_options[], cli_reading_options[], cli_shaping_options[],

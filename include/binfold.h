@@ -10,6 +10,7 @@
 
 #include "binfold_params.h" // BinfoldParam, with a constant for each parameter
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -51,6 +52,7 @@ typedef enum {
 } BinfoldKind;
 
 typedef enum {
+    BINFOLD_OF_FILE,   // a file's gain. It comes with binfold_put() alone, as the file does
     BINFOLD_OF_FILTER, // each slot has its own
     BINFOLD_OF_ENGINE, // all slots share it
     BINFOLD_OF_MIX,    // the levels and the head, which act at once
@@ -122,6 +124,18 @@ typedef enum {
 typedef const char* BinfoldLocate(void* context, const char* config, const char* name,
                                   const char* path);
 
+// A gain of "auto". It lowers a first file that would make pink noise over 6 dB louder to the
+// input's loudness, counting a Wet below 0 dB. It gives a second file the loudness of the first.
+#define BINFOLD_AUTO_GAIN HUGE_VAL
+
+// What stays with a file once it has been chosen. All zeros for a new choice.
+typedef struct {
+    bool has_gain; // "auto" has chosen one, which holds while the file is this loud
+    double gain_db;
+    double loudness_lu;
+    uint32_t rate; // that a file with none has met first; else 0
+} BinfoldKept;
+
 // With no steps, each input goes to its output unchanged.
 typedef struct {
     const BinfoldStep* steps;
@@ -136,6 +150,10 @@ typedef struct {
     BinfoldWording wording;
     BinfoldLocate* locate; // or null
     void* locate_context;
+    BinfoldKept kept[2]; // for the series and the second file, from an earlier reading of them
+    // With fixed `outputs`: where the filter has other inputs, the leading ones are joined and no
+    // more. Match then counts all of `inputs`.
+    bool joins_plainly;
 } BinfoldRequest;
 
 typedef struct {
@@ -186,7 +204,11 @@ typedef struct {
     bool has_directions;
     bool turns; // with the head
 
+    uint32_t layouts; // a bit for each value of BINFOLD_PARAM_LAYOUT that suits the first file
+    BinfoldKept kept[2];
+
     // What shaping found. All are 0 while their parameter is off.
+    double gain_db[2]; // of the files. Match, Normalize and Headroom take the place of "auto"
     double match_db;
     double normalize_db;
     double headroom_db; // that was taken off
@@ -328,6 +350,10 @@ typedef struct {
     BinfoldFilter* filter;       // if it is given; the caller keeps its reference
     const BinfoldValues* values; // null keeps them. Those of the mix are ignored
     BinfoldHandOver hand_over;
+    bool takes_gains_alone; // of `values`, so that the others can go on following binfold_set()
+    // `values` are a saved slot's `played`. If those of the first call fail, these then play on, as
+    // they did before. Otherwise that leaves silence.
+    bool is_as_heard;
 } BinfoldChange;
 
 // Returns when the slot plays the change, or is ready to. A failure changes nothing.
@@ -361,7 +387,7 @@ typedef struct {
     BinfoldFilter* source; // as it was read; null while the slot is empty
     BinfoldFilter* filter; // as it is played
     BinfoldValues wanted;  // the newest, which may have failed
-    BinfoldValues played;  // that `filter` was shaped with
+    BinfoldValues played;  // those that are heard
 } BinfoldSlot;
 
 // Keeps all changes, and the hooks that come with them, on other threads waiting. It can nest.
@@ -394,7 +420,7 @@ void binfold_set_promoter(int (*promote)(int priority));
 // --- The audio thread, or any other while that does not run
 
 // Takes effect from the next call on, by the least disturbing way that the parameter allows. A
-// value out of range counts as the nearest that is not, and NaN is ignored.
+// value out of range counts as the nearest that is not. NaN and a file's gain are ignored.
 BINFOLD_REALTIME void binfold_set(Binfold* convolver, BinfoldParam param, double value);
 
 // Between BINFOLD_LIVE and BINFOLD_EXPORT.

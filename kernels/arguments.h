@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     unsigned span;
     unsigned fade_frames;
-    unsigned faded;
+    int faded;
 } BfFade;
 
 #endif

@@ -227,7 +227,7 @@ KERNEL void overlap_add(global const float4* restrict sums, global float4* restr
 KERNEL void fade(global float* restrict to, global const float* restrict from, BfFade at)
 {
     const uint frame = (uint)get_global_id(0);
-    const uint done = at.faded + frame + 1;
+    const uint done = (uint)max(at.faded + (int)frame + 1, 0);
     if (frame < at.span && done < at.fade_frames) {
         const uint index = (uint)get_global_id(1) * at.span + frame;
         const float x = (float)done / (float)at.fade_frames;

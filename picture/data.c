@@ -2,7 +2,6 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/convolver/filter.h"
-#include "dsp/filter/character.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/spectrum.h"
 
@@ -174,14 +173,6 @@ void bf_picture_draw(BfPicture* picture, BinfoldFilter* playing)
         memset(picture, 0, sizeof *picture);
     }
     binfold_filter_unref(source);
-}
-
-uint32_t bf_picture_character(const BinfoldFilter* filter)
-{
-    BfCharacter character = BF_CHARACTER_OTHER;
-    const bool is_known =
-        filter && bf_response_character(filter->response, &character, NULL) == BF_OK;
-    return is_known ? character : BF_CHARACTER_OTHER;
 }
 
 size_t bf_picture_size(const BfPicture* picture)

@@ -55,9 +55,6 @@ typedef struct {
 // Measures a filter that a convolver plays. All zeros for null, or when memory runs out.
 void bf_picture_draw(BfPicture* picture, BinfoldFilter* playing);
 
-// The filter's BfCharacter; BF_CHARACTER_OTHER for null.
-uint32_t bf_picture_character(const BinfoldFilter* filter);
-
 // The same for responses. `source` is the filter as loaded with no shaping, and `playing` is what
 // the engine runs; they have one rate, and may be the same. A null `source` stands for `playing`.
 // Allocates and transforms, so not on the audio thread.

@@ -18,7 +18,7 @@ add_subdirectory(editor)
 # logic/ decides, and includes nothing of LV2. lv2/ binds it to a host.
 add_library(binfold_lv2 MODULE
   logic/instance.c logic/origin.c logic/project.c logic/reading.c logic/report.c
-  lv2/messenger.c lv2/plugin.c lv2/state.c)
+  logic/requests.c logic/settings.c lv2/messenger.c lv2/plugin.c lv2/state.c)
 target_link_libraries(binfold_lv2 PRIVATE binfold_protocol binfold_picture_data binfold_dsp)
 target_link_options(binfold_lv2 PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lv2/exports.map

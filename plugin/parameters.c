@@ -24,6 +24,9 @@ float bf_parameter_clamp(BfParameter parameter, float value)
     if (info->scale == BF_SCALE_TOGGLE) {
         return value > 0 ? 1 : 0;
     }
+    if (info->floor > 0 && value <= info->floor) {
+        return 0;
+    }
     value = fminf(fmaxf(value, info->minimum), info->maximum);
     // Not for every choice: Buffer takes any number of frames.
     if (parameter == BF_PARAM_SLOPE) {

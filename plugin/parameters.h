@@ -47,10 +47,11 @@ typedef struct {
     float maximum;
     float initial;
     float special; // stands for the value that has a name in the core, such as "off"; or NaN
+    float floor; // a host's lowest value, which stands for 0, where a logarithmic slider needs one
     const BfOption* options; // the choices, or the values that have a name; ends with a null name
 } BfParameterInfo;
 
-extern const BfParameterInfo bf_parameters[BF_PARAM_COUNT];
+extern const BfParameterInfo bf_parameters[BF_CONTROL_COUNT];
 
 // The value that the plugin acts on: within range, never NaN, and rounded if the parameter
 // counts. A toggle is on at any value above 0.
@@ -80,6 +81,34 @@ typedef enum {
 #define BF_TEXT_SIZE 4096U // with the NUL
 #define BF_WARNING_PREFIX "Warning: "
 
+typedef enum {
+    BF_FILE_FIRST, // or a preset
+    BF_FILE_SECOND,
+    BF_FILE_COUNT,
+} BfFileRole;
+
+typedef enum {
+    BF_GAIN_UNCHOSEN, // auto, which has yet to hear the file
+    BF_GAIN_AUTO,
+    BF_GAIN_FIXED,
+} BfGainKind;
+
+// What belongs to a file, and goes wherever its name goes. All zeros for a new choice.
+typedef struct {
+    uint32_t gain_kind;
+    float gain_db;
+    float loudness_lu; // these two as in BinfoldKept
+    uint32_t rate;
+    uint32_t joins_plainly; // the first file's, as in BinfoldRequest
+} BfFileSettings;
+
+BF_REALTIME static inline bool bf_are_same_file_settings(const BfFileSettings* a,
+                                                         const BfFileSettings* b)
+{
+    return a->gain_kind == b->gain_kind && a->gain_db == b->gain_db && a->rate == b->rate &&
+           a->joins_plainly == b->joins_plainly;
+}
+
 #define BF_FACTS_SPEAKERS 16U
 
 // What an editor shows that is neither a parameter nor a text.
@@ -90,8 +119,7 @@ typedef struct {
     float normalize_db;
     float aligned_ms;
     uint32_t is_flipped; // Align has turned the second file over
-    uint32_t character;  // the BfCharacter of the first file or the preset
-    uint32_t inspected;  // that of BF_TEXT_INSPECT
+    uint32_t layouts;    // a bit for each that suits the first file; 0 with none
     // For each input of a set of directions: azimuth and elevation, in degrees to the left and up.
     // An LFE's azimuth is NaN. There are none for ambisonics, or with no set.
     uint32_t speaker_count;
@@ -105,6 +133,14 @@ typedef struct {
 } BfTextInfo;
 
 extern const BfTextInfo bf_texts[BF_TEXT_COUNT];
+
+// The file that a text names, or BF_FILE_COUNT if it names none.
+BF_REALTIME static inline BfFileRole bf_role_of(BfText text)
+{
+    return text == BF_TEXT_IR || text == BF_TEXT_PRESET ? BF_FILE_FIRST
+           : text == BF_TEXT_SECOND                     ? BF_FILE_SECOND
+                                                        : BF_FILE_COUNT;
+}
 
 typedef enum {
     BF_PORT_NONE,

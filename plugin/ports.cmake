@@ -3,7 +3,8 @@
 #
 # Saved projects depend on every symbol and index, so ports are only ever added at the end.
 
-set(port_revision 1) # one more for each release that appends ports
+set(port_revision 2) # one more for each release that appends ports
+set(auto_gain -100) # to a host, the lowest gain of a file
 
 variant(mono "Mono" 1 1)
 variant(mono-to-stereo "Mono to Stereo" 1 2)
@@ -35,10 +36,8 @@ text(second_location "Second file's real path" String)
 text(missing "Missing file" String)
 # A line each: the names in the left/right or true-stereo set that the first file belongs to.
 text(set "Set of files" String)
-# The last file that was inspected: see protocol.h.
-text(inspect "Inspected file" String)
 
-group(mix "Mix" Input IN_PRESETS)
+group(mix "Mix" Input)
 group(shape "Shape" Input IN_PRESETS)
 group(tone "Tone" Input IN_PRESETS)
 group(second "Second file" Input IN_PRESETS)
@@ -60,19 +59,40 @@ port(status "Status" OUTPUT GROUP status
   ABOUT "The host's log gives the cause in words.")
 port(load "Load" OUTPUT GROUP status RANGE 0 100 UNIT pc
   ABOUT "Of one core: the callback and the workers together.")
-port(late "Late" OUTPUT GROUP status RANGE 0 1000000 INTEGER
+port(late "Late" OUTPUT HIDDEN GROUP status RANGE 0 1000000 INTEGER
   ABOUT "How often the audio thread had to wait for work.")
-port(device "Device" OUTPUT GROUP status CHOICES 0 - "CPU" 1 - "GPU" 2 - "OpenCL, not a GPU")
-port(device_share "Device share" OUTPUT GROUP status RANGE 0 100 UNIT pc
+port(device "Device" OUTPUT HIDDEN GROUP status
+  CHOICES 0 - "CPU" 1 - "GPU" 2 - "OpenCL, not a GPU")
+port(device_share "Device share" OUTPUT HIDDEN GROUP status RANGE 0 100 UNIT pc
   ABOUT "Of the taps.")
-port(round_trip "Round trip" OUTPUT GROUP status RANGE 0 1000 UNIT ms
+port(round_trip "Round trip" OUTPUT HIDDEN GROUP status RANGE 0 1000 UNIT ms
   ABOUT "How long the device takes over its most urgent stage.")
-port(slack "Slack" OUTPUT GROUP status RANGE 0 1000 UNIT ms
+port(slack "Slack" OUTPUT HIDDEN GROUP status RANGE 0 1000 UNIT ms
   ABOUT "How long it may take.")
-port(failovers "Fail-overs" OUTPUT GROUP status RANGE 0 1000000 INTEGER
+port(failovers "Fail-overs" OUTPUT HIDDEN GROUP status RANGE 0 1000000 INTEGER
   ABOUT "Stages that the CPU took over from the device.")
 
 audio_ports()
 
-# All the rest, and any that the core gains.
+parameters_through(roll)
+
+# For a host that applies a preset's ports and not its state. A new preset goes at the end.
+set(numbered_presets none booth cathedral chamber church crossfeed crossover-2way crossover-3way
+  hall plate room rumble studio telephone)
+set(choices "")
+foreach(name ${numbered_presets})
+  list(FIND numbered_presets ${name} number)
+  list(APPEND choices ${number} - ${name})
+endforeach()
+port(built_in "Built-in filter" MIX HIDDEN CHOICES ${choices}
+  ABOUT "Plays until a file, a preset or a state is chosen in any other way.")
+
+# Any that the core gains.
 parameters_through("")
+
+port(ir_gain "Gain" EDITOR RANGE -240 40 DEFAULT -240 POINTS -240 "Auto" UNIT db
+  ABOUT "Stays with this file. Auto lowers one that is over 6 dB too loud.")
+port(second_gain "Second gain" EDITOR RANGE -240 40 DEFAULT -240 POINTS -240 "Auto" UNIT db
+  ABOUT "Stays with this file. Auto makes it as loud as the first.")
+port(mix "Mix" EDITOR RANGE 0 100 DEFAULT 100 UNIT pc
+  ABOUT "From Dry alone to Wet alone, at the level that the two have together.")

@@ -4,6 +4,7 @@
 #include <lv2/patch/patch.h>
 #include <lv2/state/state.h>
 
+#include <math.h>
 #include <string.h>
 
 void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
@@ -12,6 +13,9 @@ void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
     for (int text = 0; text < BF_TEXT_COUNT; ++text) {
         protocol->texts[text] = map->map(map->handle, bf_texts[text].uri);
     }
+    protocol->gains[BF_FILE_FIRST] = map->map(map->handle, BF_URI("ir_gain"));
+    protocol->gains[BF_FILE_SECOND] = map->map(map->handle, BF_URI("second_gain"));
+    protocol->settings = map->map(map->handle, BF_URI("settings"));
     protocol->watch = map->map(map->handle, BF_URI("Watch"));
     protocol->picture = map->map(map->handle, BF_URI("Picture"));
     protocol->facts = map->map(map->handle, BF_URI("Facts"));
@@ -24,12 +28,26 @@ void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
     protocol->state_changed = map->map(map->handle, LV2_STATE__StateChanged);
 }
 
-uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* value, void* buffer,
-                       size_t capacity)
+typedef struct {
+    LV2_URID key;
+    LV2_URID type;
+    const void* body;
+    uint32_t size;
+} Property;
+
+static uint32_t write_set(const BfProtocol* protocol, LV2_URID subject, Property value,
+                          const BfFileSettings* settings, void* buffer, size_t capacity)
 {
-    const uint32_t length = (uint32_t)strnlen(value, BF_TEXT_SIZE - 1);
-    const uint32_t size = (uint32_t)(sizeof(LV2_Atom_Object) + 2 * sizeof(LV2_Atom_Property_Body)) +
-                          lv2_atom_pad_size(sizeof(LV2_URID)) + lv2_atom_pad_size(length + 1);
+    value.key = protocol->patch_value;
+    const Property properties[] = {
+        {protocol->patch_property, protocol->forge.URID, &subject, sizeof subject},
+        value,
+        {protocol->settings, protocol->forge.Chunk, settings, sizeof *settings}};
+    const Property* end = properties + 2 + (settings != NULL);
+    uint32_t size = sizeof(LV2_Atom_Object);
+    for (const Property* property = properties; property < end; ++property) {
+        size += (uint32_t)sizeof(LV2_Atom_Property_Body) + lv2_atom_pad_size(property->size);
+    }
     if (size > capacity) {
         return 0;
     }
@@ -37,13 +55,30 @@ uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* valu
     LV2_Atom_Forge_Frame object;
     lv2_atom_forge_set_buffer(&forge, buffer, capacity);
     lv2_atom_forge_object(&forge, &object, 0, protocol->patch_set);
-    lv2_atom_forge_key(&forge, protocol->patch_property);
-    lv2_atom_forge_urid(&forge, protocol->texts[text]);
-    lv2_atom_forge_key(&forge, protocol->patch_value);
-    lv2_atom_forge_typed_string(&forge, bf_texts[text].is_path ? forge.Path : forge.String, value,
-                                length);
+    for (const Property* property = properties; property < end; ++property) {
+        lv2_atom_forge_key(&forge, property->key);
+        lv2_atom_forge_atom(&forge, property->size, property->type);
+        lv2_atom_forge_write(&forge, property->body, property->size);
+    }
     lv2_atom_forge_pop(&forge, &object);
     return size;
+}
+
+uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* value,
+                       const BfFileSettings* settings, void* buffer, size_t capacity)
+{
+    const LV2_URID type = bf_texts[text].is_path ? protocol->forge.Path : protocol->forge.String;
+    return write_set(protocol, protocol->texts[text],
+                     (Property){0, type, value, (uint32_t)strlen(value) + 1}, settings, buffer,
+                     capacity);
+}
+
+uint32_t bf_write_gain(const BfProtocol* protocol, BfFileRole role, float gain_db, void* buffer,
+                       size_t capacity)
+{
+    return write_set(protocol, protocol->gains[role],
+                     (Property){0, protocol->forge.Float, &gain_db, sizeof gain_db}, NULL, buffer,
+                     capacity);
 }
 
 uint32_t bf_write_bare(const BfProtocol* protocol, LV2_URID type, void* buffer, size_t capacity)
@@ -94,21 +129,49 @@ bool bf_read_string(const BfProtocol* protocol, LV2_URID type, const void* body,
     return true;
 }
 
+// The value of a patch:Set of `subject`, or null.
+static const LV2_Atom* value_set(const BfProtocol* protocol, const LV2_Atom* atom, LV2_URID subject)
+{
+    const LV2_Atom* key = bf_read_type(protocol, atom) == protocol->patch_set
+                              ? find_property(atom, protocol->patch_property)
+                              : NULL;
+    const bool is_meant = key && key->type == protocol->forge.URID &&
+                          key->size == sizeof(LV2_URID) &&
+                          ((const LV2_Atom_URID*)key)->body == subject;
+    return is_meant ? find_property(atom, protocol->patch_value) : NULL;
+}
+
 bool bf_read_text(const BfProtocol* protocol, const LV2_Atom* atom, BfText* text,
                   char value[BF_TEXT_SIZE])
 {
-    if (bf_read_type(protocol, atom) != protocol->patch_set) {
-        return false;
-    }
-    const LV2_Atom* key = find_property(atom, protocol->patch_property);
-    const LV2_Atom* string = find_property(atom, protocol->patch_value);
-    if (!key || !string || key->type != protocol->forge.URID || key->size != sizeof(LV2_URID)) {
-        return false;
-    }
     for (BfText candidate = 0; candidate < BF_TEXT_COUNT; ++candidate) {
-        if (((const LV2_Atom_URID*)key)->body == protocol->texts[candidate]) {
+        const LV2_Atom* string = value_set(protocol, atom, protocol->texts[candidate]);
+        if (string) {
             *text = candidate;
             return bf_read_string(protocol, string->type, string + 1, string->size, value);
+        }
+    }
+    return false;
+}
+
+bool bf_read_settings(const BfProtocol* protocol, const LV2_Atom* atom, BfFileSettings* settings)
+{
+    const LV2_Atom* chunk = find_property(atom, protocol->settings);
+    if (!chunk || chunk->type != protocol->forge.Chunk || chunk->size != sizeof *settings) {
+        return false;
+    }
+    memcpy(settings, chunk + 1, sizeof *settings);
+    return settings->gain_kind <= BF_GAIN_FIXED && isfinite(settings->gain_db);
+}
+
+bool bf_read_gain(const BfProtocol* protocol, const LV2_Atom* atom, BfFileRole* role,
+                  float* gain_db)
+{
+    for (*role = 0; *role < BF_FILE_COUNT; ++*role) {
+        const LV2_Atom* number = value_set(protocol, atom, protocol->gains[*role]);
+        if (number && number->type == protocol->forge.Float && number->size == sizeof *gain_db) {
+            *gain_db = ((const LV2_Atom_Float*)number)->body;
+            return !isnan(*gain_db);
         }
     }
     return false;

@@ -5,8 +5,8 @@
 #   group(SYMBOL "Name" Input|Output [IN_PRESETS])  a built-in preset resets a group IN_PRESETS
 #   message_ports(), audio_ports()           where those ports lie among the parameters
 #   parameters_through(SYMBOL)               ports for the core's next rows, up to that one
-#   port(SYMBOL "Name" MIX|OUTPUT ...)       a row as in dsp/shape/table.cmake, of the plugin's own.
-#     HIDDEN keeps it from a host's own window
+#   port(SYMBOL "Name" MIX|OUTPUT|EDITOR ...)   a row as in dsp/shape/table.cmake, of the plugin's own.
+#     HIDDEN keeps it from a host's own window. One for the EDITOR has no port
 
 # The pieces are global properties, so that functions can add to them.
 function(add_piece name text)
@@ -185,14 +185,24 @@ function(add_control key param)
   list(GET row_RANGE 0 minimum)
   list(GET row_RANGE 1 maximum)
 
-  if(effect STREQUAL OUTPUT)
-    set(side OUTPUT)
+  set(floor 0)
+  set(host_minimum ${minimum})
+  set(host_default ${row_DEFAULT})
+  if(NOT row_PORT_FLOOR STREQUAL "")
+    foreach(name floor host_minimum host_default)
+      set(${name} ${row_PORT_FLOOR})
+    endforeach()
+    list(APPEND properties pprops:logarithmic)
+  endif()
+
+  if(effect MATCHES "OUTPUT|EDITOR")
+    set(side ${effect})
     set(turtle "a lv2:OutputPort , lv2:ControlPort")
   else()
     set(side INPUT)
-    set(turtle "a lv2:InputPort , lv2:ControlPort ; lv2:default ${row_DEFAULT}")
+    set(turtle "a lv2:InputPort , lv2:ControlPort ; lv2:default ${host_default}")
   endif()
-  add_line("lv2:minimum ${minimum} ; lv2:maximum ${maximum}")
+  add_line("lv2:minimum ${host_minimum} ; lv2:maximum ${maximum}")
   set(unit NONE)
   if(NOT row_UNIT STREQUAL "")
     string(TOUPPER ${row_UNIT} unit)
@@ -222,13 +232,16 @@ function(add_control key param)
   set(options "")
   while(NOT "${row_POINTS}" STREQUAL "")
     list(POP_FRONT row_POINTS value label)
-    add_line("lv2:scalePoint [ rdf:value ${value} ; rdfs:label \"${label}\" ]")
     string(APPEND options "{(float)${value}, \"${label}\"}, ")
+    if(value LESS host_minimum)
+      set(value ${host_minimum})
+    endif()
+    add_line("lv2:scalePoint [ rdf:value ${value} ; rdfs:label \"${label}\" ]")
   endwhile()
 
-  set(float "\"${row_DEFAULT}\"^^xsd:float")
+  set(float "\"${host_default}\"^^xsd:float")
   set(is_setting false)
-  if(NOT effect MATCHES "MIX|OUTPUT")
+  if(NOT effect MATCHES "MIX|OUTPUT|EDITOR")
     set(is_setting true)
     add_piece(KEYS "<urn:binfold:setting#${symbol}> a rdf:Property ; rdfs:label \"${name}\" .\n")
   endif()
@@ -236,9 +249,11 @@ function(add_control key param)
   add_piece(PARAMETER_ROWS "    [${id}] = {\"${symbol}\", \"${name}\", \"${row_ABOUT}\",
         ${param}, ${is_setting}, BF_SCALE_${scale}, BF_UNIT_${unit},
         (float)${minimum}, (float)${maximum}, (float)${row_DEFAULT}, (float)${special},
-        (const BfOption[]){${options}{0, NULL}}},\n")
+        (float)${floor}, (const BfOption[]){${options}{0, NULL}}},\n")
 
-  if(NOT row_ONLY)
+  if(side STREQUAL EDITOR)
+    return()
+  elseif(NOT row_ONLY)
     set(row_ONLY ${variants})
   endif()
   foreach(variant ${row_ONLY})
@@ -246,11 +261,8 @@ function(add_control key param)
     if(NOT IN_PRESETS IN_LIST group_${row_GROUP}_flags)
       continue()
     endif()
-    # Each preset has its own Dry.
-    if(NOT symbol STREQUAL dry)
-      add_piece(PRESET_PORTS_${variant}
-        " ,\n        [ lv2:symbol \"${symbol}\" ; pset:value ${float} ]")
-    endif()
+    add_piece(PRESET_PORTS_${variant}
+      " ,\n        [ lv2:symbol \"${symbol}\" ; pset:value ${float} ]")
     if(is_setting)
       add_piece(PRESET_STATE_${variant} " ;\n        setting:${symbol} ${float}")
     endif()
@@ -277,6 +289,7 @@ foreach(variant ${variants})
   endforeach()
 endforeach()
 
-get_pieces(INPUT_IDS OUTPUT_IDS TEXT_IDS VARIANT_URIS PARAMETER_ROWS TEXT_ROWS VARIANT_ROWS)
+get_pieces(INPUT_IDS OUTPUT_IDS EDITOR_IDS TEXT_IDS VARIANT_URIS PARAMETER_ROWS TEXT_ROWS
+  VARIANT_ROWS)
 configure_file(table.h.in generated/plugin/table.h @ONLY)
 configure_file(table.c.in generated/plugin/table.c @ONLY)

@@ -114,6 +114,13 @@ static void print_levels(const CliFacts* facts)
              milliseconds(response, facts->peak.frame), path.input + 1, path.output + 1);
     cli_line(stdout, "Gain      %+.1f dB for white noise; on one path at most %+.1f dB, at %.0f Hz",
              facts->energy_db, facts->highest.db, facts->highest.hz);
+    const double* gains = facts->filter->info.gain_db;
+    for (size_t file = 0; file < 2; ++file) {
+        if (gains[file] != 0) {
+            cli_line(stdout, "          that includes %+.1f dB from %s", gains[file],
+                     file ? "--second-gain" : "--ir-gain");
+        }
+    }
     if (facts->filter->shaped.normalize_gain != 1) {
         cli_line(stdout, "          that includes %+.1f dB from --normalize",
                  cli_decibels(facts->filter->shaped.normalize_gain));
@@ -352,6 +359,8 @@ static void add_levels(CliJson* json, const CliFacts* facts)
     cli_json_number(json, "gain_db", facts->energy_db);
     cli_json_number(json, "highest_gain_db", facts->highest.db);
     cli_json_number(json, "highest_gain_hz", facts->highest.hz);
+    cli_json_number(json, "ir_gain_db", facts->filter->info.gain_db[0]);
+    cli_json_number(json, "second_gain_db", facts->filter->info.gain_db[1]);
     cli_json_number(json, "normalize_gain_db", cli_decibels(facts->filter->shaped.normalize_gain));
     cli_json_number(json, "match_gain_db", cli_decibels(facts->filter->shaped.match_gain));
     cli_json_number(json, "aligned_ms", facts->filter->shaped.aligned_ms);

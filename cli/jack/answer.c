@@ -99,6 +99,13 @@ static void print_levels(const CliJackSession* session, FILE* stream)
              gain_text(CLI_JACK_KNOB(&desk->knobs, WET)).text,
              gain_text(CLI_JACK_KNOB(&desk->knobs, DRY)).text, is_bypassed(desk) ? "on" : "off",
              desk->feeds_drivers ? " (a crossover refuses both)" : "");
+    const double* gains = session->playing->facts.gain_db;
+    if (gains[0] != 0) {
+        cli_line(stream, "gain     %g dB on the file", gains[0]);
+    }
+    if (gains[1] != 0) {
+        cli_line(stream, "gain     %g dB on the second file", gains[1]);
+    }
     if (cli_jack_source_filter(session->playing->source)->values.of[BINFOLD_PARAM_HEADROOM] > 0) {
         cli_line(stream, "headroom %.1f dB taken off", session->playing->facts.headroom_db);
     }
@@ -187,6 +194,8 @@ static void write_filters(const CliJackSession* session, CliJson* json)
     cli_json_count(json, "inputs", session->desk.inputs);
     cli_json_count(json, "outputs", session->desk.outputs);
     cli_json_count(json, "taps", playing->facts.taps);
+    cli_json_number(json, "ir_gain_db", playing->facts.gain_db[0]);
+    cli_json_number(json, "second_gain_db", playing->facts.gain_db[1]);
     cli_json_number(json, "headroom_db", playing->facts.headroom_db);
 }
 

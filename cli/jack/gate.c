@@ -80,6 +80,7 @@ BfStatus cli_jack_read_source(CliJackSession* session, CliJackSource* source,
     request.values = values ? values : request.values;
     request.rate = rate;
     request.head_turns = true;
+    memcpy(request.kept, cli_jack_source_kept(source), sizeof request.kept);
     request.inputs = inputs ? inputs : request.inputs;
     const BfStatus status =
         session->settings.watch
@@ -111,8 +112,12 @@ static BfStatus admit(void* context, const BinfoldFilter* filter, BfError* error
     CliJackSession* session = context;
     CliJackArrival* arrival = &session->arrival;
     const BinfoldFilterInfo* info = binfold_filter_info(filter);
-    arrival->facts =
-        (CliJackFacts){info->rate, info->length, info->headroom_db, .turns = info->turns};
+    arrival->facts = (CliJackFacts){info->rate,
+                                    info->length,
+                                    info->headroom_db,
+                                    {info->gain_db[0], info->gain_db[1]},
+                                    {info->kept[0], info->kept[1]},
+                                    .turns = info->turns};
     if (arrival->is_new && !session->settings.quiet) {
         cli_say_choices(filter);
     }
@@ -197,9 +202,9 @@ BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* na
     const BinfoldChange change = {cli_jack_number_of(session, slot),
                                   filter ? BINFOLD_SOURCE_GIVEN : BINFOLD_SOURCE_SAME, filter,
                                   values,
-                                  is_new_rate                   ? BINFOLD_AT_ONCE
-                                  : session->desk.feeds_drivers ? BINFOLD_RING_OUT
-                                                                : BINFOLD_SMOOTHLY};
+                                  .hand_over = is_new_rate                   ? BINFOLD_AT_ONCE
+                                               : session->desk.feeds_drivers ? BINFOLD_RING_OUT
+                                                                             : BINFOLD_SMOOTHLY};
     pthread_mutex_unlock(&session->state_lock);
     BfStatus status =
         is_new_rate ? new_convolver(session, rate, change.slot, &convolver, error) : BF_OK;
@@ -220,6 +225,7 @@ BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* na
         memmove(slot->name, name, strlen(name) + 1);
         slot->source = source;
         slot->facts = arrival->is_measured ? arrival->facts : slot->facts;
+        memcpy(cli_jack_source_kept(source), slot->facts.kept, sizeof slot->facts.kept);
         cli_jack_source_filter(source)->values = *values;
         cli_take_values(&session->desk.knobs.values, values, BINFOLD_OF_ENGINE);
         pthread_mutex_unlock(&session->state_lock);
@@ -243,6 +249,10 @@ BinfoldValues cli_jack_values_for(CliJackSession* session, CliJackSource* source
     pthread_mutex_lock(&session->state_lock);
     BinfoldValues values = cli_jack_source_filter(source)->values;
     cli_take_values(&values, &session->desk.knobs.values, BINFOLD_OF_ENGINE);
+    // An auto gain counts on Wet only as far as it was lowered from the start, and still is.
+    const double first_wet = session->settings.filter.values.of[BINFOLD_PARAM_WET];
+    values.of[BINFOLD_PARAM_WET] =
+        isfinite(first_wet) ? fmax(first_wet, CLI_JACK_KNOB(&session->desk.knobs, WET)) : 0;
     pthread_mutex_unlock(&session->state_lock);
     return values;
 }

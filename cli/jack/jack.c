@@ -254,11 +254,23 @@ static void return_large_buffers_when_freed(void)
 #endif
 }
 
+// The launcher that binfold-desktop 0.1 has stored names no gain, and its files played as they
+// were.
+static void migrate_desktop_launcher(CliJackSettings* settings)
+{
+    CliFilter* filter = &settings->filter;
+    if (settings->reconnect && settings->card && settings->connect_in.count &&
+        strcmp(settings->connect_in.items[0], "Filtered by binfold") == 0 &&
+        !filter->is_given[BINFOLD_PARAM_IR_GAIN]) {
+        filter->values.of[BINFOLD_PARAM_IR_GAIN] = filter->values.of[BINFOLD_PARAM_SECOND_GAIN] = 0;
+    }
+}
+
 static int run(CliArguments arguments)
 {
     static CliJackSession session; // the convolver's hooks may outlast this call
     CliJackSettings* settings = &session.settings;
-    cli_filter_init(&settings->filter);
+    cli_filter_init_live(&settings->filter);
     BfError error;
     BfStatus status = cli_parse(groups, settings, &arguments, 0, &error);
     if (status == BF_OK) {
@@ -267,6 +279,7 @@ static int run(CliArguments arguments)
     if (status != BF_OK) {
         return cli_exit_status(status, &error);
     }
+    migrate_desktop_launcher(settings);
     return_large_buffers_when_freed();
     return run_until_quit(&session);
 }

@@ -193,7 +193,7 @@ BfStatus cli_jack_parse_filter(char* text, CliFilter* filter, BfError* error)
         }
     }
     const double headroom = filter->values.of[BINFOLD_PARAM_HEADROOM];
-    cli_filter_init(filter);
+    cli_filter_init_live(filter);
     filter->values.of[BINFOLD_PARAM_HEADROOM] = headroom;
     if (status == BF_OK) {
         status = cli_parse(groups, filter, &arguments, 0, error);

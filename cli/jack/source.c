@@ -158,6 +158,7 @@ bool cli_jack_watch_poll(CliJackWatch* watch)
 struct CliJackSource {
     CliFilter filter;
     CliJackWatch watch;
+    BinfoldKept kept[2];
     // The source whose options these are, and whose strings `filter` may point into; or null.
     CliJackSource* origin;
     size_t users;
@@ -232,6 +233,7 @@ BfStatus cli_jack_source_derive(CliJackSource* base, const char* text, const cha
         made->origin = base->origin ? base->origin : base;
         ++made->origin->users;
         cli_filter_set_files(&made->filter, &text, 1);
+        made->kept[1].rate = base->kept[1].rate;
         if (!keep_paths(made, folder, 1)) {
             status = BF_FAIL_MEMORY(error);
         }
@@ -252,6 +254,11 @@ CliFilter* cli_jack_source_filter(CliJackSource* source)
 CliJackWatch* cli_jack_source_watch(CliJackSource* source)
 {
     return &source->watch;
+}
+
+BinfoldKept* cli_jack_source_kept(CliJackSource* source)
+{
+    return source->kept;
 }
 
 const char* cli_jack_source_name(const CliJackSource* source)

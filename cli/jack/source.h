@@ -41,6 +41,7 @@ void cli_jack_source_free(CliJackSource* source);
 
 CliFilter* cli_jack_source_filter(CliJackSource* source);
 CliJackWatch* cli_jack_source_watch(CliJackSource* source);
+BinfoldKept* cli_jack_source_kept(CliJackSource* source); // two, as of when it last played
 
 // For messages: its first file, or its preset.
 const char* cli_jack_source_name(const CliJackSource* source);

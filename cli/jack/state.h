@@ -41,7 +41,9 @@ typedef struct {
     uint32_t rate;
     uint32_t taps;
     double headroom_db; // that was taken off it
-    bool turns;         // with the head
+    double gain_db[2];  // of its files
+    BinfoldKept kept[2];
+    bool turns; // with the head
     BinfoldBand bands[BF_MAX_CHANNELS];
 } CliJackFacts;
 

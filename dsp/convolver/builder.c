@@ -84,6 +84,7 @@ static BfBuildRequest request_for(BfBuilder* builder, const BfResponse* response
         .worker_priority = settings->worker_priority,
         .stagger = settings->export_number ? 0 : atomic_fetch_add(&next_stagger, 1),
         .has_retired = &builder->has_retired_sets,
+        .is_roomy = !response->is_routed,
         .reach = settings->reach ? settings->reach : bf_least_reach(response),
     };
 }
@@ -96,6 +97,7 @@ static BfStatus build(BfBuilder* builder, const BfResponse* response, const BfBu
     return bf_backend_build(builder->backend, response, request, engine, choice, error);
 }
 
+// The player is told of `response` as it was shaped, whatever way the head points.
 static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* response,
                       BfTreatment treatment, const BfChoice* choice, BfHandOver how, BfError* error)
 {
@@ -109,15 +111,15 @@ static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* re
     return BF_OK;
 }
 
-static BfStatus build_and_offer(BfBuilder* builder, const BfResponse* response,
-                                BfTreatment treatment, const BfBuilderSettings* settings,
-                                BfHandOver how, BfError* error)
+static BfStatus build_and_offer(BfBuilder* builder, const BinfoldFilter* filter,
+                                const BfResponse* response, BfTreatment treatment,
+                                const BfBuilderSettings* settings, BfHandOver how, BfError* error)
 {
     BfEngine* engine = NULL;
     BfChoice choice;
     const BfBuildRequest request = request_for(builder, response, settings);
     BF_TRY(build(builder, response, &request, &engine, &choice, error));
-    BF_TRY(offer(builder, engine, response, treatment, &choice, how, error));
+    BF_TRY(offer(builder, engine, filter->response, treatment, &choice, how, error));
     builder->settings = *settings;
     return BF_OK;
 }
@@ -165,7 +167,7 @@ BfStatus bf_builder_play(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
         is_same_response(&builder->aimed.response, &next.response)) {
         how = BF_HAND_OVER_SAME;
     }
-    BF_TRY(build_and_offer(builder, &next.response, treatment, settings, how, error));
+    BF_TRY(build_and_offer(builder, filter, &next.response, treatment, settings, how, error));
     adopt(builder, filter, treatment, &builder->head);
     // A warning that this filter does not earn is news again when a later one does.
     if (!builder->state.choice.is_warning) {
@@ -181,16 +183,21 @@ bool bf_builder_can_move(const BfBuilder* builder, const BinfoldFilter* filter)
            bf_dimensions_to_move(filter->response, reach).reach <= reach;
 }
 
+bool bf_builder_is_holding(const BfBuilder* builder)
+{
+    return builder->engine && bf_engine_is_holding(builder->engine);
+}
+
 BfStatus bf_builder_move(BfBuilder* builder, BinfoldFilter* filter, BfTreatment treatment,
                          BfError* error)
 {
     BfAimed next;
     bf_aim(&next, filter->response, scene_of(filter), &builder->head);
-    BF_TRY(bf_engine_switch(builder->engine, &builder->aimed.response, &next.response,
-                            filter->info.rate * BF_FADE_MS / 1000, error));
+    BF_TRY(bf_engine_move(builder->engine, &builder->aimed.response, &next.response,
+                          filter->info.rate * BF_FADE_MS / 1000, error));
     adopt(builder, filter, treatment, &builder->head);
     // With no memory for this, it plays with the last filter's make-up for the live cuts.
-    bf_player_follow(builder->player, &next.response, treatment, NULL);
+    bf_player_follow(builder->player, filter->response, treatment, NULL);
     return BF_OK;
 }
 
@@ -273,8 +280,8 @@ BfStatus bf_builder_replan(BfBuilder* builder, const BfBuilderSettings* settings
     if (bf_are_same_settings(settings, &builder->settings)) {
         return BF_OK;
     }
-    return build_and_offer(builder, &builder->aimed.response, builder->treatment, settings,
-                           BF_HAND_OVER_SAME, error);
+    return build_and_offer(builder, builder->filter, &builder->aimed.response, builder->treatment,
+                           settings, BF_HAND_OVER_SAME, error);
 }
 
 static bool wants_rebuild(const BfBuilder* builder)
@@ -306,7 +313,8 @@ static BfStatus rebuild(BfBuilder* builder, BfError* error)
         note_choice(builder, &choice);
         return BF_OK;
     }
-    return offer(builder, engine, response, builder->treatment, &choice, BF_HAND_OVER_SAME, error);
+    return offer(builder, engine, builder->filter->response, builder->treatment, &choice,
+                 BF_HAND_OVER_SAME, error);
 }
 
 static bool tell_of_failover(BfBuilder* builder, BfNews* news)

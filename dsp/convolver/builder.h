@@ -58,7 +58,10 @@ BfStatus bf_builder_play(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
 // the latency stays.
 bool bf_builder_can_move(const BfBuilder* builder, const BinfoldFilter* filter);
 
-// Switches the engine that plays to `filter`, which hears all past input: see bf_engine_switch().
+// See bf_engine_is_holding().
+bool bf_builder_is_holding(const BfBuilder* builder);
+
+// Switches the engine that plays to `filter`, which hears all past input: see bf_engine_move().
 // A failure changes nothing.
 BfStatus bf_builder_move(BfBuilder* builder, BinfoldFilter* filter, BfTreatment treatment,
                          BfError* error);

@@ -49,7 +49,9 @@ BfShaping bf_shaping_of(const BinfoldValues* values)
         .trim_onset = IS_ON(TRIM_ONSET),
         .minimum_phase = IS_ON(MINIMUM_PHASE),
         .sum_inputs = IS_ON(SUM_INPUTS),
+        .gain_db = VALUE(IR_GAIN),
         .pan = VALUE(PAN),
+        .second.gain_db = VALUE(SECOND_GAIN),
         .second.blend_percent = VALUE(BLEND),
         .second.pan = VALUE(SECOND_PAN),
         .second.is_inverted = IS_ON(SECOND_INVERT),
@@ -129,6 +131,26 @@ BfDifference bf_greatest_change(const BinfoldValues* before, const BinfoldValues
     return change;
 }
 
+void bf_take_scope(BinfoldValues* to, const BinfoldValues* from, BinfoldScope scope)
+{
+    BF_EACH_PARAM (param) {
+        if (bf_param_rows[param].info.scope == scope) {
+            to->of[param] = from->of[param];
+        }
+    }
+}
+
+void bf_take_unshaping(BinfoldValues* to, const BinfoldValues* from, bool is_checked)
+{
+    const BinfoldValues before = *to;
+    BF_EACH_PARAM (param) {
+        if (bf_effect_of(&before, is_checked, param) < BF_EFFECT_MOVING &&
+            bf_effect_of(from, is_checked, param) < BF_EFFECT_MOVING) {
+            to->of[param] = from->of[param];
+        }
+    }
+}
+
 BfLiveSettings bf_live_of(const BinfoldValues* values, bool is_checked)
 {
     return has_live_stage(values, is_checked) ? tone_of(values) : (BfLiveSettings){0};
@@ -159,7 +181,7 @@ bool bf_shapes_nothing(const BinfoldValues* values)
 {
     BF_EACH_PARAM (param) {
         const BfParamRow* row = &bf_param_rows[param];
-        if (row->info.scope == BINFOLD_OF_FILTER && row->effect != BF_EFFECT_READING &&
+        if (row->info.scope <= BINFOLD_OF_FILTER && row->effect != BF_EFFECT_READING &&
             values->of[param] != row->info.initial) {
             return false;
         }

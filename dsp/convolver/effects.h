@@ -24,6 +24,12 @@ BINFOLD_REALTIME BfEffect bf_effect_of(const BinfoldValues* values, bool is_chec
 BINFOLD_REALTIME BfDifference bf_greatest_change(const BinfoldValues* before,
                                                  const BinfoldValues* after, bool is_checked);
 
+// Copies the values of one scope.
+void bf_take_scope(BinfoldValues* to, const BinfoldValues* from, BinfoldScope scope);
+
+// Copies those that make no difference to the taps.
+void bf_take_unshaping(BinfoldValues* to, const BinfoldValues* from, bool is_checked);
+
 // The live stage's part. It has the cuts in linear phase too, for tails that lack them.
 BINFOLD_REALTIME BfLiveSettings bf_live_of(const BinfoldValues* values, bool is_checked);
 

@@ -4,6 +4,7 @@
 #include "dsp/base/memory.h"
 #include "dsp/base/siblings.h"
 #include "dsp/convolver/effects.h"
+#include "dsp/convolver/level.h"
 #include "dsp/filter/crossover.h"
 #include "dsp/filter/headroom.h"
 #include "dsp/load/loader.h"
@@ -32,6 +33,10 @@ static void describe(BinfoldFilter* filter)
         .is_silent = !bf_response_sounding_length(response),
         .has_directions = loaded->scene,
         .turns = response->is_routed || response->harmonics,
+        .layouts = loaded->layouts | 1U << BF_LAYOUT_AUTO,
+        .kept = {filter->kept[0], filter->kept[1]},
+        .gain_db = {filter->values.of[BINFOLD_PARAM_IR_GAIN],
+                    filter->values.of[BINFOLD_PARAM_SECOND_GAIN]},
         .match_db = 20 * log10(filter->shaped.match_gain),
         .normalize_db = 20 * log10(filter->shaped.normalize_gain),
         .headroom_db = filter->shaped.headroom_db,
@@ -154,6 +159,11 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
     request.wording = asked->wording;
     request.locate = asked->locate;
     request.locate_context = asked->locate_context;
+    request.joins_plainly = asked->joins_plainly;
+    for (size_t file = 0; file < 2; ++file) {
+        const uint32_t rate = request.met_rates[file] = asked->kept[file].rate;
+        BF_TRY(rate ? bf_check_rate(rate, error) : BF_OK);
+    }
     if (asked->track) {
         BF_TRY(bf_track_read(asked->track, &reading->track, error));
         request.head = bf_track_at(&reading->track, 0);
@@ -194,8 +204,9 @@ BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter**
     }
     made->reading = (BfReading){.steps = bf_copy_steps(request->steps, request->step_count),
                                 .step_count = request->step_count,
-                                .wording = request->wording};
-    BfStatus status = made->reading.steps ? bf_check_values(values, BINFOLD_OF_FILTER, error)
+                                .wording = request->wording,
+                                .counts_all_inputs = request->joins_plainly};
+    BfStatus status = made->reading.steps ? bf_check_values(values, BINFOLD_OF_FILE, error)
                                           : BF_FAIL_MEMORY(error);
     if (status == BF_OK) {
         status = read_filter(request, values, &made->reading, error);
@@ -205,6 +216,11 @@ BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter**
         return status;
     }
     made->response = made->reading.loaded->response;
+    for (size_t file = 0; file < 2; ++file) {
+        const uint32_t met = made->reading.loaded->met_rates[file];
+        made->kept[file] = request->kept[file];
+        made->kept[file].rate = met ? met : request->kept[file].rate;
+    }
     describe(made);
     *filter = made;
     return BF_OK;
@@ -295,9 +311,12 @@ static BfStatus shape(BinfoldFilter* shaped, BfError* error)
 {
     BinfoldFilter* plain = shaped->parent;
     BfLoaded* loaded = plain->reading.loaded;
+    BF_TRY(bf_settle_gains(shaped, error));
     BfShaping shaping = bf_shaping_of(&shaped->values);
-    BfShapingContext context = {plain->is_shaped ? NULL : loaded->second, bf_source_rate(loaded),
-                                NULL};
+    BfShapingContext context = {plain->is_shaped ? NULL : loaded->second,
+                                .source_rate = bf_source_rate(loaded) ? bf_source_rate(loaded)
+                                                                      : loaded->met_rates[0]};
+    bf_bias_levels(plain, &shaped->values, &context);
     if (!context.second && bf_shapes_nothing(&shaped->values)) {
         shaped->response = plain->response;
         shaped->shaped.reach = bf_response_sounding_length(plain->response);
@@ -337,7 +356,7 @@ BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* 
                                    BinfoldError* error)
 {
     BinfoldFilter* plain = *filter;
-    BfStatus status = bf_check_values(values, BINFOLD_OF_FILTER, error);
+    BfStatus status = bf_check_values(values, BINFOLD_OF_FILE, error);
     if (status == BF_OK && plain->is_shaped && bf_shapes_nothing(values)) {
         return BF_OK;
     }

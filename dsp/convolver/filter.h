@@ -15,6 +15,7 @@ typedef struct {
     size_t step_count;
     BfTrack track; // with no waypoints if there is none
     BinfoldWording wording;
+    bool counts_all_inputs; // for Match
 } BfReading;
 
 struct BinfoldFilter {
@@ -23,7 +24,7 @@ struct BinfoldFilter {
     BfReading reading;
     bool is_shaped;
     BfShaped shaped;
-    BinfoldValues values; // that it was shaped with
+    BinfoldValues values; // that it was shaped with, and with numbers for the gains
 
     _Atomic uint32_t references;
     BinfoldFilter* parent; // that it was shaped from, which owns `reading`; or null
@@ -31,7 +32,10 @@ struct BinfoldFilter {
     BinfoldNote* notes;    // the reading's, and then the warning below; or null
     BfError loudness;      // the text of that warning
     pthread_mutex_t cache_lock;
-    BfShapingCache* cache; // for the filters that are shaped from this one
+    // Under that lock, for the filters that are shaped from this one.
+    BfShapingCache* cache;
+    BinfoldKept kept[2];
+    bool is_measured[2]; // so `kept` is known to suit the file
 };
 
 // Owns `response`. Null when out of memory.

@@ -44,7 +44,8 @@ static void take_post(Binfold* convolver)
 
 void binfold_set(Binfold* convolver, BinfoldParam param, double value)
 {
-    if (!binfold_param_info(param) || isnan(value)) {
+    const BinfoldParamInfo* info = binfold_param_info(param);
+    if (!info || info->scope == BINFOLD_OF_FILE || isnan(value)) {
         return;
     }
     BfAudioSide* audio = &convolver->audio;

@@ -80,10 +80,13 @@ static void take_post(Binfold* convolver, BinfoldEvent* event)
     pthread_mutex_lock(&convolver->building);
     if (is_new && letter->epoch == convolver->epoch) {
         BfSlotState* slot = &convolver->slots[atomic_load(&convolver->playing)];
+        BinfoldValues wanted = letter->values;
+        bf_take_scope(&wanted, &slot->held.wanted, BINFOLD_OF_FILE);
         slot->is_unapplied |=
-            bf_greatest_change(&slot->held.wanted, &letter->values, bf_is_checked(convolver))
-                .effect > BF_EFFECT_LIVE;
-        convolver->shared = slot->held.wanted = letter->values;
+            bf_greatest_change(&slot->held.wanted, &wanted, bf_is_checked(convolver)).effect >
+            BF_EFFECT_LIVE;
+        convolver->shared = slot->held.wanted = wanted;
+        bf_take_unshaping(&slot->held.played, &wanted, bf_is_checked(convolver));
     }
     pthread_mutex_unlock(&convolver->building);
     event->ticket = letter->ticket;
@@ -100,6 +103,16 @@ static void conclude(Binfold* convolver, BinfoldEvent event, BfStatus status, co
     bf_tell(convolver, event);
 }
 
+// A move waits for the one before, but a new export does not: it takes a new engine.
+static bool is_holding(Binfold* convolver)
+{
+    pthread_mutex_lock(&convolver->building);
+    const bool holds = convolver->builder && bf_builder_is_holding(convolver->builder) &&
+                       convolver->settings.export_number == atomic_load(&convolver->export_number);
+    pthread_mutex_unlock(&convolver->building);
+    return holds;
+}
+
 // Returns the loads that it has served.
 static uint32_t apply(Binfold* convolver, BinfoldEvent event)
 {
@@ -113,14 +126,14 @@ static uint32_t apply(Binfold* convolver, BinfoldEvent event)
     BinfoldChange change = {.slot = atomic_load(&convolver->playing),
                             .source = steps ? BINFOLD_SOURCE_READ : BINFOLD_SOURCE_SAME};
     BfSlotState* slot = &convolver->slots[change.slot];
-    if (steps || slot->is_unapplied) {
+    if (steps || (slot->is_unapplied && !is_holding(convolver))) {
         slot->is_unapplied = false;
         BfError error = {0};
         const BfStatus status = bf_change_slot(
             convolver, &change, event.is_moving ? BF_MOMENT_MOVING : BF_MOMENT_RESTING, steps,
             step_count, &error);
-        // A project must not open with other values than it has.
-        if (status != BF_OK && event.is_opening) {
+        // A project must not open with other values than it has, unless it was saved so.
+        if (status != BF_OK && event.is_opening && !slot->is_as_heard) {
             change.source = BINFOLD_SOURCE_NONE;
             change.hand_over = BINFOLD_AT_ONCE;
             bf_change_slot(convolver, &change, BF_MOMENT_OPENING, NULL, 0, &(BfError){0});

@@ -1,9 +1,12 @@
 #include "dsp/convolver/slots.h"
 
-#include "dsp/base/limits.h"
 #include "dsp/convolver/render.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_MAKEUP_STEP_DB 0.5
 
 #define OVERFLOW_WARNING                                                                           \
     "the sound grew too large for a number, and silence was sent in its place; lower the input "   \
@@ -14,16 +17,9 @@ static BfSlotState* playing_slot(Binfold* convolver)
     return &convolver->slots[atomic_load(&convolver->playing)];
 }
 
-// With no live stage, cuts and pre-delay make the taps longer, so a tail needs room to take them.
-// That would cost a matrix or a set of directions up to a sixth more, so their tails ring out.
-static uint32_t reach_of(const Binfold* convolver, const BinfoldFilter* filter)
+static uint32_t reach_of(const BinfoldFilter* filter)
 {
-    const uint32_t rate = convolver->config.rate;
-    const uint32_t reach = filter ? filter->shaped.reach : 0;
-    const bool is_reverb =
-        filter && reach >= rate / 2 && filter->info.path_count <= 4 && !filter->info.turns;
-    const uint32_t room = bf_is_checked(convolver) && is_reverb ? rate / 2 : 0;
-    return reach + room < BF_MAX_TAPS ? reach + room : BF_MAX_TAPS;
+    return filter ? filter->shaped.reach : 0;
 }
 
 static BfBuilderSettings settings_for(const Binfold* convolver, const BinfoldValues* values,
@@ -44,8 +40,7 @@ static BfBuilderSettings settings_for(const Binfold* convolver, const BinfoldVal
 // An export would have them all built twice for nothing.
 static BfBuilderSettings spare_settings(const Binfold* convolver, const BinfoldFilter* filter)
 {
-    BfBuilderSettings settings =
-        settings_for(convolver, &convolver->shared, reach_of(convolver, filter));
+    BfBuilderSettings settings = settings_for(convolver, &convolver->shared, reach_of(filter));
     settings.export_number = 0;
     return settings;
 }
@@ -75,7 +70,7 @@ BfStatus bf_follow_plan(Binfold* convolver, BfError* error)
         settings_for(convolver, &convolver->shared, convolver->settings.reach);
     // Every export starts from the same engine, whatever the controls have been through.
     if (settings.export_number && settings.export_number != convolver->settings.export_number) {
-        settings.reach = reach_of(convolver, playing_slot(convolver)->held.filter);
+        settings.reach = reach_of(playing_slot(convolver)->held.filter);
     }
     if (bf_are_same_settings(&settings, &convolver->settings)) {
         return BF_OK;
@@ -105,35 +100,40 @@ bool bf_prepare_a_slot(Binfold* convolver)
     return false;
 }
 
-static void take_shared(const Binfold* convolver, BinfoldValues* values)
-{
-    BF_EACH_PARAM (param) {
-        if (bf_param_rows[param].info.scope == BINFOLD_OF_ENGINE) {
-            values->of[param] = convolver->shared.of[param];
-        }
-    }
-}
-
 static void tell_audio(Binfold* convolver, const BinfoldValues* values, BfMoment moment)
 {
     BfPost* post = &convolver->to_audio;
     BfLetter* letter = &post->letters[post->exchange.writing];
     *letter = (BfLetter){*values, ++convolver->epoch, .moment = moment};
-    take_shared(convolver, &letter->values);
+    bf_take_scope(&letter->values, &convolver->shared, BINFOLD_OF_ENGINE);
     bf_exchange_publish(&post->exchange);
     atomic_store(&convolver->has_mail, true);
 }
 
-// The gain that makes up for the live cuts comes at once, and would lift the late stages' old taps.
-static bool begins_makeup(const Binfold* convolver, const BinfoldValues* before,
-                          const BinfoldValues* after)
+// What the live stage adds to the slot's filter, to make up for these cuts.
+static double makeup_db(const Binfold* convolver, const BinfoldSlot* slot, BfCuts cuts)
 {
-    const bool is_checked = bf_is_checked(convolver);
-    const BfTreatment treatment = bf_treatment_of(after, is_checked);
-    const BfLiveSettings live = bf_live_of(after, is_checked);
+    const BfTreatment treatment = bf_treatment_of(&slot->played, bf_is_checked(convolver));
+    BfMakeup* makeup = NULL;
+    if (!treatment.is_normalized || treatment.has_cuts ||
+        bf_makeup_new(slot->filter->response, &makeup, NULL) != BF_OK) {
+        return 0;
+    }
+    const double gain = bf_makeup_gain(makeup, cuts);
+    free(makeup);
+    return 20 * log10(gain);
+}
+
+// That gain changes at once, and so would meet taps that it is not meant for. Each engine has its
+// own, so a new one is safe.
+static bool makeup_jumps(const Binfold* convolver, const BinfoldSlot* before,
+                         const BinfoldSlot* after)
+{
+    const BfLiveSettings live = bf_live_of(&after->played, bf_is_checked(convolver));
     const BfCuts cuts = bf_live_in_range(&live, convolver->config.rate).cuts;
-    return treatment.is_normalized && !bf_treatment_of(before, is_checked).is_normalized &&
-           !treatment.has_cuts && (cuts.low_hz > 0 || cuts.high_hz > 0);
+    return (cuts.low_hz > 0 || cuts.high_hz > 0) &&
+           fabs(makeup_db(convolver, after, cuts) - makeup_db(convolver, before, cuts)) >
+               MOST_MAKEUP_STEP_DB;
 }
 
 // The engine moves to the new taps if they come from the source that plays, and it can.
@@ -147,12 +147,12 @@ static BfStatus play(Binfold* convolver, const BinfoldSlot* next, BinfoldHandOve
     }
     const BfTreatment treatment = bf_treatment_of(&next->played, bf_is_checked(convolver));
     if (next->source == held->source && hand_over == BINFOLD_SMOOTHLY &&
-        !begins_makeup(convolver, &held->played, &next->played) &&
-        bf_builder_can_move(convolver->builder, next->filter)) {
+        bf_builder_can_move(convolver->builder, next->filter) &&
+        !makeup_jumps(convolver, held, next)) {
         return bf_builder_move(convolver->builder, next->filter, treatment, error);
     }
     const BfBuilderSettings settings =
-        settings_for(convolver, &next->played, reach_of(convolver, next->filter));
+        settings_for(convolver, &next->played, reach_of(next->filter));
     bf_follow_head(convolver);
     const BfStatus status =
         bf_builder_play(convolver->builder, next->filter, treatment, &settings, how, error);
@@ -230,6 +230,7 @@ static BfStatus read_source(const Binfold* convolver, const BinfoldSlot* held,
     if (!request.steps && held->source) {
         request.steps = held->source->reading.steps;
         request.step_count = held->source->reading.step_count;
+        memcpy(request.kept, held->filter->info.kept, sizeof request.kept);
     }
     request.rate = config->rate;
     request.inputs = config->inputs;
@@ -267,10 +268,14 @@ BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMomen
     BfSlotState* slot = &convolver->slots[change->slot];
     const BinfoldSlot* held = &slot->held;
     const BinfoldHooks* hooks = &convolver->config.hooks;
-    BinfoldSlot next = {.wanted = change->values ? *change->values : held->wanted,
+    const bool has_values = change->values && !change->takes_gains_alone;
+    BinfoldSlot next = {.wanted = has_values ? *change->values : held->wanted,
                         .played = held->played};
-    if (!change->values) {
-        take_shared(convolver, &next.wanted);
+    if (change->values) {
+        bf_take_scope(&next.wanted, change->values, BINFOLD_OF_FILE);
+    }
+    if (!has_values) {
+        bf_take_scope(&next.wanted, &convolver->shared, BINFOLD_OF_ENGINE);
     }
     const BfDifference greatest =
         bf_greatest_change(&held->played, &next.wanted, bf_is_checked(convolver));
@@ -286,6 +291,7 @@ BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMomen
     const bool keeps_source = next.source && next.source == held->source;
     if (keeps_source && is_same && greatest.effect < BF_EFFECT_MOVING) {
         next.filter = binfold_filter_ref(held->filter);
+        next.played = next.wanted;
     } else if (next.source) {
         status = shape(convolver, &next, error);
         // A control with a greater effect has rested, and does not wait for others that still move.
@@ -354,7 +360,8 @@ static BfStatus finish_put(Binfold* convolver, const BinfoldChange* change,
     if (status != BF_OK) {
         convolver->shared = *shared;
     }
-    if (change->values && slot == playing_slot(convolver)) {
+    if (change->values && !change->takes_gains_alone && slot == playing_slot(convolver)) {
+        slot->is_as_heard = change->is_as_heard;
         tell_audio(convolver, &slot->held.wanted,
                    change->hand_over == BINFOLD_AT_ONCE ? BF_MOMENT_OPENING : BF_MOMENT_RESTING);
         atomic_store(&convolver->is_put_off, false);
@@ -373,7 +380,7 @@ BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, Binfo
     error = error ? error : &unread;
     BfStatus status = check_slot(convolver, change->slot, error);
     if (status == BF_OK && change->values) {
-        status = bf_check_values(change->values, BINFOLD_OF_FILTER, error);
+        status = bf_check_values(change->values, BINFOLD_OF_FILE, error);
     }
     if (status != BF_OK) {
         return status;

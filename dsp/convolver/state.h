@@ -48,6 +48,7 @@ typedef struct {
     BinfoldSlot held;  // written under both locks
     BfSpare spare;     // under `building`; it has no engine while the slot plays
     bool is_unapplied; // `held.wanted` has not been tried, or was put off
+    bool is_as_heard;  // as in the last BinfoldChange with values
 } BfSlotState;
 
 // The audio thread's own.

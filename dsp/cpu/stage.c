@@ -227,7 +227,8 @@ BF_HOT static void invert(const BfCpuStage* self, uint64_t job, BfSetUse use, ui
 __attribute__((noinline)) static void fade(float* restrict to, const float* restrict from,
                                            const BfJobNote* note, uint32_t first, uint32_t frames)
 {
-    for (uint32_t t = 0; t < frames && note->faded + first + t < note->fade_frames; ++t) {
+    for (uint32_t t = 0; t < frames && note->faded + (int64_t)(first + t) < note->fade_frames;
+         ++t) {
         to[t] += (1 - bf_fade_weight(note, first + t)) * (from[t] - to[t]);
     }
 }
@@ -339,7 +340,8 @@ double bf_cpu_stage_item_time(const BfCpuStage* self, BfJobPhase phase)
         products += (double)set->tiers[t].stints.products / bundles_of(self);
     }
     // The first set may be far shorter than later ones.
-    products = self->is_movable ? fmax(products, self->stage.partitions) : products;
+    products =
+        self->is_movable ? fmax(products, self->stage.partitions - self->stage.spare) : products;
     switch (phase) {
     case BF_JOB_FORWARD:
         return bf_fft_time(self->block);

@@ -333,6 +333,9 @@ static Build begin_build(const BfResponse* response, const BfBuildRequest* reque
     };
     build.options.build_threads = build.plan_request.threads;
     build.cpu_plan = bf_plan(&build.dimensions, &build.plan_request);
+    if (request->is_roomy) {
+        bf_plan_room(&build.cpu_plan, &build.dimensions, bf_response_sounding_length(response));
+    }
     build.is_beyond_cpu = request->mode != BINFOLD_EXPORT &&
                           bf_is_beyond_cpu(&build.cpu_plan, build.plan_request.threads);
     snprintf(build.choice.device, sizeof build.choice.device, "CPU (%s)", bf_kernels_best()->name);

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t stagger;         // as in BfEngineOptions
     atomic_bool* has_retired; // as in BfEngineOptions
     uint32_t reach;           // as for bf_dimensions_to_move()
+    bool is_roomy;            // a plan for the CPU gets bf_plan_room()
 } BfBuildRequest;
 
 // Starts nothing. `device` is an index from `binfold devices`, or BF_ANY_DEVICE.

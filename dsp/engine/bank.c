@@ -16,7 +16,7 @@ static void leave(BfBank* bank, uint32_t set, uint64_t job)
 }
 
 // With no history the stage has played nothing that could be faded from.
-static const BfSetOffer* take_offer(BfBank* bank, uint64_t job)
+static const BfSetOffer* take_offer(BfBank* bank, uint64_t job, uint32_t wait)
 {
     BfJobNote* note = &bank->note;
     const uint32_t set = atomic_exchange(&bank->offered, BF_NO_SET);
@@ -27,28 +27,29 @@ static const BfSetOffer* take_offer(BfBank* bank, uint64_t job)
         note->from = note->to;
         note->to = (BfSetUse){(uint8_t)set, !note->from.side, .is_fresh = true};
         note->fade_frames = bank->offers[set].fade_frames;
-        note->faded = 0;
+        note->faded = -(int32_t)wait;
     }
     return &bank->offers[set];
 }
 
 BF_HOT const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span,
-                                           uint32_t history)
+                                           uint32_t history, uint64_t wait)
 {
     BfJobNote* note = &bank->note;
     note->history = history;
     note->to.is_fresh = note->from.is_fresh = false;
     if (note->fade_frames) {
-        note->faded += span;
-        if (note->faded >= note->fade_frames || history == 0) {
+        note->faded += (int32_t)span;
+        if (note->faded >= (int32_t)note->fade_frames || history == 0) {
             leave(bank, note->from.set, job);
             note->fade_frames = 0;
         }
     }
     const BfSetOffer* taken = NULL;
     if (atomic_load_explicit(&bank->offered, memory_order_relaxed) != BF_NO_SET &&
-        !note->fade_frames && __builtin_popcount(bank->leaving) < MOST_LEAVING) {
-        taken = take_offer(bank, job);
+        (wait < span || history == 0) && !note->fade_frames &&
+        __builtin_popcount(bank->leaving) < MOST_LEAVING) {
+        taken = take_offer(bank, job, (uint32_t)wait);
     }
     if (note->fade_frames) {
         note->unready = BF_MAX_BATCH;

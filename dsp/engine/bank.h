@@ -34,9 +34,10 @@ void bf_bank_init(BfBank* bank);
 // --- The audio thread
 
 // Makes `bank->note` that of `job`, which is the next job, or the same again after a reset. Jobs
-// have `span` frames. Returns the offer that it took, or null.
+// have `span` frames. No fade may begin in the `wait` frames of output from the job's first on.
+// Returns the offer that it took, or null.
 BF_REALTIME const BfSetOffer* bf_bank_begin_job(BfBank* bank, uint64_t job, uint32_t span,
-                                                uint32_t history);
+                                                uint32_t history, uint64_t wait);
 
 // Says that all jobs before `job` are done. True if that retires a set.
 BF_REALTIME bool bf_bank_retire(BfBank* bank, uint64_t job);

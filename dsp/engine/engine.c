@@ -90,6 +90,9 @@ BF_HOT static void run(BfEngine* engine, const float* const* inputs, float* cons
             bf_lane_advance(&engine->lanes[l], chunk.frames);
         }
     }
+    engine->frames += frames;
+    atomic_store_explicit(&engine->clock, bf_engine_is_silent(engine) ? BF_STOPPED : engine->frames,
+                          memory_order_relaxed);
 }
 
 static bool is_quiet(const BfEngine* engine, const float* const* inputs, size_t frames)
@@ -117,8 +120,11 @@ BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, floa
         engine->owed = 0;
     }
     // So that a switch made during the silence is whole from the first sound.
-    for (uint32_t l = 0; bf_engine_is_silent(engine) && l < engine->lane_count; ++l) {
-        bf_lane_forget(&engine->lanes[l]);
+    if (bf_engine_is_silent(engine)) {
+        atomic_store_explicit(&engine->context.fades_from, 0, memory_order_relaxed);
+        for (uint32_t l = 0; l < engine->lane_count; ++l) {
+            bf_lane_forget(&engine->lanes[l]);
+        }
     }
     run(engine, inputs, outputs, frames);
     for (uint32_t l = 0; l < engine->lane_count && !engine->context.broken; ++l) {
@@ -156,6 +162,7 @@ void bf_engine_reset(BfEngine* engine)
         }
     }
     engine->quiet = engine->ring_out;
+    atomic_store_explicit(&engine->clock, BF_STOPPED, memory_order_relaxed);
 }
 
 void bf_engine_set_freewheel(BfEngine* engine, bool freewheel)
@@ -225,6 +232,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
         largest = stage->block > largest ? stage->block : largest;
     }
     engine->quiet = engine->ring_out;
+    atomic_init(&engine->clock, BF_STOPPED);
 
     BfLaneContext* context = &engine->context;
     context->kernels = *(options->kernels ? options->kernels : bf_kernels_best());

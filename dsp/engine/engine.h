@@ -79,6 +79,15 @@ BF_REALTIME const char* bf_engine_device_failure(const BfEngine* engine);
 BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfResponse* after,
                           uint32_t fade_frames, BfError* error);
 
+// The same for taps whose energy may lie elsewhere in time. If early new taps and late old ones
+// would together be too loud or too faint, every stage holds its fade until the last can begin. The
+// output then goes straight from one filter's to the other's.
+BfStatus bf_engine_move(BfEngine* engine, const BfResponse* before, const BfResponse* after,
+                        uint32_t fade_frames, BfError* error);
+
+// True until such a fade has begun. A switch made meanwhile would reach only some stages in time.
+bool bf_engine_is_holding(const BfEngine* engine);
+
 // Frees the spectra that no job needs any more.
 void bf_engine_collect(BfEngine* engine);
 

@@ -147,8 +147,10 @@ BF_HOT static const BfSetOffer* note_job(BfLane* lane)
     const uint64_t steps = (lane->submitted - lane->first_job) * lane->stage.steps;
     const uint32_t history =
         steps < lane->stage.partitions ? (uint32_t)steps : lane->stage.partitions;
-    const BfSetOffer* taken =
-        bf_bank_begin_job(&lane->bank, lane->submitted, lane->slots.span, history);
+    const uint64_t due = lane->first_due + lane->submitted * lane->slots.span;
+    const uint64_t from = atomic_load_explicit(&lane->context->fades_from, memory_order_relaxed);
+    const BfSetOffer* taken = bf_bank_begin_job(&lane->bank, lane->submitted, lane->slots.span,
+                                                history, from > due ? from - due : 0);
     *bf_slots_note(&lane->slots, lane->submitted) = lane->bank.note;
     return taken;
 }
@@ -168,6 +170,16 @@ BF_HOT const float* bf_lane_output(BfLane* lane, uint32_t frames)
         }
     }
     return lane->output ? lane->output + lane->slots.span - lane->unplayed : NULL;
+}
+
+// The head takes an offer when a block begins, and the others when one is full.
+uint64_t bf_lane_next_fade(const BfLane* lane, uint32_t latency, uint64_t frames)
+{
+    const uint32_t span = lane->slots.span;
+    const uint32_t head_start = (uint32_t)lane->stage.first_tap + latency - lane->first_due;
+    const uint64_t job =
+        (frames + (lane->stage.place == BF_PLACE_HEAD ? span - 1 : head_start)) / span;
+    return lane->first_due + job * span;
 }
 
 static void forecast_audio(const float* first, uint32_t channels, uint32_t span, uint32_t frames,
@@ -370,7 +382,7 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
     const uint32_t span = lane->slots.span;
     const uint32_t slack = bf_plan_slack(plan, stage);
     lane->filled = setup->head_start;
-    lane->unplayed = delay - lane->filled;
+    lane->unplayed = lane->first_due = delay - lane->filled;
     lane->window = slack && slack < span ? slack : span;
     lane->patience = patience_for(slack * BF_SECOND / plan->rate, setup->options);
     lane->period = span * BF_SECOND / plan->rate;

@@ -18,7 +18,8 @@ typedef struct {
     BfWorkers* workers;
     float* scratch; // the calling thread's
     bool freewheel;
-    bool broken; // a device failed with no standby
+    bool broken;                 // a device failed with no standby
+    _Atomic uint64_t fades_from; // the frame of the engine's output before which no fade begins
     _Atomic bool has_failure;
     _Atomic uint32_t failovers;
     _Atomic uint64_t late;
@@ -34,6 +35,7 @@ typedef struct {
     uint32_t filled;     // frames in `input`
     uint32_t unplayed;   // frames until the next job's output is due
     uint32_t window;     // callback stages: frames over which a job's work is spread
+    uint32_t first_due;  // the frame of the engine's output at which job 0's begins
     BfPlace place;       // now: a take-over changes it
     // The small records that its jobs read, if they are done in the callback.
     const char* records;
@@ -77,6 +79,9 @@ BfStatus bf_lane_init(BfLane* lane, BfLaneContext* context, const BfStage* stage
 
 // Frees what the arena does not own.
 void bf_lane_destroy(BfLane* lane);
+
+// The earliest frame of output at which a fade can begin, once the engine has run for `frames`.
+uint64_t bf_lane_next_fade(const BfLane* lane, uint32_t latency, uint64_t frames);
 
 // Gets the job whose output is due now, waiting for it if it is late.
 BF_REALTIME void bf_lane_collect_due(BfLane* lane);

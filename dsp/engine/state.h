@@ -3,6 +3,8 @@
 
 #include "dsp/engine/lane.h"
 
+#define BF_STOPPED UINT64_MAX
+
 struct BfEngine {
     uint32_t inputs;
     uint32_t outputs;
@@ -14,6 +16,8 @@ struct BfEngine {
     // Frames that the stopped clocks must make up, for blocks to start where calls start.
     uint32_t owed;
     uint32_t length;
+    uint64_t frames;        // that the lanes have run for
+    _Atomic uint64_t clock; // the same for other threads, or BF_STOPPED while they are silent
     _Atomic uint64_t bad_samples;
     BfLaneContext context;
     BfLane lanes[BF_MAX_STAGES];

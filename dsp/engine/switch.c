@@ -1,8 +1,16 @@
 // The side of a movable engine's bank that loads and drops sets, off the audio thread.
 #include "dsp/engine/engine.h"
 #include "dsp/engine/state.h"
+#include "dsp/filter/levels.h"
+
+#include <math.h>
 
 #define LONGEST_FADE (1U << 24) // frames: as far as a float counts
+
+// The energy that a mixture of early new taps and late old ones may have, against the greater and
+// the lesser of the two filters'.
+#define LOUDEST_MIXTURE 1.2
+#define FAINTEST_MIXTURE 0.4
 
 // One stage's part in a switch.
 typedef struct {
@@ -68,8 +76,59 @@ static BfStatus check_fit(const BfEngine* engine, const BfResponse* response, Bf
     return BF_OK;
 }
 
-BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfResponse* after,
-                          uint32_t fade_frames, BfError* error)
+// For each stage, of its taps and all later ones. A last entry is 0.
+static void energies_from(const BfEngine* engine, const BfResponse* response, double* energies)
+{
+    uint32_t end = UINT32_MAX;
+    energies[engine->lane_count] = 0;
+    for (uint32_t l = engine->lane_count; l-- > 0;) {
+        const uint32_t first = (uint32_t)fmax(engine->lanes[l].stage.first_tap, 0);
+        energies[l] = energies[l + 1];
+        for (const BfFir* fir = response->firs; fir < response->firs + response->fir_count; ++fir) {
+            const uint32_t last = fir->length < end ? fir->length : end;
+            energies[l] +=
+                last > first ? bf_filter_energy(&(BfFir){fir->taps + first, last - first}) : 0;
+        }
+        end = first;
+    }
+}
+
+// Stages that fade as soon as each can do so from the first to the last.
+static bool would_lurch(const BfEngine* engine, const BfResponse* before, const BfResponse* after)
+{
+    double old[BF_MAX_STAGES + 1];
+    double next[BF_MAX_STAGES + 1];
+    energies_from(engine, before, old);
+    energies_from(engine, after, next);
+    for (uint32_t l = 1; l < engine->lane_count; ++l) {
+        const double mixture = next[0] - next[l] + old[l];
+        if (mixture > LOUDEST_MIXTURE * fmax(old[0], next[0]) ||
+            mixture < FAINTEST_MIXTURE * fmin(old[0], next[0])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Holds all fades back until the slowest of these arrivals can begin its own.
+static void hold_fades(BfEngine* engine, const Arrival* arrivals)
+{
+    const uint64_t now = atomic_load(&engine->clock);
+    uint64_t from = 0;
+    for (uint32_t l = 0; now != BF_STOPPED && l < engine->lane_count; ++l) {
+        const uint64_t own = bf_lane_next_fade(&engine->lanes[l], engine->plan.latency, now);
+        from = arrivals[l].change != BF_CHANGE_NONE && own > from ? own : from;
+    }
+    atomic_store(&engine->context.fades_from, from);
+}
+
+bool bf_engine_is_holding(const BfEngine* engine)
+{
+    return atomic_load(&engine->clock) < atomic_load(&engine->context.fades_from);
+}
+
+static BfStatus switch_sets(BfEngine* engine, const BfResponse* before, const BfResponse* after,
+                            uint32_t fade_frames, bool is_together, BfError* error)
 {
     BfStatus status = check_fit(engine, after, error);
     if (status != BF_OK) {
@@ -86,6 +145,9 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
     }
     bf_set_float_mode(mode);
 
+    if (status == BF_OK && is_together) {
+        hold_fades(engine, arrivals);
+    }
     fade_frames = fade_frames < 1 ? 1 : fade_frames < LONGEST_FADE ? fade_frames : LONGEST_FADE;
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         const Arrival arrival = arrivals[l];
@@ -98,4 +160,17 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
     }
     bf_engine_collect(engine);
     return status;
+}
+
+BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfResponse* after,
+                          uint32_t fade_frames, BfError* error)
+{
+    return switch_sets(engine, before, after, fade_frames, false, error);
+}
+
+BfStatus bf_engine_move(BfEngine* engine, const BfResponse* before, const BfResponse* after,
+                        uint32_t fade_frames, BfError* error)
+{
+    const bool is_together = !bf_engine_is_holding(engine) && would_lurch(engine, before, after);
+    return switch_sets(engine, before, after, fade_frames, is_together, error);
 }

@@ -1,4 +1,4 @@
-target_sources(binfold_dsp PRIVATE character.c crossover.c dft.c direct.c energies.c headroom.c levels.c
+target_sources(binfold_dsp PRIVATE crossover.c dft.c direct.c energies.c headroom.c levels.c
   resample.c response.c spectrum.c)
 
 # These loops run on one thread, and would be most of the tests' time under ThreadSanitizer.

@@ -151,6 +151,8 @@ BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* hig
 
 enum {
     STANDARD_RATE = 48000,
+    ROUGH_TRANSFORMS = 32,
+    LANES = 4, // sums that do not wait for each other
 };
 
 // The standard's shelf and high-pass, at that rate.
@@ -193,48 +195,69 @@ static double weighted_mean_power(const BfDft* dft, uint32_t rate)
     return power / weights;
 }
 
-// Taps that outlast the transform are added onto its start. Its bins are then still exact, though
-// fewer than the filter has, and so they are trusted for the colour but not for the energy.
-static double filter_power(BfDft* dft, const BfFir* fir, uint32_t rate)
+// Adds the taps to the transform's samples from `at` on, and those that outlast it onto its start.
+// Returns their energy.
+static double fold_in(BfDft* dft, const BfFir* fir, double gain, size_t at)
 {
-    memset(dft->samples, 0, dft->size * sizeof *dft->samples);
-    double energy = 0;
-    for (size_t first = 0; first < fir->length; first += dft->size) {
-        for (size_t t = 0; t < dft->size && first + t < fir->length; ++t) {
-            const double tap = fir->taps[first + t];
-            dft->samples[t] += tap;
-            energy += tap * tap;
+    double energies[LANES] = {0};
+    for (size_t first = 0, count = 0; first < fir->length; first += count, at = 0) {
+        count = fir->length - first < dft->size - at ? fir->length - first : dft->size - at;
+        for (size_t t = 0; t < count; ++t) {
+            const double tap = gain * fir->taps[first + t];
+            dft->samples[at + t] += tap;
+            energies[t % LANES] += tap * tap;
         }
     }
+    return energies[0] + energies[1] + energies[2] + energies[3];
+}
+
+// What was folded has fewer bins than its taps, so they are trusted for the colour but not for the
+// energy. It leaves the samples clear.
+static double take_power(BfDft* dft, double energy, uint32_t rate)
+{
     double folded = 0;
     for (size_t t = 0; t < dft->size; ++t) {
         folded += dft->samples[t] * dft->samples[t];
     }
     bf_dft_forward(dft);
-    return folded > 0 ? weighted_mean_power(dft, rate) * energy / folded : energy;
+    const double power = folded > 0 ? weighted_mean_power(dft, rate) * energy / folded : energy;
+    memset(dft->samples, 0, dft->size * sizeof *dft->samples);
+    return power;
 }
 
-BfStatus bf_response_loudness(const BfResponse* response, double* lu, BfError* error)
+// FIRs that share a transform are shifted against each other, so that their powers add.
+BfStatus bf_response_loudness(const BfResponse* response, bool is_rough, double* lu, BfError* error)
 {
     const uint32_t rate = response->rate;
     const double whole = bf_response_length(response) + PADDING_SECONDS * rate;
     BfDft* dft = NULL;
     BF_TRY(bf_dft_new((size_t)fmin(whole, FOLD_SECONDS * rate), &dft, error));
-    double* powers = calloc(response->fir_count + 1, sizeof *powers);
-    if (!powers) {
+    uint32_t* users = calloc(response->fir_count + 1, sizeof *users);
+    if (!users) {
         bf_dft_free(dft);
         return BF_FAIL_MEMORY(error);
     }
-    double power = 0;
+    uint32_t left = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
-        const uint32_t f = response->paths[p].fir;
-        if (powers[f] == 0) {
-            powers[f] = filter_power(dft, &response->firs[f], rate);
+        left += users[response->paths[p].fir]++ == 0;
+    }
+    const uint32_t together = is_rough ? (left + ROUGH_TRANSFORMS - 1) / ROUGH_TRANSFORMS : 1;
+    double power = 0;
+    double energy = 0;
+    for (uint32_t f = 0; left; ++f) {
+        if (!users[f]) {
+            continue;
         }
-        power += powers[f];
+        const double place = --left % together;
+        const size_t at = (size_t)(fmod(place * place * M_SQRT2, 1) * (double)dft->size);
+        energy += fold_in(dft, &response->firs[f], sqrt(users[f]), at);
+        if (place == 0) {
+            power += take_power(dft, energy, rate);
+            energy = 0;
+        }
     }
     *lu = bf_power_db(power / response->inputs);
-    free(powers);
+    free(users);
     bf_dft_free(dft);
     return BF_OK;
 }

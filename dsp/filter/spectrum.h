@@ -40,5 +40,7 @@ BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* hig
 
 // How many LU louder pink noise (20 Hz to 20 kHz, uncorrelated on all inputs) comes out than it
 // went in, with all channels counted alike, as ITU-R BS.1770 weighs it. It does not depend on the
-// rate, and is BF_SILENCE_DB for a silent response. It allocates.
-BfStatus bf_response_loudness(const BfResponse* response, double* lu, BfError* error);
+// rate, and is BF_SILENCE_DB for a silent response. It allocates. `is_rough` is quick for a large
+// matrix, and may then be some tenths of an LU off; up to 32 FIRs it changes nothing.
+BfStatus bf_response_loudness(const BfResponse* response, bool is_rough, double* lu,
+                              BfError* error);

@@ -86,6 +86,7 @@ BfStatus bf_chain_follow(BfLoader* loader, BfSeries* series, uint32_t inputs,
                          const BfLocation* file)
 {
     const BfLayout layout = loader->loaded->layout;
+    const uint32_t layouts = loader->loaded->layouts;
     const BfLoadRequest* outer = loader->request;
     const bool outer_follows = loader->follows;
     const BfLoadRequest request = bf_chain_request(loader, series, inputs);
@@ -96,5 +97,6 @@ BfStatus bf_chain_follow(BfLoader* loader, BfSeries* series, uint32_t inputs,
     loader->request = outer;
     loader->follows = outer_follows;
     loader->loaded->layout = layout;
+    loader->loaded->layouts = layouts;
     return bf_series_add(loader, series, status, step);
 }

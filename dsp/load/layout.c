@@ -79,8 +79,40 @@ static bool fits(const Routing* routing, BfLayoutKind kind)
         return is_plugin || channels % (inputs ? inputs : 2) == 0;
     case BF_LAYOUT_B_FORMAT:
         return channels >= 3 && (inputs <= 2 || is_plugin);
+    case BF_LAYOUT_SURROUND:
+    case BF_LAYOUT_PAIRS:
+        return (channels == 2 || channels == 4) && inputs >= 2 && inputs % 2 == 0 &&
+               (!is_plugin || routing->outputs == inputs) &&
+               (kind == BF_LAYOUT_PAIRS || inputs >= 6);
     default:
         return !inputs || inputs == routing->layout.packed_inputs || is_plugin;
+    }
+}
+
+// Whether it is worth offering: it fits, and what it says of the channels can be true.
+static bool suits(const Routing* routing, BfLayoutKind kind)
+{
+    const uint32_t channels = routing->channels;
+    const uint32_t inputs = routing->inputs ? routing->inputs : 2;
+    const bool has_outputs = !routing->outputs || channels <= routing->outputs;
+    switch (kind) {
+    case BF_LAYOUT_SPLIT:
+        return channels > 1 && fits(routing, kind);
+    case BF_LAYOUT_TRUE_STEREO:
+        return channels == 4 && fits(routing, kind);
+    case BF_LAYOUT_PACKED:
+        return inputs > 1 && channels > 1 && has_outputs && routing->sounds->frames % inputs == 0;
+    case BF_LAYOUT_BINAURAL:
+        return channels > 2 && (channels <= 2 * inputs || has_ears_of_7_1(routing)) &&
+               fits(routing, kind);
+    case BF_LAYOUT_DRIVERS:
+        return channels > inputs && channels % inputs == 0 && has_outputs;
+    case BF_LAYOUT_CIRCLE:
+        return channels > EAR_PAIRS && channels % 2 == 0;
+    case BF_LAYOUT_PAIRS:
+        return inputs > 2 && fits(routing, kind);
+    default:
+        return bf_layout_is_routing(kind) && fits(routing, kind);
     }
 }
 
@@ -99,6 +131,10 @@ static BfLayoutKind choose_by_counts(const Routing* routing)
     }
     if (channels == 4 && inputs == 2) {
         return BF_LAYOUT_TRUE_STEREO;
+    }
+    if (routing->outputs && routing->sounds->layout.kind == BF_LAYOUT_AUTO &&
+        fits(routing, BF_LAYOUT_SURROUND)) {
+        return BF_LAYOUT_SURROUND;
     }
     if (fits(routing, BF_LAYOUT_HESUVI)) {
         return BF_LAYOUT_HESUVI;
@@ -159,6 +195,32 @@ static void route_pairs(Routing* routing, uint32_t inputs)
     note_leading(routing, 2 * inputs);
     for (uint32_t c = 0; c < 2 * inputs; ++c) {
         route(routing, c / 2, c % 2, c);
+    }
+}
+
+// One side's input of a stereo or true-stereo filter, to the pair of outputs from `left` on.
+static void route_side(Routing* routing, uint32_t input, uint32_t side, uint32_t left, double gain)
+{
+    if (routing->channels == 2) {
+        route_with_gain(routing, input, left + side, side, gain);
+    } else {
+        route_with_gain(routing, input, left, 2 * side, gain);
+        route_with_gain(routing, input, left + 1, 2 * side + 1, gain);
+    }
+}
+
+// Each pair of speakers has the filter to itself. In surround, the third and fourth are no pair:
+// the centre stands between the fronts, and the LFE is left out.
+static void route_every_pair(Routing* routing, bool has_centre)
+{
+    const uint32_t centre = 2;
+    routing->matrix->inputs = routing->matrix->outputs = routing->inputs;
+    for (uint32_t i = 0; i < routing->inputs; ++i) {
+        if (has_centre && i / 2 == centre / 2) {
+            route_side(routing, centre, i % 2, 0, M_SQRT1_2);
+        } else {
+            route_side(routing, i, i % 2, i - i % 2, 1);
+        }
     }
 }
 
@@ -283,6 +345,8 @@ static BfStatus route_layout(Routing* routing)
         route_b_format(routing);
     } else if (kind == BF_LAYOUT_PACKED) {
         route_packed(routing);
+    } else if (kind == BF_LAYOUT_SURROUND || kind == BF_LAYOUT_PAIRS) {
+        route_every_pair(routing, kind == BF_LAYOUT_SURROUND);
     } else if (kind == BF_LAYOUT_HESUVI || has_ears_of_7_1(routing)) {
         route_speakers(routing);
     } else {
@@ -294,7 +358,7 @@ static BfStatus route_layout(Routing* routing)
 static const struct {
     const char* needs;
     const char* remark; // for the note on the choice
-} layouts[] = {
+} layouts[BF_LAYOUT_COUNT] = {
     [BF_LAYOUT_PARALLEL] = {"parallel takes 1 channel, or one for each input", ""},
     [BF_LAYOUT_SPLIT] = {"split takes 1 input", ""},
     [BF_LAYOUT_TRUE_STEREO] =
@@ -307,6 +371,9 @@ static const struct {
     [BF_LAYOUT_DRIVERS] = {"drivers takes as many channels for each input", ""},
     [BF_LAYOUT_B_FORMAT] = {"b-format takes 3 or more channels and 1 or 2 inputs",
                             " (W, X, Y), and decoded"},
+    [BF_LAYOUT_SURROUND] = {"surround takes 2 or 4 channels, and 6 or more inputs in pairs",
+                            " (L R C LFE, then pairs); pairs is for speakers with no centre"},
+    [BF_LAYOUT_PAIRS] = {"pairs takes 2 or 4 channels, and inputs in pairs", ""},
 };
 
 static BfStatus refuse(const Routing* routing, bool is_asked, bool is_stated)
@@ -325,16 +392,18 @@ static BfStatus refuse(const Routing* routing, bool is_asked, bool is_stated)
                        layouts[routing->layout.kind].needs);
     }
     bf_error_set(error, "%s fits no layout by itself", error->message);
-    for (size_t kind = BF_LAYOUT_PARALLEL; kind < sizeof layouts / sizeof *layouts; ++kind) {
-        bf_error_set(error, "%s%s %s", error->message, kind == BF_LAYOUT_PARALLEL ? ":" : ";",
-                     layouts[kind].needs);
+    for (BfLayoutKind kind = 0; kind < BF_LAYOUT_COUNT; ++kind) {
+        if (bf_layout_is_routing(kind)) {
+            bf_error_set(error, "%s%s %s", error->message, kind == BF_LAYOUT_PARALLEL ? ":" : ";",
+                         layouts[kind].needs);
+        }
     }
     return BF_BAD_FILE;
 }
 
 bool bf_layout_is_routing(BfLayoutKind kind)
 {
-    return kind != BF_LAYOUT_AUTO && kind < sizeof layouts / sizeof *layouts;
+    return layouts[kind].needs;
 }
 
 BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, BfMatrix* matrix)
@@ -367,5 +436,8 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
                 bf_layout_name(kind), layouts[kind].remark, is_stated ? ", as the file says" : "");
     }
     loader->loaded->layout = routing.layout;
+    for (BfLayoutKind other = 0; sounds->file.path && other < BF_LAYOUT_COUNT; ++other) {
+        loader->loaded->layouts |= (uint32_t)suits(&routing, other) << other;
+    }
     return route_layout(&routing);
 }

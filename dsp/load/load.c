@@ -191,6 +191,7 @@ static BfStatus load_second(BfLoader* loader, const BinfoldStep* step)
     second.inputs = loaded->response->inputs;
     second.layout = (BfLayout){0};
     loader->request = &second;
+    loader->is_second = true;
     const BfStatus status = load_series(loader, &loaded->second);
     loader->step = step;
     loader->request = request;
@@ -199,22 +200,25 @@ static BfStatus load_second(BfLoader* loader, const BinfoldStep* step)
     loaded->input_names = first.input_names;
     loaded->output_names = first.output_names;
     loaded->layout = first.layout;
+    loaded->layouts = first.layouts;
     return status;
 }
 
-static void note_rates(BfLoader* loader)
+// The sources from `second` on are the second file's.
+static void note_rates(BfLoader* loader, size_t second)
 {
     const BfLoaded* loaded = loader->loaded;
     const uint32_t rate = loaded->response->rate;
-    // A config's files take their rate from each other; files side by side take the engine's.
-    const bool is_config = loaded->layout.kind == BF_LAYOUT_AUTO;
-    const uint32_t assumed = is_config && bf_source_rate(loaded) ? bf_source_rate(loaded) : rate;
     uint32_t last_noted = rate;
     for (size_t s = 0; s < loaded->source_count; ++s) {
         const BinfoldFile* source = &loaded->sources[s];
         if (source->channels && !source->rate) {
+            // A config's files take their rate from each other.
+            const uint32_t met = loaded->met_rates[s >= second];
+            const uint32_t stated = bf_source_rate(loaded) ? bf_source_rate(loaded) : rate;
             bf_advise(loader, false, BF_REMEDY_FILE_RATE,
-                      "%s gives no sample rate, so %u Hz is assumed", source->path, assumed);
+                      "%s gives no sample rate, so %u Hz is assumed", source->path,
+                      met ? met : stated);
         } else if (source->rate && source->rate != rate && source->rate != last_noted) {
             bf_note(loader, "resampled from %u to %u Hz", source->rate, rate);
             last_noted = source->rate;
@@ -229,6 +233,7 @@ static BfStatus load(BfLoader* loader)
     if (status == BF_OK) {
         status = load_series(loader, &loader->loaded->response);
     }
+    const size_t first_sources = loader->loaded->source_count;
     for (size_t s = 0; status == BF_OK && s < request->step_count; ++s) {
         if (request->steps[s].kind == BINFOLD_STEP_SECOND) {
             status = load_second(loader, &request->steps[s]);
@@ -242,7 +247,7 @@ static BfStatus load(BfLoader* loader)
     if (status != BF_OK) {
         return status;
     }
-    note_rates(loader);
+    note_rates(loader, first_sources);
     return loader->lost_a_note ? BF_FAIL_MEMORY(loader->error) : BF_OK;
 }
 

@@ -157,6 +157,12 @@ uint32_t bf_loader_rate(const BfLoader* loader)
     return *rate;
 }
 
+uint32_t bf_loader_meet_rate(BfLoader* loader)
+{
+    const uint32_t met = loader->request->met_rates[loader->is_second];
+    return loader->loaded->met_rates[loader->is_second] = met ? met : bf_loader_rate(loader);
+}
+
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name)
 {
     if (status != BF_OK) {

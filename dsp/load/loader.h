@@ -28,6 +28,7 @@ typedef struct {
     BfStatus refusal;        // why bf_loader_take() last gave null
     BfRemedy remedy;         // of the failure, while its message gets the file and the line
     const BinfoldStep* step; // that is being read, or the last that was
+    bool is_second;          // the second file is being read
     bool lost_a_note;        // for want of memory
 } BfLoader;
 
@@ -68,6 +69,9 @@ BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file);
 
 // The engine's rate: the one asked for, or else that of the sources so far.
 uint32_t bf_loader_rate(const BfLoader* loader);
+
+// The rate of taps that give none: the one that they first met. The report keeps it.
+uint32_t bf_loader_meet_rate(BfLoader* loader);
 
 // Puts `name` before the message of a failure, and passes the status on.
 BfStatus bf_loader_blame(BfLoader* loader, BfStatus status, const char* name);

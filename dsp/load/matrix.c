@@ -62,6 +62,13 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
     if (inputs == 1 && outputs == 1 && matrix->outputs > 1) {
         return repeat_only_path(loader, matrix);
     }
+    const bool may_join = !loader->request->joins_plainly;
+    if (may_join && matrix->inputs == 1 && bf_matrix_entries(matrix, 1, 1) &&
+        !bf_matrix_entries(matrix, 0, 1)) {
+        const BfTerm right = {.kind = BF_TERM_COPY, .from_input = 1, .from_output = 1};
+        BF_TRY(bf_matrix_add(loader, matrix, 0, 1, right));
+    }
+    matrix->takes_mean = may_join && inputs == 1 && matrix->inputs == 2;
     if (inputs > matrix->inputs || outputs > matrix->outputs) {
         bf_note(
             loader,
@@ -69,7 +76,11 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
             inputs, bf_plural(inputs), outputs, bf_plural(outputs), matrix->inputs,
             matrix->outputs);
     }
-    warn_of_the_rest(loader, "input", inputs, matrix->inputs, "not heard");
+    if (matrix->takes_mean) {
+        bf_note(loader, "the filter has 1 input, which takes the mean of left and right");
+    } else {
+        warn_of_the_rest(loader, "input", inputs, matrix->inputs, "not heard");
+    }
     warn_of_the_rest(loader, "output", outputs, matrix->outputs, "silent");
     return BF_OK;
 }

@@ -43,6 +43,7 @@ typedef struct {
     uint32_t outputs;
     uint32_t written_inputs; // the size before bf_matrix_fit() changed it, or 0
     uint32_t written_outputs;
+    bool takes_mean;     // bf_matrix_fit() has left its one input to be the mean of two
     uint32_t frame_rate; // what a count of frames means; 0 is the engine's rate
     uint32_t line;       // of the config, for the entries to come
     uint32_t path_count;

@@ -1,5 +1,6 @@
 #include "dsp/load/mix.h"
 
+#include "dsp/design/taps.h"
 #include "dsp/filter/resample.h"
 
 #include <inttypes.h>
@@ -430,6 +431,19 @@ static BfStatus fill(const Mixer* mixer, BfResponse* response)
     return status != BF_OK ? status : add_paths(mixer, response);
 }
 
+// A lone tap, such as a config's echo, is no file's.
+static bool has_taps_with_no_rate(const Recipes* recipes)
+{
+    for (uint32_t r = 0; r < recipes->count; ++r) {
+        for (const BfEntry* entry = recipes->entries[r]; entry; entry = entry->next) {
+            if (entry->term.kind == BF_TERM_TAPS && !entry->term.rate && entry->term.length > 1) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfResponse** response)
 {
     Mixer mixer = {.loader = loader,
@@ -441,6 +455,9 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
     if (!mixer.lengths) {
         return loader->refusal;
     }
+    if (!matrix->frame_rate && has_taps_with_no_rate(&mixer.recipes)) {
+        mixer.frame_rate = bf_loader_meet_rate(loader);
+    }
     survey(&mixer);
     mixer.store = matrix->store && can_stay_in(&mixer, matrix->store) ? matrix->store : NULL;
     BF_TRY(measure(&mixer));
@@ -451,5 +468,14 @@ BfStatus bf_mix(BfLoader* loader, const BfMatrix* matrix, uint32_t rate, BfRespo
 BfStatus bf_mix_fitted(BfLoader* loader, BfMatrix* matrix, BfResponse** response)
 {
     BF_TRY(bf_matrix_fit(loader, matrix));
-    return bf_mix(loader, matrix, bf_loader_rate(loader), response);
+    BF_TRY(bf_mix(loader, matrix, bf_loader_rate(loader), response));
+    if (!matrix->takes_mean) {
+        return BF_OK;
+    }
+    bf_scale_firs(*response, 0.5);
+    for (uint32_t p = (*response)->path_count; p-- > 0;) {
+        const BfPath path = (*response)->paths[p];
+        BF_TRY(bf_response_add_path(*response, (BfPath){1, path.output, path.fir}, loader->error));
+    }
+    return BF_OK;
 }

@@ -24,6 +24,9 @@ typedef enum {
     BF_LAYOUT_LIST,
     BF_LAYOUT_ROWS,
     BF_LAYOUT_CIRCLE, // a set of directions: the two ears for each step of a circle
+    BF_LAYOUT_SURROUND,
+    BF_LAYOUT_PAIRS,
+    BF_LAYOUT_COUNT,
 } BfLayoutKind;
 
 typedef struct {
@@ -57,7 +60,9 @@ typedef struct {
     bool head_turns; // counts only if the set is the first in the series
     BfLayout layout;
     BfRawFormat raw_format;
-    uint32_t file_rate; // for files that do not say; 0 assumes the engine's
+    uint32_t file_rate;    // for files that do not say; 0 assumes the one that they met
+    uint32_t met_rates[2]; // as in BinfoldKept; 0 is the engine's
+    bool joins_plainly;
     BinfoldWording wording;
     BinfoldLocate* locate;
     void* locate_context;
@@ -68,7 +73,9 @@ typedef struct {
     BfResponse* response;
     BfResponse* second; // or null
     BfLayout layout;    // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
-    BfScene* scene;     // of the first set of directions or of harmonics, or null
+    uint32_t layouts;   // as in BinfoldFilterInfo
+    uint32_t met_rates[2];
+    BfScene* scene; // of the first set of directions or of harmonics, or null
     // In a series one step would hide the peak of another, so the delays to the files' peaks are
     // added up here.
     bool is_series;

@@ -42,7 +42,7 @@ typedef struct {
     // so is the overlap: this is how a reset forgets without clearing.
     uint32_t history;
     uint32_t fade_frames; // the whole fade's; 0 if there is none, and then `from` means nothing
-    uint32_t faded;       // frames of the fade before the job's first
+    int32_t faded;        // frames of the fade before the job's first; negative if it begins later
     BfSetUse to;
     BfSetUse from;
     // Jobs to go until every sum that a tier makes ahead is there again. Such sums are of one set,
@@ -54,8 +54,10 @@ typedef struct {
 // 1 from the fade's last frame on.
 static inline float bf_fade_weight(const BfJobNote* note, uint32_t frame)
 {
-    const uint32_t done = note->faded + frame + 1;
-    const float x = done < note->fade_frames ? (float)done / (float)note->fade_frames : 1;
+    const int32_t done = note->faded + (int32_t)frame + 1;
+    const float x = done <= 0                           ? 0
+                    : done < (int32_t)note->fade_frames ? (float)done / (float)note->fade_frames
+                                                        : 1;
     return x * x * (3 - 2 * x);
 }
 

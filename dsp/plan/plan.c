@@ -1,5 +1,6 @@
 #include "dsp/plan/plan.h"
 
+#include "dsp/base/limits.h"
 #include "dsp/plan/bursts.h"
 #include "dsp/plan/costs.h"
 #include "dsp/plan/live.h"
@@ -224,4 +225,27 @@ BfPlan bf_plan(const BfDimensions* dimensions, const BfPlanRequest* request)
     const Planning planning = {dimensions, request,
                                fmax(0, BF_DEVICE_BUDGET - request->taken.load)};
     return request->device ? fit_memory(&planning) : search(&planning, (BfRestraint){0, 0});
+}
+
+// Decay and Stretch can each double a filter, and cuts and pre-delay in the taps add to it.
+#define MOST_GROWTH 4.0
+#define LEAST_ROOM_SECONDS 0.5
+#define MOST_ROOM_BYTES 16e6
+#define SHORTEST_TAIL_SECONDS 0.1 // a shorter filter has rung out before its old shape is heard
+#define HEAVIEST_LOAD 0.1         // that can grow so much on the threads that it was planned for
+
+void bf_plan_room(BfPlan* plan, const BfDimensions* dimensions, uint32_t length)
+{
+    if (!plan->reach || length < SHORTEST_TAIL_SECONDS * plan->rate || plan->load > HEAVIEST_LOAD) {
+        return;
+    }
+    BfStage* last = &plan->stages[plan->stage_count - 1];
+    const double tap_bytes = 2.0 * sizeof(float) * dimensions->inputs;
+    const double wanted = fmax(MOST_GROWTH * length, length + LEAST_ROOM_SECONDS * plan->rate);
+    const double most = fmin(plan->reach + MOST_ROOM_BYTES / tap_bytes, BF_MAX_TAPS);
+    plan->reach = (uint32_t)fmax(plan->reach, fmin(wanted, most));
+    const double partitions = ceil(((double)plan->reach - last->first_tap) / last->block);
+    last->spare = (uint32_t)fmax(partitions - last->partitions, 0);
+    last->partitions += last->spare;
+    plan->memory += (uint64_t)(tap_bytes * last->spare * last->block);
 }

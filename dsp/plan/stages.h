@@ -34,6 +34,7 @@ typedef struct {
     bool is_movable; // it can switch to another set of spectra
     bool is_shared;  // a head's: the workers do some of it, while the caller waits for them
     float allowance; // seconds that a device may take over a live job
+    uint32_t spare;  // of the partitions, those at the end that are only room to grow into
 } BfStage;
 
 // A part of a device.

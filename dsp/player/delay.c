@@ -26,9 +26,8 @@ struct BfDelay {
     uint32_t channels;
     uint32_t wanted;
     BfGlide now;
-    BfGlide old;       // heard only while it fades out
-    uint32_t out_left; // of that fade
-    uint32_t in_left;  // of the fade-in of `now`, and of the silence before it
+    BfGlide old;        // heard only while it fades out
+    uint32_t fade_left; // from `old` to `now`
 
     // Frame t since the start is at (t + POINTS) % size, after zeros. A ring's first POINTS frames
     // are repeated after its end. Earlier frames are never read, so the start clears no more.
@@ -133,40 +132,33 @@ void bf_delay_set(BfDelay* delay, double ms)
 void bf_delay_reset(BfDelay* delay)
 {
     delay->now = (BfGlide){.target = delay->wanted};
-    delay->out_left = delay->in_left = 0;
+    delay->fade_left = 0;
     delay->written = 0;
 }
 
 bool bf_delay_is_off(const BfDelay* delay)
 {
-    return !delay->wanted && delay->now.target == 0 && !delay->now.left && !delay->out_left &&
-           !delay->in_left;
+    return !delay->wanted && delay->now.target == 0 && !delay->now.left && !delay->fade_left;
 }
 
 uint32_t bf_delay_reach(const BfDelay* delay)
 {
     const double now = fmax(bf_glide_at(&delay->now, 0), delay->now.target);
-    const double old = delay->out_left ? bf_glide_at(&delay->old, 0) : 0;
+    const double old = delay->fade_left ? bf_glide_at(&delay->old, 0) : 0;
     return (uint32_t)fmax(now, old) + POINTS;
 }
 
 // A jump waits for a fade that is under way. One that goes back past the start of what was written
-// stays silent until it gets there, since the sound may begin there in mid-wave.
+// waits until there is sound there, so that it leaves no hole.
 static void head_for_wanted(BfDelay* delay)
 {
-    const uint32_t fade = frames_in(delay, BF_FADE_MS);
-    const bool is_heard = delay->in_left < fade;
     const double way = fabs(delay->wanted - bf_glide_at(&delay->now, 0));
-    if (is_heard && way <= frames_in(delay, FARTHEST_GLIDE_MS)) {
+    if (way <= frames_in(delay, FARTHEST_GLIDE_MS)) {
         bf_glide_to(&delay->now, delay->wanted, frames_in(delay, GLIDE_MS));
-    } else if (!is_heard || !delay->in_left) {
-        if (is_heard) {
-            delay->old = delay->now;
-            delay->out_left = fade;
-        }
+    } else if (!delay->fade_left && delay->wanted <= delay->written) {
+        delay->old = delay->now;
         delay->now = (BfGlide){.target = delay->wanted};
-        delay->in_left =
-            fade + (delay->wanted > delay->written ? delay->wanted - (uint32_t)delay->written : 0);
+        delay->fade_left = frames_in(delay, BF_FADE_MS);
     }
 }
 
@@ -262,27 +254,25 @@ static void run_pair(const BfDelay* delay, uint32_t channel, uint32_t count, flo
         write_piece(delay, ring_of(delay, channel + c), pair[c], frames);
     }
     read_at(delay, &delay->now, channel, count, pair, frames);
-    for (uint32_t c = 0; delay->in_left && c < count; ++c) {
-        const BfSlope rising = bf_slope_opposite(bf_slope_falling(delay->in_left, fade));
-        bf_gain_fade(pair[c], pair[c], frames, delay->in_left > fade ? (BfSlope){0, 0} : rising);
-    }
-    if (delay->out_left) {
+    if (delay->fade_left) {
+        const BfSlope falling = bf_slope_falling(delay->fade_left, fade);
         float leaving[2][PIECE];
         read_at(delay, &delay->old, channel, count, (float*[]){leaving[0], leaving[1]}, frames);
         for (uint32_t c = 0; c < count; ++c) {
-            bf_gain_fade(leaving[c], leaving[c], frames, bf_slope_falling(delay->out_left, fade));
+            bf_gain_fade(pair[c], pair[c], frames, bf_slope_opposite(falling));
+            bf_gain_fade(leaving[c], leaving[c], frames, falling);
             bf_gain_add(pair[c], leaving[c], frames, (BfSlope){1, 0});
         }
     }
 }
 
-// No piece spans the end of a glide, of a fade or of the silence before one.
+// No piece spans the end of a glide, of a fade or of the wait for a jump.
 static uint32_t piece_length(const BfDelay* delay, uint32_t frames)
 {
-    const uint32_t fade = frames_in(delay, BF_FADE_MS);
-    const uint32_t in_left = delay->in_left > fade ? delay->in_left - fade : delay->in_left;
+    const bool waits = delay->wanted != delay->now.target && delay->wanted > delay->written;
     const uint32_t length = bf_up_to(bf_up_to(frames, PIECE), delay->now.left);
-    return bf_up_to(bf_up_to(length, in_left), delay->out_left);
+    return bf_up_to(bf_up_to(length, delay->fade_left),
+                    waits ? delay->wanted - (uint32_t)delay->written : 0);
 }
 
 void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames)
@@ -299,8 +289,7 @@ void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames)
         }
         bf_glide_advance(&delay->now, length);
         bf_glide_advance(&delay->old, length);
-        delay->in_left -= delay->in_left ? length : 0;
-        delay->out_left -= delay->out_left ? length : 0;
+        delay->fade_left -= delay->fade_left ? length : 0;
         delay->written = bf_delay_is_off(delay) ? 0 : delay->written + length;
     }
 }

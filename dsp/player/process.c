@@ -44,7 +44,15 @@ static uint32_t piece_length(const BfPlayer* player, size_t frames)
         length = bf_up_to(length, player->ringing[r]->span);
     }
     length = bf_up_to(bf_up_to(length, player->wet.left), player->dry.left);
+    length = bf_up_to(bf_up_to(length, player->lead_left), player->rise_left);
     return bf_up_to(bf_up_to(length, player->fade_left), player->cut_left);
+}
+
+// The position of the input's fade out of the newest ringing voice.
+static BfSlope leaving(const BfPlayer* player)
+{
+    return player->lead_left ? (BfSlope){1, 0}
+                             : bf_slope_falling(player->fade_left, player->fade_frames);
 }
 
 static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t frames,
@@ -52,9 +60,9 @@ static void run_tails(BfPlayer* player, const float* const* inputs, uint32_t fra
 {
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         BfVoice* voice = player->ringing[r];
-        const uint32_t left = r + 1 == player->ringing_count ? player->fade_left : 0;
-        player->overflows += bf_voice_run(voice, inputs, voice->scratch, frames,
-                                          bf_slope_falling(left, player->fade_frames), gains);
+        const BfSlope fade = r + 1 == player->ringing_count ? leaving(player) : (BfSlope){0, 0};
+        player->overflows +=
+            bf_voice_run(voice, inputs, voice->scratch, frames, (BfMixSlopes){fade, fade}, gains);
         for (uint32_t o = 0; voice == player->cut && o < player->outputs; ++o) {
             bf_gain_fade(voice->scratch[o], voice->scratch[o], frames,
                          bf_slope_falling(player->cut_left, player->fade_frames));
@@ -100,8 +108,9 @@ static void run_piece(BfPlayer* player, const float* const* inputs, float* const
                       uint32_t frames)
 {
     const BfMixSlopes gains = {bf_ramp_slope(&player->wet), bf_ramp_slope(&player->dry)};
-    const BfSlope fade =
-        bf_slope_opposite(bf_slope_falling(player->fade_left, player->fade_frames));
+    const BfMixSlopes fade = {
+        bf_slope_opposite(bf_slope_falling(player->rise_left, player->fade_frames)),
+        bf_slope_opposite(leaving(player))};
     if (player->is_metering) {
         bf_meter_inputs(&player->meter, inputs, player->inputs, frames);
     }

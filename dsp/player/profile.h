@@ -16,6 +16,9 @@ typedef struct BfProfile BfProfile;
 struct BfProfile {
     uint32_t length;
     bool has_cuts;
+    // Frames past the latency by which a quarter of the energy has come, and three quarters.
+    int32_t rise;
+    int32_t fall;
     double energy_after[BF_PROFILE_POINTS + 1]; // of all filters, at even steps along `length`
     BfMakeup* makeup;                           // null unless the taps were normalised uncut
     BfProfile* next;                            // among the spent

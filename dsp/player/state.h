@@ -46,6 +46,8 @@ struct BfPlayer {
     BfRamp wet;
     BfRamp dry;
     uint32_t fade_left; // of the input's fade from the newest ringing voice to the current one
+    uint32_t lead_left; // frames before that fade begins
+    uint32_t rise_left; // of the fade into the current voice's filter alone, which has no lead
     uint32_t cut_left;  // of the fade-out of `cut`
     const BfVoice* cut; // the ringing voice that is making room
     uint32_t fade_frames;

@@ -2,6 +2,7 @@
 
 // A ringing engine costs as much as it did before. Past this share of the machine only one rings.
 #define MOST_LOAD 0.7
+#define LONGEST_LEAD_SECONDS 1U
 
 static void retire(BfPlayer* player, BfVoice* voice)
 {
@@ -33,7 +34,7 @@ void bf_swap_drop_tails(BfPlayer* player)
     while (player->ringing_count) {
         retire_ringing(player, 0);
     }
-    player->fade_left = 0;
+    player->fade_left = player->lead_left = player->rise_left = 0;
 }
 
 static void tell_freewheel(const BfVoice* voice, bool freewheel)
@@ -126,6 +127,18 @@ static bool is_after_silence(const BfVoice* voice)
            bf_engine_is_silent(voice->engine);
 }
 
+// A room is slow to answer, and a cabinet quick to end. So the old filter keeps the input until the
+// new one has something to say.
+static uint32_t lead_for(const BfPlayer* player)
+{
+    const BfProfile* old = player->current->profile;
+    const BfProfile* next = player->waiting->profile;
+    const int32_t gap = old && next ? next->rise - old->fall : 0;
+    return gap < (int32_t)player->fade_frames / 2
+               ? 0
+               : bf_up_to((uint32_t)gap, LONGEST_LEAD_SECONDS * player->rate);
+}
+
 void bf_swap_try(BfPlayer* player)
 {
     if (player->is_fresh || player->urgency == BF_HAND_OVER_AT_ONCE) {
@@ -136,6 +149,8 @@ void bf_swap_try(BfPlayer* player)
         make_room(player);
     } else if (!player->fade_left) {
         player->fade_left = is_after_silence(player->current) ? 0 : player->fade_frames;
+        player->rise_left = player->fade_left;
+        player->lead_left = player->fade_left ? lead_for(player) : 0;
         player->ringing[player->ringing_count++] = player->current;
         install(player);
     }
@@ -143,8 +158,13 @@ void bf_swap_try(BfPlayer* player)
 
 void bf_swap_advance(BfPlayer* player, uint32_t frames)
 {
-    if (player->fade_left) {
+    if (player->lead_left) {
+        player->lead_left -= frames;
+    } else if (player->fade_left) {
         player->fade_left -= frames;
+    }
+    if (player->rise_left) {
+        player->rise_left -= frames;
     }
     if (player->cut_left) {
         player->cut_left -= frames;

@@ -179,9 +179,13 @@ static uint64_t run_wet(BfVoice* voice, const float* const* inputs, float* const
     return overflows;
 }
 
-static void fade_inputs(const BfVoice* voice, const float* const* inputs, const float** faded,
-                        uint32_t frames, BfSlope fade)
+// Returns `inputs` or `faded`.
+static const float* const* fade_inputs(const BfVoice* voice, const float* const* inputs,
+                                       const float** faded, uint32_t frames, BfSlope fade)
 {
+    if (bf_slope_is(fade, 1)) {
+        return inputs;
+    }
     for (uint32_t i = 0; i < voice->inputs; ++i) {
         faded[i] = NULL;
         if (inputs[i] && !bf_slope_is(fade, 0)) {
@@ -189,19 +193,19 @@ static void fade_inputs(const BfVoice* voice, const float* const* inputs, const 
             faded[i] = voice->scratch[i];
         }
     }
+    return faded;
 }
 
 uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                      uint32_t frames, BfSlope fade, const BfMixSlopes* gains)
+                      uint32_t frames, BfMixSlopes fades, const BfMixSlopes* gains)
 {
     const float* faded[BF_MAX_CHANNELS];
-    if (!bf_slope_is(fade, 1)) {
-        fade_inputs(voice, inputs, faded, frames, fade);
-        inputs = faded;
-        voice->rung += bf_slope_is(fade, 0) ? frames : 0;
-    }
-    bf_mixer_keep(&voice->mixer, inputs, frames, gains->dry);
-    const uint64_t overflows = run_wet(voice, inputs, outputs, frames);
+    const BfSlope fade = fades.wet;
+    voice->rung += bf_slope_is(fade, 0) ? frames : 0;
+    bf_mixer_keep(&voice->mixer, fade_inputs(voice, inputs, faded, frames, fades.dry), frames,
+                  gains->dry);
+    const uint64_t overflows =
+        run_wet(voice, fade_inputs(voice, inputs, faded, frames, fade), outputs, frames);
     for (uint32_t o = 0; (fade.step < 0 || voice->rung) && o < voice->outputs; ++o) {
         voice->heard += bf_filter_energy(&(BfFir){outputs[o], frames});
     }

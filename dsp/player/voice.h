@@ -18,9 +18,9 @@ typedef enum {
     // The same filter under another plan. The input fades over and the old engine rings out, so
     // the sum stays exact. While too many ring, it waits for one to end.
     BF_HAND_OVER_SAME,
-    // Another filter: the same fade, but while too many ring, the one with the least sound left is
-    // faded out once it has had its grace. Neither kind fades if no frame has passed since a reset,
-    // or after silence.
+    // Another filter: the same fade, which the old one puts off if the new one is slower to sound.
+    // While too many ring, the one with the least sound left is faded out once it has had its
+    // grace. Neither kind fades if no frame has passed since a reset, or after silence.
     BF_HAND_OVER_FADE,
     // The next frame is fully filtered and all tails are dropped. It clicks if sound is playing.
     BF_HAND_OVER_AT_ONCE,
@@ -70,11 +70,11 @@ BF_REALTIME void bf_voice_set_live(BfVoice* voice, const BfLiveSettings* setting
 // After an overflow, which the past input would bring again for the whole length of the filter.
 BF_REALTIME void bf_voice_forget_wet(BfVoice* voice);
 
-// Writes wet plus dry over `outputs`, which may alias the inputs. `fade` is the position of the
-// input's fade: exactly 1 takes the input as it is, and exactly 0 takes none. Returns how many
-// wet samples overflowed, and were taken as 0.
+// Writes wet plus dry over `outputs`, which may alias the inputs. `fades` are the positions of the
+// input's fades into the filter and into the dry path: exactly 1 takes the input as it is, and
+// exactly 0 takes none. Returns how many wet samples overflowed, and were taken as 0.
 BF_REALTIME uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                                  uint32_t frames, BfSlope fade, const BfMixSlopes* gains);
+                                  uint32_t frames, BfMixSlopes fades, const BfMixSlopes* gains);
 
 BF_REALTIME void bf_voice_reset(BfVoice* voice);
 

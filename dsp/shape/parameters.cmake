@@ -17,11 +17,11 @@ set(most_ms 2097152) # of the longest filter at the lowest rate
 parameter(predelay "Pre-delay" LIVE RANGE 0 ${most_ms} UNIT ms
   SECTION shaping GROUP shape PORT_RANGE 0 1000 ABOUT "Delays the wet signal alone.")
 parameter(start "Start" MOVING RANGE 0 ${most_ms} UNIT ms OPTION trim-start
-  SECTION shaping GROUP shape PORT_RANGE 0 10000
+  SECTION shaping GROUP shape PORT_RANGE 0 10000 PORT_FLOOR 0.005 POINTS 0 "Off"
   ABOUT "Cuts this much from the front of the filter.")
 parameter(length "Length" MOVING RANGE 0.001 ${most_ms} DEFAULT INFINITY UNIT ms
   SPECIAL all INFINITY SECTION shaping GROUP shape PORT_RANGE 0 60000 PORT_SPECIAL 0 "All"
-  ABOUT "Keeps this much of the filter, and fades the last tenth of that.")
+  PORT_FLOOR 0.05 ABOUT "Keeps this much of the filter, and fades the last tenth of that.")
 parameter(lowcut "Low cut" LIVE RANGE 1 384000 UNIT hz SPECIAL off 0
   SECTION cut GROUP shape PORT_RANGE 10 20000 PORT_SPECIAL 10 "Off" LOGARITHMIC
   ABOUT "Removes what is below this frequency, where it is 6 dB down.")
@@ -37,6 +37,7 @@ parameter(layout "Layout" READING
   CHOICES 0 auto "Auto" 1 parallel "Parallel" 2 split "Split" 3 true-stereo "True stereo"
     4 hesuvi "HeSuVi" 5 packed "Packed" 6 binaural "Binaural" 7 drivers "Drivers"
     8 b-format "B-format" 9 list "One list" 10 rows "Rows" 11 circle "Circle"
+    12 surround "Surround" 13 pairs "Pairs"
   WITH packed_inputs SECTION reading GROUP file ABOUT "How the file's channels are routed."
   MORE "packed:N is for N inputs; of a text, list reads one filter and rows one in each row")
 parameter(filter_latency "Filter latency" SHAPING RANGE 0 16777216 INTEGER UNIT frame
@@ -141,3 +142,11 @@ parameter(ceiling "Ceiling" MIX RANGE -120 24 DEFAULT -INFINITY UNIT db SPECIAL 
   SECTION ceiling VALUE DBFS NO_PORT ABOUT "No sample above this leaves: a limiter holds it down.")
 parameter(headroom "Headroom" MOVING TOGGLE SECTION headroom NO_PORT
   ABOUT "Lowers the filter until no tone comes out louder than it went in.")
+
+parameter(ir_gain "Gain" MOVING OF_FILE RANGE -800 800 UNIT db SPECIAL auto BINFOLD_AUTO_GAIN
+  SECTION reading VALUE "DB|auto" NO_PORT ABOUT "The gain of the file, or of the whole series."
+  MORE "auto lowers one that is over 6 dB too loud, and is the default in jack")
+parameter(second_gain "Second gain" MOVING OF_FILE RANGE -800 800 UNIT db
+  SPECIAL auto BINFOLD_AUTO_GAIN SECTION second VALUE "DB|auto" NO_PORT
+  ABOUT "The gain of the second file."
+  MORE "auto makes it as loud as the first, and is the default in jack")

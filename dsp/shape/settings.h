@@ -16,6 +16,7 @@
 // How a second filter joins the first. Without one, none of this counts.
 typedef struct {
     double blend_percent; // its share; the first has the rest
+    double gain_db;
     double pan;
     double delay_ms; // if negative, the first is delayed
     bool is_inverted;
@@ -34,6 +35,7 @@ typedef struct {
     double stretch_percent; // in these three, 0 stands for 100
     double decay_percent;
     double high_decay_percent;
+    double gain_db;
     double pan; // from -100, left, to 100
     BfSecond second;
     double fade_in_ms;
@@ -57,6 +59,9 @@ typedef struct {
     // Null, or where a cache is kept between calls on equal responses. It starts as null, and the
     // caller frees it. The taps are the same with it as without.
     BfShapingCache** cache;
+    // What Match and Normalize add to the levels that they measure.
+    double loudness_bias_db;
+    double energy_bias_db;
 } BfShapingContext;
 
 // What shaping found.

@@ -202,6 +202,11 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
     if (joined.response) {
         swap(response, joined.response);
         bf_response_free(joined.response);
+    }
+    if (joined.gain != 1) {
+        bf_scale_firs(response, joined.gain);
+    }
+    if (status == BF_OK && (joined.response || joined.gain > 1)) {
         status = check_finite(response, "to be shaped", error);
     }
     const uint32_t rate = response->rate;
@@ -222,12 +227,12 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
 }
 
 // A silent filter has no gain that would do, and is left as it is.
-static BfStatus match(BfResponse* response, double* gain, BfError* error)
+static BfStatus match(BfResponse* response, double bias_db, double* gain, BfError* error)
 {
     double lu = 0;
-    BF_TRY(bf_response_loudness(response, &lu, error));
+    BF_TRY(bf_response_loudness(response, false, &lu, error));
     if (lu > BF_SILENCE_DB) {
-        *gain = pow(10, round(-lu / MATCH_STEP_DB) * MATCH_STEP_DB / 20);
+        *gain = pow(10, round(-(lu + bias_db) / MATCH_STEP_DB) * MATCH_STEP_DB / 20);
         bf_scale_firs(response, *gain);
     }
     return BF_OK;
@@ -260,9 +265,9 @@ static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* err
 }
 
 // A silent filter has no gain that would do, and is left as it is.
-static double normalize(BfResponse* response)
+static double normalize(BfResponse* response, double bias_db)
 {
-    const double energy = bf_response_energy(response);
+    const double energy = bf_response_energy(response) * pow(10, bias_db / 10);
     const double gain = energy > 0 ? 1 / sqrt(energy) : 1;
     bf_scale_firs(response, gain);
     return gain;
@@ -294,7 +299,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
     }
     BfStatus status = arrange(response, shaping, context, shaped, error);
     if (status == BF_OK && shaping->match) {
-        status = match(response, &shaped->match_gain, error);
+        status = match(response, context->loudness_bias_db, &shaped->match_gain, error);
     }
     const double uncut = bf_response_length(response);
     if (status == BF_OK) {
@@ -304,7 +309,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
         status = bf_delay_firs(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
     }
     if (status == BF_OK && shaping->normalize && !shaping->match) {
-        shaped->normalize_gain = normalize(response);
+        shaped->normalize_gain = normalize(response, context->energy_bias_db);
     }
     if (status == BF_OK) {
         status = apply_tone(response, &shaping->tone, error);

@@ -9,7 +9,7 @@
 //   minimum_phase   see minimum_phase.h. There is then no latency, nor any to declare.
 //   stretch         see edits.h.
 //   the decays      see decay.h.
-//   the second      is delayed and blended in. Pans and `sum_inputs` act here.
+//   the second      is delayed and blended in. Gains, pans and `sum_inputs` act here.
 //   trim_start_ms   drops taps from the front, so that the sound comes that much earlier.
 //   length_ms       keeps that much after `response->latency`, and fades its last tenth. A filter
 //                   that is no longer than this is left alone.

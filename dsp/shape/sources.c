@@ -327,7 +327,7 @@ BfStatus bf_join_sources(const BfResponse* first, const BfShapingContext* contex
                          const BfShaping* shaping, BfJoined* joined, BfShaped* shaped,
                          BfError* error)
 {
-    *joined = (BfJoined){0};
+    *joined = (BfJoined){.gain = 1};
     BfShapingCache* cache =
         context->cache && *context->cache ? *context->cache : calloc(1, sizeof *cache);
     if (!cache) {
@@ -338,14 +338,19 @@ BfStatus bf_join_sources(const BfResponse* first, const BfShapingContext* contex
     chains[0].latest = first;
     chains[1].latest = second;
     BfStatus status = run_chains(chains, second ? 2 : 1, shaping, shaped, error);
+    const double gain = pow(10, shaping->gain_db / 20);
     if (status == BF_OK && (second || shaping->pan != 0 || shaping->sum_inputs)) {
         const double share = second ? shaping->second.blend_percent / 100 : 0;
         const double polarity = shaping->second.is_inverted != shaped->is_flipped ? -1 : 1;
-        const Part parts[] = {{chains[0].latest, 1 - share, shaping->pan / 100},
-                              {chains[1].latest, polarity * share, shaping->second.pan / 100}};
+        const double second_gain = polarity * pow(10, shaping->second.gain_db / 20);
+        const Part parts[] = {{chains[0].latest, gain * (1 - share), shaping->pan / 100},
+                              {chains[1].latest, second_gain * share, shaping->second.pan / 100}};
         status = blend_parts(parts, second ? 2 : 1, shaping->sum_inputs, &joined->response, error);
-    } else if (status == BF_OK && chains->latest != first) {
-        status = bf_response_copy(chains->latest, &joined->response, error);
+    } else if (status == BF_OK) {
+        joined->gain = gain;
+        if (chains->latest != first) {
+            status = bf_response_copy(chains->latest, &joined->response, error);
+        }
     }
     joined->dropped = shaping->trim_onset ? chains->dropped : 0;
     shaped->reach = (uint32_t)fmin(second ? reach_of_both(chains, first, second, shaped->aligned_ms)

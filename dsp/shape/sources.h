@@ -5,6 +5,7 @@
 
 typedef struct {
     BfResponse* response; // the caller's to free; null if the settings leave the first as it is
+    double gain;          // that is still to be applied
     uint32_t dropped;     // frames that the first lost before its onset
 } BfJoined;
 

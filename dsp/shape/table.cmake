@@ -7,6 +7,7 @@
 #     SPECIAL word VALUE     a value that has a name, and may lie outside the range
 #     UNIT db|ms|hz|frame|pc|degree
 #     WITH SYMBOL            another parameter, whose value may follow this one's after a colon
+#     OF_FILE                it belongs to a file: see BinfoldScope
 #     ABOUT "A sentence."
 #   For the command:
 #     SECTION NAME           it is an option, in cli_NAME_options. Without one only `ctl` has it
@@ -15,10 +16,12 @@
 #     GROUP SYMBOL, DESIGNATION NAME, LOGARITHMIC, POINTS VALUE "Label"...
 #     PORT_RANGE MIN MAX, PORT_DEFAULT VALUE   where they differ
 #     PORT_SPECIAL VALUE "Label"               what stands for the special value
+#     PORT_FLOOR VALUE                         a host sees a logarithmic range, with this for 0
 #     ONLY VARIANT...  or  NO_PORT             a plugin with no port keeps the default
 
-set(row_flags TOGGLE INTEGER LOGARITHMIC NO_PORT HIDDEN)
-set(row_words DEFAULT UNIT WITH ABOUT SECTION OPTION VALUE MORE GROUP DESIGNATION PORT_DEFAULT)
+set(row_flags TOGGLE INTEGER LOGARITHMIC NO_PORT HIDDEN OF_FILE)
+set(row_words DEFAULT UNIT WITH ABOUT SECTION OPTION VALUE MORE GROUP DESIGNATION PORT_DEFAULT
+  PORT_FLOOR)
 set(row_lists RANGE CHOICES SPECIAL POINTS PORT_RANGE PORT_SPECIAL ONLY)
 
 # Keeps a row under `key`, for get_row().

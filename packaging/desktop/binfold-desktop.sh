@@ -106,7 +106,8 @@ on() {
         echo '# Written by binfold-desktop.'
         printf 'cd %q || cd /\n' "$PWD" # only relative names need the folder
         printf 'export PIPEWIRE_PROPS=%q\nexec' "$client"
-        printf ' %q' pw-jack "$binfold" jack --reconnect --card "$card" --connect-in "$sink_title" "$@"
+        printf ' %q' pw-jack "$binfold" jack --reconnect --card "$card" --connect-in "$sink_title" \
+            --ir-gain auto "$@"
         echo
     } >"$launcher.new"
     chmod +x "$launcher.new"

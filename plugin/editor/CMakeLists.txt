@@ -5,7 +5,7 @@ if(NOT X11_FOUND OR NOT TARGET binfold_picture OR NOT TARGET binfold_protocol)
 endif()
 
 add_library(binfold_editor STATIC
-  browser.c choice.c drop.c folder.c handles.c input.c
+  browser.c drop.c folder.c handles.c input.c
   layout.c link.c popup.c state.c values.c view.c
   view_buttons.c view_popup.c view_status.c view_widgets.c window.c)
 target_link_libraries(binfold_editor PUBLIC binfold_picture binfold_protocol PkgConfig::X11)

@@ -181,7 +181,7 @@ void bf_browser_take(BfEditor* editor, long row)
     if (bf_browser_entry(editor, row)->is_folder) {
         go_to(editor, path.text);
     } else if (editor->browser.is_locating) {
-        bf_link_load(editor, bf_slot_text(slot), path.text);
+        bf_choose_file(editor, slot, path.text);
     } else if (strcmp(path.text, bf_wanted(editor, slot).name) != 0 ||
                editor->texts[BF_TEXT_ERROR][0]) {
         bf_choose_file(editor, slot, path.text);

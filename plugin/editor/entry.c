@@ -2,7 +2,6 @@
 #include "dsp/base/clock.h"
 #include "picture/text.h"
 #include "plugin/editor/browser.h"
-#include "plugin/editor/choice.h"
 #include "plugin/editor/input.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/popup.h"
@@ -81,7 +80,7 @@ static BfStatus set_up(Instance* instance, const char* plugin, const LV2_Feature
     }
     bf_protocol_init(&editor->link.protocol, map);
     editor->link.touch = lv2_features_data(features, LV2_UI__touch);
-    for (BfParameter parameter = 0; parameter < BF_PARAM_COUNT; parameter++) {
+    for (BfParameter parameter = 0; parameter < BF_CONTROL_COUNT; parameter++) {
         editor->values[parameter] = bf_parameters[parameter].initial;
     }
     editor->meters_time = bf_now();
@@ -183,7 +182,7 @@ static void follow_file(BfEditor* editor, BfSlot slot)
     const BfChosen playing = bf_playing(editor, slot);
     if (strcmp(playing.name, cursor->chosen.name) == 0) {
         cursor->awaits_load = false;
-    } else if (!cursor->awaits_load && !cursor->awaits_inspection) {
+    } else if (!cursor->awaits_load) {
         cursor->chosen = playing;
         cursor->is_ours = false;
     }
@@ -195,17 +194,14 @@ static void receive_text(BfEditor* editor, BfText text, const char* value)
     BfCursor* cursors = editor->files.cursors;
     editor->link.has_answered = true;
     if (text == BF_TEXT_ERROR && value[0]) {
-        cursors[BF_SLOT_FIRST].awaits_load = cursors[BF_SLOT_FIRST].awaits_inspection;
-        cursors[BF_SLOT_SECOND].awaits_load = false;
-    } else if (text == BF_TEXT_INSPECT) {
-        bf_choice_inspected(editor, value);
+        cursors[BF_SLOT_FIRST].awaits_load = cursors[BF_SLOT_SECOND].awaits_load = false;
     }
     if (strcmp(value, editor->texts[text]) == 0) {
         return;
     }
     // The host's dialog gives its file to the plugin, and the editor learns of it only here.
     if (text == bf_slot_text(slot) && value[0] && cursors[slot].awaits_dialog) {
-        bf_choose_file(editor, slot, value);
+        bf_link_note_dialog(editor, slot, value);
     }
     snprintf(editor->texts[text], BF_TEXT_SIZE, "%s", value);
     if (text == bf_slot_text(slot) || text == BF_TEXT_PRESET) {
@@ -213,6 +209,26 @@ static void receive_text(BfEditor* editor, BfText text, const char* value)
         follow_file(editor, slot);
     }
     bf_damage(editor, BF_BOX_WINDOW);
+}
+
+static void receive_value(BfEditor* editor, BfParameter parameter, float value)
+{
+    // The host's echo of an earlier value would pull a control from under the pointer.
+    if (parameter != bf_widgets[editor->pointer.dragged].parameter &&
+        value != editor->values[parameter]) {
+        bf_show_value(editor, parameter, value);
+    }
+}
+
+static void receive_settings(BfEditor* editor, BfFileRole role, const LV2_Atom* atom)
+{
+    BfFileSettings settings;
+    if (role < BF_FILE_COUNT && bf_read_settings(&editor->link.protocol, atom, &settings)) {
+        editor->settings[role] = settings;
+        receive_value(editor, role == BF_FILE_FIRST ? BF_PARAM_IR_GAIN : BF_PARAM_SECOND_GAIN,
+                      settings.gain_db);
+        bf_damage(editor, BF_BOX_WINDOW);
+    }
 }
 
 static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
@@ -230,19 +246,10 @@ static void receive_atom(BfEditor* editor, const LV2_Atom* atom)
         raise_meters(editor, &levels, bf_now());
     } else if (atom->type == protocol->facts && atom->size == sizeof(BfFacts)) {
         memcpy(&editor->facts, atom + 1, sizeof editor->facts);
-        bf_choice_follow(editor);
         bf_damage(editor, BF_BOX_WINDOW);
     } else if (bf_read_text(protocol, atom, &text, value)) {
         receive_text(editor, text, value);
-    }
-}
-
-static void receive_value(BfEditor* editor, BfParameter parameter, float value)
-{
-    // The host's echo of an earlier value would pull a control from under the pointer.
-    if (parameter != bf_widgets[editor->pointer.dragged].parameter &&
-        value != editor->values[parameter]) {
-        bf_show_value(editor, parameter, value);
+        receive_settings(editor, bf_role_of(text), atom);
     }
 }
 

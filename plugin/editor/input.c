@@ -2,7 +2,6 @@
 
 #include "picture/graph.h"
 #include "plugin/editor/browser.h"
-#include "plugin/editor/choice.h"
 #include "plugin/editor/handles.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/popup.h"
@@ -10,7 +9,8 @@
 
 #include <math.h>
 
-#define KNOB_TRAVEL 200.0 // points of dragging from end to end
+#define KNOB_TRAVEL 200.0  // points of dragging from end to end
+#define GAIN_TRAVEL 1400.0 // a file's gain has a far wider range
 #define FINE_SHARE 0.1
 #define DOUBLE_CLICK_MS 400U
 #define WHEEL_PAUSE_MS 1000U // that ends an edit
@@ -250,7 +250,8 @@ static void drag(BfEditor* editor, const BfEvent* event)
     if (widget == BF_WIDGET_HEAD) {
         bf_link_set(editor, parameter, yaw_towards(event->x, event->y));
     } else if (widget < BF_FIRST_HANDLE) {
-        pointer->position = bf_clamp(pointer->position + share * (up + right) / KNOB_TRAVEL, 0, 1);
+        const double travel = bf_gain_slot(parameter) < BF_SLOT_COUNT ? GAIN_TRAVEL : KNOB_TRAVEL;
+        pointer->position = bf_clamp(pointer->position + share * (up + right) / travel, 0, 1);
         bf_link_set(editor, parameter, bf_position_value(editor, parameter, pointer->position));
     } else if (bf_is_usable(editor, widget)) {
         // Not clamped, so that a pointer which leaves the graph finds the handle on its way back.

@@ -10,12 +10,13 @@
 #define HANDLE(id) [BF_WIDGET_##id##_HANDLE] = {.kind = BF_KIND_HANDLE, .parameter = BF_PARAM_##id}
 
 const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
-    BUTTON(PREVIOUS,   142, 14,  32, 36, NULL, "The previous file in the folder, or the previous preset"),
-    BUTTON(CLEAR,      484, 20,  24, 24, NULL, "Unload the filter, so that the input passes through Tone alone"),
-    BUTTON(NAME,       176, 14, 338, 36, NULL, "Click to browse the folder, or turn the wheel to step through it"),
-    BUTTON(NEXT,       516, 14,  32, 36, NULL, "The next file in the folder, or the next preset"),
-    BUTTON(OPEN,       558, 14,  66, 36, "Open…", "Load a sound file, a text filter or a config. You can also drop one on this window"),
-    BUTTON(PRESETS,    630, 14,  70, 36, "Presets", "Load a built-in filter"),
+    BUTTON(PREVIOUS,   134, 14,  28, 36, NULL, "The previous file in the folder, or the previous preset"),
+    BUTTON(CLEAR,      388, 20,  24, 24, NULL, "Unload the filter, so that the input passes through Tone alone"),
+    BUTTON(NAME,       164, 14, 252, 36, NULL, "Click to browse the folder, or turn the wheel to step through it"),
+    BUTTON(NEXT,       418, 14,  28, 36, NULL, "The next file in the folder, or the next preset"),
+    CONTROL(IR_GAIN, NUMBER, 450, 14, 108, 36, "Gain"),
+    BUTTON(OPEN,       566, 14,  62, 36, "Open…", "Load a sound file, a text filter or a config. You can also drop one on this window"),
+    BUTTON(PRESETS,    634, 14,  66, 36, "Presets", "Load a built-in filter"),
     BUTTON(UNDO,       710, 14,  30, 36, NULL, "Undo"),
     BUTTON(REDO,       742, 14,  30, 36, NULL, "Redo"),
     BUTTON(SIDE_A,     780, 14,  27, 36, "A", "Compare two settings, each with its own files"),
@@ -45,8 +46,9 @@ const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
     CONTROL(PHASE,         CHIP,   552, 327,  88, 20, "Linear phase"),
     CONTROL(SLOPE,         MENU,   644, 327, 104, 20, NULL),
 
-    CONTROL(DRY,           KNOB,   782, 354,  76, 92, "Dry"),
-    CONTROL(WET,           KNOB,   858, 354,  76, 92, "Wet"),
+    CONTROL(DRY,           KNOB,   773, 354,  58, 92, "Dry"),
+    CONTROL(MIX,           KNOB,   831, 354,  54, 92, "Mix"),
+    CONTROL(WET,           KNOB,   885, 354,  58, 92, "Wet"),
     CONTROL(WIDTH,         NUMBER, 786, 451, 144, 22, "Width"),
     CONTROL(MATCH,         CHIP,   822, 327, 108, 20, "Match"),
 
@@ -66,10 +68,11 @@ const BfWidget bf_widgets[BF_WIDGET_COUNT] = {
     BUTTON(ADD_SECOND,  30, 530, 408, 54, "Add a second file…", "Blend another microphone or room with the first. You can also drop a file here"),
 
     BUTTON(SECOND_PREVIOUS, 30, 530,  22, 24, NULL, "The previous file in the second file's folder"),
-    BUTTON(SECOND_CLEAR,   230, 532,  20, 20, NULL, "Unload the second file"),
-    BUTTON(SECOND_NAME,     54, 530, 198, 24, NULL, "Click to browse the folder, or turn the wheel to step through it"),
-    BUTTON(SECOND_NEXT,    254, 530,  22, 24, NULL, "The next file in the second file's folder"),
-    CONTROL(BLEND,         NUMBER, 284, 530, 154, 24, "Blend"),
+    BUTTON(SECOND_CLEAR,   180, 532,  20, 20, NULL, "Unload the second file"),
+    BUTTON(SECOND_NAME,     54, 530, 148, 24, NULL, "Click to browse the folder, or turn the wheel to step through it"),
+    BUTTON(SECOND_NEXT,    204, 530,  22, 24, NULL, "The next file in the second file's folder"),
+    CONTROL(SECOND_GAIN,   NUMBER, 230, 530, 106, 24, "Gain"),
+    CONTROL(BLEND,         NUMBER, 342, 530,  96, 24, "Blend"),
     CONTROL(PAN,           NUMBER,  30, 562, 119, 22, "Pan 1"),
     CONTROL(SECOND_PAN,    NUMBER, 157, 562, 119, 22, "Pan 2"),
     CONTROL(SECOND_DELAY,  NUMBER, 284, 562, 154, 22, "Delay"),

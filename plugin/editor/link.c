@@ -2,12 +2,17 @@
 
 #include "dsp/base/clock.h"
 #include "dsp/shape/parameters.h"
+#include "plugin/editor/values.h"
 
 #include <math.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define GENTLE_SLOPE 12.0F
+#define SETTLING_TIME (BF_SECOND / 4) // for a filter to fade out
+#define SAFE_RISE_DB 6
 
 static void forget_from(BfSide* side, uint32_t first)
 {
@@ -71,12 +76,76 @@ static void note_file(BfEditor* editor, BfSlot slot, const BfChosen* chosen)
     }
 }
 
+static void send_atom(const BfLink* link, const void* atom, uint32_t size)
+{
+    link->write(link->controller, BF_INDEX_CONTROL, size, link->protocol.event_transfer, atom);
+}
+
+static void send_choice(const BfLink* link, const BfChosen* chosen)
+{
+    alignas(8) uint8_t message[BF_MESSAGE_SIZE];
+    send_atom(link, message,
+              bf_write_text(&link->protocol, chosen->kind, chosen->name,
+                            chosen->has_settings ? &chosen->settings : NULL, message,
+                            sizeof message));
+}
+
+// The history has it with its file, so that no undo can give it to another.
+static void set_gain(BfEditor* editor, BfParameter parameter, float value)
+{
+    const BfSlot slot = bf_gain_slot(parameter);
+    const bool is_auto = value == bf_parameters[parameter].minimum;
+    BfChosen chosen = bf_playing(editor, slot);
+    chosen.settings.gain_kind = is_auto ? BF_GAIN_UNCHOSEN : BF_GAIN_FIXED;
+    chosen.settings.gain_db = is_auto ? 0 : value;
+    note_file(editor, slot, &chosen);
+    editor->settings[slot] = chosen.settings;
+    bf_show_value(editor, parameter, is_auto ? editor->values[parameter] : value);
+    send_choice(&editor->link, &chosen);
+}
+
+// The power of the two together stays.
+static void set_mix(BfEditor* editor, float percent)
+{
+    const double level =
+        hypot(bf_level_of(editor, BF_PARAM_WET), bf_level_of(editor, BF_PARAM_DRY));
+    const double db = level > 0 ? 20 * log10(level) : 0;
+    const double angles[] = {percent / 100 * M_PI_2, (100 - percent) / 100 * M_PI_2};
+    for (int is_dry = 0; is_dry <= 1; ++is_dry) {
+        bf_link_set(editor, is_dry ? BF_PARAM_DRY : BF_PARAM_WET,
+                    (float)(round(100 * (db + 20 * log10(sin(angles[is_dry])))) / 100));
+    }
+}
+
+// The port's default is steep, as a crossover needs. A cut that is turned on by hand is for tone.
+static void soften_first_cut(BfEditor* editor, BfParameter parameter, float value)
+{
+    const float steepest = bf_parameters[BF_PARAM_SLOPE].initial;
+    const bool is_cut = parameter == BF_PARAM_LOWCUT || parameter == BF_PARAM_HIGHCUT;
+    if (is_cut && !editor->has_slope && !editor->history.is_replaying &&
+        bf_is_idle(editor, BF_PARAM_LOWCUT) && bf_is_idle(editor, BF_PARAM_HIGHCUT) &&
+        editor->values[BF_PARAM_SLOPE] == steepest) {
+        bf_link_change(editor, BF_PARAM_SLOPE, GENTLE_SLOPE);
+    }
+    if ((is_cut || parameter == BF_PARAM_SLOPE) && !editor->history.is_replaying) {
+        editor->has_slope = (is_cut ? editor->values[BF_PARAM_SLOPE] : value) == steepest;
+    }
+}
+
 void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
 {
     value = bf_parameter_clamp(parameter, value);
-    if (value != editor->values[parameter]) {
+    if (value == editor->values[parameter]) {
+        return;
+    }
+    if (parameter == BF_PARAM_MIX) {
+        set_mix(editor, value);
+    } else if (parameter >= BF_PARAM_COUNT) {
+        set_gain(editor, parameter, value);
+    } else {
+        soften_first_cut(editor, parameter, value);
+        editor->history.late_time = parameter == BF_PARAM_WET ? 0 : editor->history.late_time;
         note_value(editor, parameter, value);
-        editor->files.drops_match &= parameter != BF_PARAM_MATCH;
         bf_show_value(editor, parameter, value);
         editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
                            sizeof value, 0, &value);
@@ -86,7 +155,10 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
 void bf_link_touch(const BfEditor* editor, BfParameter parameter, bool is_held)
 {
     const LV2UI_Touch* touch = editor->link.touch;
-    if (touch && touch->touch) {
+    if (parameter == BF_PARAM_MIX) {
+        bf_link_touch(editor, BF_PARAM_WET, is_held);
+        bf_link_touch(editor, BF_PARAM_DRY, is_held);
+    } else if (touch && touch->touch && parameter < BF_PARAM_COUNT) {
         touch->touch(touch->handle, bf_variant_index(editor->variant, parameter), is_held);
     }
 }
@@ -101,61 +173,85 @@ void bf_link_change(BfEditor* editor, BfParameter parameter, float value)
     }
 }
 
-static void send_atom(const BfLink* link, const void* atom, uint32_t size)
-{
-    link->write(link->controller, BF_INDEX_CONTROL, size, link->protocol.event_transfer, atom);
-}
-
 static void send_bare(const BfLink* link, LV2_URID type)
 {
     alignas(8) LV2_Atom_Object object;
     send_atom(link, &object, bf_write_bare(&link->protocol, type, &object, sizeof object));
 }
 
-void bf_link_send(const BfEditor* editor, BfText text, const char* value)
+// Moves the slot's cursor to what is about to play.
+static void aim(BfEditor* editor, const BfChosen* chosen)
 {
-    alignas(8) uint8_t message[BF_MESSAGE_SIZE];
-    send_atom(&editor->link, message,
-              bf_write_text(&editor->link.protocol, text, value, message, sizeof message));
-}
-
-// Moves the slot's cursor to what is about to be asked for.
-static bool aim(BfEditor* editor, BfText kind, const char* name)
-{
-    if (strlen(name) >= BF_TEXT_SIZE) {
-        bf_complain(editor, "That file's path is too long");
-        return false;
+    const BfSlot slot = chosen->kind == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
+    // The second file's auto follows the first, and an undo must bring back what it was.
+    BfChosen second = bf_wanted(editor, BF_SLOT_SECOND);
+    if (slot == BF_SLOT_FIRST && second.has_settings && second.settings.gain_kind == BF_GAIN_AUTO) {
+        second.settings.gain_kind = BF_GAIN_UNCHOSEN;
+        note_file(editor, BF_SLOT_SECOND, &second);
     }
-    const BfSlot slot = kind == BF_TEXT_SECOND ? BF_SLOT_SECOND : BF_SLOT_FIRST;
-    BfCursor cursor = {.chosen.kind = kind,
-                       .is_ours = !editor->history.is_replaying,
-                       .awaits_load = strcmp(name, bf_playing(editor, slot).name) != 0};
-    snprintf(cursor.chosen.name, BF_TEXT_SIZE, "%s", name);
-    note_file(editor, slot, &cursor.chosen);
-    editor->files.cursors[slot] = cursor;
+    note_file(editor, slot, chosen);
+    editor->files.cursors[slot] =
+        (BfCursor){*chosen, .is_ours = !editor->history.is_replaying,
+                   .awaits_load = strcmp(chosen->name, bf_playing(editor, slot).name) != 0};
     bf_complain(editor, "");
     bf_damage(editor, BF_BOX_WINDOW);
-    return true;
 }
 
-void bf_link_load(BfEditor* editor, BfText kind, const char* name)
+static BfChosen new_choice(BfText kind, const char* name)
 {
-    if (aim(editor, kind, name)) {
-        bf_link_send(editor, kind, name);
+    BfChosen chosen = {.kind = kind};
+    snprintf(chosen.name, BF_TEXT_SIZE, "%s", name);
+    return chosen;
+}
+
+static void load(BfEditor* editor, const BfChosen* chosen)
+{
+    aim(editor, chosen);
+    send_choice(&editor->link, chosen);
+}
+
+void bf_choose_file(BfEditor* editor, BfSlot slot, const char* path)
+{
+    const BfChosen chosen = new_choice(bf_slot_text(slot), path);
+    if (strlen(path) < BF_TEXT_SIZE) {
+        load(editor, &chosen);
+    } else {
+        bf_complain(editor, "That file's path is too long");
     }
 }
 
-void bf_link_inspect(BfEditor* editor, const char* path)
+void bf_choose_preset(BfEditor* editor, const BfPreset* preset)
 {
-    if (aim(editor, BF_TEXT_IR, path)) {
-        editor->files.cursors[BF_SLOT_FIRST].awaits_inspection = true;
-        bf_link_send(editor, BF_TEXT_INSPECT, path);
+    const BfChosen chosen = new_choice(BF_TEXT_PRESET, preset->name);
+    load(editor, &chosen);
+}
+
+void bf_link_note_dialog(BfEditor* editor, BfSlot slot, const char* path)
+{
+    const BfChosen chosen = new_choice(bf_slot_text(slot), path);
+    aim(editor, &chosen);
+}
+
+static void raise_late_wet(BfEditor* editor, uint64_t now)
+{
+    BfHistory* history = &editor->history;
+    const BfCursor* cursors = editor->files.cursors;
+    if (cursors[BF_SLOT_FIRST].awaits_load || cursors[BF_SLOT_SECOND].awaits_load) {
+        history->late_time = now + SETTLING_TIME;
+    } else if (now >= history->late_time) {
+        history->late_time = 0;
+        history->is_replaying = true;
+        bf_link_change(editor, BF_PARAM_WET, history->late_wet);
+        history->is_replaying = false;
     }
 }
 
 void bf_link_tick(BfEditor* editor, uint64_t now)
 {
     BfLink* link = &editor->link;
+    if (editor->history.late_time) {
+        raise_late_wet(editor, now);
+    }
     if (now < link->next_watch) {
         return;
     }
@@ -175,33 +271,50 @@ void bf_history_seal(BfEditor* editor)
     editor->history.is_open = false;
 }
 
-static void restore_value(BfEditor* editor, const BfSnapshot* snapshot, BfParameter parameter)
+// Returns true if any had to be asked for.
+static bool restore_files(BfEditor* editor, const BfSnapshot* snapshot)
 {
-    if (!isnan(snapshot->values[parameter])) {
-        bf_link_change(editor, parameter, snapshot->values[parameter]);
-    }
-}
-
-static void restore(BfEditor* editor, const BfSnapshot* snapshot)
-{
-    bf_history_seal(editor);
-    editor->history.is_replaying = true;
-    editor->files.drops_match = false;
-    // Match goes on before a file that needs it comes, and off after that file has gone.
-    if (snapshot->values[BF_PARAM_MATCH] > 0) {
-        restore_value(editor, snapshot, BF_PARAM_MATCH);
-    }
+    bool has_loaded = false; // a first file, which has the second's auto choose again
     for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
         // A file that failed has left its cursor elsewhere, and its error on show.
         const BfChosen* file = &snapshot->files[slot];
+        const BfChosen wanted = bf_wanted(editor, slot);
         if (snapshot->has_file[slot] &&
-            (strcmp(file->name, bf_wanted(editor, slot).name) != 0 ||
-             strcmp(file->name, editor->files.cursors[slot].chosen.name) != 0)) {
-            bf_link_load(editor, file->kind, file->name);
+            (strcmp(file->name, wanted.name) != 0 ||
+             strcmp(file->name, editor->files.cursors[slot].chosen.name) != 0 ||
+             (file->name[0] && file->has_settings &&
+              (has_loaded || !bf_are_same_file_settings(&file->settings, &wanted.settings))))) {
+            load(editor, file);
+            has_loaded = true;
         }
     }
+    return has_loaded;
+}
+
+// A file whose gain is fixed may be very loud, and the controls may make up for that. So those that
+// do are set before it comes, and stay until it has gone.
+static void restore(BfEditor* editor, const BfSnapshot* snapshot)
+{
+    const float* values = snapshot->values;
+    bf_history_seal(editor);
+    editor->history.is_replaying = true;
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
-        restore_value(editor, snapshot, parameter);
+        const bool sets_level = parameter == BF_PARAM_MATCH || parameter == BF_PARAM_NORMALIZE;
+        if (parameter == BF_PARAM_WET ? values[parameter] < editor->values[parameter]
+                                      : sets_level && values[parameter] > 0) {
+            bf_link_change(editor, parameter, values[parameter]);
+        }
+    }
+    editor->history.late_time = isnan(values[BF_PARAM_WET]) ? editor->history.late_time : 0;
+    const bool is_wet_late = restore_files(editor, snapshot) &&
+                             values[BF_PARAM_WET] > editor->values[BF_PARAM_WET] + SAFE_RISE_DB;
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
+        if (parameter == BF_PARAM_WET && is_wet_late) {
+            editor->history.late_wet = values[parameter];
+            editor->history.late_time = bf_now() + SETTLING_TIME;
+        } else if (!isnan(values[parameter])) {
+            bf_link_change(editor, parameter, values[parameter]);
+        }
     }
     editor->history.is_replaying = false;
     bf_damage(editor, BF_BOX_WINDOW);
@@ -228,6 +341,9 @@ static void take_snapshot(const BfEditor* editor, BfSnapshot* snapshot)
             bf_parameters[parameter].unit == BF_UNIT_DEGREE ||
             bf_param_rows[bf_parameters[parameter].param].effect == BF_EFFECT_ENGINE;
         snapshot->values[parameter] = is_shared ? NAN : editor->values[parameter];
+    }
+    if (editor->history.late_time) {
+        snapshot->values[BF_PARAM_WET] = editor->history.late_wet;
     }
     for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
         snapshot->has_file[slot] = true;

@@ -13,13 +13,12 @@ void bf_link_touch(const BfEditor* editor, BfParameter parameter, bool is_held);
 // Sets the value in a gesture of its own, as for a click. A variant may lack the parameter.
 void bf_link_change(BfEditor* editor, BfParameter parameter, float value);
 
-// Asks for a file or a preset as it is; an empty name unloads.
-void bf_link_load(BfEditor* editor, BfText kind, const char* name);
+// An empty path unloads.
+void bf_choose_file(BfEditor* editor, BfSlot slot, const char* path);
+void bf_choose_preset(BfEditor* editor, const BfPreset* preset);
 
-// Asks what kind of filter a first file is. bf_choice_inspected() then goes on to load it.
-void bf_link_inspect(BfEditor* editor, const char* path);
-
-void bf_link_send(const BfEditor* editor, BfText text, const char* value);
+// For the history: the host's dialog has given the plugin this file.
+void bf_link_note_dialog(BfEditor* editor, BfSlot slot, const char* path);
 
 // Keeps the plugin sending pictures and levels. Call it often.
 void bf_link_tick(BfEditor* editor, uint64_t now);

@@ -44,10 +44,22 @@ bool bf_has_impulse(const BfEditor* editor)
     return bf_has_source(editor) && editor->picture.source_length > 0;
 }
 
+double bf_level_of(const BfEditor* editor, BfParameter parameter)
+{
+    const float db = editor->values[parameter];
+    return db > bf_parameters[parameter].minimum ? pow(10, db / 20.0) : 0;
+}
+
 void bf_show_value(BfEditor* editor, BfParameter parameter, float value)
 {
     editor->values[parameter] = value;
-    const bool is_readout = parameter >= BF_FIRST_OUTPUT && parameter != BF_PARAM_STATUS;
+    if (parameter == BF_PARAM_WET || parameter == BF_PARAM_DRY) {
+        const double angle =
+            atan2(bf_level_of(editor, BF_PARAM_WET), bf_level_of(editor, BF_PARAM_DRY));
+        editor->values[BF_PARAM_MIX] = (float)round(100 * angle / M_PI_2);
+    }
+    const bool is_readout =
+        parameter >= BF_FIRST_OUTPUT && parameter < BF_PARAM_COUNT && parameter != BF_PARAM_STATUS;
     bf_damage(editor, is_readout ? BF_BOX_ENGINE : BF_BOX_WINDOW);
 }
 
@@ -87,6 +99,13 @@ bool bf_edit_typed(char text[BF_TYPED_SIZE], int key)
     return true;
 }
 
+BfSlot bf_gain_slot(BfParameter parameter)
+{
+    return parameter == BF_PARAM_IR_GAIN       ? BF_SLOT_FIRST
+           : parameter == BF_PARAM_SECOND_GAIN ? BF_SLOT_SECOND
+                                               : BF_SLOT_COUNT;
+}
+
 BfText bf_slot_text(BfSlot slot)
 {
     return slot == BF_SLOT_FIRST ? BF_TEXT_IR : BF_TEXT_SECOND;
@@ -95,7 +114,9 @@ BfText bf_slot_text(BfSlot slot)
 BfChosen bf_playing(const BfEditor* editor, BfSlot slot)
 {
     const bool is_preset = slot == BF_SLOT_FIRST && editor->texts[BF_TEXT_PRESET][0];
-    BfChosen chosen = {.kind = is_preset ? BF_TEXT_PRESET : bf_slot_text(slot)};
+    BfChosen chosen = {.kind = is_preset ? BF_TEXT_PRESET : bf_slot_text(slot),
+                       .has_settings = true,
+                       .settings = editor->settings[slot]};
     snprintf(chosen.name, sizeof chosen.name, "%s", editor->texts[chosen.kind]);
     return chosen;
 }
@@ -108,7 +129,8 @@ BfChosen bf_wanted(const BfEditor* editor, BfSlot slot)
 
 bool bf_has_parameter(const BfEditor* editor, BfParameter parameter)
 {
-    return bf_variant_index(editor->variant, parameter) != BF_NO_INDEX;
+    return parameter >= BF_PARAM_COUNT ||
+           bf_variant_index(editor->variant, parameter) != BF_NO_INDEX;
 }
 
 bool bf_has_head(const BfEditor* editor)
@@ -249,7 +271,10 @@ bool bf_is_shown(const BfEditor* editor, BfWidgetId widget)
     switch (widget) {
     case BF_WIDGET_CLEAR:
         return bf_has_source(editor) || editor->texts[BF_TEXT_ERROR][0];
+    case BF_WIDGET_IR_GAIN:
+        return bf_has_source(editor);
     case BF_WIDGET_SECOND_CLEAR:
+    case BF_WIDGET_SECOND_GAIN:
         return editor->texts[BF_TEXT_SECOND][0];
     case BF_WIDGET_OFFER:
         return bf_offer(editor) != BF_OFFER_NONE;
@@ -278,6 +303,9 @@ static bool would_act(const BfEditor* editor, BfWidgetId widget)
     case BF_WIDGET_SECOND_PREVIOUS:
     case BF_WIDGET_SECOND_NEXT:
         return editor->files.cursors[BF_SLOT_SECOND].chosen.name[0];
+    case BF_WIDGET_IR_GAIN:
+    case BF_WIDGET_SECOND_GAIN:
+        return !editor->files.cursors[bf_gain_slot(bf_widgets[widget].parameter)].awaits_load;
     case BF_WIDGET_ADD_SECOND:
         return bf_has_source(editor);
     case BF_WIDGET_PRESETS:

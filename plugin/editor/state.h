@@ -78,6 +78,8 @@ typedef enum {
 typedef struct {
     BfText kind;             // BF_TEXT_IR, BF_TEXT_PRESET or BF_TEXT_SECOND
     char name[BF_TEXT_SIZE]; // empty for none
+    bool has_settings;       // else it is a new choice
+    BfFileSettings settings;
 } BfChosen;
 
 // Where a step starts: the last that was asked for, so that a file which fails is no obstacle.
@@ -85,7 +87,6 @@ typedef struct {
     BfChosen chosen;
     bool is_ours; // else the host named it, perhaps through a link in its project
     bool awaits_load;
-    bool awaits_inspection;
     bool awaits_dialog;
 } BfCursor;
 
@@ -102,9 +103,7 @@ typedef struct {
     BfCursor cursors[BF_SLOT_COUNT];
     BfFolder* siblings; // being read, for a step
     BfSlot stepped;
-    long steps;       // still to take
-    bool drops_match; // once the filter that was chosen plays
-    float reverb_dry; // the level that the last reverb was left with
+    long steps; // still to take
 } BfFiles;
 
 // Settings and files, or some of them.
@@ -134,6 +133,8 @@ typedef struct {
     bool has_other;
     bool is_open; // changes join the last edit
     bool is_replaying;
+    float late_wet;     // is to be set once the files that it is meant for play
+    uint64_t late_time; // and no sooner than this; 0 if none is
 } BfHistory;
 
 typedef struct {
@@ -146,7 +147,8 @@ typedef struct {
     BfLink link;
 
     // As the plugin last told.
-    float values[BF_PARAM_COUNT];
+    float values[BF_CONTROL_COUNT];
+    BfFileSettings settings[BF_SLOT_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
     BfFacts facts;
     BfPicture picture;
@@ -160,7 +162,8 @@ typedef struct {
     BfBrowser browser;
     BfFiles files;
     BfHistory history;
-    uint32_t zoom; // as asked for: see bf_shown_zoom()
+    uint32_t zoom;  // as asked for: see bf_shown_zoom()
+    bool has_slope; // the user has chosen the steepest, or has had a cut with it
     bool shows_settings;
     bool has_dialog; // the host's, for files
     bool wants_dialog;
@@ -179,6 +182,9 @@ bool bf_has_source(const BfEditor* editor);
 // True if there is an impulse response to show and trim.
 bool bf_has_impulse(const BfEditor* editor);
 
+// Wet or Dry, as a factor.
+double bf_level_of(const BfEditor* editor, BfParameter parameter);
+
 // Tells the plugin nothing: see bf_link_set().
 void bf_show_value(BfEditor* editor, BfParameter parameter, float value);
 
@@ -189,6 +195,9 @@ void bf_popup_close(BfEditor* editor);
 
 // Adds a key's character, as UTF-8, or takes one away for BF_KEY_BACK. False if nothing changed.
 bool bf_edit_typed(char text[BF_TYPED_SIZE], int key);
+
+// The slot whose gain the parameter is, or BF_SLOT_COUNT.
+BfSlot bf_gain_slot(BfParameter parameter);
 
 // The text that loads a file into the slot.
 BfText bf_slot_text(BfSlot slot);

@@ -46,8 +46,9 @@ long bf_current_option(const BfEditor* editor, BfParameter parameter)
 float bf_resting_value(BfParameter parameter)
 {
     const BfParameterInfo* info = &bf_parameters[parameter];
-    return parameter == BF_PARAM_WET || info->scale == BF_SCALE_TOGGLE ? info->minimum
-                                                                       : info->initial;
+    return parameter == BF_PARAM_WET || parameter == BF_PARAM_MIX || info->scale == BF_SCALE_TOGGLE
+               ? info->minimum
+               : info->initial;
 }
 
 bool bf_is_idle(const BfEditor* editor, BfParameter parameter)
@@ -67,6 +68,12 @@ bool bf_is_idle(const BfEditor* editor, BfParameter parameter)
         return bf_is_idle(editor, BF_PARAM_HIGH_SHELF);
     case BF_PARAM_BUFFER_FRAMES:
         return bf_is_idle(editor, BF_PARAM_BUFFERED);
+    case BF_PARAM_IR_GAIN:
+        return values[parameter] == 0 ||
+               (!editor->texts[BF_TEXT_SECOND][0] &&
+                (values[BF_PARAM_MATCH] > 0 || values[BF_PARAM_NORMALIZE] > 0));
+    case BF_PARAM_SECOND_GAIN:
+        return values[parameter] == 0;
     case BF_PARAM_BLEND:
         return !editor->texts[BF_TEXT_SECOND][0];
     default:
@@ -220,7 +227,7 @@ static double travel_end(const BfEditor* editor, BfParameter parameter)
 static bool runs_one_way(BfParameter parameter)
 {
     const BfParameterInfo* info = &bf_parameters[parameter];
-    return info->unit == BF_UNIT_FRAME || info->initial == info->minimum;
+    return info->unit == BF_UNIT_FRAME || bf_resting_value(parameter) == info->minimum;
 }
 
 // Times are wanted finely near 0.

@@ -11,11 +11,6 @@
 #include <complex.h>
 #include <math.h>
 
-static double level_of(const BfEditor* editor, BfParameter parameter)
-{
-    return bf_is_idle(editor, parameter) ? 0 : pow(10, editor->values[parameter] / 20.0);
-}
-
 // The mean of a delay's turning phase over a band.
 static double complex delay_gain(double seconds, double hertz, double octaves)
 {
@@ -62,7 +57,7 @@ static void add_mix(const BfEditor* editor, double dry_level, BfPicture* picture
     const BfLiveSettings live = live_stage(editor, rate);
     BfSection sections[BF_MAX_CUT_SECTIONS + 2];
     size_t count = bf_cut_sections(&live.cuts, rate, sections);
-    double wet = level_of(editor, BF_PARAM_WET);
+    double wet = bf_level_of(editor, BF_PARAM_WET);
     // The live stage gives back the energy that its cuts take from a normalized filter.
     if (!bf_is_idle(editor, BF_PARAM_NORMALIZE) && bf_is_idle(editor, BF_PARAM_MATCH)) {
         wet *=
@@ -111,7 +106,7 @@ void bf_spectrum_as_heard(const BfEditor* editor, bool with_dry, BfPicture* pict
 {
     *picture = editor->picture;
     if (picture->trace_count > 0) {
-        add_mix(editor, with_dry ? level_of(editor, BF_PARAM_DRY) : 0, picture);
+        add_mix(editor, with_dry ? bf_level_of(editor, BF_PARAM_DRY) : 0, picture);
     }
 }
 
@@ -124,7 +119,7 @@ static void draw_header(const BfCanvas* canvas, const BfEditor* editor)
         bf_fill_rounded(canvas, box, 2, BF_COLOR_ACCENT);
     }
     const BfTextStyle style = {.size = 18, .color = BF_COLOR_TEXT, .bold = true};
-    bf_draw_text(canvas, (BfBox){50, 14, 88, 36}, style, "binfold");
+    bf_draw_text(canvas, (BfBox){50, 14, 82, 36}, style, "binfold");
     BfBox sides = bf_widgets[BF_WIDGET_SIDE_A].box;
     sides.width = bf_box_right(bf_widgets[BF_WIDGET_SIDE_B].box) - sides.x;
     bf_fill_rounded(canvas, sides, BF_CORNER, BF_COLOR_CARD);

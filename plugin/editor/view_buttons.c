@@ -71,8 +71,8 @@ static void draw_name(const BfCanvas* canvas, const BfEditor* editor, BfSlot slo
                           : is_loading || !name[0]                   ? BF_COLOR_LABEL
                                                                      : BF_COLOR_TEXT;
     // The cross that clears it lies at the right.
-    BfBox line = bf_box_inset(box, is_first ? 30 : 6, 0);
-    line.width -= is_first ? 0 : 16;
+    BfBox line = bf_box_inset(box, is_first ? 10 : 6, 0);
+    line.width -= is_first ? 20 : 16;
     bf_canvas_clip(canvas, box);
     bf_draw_text(canvas, line, bf_centered(is_first ? 14 : 11, color),
                  name[0] ? name : "No filter");

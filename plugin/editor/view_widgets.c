@@ -145,8 +145,10 @@ static void draw_field_text(const BfCanvas* canvas, const BfEditor* editor, cons
                             BfBox line, BfColor color)
 {
     BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL};
+    const BfSlot slot = bf_gain_slot(widget->parameter);
+    const bool is_auto = slot < BF_SLOT_COUNT && editor->settings[slot].gain_kind != BF_GAIN_FIXED;
     if (widget->label) {
-        bf_draw_text(canvas, line, style, widget->label);
+        bf_draw_text(canvas, line, style, is_auto ? "Auto" : widget->label);
         style.align = BF_ALIGN_RIGHT;
     }
     style.color = color;
@@ -171,6 +173,7 @@ static void draw_number(const BfCanvas* canvas, const BfEditor* editor, const Bf
     const Travel travel = travel_of(editor, widget->parameter);
     bf_fill_rounded(canvas, box, BF_CORNER, is_hot ? BF_COLOR_RAISED : BF_COLOR_WELL);
     if (!bf_is_idle(editor, widget->parameter) &&
+        bf_gain_slot(widget->parameter) == BF_SLOT_COUNT &&
         bf_parameters[widget->parameter].unit != BF_UNIT_HZ) {
         const double from = widget->parameter == BF_PARAM_BLEND ? 0 : travel.rest;
         bf_fill_sharp(canvas,

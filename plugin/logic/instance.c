@@ -65,7 +65,8 @@ static void read_ports(BfInstance* instance, bool takes_all)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const float value = *instance->ports[parameter];
-        if (!isnan(value) && inputs_differ(instance, parameter, parameter + 1)) {
+        const bool has_moved = !isnan(value) && inputs_differ(instance, parameter, parameter + 1);
+        if (has_moved) {
             instance->values[parameter] = value;
         } else if (!takes_all ||
                    bf_variant_index(instance->setup.variant, parameter) == BF_NO_INDEX) {
@@ -74,6 +75,8 @@ static void read_ports(BfInstance* instance, bool takes_all)
         const double meant = bf_parameter_meaning(parameter, instance->values[parameter]);
         if (parameter == BF_PARAM_FREEWHEEL) {
             binfold_set_mode(instance->convolver, meant > 0 ? BINFOLD_EXPORT : BINFOLD_LIVE);
+        } else if (parameter == BF_PARAM_BUILT_IN && has_moved) {
+            bf_request_built_in(bf_project_requests(instance->project), (uint32_t)meant);
         } else {
             binfold_set(instance->convolver, bf_parameters[parameter].param, meant);
         }

@@ -23,15 +23,10 @@ typedef struct {
 typedef struct {
     bool is_preset; // whose name is `file.path`
     BfFilePlace file;
+    BfFileSettings settings;
     BfPart* parts;
     size_t part_count;
 } BfOrigin;
-
-typedef enum {
-    BF_FILE_FIRST,
-    BF_FILE_SECOND,
-    BF_FILE_COUNT,
-} BfFileRole;
 
 // Notes where the path leads now. If that is nowhere, the path becomes the location if there is a
 // file at it, and otherwise the target of its links, which outlasts them.

@@ -1,25 +1,11 @@
 #include "plugin/logic/project.h"
 
+#include "plugin/logic/settings.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-// The files that can be asked for: one for each BfFileRole, and one to inspect.
-enum {
-    INSPECTED = BF_FILE_COUNT,
-    FILE_REQUESTS
-};
-
-typedef struct {
-    BfExchange exchange;
-    bool is_waiting; // the reader's slot has not been acted on
-    struct {
-        uint32_t ticket; // the controls that go with it have arrived by this one
-        bool is_preset;
-        char name[BF_TEXT_SIZE];
-    } slots[BF_EXCHANGE_SLOTS];
-} FileRequests;
 
 struct BfProject {
     BfExchange report_exchange;
@@ -32,15 +18,16 @@ struct BfProject {
     // Under binfold_lock(), as is the far end of each exchange.
     BfProjectFiles files;
     BfError refusal;
-    BfOrigin* choices[FILE_REQUESTS]; // while they are being tried
+    BfOrigin* choices[BF_FILE_COUNT]; // while they are being tried
     BfFileFindings newest;
+    bool has_chosen;        // a message or a state has, so the port for presets is ignored
     bool has_failed_choice; // in this round
     BinfoldFilter* source;  // these two as last reported and drawn, for their identity
     BinfoldFilter* drawn;
     bool has_picture; // of `drawn`
     BfReport report;
 
-    FileRequests requests[FILE_REQUESTS];
+    BfRequests requests;
     BfReport reports[BF_EXCHANGE_SLOTS];
     BfPicture pictures[BF_EXCHANGE_SLOTS];
 };
@@ -74,17 +61,36 @@ static void conclude(BfProject* project, const BfError* error, bool is_moving)
     project->newest.missing[0] = '\0';
 }
 
+// Each file's choice, or else its origin. Returns true if there is a choice.
+static bool origins_in_play(BfProject* project, BfOrigin** origins)
+{
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        origins[role] =
+            project->choices[role] ? project->choices[role] : &project->files.origins[role];
+    }
+    return project->choices[BF_FILE_FIRST] || project->choices[BF_FILE_SECOND];
+}
+
+// Every change goes this way, so that no file plays with another's gain. Without `values` the
+// others stay as they are.
+static BfStatus put(BfProject* project, BinfoldChange change, BfError* error)
+{
+    BinfoldValues values =
+        change.values ? *change.values : binfold_slot(project->convolver, 0)->wanted;
+    BfOrigin* origins[BF_FILE_COUNT];
+    origins_in_play(project, origins);
+    bf_give_gains(origins, &values);
+    change.takes_gains_alone = !change.values;
+    change.values = &values;
+    return binfold_put(project->convolver, &change, error);
+}
+
 static BfStatus read_files(void* context, const BinfoldRequest* request, BinfoldFilter** filter,
                            BfError* error)
 {
     BfProject* project = context;
     BfOrigin* origins[BF_FILE_COUNT];
-    bool has_choice = false;
-    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
-        origins[role] =
-            project->choices[role] ? project->choices[role] : &project->files.origins[role];
-        has_choice |= project->choices[role] != NULL;
-    }
+    const bool has_choice = origins_in_play(project, origins);
     if (project->files.is_refused && !has_choice) {
         *error = project->refusal;
         return BF_BAD_FILE;
@@ -103,10 +109,9 @@ static void keep(BinfoldFilter** kept, BinfoldFilter* filter)
 static void publish(BfProject* project)
 {
     const BinfoldSlot* slot = binfold_slot(project->convolver, 0);
+    bf_take_kept(project->files.origins, slot->filter);
     if (slot->source != project->source) {
         keep(&project->source, slot->source);
-        const bool is_named = slot->source && project->files.origins[BF_FILE_FIRST].file.path[0];
-        project->report.facts.character = is_named ? bf_picture_character(slot->source) : 0;
         snprintf(project->files.set, BF_TEXT_SIZE, "%s", slot->source ? project->newest.set : "");
     }
     bf_report_update(&project->report, project->convolver, &project->setup, &project->files);
@@ -124,9 +129,10 @@ static void publish(BfProject* project)
 
 static void fall_silent(BfProject* project, const BinfoldValues* values, BinfoldHandOver hand_over)
 {
-    const BinfoldChange change = {0, BINFOLD_SOURCE_NONE, NULL, values, hand_over};
+    const BinfoldChange change = {
+        .source = BINFOLD_SOURCE_NONE, .values = values, .hand_over = hand_over};
     BfError error;
-    if (binfold_put(project->convolver, &change, &error) != BF_OK) {
+    if (put(project, change, &error) != BF_OK) {
         conclude(project, &error, false);
     }
 }
@@ -145,65 +151,104 @@ static void try_choices(BfProject* project, bool is_opening)
 {
     BfError error;
     const bool plays =
-        binfold_put(project->convolver, &(BinfoldChange){.source = BINFOLD_SOURCE_READ}, &error) ==
-        BF_OK;
+        put(project, (BinfoldChange){.source = BINFOLD_SOURCE_READ}, &error) == BF_OK;
     conclude(project, plays ? NULL : &error, false);
     BfReport* report = &project->report;
+    const BfText asked = project->choices[BF_FILE_FIRST] ? BF_TEXT_IR : BF_TEXT_SECOND;
     bool is_taken = false;
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         if (project->choices[role] && (plays || keeps_failed(project, role, is_opening))) {
             bf_origin_move(&project->files.origins[role], project->choices[role]);
             is_taken = true;
         }
+        project->choices[role] = NULL;
     }
     project->files.is_refused &= !is_taken;
     project->has_failed_choice = !is_taken;
     report->edits += is_taken;
     if (!is_taken) {
         // The host's file button shows what was chosen until it is told otherwise.
-        ++report->revisions[project->choices[BF_FILE_FIRST] ? BF_TEXT_IR : BF_TEXT_SECOND];
+        ++report->revisions[asked];
         ++report->revisions[BF_TEXT_ERROR];
     } else if (!plays) {
         fall_silent(project, NULL, BINFOLD_AT_ONCE);
     }
+    bf_take_kept(project->files.origins, binfold_slot(project->convolver, 0)->filter);
 }
 
-// Fills `origin`, which is all zeros, and returns it if a request is due.
-static BfOrigin* take_request(FileRequests* requests, uint32_t ticket, BfOrigin* origin)
+// The source knows what auto chose for it, so to choose again takes a new reading.
+static void try_gain(BfProject* project, BfFileRole role, const BfFileSettings* asked)
 {
-    requests->is_waiting |= bf_exchange_take(&requests->exchange);
-    const uint32_t slot = requests->exchange.reading;
-    if (!requests->is_waiting || (int32_t)(requests->slots[slot].ticket - ticket) > 0) {
-        return NULL;
+    BfFileSettings* settings = &project->files.origins[role].settings;
+    const BfFileSettings before = *settings;
+    settings->gain_kind = asked->gain_kind;
+    settings->gain_db = asked->gain_db;
+    const bool plays = binfold_slot(project->convolver, 0)->source;
+    const bool is_fixed = asked->gain_kind == BF_GAIN_FIXED;
+    const BinfoldChange change = {.source = !plays     ? BINFOLD_SOURCE_NONE
+                                            : is_fixed ? BINFOLD_SOURCE_SAME
+                                                       : BINFOLD_SOURCE_READ};
+    BfError error;
+    const bool has_failed = put(project, change, &error) != BF_OK;
+    *settings = has_failed ? before : *settings;
+    project->report.edits += !has_failed;
+    project->report.revisions[role == BF_FILE_FIRST ? BF_TEXT_IR : BF_TEXT_SECOND] += has_failed;
+    if (plays) {
+        conclude(project, has_failed ? &error : NULL, false);
     }
-    requests->is_waiting = false;
-    memcpy(origin->file.path, requests->slots[slot].name, BF_TEXT_SIZE);
-    origin->is_preset = requests->slots[slot].is_preset && origin->file.path[0];
-    return origin;
+}
+
+// Fills `chosen`, which is all zeros, and makes it a choice unless only the gain is new. A file
+// that is chosen again keeps its settings.
+static void take_choice(BfProject* project, BfFileRole role, const BfRequest* request,
+                        BfOrigin* chosen)
+{
+    const BfOrigin* origin = &project->files.origins[role];
+    memcpy(chosen->file.path, request->name, strlen(request->name) + 1);
+    chosen->is_preset = request->is_preset;
+    const bool is_same =
+        bf_is_same_file(origin, chosen, !binfold_slot(project->convolver, 0)->source);
+    const bool has_settings = request->asked == BF_ASKED_NAME_AND_SETTINGS && request->name[0];
+    chosen->settings = has_settings ? request->settings
+                       : is_same    ? origin->settings
+                                    : (BfFileSettings){0};
+    if (has_settings && bf_is_same_file(origin, chosen, false) &&
+        chosen->settings.gain_kind == BF_GAIN_FIXED &&
+        chosen->settings.rate == origin->settings.rate &&
+        chosen->settings.joins_plainly == origin->settings.joins_plainly) {
+        try_gain(project, role, &chosen->settings);
+        return;
+    }
+    project->choices[role] = chosen;
+    BfFileSettings* second = &project->files.origins[BF_FILE_SECOND].settings;
+    if (role == BF_FILE_FIRST && !is_same && second->gain_kind == BF_GAIN_AUTO) {
+        second->gain_kind = BF_GAIN_UNCHOSEN; // it follows the first's loudness
+    }
 }
 
 static void take_requests(BfProject* project, const BinfoldEvent* event)
 {
-    BfOrigin origins[FILE_REQUESTS] = {0};
-    for (int file = 0; file < FILE_REQUESTS; ++file) {
-        project->choices[file] =
-            take_request(&project->requests[file], event->ticket, &origins[file]);
-    }
+    BfRequests* requests = &project->requests;
+    const BfRequest* built_in = bf_take_request(&requests->built_in, event->ticket);
+    BfOrigin chosen[BF_FILE_COUNT] = {0};
     project->has_failed_choice = false;
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        const BfRequest* request = bf_take_request(&requests->files[role], event->ticket);
+        project->has_chosen |= request && role == BF_FILE_FIRST;
+        request = project->has_chosen || role != BF_FILE_FIRST ? request : built_in;
+        if (request) {
+            take_choice(project, role, request, &chosen[role]);
+        }
+    }
     if (project->choices[BF_FILE_FIRST] || project->choices[BF_FILE_SECOND]) {
         try_choices(project, event->is_opening);
     }
-    if (project->choices[INSPECTED]) {
-        BfReport* report = &project->report;
-        const char* path = origins[INSPECTED].file.path;
-        report->facts.inspected =
-            bf_inspect_file(path, &project->setup, &binfold_slot(project->convolver, 0)->wanted);
-        memcpy(report->texts[BF_TEXT_INSPECT], path, BF_TEXT_SIZE);
-        ++report->revisions[BF_TEXT_INSPECT];
-    }
-    for (int file = 0; file < FILE_REQUESTS; ++file) {
-        project->choices[file] = NULL;
-        bf_origin_clear(&origins[file]);
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        const BfRequest* gain = bf_take_request(&requests->gains[role], event->ticket);
+        if (gain && !project->has_failed_choice && project->files.origins[role].file.path[0]) {
+            try_gain(project, role, &gain->settings);
+        }
+        bf_origin_clear(&chosen[role]);
     }
 }
 
@@ -254,38 +299,47 @@ const BfProjectFiles* bf_project_lock(BfProject* project, bool finishes,
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         bf_origin_update(&project->files.origins[role]);
     }
-    *values = &binfold_slot(project->convolver, 0)->wanted;
+    const BinfoldSlot* slot = binfold_slot(project->convolver, 0);
+    *values = slot->filter ? &slot->played : &slot->wanted;
     return &project->files;
 }
 
-static void play_files(BfProject* project, const BinfoldValues* values, BinfoldHandOver hand_over)
+static void play_files(BfProject* project, BinfoldChange change)
 {
-    const BinfoldChange change = {0, BINFOLD_SOURCE_READ, NULL, values, hand_over};
     BfError error;
-    const bool plays = binfold_put(project->convolver, &change, &error) == BF_OK;
+    const bool plays = put(project, change, &error) == BF_OK;
     conclude(project, plays ? NULL : &error, false);
     if (!plays) {
-        fall_silent(project, values, hand_over);
+        fall_silent(project, change.values, change.hand_over);
     }
 }
 
-void bf_project_restore(BfProject* project, BfOrigin* origins, const BinfoldValues* values,
-                        const BfError* refusal, bool is_live)
+void bf_project_restore(BfProject* project, const BfSavedState* state)
 {
+    BfOrigin* origins = project->files.origins;
     binfold_lock(project->convolver);
-    // The state is newer than any request that waits.
-    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
-        bf_exchange_take(&project->requests[role].exchange);
-        project->requests[role].is_waiting = false;
-        if (origins) {
-            bf_origin_move(&project->files.origins[role], &origins[role]);
-        }
+    bf_drop_requests(&project->requests); // the state is newer
+    for (BfFileRole role = 0; state->origins && role < BF_FILE_COUNT; ++role) {
+        bf_origin_move(&origins[role], &state->origins[role]);
     }
-    project->files.is_refused = refusal;
-    project->refusal = refusal ? *refusal : (BfError){0};
-    play_files(project, values, is_live ? BINFOLD_SMOOTHLY : BINFOLD_AT_ONCE);
+    project->has_chosen |= state->origins != NULL;
+    project->files.is_refused = state->refusal;
+    project->refusal = state->refusal ? *state->refusal : (BfError){0};
+    if (state->version == 1) {
+        bf_migrate_origins(origins, NULL, state->values);
+    }
+    play_files(project,
+               (BinfoldChange){.source = BINFOLD_SOURCE_READ,
+                               .values = state->values,
+                               .hand_over = state->is_live ? BINFOLD_SMOOTHLY : BINFOLD_AT_ONCE,
+                               .is_as_heard = state->version > 1});
+    BinfoldFilter* source = binfold_slot(project->convolver, 0)->source;
+    if (state->version == 1 && source) {
+        bf_migrate_origins(origins, source, state->values);
+        play_files(project, (BinfoldChange){.source = BINFOLD_SOURCE_SAME});
+    }
     ++project->report.restores;
-    project->report.restored_live = is_live;
+    project->report.restored_live = state->is_live;
     publish(project);
     binfold_unlock(project->convolver);
 }
@@ -300,11 +354,6 @@ BfProject* bf_project_new(const BfSetup* setup)
     pthread_mutex_init(&project->log_lock, NULL);
     bf_exchange_init(&project->report_exchange);
     bf_exchange_init(&project->picture_exchange);
-    // Pages in what the audio thread will write; a plain memset() of fresh zeros is optimised out.
-    explicit_bzero(project->requests, sizeof project->requests);
-    for (int file = 0; file < FILE_REQUESTS; ++file) {
-        bf_exchange_init(&project->requests[file].exchange);
-    }
     BinfoldConfig config = binfold_default_config();
     config.rate = setup->rate;
     config.inputs = setup->variant->inputs;
@@ -315,10 +364,13 @@ BfProject* bf_project_new(const BfSetup* setup)
         release(project);
         return NULL;
     }
+    bf_requests_init(&project->requests, project->convolver);
     const BinfoldValues values = bf_initial_values(setup->variant);
     binfold_lock(project->convolver);
     binfold_set_host(project->convolver, 0, setup->audio_priority);
-    play_files(project, &values, BINFOLD_AT_ONCE);
+    play_files(project, (BinfoldChange){.source = BINFOLD_SOURCE_READ,
+                                        .values = &values,
+                                        .hand_over = BINFOLD_AT_ONCE});
     publish(project);
     binfold_unlock(project->convolver);
     return project;
@@ -342,20 +394,9 @@ const BfExchange* bf_project_reports(const BfProject* project)
     return &project->report_exchange;
 }
 
-void bf_project_choose(BfProject* project, BfText kind, const char* name)
+BfRequests* bf_project_requests(BfProject* project)
 {
-    const int file = kind == BF_TEXT_IR || kind == BF_TEXT_PRESET ? BF_FILE_FIRST
-                     : kind == BF_TEXT_SECOND                     ? BF_FILE_SECOND
-                     : kind == BF_TEXT_INSPECT                    ? INSPECTED
-                                                                  : FILE_REQUESTS;
-    if (file < FILE_REQUESTS) {
-        FileRequests* requests = &project->requests[file];
-        const uint32_t slot = requests->exchange.writing;
-        requests->slots[slot].ticket = binfold_call(project->convolver);
-        requests->slots[slot].is_preset = kind == BF_TEXT_PRESET;
-        memcpy(requests->slots[slot].name, name, strlen(name) + 1);
-        bf_exchange_publish(&requests->exchange);
-    }
+    return &project->requests;
 }
 
 void bf_project_set_watched(BfProject* project, bool is_watched)

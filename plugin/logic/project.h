@@ -9,6 +9,7 @@
 #include "dsp/base/exchange.h"
 #include "picture/data.h"
 #include "plugin/logic/report.h"
+#include "plugin/logic/requests.h"
 
 typedef struct BfProject BfProject;
 
@@ -18,15 +19,12 @@ BfProject* bf_project_new(const BfSetup* setup);
 // It does not wait for a load, and logs nothing once it has returned.
 void bf_project_free(BfProject* project);
 
-// These two last as long as the project. The exchange is fresh when there is a new report.
+// These three last as long as the project. The exchange is fresh when there is a new report.
 Binfold* bf_project_convolver(const BfProject* project);
 const BfExchange* bf_project_reports(const BfProject* project);
+BF_REALTIME BfRequests* bf_project_requests(BfProject* project);
 
 // --- The audio thread
-
-// It is read with the controls of the next call. `kind` is BF_TEXT_IR, BF_TEXT_PRESET,
-// BF_TEXT_SECOND or BF_TEXT_INSPECT; others are ignored.
-BF_REALTIME void bf_project_choose(BfProject* project, BfText kind, const char* name);
 
 BF_REALTIME void bf_project_set_watched(BfProject* project, bool is_watched); // for pictures
 
@@ -38,14 +36,20 @@ BF_REALTIME const BfPicture* bf_project_take_picture(BfProject* project);
 
 // --- Any other thread
 
-// The files, with their places up to date, and the newest values. Both stay as they are until
-// binfold_unlock(). `finishes` first serves what was asked for, so that a file chosen a moment ago
-// is not lost.
+// The files, with their places up to date, and the values that are heard. Both stay as they are
+// until binfold_unlock(). `finishes` first serves what was asked for, so that a file chosen a
+// moment ago is not lost.
 const BfProjectFiles* bf_project_lock(BfProject* project, bool finishes,
                                       const BinfoldValues** values);
 
-// Takes on a saved state, and returns once it plays. If it cannot, or is refused for `refusal`,
-// the wet path is silent, and the origins are kept to be saved again. It takes `origins` over;
-// null keeps those that it has. `is_live` fades, as when a preset is chosen live.
-void bf_project_restore(BfProject* project, BfOrigin* origins, const BinfoldValues* values,
-                        const BfError* refusal, bool is_live);
+typedef struct {
+    BfOrigin* origins; // which are taken over; null keeps those that the project has
+    const BinfoldValues* values;
+    uint32_t version;       // 0 if it has none
+    const BfError* refusal; // or null
+    bool is_live;           // it fades, as when a preset is chosen live
+} BfSavedState;
+
+// Takes on a saved state, and returns once it plays. If it cannot, or is refused, the wet path is
+// silent, and the origins are kept to be saved again.
+void bf_project_restore(BfProject* project, const BfSavedState* state);

@@ -2,7 +2,7 @@
 
 #include "dsp/base/path.h"
 #include "dsp/base/siblings.h"
-#include "picture/data.h"
+#include "plugin/logic/settings.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -164,9 +164,9 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
     char set[BF_TEXT_SIZE] = "";
     BinfoldStep steps[MOST_IN_SET + 1];
     const size_t count = find_steps(&search, values->of[BINFOLD_PARAM_WHOLE_SET] > 0, set, steps);
-    BfStatus status =
-        load((BinfoldRequest){steps, count, .locate = locate, .locate_context = &search}, setup,
-             *values, filter, error);
+    BinfoldRequest request = {steps, count, .locate = locate, .locate_context = &search};
+    bf_give_kept(origins, &request);
+    BfStatus status = load(request, setup, *values, filter, error);
     if (status == BF_OK && search.is_out_of_memory) {
         binfold_filter_unref(*filter);
         *filter = NULL;
@@ -184,19 +184,10 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
         if (status == BF_OK) {
             used->is_preset = origins[role]->is_preset;
             used->file = origins[role]->file;
+            used->settings = origins[role]->settings;
             bf_origin_move(origins[role], used);
         }
         bf_origin_clear(used);
     }
     return status;
-}
-
-uint32_t bf_inspect_file(const char* path, const BfSetup* setup, const BinfoldValues* values)
-{
-    BinfoldFilter* filter = NULL;
-    load((BinfoldRequest){&(BinfoldStep){BINFOLD_STEP_FILE, path}, .step_count = 1}, setup, *values,
-         &filter, NULL);
-    const uint32_t character = bf_picture_character(filter);
-    binfold_filter_unref(filter);
-    return character;
 }

@@ -28,6 +28,3 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
                          BinfoldFilter** filter, BfError* error);
 
 BfFailure bf_failure_of(const BfError* error, const BfFileFindings* findings);
-
-// Its BfCharacter, or BF_CHARACTER_OTHER if it cannot be read.
-uint32_t bf_inspect_file(const char* path, const BfSetup* setup, const BinfoldValues* values);

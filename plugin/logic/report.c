@@ -39,6 +39,10 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BinfoldFilterInfo* filte
     } else if (file) {
         add_line(notes, "%s", file->format);
     }
+    if (filter->kept->has_gain && filter->gain_db[0] == filter->kept->gain_db &&
+        filter->gain_db[0] != 0) {
+        add_line(notes, "Lowered by %.1f dB, to the input's loudness", -filter->gain_db[0]);
+    }
     if (filter->match_db != 0) {
         add_line(notes, "Matched by %+.1f dB", filter->match_db);
     } else if (filter->normalize_db != 0) {
@@ -61,6 +65,7 @@ static bool write_notes(char notes[BF_TEXT_SIZE], const BinfoldFilterInfo* filte
 
 static void update_facts(BfFacts* facts, const BinfoldFilterInfo* filter)
 {
+    facts->layouts = filter->file_count ? filter->layouts : 0;
     facts->match_db = (float)filter->match_db;
     facts->normalize_db = (float)filter->normalize_db;
     facts->aligned_ms = (float)filter->aligned_ms;
@@ -80,6 +85,15 @@ static void update_files(BfReport* report, const BfProjectFiles* files)
     set_text(report, BF_TEXT_IR, first->is_preset ? "" : first->file.path);
     set_text(report, BF_TEXT_PRESET, first->is_preset ? first->file.path : "");
     set_text(report, BF_TEXT_SECOND, second->path);
+    for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
+        const BfOrigin* origin = &files->origins[role];
+        const BfText text = role == BF_FILE_SECOND ? BF_TEXT_SECOND
+                            : origin->is_preset    ? BF_TEXT_PRESET
+                                                   : BF_TEXT_IR;
+        report->revisions[text] +=
+            !bf_are_same_file_settings(&report->settings[role], &origin->settings);
+        report->settings[role] = origin->settings;
+    }
     set_text(report, BF_TEXT_IR_LOCATION, first->file.location);
     set_text(report, BF_TEXT_SECOND_LOCATION, second->location);
     set_text(report, BF_TEXT_SET, files->set);

@@ -14,11 +14,12 @@ typedef struct {
 // A newer report may replace one that was never read, so events are counted rather than flagged.
 typedef struct {
     BfFilterStatus status;
-    bool is_gpu;        // if a device plays at all
-    bool restored_live; // the last restore came while the host played on
-    uint32_t restores;  // states that were restored
-    uint32_t edits;     // files and presets that a message chose
-    BfFacts facts;      // but for the latency
+    bool is_gpu;                            // if a device plays at all
+    bool restored_live;                     // the last restore came while the host played on
+    uint32_t restores;                      // states that were restored
+    uint32_t edits;                         // files, presets and gains that a message chose
+    BfFacts facts;                          // but for the latency
+    BfFileSettings settings[BF_FILE_COUNT]; // a change of these revises their file's texts
     uint32_t revisions[BF_TEXT_COUNT];
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
 } BfReport;

@@ -1,9 +1,11 @@
 // What a project saves beside the ports; docs/plugin.md lists the keys. All are optional.
 //
 // The settings repeat the ports, because a host shows those only to run(). With them restore() can
-// build the right filter, and the first run() has nothing to wait for.
+// build the right filter, and the first run() has nothing to wait for. Where a port's value has
+// failed, they have the one that is heard.
 //
 // Some hosts never remove a key, so each save says how many files it has, and the rest are stale.
+#include "dsp/base/limits.h"
 #include "dsp/base/number.h"
 #include "plugin/lv2/binding.h"
 #include "plugin/protocol.h"
@@ -13,6 +15,7 @@
 #include <lv2/state/state.h>
 #include <lv2/urid/urid.h>
 #include <lv2/worker/worker.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -171,7 +174,7 @@ static bool retrieve_path(BfStore* store, LV2_URID key, char path[BF_TEXT_SIZE])
     return is_there;
 }
 
-#define STATE_VERSION 1
+#define STATE_VERSION 2
 // In place of the version, when a state was refused and left no name: that is not "no filter".
 #define STATE_LOST 0
 
@@ -196,6 +199,37 @@ static LV2_URID setting_key(const BfBinding* binding, const BfStore* store, BfPa
 static bool is_lost(const BfProjectFiles* files)
 {
     return files->is_refused && !files->origins[BF_FILE_FIRST].file.path[0];
+}
+
+static void save_settings(BfStore* store, const char* role, const BfFileSettings* settings)
+{
+    store_int(store, key_named(store, "%s#gainKind", role), (int32_t)settings->gain_kind);
+    store_float(store, key_named(store, "%s#gain", role), settings->gain_db);
+    store_float(store, key_named(store, "%s#loudness", role), settings->loudness_lu);
+    store_int(store, key_named(store, "%s#rate", role), (int32_t)settings->rate);
+    store_int(store, key_named(store, "%s#plain", role), (int32_t)settings->joins_plainly);
+}
+
+// A gain of no kind is fixed. What is damaged counts as absent.
+static BfFileSettings restore_settings(const BfStore* store, const char* role)
+{
+    double kind = BF_GAIN_FIXED;
+    double gain = NAN;
+    double loudness = 0;
+    double rate = 0;
+    double plain = 0;
+    retrieve_number(store, key_named(store, "%s#gainKind", role), &kind);
+    retrieve_number(store, key_named(store, "%s#gain", role), &gain);
+    retrieve_number(store, key_named(store, "%s#loudness", role), &loudness);
+    retrieve_number(store, key_named(store, "%s#rate", role), &rate);
+    retrieve_number(store, key_named(store, "%s#plain", role), &plain);
+    const double most = binfold_param_info(BINFOLD_PARAM_IR_GAIN)->maximum;
+    const bool has_gain = fabs(gain) <= most && fabs(loudness) <= most &&
+                          (kind == BF_GAIN_AUTO || kind == BF_GAIN_FIXED);
+    return (BfFileSettings){has_gain ? (uint32_t)kind : BF_GAIN_UNCHOSEN,
+                            has_gain ? (float)gain : 0, has_gain ? (float)loudness : 0,
+                            rate >= BF_MIN_RATE && rate <= BF_MAX_RATE ? (uint32_t)rate : 0,
+                            plain > 0};
 }
 
 // A host takes each atom:Path into the project, and into an archive. It leaves a string alone.
@@ -236,6 +270,7 @@ static LV2_State_Status save(LV2_Handle plugin, LV2_State_Store_Function functio
     store_string(&store, key_named(&store, "preset"), first->is_preset ? first->file.path : "");
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         save_files(&store, bf_file_symbol(role), &files->origins[role]);
+        save_settings(&store, bf_file_symbol(role), &files->origins[role].settings);
     }
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; ++parameter) {
         const LV2_URID key = setting_key(binding, &store, parameter);
@@ -334,13 +369,18 @@ static LV2_State_Status restore(LV2_Handle plugin, LV2_State_Retrieve_Function f
     const bool has_version = retrieve_number(&store, key_named(&store, "stateVersion"), &version);
     BfOrigin origins[BF_FILE_COUNT] = {0};
     const bool keeps_origins = !restore_origins(&store, origins) && !has_version;
+    for (BfFileRole role = 0; role < BF_FILE_COUNT && !(has_version && version == 1); ++role) {
+        origins[role].settings = restore_settings(&store, bf_file_symbol(role));
+    }
     BfError error;
     const bool is_valid = check_state(&store, origins, version, &error) == BF_OK;
 
     // A host passes a worker to restore() only when it does not pause run() for it.
     const bool is_live = lv2_features_data(features, LV2_WORKER__schedule) != NULL;
-    bf_project_restore(binding->instance.project, keeps_origins ? NULL : origins, &values,
-                       is_valid ? NULL : &error, is_live);
+    const uint32_t known = has_version && is_valid && version >= 1 ? (uint32_t)version : 0;
+    const BfSavedState state = {keeps_origins ? NULL : origins, &values, known,
+                                is_valid ? NULL : &error, is_live};
+    bf_project_restore(binding->instance.project, &state);
 
     // A missing file is no failure: some hosts would drop the plugin, and the path with it.
     return is_valid ? LV2_STATE_SUCCESS : LV2_STATE_ERR_BAD_TYPE;

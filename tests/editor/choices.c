@@ -1,4 +1,4 @@
-// Auditioning, and what a choice brings with it: Match, Dry, a second file, a set, a lost file.
+// Auditioning, and what a choice brings with it: its gain, a second file, a set, a lost file.
 #include "tests/editor/rig.h"
 
 #include <X11/keysym.h>
@@ -88,23 +88,29 @@ START_TEST(a_second_file_is_loaded_blended_and_taken_back)
 }
 END_TEST
 
-static bool plays_unmatched(const Rig* rig, const char* name)
+static const BfFileSettings* settings_of(const Rig* rig, BfFileRole role)
 {
-    return rig_plays(rig, name) && rig->host->heard.facts.match_db == 0;
+    return &rig->host->heard.settings[role];
 }
 
-// Turns until `name` plays, and checks at every turn that the loud room is not heard as it is.
+static void assert_no_control_was_touched(const Pane* pane)
+{
+    for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
+        ck_assert_uint_eq(pane->grabs[parameter], 0);
+        ck_assert_float_eq(bf_parameter_clamp(parameter, value_of(pane, parameter)),
+                           bf_parameters[parameter].initial);
+    }
+}
+
+// Waits for the file, and holds it to the level of the noise that goes in.
 static void await_safely(Rig* rig, const char* name)
 {
-    rig_until(rig, plays_unmatched(rig, "2 room.conf") || rig_plays(rig, name));
+    rig_until(rig, rig_plays(rig, name));
     rig_settle(rig);
-    // Our audio outruns the clock, so the editor's watch may have lapsed, and the facts with it.
-    host_send_bare(rig->host, rig->host->protocol.watch);
-    rig_turn(rig);
-    ck_assert(rig_plays(rig, name) && !plays_unmatched(rig, "2 room.conf"));
+    ck_assert_float_lt(peak_for_noise(rig->host), 3);
 }
 
-START_TEST(match_is_on_before_a_reverb_is_heard_and_off_for_a_correction)
+START_TEST(a_loud_file_comes_lowered_and_changes_no_control)
 {
     Rig* rig = rig_open(BF_URI_MONO);
     write_text("1 correction.txt", "0.5\n0.1\n");
@@ -112,39 +118,121 @@ START_TEST(match_is_on_before_a_reverb_is_heard_and_off_for_a_correction)
     write_text("3 broken.wav", "RIFF, but no more");
     write_text("4 correction.txt", "0.7\n-0.1\n");
     Pane* pane = pane_open(rig, (PaneOptions){0});
-    rig_load(rig, "4 correction.txt");
-    widget_click(pane, BF_WIDGET_NEXT);
-    await_safely(rig, "1 correction.txt");
-    ck_assert(pane->grabs[BF_PARAM_MATCH] == 0 && value_of(pane, BF_PARAM_SLOPE) == 120);
-
+    rig_load(rig, "1 correction.txt");
     widget_click(pane, BF_WIDGET_NEXT);
     await_safely(rig, "2 room.conf");
-    ck_assert(rig->host->heard.facts.match_db < -15 && value_of(pane, BF_PARAM_SLOPE) == 12);
+    ck_assert_float_lt(settings_of(rig, BF_FILE_FIRST)->gain_db, -15);
 
-    // The room plays on when the next file fails, and so must Match.
     widget_click(pane, BF_WIDGET_NEXT);
     rig_until(rig, rig->host->heard.texts[BF_TEXT_ERROR][0]);
     await_safely(rig, "2 room.conf");
     widget_click(pane, BF_WIDGET_NEXT);
     await_safely(rig, "4 correction.txt");
-    rig_until(rig, value_of(pane, BF_PARAM_MATCH) == 0);
     assert_plays_file(rig, "4 correction.txt", (Loading){0});
     widget_click(pane, BF_WIDGET_UNDO);
     await_safely(rig, "2 room.conf");
+    assert_no_control_was_touched(pane);
     rig_close(rig);
 }
 END_TEST
 
-START_TEST(a_cut_that_is_in_use_keeps_its_slope)
+START_TEST(a_gain_stays_with_its_file_through_undo_and_the_two_sides)
 {
     Rig* rig = rig_open(BF_URI_MONO);
-    write_filters(rig, (const char*[]){"1.wav", NULL});
+    write_text("1 quiet.txt", "0.01\n0.002\n");
     write_text("2 room.conf", loud_room);
     Pane* pane = pane_open(rig, (PaneOptions){0});
-    rig->host->controls[BF_PARAM_LOWCUT] = 100;
-    rig_load(rig, "1.wav");
+    const BfFileSettings* first = settings_of(rig, BF_FILE_FIRST);
+    const Loading raised = {.shaping.gain_db = 30};
+    rig_load(rig, "1 quiet.txt");
+    widget_type(pane, BF_WIDGET_IR_GAIN, "30");
+    assert_plays_file(rig, "1 quiet.txt", raised);
+    widget_type(pane, BF_WIDGET_IR_GAIN, "0");
+    assert_plays_file(rig, "1 quiet.txt", (Loading){0});
+
+    // The host brings another file, which the undo must not give those 30 dB.
+    rig_load(rig, "2 room.conf");
+    widget_click(pane, BF_WIDGET_UNDO);
+    await_safely(rig, "1 quiet.txt");
+    assert_plays_file(rig, "1 quiet.txt", raised);
+
+    widget_click(pane, BF_WIDGET_SIDE_B);
     widget_click(pane, BF_WIDGET_NEXT);
     await_safely(rig, "2 room.conf");
+    widget_click(pane, BF_WIDGET_SIDE_A);
+    await_safely(rig, "1 quiet.txt");
+    assert_plays_file(rig, "1 quiet.txt", raised);
+    widget_click(pane, BF_WIDGET_SIDE_B);
+    await_safely(rig, "2 room.conf");
+
+    const float chosen = first->gain_db;
+    widget_drag(pane, BF_WIDGET_IR_GAIN, -20);
+    rig_until(rig, first->gain_kind == BF_GAIN_FIXED && first->gain_db < chosen - 3);
+    ck_assert_float_gt(first->gain_db, chosen - 5);
+    widget_type(pane, BF_WIDGET_IR_GAIN, "auto");
+    rig_until(rig, first->gain_kind == BF_GAIN_AUTO && first->gain_db == chosen);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(wet_rises_only_when_the_file_that_it_made_up_for_has_gone)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    write_text("1 plain.txt", "0.5\n0.1\n");
+    write_text("2 raw.txt", "60\n10\n");
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    rig_load(rig, "1 plain.txt");
+    widget_click(pane, BF_WIDGET_SIDE_B);
+    rig_load(rig, "2 raw.txt");
+    widget_type(pane, BF_WIDGET_WET, "-36");
+    widget_type(pane, BF_WIDGET_IR_GAIN, "0");
+    rig_settle(rig);
+
+    hold_loading_threads();
+    widget_click(pane, BF_WIDGET_SIDE_A);
+    const uint64_t until = bf_now() + BF_SECOND / 2;
+    rig_until(rig, bf_now() > until);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_WET), -36);
+    release_loading_threads();
+    rig_until(rig, value_of(pane, BF_PARAM_WET) == 0);
+    ck_assert(rig_plays(rig, "1 plain.txt"));
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(mix_moves_wet_and_dry_and_keeps_their_power)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    widget_type(pane, BF_WIDGET_WET, "-10");
+    widget_type(pane, BF_WIDGET_MIX, "50");
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_WET), -13.01F, 0.005F);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_DRY), -13.01F, 0.005F);
+    widget_drag(pane, BF_WIDGET_MIX, -150);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_WET), -80);
+    ck_assert_float_eq_tol(value_of(pane, BF_PARAM_DRY), -10, 0.1F);
+    ck_assert(pane->grabs[BF_PARAM_DRY] == 2 && pane->releases[BF_PARAM_DRY] == 2);
+    widget_click(pane, BF_WIDGET_UNDO);
+    widget_click(pane, BF_WIDGET_UNDO);
+    ck_assert(value_of(pane, BF_PARAM_WET) == -10 && value_of(pane, BF_PARAM_DRY) == -80);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(a_cut_that_is_turned_on_starts_gently)
+{
+    Rig* rig = rig_open(BF_URI_MONO);
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    widget_type(pane, BF_WIDGET_LOWCUT, "80");
+    ck_assert_float_eq(value_of(pane, BF_PARAM_SLOPE), 12);
+    widget_click(pane, BF_WIDGET_UNDO);
+    ck_assert_float_eq(value_of(pane, BF_PARAM_SLOPE), 120);
+
+    // One that is in use keeps its slope, even through being off.
+    rig->host->controls[BF_PARAM_LOWCUT] = 100;
+    rig_settle(rig);
+    widget_type(pane, BF_WIDGET_LOWCUT, "off");
+    widget_type(pane, BF_WIDGET_HIGHCUT, "5k");
     ck_assert_float_eq(value_of(pane, BF_PARAM_SLOPE), 120);
     rig_close(rig);
 }
@@ -156,7 +244,7 @@ static void step_to(Pane* pane, BfWidgetId button, const char* preset)
     rig_until(pane->rig, strcmp(pane->rig->host->heard.texts[BF_TEXT_PRESET], preset) == 0);
 }
 
-START_TEST(rooms_come_by_size_and_leave_a_sends_dry_off)
+START_TEST(rooms_come_by_size_and_change_no_control)
 {
     Rig* rig = rig_open(BF_URI_MONO);
     Pane* pane = pane_open(rig, (PaneOptions){0});
@@ -166,20 +254,12 @@ START_TEST(rooms_come_by_size_and_leave_a_sends_dry_off)
     key_press(pane, XK_Down);
     rig_until(rig, strcmp(playing, "booth") == 0);
     key_press(pane, XK_Return);
-    ck_assert_float_eq(value_of(pane, BF_PARAM_DRY), 0);
-    step_to(pane, BF_WIDGET_PREVIOUS, "telephone");
-    ck_assert_float_eq(value_of(pane, BF_PARAM_DRY), -80);
-    step_to(pane, BF_WIDGET_NEXT, "booth");
-    ck_assert_float_eq(value_of(pane, BF_PARAM_DRY), 0);
-
-    widget_type(pane, BF_WIDGET_DRY, "off");
-    const unsigned touches = pane->grabs[BF_PARAM_DRY];
     step_to(pane, BF_WIDGET_PREVIOUS, "telephone");
     const char* const rooms[] = {"booth", "room", "studio", "chamber", "hall"};
     for (size_t room = 0; room < sizeof rooms / sizeof *rooms; room++) {
         step_to(pane, BF_WIDGET_NEXT, rooms[room]);
     }
-    ck_assert(value_of(pane, BF_PARAM_DRY) == -80 && pane->grabs[BF_PARAM_DRY] == touches);
+    assert_no_control_was_touched(pane);
     widget_click(pane, BF_WIDGET_CLEAR);
     rig_until(rig, !playing[0]);
     step_to(pane, BF_WIDGET_UNDO, "hall");
@@ -224,9 +304,12 @@ void add_choice_tests(TCase* tests)
 {
     tcase_add_test(tests, the_arrow_keys_audition_what_typing_leaves);
     tcase_add_test(tests, a_second_file_is_loaded_blended_and_taken_back);
-    tcase_add_test(tests, match_is_on_before_a_reverb_is_heard_and_off_for_a_correction);
-    tcase_add_test(tests, a_cut_that_is_in_use_keeps_its_slope);
-    tcase_add_test(tests, rooms_come_by_size_and_leave_a_sends_dry_off);
+    tcase_add_test(tests, a_loud_file_comes_lowered_and_changes_no_control);
+    tcase_add_test(tests, a_gain_stays_with_its_file_through_undo_and_the_two_sides);
+    tcase_add_test(tests, wet_rises_only_when_the_file_that_it_made_up_for_has_gone);
+    tcase_add_test(tests, mix_moves_wet_and_dry_and_keeps_their_power);
+    tcase_add_test(tests, a_cut_that_is_turned_on_starts_gently);
+    tcase_add_test(tests, rooms_come_by_size_and_change_no_control);
     tcase_add_test(tests, the_rest_of_a_set_is_offered);
     tcase_add_test(tests, a_missing_file_is_pointed_to_and_sounds_as_it_did);
 }

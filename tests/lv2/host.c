@@ -179,8 +179,21 @@ void host_send(Host* host, const LV2_Atom* atom)
 
 void host_send_text(Host* host, BfText text, const char* value)
 {
+    host_send_choice(host, text, value, NULL);
+}
+
+void host_send_choice(Host* host, BfText text, const char* name, const BfFileSettings* settings)
+{
     uint64_t message[BF_MESSAGE_SIZE / sizeof(uint64_t)];
-    ck_assert_uint_gt(bf_write_text(&host->protocol, text, value, message, sizeof message), 0);
+    ck_assert_uint_gt(bf_write_text(&host->protocol, text, name, settings, message, sizeof message),
+                      0);
+    host_send(host, (const LV2_Atom*)message);
+}
+
+void host_send_gain(Host* host, BfFileRole role, float gain_db)
+{
+    uint64_t message[BF_MESSAGE_SIZE / sizeof(uint64_t)];
+    ck_assert_uint_gt(bf_write_gain(&host->protocol, role, gain_db, message, sizeof message), 0);
     host_send(host, (const LV2_Atom*)message);
 }
 
@@ -196,10 +209,17 @@ static void hear(Host* host, const LV2_Atom* atom)
     Heard* heard = &host->heard;
     BfText text;
     char value[BF_TEXT_SIZE];
+    BfFileRole role;
+    float gain_db;
     ++heard->messages;
     if (bf_read_text(&host->protocol, atom, &text, value)) {
         memcpy(heard->texts[text], value, strlen(value) + 1);
         ++heard->text_counts[text];
+        if (bf_role_of(text) < BF_FILE_COUNT) {
+            ck_assert(bf_read_settings(&host->protocol, atom, &heard->settings[bf_role_of(text)]));
+        }
+    } else if (bf_read_gain(&host->protocol, atom, &role, &gain_db)) {
+        heard->gains[role] = gain_db;
     } else if (atom->type == host->protocol.picture) {
         ck_assert(bf_picture_read(&heard->picture, atom + 1, atom->size));
         ++heard->pictures;

@@ -139,7 +139,7 @@ typedef union {
 static void write_choice(const Host* host, const char* name, Message* message)
 {
     memset(message, 0, sizeof *message);
-    bf_write_text(&host->protocol, BF_TEXT_IR, path_of(name).text, message, sizeof *message);
+    bf_write_text(&host->protocol, BF_TEXT_IR, path_of(name).text, NULL, message, sizeof *message);
 }
 
 START_TEST(a_path_needs_no_nul)

@@ -1,5 +1,4 @@
 // Projects of several files that move, and hosts that keep state in their own ways.
-#include "dsp/filter/character.h"
 #include "tests/lv2/parts.h"
 
 #include <lv2/state/state.h>
@@ -303,23 +302,12 @@ START_TEST(a_very_loud_filter_is_warned_of_until_it_is_matched)
 }
 END_TEST
 
-START_TEST(an_editor_learns_the_latency_and_what_a_file_is_before_it_plays)
+START_TEST(an_editor_learns_the_latency)
 {
     BfResponse* response = write_filter("a.wav", mono, 1000);
-    write_room("room.wav", mono, HOST_RATE);
     Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host->controls[BF_PARAM_BUFFERED] = 1;
     choose_file(host, "a.wav");
-    // An editor's watch may have lapsed when it asks.
-    const char* const names[] = {"room.wav", "none.wav"};
-    for (int n = 0; n < 2; ++n) {
-        const Path path = path_of(names[n]);
-        host_send_text(host, BF_TEXT_INSPECT, path.text);
-        host_settle(host);
-        ck_assert_str_eq(host->heard.texts[BF_TEXT_INSPECT], path.text);
-        ck_assert_uint_eq(host->heard.facts.inspected,
-                          n ? BF_CHARACTER_OTHER : BF_CHARACTER_REVERB);
-    }
     host_watch(host);
     ck_assert_uint_eq(host->heard.facts.latency, 4096);
     assert_status(host, BF_FILTER_READY);
@@ -338,5 +326,5 @@ void add_project_tests(TCase* tests)
     tcase_add_test(tests, keys_of_an_earlier_save_are_not_played);
     tcase_add_loop_test(tests, values_with_no_type_are_read_as_text, 0, 2);
     tcase_add_test(tests, a_very_loud_filter_is_warned_of_until_it_is_matched);
-    tcase_add_test(tests, an_editor_learns_the_latency_and_what_a_file_is_before_it_plays);
+    tcase_add_test(tests, an_editor_learns_the_latency);
 }

@@ -33,12 +33,13 @@ BfStatus load_and_shape(const Loading* loading, BfLoaded** loaded, BfError* erro
                                    .layout = loading->layout,
                                    loading->raw_format,
                                    loading->file_rate,
-                                   loading->wording,
+                                   .wording = loading->wording,
                                    loading->locate,
                                    loading->locate_context};
     BfStatus status = bf_load(&request, loaded, error);
     if (status == BF_OK) {
-        const BfShapingContext context = {(*loaded)->second, bf_source_rate(*loaded), NULL};
+        const BfShapingContext context = {(*loaded)->second,
+                                          .source_rate = bf_source_rate(*loaded)};
         status = bf_apply_shaping((*loaded)->response, &loading->shaping, &context, &(BfShaped){0},
                                   error);
     }

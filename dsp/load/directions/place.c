@@ -3,6 +3,7 @@
 #include "dsp/design/taps.h"
 #include "dsp/filter/levels.h"
 #include "dsp/filter/resample.h"
+#include "dsp/filter/spectrum.h"
 #include "dsp/load/directions/directions.h"
 #include "dsp/spatial/decoder.h"
 #include "dsp/spatial/rotator.h"
@@ -208,6 +209,41 @@ static uint32_t choose_used(BfPath* paths, uint32_t path_count, uint32_t* chosen
     return count;
 }
 
+// Adds the levels that `head` hears to the scene's two, with this sign.
+static BfStatus weigh_head(BfLoader* loader, const BfMeasured* set, BfHead head, double sign,
+                           BfScene* scene)
+{
+    BfPath paths[2 * BF_MAX_SPEAKERS];
+    uint32_t chosen[2 * BF_MAX_SPEAKERS];
+    const uint32_t path_count = bf_scene_paths(scene, head, paths);
+    const uint32_t count = choose_used(paths, path_count, chosen);
+    const BfLoaderMark mark = bf_loader_mark(loader);
+    BfResponse* gathered = NULL;
+    BfStatus status = gather(loader, set, chosen, count, scene->rig.count, &gathered);
+    if (status == BF_OK) {
+        BfResponse heard = *gathered;
+        heard.paths = paths;
+        heard.path_count = path_count;
+        double lu = 0;
+        status = bf_response_loudness(&heard, true, &lu, loader->error);
+        scene->front_loudness_db += sign * lu;
+        scene->front_energy_db += sign * bf_power_db(bf_response_energy(&heard));
+    }
+    bf_response_free(gathered);
+    bf_loader_release(loader, mark);
+    return status;
+}
+
+static BfStatus weigh_front(BfLoader* loader, const BfMeasured* set, BfScene* scene)
+{
+    const BfHead head = scene->head;
+    if (head.yaw == 0 && head.pitch == 0 && head.roll == 0) {
+        return BF_OK;
+    }
+    BF_TRY(weigh_head(loader, set, head, -1, scene));
+    return weigh_head(loader, set, (BfHead){0}, 1, scene);
+}
+
 BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
                       BfResponse** response)
 {
@@ -229,8 +265,11 @@ BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
     const uint32_t path_count = bf_scene_paths(scene, loader->request->head, paths);
     warn_of_gaps(loader, scene, paths);
     const uint32_t count = scene->turns ? 2 * set->count : choose_used(paths, path_count, chosen);
-    const BfStatus status =
-        gather(loader, set, scene->turns ? NULL : chosen, count, inputs_for(loader, rig), response);
+    BfStatus status = weigh_front(loader, set, scene);
+    if (status == BF_OK) {
+        status = gather(loader, set, scene->turns ? NULL : chosen, count, inputs_for(loader, rig),
+                        response);
+    }
     if (status == BF_OK) {
         (*response)->is_routed = scene->turns;
     }

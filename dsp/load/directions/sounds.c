@@ -126,7 +126,7 @@ BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
                          BfResponse** response)
 {
     BfRig rig;
-    BfMeasured set = {sounds->rate ? sounds->rate : bf_loader_rate(loader),
+    BfMeasured set = {sounds->rate ? sounds->rate : bf_loader_meet_rate(loader),
                       (uint32_t)sounds->frames, .emitters = (uint32_t)count};
     BfStatus status = bf_settle_rig(loader, &rig);
     if (status == BF_OK && !is_circle(loader, sounds)) {

@@ -160,6 +160,7 @@ static void report(BfLoader* loader, const BfGrid* grid, Reading reading, BfSoun
     const BfPreamble* preamble = grid->preamble;
     const char* path = sound->file.path;
     snprintf(sound->format, sizeof sound->format, "%s", formats[preamble->kind]);
+    loader->loaded->layouts |= 1U << BF_LAYOUT_LIST | 1U << BF_LAYOUT_ROWS;
     // A remark in a comment is weaker than an option; REW's header and a column of times are not.
     if (!sound->rate && (preamble->kind == BF_TEXT_REW || !loader->request->file_rate)) {
         sound->rate = preamble->rate;
