@@ -1,10 +1,9 @@
 #include "plugin/editor/drop.h"
 
+#include "plugin/editor/address.h"
+
 #include <X11/Xatom.h>
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define VERSION 5
 #define MOST_WORDS 16384 // of a property; a list of files is read only for its first
@@ -57,7 +56,8 @@ void bf_drop_init(BfDrop* drop, Display* display, Window window)
         [BF_XDND_DROP] = "XdndDrop",           [BF_XDND_FINISHED] = "XdndFinished",
         [BF_XDND_SELECTION] = "XdndSelection", [BF_XDND_TYPE_LIST] = "XdndTypeList",
         [BF_XDND_COPY] = "XdndActionCopy",     [BF_XDND_URI_LIST] = "text/uri-list",
-        [BF_XDND_WM_STATE] = "WM_STATE",
+        [BF_XDND_WM_STATE] = "WM_STATE",       [BF_XDND_CLIPBOARD] = "CLIPBOARD",
+        [BF_XDND_TEXT] = "UTF8_STRING",
     };
     drop->display = display;
     drop->window = window;
@@ -114,6 +114,9 @@ void bf_drop_claim_frame(BfDrop* drop)
 
 void bf_drop_finish(BfDrop* drop)
 {
+    if (drop->answer) {
+        XFree(drop->answer);
+    }
     if (drop->frame) {
         XDeleteProperty(drop->display, drop->frame, drop->atoms[BF_XDND_PROXY]);
         if (drop->made_frame_aware) {
@@ -151,55 +154,54 @@ static void reply(const BfDrop* drop, BfDropAtom type, bool is_accepted)
     XSendEvent(drop->display, drop->source, False, NoEventMask, &event);
 }
 
-// Where the path begins in "file:/path" or "file://host/path"; null for any other kind of address.
-static const char* local_path(const char* uri)
-{
-    if (strncmp(uri, "file:/", 6) != 0) {
-        return NULL;
-    }
-    if (uri[6] != '/') {
-        return uri + 5;
-    }
-    const char* host = uri + 7;
-    const size_t length = strcspn(host, "/\r\n");
-    char own[HOST_NAME_MAX + 1] = "";
-    gethostname(own, sizeof own - 1);
-    const bool is_here = length == 0 || strncmp(host, "localhost/", length + 1) == 0 ||
-                         (length == strlen(own) && strncmp(host, own, length) == 0);
-    return is_here && host[length] == '/' ? host + length : NULL;
-}
-
-static bool read_first_path(const char* list, char path[PATH_MAX])
+static bool read_first_path(const char* list, char path[BF_TEXT_SIZE])
 {
     while (*list == '#') {
         list += strcspn(list, "\r\n");
         list += strspn(list, "\r\n");
     }
-    const char* rest = local_path(list);
-    for (size_t length = 0; rest && length < PATH_MAX; length++) {
-        if (*rest == '\0' || *rest == '\r' || *rest == '\n') {
-            path[length] = '\0';
-            return strlen(path) == length;
-        }
-        if (*rest == '%' && isxdigit((unsigned char)rest[1]) && isxdigit((unsigned char)rest[2])) {
-            path[length] = (char)strtol((const char[]){rest[1], rest[2], '\0'}, NULL, 16);
-            rest += 3;
-        } else {
-            path[length] = *rest++;
-        }
+    return bf_read_uri(list, path);
+}
+
+// Its owner answers with a SelectionNotify, and in our property of the selection's name.
+static void ask_for(const BfDrop* drop, BfDropAtom selection, BfDropAtom type, Time time)
+{
+    XConvertSelection(drop->display, drop->atoms[selection], drop->atoms[type],
+                      drop->atoms[selection], drop->window, time);
+}
+
+// The answer's text, or null. It lasts until the next.
+static const char* take_answer(BfDrop* drop, BfDropAtom selection)
+{
+    unsigned long count = 0;
+    if (drop->answer) {
+        XFree(drop->answer);
     }
-    return false;
+    drop->answer = get_property(drop, drop->window, selection, 8, &count);
+    XDeleteProperty(drop->display, drop->window, drop->atoms[selection]);
+    return drop->answer;
+}
+
+void bf_drop_ask_clipboard(const BfDrop* drop, Time time)
+{
+    ask_for(drop, BF_XDND_CLIPBOARD, BF_XDND_TEXT, time);
+}
+
+static bool receive_clipboard(BfDrop* drop, const XSelectionEvent* answer, BfEvent* event)
+{
+    // A file manager may offer what it copied only as a list of files.
+    if (!answer->property && answer->target == drop->atoms[BF_XDND_TEXT]) {
+        ask_for(drop, BF_XDND_CLIPBOARD, BF_XDND_URI_LIST, answer->time);
+        return false;
+    }
+    *event = (BfEvent){.kind = BF_EVENT_PASTE, .text = take_answer(drop, BF_XDND_CLIPBOARD)};
+    return true;
 }
 
 static BfEvent receive(BfDrop* drop)
 {
-    unsigned long count = 0;
-    char* list = get_property(drop, drop->window, BF_XDND_SELECTION, 8, &count);
+    const char* list = take_answer(drop, BF_XDND_SELECTION);
     const bool has_path = list && read_first_path(list, drop->path);
-    if (list) {
-        XFree(list);
-    }
-    XDeleteProperty(drop->display, drop->window, drop->atoms[BF_XDND_SELECTION]);
     reply(drop, BF_XDND_FINISHED, has_path);
     drop->has_files = false;
     return (BfEvent){
@@ -208,6 +210,10 @@ static BfEvent receive(BfDrop* drop)
 
 bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event)
 {
+    if (native->type == SelectionNotify &&
+        native->xselection.selection == drop->atoms[BF_XDND_CLIPBOARD]) {
+        return receive_clipboard(drop, &native->xselection, event);
+    }
     if (native->type == SelectionNotify && drop->has_files) {
         *event = receive(drop);
         return true;
@@ -231,9 +237,7 @@ bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event)
         return drop->has_files;
     }
     if (type == drop->atoms[BF_XDND_DROP] && drop->has_files) {
-        XConvertSelection(drop->display, drop->atoms[BF_XDND_SELECTION],
-                          drop->atoms[BF_XDND_URI_LIST], drop->atoms[BF_XDND_SELECTION],
-                          drop->window, (Time)message->data.l[2]);
+        ask_for(drop, BF_XDND_SELECTION, BF_XDND_URI_LIST, (Time)message->data.l[2]);
     } else if (type == drop->atoms[BF_XDND_DROP]) {
         reply(drop, BF_XDND_FINISHED, false);
     }

@@ -1,10 +1,10 @@
-// Files dragged in from other programs, by the XDND protocol.
+// What other programs hand over: files dragged in by the XDND protocol, and the clipboard.
 #pragma once
 
 #include "plugin/editor/event.h"
+#include "plugin/parameters.h"
 
 #include <X11/Xlib.h>
-#include <limits.h>
 
 typedef enum {
     BF_XDND_AWARE,
@@ -20,6 +20,8 @@ typedef enum {
     BF_XDND_COPY,
     BF_XDND_URI_LIST,
     BF_XDND_WM_STATE,
+    BF_XDND_CLIPBOARD,
+    BF_XDND_TEXT,
     BF_XDND_ATOM_COUNT,
 } BfDropAtom;
 
@@ -34,7 +36,8 @@ typedef struct {
     bool has_files;
     int x; // of the drag, in the window's pixels
     int y;
-    char path[PATH_MAX];
+    char path[BF_TEXT_SIZE];
+    char* answer; // the last selection that came, or null
 } BfDrop;
 
 void bf_drop_init(BfDrop* drop, Display* display, Window window);
@@ -45,6 +48,9 @@ void bf_drop_claim_frame(BfDrop* drop);
 
 // Accepts a zeroed BfDrop.
 void bf_drop_finish(BfDrop* drop);
+
+// It comes later, through bf_drop_translate().
+void bf_drop_ask_clipboard(const BfDrop* drop, Time time);
 
 // Answers the drag's source. True if that gives an event, whose position is in pixels.
 bool bf_drop_translate(BfDrop* drop, const XEvent* native, BfEvent* event);

@@ -15,6 +15,7 @@ typedef enum {
     BF_EVENT_DRAG_OVER, // with files
     BF_EVENT_DRAG_LEAVE,
     BF_EVENT_DROP,
+    BF_EVENT_PASTE,
 } BfEventKind;
 
 // Besides these, a key is its printable Unicode character.
@@ -37,4 +38,5 @@ typedef struct {
     int direction; // of the wheel: 1 is up
     int key;
     const char* path; // of a drop, until the next event; null if it was no local file
+    const char* text; // of a paste, until the next event; null if the clipboard holds none
 } BfEvent;

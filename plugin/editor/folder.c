@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -38,7 +39,7 @@ static bool is_other_document(const char* name)
     return false;
 }
 
-static bool add_entry(BfListing* listing, const char* name, bool is_folder)
+bool bf_listing_add(BfListing* listing, const char* name, bool is_folder)
 {
     // The array doubles each time that its count reaches a power of two.
     if ((listing->count & (listing->count - 1)) == 0) {
@@ -90,7 +91,7 @@ static int read_entries(BfListing* listing)
         }
         const bool is_folder = S_ISDIR(facts.st_mode);
         const bool is_candidate = S_ISREG(facts.st_mode) && !is_other_document(entry->d_name);
-        if ((is_folder || is_candidate) && !add_entry(listing, entry->d_name, is_folder)) {
+        if ((is_folder || is_candidate) && !bf_listing_add(listing, entry->d_name, is_folder)) {
             failure = ENOMEM;
         }
     }
@@ -144,18 +145,52 @@ static void* read_folder(void* argument)
     return NULL;
 }
 
+// Returns an errno, or 0.
+static int read_sought(BfListing* listing)
+{
+    struct stat facts;
+    if (stat(listing->path, &facts) != 0) {
+        return errno;
+    }
+    if (!S_ISDIR(facts.st_mode)) {
+        return !S_ISREG(facts.st_mode) ? ENODEV : split_path(listing, false) ? 0 : ENOMEM;
+    }
+    char* path = NULL;
+    if (asprintf(&path, "%s%s", listing->path, *bf_base_name(listing->path) ? "/" : "") < 0) {
+        return ENOMEM;
+    }
+    free(listing->path);
+    listing->path = path;
+    return read_entries(listing);
+}
+
+static void* seek(void* argument)
+{
+    BfFolder* folder = argument;
+    folder->listing.failure = read_sought(&folder->listing);
+    atomic_store(&folder->is_read, true);
+    bf_folder_close(folder);
+    return NULL;
+}
+
+void bf_listing_clear(BfListing* listing)
+{
+    for (size_t index = 0; index < listing->count; index++) {
+        free(listing->entries[index].name);
+    }
+    free(listing->entries);
+    free(listing->path);
+    free(listing->origin);
+    *listing = (BfListing){0};
+}
+
 static void free_folder(BfFolder* folder)
 {
-    for (size_t index = 0; index < folder->listing.count; index++) {
-        free(folder->listing.entries[index].name);
-    }
-    free(folder->listing.entries);
-    free(folder->listing.path);
-    free(folder->listing.origin);
+    bf_listing_clear(&folder->listing);
     free(folder);
 }
 
-BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs)
+static BfFolder* start(void* (*run)(void*), const char* path, bool follow_links, bool climbs)
 {
     BfFolder* folder = calloc(1, sizeof *folder);
     if (!folder) {
@@ -168,12 +203,22 @@ BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs)
     folder->listing.origin = strdup("");
     pthread_t thread;
     if (!folder->listing.path || !folder->listing.origin ||
-        pthread_create(&thread, NULL, read_folder, folder) != 0) {
+        pthread_create(&thread, NULL, run, folder) != 0) {
         free_folder(folder);
         return NULL;
     }
     pthread_detach(thread);
     return folder;
+}
+
+BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs)
+{
+    return start(read_folder, path, follow_links, climbs);
+}
+
+BfFolder* bf_folder_seek(const char* path)
+{
+    return start(seek, path, false, false);
 }
 
 const BfListing* bf_folder_listing(const BfFolder* folder)

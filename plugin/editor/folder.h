@@ -29,11 +29,21 @@ typedef struct BfFolder BfFolder;
 // that exists stands for one that is gone. Null if the system refuses.
 BfFolder* bf_folder_open(const char* path, bool follow_links, bool climbs);
 
+// Starts to find out what the absolute `path` is. A folder is then read. For a file the listing has
+// only a path and an origin. What is neither fails with ENODEV.
+BfFolder* bf_folder_seek(const char* path);
+
 // Null until it is read. Accepts null.
 const BfListing* bf_folder_listing(const BfFolder* folder);
 
 // Never waits. Accepts null.
 void bf_folder_close(BfFolder* folder);
+
+// At the end. False when out of memory.
+bool bf_listing_add(BfListing* listing, const char* name, bool is_folder);
+
+// Frees all that it holds, and leaves it zeroed.
+void bf_listing_clear(BfListing* listing);
 
 // The index of the entry of that name, or -1.
 long bf_listing_find(const BfListing* listing, const char* name);

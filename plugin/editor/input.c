@@ -5,6 +5,7 @@
 #include "plugin/editor/handles.h"
 #include "plugin/editor/link.h"
 #include "plugin/editor/popup.h"
+#include "plugin/editor/query.h"
 #include "plugin/editor/values.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ static void type_key(BfEditor* editor, int key)
         commit_typing(editor);
     } else if (key == BF_KEY_ESCAPE) {
         begin_typing(editor, BF_WIDGET_NONE);
-    } else if (bf_edit_typed(editor->typing.text, key)) {
+    } else if (bf_edit_typed(editor->typing.text, BF_TYPED_SIZE, key)) {
         bf_damage(editor, bf_widgets[editor->typing.widget].box);
     }
 }
@@ -195,8 +196,6 @@ static void grab(BfEditor* editor, BfWidgetId widget, const BfEvent* event)
 static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
 {
     const BfWidget* widget = &bf_widgets[id];
-    long count = 0;
-    const BfOption* options = bf_options(widget->parameter, &count);
     switch (widget->kind) {
     case BF_KIND_BUTTON:
         activate(editor, id);
@@ -207,7 +206,8 @@ static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
         break;
     case BF_KIND_SEGMENTS: {
         const double share = (event->x - widget->box.x) / widget->box.width;
-        bf_link_change(editor, widget->parameter, options[(long)(share * (double)count)].value);
+        const BfOptions options = bf_options(editor, widget->parameter);
+        bf_link_change(editor, widget->parameter, options.at[(long)(share * (double)options.count)].value);
         break;
     }
     case BF_KIND_MENU:
@@ -394,6 +394,9 @@ void bf_input_handle(BfEditor* editor, const BfEvent* event)
         break;
     case BF_EVENT_BLUR:
         end_typing(editor);
+        break;
+    case BF_EVENT_PASTE:
+        bf_query_paste(editor, event->text);
         break;
     case BF_EVENT_DRAG_OVER:
     case BF_EVENT_DRAG_LEAVE:

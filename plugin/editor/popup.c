@@ -1,8 +1,10 @@
 #include "plugin/editor/popup.h"
 
+#include "dsp/base/path.h"
+#include "plugin/editor/address.h"
 #include "plugin/editor/browser.h"
-#include "plugin/editor/choice.h"
 #include "plugin/editor/link.h"
+#include "plugin/editor/query.h"
 #include "plugin/editor/values.h"
 
 #include <math.h>
@@ -11,18 +13,17 @@
 
 #define ROW_HEIGHT 24.0
 #define PADDING 6.0
-#define BROWSER_HEADING 72.0
+#define BROWSER_HEADING 96.0
+#define BROWSER_ROWS 18L
 #define MOST_ROWS 19L
 #define SCROLLBAR_WIDTH 14.0
 #define WHEEL_ROWS 3
 
 static long row_count(const BfEditor* editor)
 {
-    long count = 0;
     switch (editor->popup.kind) {
     case BF_POPUP_OPTIONS:
-        bf_options(bf_widgets[editor->popup.owner].parameter, &count);
-        return count;
+        return bf_options(editor, bf_widgets[editor->popup.owner].parameter).count;
     case BF_POPUP_PRESETS:
         return bf_offered_count(editor);
     case BF_POPUP_FILES:
@@ -36,10 +37,9 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
 {
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
         const BfParameter parameter = bf_widgets[editor->popup.owner].parameter;
-        long count = 0;
-        const BfOption* option = &bf_options(parameter, &count)[index];
-        return (BfRow){.name = option->name,
-                       .is_current = option->value == editor->values[parameter]};
+        const BfOption option = bf_options(editor, parameter).at[index];
+        return (BfRow){.name = option.name,
+                       .is_current = option.value == editor->values[parameter]};
     }
     if (editor->popup.kind == BF_POPUP_PRESETS) {
         const BfPreset* preset = bf_offered_preset(editor, index);
@@ -50,7 +50,9 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
                        .starts_group = above && above->wants_dry != preset->wants_dry};
     }
     const BfFolderEntry* entry = bf_browser_entry(editor, index);
-    return (BfRow){.name = entry->name,
+    const char* name = bf_base_name(entry->name);
+    return (BfRow){.name = name[0] ? name : entry->name,
+                   .description = editor->browser.shows_favourites ? entry->name : NULL,
                    .is_folder = entry->is_folder,
                    .is_current = bf_browser_is_current(editor, index)};
 }
@@ -79,13 +81,13 @@ static void lay_out_heading(const BfEditor* editor, BfPopupLayout* layout)
     layout->up = (BfBox){inside.x, inside.y, 38, 24};
     layout->home = (BfBox){bf_box_right(layout->up) + 4, inside.y, 52, 24};
     layout->close = (BfBox){bf_box_right(inside) - 24, inside.y, 24, 24};
-    layout->path = (BfBox){bf_box_right(layout->home) + 10, inside.y, 0, 24};
-    layout->path.width = layout->close.x - 6 - layout->path.x;
-    layout->query = (BfBox){inside.x, inside.y + 30, inside.width, 24};
+    layout->favourites = (BfBox){bf_box_right(layout->home) + 4, inside.y, 80, 24};
     if (editor->has_dialog) {
-        layout->dialog = (BfBox){bf_box_right(inside) - 104, layout->query.y, 104, 24};
-        layout->query.width -= layout->dialog.width + 6;
+        layout->dialog = (BfBox){layout->close.x - 110, inside.y, 104, 24};
     }
+    layout->star = (BfBox){inside.x, inside.y + 28, 24, 24};
+    layout->path = (BfBox){inside.x + 30, layout->star.y, inside.width - 30, 24};
+    layout->query = (BfBox){inside.x, inside.y + 56, inside.width, 24};
     layout->rows.y += BROWSER_HEADING;
     layout->rows.height -= BROWSER_HEADING;
 }
@@ -94,7 +96,9 @@ BfPopupLayout bf_popup_layout(const BfEditor* editor)
 {
     const bool is_browser = editor->popup.kind == BF_POPUP_FILES;
     BfPopupLayout layout = {.row_height = ROW_HEIGHT, .count = row_count(editor)};
-    layout.visible = is_browser || layout.count > MOST_ROWS ? MOST_ROWS : layout.count;
+    layout.visible = is_browser                 ? BROWSER_ROWS
+                     : layout.count > MOST_ROWS ? MOST_ROWS
+                                                : layout.count;
     layout.frame = frame_of(editor, layout.visible);
     layout.rows = bf_box_inset(layout.frame, PADDING, PADDING);
     if (is_browser) {
@@ -135,10 +139,9 @@ void bf_popup_tick(BfEditor* editor)
 static void take(BfEditor* editor, long row)
 {
     const BfParameter parameter = bf_widgets[editor->popup.owner].parameter;
-    long count = 0;
     editor->popup.selected = row;
     if (editor->popup.kind == BF_POPUP_OPTIONS) {
-        bf_link_change(editor, parameter, bf_options(parameter, &count)[row].value);
+        bf_link_change(editor, parameter, bf_options(editor, parameter).at[row].value);
     } else if (editor->popup.kind == BF_POPUP_FILES) {
         bf_browser_take(editor, row);
     } else if (strcmp(bf_offered_preset(editor, row)->name,
@@ -203,6 +206,10 @@ static void press(BfEditor* editor, const BfPopupLayout* layout, const BfEvent* 
         bf_browser_go_up(editor);
     } else if (bf_box_contains(layout->home, event->x, event->y)) {
         bf_browser_go_home(editor);
+    } else if (bf_box_contains(layout->favourites, event->x, event->y)) {
+        bf_browser_toggle_favourites(editor);
+    } else if (bf_box_contains(layout->star, event->x, event->y)) {
+        bf_browser_toggle_star(editor);
     } else if (bf_box_contains(layout->dialog, event->x, event->y)) {
         bf_browser_ask_host(editor);
     } else if (bf_box_contains(layout->scrollbar, event->x, event->y)) {
@@ -232,6 +239,11 @@ static void type(BfEditor* editor, const BfPopupLayout* layout, int key)
 {
     const long selected = editor->popup.selected;
     const bool is_browser = editor->popup.kind == BF_POPUP_FILES;
+    const long page = layout->visible;
+    if (is_browser && bf_is_address(editor->browser.query)) {
+        bf_query_type(editor, key);
+        return;
+    }
     if (key == BF_KEY_ENTER && layout->count > 0 &&
         (selected >= 0 || (is_browser && editor->browser.query[0]))) {
         take_and_close(editor, selected >= 0 ? selected : 0);
@@ -240,9 +252,9 @@ static void type(BfEditor* editor, const BfPopupLayout* layout, int key)
     } else if (key == BF_KEY_UP || key == BF_KEY_DOWN) {
         select_row(editor, layout, selected + (key == BF_KEY_UP ? -1 : 1));
     } else if (key == BF_KEY_PAGE_UP || key == BF_KEY_PAGE_DOWN) {
-        select_row(editor, layout, selected + (key == BF_KEY_PAGE_UP ? -MOST_ROWS : MOST_ROWS));
+        select_row(editor, layout, selected + (key == BF_KEY_PAGE_UP ? -page : page));
     } else if (is_browser) {
-        bf_browser_type(editor, key);
+        bf_query_type(editor, key);
     } else if (key <= '~') {
         jump(editor, layout, (char)key);
     }

@@ -22,6 +22,8 @@ typedef struct {
     BfBox scrollbar;
     BfBox up;
     BfBox home;
+    BfBox favourites;
+    BfBox star;
     BfBox path;
     BfBox dialog;
     BfBox close;

@@ -83,14 +83,14 @@ void bf_popup_close(BfEditor* editor)
     bf_popup_open(editor, BF_POPUP_NONE, BF_WIDGET_NONE);
 }
 
-bool bf_edit_typed(char text[BF_TYPED_SIZE], int key)
+bool bf_edit_typed(char* text, size_t size, int key)
 {
     size_t length = strlen(text);
     if (key == BF_KEY_BACK && length > 0) {
         do {
             length--;
         } while (length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80);
-    } else if (key < BF_KEY_ESCAPE && length + FC_UTF8_MAX_LEN < BF_TYPED_SIZE) {
+    } else if (key < BF_KEY_ESCAPE && length + FC_UTF8_MAX_LEN < size) {
         length += (size_t)FcUcs4ToUtf8((FcChar32)key, (FcChar8*)text + length);
     } else {
         return false;

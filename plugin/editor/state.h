@@ -7,6 +7,7 @@
 #include "plugin/editor/event.h"
 #include "plugin/editor/folder.h"
 #include "plugin/editor/layout.h"
+#include "plugin/editor/places.h"
 #include "plugin/protocol.h"
 
 #include <lv2/ui/ui.h>
@@ -93,10 +94,16 @@ typedef struct {
 typedef struct {
     BfFolder* folder;
     BfSlot slot;
-    bool is_locating; // a missing file, whose project must sound as it did
-    char query[BF_TYPED_SIZE];
+    bool is_locating; // a missing file
+    char query[BF_TEXT_SIZE];
     size_t* matches; // the entries that the query leaves; null until the folder is read
     size_t match_count;
+    BfFolder* sought; // a typed path, while it is looked for
+    BfPlaces* places; // null until they are needed
+    BfRemembered remembered;
+    bool shows_favourites;                   // in place of the folder
+    bool resumes;                            // it is on its way to the last folder
+    char noted[BF_SLOT_COUNT][BF_TEXT_SIZE]; // the choices that `places` has been told of
 } BfBrowser;
 
 typedef struct {
@@ -194,7 +201,7 @@ void bf_popup_open(BfEditor* editor, BfPopupKind kind, BfWidgetId owner);
 void bf_popup_close(BfEditor* editor);
 
 // Adds a key's character, as UTF-8, or takes one away for BF_KEY_BACK. False if nothing changed.
-bool bf_edit_typed(char text[BF_TYPED_SIZE], int key);
+bool bf_edit_typed(char* text, size_t size, int key);
 
 // The slot whose gain the parameter is, or BF_SLOT_COUNT.
 BfSlot bf_gain_slot(BfParameter parameter);

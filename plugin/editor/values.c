@@ -17,30 +17,31 @@ static const BfOption file_rates[] = {
     {192000, "192 kHz"}, {384000, "384 kHz"}, {0, NULL},
 };
 
-const BfOption* bf_options(BfParameter parameter, long* count)
+// While there is no file, or one has been refused, any layout may be the one that is needed.
+static bool is_offered(const BfEditor* editor, BfParameter parameter, float value)
 {
-    const BfParameterInfo* info = &bf_parameters[parameter];
-    const BfOption* options = parameter == BF_PARAM_FILE_RATE  ? file_rates
-                              : info->scale == BF_SCALE_CHOICE ? info->options
-                                                               : NULL;
-    for (*count = 0; options && options[*count].name;) {
-        ++*count;
-    }
-    return options;
+    const uint32_t layouts = editor->facts.layouts;
+    return parameter != BF_PARAM_LAYOUT || value == editor->values[parameter] || !layouts ||
+           editor->texts[BF_TEXT_ERROR][0] || layouts >> (unsigned)value & 1;
 }
 
-long bf_current_option(const BfEditor* editor, BfParameter parameter)
+BfOptions bf_options(const BfEditor* editor, BfParameter parameter)
 {
-    long count = 0;
-    const BfOption* options = bf_options(parameter, &count);
+    const BfParameterInfo* info = &bf_parameters[parameter];
+    const BfOption* option = parameter == BF_PARAM_FILE_RATE  ? file_rates
+                              : info->scale == BF_SCALE_CHOICE ? info->options
+                                                               : NULL;
     const float value = editor->values[parameter];
-    long nearest = 0;
-    for (long index = 1; index < count; index++) {
-        if (fabsf(options[index].value - value) < fabsf(options[nearest].value - value)) {
-            nearest = index;
+    BfOptions options = {0};
+    for (; option && option->name && options.count < BF_MOST_OPTIONS; option++) {
+        if (is_offered(editor, parameter, option->value)) {
+            options.at[options.count] = *option;
+            const bool is_nearer = fabsf(option->value - value) < fabsf(options.at[options.nearest].value - value);
+            options.nearest = is_nearer ? options.count : options.nearest;
+            options.count++;
         }
     }
-    return nearest;
+    return options;
 }
 
 float bf_resting_value(BfParameter parameter)
@@ -321,11 +322,10 @@ float bf_nudged_value(const BfEditor* editor, BfParameter parameter, int directi
 {
     const BfParameterInfo* info = &bf_parameters[parameter];
     double value = editor->values[parameter];
-    long count = 0;
-    const BfOption* options = bf_options(parameter, &count);
-    if (options) {
-        const long index = bf_current_option(editor, parameter) + direction;
-        return index >= 0 && index < count ? options[index].value : (float)value;
+    const BfOptions options = bf_options(editor, parameter);
+    if (options.count) {
+        const long index = options.nearest + direction;
+        return index >= 0 && index < options.count ? options.at[index].value : (float)value;
     }
     if (info->scale == BF_SCALE_TOGGLE) {
         return direction > 0 ? 1 : 0;

@@ -3,11 +3,16 @@
 
 #include "plugin/editor/state.h"
 
-// The choices of a menu or of segments, which end with a null name.
-const BfOption* bf_options(BfParameter parameter, long* count);
+#define BF_MOST_OPTIONS 16
 
-// The index of the option nearest to the parameter's value.
-long bf_current_option(const BfEditor* editor, BfParameter parameter);
+typedef struct {
+    long count;
+    long nearest; // to the parameter's value
+    BfOption at[BF_MOST_OPTIONS];
+} BfOptions;
+
+// The choices of a menu or of segments; none for another control.
+BfOptions bf_options(const BfEditor* editor, BfParameter parameter);
 
 // The parameter's value with its unit: "−6.0 dB", "Off", "True stereo".
 BfLabel bf_value_label(const BfEditor* editor, BfParameter parameter);

@@ -1,5 +1,8 @@
 // The lists that open over the window.
+#include "plugin/editor/address.h"
+#include "plugin/editor/browser.h"
 #include "plugin/editor/popup.h"
+#include "plugin/editor/recall.h"
 #include "plugin/editor/view_parts.h"
 
 #include <math.h>
@@ -72,35 +75,72 @@ static void draw_scrollbar(const BfCanvas* canvas, const BfPopupLayout* layout, 
     bf_fill_rounded(canvas, thumb, 3, BF_COLOR_FAINT);
 }
 
-static void draw_browser(const BfCanvas* canvas, const BfEditor* editor,
+static void draw_star(const BfCanvas* canvas, BfBox box, bool is_lit)
+{
+    for (int corner = 0; corner < 10; corner++) {
+        const double radius = corner % 2 ? 3.4 : 7.5;
+        cairo_line_to(canvas->cairo, bf_box_middle_x(box) + radius * sin(corner * M_PI / 5),
+                      bf_box_middle_y(box) + 0.5 - radius * cos(corner * M_PI / 5));
+    }
+    cairo_close_path(canvas->cairo);
+    if (is_lit) {
+        bf_set_color(canvas, BF_COLOR_ACCENT, 1);
+        cairo_fill_preserve(canvas->cairo);
+    }
+    bf_stroke(canvas, 1.2, is_lit ? BF_COLOR_ACCENT : BF_COLOR_LABEL, 1);
+}
+
+static void draw_heading(const BfCanvas* canvas, const BfEditor* editor,
                          const BfPopupLayout* layout)
 {
-    const BfListing* listing = bf_folder_listing(editor->browser.folder);
-    bf_draw_button(canvas, layout->up, "Up", false, !listing || strlen(listing->path) > 1);
+    const BfBrowser* browser = &editor->browser;
+    const BfListing* folder = bf_browser_folder(editor);
+    bf_draw_button(canvas, layout->up, "Up", false, !folder || strlen(folder->path) > 1);
     bf_draw_button(canvas, layout->home, "Home", false, true);
+    bf_draw_button(canvas, layout->favourites, NULL, false, true);
+    bf_draw_text(canvas, layout->favourites,
+                 bf_centered(11, browser->shows_favourites ? BF_COLOR_ACCENT : BF_COLOR_TEXT),
+                 "Favourites");
     bf_draw_cross(canvas, layout->close, BF_COLOR_LABEL);
     if (editor->has_dialog) {
         bf_draw_button(canvas, layout->dialog, "Host's dialog…", false, true);
     }
-    bf_draw_typed(canvas, layout->query, editor->browser.query,
-                  editor->browser.is_locating ? "Choose the missing file"
-                  : editor->browser.slot == BF_SLOT_SECOND
-                      ? "Second file: type to narrow, ↑ ↓ to listen"
-                      : "Type to narrow, ↑ ↓ to listen");
-    BfTextStyle style = {.size = 11, .color = BF_COLOR_LABEL};
-    bf_draw_text(canvas, layout->path, style, listing ? listing->path : "");
+    if (folder) {
+        bf_draw_button(canvas, layout->star, NULL, false, true);
+        draw_star(canvas, layout->star, bf_is_favourite(editor, folder->path));
+    }
+    bf_draw_text(canvas, layout->path, (BfTextStyle){.size = 11, .color = BF_COLOR_LABEL},
+                 folder                      ? folder->path
+                 : browser->shows_favourites ? "Your favourite folders"
+                                             : "");
+    bf_draw_typed(canvas, layout->query, browser->query,
+                  browser->is_locating ? "Choose the missing file, or paste its path"
+                  : browser->slot == BF_SLOT_SECOND
+                      ? "Second file: type words or a path, ↑ ↓ to listen"
+                      : "Type words to narrow or a path to go to, ↑ ↓ to listen");
     bf_fill_sharp(canvas, (BfBox){layout->frame.x, layout->rows.y - 5, layout->frame.width, 1},
                   BF_COLOR_HOVER, 1);
-    style.align = BF_ALIGN_CENTER;
-    if (listing && listing->failure && listing->count == 0) {
-        style.color = BF_COLOR_ERROR;
-        bf_draw_text(canvas, layout->rows, style,
+}
+
+// Says why there are no rows.
+static void draw_empty(const BfCanvas* canvas, const BfEditor* editor, BfBox box)
+{
+    const BfBrowser* browser = &editor->browser;
+    const BfListing* listing = bf_browser_listing(editor);
+    const BfTextStyle style = bf_centered(11, BF_COLOR_LABEL);
+    if (bf_is_address(browser->query) && !browser->sought) {
+        bf_draw_text(canvas, box, style, "Enter goes to this folder, or loads this file");
+    } else if (!listing || browser->sought) {
+        bf_draw_text(canvas, box, style, "Reading…");
+    } else if (listing->count) {
+        bf_draw_text(canvas, box, style, "No name holds that");
+    } else if (browser->shows_favourites) {
+        bf_draw_text(canvas, box, style, "None yet: click the star beside a folder's path");
+    } else if (listing->failure) {
+        bf_draw_text(canvas, box, bf_centered(11, BF_COLOR_ERROR),
                      bf_label("This folder cannot be read: %s", strerror(listing->failure)).text);
-    } else if (layout->count == 0) {
-        bf_draw_text(canvas, layout->rows, style,
-                     !listing         ? "Reading…"
-                     : listing->count ? "No name holds that"
-                                      : "No filters here");
+    } else {
+        bf_draw_text(canvas, box, style, "No filters here");
     }
 }
 
@@ -133,7 +173,10 @@ void bf_draw_popup(const BfCanvas* canvas, const BfEditor* editor)
     }
     draw_frame(canvas, layout.frame);
     if (popup->kind == BF_POPUP_FILES) {
-        draw_browser(canvas, editor, &layout);
+        draw_heading(canvas, editor, &layout);
+        if (layout.count == 0) {
+            draw_empty(canvas, editor, layout.rows);
+        }
     }
     BfBox row = layout.rows;
     row.height = layout.row_height;

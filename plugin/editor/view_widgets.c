@@ -123,19 +123,18 @@ static void draw_chip(const BfCanvas* canvas, const BfEditor* editor, const BfWi
 static void draw_segments(const BfCanvas* canvas, const BfEditor* editor, const BfWidget* widget,
                           bool is_hot)
 {
-    long count = 0;
-    const BfOption* options = bf_options(widget->parameter, &count);
+    const BfOptions options = bf_options(editor, widget->parameter);
     bf_fill_rounded(canvas, widget->box, BF_CORNER, BF_COLOR_WELL);
     BfBox segment = widget->box;
-    segment.width /= (double)count;
-    for (long index = 0; index < count; index++) {
-        const bool is_current = index == bf_current_option(editor, widget->parameter);
+    segment.width /= (double)options.count;
+    for (long index = 0; index < options.count; index++) {
+        const bool is_current = index == options.nearest;
         if (is_current) {
             bf_fill_rounded(canvas, bf_box_inset(segment, 2, 2), BF_CORNER - 1, BF_COLOR_HOVER);
         }
         bf_draw_text(canvas, segment,
                      bf_centered(11, is_current || is_hot ? BF_COLOR_TEXT : BF_COLOR_LABEL),
-                     options[index].name);
+                     options.at[index].name);
         segment.x += segment.width;
     }
 }

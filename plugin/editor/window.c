@@ -16,6 +16,7 @@
 #define MOST_SCALE 4.0
 #define PLAIN_DPI 96.0
 #define UNICODE_SYMBOLS 0x1000000UL
+#define CONTROL_V 0x16
 #define EVENT_MASK                                                                                 \
     (ExposureMask | StructureNotifyMask | PointerMotionMask | ButtonPressMask |                    \
      ButtonReleaseMask | LeaveWindowMask | FocusChangeMask)
@@ -349,6 +350,16 @@ static int key_of(XKeyEvent* event)
     return ascii >= ' ' && ascii <= '~' ? ascii : 0;
 }
 
+// The key's first symbol counts too, for a second layout that has no Latin letters.
+static bool is_paste(XKeyEvent* event)
+{
+    char ascii = 0;
+    XLookupString(event, &ascii, 1, NULL, NULL);
+    const KeySym first = XLookupKeysym(event, 0);
+    return ascii == CONTROL_V || (first == XK_v && event->state & ControlMask) ||
+           (first == XK_Insert && event->state & ShiftMask);
+}
+
 // Of a run of moves only the last matters, and each would cost the plugin a new filter.
 static bool is_superseded(Display* display, const XMotionEvent* motion)
 {
@@ -396,6 +407,10 @@ static bool translate(BfWindow* window, XEvent* native, BfEvent* event)
         }
         return read_button(window, &native->xbutton, event);
     case KeyPress:
+        if (is_paste(&native->xkey)) {
+            bf_drop_ask_clipboard(&window->drop, native->xkey.time);
+            return false;
+        }
         *event = (BfEvent){.kind = BF_EVENT_KEY, .key = key_of(&native->xkey)};
         return event->key != 0;
     default:

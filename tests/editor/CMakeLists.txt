@@ -6,6 +6,7 @@ if(TARGET binfold_ui AND TARGET binfold_lv2_host)
   pkg_check_modules(XTEST REQUIRED IMPORTED_TARGET xtst)
   binfold_add_suite(editor
     SOURCES choices.c controls.c edits.c files.c life.c pixels.c rig.c server.c view.c
+      addresses.c places.c
     LIBRARIES binfold_editor binfold_lv2_host PkgConfig::XTEST)
   add_dependencies(test_editor binfold_ui binfold_lv2)
   set_tests_properties(editor PROPERTIES COST 100) # among the longest, which start first

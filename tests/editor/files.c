@@ -11,12 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void click_row(Pane* pane, int row)
-{
-    pointer_click(pane, bf_box_middle_x(BROWSER_ROW),
-                  bf_box_middle_y(BROWSER_ROW) + row * BROWSER_ROW.height);
-}
-
 START_TEST(the_browser_goes_from_home_to_a_file)
 {
     Rig* rig = rig_open(BF_URI_STEREO);
@@ -56,7 +50,7 @@ START_TEST(the_browser_leads_to_the_hosts_dialog_where_there_is_one)
     Pane* pane = pane_open(rig, (PaneOptions){.request = (RequestKind)_i});
     rig_load(rig, "a.wav");
     browser_open(pane, BF_WIDGET_OPEN);
-    pointer_click(pane, 400, 108);
+    pointer_click(pane, 360, 78);
     rig_settle(rig);
     ck_assert_uint_eq(pane->requests, _i >= REQUEST_REFUSED);
     ck_assert(pane_has_popup(pane) == (_i != REQUEST_GRANTED));
@@ -79,14 +73,14 @@ START_TEST(a_long_folder_scrolls_by_wheel_bar_and_key)
     Pane* pane = pane_open(rig, (PaneOptions){0});
     rig_load(rig, "0");
     browser_open(pane, BF_WIDGET_NAME);
-    click_row(pane, 0);
+    browser_click_row(pane, 0);
     pointer_wheel(pane, -4);
-    click_row(pane, 1);
+    browser_click_row(pane, 1);
     rig_until(rig, rig_plays(rig, "13"));
     key_press(pane, XK_Page_Down);
-    rig_until(rig, rig_plays(rig, "32"));
+    rig_until(rig, rig_plays(rig, "31"));
     pointer_drag(pane, 440, 200, 0, 400);
-    click_row(pane, 17);
+    browser_click_row(pane, 16);
     rig_until(rig, rig_plays(rig, "299"));
     key_press(pane, XK_z);
     key_press(pane, XK_Return);
@@ -159,10 +153,10 @@ static void tell(const Pane* pane, Window source, const char* type, Atom offer)
     XSendEvent(pane->rig->display, proxy_of(pane->rig, pane->frame), False, 0, &event);
 }
 
-static XEvent await_event(Rig* rig, int type)
+static XEvent await_message(Rig* rig)
 {
     XEvent event;
-    rig_until(rig, XCheckTypedEvent(rig->display, type, &event));
+    rig_until(rig, XCheckTypedEvent(rig->display, ClientMessage, &event));
     return event;
 }
 
@@ -178,22 +172,14 @@ static bool drop(Pane* pane, const char* type, const char* list, BfBox place)
     tell(pane, source, "XdndEnter", atom_of(rig, type));
     tell(pane, source, "XdndPosition",
          (Atom)bf_box_middle_x(place) << 16 | (Atom)bf_box_middle_y(place));
-    XEvent answer = await_event(rig, ClientMessage);
+    XEvent answer = await_message(rig);
     ck_assert(answer.xclient.message_type == atom_of(rig, "XdndStatus") &&
               (Window)answer.xclient.data.l[0] == pane->frame);
     tell(pane, source, "XdndDrop", None);
     if (answer.xclient.data.l[1] & 1) {
-        const XSelectionRequestEvent request = await_event(rig, SelectionRequest).xselectionrequest;
-        XChangeProperty(display, request.requestor, request.property, request.target, 8,
-                        PropModeReplace, (const unsigned char*)list, (int)strlen(list));
-        XEvent ready = {.xselection = {.type = SelectionNotify,
-                                       .requestor = request.requestor,
-                                       .selection = request.selection,
-                                       .target = request.target,
-                                       .property = request.property}};
-        XSendEvent(display, request.requestor, False, 0, &ready);
+        ck_assert(selection_answer(rig, type, list));
     }
-    answer = await_event(rig, ClientMessage);
+    answer = await_message(rig);
     ck_assert(answer.xclient.message_type == atom_of(rig, "XdndFinished"));
     XDestroyWindow(display, source);
     return answer.xclient.data.l[1] & 1;

@@ -2,6 +2,7 @@
 
 #include "tests/editor/pixels.h"
 
+#include <X11/XKBlib.h>
 #include <X11/Xutil.h>
 #include <X11/extensions/XTest.h>
 #include <X11/keysym.h>
@@ -339,8 +340,52 @@ void key_press(Pane* pane, KeySym key)
 void key_type(Pane* pane, const char* ascii)
 {
     for (; *ascii; ascii++) {
-        key_press(pane, (KeySym)*ascii);
+        Display* display = pane->rig->display;
+        const KeySym key = (KeySym)*ascii;
+        const bool is_shifted =
+            XkbKeycodeToKeysym(display, XKeysymToKeycode(display, key), 0, 0) != key;
+        if (is_shifted) {
+            key_hold(pane, XK_Shift_L, true);
+        }
+        key_press(pane, key);
+        if (is_shifted) {
+            key_hold(pane, XK_Shift_L, false);
+        }
     }
+}
+
+bool selection_answer(Rig* rig, const char* type, const char* text)
+{
+    XEvent event;
+    rig_until(rig, XCheckTypedEvent(rig->display, SelectionRequest, &event));
+    const XSelectionRequestEvent request = event.xselectionrequest;
+    const bool is_offered = request.target == XInternAtom(rig->display, type, False);
+    if (is_offered) {
+        XChangeProperty(rig->display, request.requestor, request.property, request.target, 8,
+                        PropModeReplace, (const unsigned char*)text, (int)strlen(text));
+    }
+    XEvent ready = {.xselection = {.type = SelectionNotify,
+                                   .requestor = request.requestor,
+                                   .selection = request.selection,
+                                   .target = request.target,
+                                   .property = is_offered ? request.property : None}};
+    XSendEvent(rig->display, request.requestor, False, 0, &ready);
+    return is_offered;
+}
+
+void key_paste(Pane* pane, const char* type, const char* text)
+{
+    Rig* rig = pane->rig;
+    XSetSelectionOwner(rig->display, XInternAtom(rig->display, "CLIPBOARD", False), pane->frame,
+                       CurrentTime);
+    key_hold(pane, XK_Control_L, true);
+    key_press(pane, XK_v);
+    key_hold(pane, XK_Control_L, false);
+    // The editor asks for text, and then for files.
+    if (!selection_answer(rig, type, text)) {
+        selection_answer(rig, type, text);
+    }
+    rig_turn(rig);
 }
 
 void widget_type(Pane* pane, BfWidgetId widget, const char* ascii)
@@ -369,6 +414,12 @@ void browser_open(Pane* pane, BfWidgetId button)
 {
     widget_click(pane, button);
     browser_await_rows(pane);
+}
+
+void browser_click_row(Pane* pane, int row)
+{
+    pointer_click(pane, bf_box_middle_x(BROWSER_ROW),
+                  bf_box_middle_y(BROWSER_ROW) + row * BROWSER_ROW.height);
 }
 
 bool pane_has_popup(const Pane* pane)

@@ -11,11 +11,13 @@
 
 #define RIG_MAX_PANES 2U
 
+void add_address_tests(TCase* tests);
 void add_choice_tests(TCase* tests);
 void add_edit_tests(TCase* tests);
 void add_control_tests(TCase* tests);
 void add_file_tests(TCase* tests);
 void add_life_tests(TCase* tests);
+void add_place_tests(TCase* tests);
 void add_view_tests(TCase* tests);
 
 typedef enum {
@@ -116,7 +118,16 @@ void browser_open(Pane* pane, BfWidgetId button);
 void browser_await_rows(Pane* pane);
 
 // Of the first row; the others follow it.
-#define BROWSER_ROW ((BfBox){22, 134, 410, 24})
+#define BROWSER_ROW ((BfBox){22, 158, 410, 24})
+
+void browser_click_row(Pane* pane, int row);
+
+// Acts as the owner of a selection: waits for a request, and refuses it unless it is for `type`.
+// True if it gave the text.
+bool selection_answer(Rig* rig, const char* type, const char* text);
+
+// Offers the text as the clipboard, and presses Ctrl+V.
+void key_paste(Pane* pane, const char* type, const char* text);
 
 // The editor listens to keys exactly while a list is open or a value is being typed.
 bool pane_has_popup(const Pane* pane);

@@ -18,7 +18,10 @@ binfold_add_suite(lv2
   LIBRARIES binfold_lv2_host)
 add_dependencies(test_lv2 binfold)
 binfold_add_pytest(lv2_tools test_tools.py)
-binfold_add_pytest(lv2_ardour test_ardour.py)
+binfold_add_pytest(lv2_ardour test_ardour.py ENVIRONMENT "PYTEST_ADDOPTS=-k 'not opencl'")
+# A device is planned for by what it measured when it started, so no other test may starve it then.
+binfold_add_pytest(lv2_ardour_device test_ardour.py ENVIRONMENT "PYTEST_ADDOPTS=-k opencl")
+set_tests_properties(lv2_ardour_device PROPERTIES RUN_SERIAL true)
 binfold_add_pytest(lv2_jalv test_jalv.py ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/jack)
 set_tests_properties(lv2_jalv PROPERTIES RESOURCE_LOCK jackd)
 

@@ -60,11 +60,14 @@ assert(not insert:isnil(), "the plugin is gone")
 -- Ardour counts the control ports alone, so without the two for messages.
 local function port(index) return (ARDOUR.LuaAPI.get_processor_param(insert, index - 2)) end
 local BACKEND, LATENCY, DEVICE_SHARE = 17, 20, 25
+local share
 for _ = 1, 1500 do
   sleep(0.1)
-  if port(BACKEND) ~= 2 or port(DEVICE_SHARE) > 0 then break end
+  share = port(DEVICE_SHARE)
+  if port(BACKEND) ~= 2 or share > 0 then break end
 end
-print("OUTPUTS", port(LATENCY), port(DEVICE_SHARE))
+print("OUTPUTS", port(LATENCY), share)
+for index = LATENCY + 1, DEVICE_SHARE + 3 do print("port", index, port(index)) end
 """
 
 AUTOMATE = """

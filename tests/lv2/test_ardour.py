@@ -163,7 +163,7 @@ def test_an_export_on_opencl_is_exact_and_the_kernels_did_the_work(project, late
     reported, share = project.reopen_and_save()
     print(f"{share:.0f}% of the taps on the device")
     assert reported == latency
-    assert share == 100 if latency else 0 < share < 100
+    assert share == 100 if latency else 0 < share < 100, project.log.read_text()
 
     trace = project.home / f"trace-{latency}"
     assert_exact(project.export(POCL_TRACING="text", POCL_TRACING_OPT=str(trace)))

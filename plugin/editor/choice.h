@@ -1,2 +1,0 @@
-#pragma once
-#include "plugin/editor/link.h"
