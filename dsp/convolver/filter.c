@@ -315,8 +315,8 @@ static BfStatus shape(BinfoldFilter* shaped, BfError* error)
     BfShaping shaping = bf_shaping_of(&shaped->values);
     BfShapingContext context = {plain->is_shaped ? NULL : loaded->second,
                                 .source_rate = bf_source_rate(loaded) ? bf_source_rate(loaded)
-                                                                      : loaded->met_rates[0]};
-    bf_bias_levels(plain, &shaped->values, &context);
+                                                                      : loaded->met_rates[0],
+                                .match_bias_db = bf_match_bias(plain, &shaped->values)};
     if (!context.second && bf_shapes_nothing(&shaped->values)) {
         shaped->response = plain->response;
         shaped->shaped.reach = bf_response_sounding_length(plain->response);

@@ -36,15 +36,15 @@ static const BfResponse* second_of(const BinfoldFilter* plain)
     return plain->is_shaped ? NULL : plain->reading.loaded->second;
 }
 
-void bf_bias_levels(const BinfoldFilter* plain, const BinfoldValues* values,
-                    BfShapingContext* context)
+static double front_lu(const BinfoldFilter* plain)
 {
-    const BfScene* scene = plain->reading.loaded->scene;
-    context->energy_bias_db = scene ? scene->front_energy_db : 0;
-    context->loudness_bias_db = scene ? scene->front_loudness_db : 0;
-    if (VALUE(MATCH) > 0 && VALUE(SUM_INPUTS) == 0 && !plain->reading.counts_all_inputs) {
-        context->loudness_bias_db += used_inputs_db(plain->response, second_of(plain));
-    }
+    return plain->reading.loaded->scene ? plain->reading.loaded->scene->front_lu : 0;
+}
+
+double bf_match_bias(const BinfoldFilter* plain, const BinfoldValues* values)
+{
+    const bool counts_all = VALUE(SUM_INPUTS) > 0 || plain->reading.counts_all_inputs;
+    return front_lu(plain) + (counts_all ? 0 : used_inputs_db(plain->response, second_of(plain)));
 }
 
 // Forgets a gain that was chosen for a file of another loudness.
@@ -54,11 +54,10 @@ static BfStatus measure(BinfoldFilter* plain, size_t file, BfError* error)
         return BF_OK;
     }
     const BfResponse* response = file ? second_of(plain) : plain->response;
-    const BfScene* scene = plain->reading.loaded->scene;
     double lu = 0;
     BF_TRY(bf_response_loudness(response, true, &lu, error));
     if (lu > BF_SILENCE_DB) {
-        lu += used_inputs_db(response, NULL) + (scene ? scene->front_loudness_db : 0);
+        lu += used_inputs_db(response, NULL) + front_lu(plain);
     }
     BinfoldKept* kept = &plain->kept[file];
     kept->has_gain &= fabs(lu - kept->loudness_lu) <= SAME_LU && isfinite(kept->gain_db);

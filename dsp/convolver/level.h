@@ -7,7 +7,5 @@
 // The parent chooses each gain once, when it is first asked.
 BfStatus bf_settle_gains(BinfoldFilter* shaped, BfError* error);
 
-// Sets the biases, so that Match counts only the inputs that the files use, and so that neither it
-// nor Normalize depends on the head.
-void bf_bias_levels(const BinfoldFilter* plain, const BinfoldValues* values,
-                    BfShapingContext* context);
+// So that Match counts only the inputs that the files use, and does not depend on the head.
+double bf_match_bias(const BinfoldFilter* plain, const BinfoldValues* values);

@@ -127,6 +127,7 @@ void bf_delay_page_in(BfDelay* delay)
 void bf_delay_set(BfDelay* delay, double ms)
 {
     delay->wanted = (uint32_t)bf_ms_to_frames(bf_clamp(ms, 0, BF_MAX_DELAY_MS), delay->rate);
+    delay->written = bf_delay_is_off(delay) ? 0 : delay->written;
 }
 
 void bf_delay_reset(BfDelay* delay)

@@ -16,11 +16,11 @@
 // How a second filter joins the first. Without one, none of this counts.
 typedef struct {
     double blend_percent; // its share; the first has the rest
-    double gain_db;
     double pan;
     double delay_ms; // if negative, the first is delayed
     bool is_inverted;
     bool is_aligned; // finds a delay and a polarity, to which those above are added
+    double gain_db;
 } BfSecond;
 
 // All zeros changes nothing. The values are within the ranges of their parameters.
@@ -59,9 +59,7 @@ typedef struct {
     // Null, or where a cache is kept between calls on equal responses. It starts as null, and the
     // caller frees it. The taps are the same with it as without.
     BfShapingCache** cache;
-    // What Match and Normalize add to the levels that they measure.
-    double loudness_bias_db;
-    double energy_bias_db;
+    double match_bias_db; // is added to the loudness that Match measures
 } BfShapingContext;
 
 // What shaping found.

@@ -265,9 +265,9 @@ static BfStatus cut(BfResponse* response, const BfShaping* shaping, BfError* err
 }
 
 // A silent filter has no gain that would do, and is left as it is.
-static double normalize(BfResponse* response, double bias_db)
+static double normalize(BfResponse* response)
 {
-    const double energy = bf_response_energy(response) * pow(10, bias_db / 10);
+    const double energy = bf_response_energy(response);
     const double gain = energy > 0 ? 1 / sqrt(energy) : 1;
     bf_scale_firs(response, gain);
     return gain;
@@ -299,7 +299,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
     }
     BfStatus status = arrange(response, shaping, context, shaped, error);
     if (status == BF_OK && shaping->match) {
-        status = match(response, context->loudness_bias_db, &shaped->match_gain, error);
+        status = match(response, context->match_bias_db, &shaped->match_gain, error);
     }
     const double uncut = bf_response_length(response);
     if (status == BF_OK) {
@@ -309,7 +309,7 @@ BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
         status = bf_delay_firs(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
     }
     if (status == BF_OK && shaping->normalize && !shaping->match) {
-        shaped->normalize_gain = normalize(response, context->energy_bias_db);
+        shaped->normalize_gain = normalize(response);
     }
     if (status == BF_OK) {
         status = apply_tone(response, &shaping->tone, error);

@@ -22,11 +22,9 @@ typedef struct {
     BfRig rig;
     BfHead head; // as it was loaded
     bool turns;  // else the response holds only what that head needs
-    // How much louder it is for a head that faces the front than for `head`: in loudness, and in
-    // the louder ear's energy. A level is set for the front, so that it does not depend on the
-    // head.
-    double front_loudness_db;
-    double front_energy_db;
+    // How much louder it is for a head that faces the front than for `head`. Levels are set for the
+    // front, so that they do not depend on the head.
+    double front_lu;
     uint32_t count; // of bearings; 0 if the filters came as harmonics
     uint32_t emitters;
     uint32_t emitter_of[BF_MAX_SPEAKERS];

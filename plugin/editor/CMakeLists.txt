@@ -6,7 +6,7 @@ endif()
 
 add_library(binfold_editor STATIC
   address.c browser.c drop.c folder.c handles.c input.c layout.c link.c places.c popup.c query.c
-  recall.c state.c store.c values.c view.c
+  recall.c receive.c state.c store.c values.c view.c
   view_buttons.c view_popup.c view_status.c view_widgets.c window.c)
 target_link_libraries(binfold_editor PUBLIC binfold_picture binfold_protocol PkgConfig::X11)
 

@@ -147,6 +147,8 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
         editor->history.late_time = parameter == BF_PARAM_WET ? 0 : editor->history.late_time;
         note_value(editor, parameter, value);
         bf_show_value(editor, parameter, value);
+        const float floor = bf_parameters[parameter].floor;
+        value = floor > 0 ? fmaxf(value, floor) : value;
         editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
                            sizeof value, 0, &value);
     }

@@ -10,5 +10,7 @@ if(TARGET binfold_ui AND TARGET binfold_lv2_host)
     LIBRARIES binfold_editor binfold_lv2_host PkgConfig::XTEST)
   add_dependencies(test_editor binfold_ui binfold_lv2)
   set_tests_properties(editor PROPERTIES COST 100) # among the longest, which start first
+  binfold_add_suite(walk SLOW SOURCES test_walk.c LIBRARIES binfold_editor binfold_lv2_host)
+  add_dependencies(test_walk binfold_lv2)
   binfold_add_pytest(editor_module test_module.py)
 endif()

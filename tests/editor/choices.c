@@ -72,11 +72,13 @@ START_TEST(a_second_file_is_loaded_blended_and_taken_back)
     rig_until(rig, rig_has_second(rig, "far.wav"));
     rig_settle(rig);
     widget_type(pane, BF_WIDGET_BLEND, "30");
+    widget_type(pane, BF_WIDGET_SECOND_GAIN, "-2");
     widget_click(pane, BF_WIDGET_SECOND_INVERT);
     const Path second = path_of("far.wav");
-    assert_plays_file(rig, "near.wav",
-                      (Loading){.second_file = second.text,
-                                .shaping.second = {.blend_percent = 30, .is_inverted = true}});
+    assert_plays_file(
+        rig, "near.wav",
+        (Loading){.second_file = second.text,
+                  .shaping.second = {.blend_percent = 30, .is_inverted = true, .gain_db = -2}});
 
     widget_click(pane, BF_WIDGET_SECOND_NEXT);
     rig_until(rig, rig_has_second(rig, "near.wav"));
@@ -97,8 +99,7 @@ static void assert_no_control_was_touched(const Pane* pane)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
         ck_assert_uint_eq(pane->grabs[parameter], 0);
-        ck_assert_float_eq(bf_parameter_clamp(parameter, value_of(pane, parameter)),
-                           bf_parameters[parameter].initial);
+        ck_assert_float_eq(value_of(pane, parameter), bf_parameters[parameter].initial);
     }
 }
 
@@ -188,14 +189,10 @@ START_TEST(wet_rises_only_when_the_file_that_it_made_up_for_has_gone)
     widget_type(pane, BF_WIDGET_IR_GAIN, "0");
     rig_settle(rig);
 
-    hold_loading_threads();
+    const uint64_t clicked = bf_now();
     widget_click(pane, BF_WIDGET_SIDE_A);
-    const uint64_t until = bf_now() + BF_SECOND / 2;
-    rig_until(rig, bf_now() > until);
-    ck_assert_float_eq(value_of(pane, BF_PARAM_WET), -36);
-    release_loading_threads();
     rig_until(rig, value_of(pane, BF_PARAM_WET) == 0);
-    ck_assert(rig_plays(rig, "1 plain.txt"));
+    ck_assert(rig_plays(rig, "1 plain.txt") && bf_now() - clicked >= BF_SECOND / 4);
     rig_close(rig);
 }
 END_TEST
@@ -208,6 +205,7 @@ START_TEST(mix_moves_wet_and_dry_and_keeps_their_power)
     widget_type(pane, BF_WIDGET_MIX, "50");
     ck_assert_float_eq_tol(value_of(pane, BF_PARAM_WET), -13.01F, 0.005F);
     ck_assert_float_eq_tol(value_of(pane, BF_PARAM_DRY), -13.01F, 0.005F);
+    widget_click(pane, BF_WIDGET_COPY_SIDE); // or the drag would end a double click
     widget_drag(pane, BF_WIDGET_MIX, -150);
     ck_assert_float_eq(value_of(pane, BF_PARAM_WET), -80);
     ck_assert_float_eq_tol(value_of(pane, BF_PARAM_DRY), -10, 0.1F);

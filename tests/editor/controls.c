@@ -80,7 +80,10 @@ START_TEST(each_knob_takes_drag_fine_drag_wheel_and_reset)
     ck_assert_float_eq(value_of(pane, parameter), dragged);
     ck_assert_uint_eq(pane->grabs[parameter], pane->releases[parameter]);
     for (BfParameter other = BF_FIRST_INPUT; other < BF_FIRST_OUTPUT; other++) {
-        ck_assert(other == parameter || value_of(pane, other) == bf_parameters[other].initial);
+        const bool is_softened = other == BF_PARAM_SLOPE &&
+                                 (parameter == BF_PARAM_LOWCUT || parameter == BF_PARAM_HIGHCUT);
+        ck_assert(other == parameter || is_softened ||
+                  value_of(pane, other) == bf_parameters[other].initial);
     }
     rig_close(pane->rig);
 }
@@ -192,7 +195,7 @@ END_TEST
 START_TEST(every_input_port_has_a_control)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
-        bool has_control = parameter == BF_PARAM_FREEWHEEL;
+        bool has_control = parameter == BF_PARAM_FREEWHEEL || parameter == BF_PARAM_BUILT_IN;
         for (BfWidgetId widget = 0; widget < BF_FIRST_HANDLE; widget++) {
             has_control |= bf_widgets[widget].parameter == parameter;
         }

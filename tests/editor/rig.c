@@ -56,7 +56,8 @@ static void write_port(LV2UI_Controller controller, uint32_t port, uint32_t size
         float* value = &host->controls[parameter];
         ck_assert_uint_eq(size, sizeof *value);
         *value = *(const float*)buffer;
-        ck_assert_float_eq(*value, bf_parameter_clamp(parameter, *value));
+        ck_assert(*value == bf_parameter_clamp(parameter, *value) ||
+                  *value == bf_parameters[parameter].floor);
     } else {
         ck_assert(port == BF_INDEX_CONTROL && format == host->protocol.event_transfer);
         ck_assert_uint_eq(size, lv2_atom_total_size(buffer));
@@ -255,7 +256,8 @@ bool rig_has_second(const Rig* rig, const char* name)
 
 float value_of(const Pane* pane, BfParameter parameter)
 {
-    return pane->rig->host->controls[parameter];
+    const float value = pane->rig->host->controls[parameter];
+    return value == bf_parameters[parameter].floor ? 0 : value;
 }
 
 void write_filters(const Rig* rig, const char* const* names)

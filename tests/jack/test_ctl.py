@@ -73,7 +73,7 @@ def test_names_are_taken_as_they_are_and_paths_from_the_sender(server, half, tmp
 
 def test_each_output_has_a_gain_a_mute_a_polarity_and_a_delay(server, tmp_path):
     gains = write_filter(tmp_path / "gains.wav", [[4, 1]])
-    with Client(server, "--ir", gains), Probe(server) as probe:
+    with Client(server, "--ir", gains, "--ir-gain", "0"), Probe(server) as probe:
         before = [4, 1]
         probe.expect_move(before, before)
         left, right = status_of(server)["output_ports"]

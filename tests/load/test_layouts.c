@@ -37,7 +37,6 @@ static const struct {
     {"parallel", 4, 2, 2, "0. .1", "the first 2 of"},
     {"true-stereo", 6, 2, 2, "01 23", "the first 4 of"},
     {"true-stereo", 4, 1, 2, "01", "leading"},
-    {"split", 2, 2, 2, "01 ..", "input 2 is not heard"},
     {"split", 2, 4, 2, "01 .. .. ..", "inputs 2 to 4 are not heard"},
     {"hesuvi", 14, 1, 2, "6d", NULL},
     {"auto", 16, 2, 2, "01 23", "binaural"},

@@ -60,8 +60,9 @@ START_TEST(a_control_gives_what_its_option_gives)
     char command[1024];
     snprintf(command, sizeof command,
              "'" BF_BUILD_DIR
-             "/bin/binfold' render in.wav out.wav --ir a.wav --no-tail --quiet --backend cpu %s",
-             meanings[_i].options);
+             "/bin/binfold' render in.wav out.wav --ir a.wav --no-tail --quiet --backend cpu %s%s",
+             meanings[_i].options,
+             strstr(meanings[_i].options, "b.wav") ? " --second-gain auto" : "");
     ck_assert_int_eq(system(command), 0); // NOLINT(cert-env33-c)
     Signal rendered = read_sound("out.wav");
 

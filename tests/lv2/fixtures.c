@@ -116,6 +116,11 @@ void choose_file(Host* host, const char* name)
     host_reactivate(host);
 }
 
+void send_as_it_is(Host* host, BfText text, const char* name)
+{
+    host_send_choice(host, text, path_of(name).text, &(BfFileSettings){.gain_kind = BF_GAIN_FIXED});
+}
+
 void write_project(const char* folder, const BfVariant* variant, const char* name)
 {
     Host* host = host_open(variant->uri, HOST_EXPORTING);
@@ -147,6 +152,45 @@ double play_noise(Host* host, const BfResponse* response, uint32_t latency, size
     signal_free(&output);
     signal_free(&input);
     return residual;
+}
+
+// ITU-R BS.1770's shelf and high-pass, as the analogue filters that they stand for.
+static double k_weight(double hz)
+{
+    const double shelf = pow(hz / 1682, 4);
+    const double low = pow(hz / 38.1, 2);
+    return (1 + 2.51 * shelf) / (1 + shelf) * pow(low / (1 + low), 2);
+}
+
+Signal weighted_pink(uint32_t channels)
+{
+    Random random = random_new(0);
+    Signal pink = signal_silent(channels, PINK_PERIOD);
+    double wave[PINK_PERIOD];
+    for (uint32_t n = 0; n < PINK_PERIOD; ++n) {
+        wave[n] = sin(2 * M_PI * n / PINK_PERIOD);
+    }
+    for (uint32_t c = 0; c < channels && c < 2; ++c) {
+        for (uint32_t line = 2; line <= 2000; ++line) {
+            const double size = sqrt(k_weight(10.0 * line) / line) / 20;
+            const uint32_t phase = random_below(&random, PINK_PERIOD);
+            for (uint32_t n = 0; n < PINK_PERIOD; ++n) {
+                pink.data[c][n] += (float)(size * wave[(line * n + phase) % PINK_PERIOD]);
+            }
+        }
+    }
+    return pink;
+}
+
+double power_db(const Signal* signal, size_t first, size_t frames)
+{
+    double energy = 0;
+    for (uint32_t c = 0; c < signal->channels; ++c) {
+        for (size_t n = first; n < first + frames; ++n) {
+            energy += (double)signal->data[c][n] * signal->data[c][n];
+        }
+    }
+    return 10 * log10(energy / (double)frames + 1e-30);
 }
 
 float peak_for_noise(Host* host)

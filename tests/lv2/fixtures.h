@@ -44,9 +44,21 @@ BfLoaded* load_for(const Host* host, const char* name, Loading request);
 // Chooses the file by message, waits for it, and forgets the past.
 void choose_file(Host* host, const char* name);
 
+// Chooses it with a gain of 0 dB, for the next call.
+void send_as_it_is(Host* host, BfText text, const char* name);
+
 // The residual in dB of `frames` of noise, in place and in random calls, against `response` delayed
 // by `latency`. The plugin must have no tail to ring out.
 double play_noise(Host* host, const BfResponse* response, uint32_t latency, size_t frames);
+
+#define PINK_PERIOD (HOST_RATE / 10)
+
+// One period of pink noise on the first two channels, weighted as loudness is. The
+// power of what a filter makes of it is therefore a loudness.
+Signal weighted_pink(uint32_t channels);
+
+// Over all channels, in dB.
+double power_db(const Signal* signal, size_t first, size_t frames);
 
 // The largest output sample for a tenth of a second of noise.
 float peak_for_noise(Host* host);

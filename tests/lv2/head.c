@@ -49,7 +49,7 @@ static Host* open_on_circle(HostKind kind)
 {
     Host* host = host_open(BF_URI_BINAURAL, kind);
     host->controls[BF_PARAM_SPEAKERS] = CHOICE_5_1;
-    host->controls[BF_PARAM_LAYOUT] = bf_parameters[BF_PARAM_LAYOUT].maximum;
+    host->controls[BF_PARAM_LAYOUT] = BF_LAYOUT_CIRCLE;
     choose_file(host, "circle.wav");
     return host;
 }
@@ -118,7 +118,7 @@ START_TEST(ambisonics_turns_with_the_head)
     Host* host = host_open(BF_URI_BINAURAL, HOST_EXPORTING);
     host->controls[BF_PARAM_SPEAKERS] = CHOICE_FIRST_ORDER;
     host->controls[BF_PARAM_YAW] = 90;
-    choose_file(host, "harmonics.wav");
+    send_as_it_is(host, BF_TEXT_IR, "harmonics.wav");
     static const uint32_t heard_as[] = {0, 3, 2, 1}; // of W Y Z X
     BfResponse* response = empty_response(16, 2);
     for (uint32_t p = 0; p < 8; ++p) {

@@ -387,14 +387,12 @@ void host_save(Host* host, const char* folder)
     lilv_state_free(state);
 }
 
-// On stage the audio thread is reading the ports, so a live restore leaves them alone.
-static void apply(Host* host, LilvState* state, bool is_live)
+static void apply(Host* host, LilvState* state, bool is_live, LilvSetPortValueFunc set)
 {
     ck_assert_ptr_nonnull(state);
     const LV2_Feature* live[] = {&(LV2_Feature){LV2_WORKER__schedule, &(LV2_Worker_Schedule){0}},
                                  NULL};
-    lilv_state_restore(state, host->instance, is_live ? NULL : set_port, host, 0,
-                       is_live ? live : NULL);
+    lilv_state_restore(state, host->instance, set, host, 0, is_live ? live : NULL);
     lilv_state_free(state);
 }
 
@@ -405,11 +403,12 @@ void host_restore(Host* host, const char* folder, bool is_live)
     pthread_mutex_lock(&turtle);
     LilvState* state = lilv_state_new_from_file(host->world, &host->map, NULL, path);
     pthread_mutex_unlock(&turtle);
-    apply(host, state, is_live);
+    // On stage the audio thread is reading the ports, so a live restore leaves them alone.
+    apply(host, state, is_live, is_live ? NULL : set_port);
 }
 
-void host_load_preset(Host* host, const LilvNode* preset)
+void host_load_preset(Host* host, const LilvNode* preset, bool is_live)
 {
     lilv_world_load_resource(host->world, preset);
-    apply(host, lilv_state_new_from_world(host->world, &host->map, preset), false);
+    apply(host, lilv_state_new_from_world(host->world, &host->map, preset), is_live, set_port);
 }

@@ -113,4 +113,5 @@ void host_save(Host* host, const char* folder);
 // From `folder`/state.ttl. `is_live` passes the worker, as hosts do for a preset on stage.
 void host_restore(Host* host, const char* folder, bool is_live);
 
-void host_load_preset(Host* host, const LilvNode* preset);
+// With its ports, so no other thread may be running the plugin.
+void host_load_preset(Host* host, const LilvNode* preset, bool is_live);

@@ -16,17 +16,17 @@ static const char* const released[][2] = {
     {"urn:binfold:mono",
      "29:in_1 30:out_1 31:match 32:slope 33:low_shelf 34:low_shelf_hz 35:high_shelf "
      "36:high_shelf_hz 37:decay 38:high_decay 39:stretch 40:fade_in 41:reverse 42:trim_onset "
-     "43:minimum_phase 44:blend 45:second_invert 46:second_delay 47:align "},
+     "43:minimum_phase 44:blend 45:second_invert 46:second_delay 47:align 48:built_in "},
     {"urn:binfold:mono-to-stereo",
      "29:in_1 30:out_1 31:out_2 32:match 33:slope 34:low_shelf 35:low_shelf_hz 36:high_shelf "
      "37:high_shelf_hz 38:width 39:decay 40:high_decay 41:stretch 42:fade_in 43:reverse "
      "44:trim_onset 45:minimum_phase 46:whole_set 47:blend 48:pan 49:second_pan 50:second_invert "
-     "51:second_delay 52:align "},
+     "51:second_delay 52:align 53:built_in "},
     {"urn:binfold:stereo",
      "29:in_1 30:in_2 31:out_1 32:out_2 33:match 34:slope 35:low_shelf 36:low_shelf_hz "
      "37:high_shelf 38:high_shelf_hz 39:width 40:decay 41:high_decay 42:stretch 43:fade_in "
      "44:reverse 45:trim_onset 46:minimum_phase 47:whole_set 48:sum_inputs 49:blend 50:pan "
-     "51:second_pan 52:second_invert 53:second_delay 54:align "},
+     "51:second_pan 52:second_invert 53:second_delay 54:align 55:built_in "},
 };
 
 static const LilvPort* port_at(const Host* host, uint32_t index)
@@ -70,13 +70,14 @@ START_TEST(the_turtle_and_the_code_agree)
             continue;
         }
         ck_assert_str_eq(symbol_at(host, index), info->symbol);
-        ck_assert_float_eq(minimum[index], info->minimum);
+        ck_assert_float_eq(minimum[index], info->floor > 0 ? info->floor : info->minimum);
         ck_assert_float_eq(maximum[index], info->maximum);
         ck_assert(lilv_port_has_property(host->plugin, port_at(host, index), integer) ==
                   (info->scale >= BF_SCALE_INTEGER));
         ck_assert(lilv_port_is_a(host->plugin, port_at(host, index), input) ==
                   (parameter < BF_FIRST_OUTPUT));
-        ck_assert(parameter >= BF_FIRST_OUTPUT || host->controls[parameter] == info->initial);
+        ck_assert(parameter >= BF_FIRST_OUTPUT ||
+                  bf_parameter_clamp(parameter, host->controls[parameter]) == info->initial);
     }
     ck_assert_uint_eq(lilv_plugin_get_latency_port_index(host->plugin),
                       bf_variant_index(host->variant, BF_PARAM_LATENCY));

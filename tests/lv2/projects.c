@@ -53,7 +53,7 @@ static BfLoaded* write_project_of(int kind)
         request.file_count = 2;
     } else {
         host->controls[BF_PARAM_BLEND] = 30;
-        host_send_text(host, BF_TEXT_SECOND, path_of(files[kind][1]).text);
+        send_as_it_is(host, BF_TEXT_SECOND, files[kind][1]);
         choose_file(host, files[kind][0]);
         request.file_count = 1;
         request.second_file = files[kind][1];
@@ -237,7 +237,8 @@ START_TEST(keys_of_an_earlier_save_are_not_played)
         const char* second;
     } saves[] = {{"a.wav", NULL, "b.wav"}, {NULL, "telephone", NULL}, {"b.wav", NULL, NULL}, {0}};
     for (size_t s = 0; s < sizeof saves / sizeof *saves; ++s) {
-        host_send_text(host, BF_TEXT_SECOND, saves[s].second ? path_of(saves[s].second).text : "");
+        host_send_choice(host, BF_TEXT_SECOND, saves[s].second ? path_of(saves[s].second).text : "",
+                         &(BfFileSettings){.gain_kind = BF_GAIN_FIXED});
         host_send_text(host, BF_TEXT_PRESET, saves[s].preset ? saves[s].preset : "");
         if (saves[s].file) {
             host_send_text(host, BF_TEXT_IR, path_of(saves[s].file).text);
@@ -291,7 +292,8 @@ START_TEST(a_very_loud_filter_is_warned_of_until_it_is_matched)
     write_text("a.txt", "8\n4\n");
     Host* host = host_open(BF_URI_MONO, HOST_EXPORTING);
     host_watch(host);
-    choose_file(host, "a.txt");
+    send_as_it_is(host, BF_TEXT_IR, "a.txt");
+    host_settle(host);
     assert_status(host, BF_FILTER_WARNING);
     assert_mentions(host->log, "Match");
     host->controls[BF_PARAM_MATCH] = 1;

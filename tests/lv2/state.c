@@ -219,7 +219,7 @@ END_TEST
 
 // The state, the cause that is given, and the path that is kept.
 static const char* const unusable_states[][3] = {
-    {"<urn:binfold:stateVersion> 2 ; <urn:binfold:ir> <a.wav>", "newer binfold", "/a.wav"},
+    {"<urn:binfold:stateVersion> 3 ; <urn:binfold:ir> <a.wav>", "newer binfold", "/a.wav"},
     {"<urn:binfold:stateVersion> 1 ; <urn:binfold:ir> 7", "damaged", ""},
     {"<urn:binfold:stateVersion> 1 ; <urn:binfold:preset> \"stadium\"", "stadium", ""},
 };
@@ -310,8 +310,10 @@ START_TEST(each_preset_that_fits_is_offered_and_plays)
         // Designing a long room takes a while, so one variant plays them all.
         if (_i == 0 || strcmp(preset->name, "telephone") == 0) {
             host->controls[BF_PARAM_LOWCUT] = 500; // for the preset to undo
-            host_load_preset(host, node);
-            ck_assert_float_eq(host->controls[BF_PARAM_DRY], preset->wants_dry ? 0 : -80);
+            host->controls[BF_PARAM_WET] = host->controls[BF_PARAM_DRY] = -7;
+            host_load_preset(host, node, false);
+            ck_assert(host->controls[BF_PARAM_WET] == -7 && host->controls[BF_PARAM_DRY] == -7);
+            host->controls[BF_PARAM_WET] = 0;
             host->controls[BF_PARAM_DRY] = -80;
             BfLoaded* loaded = load_for(host, NULL, (Loading){.preset = preset->name});
             assert_plays(host, loaded->response);

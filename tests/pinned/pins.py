@@ -1,4 +1,4 @@
-"""What release 0.1 did, to compare every later build with.
+"""What binfold has done since release 0.1, or since a change on purpose, to compare builds with.
 
 Each test file has a file of references beside it, with one to a line. A test that has none fails.
 To record those that are missing, from a build that is known to be right:

@@ -32,7 +32,8 @@ RUNS = {
         "--ir live.wav --headroom --low-shelf 9:800 --lowcut 500 --slope 24 --wet -2",
         "replace far.wav; reload",
         "load true.wav",
-        "load --ir cab.wav --second far.wav --align --blend 30 --match --high-shelf 6",
+        "load --ir cab.wav --second far.wav --align --blend 30 --match --high-shelf 6"
+        " --ir-gain 0 --second-gain 0",
         "preload quiet --ir cross.conf --highcut 200 --slope 6; switch quiet",
         "switch main; wet 3; gain all 2"),
     "latency": (

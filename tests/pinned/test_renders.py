@@ -68,6 +68,7 @@ RENDERS = [
     "in6 --ir hesuvi.wav --layout hesuvi --match",
     *(f"in1 --ir {name}.raw --ir-format {name}"
       for name in ("f32le", "f64le", "s16le", "s24le", "s24le4", "s32le")),
+    "in2 --ir cab.wav --ir-gain -7 --second far.wav --second-gain auto",
     "in2 --ir s16le.raw --ir-format s16le --ir-rate 32000 --filter-latency 20",
 
     # Series and latency

@@ -209,9 +209,8 @@ static uint32_t choose_used(BfPath* paths, uint32_t path_count, uint32_t* chosen
     return count;
 }
 
-// Adds the levels that `head` hears to the scene's two, with this sign.
-static BfStatus weigh_head(BfLoader* loader, const BfMeasured* set, BfHead head, double sign,
-                           BfScene* scene)
+static BfStatus loudness_for(BfLoader* loader, const BfMeasured* set, const BfScene* scene,
+                             BfHead head, double* lu)
 {
     BfPath paths[2 * BF_MAX_SPEAKERS];
     uint32_t chosen[2 * BF_MAX_SPEAKERS];
@@ -224,10 +223,7 @@ static BfStatus weigh_head(BfLoader* loader, const BfMeasured* set, BfHead head,
         BfResponse heard = *gathered;
         heard.paths = paths;
         heard.path_count = path_count;
-        double lu = 0;
-        status = bf_response_loudness(&heard, true, &lu, loader->error);
-        scene->front_loudness_db += sign * lu;
-        scene->front_energy_db += sign * bf_power_db(bf_response_energy(&heard));
+        status = bf_response_loudness(&heard, true, lu, loader->error);
     }
     bf_response_free(gathered);
     bf_loader_release(loader, mark);
@@ -240,8 +236,11 @@ static BfStatus weigh_front(BfLoader* loader, const BfMeasured* set, BfScene* sc
     if (head.yaw == 0 && head.pitch == 0 && head.roll == 0) {
         return BF_OK;
     }
-    BF_TRY(weigh_head(loader, set, head, -1, scene));
-    return weigh_head(loader, set, (BfHead){0}, 1, scene);
+    double turned = 0;
+    BF_TRY(loudness_for(loader, set, scene, head, &turned));
+    BF_TRY(loudness_for(loader, set, scene, (BfHead){0}, &scene->front_lu));
+    scene->front_lu -= turned;
+    return BF_OK;
 }
 
 BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
