@@ -149,6 +149,16 @@ uint32_t bf_delay_reach(const BfDelay* delay)
     return (uint32_t)fmax(now, old) + POINTS;
 }
 
+bool bf_delay_waits(const BfDelay* delay)
+{
+    return delay->wanted != delay->now.target && delay->wanted > delay->written;
+}
+
+void bf_delay_start_as(BfDelay* delay, const BfDelay* other)
+{
+    delay->now = (BfGlide){.target = other->now.target};
+}
+
 // A jump waits for a fade that is under way. One that goes back past the start of what was written
 // waits until there is sound there, so that it leaves no hole.
 static void head_for_wanted(BfDelay* delay)
@@ -270,10 +280,9 @@ static void run_pair(const BfDelay* delay, uint32_t channel, uint32_t count, flo
 // No piece spans the end of a glide, of a fade or of the wait for a jump.
 static uint32_t piece_length(const BfDelay* delay, uint32_t frames)
 {
-    const bool waits = delay->wanted != delay->now.target && delay->wanted > delay->written;
     const uint32_t length = bf_up_to(bf_up_to(frames, PIECE), delay->now.left);
     return bf_up_to(bf_up_to(length, delay->fade_left),
-                    waits ? delay->wanted - (uint32_t)delay->written : 0);
+                    bf_delay_waits(delay) ? delay->wanted - (uint32_t)delay->written : 0);
 }
 
 void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames)

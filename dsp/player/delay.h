@@ -29,6 +29,12 @@ BF_REALTIME void bf_delay_set(BfDelay* delay, double ms);
 // Forgets all past input, and takes the delay that was set at once.
 BF_REALTIME void bf_delay_reset(BfDelay* delay);
 
+// True while a jump back waits for there to be sound that far back.
+BF_REALTIME bool bf_delay_waits(const BfDelay* delay);
+
+// After a reset: goes to the delay that was set from where `other` is.
+BF_REALTIME void bf_delay_start_as(BfDelay* delay, const BfDelay* other);
+
 // In place.
 BF_REALTIME void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames);
 

@@ -245,6 +245,14 @@ void bf_live_wake(BfLive* live)
     }
 }
 
+void bf_live_follow(BfLive* live, const BfLive* before)
+{
+    if (live->is_at_rest && !before->is_at_rest && bf_delay_waits(before->delay)) {
+        bf_live_wake(live);
+        bf_delay_start_as(live->delay, before->delay);
+    }
+}
+
 bool bf_live_is_at_rest(const BfLive* live)
 {
     return live->is_at_rest;

@@ -41,6 +41,10 @@ BF_REALTIME void bf_live_run(BfLive* live, float* const* planes, uint32_t frames
 // Forgets all past input, and so comes to rest.
 BF_REALTIME void bf_live_reset(BfLive* live);
 
+// For a stage that takes over under sound, once it is set. If the pre-delay of the one before is
+// still on its way, this one starts from the same place, so that no hole opens between them.
+BF_REALTIME void bf_live_follow(BfLive* live, const BfLive* before);
+
 // True when it holds no sound. Silence in then costs one look at it.
 BF_REALTIME bool bf_live_is_at_rest(const BfLive* live);
 

@@ -151,8 +151,11 @@ void bf_swap_try(BfPlayer* player)
         player->fade_left = is_after_silence(player->current) ? 0 : player->fade_frames;
         player->rise_left = player->fade_left;
         player->lead_left = player->fade_left ? lead_for(player) : 0;
-        player->ringing[player->ringing_count++] = player->current;
+        const BfVoice* old = player->ringing[player->ringing_count++] = player->current;
         install(player);
+        if (old->live && player->current->live) {
+            bf_live_follow(player->current->live, old->live);
+        }
     }
 }
 

@@ -144,7 +144,10 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
         set_gain(editor, parameter, value);
     } else {
         soften_first_cut(editor, parameter, value);
-        editor->history.late_time = parameter == BF_PARAM_WET ? 0 : editor->history.late_time;
+        if (parameter == BF_PARAM_WET || parameter == BF_PARAM_DRY) {
+            *(parameter == BF_PARAM_WET ? &editor->history.late_wet : &editor->history.late_dry) =
+                value;
+        }
         note_value(editor, parameter, value);
         bf_show_value(editor, parameter, value);
         const float floor = bf_parameters[parameter].floor;
@@ -234,25 +237,26 @@ void bf_link_note_dialog(BfEditor* editor, BfSlot slot, const char* path)
     aim(editor, &chosen);
 }
 
-static void raise_late_wet(BfEditor* editor, uint64_t now)
+static void set_late_levels(BfEditor* editor)
 {
     BfHistory* history = &editor->history;
-    const BfCursor* cursors = editor->files.cursors;
-    if (cursors[BF_SLOT_FIRST].awaits_load || cursors[BF_SLOT_SECOND].awaits_load) {
-        history->late_time = now + SETTLING_TIME;
-    } else if (now >= history->late_time) {
-        history->late_time = 0;
-        history->is_replaying = true;
-        bf_link_change(editor, BF_PARAM_WET, history->late_wet);
-        history->is_replaying = false;
-    }
+    history->late_time = 0;
+    history->is_replaying = true;
+    bf_link_change(editor, BF_PARAM_WET, history->late_wet);
+    bf_link_change(editor, BF_PARAM_DRY, history->late_dry);
+    history->is_replaying = false;
 }
 
 void bf_link_tick(BfEditor* editor, uint64_t now)
 {
     BfLink* link = &editor->link;
+    const BfCursor* cursors = editor->files.cursors;
     if (editor->history.late_time) {
-        raise_late_wet(editor, now);
+        if (cursors[BF_SLOT_FIRST].awaits_load || cursors[BF_SLOT_SECOND].awaits_load) {
+            editor->history.late_time = now + SETTLING_TIME;
+        } else if (now >= editor->history.late_time) {
+            set_late_levels(editor);
+        }
     }
     if (now < link->next_watch) {
         return;
@@ -293,6 +297,11 @@ static bool restore_files(BfEditor* editor, const BfSnapshot* snapshot)
     return has_loaded;
 }
 
+static float or_else(float value, float other)
+{
+    return isnan(value) ? other : value;
+}
+
 // A file whose gain is fixed may be very loud, and the controls may make up for that. So those that
 // do are set before it comes, and stay until it has gone.
 static void restore(BfEditor* editor, const BfSnapshot* snapshot)
@@ -307,16 +316,24 @@ static void restore(BfEditor* editor, const BfSnapshot* snapshot)
             bf_link_change(editor, parameter, values[parameter]);
         }
     }
-    editor->history.late_time = isnan(values[BF_PARAM_WET]) ? editor->history.late_time : 0;
-    const bool is_wet_late = restore_files(editor, snapshot) &&
-                             values[BF_PARAM_WET] > editor->values[BF_PARAM_WET] + SAFE_RISE_DB;
+    BfHistory* history = &editor->history;
+    const bool was_late = history->late_time;
+    const float wet =
+        or_else(values[BF_PARAM_WET], was_late ? history->late_wet : editor->values[BF_PARAM_WET]);
+    const float dry =
+        or_else(values[BF_PARAM_DRY], was_late ? history->late_dry : editor->values[BF_PARAM_DRY]);
+    const bool is_late = (restore_files(editor, snapshot) || was_late) &&
+                         wet > editor->values[BF_PARAM_WET] + SAFE_RISE_DB;
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
-        if (parameter == BF_PARAM_WET && is_wet_late) {
-            editor->history.late_wet = values[parameter];
-            editor->history.late_time = bf_now() + SETTLING_TIME;
-        } else if (!isnan(values[parameter])) {
+        if (parameter != BF_PARAM_WET && parameter != BF_PARAM_DRY && !isnan(values[parameter])) {
             bf_link_change(editor, parameter, values[parameter]);
         }
+    }
+    history->late_wet = wet;
+    history->late_dry = dry;
+    history->late_time = bf_now() + SETTLING_TIME;
+    if (!is_late) {
+        set_late_levels(editor);
     }
     editor->history.is_replaying = false;
     bf_damage(editor, BF_BOX_WINDOW);
@@ -346,6 +363,7 @@ static void take_snapshot(const BfEditor* editor, BfSnapshot* snapshot)
     }
     if (editor->history.late_time) {
         snapshot->values[BF_PARAM_WET] = editor->history.late_wet;
+        snapshot->values[BF_PARAM_DRY] = editor->history.late_dry;
     }
     for (BfSlot slot = 0; slot < BF_SLOT_COUNT; slot++) {
         snapshot->has_file[slot] = true;

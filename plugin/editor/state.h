@@ -140,7 +140,8 @@ typedef struct {
     bool has_other;
     bool is_open; // changes join the last edit
     bool is_replaying;
-    float late_wet;     // is to be set once the files that it is meant for play
+    float late_wet;     // is to be set once the files that it is meant for play,
+    float late_dry;     // with this,
     uint64_t late_time; // and no sooner than this; 0 if none is
 } BfHistory;
 

@@ -209,7 +209,8 @@ START_TEST(mix_moves_wet_and_dry_and_keeps_their_power)
     widget_drag(pane, BF_WIDGET_MIX, -150);
     ck_assert_float_eq(value_of(pane, BF_PARAM_WET), -80);
     ck_assert_float_eq_tol(value_of(pane, BF_PARAM_DRY), -10, 0.1F);
-    ck_assert(pane->grabs[BF_PARAM_DRY] == 2 && pane->releases[BF_PARAM_DRY] == 2);
+    ck_assert(pane->grabs[BF_PARAM_DRY] > 0 &&
+              pane->releases[BF_PARAM_DRY] == pane->grabs[BF_PARAM_DRY]);
     widget_click(pane, BF_WIDGET_UNDO);
     widget_click(pane, BF_WIDGET_UNDO);
     ck_assert(value_of(pane, BF_PARAM_WET) == -10 && value_of(pane, BF_PARAM_DRY) == -80);

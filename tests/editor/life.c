@@ -58,11 +58,12 @@ START_TEST(two_editors_follow_each_other_and_close_apart)
     rig_until(rig, shows_waveform(first) && shows_waveform(second));
 
     const uint64_t before = pane_hash(first, BF_BOX_TONE);
-    widget_drag(second, BF_WIDGET_LOWCUT, 80);
+    widget_drag(second, BF_WIDGET_LOW_SHELF, 40);
+    pointer_move(second, 1, 1);
     rig_until(rig, pane_hash(first, BF_BOX_TONE) != before &&
                        pane_hash(first, BF_BOX_TONE) == pane_hash(second, BF_BOX_TONE));
     pane_close(first);
-    widget_hover(second, BF_WIDGET_LOWCUT);
+    widget_hover(second, BF_WIDGET_LOW_SHELF);
     pointer_double_click(second);
     pointer_move(second, 1, 1);
     rig_until(rig, pane_hash(second, BF_BOX_TONE) == before);
