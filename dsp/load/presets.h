@@ -11,8 +11,8 @@ typedef struct {
     const char* description; // the first line
     const char* title;       // "# Title: Concert hall"
     const char* channels;    // "# Channels: 1x1 1x2 2x2": see bf_preset_suits()
-    bool wants_dry;          // "# Dry: 0": it has no direct sound, and is levelled for dry at 0 dB
-    const char* text;        // the whole config
+    bool is_room;
+    const char* text; // the whole config
 } BfPreset;
 
 // All of them, sorted by name.

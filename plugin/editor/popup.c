@@ -47,7 +47,7 @@ BfRow bf_popup_row(const BfEditor* editor, long index)
         return (BfRow){.name = preset->title,
                        .description = preset->description,
                        .is_current = strcmp(preset->name, editor->texts[BF_TEXT_PRESET]) == 0,
-                       .starts_group = above && above->wants_dry != preset->wants_dry};
+                       .starts_group = above && above->is_room != preset->is_room};
     }
     const BfFolderEntry* entry = bf_browser_entry(editor, index);
     const char* name = bf_base_name(entry->name);

@@ -184,7 +184,7 @@ static double size_of(const BfPreset* preset)
     char number[16] = "";
     double seconds = 0;
     sscanf(preset->description, "%*[^0-9]%15[0-9.]", number);
-    return preset->wants_dry && bf_parse_number(number, &seconds) ? seconds : INFINITY;
+    return preset->is_room && bf_parse_number(number, &seconds) ? seconds : INFINITY;
 }
 
 static bool suits(const BfEditor* editor, const BfPreset* preset)

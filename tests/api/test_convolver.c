@@ -229,6 +229,21 @@ static BinfoldStatus admit_quiet(void* context, const BinfoldFilter* filter, Bin
     return fabsf(*binfold_filter_path(filter, 0).taps) < 1 ? BINFOLD_OK : BINFOLD_OVER_LIMIT;
 }
 
+START_TEST(a_gain_comes_with_its_file)
+{
+    Binfold* convolver = new_convolver();
+    assert_ok(put_taps(convolver, 0, &(float){100}, 1));
+    assert_gain(convolver, 100);
+    values.of[BINFOLD_PARAM_IR_GAIN] = BINFOLD_AUTO_GAIN;
+    assert_ok(put_taps(convolver, 0, &(float){100}, 1));
+    binfold_set(convolver, BINFOLD_PARAM_IR_GAIN, 0);
+    assert_gain(convolver, 1);
+    assert_ok(put_taps(convolver, 0, &(float){1.5F}, 1));
+    assert_gain(convolver, 1.5F);
+    binfold_free(convolver);
+}
+END_TEST
+
 START_TEST(a_change_that_is_refused_changes_nothing)
 {
     config.hooks.admit = admit_quiet;
@@ -357,6 +372,7 @@ void add_tests(TCase* tests)
                         2 * sizeof moves / sizeof *moves);
     tcase_add_test(tests, a_value_past_the_live_stage_goes_into_the_taps);
     tcase_add_test(tests, slots_keep_their_own_values_and_share_the_mix);
+    tcase_add_test(tests, a_gain_comes_with_its_file);
     tcase_add_test(tests, a_change_that_is_refused_changes_nothing);
     tcase_add_test(tests, files_load_in_the_background_and_a_failure_names_its_step);
     tcase_add_test(tests, freeing_does_not_wait_for_a_load);

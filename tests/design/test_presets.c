@@ -49,7 +49,7 @@ static const struct {
 
 START_TEST(a_room_has_the_level_and_the_decay_described)
 {
-    ck_assert(bf_preset_find(rooms[_i].name)->wants_dry);
+    ck_assert(bf_preset_find(rooms[_i].name)->is_room);
     const Loading request = {.preset = rooms[_i].name,
                              .rate = 22050,
                              .inputs = 2,

@@ -192,6 +192,26 @@ START_TEST(switches_segments_and_menus_reach_their_ports)
 }
 END_TEST
 
+START_TEST(the_layout_menu_has_only_what_fits_the_file)
+{
+    Rig* rig = rig_open(BF_URI_STEREO);
+    write_filters(rig, (const char*[]){"true stereo.wav", NULL});
+    Pane* pane = pane_open(rig, (PaneOptions){0});
+    rig_load(rig, "true stereo.wav");
+    unsigned offered = 0;
+    for (int step = 0; step < 8; ++step) {
+        widget_hover(pane, BF_WIDGET_LAYOUT);
+        pointer_wheel(pane, -1);
+        rig_settle(rig);
+        ck_assert_str_eq(rig->host->heard.texts[BF_TEXT_ERROR], "");
+        offered |= 1U << (unsigned)value_of(pane, BF_PARAM_LAYOUT);
+    }
+    ck_assert_uint_eq(offered, 1U << BF_LAYOUT_TRUE_STEREO | 1U << BF_LAYOUT_BINAURAL |
+                                   1U << BF_LAYOUT_B_FORMAT | 1U << BF_LAYOUT_PARALLEL);
+    rig_close(rig);
+}
+END_TEST
+
 START_TEST(every_input_port_has_a_control)
 {
     for (BfParameter parameter = BF_FIRST_INPUT; parameter < BF_FIRST_OUTPUT; parameter++) {
@@ -214,5 +234,6 @@ void add_control_tests(TCase* tests)
     tcase_add_test(tests, a_zoom_spreads_the_first_milliseconds_under_the_handle);
     tcase_add_test(tests, the_frequency_handles_set_the_cuts);
     tcase_add_test(tests, switches_segments_and_menus_reach_their_ports);
+    tcase_add_test(tests, the_layout_menu_has_only_what_fits_the_file);
     tcase_add_test(tests, every_input_port_has_a_control);
 }

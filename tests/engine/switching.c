@@ -311,3 +311,63 @@ BfEngineStats check_switching(const Subject* subject, int index, void (*in_mid_f
     signal_free(&story.output);
     return stats;
 }
+
+void check_moving(const Subject* subject, int index)
+{
+    enum {
+        REACH = 12000,
+        BURST = 40,
+        FADE = 960,
+    };
+    Random random = random_new((uint64_t)index);
+    Story story = {.input = signal_noise(&random, 1, 4 * (size_t)REACH),
+                   .output = signal_silent(1, 4 * (size_t)REACH)};
+    Signal sounds[2];
+    for (int f = 0; f < 2; ++f) {
+        const uint32_t first = (f + index) % 2 ? 0 : REACH - BURST;
+        story.filters[f] = empty_response(1, 1);
+        float* taps = add_silent_path(story.filters[f], 0, 0, REACH);
+        sounds[f] = signal_silent(1, story.input.frames);
+        for (uint32_t t = first; t < first + BURST; ++t) {
+            taps[t] = random_sample(&random);
+            for (size_t n = t; n < story.input.frames; ++n) {
+                sounds[f].data[0][n] += taps[t] * story.input.data[0][n - t];
+            }
+        }
+    }
+    story.plan = movable_plan_for(subject, story.filters[0], 64U << index / 2 % 3, 0, REACH);
+    BfEngine* engine = engine_for(subject, story.filters[0], &story.plan);
+    bf_engine_set_freewheel(engine, true);
+    size_t played = 0;
+    play_until(engine, &story, &played, REACH + random_below(&random, 5000), &random);
+    BfError error;
+    assert_ok(bf_engine_move(engine, story.filters[0], story.filters[1], FADE, &error), error);
+    size_t start = played;
+    play_until(engine, &story, &played, story.input.frames, &random);
+
+    // The fade's first frames differ too little to be seen.
+    const float* output = story.output.data[0];
+    while (start < played && fabsf(output[start] - sounds[0].data[0][start]) < 1e-4F) {
+        ++start;
+    }
+    ck_assert_uint_lt(start, played - FADE);
+    double least = INFINITY;
+    for (size_t begin = start - 32; begin <= start; ++begin) {
+        double worst = 0;
+        for (size_t n = 0; n < played; ++n) {
+            const double x = fmin(fmax(((double)n - (double)begin + 1) / FADE, 0), 1);
+            const double weight = x * x * (3 - 2 * x);
+            worst = fmax(worst, fabs(output[n] - weight * sounds[1].data[0][n] -
+                                     (1 - weight) * sounds[0].data[0][n]));
+        }
+        least = fmin(least, worst);
+    }
+    ck_assert_double_lt(least, 1e-4);
+    bf_engine_free(engine);
+    for (int f = 0; f < 2; ++f) {
+        bf_response_free(story.filters[f]);
+        signal_free(&sounds[f]);
+    }
+    signal_free(&story.input);
+    signal_free(&story.output);
+}

@@ -12,3 +12,7 @@ enum {
 // filter's convolution with all the input. `in_mid_fade` is null, or is called once while a stage
 // fades.
 BfEngineStats check_switching(const Subject* subject, int index, void (*in_mid_fade)(void));
+
+// Moves a playing engine from a filter whose energy is all late to one whose energy is all early,
+// or back if `index` is odd. The output must be one fade between the two convolutions.
+void check_moving(const Subject* subject, int index);

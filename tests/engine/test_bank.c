@@ -11,6 +11,12 @@ enum {
 
 static const Subject cpu = {0};
 
+START_TEST(stages_fade_together_when_the_energy_moves)
+{
+    check_moving(&cpu, _i);
+}
+END_TEST
+
 START_TEST(switches_are_exact)
 {
     check_switching(&cpu, _i, NULL);
@@ -143,6 +149,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, switches_are_exact, 0, SWITCHING_CASES);
+    tcase_add_loop_test(tests, stages_fade_together_when_the_energy_moves, 0, 6);
     tcase_add_test(tests, a_switch_to_an_equal_filter_changes_no_bit);
     tcase_add_loop_test(tests, with_nothing_sounding_a_switch_is_whole_at_once, 0, 8);
     tcase_add_test(tests, only_stages_whose_taps_differ_change);

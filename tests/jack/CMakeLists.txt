@@ -25,6 +25,7 @@ endif()
 binfold_add_pytest(jack_audio test_audio.py LABELS asan tsan)
 binfold_add_pytest(jack_control test_control.py LABELS asan)
 binfold_add_pytest(jack_ctl test_ctl.py LABELS asan)
+binfold_add_pytest(jack_gain test_gain.py)
 binfold_add_pytest(jack_loading test_loading.py LABELS tsan)
 binfold_add_pytest(jack_set test_set.py LABELS tsan)
 binfold_add_pytest(jack_protection test_protection.py)
@@ -37,5 +38,5 @@ set_property(TEST jack_protection jack_pipewire jack_desktop APPEND PROPERTY ENV
 
 # A client's socket is named after the client alone, so namesakes that start at one moment get each
 # other's, even on different servers.
-set_tests_properties(jack_audio jack_control jack_ctl jack_loading jack_set jack_protection jack_device
-  PROPERTIES RESOURCE_LOCK jackd)
+set_tests_properties(jack_audio jack_control jack_ctl jack_gain jack_loading jack_set
+  jack_protection jack_device PROPERTIES RESOURCE_LOCK jackd)

@@ -43,6 +43,8 @@ static const struct {
     {"auto", 16, 8, 0, "01 23 45 67 89 ab cd ef", "binaural"},
     {"binaural", 6, 0, 0, "01 23 45", NULL},
     {"drivers", 6, 2, 0, "0.2.4. .1.3.5", NULL},
+    {"pairs", 2, 4, 4, "0... .1.. ..0. ...1", NULL},
+    {"pairs", 4, 4, 4, "01.. 23.. ..01 ..23", NULL},
     {"drivers", 4, 0, 0, "0.2. .1.3", NULL},
 };
 
@@ -73,6 +75,47 @@ START_TEST(channels_land_on_their_paths)
     assert_routing(loaded, routings[_i].routing);
     ck_assert(!routings[_i].note || note_with(loaded, routings[_i].note));
     bf_loaded_free(loaded);
+}
+END_TEST
+
+static void assert_scaled(const BfLoaded* loaded, uint32_t input, uint32_t output, float tap)
+{
+    const BfFir* fir = filter_on(loaded, input, output);
+    ck_assert_ptr_nonnull(fir);
+    ck_assert_float_eq_tol(fir->taps[0], tap, 1e-7F);
+}
+
+START_TEST(a_stereo_room_plays_on_a_surround_bus)
+{
+    save_numbered("ir.wav", 48000, 2, 2);
+    BfLoaded* loaded = load_ok("ir.wav", (Loading){.inputs = 8, .outputs = 8});
+    ck_assert_uint_eq(loaded->response->path_count, 8);
+    for (uint32_t side = 0; side < 2; ++side) {
+        for (uint32_t left = 0; left < 8; left += left ? 2 : 4) {
+            assert_scaled(loaded, left + side, left + side, numbered_tap(side, 0));
+        }
+        assert_scaled(loaded, 2, side, numbered_tap(side, 0) * (float)M_SQRT1_2);
+    }
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(a_stereo_plugin_drops_no_input_and_leaves_none_unfed)
+{
+    save_numbered("ir.wav", 48000, 2, 2);
+    save_text("one.conf",
+              "/impulse/read 1 1 1 0 0 0 1 ir.wav\n/impulse/read 1 2 1 0 0 0 2 ir.wav\n");
+    save_text("two.conf",
+              "/impulse/read 1 1 1 0 0 0 1 ir.wav\n/impulse/read 2 2 1 0 0 0 2 ir.wav\n");
+    BfLoaded* one = load_ok("one.conf", (Loading){.inputs = 2, .outputs = 2});
+    BfLoaded* two = load_ok("two.conf", (Loading){.inputs = 1, .outputs = 2});
+    for (uint32_t side = 0; side < 2; ++side) {
+        assert_scaled(one, 0, side, numbered_tap(side, 0) / 2);
+        assert_scaled(one, 1, side, numbered_tap(side, 0) / 2);
+        assert_scaled(two, 0, side, numbered_tap(side, 0));
+    }
+    bf_loaded_free(one);
+    bf_loaded_free(two);
 }
 END_TEST
 
@@ -246,6 +289,8 @@ void add_tests(TCase* tests)
 {
     use_empty_folders(tests);
     tcase_add_loop_test(tests, channels_land_on_their_paths, 0, COUNT(routings));
+    tcase_add_test(tests, a_stereo_room_plays_on_a_surround_bus);
+    tcase_add_test(tests, a_stereo_plugin_drops_no_input_and_leaves_none_unfed);
     tcase_add_loop_test(tests, the_audios_mask_picks_the_speakers, 0, COUNT(masks));
     tcase_add_test(tests, a_back_centre_takes_both_back_speakers_and_a_height_is_refused);
     tcase_add_test(tests, paths_with_the_same_taps_share_a_filter);

@@ -13,8 +13,8 @@ target_link_libraries(binfold_lv2_host
 add_dependencies(binfold_lv2_host binfold_lv2)
 
 binfold_add_suite(lv2
-  SOURCES audio.c command.c files.c head.c main.c messages.c moving.c ports.c projects.c state.c
-    threads.c
+  SOURCES audio.c command.c files.c head.c levels.c main.c messages.c moving.c ports.c projects.c
+    state.c threads.c
   LIBRARIES binfold_lv2_host)
 add_dependencies(test_lv2 binfold)
 binfold_add_pytest(lv2_tools test_tools.py)

@@ -83,6 +83,12 @@ local function automate(index, points)
 end
 """
 
+RESET = """
+local s = assert(load_session(arg[1], "s"))
+assert(ARDOUR.LuaAPI.reset_processor_to_default(s:route_by_name("t"):nth_plugin(0)))
+sleep(0.5)
+"""
+
 SAVE = """
 assert(s:save_state("", false, false, false, false, false) == 0)
 close_session()
@@ -189,6 +195,9 @@ class Project:
         calls = (f"automate({index}, {{{', '.join('{%d, %g}' % point for point in points)}}})\n"
                  for index, points in lanes.items())
         self._script(AUTOMATE + "".join(calls))
+
+    def reset_parameters(self):
+        self._script(RESET)
 
     def control_flags(self, symbol):
         tree = ET.parse(self.folder / "s.ardour")

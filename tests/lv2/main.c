@@ -15,8 +15,9 @@ void add_tests(TCase* tests)
         add_project_tests(tests);
         add_moving_tests(tests);
     }
-    if (!skip_if(IS_SANITIZED, "options and sample files", "slow, with the same code")) {
+    if (!skip_if(IS_SANITIZED, "options, sample files and levels", "slow, with the same code")) {
         add_command_tests(tests);
         add_file_tests(tests);
+        add_level_tests(tests);
     }
 }

@@ -8,6 +8,7 @@
 void add_audio_tests(TCase* tests);
 void add_command_tests(TCase* tests);
 void add_file_tests(TCase* tests);
+void add_level_tests(TCase* tests);
 void add_moving_tests(TCase* tests);
 void add_project_tests(TCase* tests);
 void add_message_tests(TCase* tests);

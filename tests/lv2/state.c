@@ -217,6 +217,23 @@ START_TEST(a_state_with_only_a_path_is_enough)
 }
 END_TEST
 
+// The project was made at half the host's rate.
+START_TEST(a_text_file_keeps_the_rate_that_it_first_met)
+{
+    write_text("a.txt", "0\n0\n0\n0.5\n0.25\n");
+    write_state("<urn:binfold:stateVersion> 2 ; <urn:binfold:ir> <a.txt> ; "
+                "<urn:binfold:ir#rate> \"24000\"^^<http://www.w3.org/2001/XMLSchema#int>");
+    Host* host = host_open(BF_URI_MONO, HOST_LIVE);
+    host_restore(host, ".", false);
+    host_save(host, path_of("again").text);
+    host_restore(host, "again", false);
+    BfLoaded* loaded = load_for(host, "a.txt", (Loading){.file_rate = 24000});
+    assert_plays(host, loaded->response);
+    bf_loaded_free(loaded);
+    host_close(host);
+}
+END_TEST
+
 // The state, the cause that is given, and the path that is kept.
 static const char* const unusable_states[][3] = {
     {"<urn:binfold:stateVersion> 3 ; <urn:binfold:ir> <a.wav>", "newer binfold", "/a.wav"},
@@ -344,6 +361,7 @@ void add_state_tests(TCase* tests)
     tcase_add_test(tests, a_state_with_only_a_path_is_enough);
     tcase_add_loop_test(tests, a_state_that_cannot_be_used_is_silent_and_says_so, 0,
                         sizeof unusable_states / sizeof *unusable_states);
+    tcase_add_test(tests, a_text_file_keeps_the_rate_that_it_first_met);
     tcase_add_test(tests, a_preset_on_stage_fades_in);
     tcase_add_loop_test(tests, a_preset_on_stage_is_not_undone_by_ports_that_lag, 0, 2);
     tcase_add_loop_test(tests, each_preset_that_fits_is_offered_and_plays, 0, 3);

@@ -104,6 +104,21 @@ def test_a_config_and_a_second_file_export_the_same_when_moved_and_as_an_archive
     assert_exact(project.export())
 
 
+def test_raw_cabinets_play_at_the_inputs_level_also_after_a_reset(tmp_path):
+    for name, gain in ("near", 200), ("far", 30):
+        soundfile.write(tmp_path / f"{name}.wav", gain * TAPS[:2000, :2], RATE, "FLOAT")
+    project = new_project(tmp_path, ir=tmp_path / "near.wav", second=tmp_path / "far.wav")
+
+    def gain_db():
+        return 10 * np.log10(np.mean(project.export()[:len(SOUND)] ** 2) / np.mean(SOUND ** 2))
+
+    assert abs(gain_db()) < 1
+    project.set_controls(match=1, wet=-12)
+    assert abs(gain_db() + 12) < 1
+    project.reset_parameters()
+    assert abs(gain_db()) < 1
+
+
 def test_automation_is_exported_as_it_was_drawn(project, tmp_path):
     lanes = {"lowcut": (9, 200, 600), "predelay": (6, 5, 30), "length": (8, 300, 900)}
     begin, end = RATE, 3 * RATE // 2

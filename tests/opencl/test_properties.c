@@ -46,6 +46,7 @@ static void check_switches(const Subject* subject, int index)
 START_TEST(switches_are_exact)
 {
     check_all(check_switches, SWITCHING_CASES);
+    check_all(check_moving, 2);
 }
 END_TEST
 

@@ -18,6 +18,8 @@ TEXTS = {
                   "/impulse/dirac 2 1 -0.2 7\n",
     "series.conf": "/impulse/read 1 1 1 0 0 0 1 cab.wav\n/impulse/read 2 2 1 0 0 0 2 cab.wav\n"
                    "/then eq.txt\n/then late.wav\n",
+    "street.conf": "/convolver/new 1 2 64 4000\n/impulse/read 1 1 1 0 0 0 1 cab.wav\n"
+                   "/impulse/read 1 2 1 0 0 0 2 cab.wav\n",
     "track.txt": "0 0 0 0\n0.05 70 0 0\n0.1 170 30 -20\n0.15 -170 -10 40\n",
 }
 
@@ -49,6 +51,7 @@ def write_all(folder):
             "room": (12000, 2, 100, 70), "six": (400, 6), "hesuvi": (300, 14), "ears": (200, 8),
             "circle": (128, 24), "Hall L": (1100, 2, 20), "Hall R": (1300, 2, 24)}.items():
         write(f"{name}.wav", response(name, *shape))
+    write("loud.wav", 60 * response("loud", 900, 2, 30))
     write("cab44.wav", response("cab44", 800, 2), 44100)
     write("far.wav", 0.3 * response("far", 900, 2, 47) - 0.7 * response("cab", 900, 2, 47))
     for name, ins, outs in ("packed2", 2, 2), ("packed3", 3, 2), ("packed8", 8, 8):

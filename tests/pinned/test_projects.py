@@ -1,5 +1,5 @@
-"""Projects that the plugin of release 0.1 saved still sound as they did. Their filter files are
-those of inputs.py. A project that is missing is made and saved when references are recorded."""
+"""Projects that a release saved still sound as they did. Their filter files are those of inputs.py.
+A project that is missing is made and saved when references are recorded."""
 
 import json
 import os
@@ -21,7 +21,8 @@ HERE = pathlib.Path(__file__).resolve().parent
 CUTS = {"lowcut": 300, "highcut": 5000}
 TONE = {"low_shelf": 4, "low_shelf_hz": 300, "high_shelf": -5, "width": 140}
 
-# The plugin, how many inputs are fed, and the files and controls that it was given.
+# The plugin, how many inputs are fed, and the files and controls that it was given. The state has
+# version 1, unless the name says otherwise.
 PROJECTS = {
     "mono": ("mono", 1, dict(ir="mono.wav", predelay=3.3, start=0.2, length=10, fade_in=1, wet=-3,
                              dry=-12, lowcut=200, slope=24)),
@@ -49,6 +50,13 @@ PROJECTS = {
     "binaural-hesuvi": ("binaural", 2, dict(ir="hesuvi.wav", speakers=0, match=1)),
     "matrix": ("matrix8", 8, dict(ir="packed8.wav", layout=5, match=1, highcut=9000)),
     "matrix-partly-used": ("matrix8", 2, dict(ir="cross.conf", match=1)),
+    "raw-cabinet": ("stereo", 2, dict(ir="loud.wav", wet=-36)),
+    "raw-cabinets-matched": ("stereo", 2, dict(ir="loud.wav", second="far.wav", match=1)),
+    "one-input-of-two": ("stereo", 2, dict(ir="street.conf")),
+    "v2-two-cabinets": ("stereo", 2, dict(ir="loud.wav", second="far.wav", blend=35, wet=-3)),
+    "v2-one-input-of-two": ("stereo", 2, dict(ir="street.conf")),
+    "v2-text": ("mono", 1, dict(ir="list.txt", length=4)),
+    "v2-surround": ("matrix8", 6, dict(ir="true.wav", match=1)),
 }
 # Controls that are then moved while it plays.
 MOVES = {
