@@ -201,13 +201,14 @@ START_TEST(the_layout_menu_has_only_what_fits_the_file)
     unsigned offered = 0;
     for (int step = 0; step < 8; ++step) {
         widget_hover(pane, BF_WIDGET_LAYOUT);
-        pointer_wheel(pane, -1);
+        pointer_wheel(pane, 1);
         rig_settle(rig);
         ck_assert_str_eq(rig->host->heard.texts[BF_TEXT_ERROR], "");
         offered |= 1U << (unsigned)value_of(pane, BF_PARAM_LAYOUT);
     }
     ck_assert_uint_eq(offered, 1U << BF_LAYOUT_TRUE_STEREO | 1U << BF_LAYOUT_BINAURAL |
-                                   1U << BF_LAYOUT_B_FORMAT | 1U << BF_LAYOUT_PARALLEL);
+                                   1U << BF_LAYOUT_B_FORMAT | 1U << BF_LAYOUT_PARALLEL |
+                                   1U << BF_LAYOUT_SPLIT);
     rig_close(rig);
 }
 END_TEST
