@@ -18,7 +18,7 @@ file(CONFIGURE OUTPUT param_options.c @ONLY
   CONTENT "// Made from dsp/shape/parameters.cmake.\n#include \"cli/filter.h\"\n@TABLES@")
 
 # What the commands share is a library, so that tests can link it.
-add_library(binfold_cli STATIC filter.c help.c json.c message.c options.c
+add_library(binfold_cli STATIC filter.c help.c json.c message.c options.c records.c
   ${CMAKE_CURRENT_BINARY_DIR}/param_options.c)
 target_link_libraries(binfold_cli PUBLIC binfold_dsp)
 add_subdirectory(audio)
@@ -30,3 +30,4 @@ target_link_libraries(binfold PRIVATE binfold_cli)
 foreach(command render jack verify info presets devices bench)
   add_subdirectory(${command})
 endforeach()
+add_subdirectory(desktop)

@@ -189,7 +189,7 @@ typedef struct {
 typedef struct {
     double azimuth;
     double elevation;
-    bool is_lfe; // it has no place, and is played as the centre is
+    bool is_lfe; // it has no place. It plays as the centre does, or goes round a set with no bass
 } BinfoldSpeaker;
 
 typedef struct {
@@ -202,7 +202,9 @@ typedef struct {
     uint64_t bytes; // that the taps take
     bool is_silent;
     bool has_directions;
-    bool turns; // with the head
+    bool turns;        // with the head
+    bool is_for_7_1;   // its first file has the ears of those eight speakers, however many it plays
+    bool follows_rate; // a file's name has {rate} in it
 
     uint32_t layouts; // a bit for each value of BINFOLD_PARAM_LAYOUT that suits the first file
     BinfoldKept kept[2];
@@ -249,11 +251,17 @@ void binfold_filter_unref(BinfoldFilter* filter);
 const BinfoldFilterInfo* binfold_filter_info(const BinfoldFilter* filter);
 BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index);
 
-#define BINFOLD_BASS_HZ 40
+// The frame of the largest tap, counted from the first.
+uint32_t binfold_filter_peak(const BinfoldFilter* filter);
+
+// Sixths of an octave, from 20 Hz to 20 kHz.
+#define BINFOLD_BAND_POINTS 61
+#define BINFOLD_BAND_HZ(point) (20 * exp2((double)(point) / 6))
 
 // What one output is given, which tells a crossover from other filters.
 typedef struct {
-    float bass_db;    // the highest gain up to BINFOLD_BASS_HZ, with the same sound on every input
+    // The highest gain of any tone up to each point, with the same sound on every input.
+    float most_db[BINFOLD_BAND_POINTS];
     float edge_hz;    // where its band begins if the lows go to another output; else 0
     bool lacks_highs; // and another output has them
 } BinfoldBand;

@@ -7,15 +7,15 @@ set(BINFOLD_LV2_DIR "" CACHE STRING
 if(TARGET binfold)
   install(TARGETS binfold DESTINATION ${CMAKE_INSTALL_BINDIR})
 endif()
-# The script finds the command and the unit from where it lies, in the build tree too.
-configure_file(desktop/binfold-desktop.sh ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/binfold-desktop COPYONLY)
+# binfold-desktop finds its unit from where it lies, in the build tree too.
 configure_file(desktop/binfold-desktop.service
   ${PROJECT_BINARY_DIR}/share/binfold/binfold-desktop.service COPYONLY)
 cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH unit_dir)
 cmake_path(APPEND unit_dir share/binfold)
-install(PROGRAMS desktop/binfold-desktop.sh RENAME binfold-desktop
-  DESTINATION ${CMAKE_INSTALL_BINDIR})
-install(FILES desktop/binfold-desktop.service DESTINATION ${unit_dir})
+if(TARGET binfold-desktop)
+  install(TARGETS binfold-desktop DESTINATION ${CMAKE_INSTALL_BINDIR})
+  install(FILES desktop/binfold-desktop.service DESTINATION ${unit_dir})
+endif()
 
 # Each parameter's entry in the manual, and its words for the completion.
 foreach(symbol ${binfold_parameters})

@@ -24,7 +24,8 @@ float bf_parameter_clamp(BfParameter parameter, float value)
     if (info->scale == BF_SCALE_TOGGLE) {
         return value > 0 ? 1 : 0;
     }
-    if (info->floor > 0 && value <= info->floor) {
+    if (info->floor > 0 &&
+        (value <= info->floor || (value > info->maximum && info->host_initial > info->maximum))) {
         return 0;
     }
     value = fminf(fmaxf(value, info->minimum), info->maximum);

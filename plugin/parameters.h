@@ -48,6 +48,7 @@ typedef struct {
     float initial;
     float special; // stands for the value that has a name in the core, such as "off"; or NaN
     float floor; // a host's lowest value, which stands for 0, where a logarithmic slider needs one
+    float host_initial; // where there is a floor it stands for 0 too, and may lie past the maximum
     const BfOption* options; // the choices, or the values that have a name; ends with a null name
 } BfParameterInfo;
 

@@ -4,7 +4,6 @@
 # Saved projects depend on every symbol and index, so ports are only ever added at the end.
 
 set(port_revision 2) # one more for each release that appends ports
-set(auto_gain -100) # to a host, the lowest gain of a file
 
 variant(mono "Mono" 1 1)
 variant(mono-to-stereo "Mono to Stereo" 1 2)

@@ -13,8 +13,6 @@ void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map)
     for (int text = 0; text < BF_TEXT_COUNT; ++text) {
         protocol->texts[text] = map->map(map->handle, bf_texts[text].uri);
     }
-    protocol->gains[BF_FILE_FIRST] = map->map(map->handle, BF_URI("ir_gain"));
-    protocol->gains[BF_FILE_SECOND] = map->map(map->handle, BF_URI("second_gain"));
     protocol->settings = map->map(map->handle, BF_URI("settings"));
     protocol->watch = map->map(map->handle, BF_URI("Watch"));
     protocol->picture = map->map(map->handle, BF_URI("Picture"));
@@ -70,14 +68,6 @@ uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* valu
     const LV2_URID type = bf_texts[text].is_path ? protocol->forge.Path : protocol->forge.String;
     return write_set(protocol, protocol->texts[text],
                      (Property){0, type, value, (uint32_t)strlen(value) + 1}, settings, buffer,
-                     capacity);
-}
-
-uint32_t bf_write_gain(const BfProtocol* protocol, BfFileRole role, float gain_db, void* buffer,
-                       size_t capacity)
-{
-    return write_set(protocol, protocol->gains[role],
-                     (Property){0, protocol->forge.Float, &gain_db, sizeof gain_db}, NULL, buffer,
                      capacity);
 }
 
@@ -162,17 +152,4 @@ bool bf_read_settings(const BfProtocol* protocol, const LV2_Atom* atom, BfFileSe
     }
     memcpy(settings, chunk + 1, sizeof *settings);
     return settings->gain_kind <= BF_GAIN_FIXED && isfinite(settings->gain_db);
-}
-
-bool bf_read_gain(const BfProtocol* protocol, const LV2_Atom* atom, BfFileRole* role,
-                  float* gain_db)
-{
-    for (*role = 0; *role < BF_FILE_COUNT; ++*role) {
-        const LV2_Atom* number = value_set(protocol, atom, protocol->gains[*role]);
-        if (number && number->type == protocol->forge.Float && number->size == sizeof *gain_db) {
-            *gain_db = ((const LV2_Atom_Float*)number)->body;
-            return !isnan(*gain_db);
-        }
-    }
-    return false;
 }

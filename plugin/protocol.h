@@ -4,7 +4,6 @@
 //   patch:Set of `ir`      load this file (an atom:Path); an empty one unloads
 //   patch:Set of `preset`  load this built-in preset (an atom:String); an empty one unloads
 //   patch:Set of `second`  load this file as the second; an empty one unloads it
-//   patch:Set of `ir_gain` or `second_gain`  the gain of the file that plays (an atom:Float)
 //   patch:Get              send every text again, and while watched the picture and facts
 //   Watch                  an object with no properties: an editor is open. It lapses after
 //                          BF_WATCH_SECONDS of audio, so an editor repeats it every second, and
@@ -46,7 +45,6 @@ typedef struct {
 typedef struct {
     LV2_Atom_Forge forge; // has the URIDs of the atom types
     LV2_URID texts[BF_TEXT_COUNT];
-    LV2_URID gains[BF_FILE_COUNT];
     LV2_URID settings;
     LV2_URID watch;
     LV2_URID picture;
@@ -72,9 +70,6 @@ void bf_protocol_init(BfProtocol* protocol, LV2_URID_Map* map);
 uint32_t bf_write_text(const BfProtocol* protocol, BfText text, const char* value,
                        const BfFileSettings* settings, void* buffer, size_t capacity);
 
-uint32_t bf_write_gain(const BfProtocol* protocol, BfFileRole role, float gain_db, void* buffer,
-                       size_t capacity);
-
 // An object with no properties, such as `watch` or `patch_get`.
 uint32_t bf_write_bare(const BfProtocol* protocol, LV2_URID type, void* buffer, size_t capacity);
 
@@ -91,8 +86,6 @@ bool bf_read_text(const BfProtocol* protocol, const LV2_Atom* atom, BfText* text
 bool bf_read_settings(const BfProtocol* protocol, const LV2_Atom* atom, BfFileSettings* settings);
 
 // True if the atom is a patch:Set of a gain.
-bool bf_read_gain(const BfProtocol* protocol, const LV2_Atom* atom, BfFileRole* role,
-                  float* gain_db);
 
 // True for a path or string on its own, of `size` bytes that need not end with a NUL.
 bool bf_read_string(const BfProtocol* protocol, LV2_URID type, const void* body, size_t size,

@@ -32,6 +32,7 @@ USES: dict[str, list[str]] = {
     "cli": ["dsp/base"],
     "cli/audio": ["cli"],
     "cli/jack": ["cli"],
+    "cli/desktop": ["cli/jack"],
     "cli/render": ["cli/audio"],
     "cli/bench": ["cli/verify"],
     **{f"cli/{tool}": ["cli/audio", "picture"]

@@ -42,9 +42,6 @@ math(EXPR micro_version "2 * ${PROJECT_VERSION_PATCH}")
 file(GLOB preset_paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.conf)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_paths})
 get_pieces(TEXTS TEXT_ACCESS KEYS GROUPS)
-set(GAIN "rdfs:range atom:Float ;
-    lv2:default ${auto_gain}.0 ; lv2:minimum ${auto_gain}.0 ; lv2:maximum 24.0 ; units:unit units:db ;
-    lv2:scalePoint [ rdf:value ${auto_gain}.0 ; rdfs:label \"Auto\" ]")
 
 foreach(variant ${variants})
   set(title ${title_${variant}})

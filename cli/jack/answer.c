@@ -46,6 +46,9 @@ static const char* cause_of_silence(const CliJackSession* session)
     if (!session->is_joined) {
         return "the server is away";
     }
+    if (*session->misfit.message) {
+        return session->misfit.message;
+    }
     const bool is_outdated =
         atomic_load(&session->client.running_rate) != session->playing->facts.rate;
     return is_outdated ? "the filter has not been read at the server's rate" : NULL;
@@ -113,17 +116,21 @@ static void print_levels(const CliJackSession* session, FILE* stream)
         cli_line(stream, "ceiling  %g dBFS, frames held down %" PRIu64,
                  CLI_JACK_KNOB(&desk->knobs, CEILING), desk->peaks.limited);
     }
+    if (desk->knobs.all.gain_db != 0) {
+        cli_line(stream, "gain     %s on all outputs, counted in each",
+                 gain_text(desk->knobs.all.gain_db).text);
+    }
     for (uint32_t i = 0; i < desk->inputs; ++i) {
         cli_line(stream, "input    %u %s: peak %s", i + 1, session->client.inputs.names[i],
                  peak_text(desk->peaks.input_peaks[i]).text);
     }
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        const CliJackTrim* trim = &desk->knobs.trims[o];
+        const CliJackTrim trim = cli_jack_heard_trim(&desk->knobs, o);
         cli_line(stream, "output   %u %s: peak %s, clips %" PRIu64 ", gain %s, delay %g ms%s%s",
                  o + 1, session->client.outputs.names[o],
                  peak_text(desk->peaks.output_peaks[o]).text, desk->peaks.clips[o],
-                 gain_text(trim->gain_db).text, trim->delay_ms,
-                 trim->is_inverted ? ", inverted" : "", trim->is_muted ? ", muted" : "");
+                 gain_text(trim.gain_db).text, trim.delay_ms, trim.is_inverted ? ", inverted" : "",
+                 trim.is_muted ? ", muted" : "");
     }
 }
 
@@ -220,6 +227,7 @@ static void write_levels(const CliJackSession* session, CliJson* json)
     cli_json_bool(json, "bypass", is_bypassed(desk));
     cli_json_bool(json, "crossover", desk->feeds_drivers);
     cli_json_number(json, "ceiling_db", CLI_JACK_KNOB(&desk->knobs, CEILING));
+    cli_json_number(json, "all_gain_db", desk->knobs.all.gain_db);
     cli_json_count(json, "limited_frames", desk->peaks.limited);
     cli_json_begin_array(json, "input_ports");
     for (uint32_t i = 0; i < desk->inputs; ++i) {
@@ -231,15 +239,15 @@ static void write_levels(const CliJackSession* session, CliJson* json)
     cli_json_end_array(json);
     cli_json_begin_array(json, "output_ports");
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        const CliJackTrim* trim = &desk->knobs.trims[o];
+        const CliJackTrim trim = cli_jack_heard_trim(&desk->knobs, o);
         cli_json_begin_object(json, NULL);
         cli_json_string(json, "name", session->client.outputs.names[o]);
         cli_json_number(json, "peak_db", cli_decibels(desk->peaks.output_peaks[o]));
         cli_json_count(json, "clips", desk->peaks.clips[o]);
-        cli_json_number(json, "gain_db", trim->gain_db);
-        cli_json_bool(json, "mute", trim->is_muted);
-        cli_json_bool(json, "inverted", trim->is_inverted);
-        cli_json_number(json, "delay_ms", trim->delay_ms);
+        cli_json_number(json, "gain_db", trim.gain_db);
+        cli_json_bool(json, "mute", trim.is_muted);
+        cli_json_bool(json, "inverted", trim.is_inverted);
+        cli_json_number(json, "delay_ms", trim.delay_ms);
         cli_json_end_object(json);
     }
     cli_json_end_array(json);

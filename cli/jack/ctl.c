@@ -1,6 +1,7 @@
 // `binfold ctl`: sends one command to a running client, and prints its answer.
 #include "cli/command.h"
 #include "cli/jack/address.h"
+#include "cli/jack/memory.h"
 #include "cli/jack/peer.h"
 #include "cli/message.h"
 
@@ -144,6 +145,19 @@ static BfStatus ask(const Settings* settings, const char* command, int* exit_sta
                                  settings->name);
 }
 
+// What a guard has refused does not start, so this has to work with no client too.
+static BfStatus forget(const Settings* settings, int* exit_status, BfError* error)
+{
+    int connection = -1;
+    if (call(settings->name, &connection, error) == BF_OK) {
+        close(connection);
+        return ask(settings, "forget", exit_status, error);
+    }
+    BF_TRY(cli_jack_forget(settings->name, error));
+    fputs(settings->json ? "{\"ok\":true}\n" : "", stdout);
+    return BF_OK;
+}
+
 static BfStatus control(Settings* settings, CliArguments arguments, int* exit_status,
                         BfError* error)
 {
@@ -158,6 +172,8 @@ static BfStatus control(Settings* settings, CliArguments arguments, int* exit_st
     BfStatus status = fclose(line) == 0 ? check_command(command, error) : BF_FAIL_MEMORY(error);
     if (status == BF_OK && strcmp(command, "help") == 0 && !settings->json) {
         cli_jack_print_help(stdout);
+    } else if (status == BF_OK && strcmp(command, "forget") == 0) {
+        status = forget(settings, exit_status, error);
     } else if (status == BF_OK) {
         status = ask(settings, command, exit_status, error);
     }

@@ -1,5 +1,6 @@
 #include "cli/jack/desk.h"
 
+#include "cli/jack/address.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -7,36 +8,32 @@
 #include <string.h>
 
 #define WARNING_INTERVAL (10 * BF_SECOND)
+#define LONGEST_DELAY_MS 1000
 
-// What a driver may be sent of the bass: as much as this slope leaves below its band, so that a
-// gentler crossover can be tried, down to a level that harms nothing. A first filter that lets more
-// through than that is trusted, with some room for gains.
-#define GENTLEST_DB_AN_OCTAVE 15.0
-#define HARMLESS_DB (-80.0)
-#define ROOM_DB 12.0
+CliJackTrim cli_jack_heard_trim(const CliJackKnobs* knobs, uint32_t output)
+{
+    const CliJackTrim* own = &knobs->trims[output];
+    return (CliJackTrim){
+        own->gain_db + knobs->all.gain_db, own->is_muted || knobs->is_muted_with_all[output],
+        own->is_inverted != knobs->all.is_inverted, own->delay_ms + knobs->all.delay_ms};
+}
 
 // A gain below 0 dB earns no credit: it may still be on its way down, or be raised again while the
 // filter rings out.
-static double bass_db(const CliJackKnobs* knobs, const BinfoldBand* bands, uint32_t output)
+static double raise_db(const CliJackKnobs* knobs, uint32_t output)
 {
-    return bands[output].bass_db + fmax(CLI_JACK_KNOB(knobs, WET), 0) +
-           fmax(knobs->trims[output].gain_db, 0);
-}
-
-static bool is_split(const CliJackDesk* desk, const BinfoldBand* bands)
-{
-    bool lacks = false;
-    for (uint32_t o = 0; o < desk->outputs; ++o) {
-        lacks |= bands[o].edge_hz > 0 || bands[o].lacks_highs;
-    }
-    return lacks;
+    return fmax(CLI_JACK_KNOB(knobs, WET), 0) + fmax(cli_jack_heard_trim(knobs, output).gain_db, 0);
 }
 
 static BfStatus check(const CliJackDesk* desk, const CliJackKnobs* knobs, const BinfoldBand* bands,
                       BfError* error)
 {
+    const double ceiling = CLI_JACK_KNOB(knobs, CEILING);
+    if (desk->is_desktop && (!isfinite(ceiling) || ceiling > 0)) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "the desktop's ceiling is 0 dBFS at most");
+    }
     const bool is_bypassed = CLI_JACK_KNOB(knobs, ENABLED) == 0;
-    if ((desk->feeds_drivers || is_split(desk, bands)) &&
+    if ((desk->feeds_drivers || cli_jack_is_split(bands, desk->outputs)) &&
         (is_bypassed || isfinite(CLI_JACK_KNOB(knobs, DRY)))) {
         return BF_FAIL(error, BF_OVER_LIMIT,
                        "the filter splits its inputs into bands for different drivers, and %s "
@@ -45,13 +42,14 @@ static BfStatus check(const CliJackDesk* desk, const CliJackKnobs* knobs, const 
                        is_bypassed ? "bypass" : "the dry sound");
     }
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        const double bass = bass_db(knobs, bands, o);
-        if (desk->is_guarded[o] && bass > desk->most_bass_db[o]) {
-            return BF_FAIL(error, BF_OVER_LIMIT,
-                           "output %u feeds a driver that a crossover has kept the bass from, and "
-                           "this would pass %d Hz to it at %.0f dB, where %.0f dB is the most "
-                           "until a restart",
-                           o + 1, BINFOLD_BASS_HZ, bass, desk->most_bass_db[o]);
+        BfError harm;
+        if (cli_jack_guard_check(&desk->guards[o], &bands[o], raise_db(knobs, o), &harm) != BF_OK) {
+            const bool is_named = strcmp(desk->keeper, CLI_JACK_DEFAULT_NAME) != 0;
+            return BF_FAIL(
+                error, BF_OVER_LIMIT,
+                "output %u %s; if the driver can take that, run `binfold ctl %s%s%sforget`", o + 1,
+                harm.message, is_named ? "--name " : "", is_named ? desk->keeper : "",
+                is_named ? " " : "");
         }
     }
     return BF_OK;
@@ -64,62 +62,94 @@ BfStatus cli_jack_desk_check(const CliJackDesk* desk, const BinfoldBand* bands, 
 
 void cli_jack_desk_adopt(CliJackDesk* desk, const BinfoldBand* bands)
 {
-    memcpy(desk->playing, bands, sizeof desk->playing);
-    desk->feeds_drivers |= is_split(desk, bands);
+    memmove(desk->playing, bands, sizeof desk->playing);
+    desk->feeds_drivers =
+        (desk->feeds_drivers && !desk->is_forgotten) || cli_jack_is_split(bands, desk->outputs);
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        if (bands[o].edge_hz > 0 && !desk->is_guarded[o]) {
-            const double octaves = log2(bands[o].edge_hz / (double)BINFOLD_BASS_HZ);
-            const double most = fmax(HARMLESS_DB, -GENTLEST_DB_AN_OCTAVE * octaves);
-            const double own = bass_db(&desk->knobs, bands, o);
-            desk->most_bass_db[o] = own > most ? own + ROOM_DB : most;
-            desk->is_guarded[o] = true;
-        }
+        cli_jack_guard_adopt(&desk->guards[o], &bands[o], raise_db(&desk->knobs, o));
     }
+    desk->is_forgotten = desk->forgets_trims = false;
+    desk->is_unsaved = true;
+}
+
+void cli_jack_desk_forget(CliJackDesk* desk)
+{
+    memset(desk->guards, 0, sizeof desk->guards);
+    desk->feeds_drivers = cli_jack_is_split(desk->playing, desk->outputs);
+    desk->is_forgotten = desk->forgets_trims = desk->is_unsaved = true;
 }
 
 static BfStatus apply(const CliJackKnobs* knobs, uint32_t outputs, Binfold* convolver,
                       BfError* error)
 {
     for (uint32_t o = 0; o < outputs; ++o) {
-        const CliJackTrim* set = &knobs->trims[o];
-        const BinfoldTrim trim = {(float)cli_gain(set->gain_db), set->is_muted, set->is_inverted,
-                                  (float)set->delay_ms};
+        const CliJackTrim set = cli_jack_heard_trim(knobs, o);
+        const BinfoldTrim trim = {(float)cli_gain(set.gain_db), set.is_muted || knobs->is_hushed,
+                                  set.is_inverted, (float)set.delay_ms};
         BF_TRY(binfold_set_trim(convolver, o, trim, error));
     }
     return binfold_mix(convolver, &knobs->values, error);
 }
 
+static BfStatus apply_to_all(const CliJackDesk* desk, const CliJackKnobs* knobs, BfError* error)
+{
+    for (const CliJackSpare* spare = desk->spares; spare < desk->spares + CLI_JACK_MOST_SPARES;
+         ++spare) {
+        BF_TRY(spare->convolver ? apply(knobs, desk->outputs, spare->convolver, error) : BF_OK);
+    }
+    return apply(knobs, desk->outputs, desk->convolver, error);
+}
+
+void cli_jack_desk_mix(const CliJackDesk* desk)
+{
+    binfold_mix(desk->convolver, &desk->knobs.values, NULL);
+    for (const CliJackSpare* spare = desk->spares; spare < desk->spares + CLI_JACK_MOST_SPARES;
+         ++spare) {
+        if (spare->convolver) {
+            binfold_mix(spare->convolver, &desk->knobs.values, NULL);
+        }
+    }
+}
+
 BfStatus cli_jack_desk_turn(CliJackDesk* desk, const CliJackKnobs* knobs, BfError* error)
 {
-    BfStatus status = check(desk, knobs, desk->playing, error);
-    if (status == BF_OK && desk->incoming) {
-        status = check(desk, knobs, desk->incoming, error);
+    BF_TRY(check(desk, knobs, desk->playing, error));
+    BF_TRY(desk->incoming ? check(desk, knobs, desk->incoming, error) : BF_OK);
+    for (const CliJackSpare* spare = desk->spares; spare < desk->spares + CLI_JACK_MOST_SPARES;
+         ++spare) {
+        BF_TRY(spare->convolver ? check(desk, knobs, spare->facts.bands, error) : BF_OK);
     }
-    if (status != BF_OK) {
-        return status;
+    for (uint32_t o = 0; o < desk->outputs; ++o) {
+        if (cli_jack_heard_trim(knobs, o).delay_ms > LONGEST_DELAY_MS) {
+            return BF_FAIL(error, BF_OVER_LIMIT, "output %u would be delayed by over a second",
+                           o + 1);
+        }
     }
-    status = apply(knobs, desk->outputs, desk->convolver, error);
+    const BfStatus status = apply_to_all(desk, knobs, error);
     if (status == BF_OK) {
         desk->knobs = *knobs;
     } else {
-        apply(&desk->knobs, desk->outputs, desk->convolver, NULL);
+        apply_to_all(desk, &desk->knobs, NULL);
     }
     return status;
 }
 
-BfStatus cli_jack_desk_attach(CliJackDesk* desk, Binfold* convolver, BfError* error)
+BfStatus cli_jack_desk_prepare(const CliJackDesk* desk, Binfold* convolver, BfError* error)
 {
-    BF_TRY(apply(&desk->knobs, desk->outputs, convolver, error));
     binfold_set_metering(convolver, true);
+    return apply(&desk->knobs, desk->outputs, convolver, error);
+}
+
+void cli_jack_desk_attach(CliJackDesk* desk, Binfold* convolver)
+{
     if (desk->convolver) {
         cli_jack_desk_meter(desk);
     }
     desk->convolver = convolver;
-    desk->counted_limited = 0;
+    desk->counted_limited = binfold_state(convolver).limited;
     for (uint32_t o = 0; o < desk->outputs; ++o) {
-        desk->counted_clips[o] = 0;
+        desk->counted_clips[o] = binfold_take_meter(convolver, o).clips;
     }
-    return BF_OK;
 }
 
 // What `count` has grown by since the last call.

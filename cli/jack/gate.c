@@ -9,9 +9,9 @@ uint32_t cli_jack_publish(CliJackSession* session)
     BinfoldEngineInfo engine;
     binfold_engine_info(session->desk.convolver, &engine);
     pthread_mutex_lock(&session->state_lock);
-    session->is_joined = session->client.jack;
+    session->is_joined = session->client.is_open;
     pthread_mutex_unlock(&session->state_lock);
-    cli_jack_set_latency(&session->client, engine.latency);
+    session->driver->tend(session, engine.latency);
     return engine.latency;
 }
 
@@ -23,6 +23,23 @@ void cli_jack_announce(CliJackSession* session)
         cli_say("playing %s as '%s': %u in, %u out, %u taps at %u Hz, latency %u frames",
                 cli_jack_source_name(slot->source), session->name, session->desk.inputs,
                 session->desk.outputs, slot->facts.taps, slot->facts.rate, latency);
+    }
+}
+
+void cli_jack_drop_spares(CliJackSession* session)
+{
+    ++session->edition;
+    for (size_t place = 0; place < CLI_JACK_MOST_SPARES; ++place) {
+        CliJackSpare* spare = &session->desk.spares[place];
+        Binfold* convolver = spare->convolver;
+        session->has_tried[place] = false;
+        if (convolver) {
+            pthread_mutex_lock(&session->state_lock);
+            spare->convolver = NULL;
+            pthread_mutex_unlock(&session->state_lock);
+            cli_jack_set_convolver(&session->client, NULL, spare->facts.rate);
+            binfold_free(convolver);
+        }
     }
 }
 
@@ -63,6 +80,7 @@ BfStatus cli_jack_switch_to(CliJackSession* session, CliJackSlot* slot, BfError*
         pthread_mutex_lock(&session->state_lock);
         session->playing = slot;
         pthread_mutex_unlock(&session->state_lock);
+        cli_jack_drop_spares(session);
         cli_jack_announce(session);
     }
     return status;
@@ -87,11 +105,14 @@ BfStatus cli_jack_read_source(CliJackSession* session, CliJackSource* source,
             ? cli_jack_watch_load(cli_jack_source_watch(source), request, filter, error)
             : binfold_filter_load(&request, filter, error);
     const BinfoldFilterInfo* info = status == BF_OK ? binfold_filter_info(*filter) : NULL;
-    if (!info || !outputs || (info->inputs == inputs && info->outputs == outputs)) {
+    if (info && session->desk.is_desktop && cli_jack_lacks_rate(info)) {
+        bf_error_set(error, CLI_JACK_LACKS_RATE, cli_jack_source_name(source));
+    } else if (info && outputs && (info->inputs != inputs || info->outputs != outputs)) {
+        bf_error_set(error, "%s is %u in, %u out, but the ports are %u in, %u out until a restart",
+                     cli_jack_source_name(source), info->inputs, info->outputs, inputs, outputs);
+    } else {
         return status;
     }
-    bf_error_set(error, "%s is %u in, %u out, but the ports are %u in, %u out until a restart",
-                 cli_jack_source_name(source), info->inputs, info->outputs, inputs, outputs);
     binfold_filter_unref(*filter);
     *filter = NULL;
     return BF_BAD_FILE;
@@ -112,12 +133,15 @@ static BfStatus admit(void* context, const BinfoldFilter* filter, BfError* error
     CliJackSession* session = context;
     CliJackArrival* arrival = &session->arrival;
     const BinfoldFilterInfo* info = binfold_filter_info(filter);
+    const uint32_t peak = session->desk.is_desktop ? binfold_filter_peak(filter) : 0;
     arrival->facts = (CliJackFacts){info->rate,
                                     info->length,
+                                    peak > info->latency ? peak - info->latency : 0,
                                     info->headroom_db,
                                     {info->gain_db[0], info->gain_db[1]},
                                     {info->kept[0], info->kept[1]},
-                                    .turns = info->turns};
+                                    info->turns,
+                                    .follows_rate = info->follows_rate};
     if (arrival->is_new && !session->settings.quiet) {
         cli_say_choices(filter);
     }
@@ -161,31 +185,75 @@ static BfStatus new_convolver(CliJackSession* session, uint32_t rate, uint32_t s
     config.hooks = (BinfoldHooks){session, read_again, admit, on_event, NULL};
     BF_TRY(binfold_new(&config, convolver, error));
     pthread_mutex_lock(&session->engine_lock);
-    binfold_set_host(*convolver, 0, cli_jack_audio_priority(&session->client));
+    binfold_set_host(*convolver, 0, session->driver->priority(session));
     pthread_mutex_unlock(&session->engine_lock);
     return binfold_select(*convolver, slot, error);
 }
 
-// Under `engine_lock`. The other slots are empty until they have been read at its rate.
+void cli_jack_take_convolver(CliJackSession* session, Binfold* convolver, CliJackSlot* slot,
+                             const CliJackFacts* facts)
+{
+    cli_jack_desk_attach(&session->desk, convolver);
+    for (size_t s = 0; s < CLI_JACK_MOST_SLOTS; ++s) {
+        session->slots[s].facts.rate = session->slots[s].tried_rate = 0;
+    }
+    session->playing = slot;
+    slot->facts = *facts;
+}
+
+// Under `engine_lock`.
 static BfStatus adopt_convolver(CliJackSession* session, Binfold* convolver, CliJackSlot* slot,
                                 BfError* error)
 {
     Binfold* before = session->desk.convolver;
+    const uint32_t old_rate = session->playing->facts.rate;
+    cli_jack_drop_spares(session);
     pthread_mutex_lock(&session->state_lock);
-    const BfStatus status = cli_jack_desk_attach(&session->desk, convolver, error);
-    for (size_t s = 0; status == BF_OK && s < CLI_JACK_MOST_SLOTS; ++s) {
-        session->slots[s].facts.rate = session->slots[s].tried_rate = 0;
-    }
+    const BfStatus status = cli_jack_desk_prepare(&session->desk, convolver, error);
     if (status == BF_OK) {
-        session->playing = slot;
-        slot->facts = session->arrival.facts;
+        cli_jack_take_convolver(session, convolver, slot, &session->arrival.facts);
     }
     pthread_mutex_unlock(&session->state_lock);
     if (status == BF_OK) {
-        cli_jack_set_convolver(&session->client, convolver, session->arrival.facts.rate);
+        cli_jack_set_convolver(&session->client, NULL, old_rate);
+        cli_jack_set_convolver(&session->client, convolver, slot->facts.rate);
         binfold_free(before);
     }
     return status;
+}
+
+void cli_jack_put_spare(CliJackSession* session, CliJackSlot* slot, size_t place, uint64_t edition)
+{
+    const uint32_t rate = session->driver->spare_rates[place];
+    const BinfoldValues values = cli_jack_values_for(session, slot->source);
+    BinfoldChange change = {cli_jack_number_of(session, slot), BINFOLD_SOURCE_GIVEN,
+                            .values = &values, .hand_over = BINFOLD_AT_ONCE};
+    CliJackArrival* arrival = &session->arrival;
+    *arrival = (CliJackArrival){.source = slot->source};
+    Binfold* convolver = NULL;
+    BfError error;
+    bool is_kept =
+        cli_jack_read_source(session, slot->source, NULL, rate, &change.filter, &error) == BF_OK &&
+        new_convolver(session, rate, change.slot, &convolver, &error) == BF_OK &&
+        binfold_put(convolver, &change, &error) == BF_OK;
+    if (!arrival->is_measured) {
+        pthread_mutex_lock(&session->engine_lock);
+    }
+    pthread_mutex_lock(&session->state_lock);
+    is_kept = is_kept && edition == session->edition &&
+              cli_jack_desk_prepare(&session->desk, convolver, &error) == BF_OK;
+    if (is_kept) {
+        session->desk.spares[place] = (CliJackSpare){convolver, arrival->facts};
+    }
+    pthread_mutex_unlock(&session->state_lock);
+    settle(session, false);
+    if (is_kept) {
+        cli_jack_set_convolver(&session->client, convolver, rate);
+    } else {
+        binfold_free(convolver);
+    }
+    pthread_mutex_unlock(&session->engine_lock);
+    binfold_filter_unref(change.filter);
 }
 
 BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* name,
@@ -232,6 +300,9 @@ BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* na
         slot->tried_rate = slot->facts.rate;
         if (before != source) {
             cli_jack_source_free(before);
+        }
+        if (is_heard) {
+            cli_jack_drop_spares(session);
         }
         if (is_heard && before && filter) {
             cli_jack_announce(session);

@@ -1,287 +1,48 @@
-// `binfold jack`: its main thread, and its options.
+// `binfold jack`.
 #include "cli/command.h"
-#include "cli/jack/console.h"
-#include "cli/jack/control.h"
-#include "cli/jack/session.h"
+#include "cli/jack/loop.h"
+#include "cli/jack/server.h"
 #include "cli/message.h"
+#include "dsp/base/path.h"
 
 #include <errno.h>
-#include <malloc.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/eventfd.h>
-#include <sys/signalfd.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-// --- The main thread of `binfold jack`: it waits for signals, commands and finished tasks.
-
-#define TICK_MS 100
-
-// Where each source of events has its descriptors, among those that are polled.
-enum {
-    SIGNALS,
-    WAKE,
-    OSC,
-    CONSOLE,
-    CONTROL = CONSOLE + CLI_JACK_CONSOLE_POLLS,
-    POLL_COUNT = CONTROL + CLI_JACK_CONTROL_POLLS,
-};
-
-typedef struct {
-    CliJackSession* session;
-    int signals;
-    int osc;          // or -1
-    bool has_started; // commands wait until there are ports and a filter
-    bool wants_reload;
-    CliJackConsole console;
-    CliJackControl control;
-} Loop;
-
-// Before any thread starts, so that all of them inherit the mask.
-static int open_signals(void)
+static bool is_old_launcher(CliArguments arguments)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    // Neither a closed pipe, the terminal of a background job nor a lease may stop the audio.
-    sigaddset(&signals, SIGPIPE);
-    sigaddset(&signals, SIGTTIN);
-    sigaddset(&signals, SIGTTOU);
-    sigaddset(&signals, SIGIO);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    const char* properties = getenv("PIPEWIRE_PROPS");
+    return properties && strstr(properties, "jack.merge-monitor=true jack.short-name=false") &&
+           arguments.count > 5 && strcmp(arguments.words[0], "--reconnect") == 0 &&
+           strcmp(arguments.words[4], "Filtered by binfold") == 0;
 }
 
-// Returns false when it is time to exit.
-static bool take_signal(Loop* loop)
+// Release 0.1 stored a desktop's set-up as a script that runs this command. Returns on failure.
+static int migrate_desktop(CliArguments arguments)
 {
-    struct signalfd_siginfo caught;
-    if (read(loop->signals, &caught, sizeof caught) != sizeof caught) {
-        return true;
-    }
-    loop->wants_reload |= caught.ssi_signo == SIGHUP;
-    return caught.ssi_signo != SIGINT && caught.ssi_signo != SIGTERM;
-}
-
-// Any number of SIGHUPs during a load make one more.
-static void reload_if_wanted(Loop* loop)
-{
-    CliJackRunner* loading = &loop->session->loading;
-    if (loop->wants_reload && !loading->count) {
-        CliJackTask* task = cli_jack_task_new(&(CliJackOrder){.verb = CLI_JACK_RELOAD}, NULL, NULL);
-        loop->wants_reload = !task || cli_jack_runner_give(loading, task, NULL) != BF_OK;
-    }
-}
-
-static void take_news(CliJackSession* session)
-{
-    eventfd_t count = 0;
-    eventfd_read(session->wake, &count);
-    CliJackRunner* const runners[] = {&session->loading, &session->tending};
-    for (size_t w = 0; w < sizeof runners / sizeof(CliJackRunner*); ++w) {
-        for (CliJackTask* task = NULL; (task = cli_jack_runner_take(runners[w]));) {
-            cli_jack_finish_task(session, task);
-        }
-        cli_jack_runner_nudge(runners[w]);
-    }
-}
-
-// The packets are read outside the lock, which nobody may hold for long.
-static void follow_tracker(const Loop* loop)
-{
-    CliJackSession* session = loop->session;
-    CliJackHead head = session->head;
-    CliJackOscCounts counts = session->osc_counts;
-    cli_jack_osc_read(loop->osc, &head, &counts);
-    const bool has_moved = counts.taken != session->osc_counts.taken;
-    pthread_mutex_lock(&session->state_lock);
-    session->head = head;
-    session->osc_counts = counts;
-    if (has_moved) {
-        cli_jack_move_head(session);
-    }
-    pthread_mutex_unlock(&session->state_lock);
-}
-
-// Returns false when a command says to quit.
-static bool serve(Loop* loop, const struct pollfd polled[static POLL_COUNT])
-{
-    CliJackSession* session = loop->session;
-    BfError error;
-    if (!loop->has_started) {
-        loop->has_started = true;
-        if (cli_jack_control_open(&loop->control, session->name, &error) != BF_OK) {
-            cli_warn("`binfold ctl` cannot reach this client: %s", error.message);
-        }
-    }
-    reload_if_wanted(loop);
-    pthread_mutex_lock(&session->state_lock);
-    cli_jack_desk_meter(&session->desk);
-    pthread_mutex_unlock(&session->state_lock);
-    return cli_jack_console_serve(&loop->console, session, &polled[CONSOLE]) &&
-           cli_jack_control_serve(&loop->control, session, &polled[CONTROL]);
-}
-
-static BfStatus run_loop(Loop* loop, BfError* error)
-{
-    CliJackSession* session = loop->session;
-    BfStatus status = cli_jack_session_start(session, error);
-    while (status == BF_OK) {
-        struct pollfd polled[POLL_COUNT] = {
-            [SIGNALS] = {loop->signals, POLLIN, 0},
-            [WAKE] = {session->wake, POLLIN, 0},
-            [OSC] = {loop->has_started ? loop->osc : -1, POLLIN, 0},
-        };
-        cli_jack_console_poll(&loop->console, loop->has_started, &polled[CONSOLE]);
-        cli_jack_control_poll(&loop->control, &polled[CONTROL]);
-        if (poll(polled, POLL_COUNT, TICK_MS) < 0 && errno != EINTR) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "poll: %s", strerror(errno));
-        }
-        if (polled[SIGNALS].revents && !take_signal(loop)) {
-            return BF_OK;
-        }
-        if (polled[OSC].revents) {
-            follow_tracker(loop);
-        }
-        if (polled[WAKE].revents) {
-            take_news(session);
-        }
-        if (atomic_load(&session->has_started) && !serve(loop, polled)) {
-            return BF_OK;
-        }
-        status = cli_jack_session_check(session, error);
-    }
-    return status;
-}
-
-// Runs a session, of which only the settings are set, to its end. Returns the exit status.
-static int run_until_quit(CliJackSession* session)
-{
-    Loop loop = {.session = session, .signals = open_signals(), .osc = -1};
-    BfError error;
-    const char* osc = session->settings.osc;
-    const BfStatus listening = osc ? cli_jack_osc_open(osc, &loop.osc, &error) : BF_OK;
-    if (listening != BF_OK) {
-        return cli_exit_status(listening, &error);
-    }
-    BfStatus status = loop.signals >= 0
-                          ? cli_jack_console_open(&loop.console, session->settings.json, &error)
-                          : BF_FAIL(&error, BF_SYSTEM_FAILED, "signalfd: %s", strerror(errno));
-    if (status != BF_OK) {
-        return cli_exit_status(status, &error);
-    }
-    status = run_loop(&loop, &error);
-    const bool has_ended = cli_jack_session_end(session);
-    // Last, so that the ports are gone by the time that `binfold ctl quit` returns.
-    cli_jack_control_close(&loop.control);
-    const int exit_status = cli_exit_status(status, &error);
-    cli_jack_console_finish(&loop.console);
-    if (!has_ended) {
-        _exit(exit_status);
-    }
-    cli_jack_console_close(&loop.console);
-    close(loop.signals);
-    if (osc) {
-        close(loop.osc);
-    }
-    return exit_status;
-}
-
-#define SETTING(member) offsetof(CliJackSettings, member)
-
-static const CliOption options[] = {
-    {"--name", "NAME", "of the JACK client (default: the config's, or binfold)", cli_set_text,
-     SETTING(name), 0, 0},
-    {"--server", "NAME", "the JACK server to join (default: the config's, or the default one)",
-     cli_set_text, SETTING(server), 0, 0},
-    {"--connect-in", "PORT",
-     "feeds the next input, or with - nothing does; a client's name alone, such as system, feeds "
-     "all of them in order",
-     cli_set_list, SETTING(connect_in), 0, 0},
-    {"--connect-out", "PORT", "the same for the outputs", cli_set_list, SETTING(connect_out), 0, 0},
-    {"--card", "CLIENT",
-     "what system stands for among the outputs' connections, and where they go if none is given",
-     cli_set_text, SETTING(card), 0, 0},
-    {"--reconnect", NULL, "wait for the server, and for it to come back, in place of exiting",
-     cli_set_flag, SETTING(reconnect), 0, 0},
-    {"--watch", NULL, "reload the filter when one of its files changes", cli_set_flag,
-     SETTING(watch), 0, 0},
-    {"--json", NULL, "answer each command with one line of JSON", cli_set_flag, SETTING(json), 0,
-     0},
-    {"--quiet", NULL, "say only warnings and errors, and show no meters", cli_set_flag,
-     SETTING(quiet), 0, 0},
-    {0},
-};
-
-static const CliOption tracker_options[] = {
-    {"--osc", "[ADDRESS:]PORT",
-     "follow a head tracker that sends OSC to this UDP port; with no address, only one on this "
-     "machine",
-     cli_set_text, SETTING(osc), 0, 0},
-    {"--invert", "AXES", "of the tracker: any of yaw,pitch,roll", cli_jack_set_axes,
-     SETTING(inverted), 0, 0},
-    {0},
-};
-
-static const CliOption protection_options[] = {
-    {"--full-range", NULL,
-     "every output can take any sound, so no filter is guarded as a crossover", cli_set_flag,
-     SETTING(is_full_range), 0, 0},
-    {0},
-};
-
-static const CliGroup groups[] = {
-    CLI_FILTER_GROUPS(SETTING(filter)),
-    {NULL, tracker_options, 0},
-    {NULL, cli_inputs_options, SETTING(filter)},
-    {"Options", options, 0},
-    {NULL, cli_mix_options, SETTING(filter)},
-    {NULL, cli_ceiling_options, SETTING(filter)},
-    {NULL, cli_headroom_options, SETTING(filter)},
-    {NULL, protection_options, 0},
-    CLI_ENGINE_GROUPS("Engine", SETTING(filter)),
-    {0},
-};
-
-// Left alone, glibc learns to keep large buffers in the heap, and never gives back what a burst of
-// swaps took.
-static void return_large_buffers_when_freed(void)
-{
-#ifdef M_MMAP_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
-#endif
-}
-
-// The launcher that binfold-desktop 0.1 has stored names no gain, and its files played as they
-// were.
-static void migrate_desktop_launcher(CliJackSettings* settings)
-{
-    CliFilter* filter = &settings->filter;
-    if (settings->reconnect && settings->card && settings->connect_in.count &&
-        strcmp(settings->connect_in.items[0], "Filtered by binfold") == 0 &&
-        !filter->is_given[BINFOLD_PARAM_IR_GAIN]) {
-        filter->values.of[BINFOLD_PARAM_IR_GAIN] = filter->values.of[BINFOLD_PARAM_SECOND_GAIN] = 0;
-    }
+    char own[PATH_MAX] = "";
+    char program[PATH_MAX + 16];
+    snprintf(program, sizeof program, "%.*sbinfold-desktop",
+             readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? bf_folder_length(own) : 0, own);
+    arguments.words[-2] = program;
+    arguments.words[-1] = (char[]){"migrate"};
+    unsetenv("PIPEWIRE_PROPS");
+    execv(program, arguments.words - 2);
+    cli_say("%s: %s", program, strerror(errno));
+    return CLI_FAILED;
 }
 
 static int run(CliArguments arguments)
 {
-    static CliJackSession session; // the convolver's hooks may outlast this call
-    CliJackSettings* settings = &session.settings;
-    cli_filter_init_live(&settings->filter);
+    if (is_old_launcher(arguments)) {
+        return migrate_desktop(arguments);
+    }
+    static CliJackSession session;
+    session.driver = &cli_jack_server;
     BfError error;
-    BfStatus status = cli_parse(groups, settings, &arguments, 0, &error);
-    if (status == BF_OK) {
-        status = cli_filter_check(&settings->filter, &error);
-    }
-    if (status != BF_OK) {
-        return cli_exit_status(status, &error);
-    }
-    migrate_desktop_launcher(settings);
-    return_large_buffers_when_freed();
-    return run_until_quit(&session);
+    const BfStatus status = cli_jack_read_settings(&session.settings, arguments, &error);
+    return status == BF_OK ? cli_jack_run(&session) : cli_exit_status(status, &error);
 }
 
 const CliCommand cli_jack_command = {
@@ -295,6 +56,6 @@ const CliCommand cli_jack_command = {
         "SIGHUP reloads the filter; SIGINT and SIGTERM exit. `binfold ctl` controls it, and so do "
         "lines on standard input; `binfold ctl help` lists the commands. It keeps running when "
         "that input ends.",
-    .groups = groups,
+    .groups = cli_jack_groups,
     .run = run,
 };

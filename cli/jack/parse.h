@@ -1,4 +1,4 @@
-// The commands of a running client, from text to values. act.h carries them out, and answer.h
+// The commands of a running client, from text to values. peer.h carries them out, and answer.h
 // prints what came of them.
 #pragma once
 
@@ -20,6 +20,7 @@ typedef enum {
     CLI_JACK_MUTE,
     CLI_JACK_POLARITY,
     CLI_JACK_DELAY,
+    CLI_JACK_FORGET,
     CLI_JACK_YAW,
     CLI_JACK_PITCH,
     CLI_JACK_ROLL,

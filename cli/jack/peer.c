@@ -19,48 +19,40 @@ static bool takes_time(const CliJackOrder* order)
            (verb == CLI_JACK_SET && binfold_param_info(order->param)->scope != BINFOLD_OF_MIX);
 }
 
-// The outputs from `*first` up to `*end`. A port's name wins over a number that looks the same.
-static BfStatus find_outputs(const CliJackPorts* ports, const char* subject, uint32_t* first,
-                             uint32_t* end, BfError* error)
+// The trim of an output, or that of all. A port's name wins over a number that looks the same.
+static CliJackTrim* find_trim(const CliJackPorts* ports, const char* subject, CliJackKnobs* knobs)
 {
-    for (*first = 0; *first < ports->count; ++*first) {
-        if (strcmp(ports->names[*first], subject) == 0) {
-            *end = *first + 1;
-            return BF_OK;
+    for (uint32_t o = 0; o < ports->count; ++o) {
+        if (strcmp(ports->names[o], subject) == 0) {
+            return &knobs->trims[o];
         }
     }
     uint64_t number = 0;
-    if (bf_parse_count(subject, ports->count, &number) && number) {
-        *end = (uint32_t)number;
-        *first = *end - 1;
-    } else if (strcmp(subject, "all") == 0) {
-        *first = 0;
-        *end = ports->count;
-    } else {
-        return BF_FAIL(error, BF_BAD_ARGUMENT,
-                       "'%s' is not an output: give a number from 1 to %u, a port's name, or all",
-                       subject, ports->count);
-    }
-    return BF_OK;
+    return bf_parse_count(subject, ports->count, &number) && number ? &knobs->trims[number - 1]
+           : strcmp(subject, "all") == 0                            ? &knobs->all
+                                                                    : NULL;
 }
 
 static BfStatus set_trims(const CliJackPorts* ports, const CliJackOrder* order, CliJackKnobs* knobs,
                           BfError* error)
 {
-    uint32_t first = 0;
-    uint32_t end = 0;
-    BF_TRY(find_outputs(ports, order->subject, &first, &end, error));
-    for (uint32_t o = first; o < end; ++o) {
-        CliJackTrim* trim = &knobs->trims[o];
-        if (order->verb == CLI_JACK_GAIN) {
-            trim->gain_db = order->number;
-        } else if (order->verb == CLI_JACK_MUTE) {
-            trim->is_muted = order->choice == 0;
-        } else if (order->verb == CLI_JACK_POLARITY) {
-            trim->is_inverted = order->choice == 1;
-        } else {
-            trim->delay_ms = order->number;
-        }
+    CliJackTrim* trim = find_trim(ports, order->subject, knobs);
+    if (!trim) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "'%s' is not an output: give a number from 1 to %u, a port's name, or all",
+                       order->subject, ports->count);
+    }
+    if (order->verb == CLI_JACK_GAIN) {
+        trim->gain_db = order->number;
+    } else if (order->verb == CLI_JACK_POLARITY) {
+        trim->is_inverted = order->choice == 1;
+    } else if (order->verb == CLI_JACK_DELAY) {
+        trim->delay_ms = order->number;
+    } else if (trim == &knobs->all) {
+        memset(knobs->is_muted_with_all, order->choice == 0, ports->count);
+    } else {
+        trim->is_muted = order->choice == 0;
+        knobs->is_muted_with_all[trim - knobs->trims] = false;
     }
     return BF_OK;
 }
@@ -69,7 +61,6 @@ static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError*
 {
     CliJackDesk* desk = &session->desk;
     CliJackKnobs knobs = desk->knobs;
-    BfStatus status = BF_OK;
     switch (order->verb) {
     case CLI_JACK_SET:
     case CLI_JACK_WET:
@@ -83,8 +74,14 @@ static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError*
     case CLI_JACK_MUTE:
     case CLI_JACK_POLARITY:
     case CLI_JACK_DELAY:
-        status = set_trims(&session->client.outputs, order, &knobs, error);
-        break;
+        BF_TRY(set_trims(&session->client.outputs, order, &knobs, error));
+        BF_TRY(cli_jack_desk_turn(desk, &knobs, error));
+        desk->forgets_trims = false;
+        desk->is_unsaved = true;
+        return BF_OK;
+    case CLI_JACK_FORGET:
+        cli_jack_desk_forget(desk);
+        return BF_OK;
     case CLI_JACK_CLEAR:
         cli_jack_desk_meter(desk);
         desk->peaks = (CliJackPeaks){0};
@@ -92,7 +89,7 @@ static BfStatus act(CliJackSession* session, const CliJackOrder* order, BfError*
     default:
         return BF_OK;
     }
-    return status == BF_OK ? cli_jack_desk_turn(desk, &knobs, error) : status;
+    return cli_jack_desk_turn(desk, &knobs, error);
 }
 
 static BfStatus turn(CliJackSession* session, const CliJackOrder* order, BfError* error)
@@ -224,7 +221,10 @@ static bool obey(CliJackPeer* peer, CliJackSession* session, char* line)
     const bool is_slow = takes_time(&order);
     const BfStatus status =
         is_slow ? hand_over(peer, runner, &order, &error) : act_at_once(session, &order, &error);
-    if (!is_slow || status != BF_OK) {
+    const bool is_written = status == BF_OK && order.verb >= CLI_JACK_GAIN &&
+                            order.verb <= CLI_JACK_FORGET &&
+                            hand_over(peer, &session->tending, &order, &error) == BF_OK;
+    if ((!is_slow && !is_written) || status != BF_OK) {
         conclude(peer, session, &order, status, &error);
     }
     return order.verb != CLI_JACK_QUIT;

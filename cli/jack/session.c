@@ -1,17 +1,19 @@
 #include "cli/jack/session.h"
 
 #include "cli/jack/gate.h"
+#include "cli/jack/memory.h"
 #include "cli/jack/patience.h"
 #include "cli/jack/slots.h"
+#include "cli/jack/spares.h"
 #include "cli/message.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#define LINK_INTERVAL BF_SECOND
 #define JOIN_INTERVAL (BF_SECOND / 4)
 #define STOPPING_PATIENCE (BF_SECOND / 2)
 
@@ -23,7 +25,7 @@ void cli_jack_move_head(CliJackSession* session)
     values->of[BINFOLD_PARAM_PITCH] = head.pitch;
     values->of[BINFOLD_PARAM_ROLL] = head.roll;
     if (session->desk.convolver) {
-        binfold_mix(session->desk.convolver, values, NULL);
+        cli_jack_desk_mix(&session->desk);
     }
 }
 
@@ -62,8 +64,7 @@ static BfStatus join(CliJackSession* session, bool may_wait, BfError* error)
 {
     for (bool has_said = false;; has_said = true) {
         pthread_mutex_lock(&session->engine_lock);
-        const BfStatus status =
-            cli_jack_open(&session->client, session->wanted_name, session->server, error);
+        const BfStatus status = session->driver->open(session, error);
         const bool is_absent = session->client.has_no_server;
         pthread_mutex_unlock(&session->engine_lock);
         if (!is_absent || !may_wait) {
@@ -102,28 +103,44 @@ static BfStatus join_and_read(CliJackSession* session, CliJackSource* source,
     return cli_jack_read_first(session, source, rate, loaded, error);
 }
 
-static BfStatus name_ports(CliJackSession* session, const BinfoldFilterInfo* loaded, BfError* error)
+static CliJackOwner owner_of(const CliJackSession* session)
 {
-    const CliJackSettings* settings = &session->settings;
-    session->desk.inputs = loaded->inputs;
-    session->desk.outputs = loaded->outputs;
-    session->name = strdup(jack_get_client_name(session->client.jack));
-    if (!session->name || !cli_jack_name_ports(&session->client, loaded)) {
-        return BF_FAIL_MEMORY(error);
-    }
-    session->links_out.card = settings->card;
-    BF_TRY(cli_jack_links_set(&session->links_in, loaded->inputs, "--connect-in",
-                              &settings->connect_in, loaded->input_names, error));
-    return cli_jack_links_set(&session->links_out, loaded->outputs, "--connect-out",
-                              &settings->connect_out, loaded->output_names, error);
+    return (CliJackOwner){session->server ? session->server : "", session->name,
+                          session->client.wires};
 }
 
-static void make_links(CliJackSession* session)
+// Under `engine_lock`. A copy is written, so that no command waits for the disk.
+static void remember(CliJackSession* session)
 {
-    CliJackClient* client = &session->client;
-    const bool in = cli_jack_links_make(&session->links_in, client, &client->inputs);
-    const bool out = cli_jack_links_make(&session->links_out, client, &client->outputs);
-    session->next_link = in || out ? bf_now() + LINK_INTERVAL : BF_FOREVER;
+    static CliJackDesk copy;
+    pthread_mutex_lock(&session->state_lock);
+    CliJackDesk* desk = &session->desk;
+    const bool is_due = desk->is_unsaved && (desk->feeds_drivers || desk->is_desktop ||
+                                             desk->is_forgotten || session->is_remembered);
+    if (is_due) {
+        copy = *desk;
+        session->is_remembered = desk->feeds_drivers;
+    }
+    desk->is_unsaved = false;
+    pthread_mutex_unlock(&session->state_lock);
+    const CliJackOwner owner = owner_of(session);
+    BfError error;
+    if (is_due && cli_jack_remember(&copy, &owner, &error) != BF_OK) {
+        cli_warn("the guard and the trims will not outlast this client: %s", error.message);
+    }
+}
+
+static BfStatus name_ports(CliJackSession* session, const BinfoldFilterInfo* loaded, BfError* error)
+{
+    CliJackDesk* desk = &session->desk;
+    desk->inputs = loaded->inputs;
+    desk->outputs = loaded->outputs;
+    if (!cli_jack_name_ports(&session->client, loaded)) {
+        return BF_FAIL_MEMORY(error);
+    }
+    BF_TRY(session->driver->wire(session, loaded, error));
+    const CliJackOwner owner = owner_of(session);
+    return cli_jack_recall(desk, &owner, session->settings.is_full_range, error);
 }
 
 static BfStatus start(CliJackSession* session, BfError* error)
@@ -145,10 +162,13 @@ static BfStatus start(CliJackSession* session, BfError* error)
         cli_jack_source_free(source);
         return status;
     }
+    while (cli_jack_make_spare(session)) {
+    }
     pthread_mutex_lock(&session->engine_lock);
-    status = cli_jack_start(&session->client, error);
+    remember(session);
+    snprintf(session->desk.keeper, sizeof session->desk.keeper, "%s", session->name);
+    status = session->driver->start(session, error);
     if (status == BF_OK) {
-        make_links(session);
         cli_jack_announce(session);
     }
     pthread_mutex_unlock(&session->engine_lock);
@@ -159,7 +179,9 @@ static void follow_files(CliJackSession* session)
 {
     BfError error;
     if (atomic_load(&session->has_started)) {
+        cli_jack_take_spare(session);
         cli_jack_follow_slots(session);
+        cli_jack_make_spare(session);
     } else if (cli_jack_session_check(session, &error) == BF_OK) {
         const BfStatus status = start(session, &error);
         if (status != BF_OK) {
@@ -173,25 +195,33 @@ static void follow_files(CliJackSession* session)
 
 // --- Tending
 
+static bool close_client(CliJackSession* session)
+{
+    const bool is_closed = session->driver->close(session);
+    if (is_closed) {
+        cli_jack_note_closed(&session->client);
+    }
+    return is_closed;
+}
+
 static BfStatus follow_server(CliJackSession* session, BfError* error)
 {
     CliJackClient* client = &session->client;
     if (atomic_load(&client->is_dead)) {
-        bf_error_set(error, "the JACK server has stopped or dropped this client");
-        if (!session->settings.reconnect || !cli_jack_close(client)) {
+        bf_error_set(error, "the server has stopped or dropped this client");
+        if (!session->settings.reconnect || !close_client(session)) {
             return BF_SYSTEM_FAILED;
         }
         cli_warn("%s; waiting for it", error->message);
     }
-    if (client->jack || bf_now() < session->next_join) {
+    if (client->is_open || bf_now() < session->next_join) {
         return BF_OK;
     }
     session->next_join = bf_now() + JOIN_INTERVAL;
-    if (cli_jack_open(client, session->wanted_name, session->server, error) != BF_OK) {
+    if (session->driver->open(session, error) != BF_OK) {
         return BF_OK;
     }
-    const BfStatus status = cli_jack_start(client, error);
-    session->next_link = 0;
+    const BfStatus status = session->driver->start(session, error);
     if (status == BF_OK && !session->settings.quiet) {
         cli_say("the server is back");
     }
@@ -210,17 +240,25 @@ static void tend(CliJackSession* session)
     if (status != BF_OK) {
         fail(session, status, &error);
     } else {
-        if (client->jack) {
+        if (client->is_open) {
             binfold_set_host(session->desk.convolver, atomic_load(&client->period),
-                             cli_jack_audio_priority(client));
+                             session->driver->priority(session));
         }
         cli_jack_publish(session);
-        if (client->jack &&
-            (atomic_exchange(&client->ports_changed, false) || bf_now() >= session->next_link)) {
-            make_links(session);
-        }
     }
+    remember(session);
     pthread_mutex_unlock(&session->engine_lock);
+}
+
+// A trim has been set at once, and is answered when it is written down.
+static BfStatus run_tending(CliJackSession* session, const CliJackTask* task, BfError* error)
+{
+    const BfStatus status =
+        task->order.verb == CLI_JACK_SWITCH ? cli_jack_switch(session, task, error) : BF_OK;
+    pthread_mutex_lock(&session->engine_lock);
+    remember(session);
+    pthread_mutex_unlock(&session->engine_lock);
+    return status;
 }
 
 BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
@@ -241,7 +279,7 @@ BfStatus cli_jack_session_start(CliJackSession* session, BfError* error)
     session->loading = (CliJackRunner){
         .session = session, .follow = follow_files, .run = cli_jack_change_slot, .wake = wake};
     session->tending =
-        (CliJackRunner){.session = session, .follow = tend, .run = cli_jack_switch, .wake = wake};
+        (CliJackRunner){.session = session, .follow = tend, .run = run_tending, .wake = wake};
     BF_TRY(cli_jack_runner_start(&session->tending, error));
     return cli_jack_runner_start(&session->loading, error);
 }
@@ -252,15 +290,15 @@ bool cli_jack_session_end(CliJackSession* session)
                              cli_jack_runner_stop(&session->loading, STOPPING_PATIENCE / 5);
     // A runner that goes on must not find the client closed, so the lock is never given back.
     const struct timespec until = cli_jack_in(STOPPING_PATIENCE);
-    if (pthread_mutex_timedlock(&session->engine_lock, &until) != 0 ||
-        !cli_jack_close(&session->client) || !has_stopped) {
+    if (pthread_mutex_timedlock(&session->engine_lock, &until) != 0 || !close_client(session) ||
+        !has_stopped) {
         return false;
     }
+    remember(session);
+    cli_jack_drop_spares(session);
     pthread_mutex_unlock(&session->engine_lock);
     cli_jack_free_slots(session);
     binfold_free(session->desk.convolver);
-    cli_jack_links_clear(&session->links_in);
-    cli_jack_links_clear(&session->links_out);
     cli_jack_free_names(&session->client);
     free(session->name);
     free(session->wanted_name);

@@ -8,44 +8,33 @@
 // is taken first. `state_lock` is only ever held for a moment.
 #pragma once
 
-#include "cli/filter.h"
 #include "cli/jack/client.h"
-#include "cli/jack/desk.h"
-#include "cli/jack/links.h"
-#include "cli/jack/osc.h"
 #include "cli/jack/runner.h"
+#include "cli/jack/settings.h"
 #include "cli/jack/source.h"
 
 #define CLI_JACK_MOST_SLOTS 16
 #define CLI_JACK_LONGEST_SLOT_NAME 63
 
-// The command line.
+// What joins a session to a server. All but the last is called under `engine_lock`.
 typedef struct {
-    CliFilter filter;
-    const char* name;
-    const char* server;
-    const char* card;
-    const char* osc;
-    CliJackAxes inverted;
-    CliList connect_in;
-    CliList connect_out;
-    bool is_full_range;
-    bool reconnect;
-    bool watch;
-    bool json;
-    bool quiet;
-} CliJackSettings;
-
-// What is known of a filter that has been read.
-typedef struct {
-    uint32_t rate;
-    uint32_t taps;
-    double headroom_db; // that was taken off it
-    double gain_db[2];  // of its files
-    BinfoldKept kept[2];
-    bool turns; // with the head
-    BinfoldBand bands[BF_MAX_CHANNELS];
-} CliJackFacts;
+    // Never starts a server. Sets the client's rate and period, and the first time the session's
+    // name.
+    BfStatus (*open)(CliJackSession* session, BfError* error);
+    // Once, when the ports have their names: settles the client's wires.
+    BfStatus (*wire)(CliJackSession* session, const BinfoldFilterInfo* filter, BfError* error);
+    // Makes the ports and starts audio.
+    BfStatus (*start)(CliJackSession* session, BfError* error);
+    // Keeps the connections up, and tells the server the convolver's latency.
+    void (*tend)(CliJackSession* session, uint32_t latency);
+    // Stops audio, if it runs. False if the library does not return: its threads may then still use
+    // the session.
+    bool (*close)(CliJackSession* session);
+    int (*priority)(const CliJackSession* session); // of the audio thread, or 0
+    void (*report)(const BfError* cause);           // of the session's failure; may be null
+    // The rates at which a filter that follows the rate is kept ready; zeros for none.
+    uint32_t spare_rates[CLI_JACK_MOST_SPARES];
+} CliJackDriver;
 
 // A place for a filter, which plays or is ready to.
 typedef struct {
@@ -67,9 +56,10 @@ typedef struct {
     CliJackFacts facts;
 } CliJackArrival;
 
-// Start with cli_jack_session_start() on zeros and the settings.
+// Start with cli_jack_session_start() on zeros, the settings and the driver.
 struct CliJackSession {
     CliJackSettings settings;
+    const CliJackDriver* driver;
     int wake; // an eventfd for the main thread
     CliJackRunner loading;
     CliJackRunner tending;
@@ -83,10 +73,10 @@ struct CliJackSession {
 
     pthread_mutex_t engine_lock;
     CliJackClient client;
-    CliJackLinks links_in;
-    CliJackLinks links_out;
-    uint64_t next_link; // when to try the missing connections again
-    uint64_t next_join; // and the server
+    uint64_t next_join;                   // when to try the server again
+    bool is_remembered;                   // it has written a crossover down
+    uint64_t edition;                     // counts the changes of what plays
+    bool has_tried[CLI_JACK_MOST_SPARES]; // to make that spare of this edition
 
     CliJackSlot slots[CLI_JACK_MOST_SLOTS];
     CliJackSlot* playing; // written under both locks
@@ -96,6 +86,7 @@ struct CliJackSession {
     CliJackHead head; // only the main thread writes these two
     CliJackOscCounts osc_counts;
     bool is_joined;
-    BfStatus fate; // not BF_OK once the session cannot go on
+    BfError misfit; // why the driver connects no output; or empty
+    BfStatus fate;  // not BF_OK once the session cannot go on
     BfError cause;
 };

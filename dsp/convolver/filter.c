@@ -7,6 +7,7 @@
 #include "dsp/convolver/level.h"
 #include "dsp/filter/crossover.h"
 #include "dsp/filter/headroom.h"
+#include "dsp/filter/levels.h"
 #include "dsp/load/loader.h"
 #include "dsp/load/remedy.h"
 #include "dsp/load/track_file.h"
@@ -33,6 +34,8 @@ static void describe(BinfoldFilter* filter)
         .is_silent = !bf_response_sounding_length(response),
         .has_directions = loaded->scene,
         .turns = response->is_routed || response->harmonics,
+        .is_for_7_1 = loaded->is_for_7_1,
+        .follows_rate = loaded->follows_rate,
         .layouts = loaded->layouts | 1U << BF_LAYOUT_AUTO,
         .kept = {filter->kept[0], filter->kept[1]},
         .gain_db = {filter->values.of[BINFOLD_PARAM_IR_GAIN],
@@ -182,6 +185,9 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
     BF_TRY(values->of[BINFOLD_PARAM_WHOLE_SET] > 0
                ? load_whole_set(request, &reading->loaded, error)
                : bf_load(&request, &reading->loaded, error));
+    if (!asked->joins_plainly && reading->loaded->response->outputs == 2) {
+        reading->loaded->response->downmix = reading->loaded->downmix;
+    }
     if (asked->outputs) {
         reading->loaded->response->inputs = asked->inputs;
         if (reading->loaded->second) {
@@ -399,6 +405,11 @@ BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index)
     const BfPath path = response->paths[index];
     const BfFir taps = response->firs[path.fir];
     return (BinfoldPath){path.input, path.output, taps.taps, taps.length};
+}
+
+uint32_t binfold_filter_peak(const BinfoldFilter* filter)
+{
+    return bf_response_peak(filter->response).frame;
 }
 
 BinfoldStatus binfold_filter_bands(const BinfoldFilter* filter, BinfoldBand* bands,

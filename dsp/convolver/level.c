@@ -31,6 +31,20 @@ static double used_inputs_db(const BfResponse* response, const BfResponse* other
     return used ? 10 * log10((double)response->inputs / used) : 0;
 }
 
+// One that takes the mean of two inputs is 3 dB louder for a sound in the centre than for noise
+// that differs between them.
+static double centre_db(const BfResponse* response)
+{
+    uint32_t twins = 0;
+    for (uint32_t a = 0; response->inputs == 2 && a < response->path_count; ++a) {
+        for (uint32_t b = 0; b < a; ++b) {
+            twins += response->paths[a].output == response->paths[b].output &&
+                     response->paths[a].fir == response->paths[b].fir;
+        }
+    }
+    return 2 * twins == response->path_count ? 10 * log10(2) : 0;
+}
+
 static const BfResponse* second_of(const BinfoldFilter* plain)
 {
     return plain->is_shaped ? NULL : plain->reading.loaded->second;
@@ -57,7 +71,7 @@ static BfStatus measure(BinfoldFilter* plain, size_t file, BfError* error)
     double lu = 0;
     BF_TRY(bf_response_loudness(response, true, &lu, error));
     if (lu > BF_SILENCE_DB) {
-        lu += used_inputs_db(response, NULL) + front_lu(plain);
+        lu += used_inputs_db(response, NULL) + centre_db(response) + front_lu(plain);
     }
     BinfoldKept* kept = &plain->kept[file];
     kept->has_gain &= fabs(lu - kept->loudness_lu) <= SAME_LU && isfinite(kept->gain_db);

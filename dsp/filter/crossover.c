@@ -46,13 +46,22 @@ static bool add_paths(const BfResponse* response, uint32_t output, uint32_t pari
     return sum->length;
 }
 
-static double bass_gain(const BfFir* fir, uint32_t rate)
+// Adds to each point the highest gain at or below it, from bins of at most 2 Hz.
+static BfStatus add_highest_gains(const BfFir* fir, uint32_t rate, double* gains, BfError* error)
 {
-    double db = BF_SILENCE_DB;
-    for (int hz = BINFOLD_BASS_HZ; hz >= LOWEST_HZ; hz -= 10) {
-        db = fmax(db, bf_filter_gain_db(fir, rate, hz));
+    BfDft* dft = NULL;
+    BF_TRY(bf_dft_new(fir->length > rate / 2 ? fir->length : rate / 2, &dft, error));
+    bf_dft_forward_taps(dft, fir->taps, fir->length);
+    double power = 0;
+    for (size_t p = 0, k = 0; p < BINFOLD_BAND_POINTS; ++p) {
+        for (; k < dft->bin_count && (double)k <= BINFOLD_BAND_HZ(p) * (double)dft->size / rate;
+             ++k) {
+            power = fmax(power, bf_complex_power(dft->bins[k]));
+        }
+        gains[p] += sqrt(power);
     }
-    return pow(10, db / 20);
+    bf_dft_free(dft);
+    return BF_OK;
 }
 
 static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFir* sum,
@@ -60,7 +69,7 @@ static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFi
 {
     double power[THIRDS] = {0};
     double top = 0;
-    double bass = 0;
+    double gains[BINFOLD_BAND_POINTS] = {0};
     for (uint32_t parity = 0; parity < 2; ++parity) {
         if (!add_paths(response, output, parity, sum)) {
             continue;
@@ -72,9 +81,12 @@ static BfStatus measure_output(const BfResponse* response, uint32_t output, BfFi
             power[b] += db[b] > BF_SILENCE_DB ? pow(10, db[b] / 10) : 0;
             top = fmax(top, power[b]);
         }
-        bass += bass_gain(sum, response->rate);
+        BF_TRY(add_highest_gains(sum, response->rate, gains, error));
     }
-    bands[output] = (BinfoldBand){.bass_db = (float)bf_power_db(bass * bass)};
+    bands[output] = (BinfoldBand){0};
+    for (size_t p = 0; p < BINFOLD_BAND_POINTS; ++p) {
+        bands[output].most_db[p] = (float)bf_power_db(gains[p] * gains[p]);
+    }
     for (size_t b = 0; b < levels->count; ++b) {
         // An output that is given nothing neither has a band nor lacks one.
         levels->db[output][b] = top > 0 ? (float)bf_power_db(power[b] / top) : NAN;
@@ -108,11 +120,12 @@ static void judge(const Levels* levels, uint32_t outputs, BinfoldBand* bands)
     for (uint32_t o = 0; o < outputs; ++o) {
         const float* db = levels->db[o];
         if (lacks_lows(levels, db)) {
-            size_t edge = 0;
+            size_t edge = 1;
             while (db[edge] < EDGE_DB) {
                 ++edge;
             }
-            bands[o].edge_hz = (float)levels->hz[edge];
+            const float past = (db[edge] - EDGE_DB) / (db[edge] - db[edge - 1]);
+            bands[o].edge_hz = (float)levels->hz[edge] * exp2f(-past / 3);
         }
         bands[o].lacks_highs = lacks_highs(levels, db);
     }

@@ -174,6 +174,7 @@ BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError
     }
     (*copy)->latency = original->latency;
     (*copy)->harmonics = original->harmonics;
+    (*copy)->downmix = original->downmix;
     (*copy)->is_routed = original->is_routed;
     return BF_OK;
 }

@@ -34,6 +34,12 @@ typedef struct {
     uint32_t fir;
 } BfPath;
 
+// For a filter from more than two inputs to two ears: a bit for each input that is heard on the
+// left and on the right when there is no filter. All zeros for any other.
+typedef struct {
+    uint64_t sides[2];
+} BfDownmix;
+
 typedef struct BfResponse {
     uint32_t rate;
     uint32_t inputs;
@@ -50,6 +56,7 @@ typedef struct BfResponse {
     // FIRs.
     uint32_t harmonics;
     bool is_routed;
+    BfDownmix downmix;
     BfTapStore* store; // or null. Taps that do not lie there are an allocation of their own
 } BfResponse;
 

@@ -239,11 +239,25 @@ static uint32_t ear_channel(const Routing* routing, BfSpeaker speaker, uint32_t 
                : (routing->channels == 14 ? hesuvi_14 : hesuvi_7)[place][ear];
 }
 
+static void note_speakers(const BfLoader* loader, uint32_t inputs)
+{
+    const uint32_t given = loader->request->speakers;
+    const bool is_given = bf_mask_fits(given, loader->request->inputs);
+    BfRig rig;
+    if (!loader->follows && !loader->is_second &&
+        bf_rig_of_mask(is_given ? given : BF_MASK_7_1, &rig)) {
+        rig.count = inputs < rig.count ? inputs : rig.count;
+        loader->loaded->downmix = bf_rig_downmix(&rig);
+        loader->loaded->is_for_7_1 = true;
+    }
+}
+
 static void route_speakers(Routing* routing)
 {
     const BfLoadRequest* request = routing->loader->request;
     routing->matrix->inputs = routing->inputs ? routing->inputs : 2;
     routing->matrix->outputs = 2;
+    note_speakers(routing->loader, routing->matrix->inputs);
     for (uint32_t p = 0; p < 2 * routing->matrix->inputs && routing->status == BF_OK; ++p) {
         const uint32_t input = p / 2;
         const uint32_t ear = p % 2;

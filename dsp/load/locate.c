@@ -122,6 +122,7 @@ BfStatus bf_locate(BfLoader* loader, const char* name, const char* path, BfLocat
     const bool has_mark = strstr(path, RATE_MARK) && !exists(path) && fill_rate(path, rate, filled);
     const char* chosen = ask(loader, location->name, has_mark ? filled : path);
     const uint32_t nearest = has_mark && !exists(chosen) ? nearest_rate(path, rate) : 0;
+    loader->loaded->follows_rate |= has_mark;
     location->rate = nearest ? nearest : has_mark ? rate : 0;
     if (nearest) {
         fill_rate(path, nearest, filled);

@@ -85,15 +85,32 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
     return BF_OK;
 }
 
-BfStatus bf_matrix_pass_unnamed(BfLoader* loader, BfMatrix* matrix, uint32_t outputs)
+static void mark_named(const BfMatrix* matrix, bool* is_named)
 {
-    bool is_named[BF_MAX_CHANNELS] = {0};
     for (uint32_t i = 0; i < matrix->inputs; ++i) {
         for (uint32_t o = 0; matrix->rows[i] && o < matrix->outputs; ++o) {
             is_named[i] = true;
             is_named[o] |= matrix->rows[i][o] != NULL;
         }
     }
+}
+
+uint32_t bf_matrix_first_unnamed(const BfMatrix* matrix, uint32_t outputs)
+{
+    bool is_named[BF_MAX_CHANNELS] = {0};
+    mark_named(matrix, is_named);
+    for (uint32_t c = 0; c < matrix->inputs && c < outputs; ++c) {
+        if (!is_named[c]) {
+            return c + 1;
+        }
+    }
+    return 0;
+}
+
+BfStatus bf_matrix_pass_unnamed(BfLoader* loader, BfMatrix* matrix, uint32_t outputs)
+{
+    bool is_named[BF_MAX_CHANNELS] = {0};
+    mark_named(matrix, is_named);
     BfTerm unit = bf_term_dirac(1, 0);
     unit.rate = bf_loader_rate(loader);
     BfStatus status = BF_OK;

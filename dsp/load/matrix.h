@@ -18,9 +18,18 @@ typedef enum {
     BF_ROLE_ADDED,  // nothing: a room, or something inverted, is meant to be added
 } BfRole;
 
+// What a designed line says of its term. All zeros is the full range.
+typedef struct {
+    float low_hz; // the edges of a cut; 0 for none
+    float high_hz;
+    bool is_inverted;
+    bool is_added; // on purpose
+} BfPassband;
+
 typedef struct {
     BfTermKind kind;
     BfRole role;
+    BfPassband band;
     uint32_t rate;    // of the taps and the delay; 0 is the matrix's `frame_rate`
     uint32_t delay;   // frames
     uint32_t length;  // frames
@@ -65,6 +74,9 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix);
 // Lets each input that no path starts or ends at go to the output of its number, unchanged, if that
 // is among the first `outputs`. The matrix gains the outputs that this needs.
 BfStatus bf_matrix_pass_unnamed(BfLoader* loader, BfMatrix* matrix, uint32_t outputs);
+
+// The first such input, counted from 1; or 0.
+uint32_t bf_matrix_first_unnamed(const BfMatrix* matrix, uint32_t outputs);
 
 // Holds a config's inputs against the audio's. Unless it `is_declared`, it may have fewer.
 BfStatus bf_matrix_settle_inputs(BfLoader* loader, BfMatrix* matrix, const char* name,

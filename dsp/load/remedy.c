@@ -13,7 +13,7 @@ static const struct {
                              "File rate sets another"},
     [BF_REMEDY_LAYOUT] = {BINFOLD_PARAM_LAYOUT, "--layout chooses one", "Layout chooses one"},
     [BF_REMEDY_LEVEL] = {BINFOLD_PARAM_MATCH, "--match scales it down",
-                         "Match scales the filter down"},
+                         "Match, or a gain of Auto, scales the filter down"},
     [BF_REMEDY_PRESET] = {BINFOLD_PARAM_NONE, "`binfold presets` lists them",
                           "choose one from the list of presets"},
     [BF_REMEDY_CURVE] = {BINFOLD_PARAM_RAW_FORMAT, "--ir-format curve uses it as an EQ curve",

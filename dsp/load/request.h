@@ -74,8 +74,11 @@ typedef struct {
     BfResponse* second; // or null
     BfLayout layout;    // the reading taken; BF_LAYOUT_AUTO where a config gave the routing
     uint32_t layouts;   // as in BinfoldFilterInfo
+    bool follows_rate;  // likewise
+    bool is_for_7_1;    // likewise
     uint32_t met_rates[2];
-    BfScene* scene; // of the first set of directions or of harmonics, or null
+    BfDownmix downmix; // of the first step, if that is for two ears
+    BfScene* scene;    // of the first set of directions or of harmonics, or null
     // In a series one step would hide the peak of another, so the delays to the files' peaks are
     // added up here.
     bool is_series;

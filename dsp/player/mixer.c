@@ -2,6 +2,7 @@
 
 #include "dsp/base/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,26 @@ void bf_mixer_destroy(BfMixer* mixer)
     mixer->rings = NULL;
 }
 
+// As ITU-R BS.775 has it: a front speaker in full, and the others 3 dB down.
+static void keep_run(const BfMixer* mixer, uint32_t channel, const float* const* inputs,
+                     uint32_t first, float* to, uint32_t frames)
+{
+    const uint64_t* sides = mixer->downmix.sides;
+    const bool is_mixed = sides[0] || sides[1];
+    if (!is_mixed && inputs[channel]) {
+        memcpy(to, inputs[channel] + first, frames * sizeof(float));
+        return;
+    }
+    memset(to, 0, frames * sizeof(float));
+    for (uint32_t i = 0; is_mixed && i < smaller(mixer->inputs, 64); ++i) {
+        if (inputs[i] && sides[channel] >> i & 1) {
+            const bool is_front = i < 2 && !(sides[!channel] >> i & 1);
+            bf_gain_add(to, inputs[i] + first, frames,
+                        (BfSlope){is_front ? 1 : (float)M_SQRT1_2, 0});
+        }
+    }
+}
+
 void bf_mixer_keep(BfMixer* mixer, const float* const* inputs, uint32_t frames, BfSlope dry)
 {
     const uint32_t at = (uint32_t)mixer->kept & (mixer->ring_size - 1);
@@ -47,13 +68,8 @@ void bf_mixer_keep(BfMixer* mixer, const float* const* inputs, uint32_t frames, 
     }
     for (uint32_t c = 0; c < dry_channels(mixer); ++c) {
         float* ring = mixer->rings + (size_t)c * mixer->ring_size;
-        if (inputs[c]) {
-            memcpy(ring + at, inputs[c], first * sizeof(float));
-            memcpy(ring, inputs[c] + first, (frames - first) * sizeof(float));
-        } else {
-            memset(ring + at, 0, first * sizeof(float));
-            memset(ring, 0, (frames - first) * sizeof(float));
-        }
+        keep_run(mixer, c, inputs, 0, ring + at, first);
+        keep_run(mixer, c, inputs, first, ring, frames - first);
     }
 }
 

@@ -1,8 +1,9 @@
 // The mix of wet and dry, live and offline, with the delay that keeps the two in line.
-// The dry signal of output o is input o modulo the number of inputs.
+// The dry signal of output o is input o modulo the number of inputs, or else the downmix.
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/filter/response.h"
 #include "dsp/player/gain.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     uint32_t inputs;
     uint32_t outputs;
     uint32_t latency;
+    BfDownmix downmix;  // may be set after bf_mixer_init()
     float* rings;       // one for each dry channel
     uint32_t ring_size; // frames, a power of two
     uint64_t kept;      // frames of input since a reset

@@ -107,6 +107,7 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
         status =
             bf_mixer_init(&pass->mixer, response->inputs, response->outputs,
                           request->dry != 0 ? pass->delay : 0, (uint32_t)pass->chunk_frames, error);
+        pass->mixer.downmix = response->downmix;
     }
     if (status == BF_OK && (request->is_checked || !request->engine)) {
         status = window_init(&pass->window, response->inputs, (size_t)pass->delay + length,

@@ -77,6 +77,7 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
         bf_voice_free(made);
         return status;
     }
+    made->mixer.downmix = engine ? response->downmix : (BfDownmix){0};
     *voice = made;
     return BF_OK;
 }

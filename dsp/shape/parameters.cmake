@@ -21,7 +21,8 @@ parameter(start "Start" MOVING RANGE 0 ${most_ms} UNIT ms OPTION trim-start
   ABOUT "Cuts this much from the front of the filter.")
 parameter(length "Length" MOVING RANGE 0.001 ${most_ms} DEFAULT INFINITY UNIT ms
   SPECIAL all INFINITY SECTION shaping GROUP shape PORT_RANGE 0 60000 PORT_SPECIAL 0 "All"
-  PORT_FLOOR 0.05 ABOUT "Keeps this much of the filter, and fades the last tenth of that.")
+  PORT_FLOOR 0.04 PORT_TOP 64000
+  ABOUT "Keeps this much of the filter, and fades the last tenth of that.")
 parameter(lowcut "Low cut" LIVE RANGE 1 384000 UNIT hz SPECIAL off 0
   SECTION cut GROUP shape PORT_RANGE 10 20000 PORT_SPECIAL 10 "Off" LOGARITHMIC
   ABOUT "Removes what is below this frequency, where it is 6 dB down.")

@@ -16,12 +16,14 @@
 #     GROUP SYMBOL, DESIGNATION NAME, LOGARITHMIC, POINTS VALUE "Label"...
 #     PORT_RANGE MIN MAX, PORT_DEFAULT VALUE   where they differ
 #     PORT_SPECIAL VALUE "Label"               what stands for the special value
-#     PORT_FLOOR VALUE                         a host sees a logarithmic range, with this for 0
+#     PORT_FLOOR VALUE                         a host sees a logarithmic range, with this for 0. As a float
+#                                              it must round down, or Audacity refuses it
+#     PORT_TOP VALUE                           the range goes on to this default, which is 0 too
 #     ONLY VARIANT...  or  NO_PORT             a plugin with no port keeps the default
 
 set(row_flags TOGGLE INTEGER LOGARITHMIC NO_PORT HIDDEN OF_FILE)
 set(row_words DEFAULT UNIT WITH ABOUT SECTION OPTION VALUE MORE GROUP DESIGNATION PORT_DEFAULT
-  PORT_FLOOR)
+  PORT_FLOOR PORT_TOP)
 set(row_lists RANGE CHOICES SPECIAL POINTS PORT_RANGE PORT_SPECIAL ONLY)
 
 # Keeps a row under `key`, for get_row().

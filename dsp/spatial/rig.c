@@ -130,3 +130,14 @@ BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error)
         }
     }
 }
+
+BfDownmix bf_rig_downmix(const BfRig* rig)
+{
+    BfDownmix downmix = {{rig->is_ambisonic, rig->is_ambisonic}};
+    for (uint32_t s = 0; !rig->is_ambisonic && rig->count > 2 && s < rig->count; ++s) {
+        const double left = sin(rig->stands[s].azimuth * M_PI / 180);
+        downmix.sides[0] |= (uint64_t)(left > -1e-3) << s;
+        downmix.sides[1] |= (uint64_t)(left < 1e-3) << s;
+    }
+    return downmix;
+}

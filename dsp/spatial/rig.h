@@ -3,6 +3,7 @@
 
 #include "dsp/base/head.h"
 #include "dsp/base/status.h"
+#include "dsp/filter/response.h"
 
 #include <stdbool.h>
 
@@ -19,6 +20,9 @@ BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error);
 
 // The speakers of a WAV channel mask. False if it is 0, or has bits that stand for none.
 bool bf_rig_of_mask(uint32_t mask, BfRig* rig);
+
+// Each speaker on its own side, and those in the middle on both. Ambisonics has W on both.
+BfDownmix bf_rig_downmix(const BfRig* rig);
 
 // The mask that so many channels usually have, or 0.
 uint32_t bf_usual_mask(uint32_t channels);

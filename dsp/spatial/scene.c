@@ -11,7 +11,7 @@
 
 BfScene* bf_scene_new(uint32_t count)
 {
-    BfScene* scene = calloc(1, sizeof *scene + count * sizeof(BfBearing));
+    BfScene* scene = calloc(1, sizeof *scene + (count + (size_t)1) * sizeof(BfBearing));
     if (scene) {
         scene->count = count;
     }
@@ -57,8 +57,11 @@ uint32_t bf_scene_paths(const BfScene* scene, BfHead head, BfPath* paths)
     const BfPose pose = bf_pose_of(head);
     for (uint32_t s = 0; s < scene->rig.count; ++s) {
         const BinfoldSpeaker stand = scene->rig.stands[s];
-        const uint32_t bearing = bf_scene_bearing(
-            scene, scene->emitter_of[s], bf_direction(stand.azimuth, stand.elevation), &pose);
+        const uint32_t bearing =
+            stand.is_lfe && scene->has_way_round
+                ? scene->count
+                : bf_scene_bearing(scene, scene->emitter_of[s],
+                                   bf_direction(stand.azimuth, stand.elevation), &pose);
         *paths++ = (BfPath){s, 0, 2 * bearing};
         *paths++ = (BfPath){s, 1, 2 * bearing + 1};
     }

@@ -25,7 +25,8 @@ typedef struct {
     // How much louder it is for a head that faces the front than for `head`. Levels are set for the
     // front, so that they do not depend on the head.
     double front_lu;
-    uint32_t count; // of bearings; 0 if the filters came as harmonics
+    uint32_t count;     // of bearings; 0 if the filters came as harmonics
+    bool has_way_round; // one more bearing follows, whose pair is for the LFE
     uint32_t emitters;
     uint32_t emitter_of[BF_MAX_SPEAKERS];
     BfBearing bearings[];

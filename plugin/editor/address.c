@@ -1,5 +1,7 @@
 #include "plugin/editor/address.h"
 
+#include "dsp/base/user_file.h"
+
 #include "dsp/base/text.h"
 
 #include <ctype.h>
@@ -113,10 +115,4 @@ const char* bf_read_address(const char* text, char path[BF_TEXT_SIZE])
     }
     bf_tidy_path(path);
     return NULL;
-}
-
-const char* bf_home(void)
-{
-    const char* home = getenv("HOME");
-    return home && home[0] == '/' ? home : "";
 }

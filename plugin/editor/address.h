@@ -21,6 +21,3 @@ bool bf_is_address(const char* text);
 
 // The tidy path that such a text stands for. Returns a complaint, or null.
 const char* bf_read_address(const char* text, char path[BF_TEXT_SIZE]);
-
-// The user's home folder, or an empty text if there is none.
-const char* bf_home(void);

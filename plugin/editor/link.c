@@ -150,8 +150,8 @@ void bf_link_set(BfEditor* editor, BfParameter parameter, float value)
         }
         note_value(editor, parameter, value);
         bf_show_value(editor, parameter, value);
-        const float floor = bf_parameters[parameter].floor;
-        value = floor > 0 ? fmaxf(value, floor) : value;
+        value = value == bf_parameters[parameter].initial ? bf_parameters[parameter].host_initial
+                                                          : value;
         editor->link.write(editor->link.controller, bf_variant_index(editor->variant, parameter),
                            sizeof value, 0, &value);
     }

@@ -1,6 +1,7 @@
 #include "plugin/editor/places.h"
 
 #include "dsp/base/thread.h"
+#include "dsp/base/user_file.h"
 #include "plugin/editor/address.h"
 #include "plugin/editor/store.h"
 
@@ -14,8 +15,8 @@ typedef struct Request {
 } Request;
 
 struct BfPlaces {
-    char favourites_file[BF_TEXT_SIZE];
-    char last_file[BF_TEXT_SIZE];
+    BfUserPath favourites_file;
+    BfUserPath last_file;
     pthread_mutex_t mutex; // never held while the disk works
     Request* requests;     // the thread lives while there are any, and runs the first
     bool is_abandoned;     // the thread frees it
@@ -23,25 +24,12 @@ struct BfPlaces {
     BfRemembered news; // the thread's, while it lives
 };
 
-// Empty if the environment names no place for it.
-static void locate(char file[BF_TEXT_SIZE], const char* variable, const char* usual,
-                   const char* name)
-{
-    const char* given = getenv(variable);
-    const bool is_given = given && given[0] == '/';
-    const char* base = is_given ? given : bf_home();
-    if (!base[0] || snprintf(file, BF_TEXT_SIZE, "%s%s/binfold/%s", base, is_given ? "" : usual,
-                             name) >= (int)BF_TEXT_SIZE) {
-        file[0] = '\0';
-    }
-}
-
 BfPlaces* bf_places_new(void)
 {
     BfPlaces* places = calloc(1, sizeof *places);
     if (places) {
-        locate(places->favourites_file, "XDG_CONFIG_HOME", "/.config", "favourites");
-        locate(places->last_file, "XDG_STATE_HOME", "/.local/state", "last-folder");
+        places->favourites_file = bf_user_path(BF_USER_CONFIG, "binfold/favourites");
+        places->last_file = bf_user_path(BF_USER_STATE, "binfold/last-folder");
         pthread_mutex_init(&places->mutex, NULL);
     }
     return places;
@@ -65,20 +53,20 @@ static void run(BfPlaces* places, const Request* request)
     BfRemembered* news = &places->news;
     int failure = news->favourites.failure;
     bf_remembered_clear(news);
-    bf_store_read(places->last_file, &news->last);
+    bf_store_read(places->last_file.text, &news->last);
     if (request->errand == BF_ERRAND_MARK || request->errand == BF_ERRAND_UNMARK) {
         const BfStoreChange change =
             request->errand == BF_ERRAND_MARK ? BF_STORE_ADD : BF_STORE_REMOVE;
-        const int latest = bf_store_change(places->favourites_file, change, request->folder);
+        const int latest = bf_store_change(places->favourites_file.text, change, request->folder);
         failure = latest ? latest : failure;
     } else if (request->errand == BF_ERRAND_SET_LAST &&
                bf_listing_find(&news->last, request->folder) != 0) {
         // The user did not ask for this, and is not told if it fails.
-        bf_store_change(places->last_file, BF_STORE_REPLACE, request->folder);
+        bf_store_change(places->last_file.text, BF_STORE_REPLACE, request->folder);
         bf_listing_clear(&news->last);
         bf_listing_add(&news->last, request->folder, true);
     }
-    bf_store_read(places->favourites_file, &news->favourites);
+    bf_store_read(places->favourites_file.text, &news->favourites);
     news->favourites.failure = failure;
 }
 

@@ -208,7 +208,7 @@ static void take_choice(BfProject* project, BfFileRole role, const BfRequest* re
     chosen->is_preset = request->is_preset;
     const bool is_same =
         bf_is_same_file(origin, chosen, !binfold_slot(project->convolver, 0)->source);
-    const bool has_settings = request->asked == BF_ASKED_NAME_AND_SETTINGS && request->name[0];
+    const bool has_settings = request->has_settings && request->name[0];
     chosen->settings = has_settings ? request->settings
                        : is_same    ? origin->settings
                                     : (BfFileSettings){0};
@@ -244,10 +244,6 @@ static void take_requests(BfProject* project, const BinfoldEvent* event)
         try_choices(project, event->is_opening);
     }
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
-        const BfRequest* gain = bf_take_request(&requests->gains[role], event->ticket);
-        if (gain && !project->has_failed_choice && project->files.origins[role].file.path[0]) {
-            try_gain(project, role, &gain->settings);
-        }
         bf_origin_clear(&chosen[role]);
     }
 }

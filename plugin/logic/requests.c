@@ -10,16 +10,15 @@ void bf_requests_init(BfRequests* requests, Binfold* convolver)
     bf_exchange_init(&requests->built_in.exchange);
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         bf_exchange_init(&requests->files[role].exchange);
-        bf_exchange_init(&requests->gains[role].exchange);
     }
 }
 
-static void post(BfRequests* requests, BfRequestBox* box, BfAsked asked, BfText text,
-                 const char* name, const BfFileSettings* settings)
+static void post(BfRequests* requests, BfRequestBox* box, BfText text, const char* name,
+                 const BfFileSettings* settings)
 {
     BfRequest* request = &box->slots[box->exchange.writing];
     request->ticket = binfold_call(requests->convolver);
-    request->asked = asked;
+    request->has_settings = settings;
     request->settings = settings ? *settings : (BfFileSettings){0};
     request->is_preset = text == BF_TEXT_PRESET && *name;
     memcpy(request->name, name, strlen(name) + 1);
@@ -31,25 +30,14 @@ void bf_request_file(BfRequests* requests, BfText text, const char* name,
 {
     const BfFileRole role = bf_role_of(text);
     if (role < BF_FILE_COUNT) {
-        // A gain that still waits was meant for the file before.
-        post(requests, &requests->gains[role], BF_ASKED_NOTHING, text, "", NULL);
-        post(requests, &requests->files[role],
-             settings ? BF_ASKED_NAME_AND_SETTINGS : BF_ASKED_NAME, text, name, settings);
+        post(requests, &requests->files[role], text, name, settings);
     }
 }
 
 void bf_request_built_in(BfRequests* requests, uint32_t number)
 {
     const char* name = number ? bf_parameters[BF_PARAM_BUILT_IN].options[number].name : "";
-    post(requests, &requests->built_in, BF_ASKED_NAME, BF_TEXT_PRESET, name, NULL);
-}
-
-void bf_request_gain(BfRequests* requests, BfFileRole role, float gain_db)
-{
-    const BfFileSettings fixed = {BF_GAIN_FIXED,
-                                  .gain_db = bf_parameter_clamp(BF_PARAM_IR_GAIN, gain_db)};
-    post(requests, &requests->gains[role], BF_ASKED_GAIN, BF_TEXT_IR, "",
-         gain_db > BF_HOST_AUTO_GAIN ? &fixed : NULL);
+    post(requests, &requests->built_in, BF_TEXT_PRESET, name, NULL);
 }
 
 const BfRequest* bf_take_request(BfRequestBox* box, uint32_t ticket)
@@ -60,7 +48,7 @@ const BfRequest* bf_take_request(BfRequestBox* box, uint32_t ticket)
         return NULL;
     }
     box->is_waiting = false;
-    return request->asked ? request : NULL;
+    return request;
 }
 
 static void drop(BfRequestBox* box)
@@ -73,6 +61,5 @@ void bf_drop_requests(BfRequests* requests)
 {
     for (BfFileRole role = 0; role < BF_FILE_COUNT; ++role) {
         drop(&requests->files[role]);
-        drop(&requests->gains[role]);
     }
 }

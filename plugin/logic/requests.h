@@ -1,19 +1,12 @@
-// Files and gains on their way from the audio thread to a loading thread. The newest of each wins.
+// Files on their way from the audio thread to a loading thread. The newest of each wins.
 #pragma once
 
 #include "dsp/base/exchange.h"
 #include "plugin/parameters.h"
 
-typedef enum {
-    BF_ASKED_NOTHING,
-    BF_ASKED_NAME,
-    BF_ASKED_NAME_AND_SETTINGS,
-    BF_ASKED_GAIN, // for whichever file plays
-} BfAsked;
-
 typedef struct {
     uint32_t ticket; // the controls that go with it have arrived by this one
-    BfAsked asked;
+    bool has_settings;
     BfFileSettings settings;
     bool is_preset;
     char name[BF_TEXT_SIZE];
@@ -28,7 +21,6 @@ typedef struct {
 typedef struct {
     Binfold* convolver;
     BfRequestBox files[BF_FILE_COUNT];
-    BfRequestBox gains[BF_FILE_COUNT];
     BfRequestBox built_in;
 } BfRequests;
 
@@ -42,9 +34,6 @@ BF_REALTIME void bf_request_file(BfRequests* requests, BfText text, const char* 
 
 // `number` is the value of BF_PARAM_BUILT_IN.
 BF_REALTIME void bf_request_built_in(BfRequests* requests, uint32_t number);
-
-// As a host gives it, with BF_HOST_AUTO_GAIN.
-BF_REALTIME void bf_request_gain(BfRequests* requests, BfFileRole role, float gain_db);
 
 // --- Under binfold_lock()
 

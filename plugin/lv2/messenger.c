@@ -8,8 +8,7 @@
 enum {
     FACTS,
     FIRST_TEXT,
-    FIRST_GAIN = FIRST_TEXT + BF_TEXT_COUNT,
-    STATE_CHANGED = FIRST_GAIN + BF_FILE_COUNT,
+    STATE_CHANGED = FIRST_TEXT + BF_TEXT_COUNT,
     LEVELS,
     PICTURE,
     MESSAGE_COUNT,
@@ -33,21 +32,17 @@ static void receive_one(BfMessenger* messenger, const LV2_Atom* atom)
     const LV2_URID type = bf_read_type(protocol, atom);
     BfText text;
     char name[BF_TEXT_SIZE];
-    BfFileRole role;
-    float gain_db;
     BfRequests* requests = bf_project_requests(messenger->instance->project);
     if (type == protocol->watch) {
         set_watched(messenger, true);
     } else if (type == protocol->patch_get) {
-        messenger->owed |= ((1U << (BF_TEXT_COUNT + BF_FILE_COUNT)) - 1) << FIRST_TEXT;
+        messenger->owed |= ((1U << BF_TEXT_COUNT) - 1) << FIRST_TEXT;
         owe(messenger, FACTS);
         owe(messenger, PICTURE);
     } else if (bf_read_text(protocol, atom, &text, name)) {
         BfFileSettings settings;
         const bool has_settings = bf_read_settings(protocol, atom, &settings);
         bf_request_file(requests, text, name, has_settings ? &settings : NULL);
-    } else if (bf_read_gain(protocol, atom, &role, &gain_db)) {
-        bf_request_gain(requests, role, gain_db);
     }
 }
 
@@ -75,9 +70,6 @@ void bf_messenger_notice(BfMessenger* messenger)
         if (messenger->revisions[text] != report->revisions[text]) {
             messenger->revisions[text] = report->revisions[text];
             owe(messenger, FIRST_TEXT + text);
-            if (bf_role_of(text) < BF_FILE_COUNT) {
-                owe(messenger, FIRST_GAIN + bf_role_of(text));
-            }
         }
     }
     if (messenger->edits != report->edits) {
@@ -129,14 +121,6 @@ static uint32_t write_message(const BfMessenger* messenger, unsigned message, ui
     case PICTURE:
         return write_plain(protocol->picture, messenger->picture,
                            bf_picture_size(messenger->picture), atom, capacity);
-    case FIRST_GAIN + BF_FILE_FIRST:
-    case FIRST_GAIN + BF_FILE_SECOND: {
-        const BfFileSettings* file = &report->settings[message - FIRST_GAIN];
-        return bf_write_gain(protocol, message - FIRST_GAIN,
-                             file->gain_kind == BF_GAIN_UNCHOSEN ? BF_HOST_AUTO_GAIN
-                                                                 : file->gain_db,
-                             atom, capacity);
-    }
     default: {
         const BfText text = message - FIRST_TEXT;
         const BfFileRole role = bf_role_of(text);

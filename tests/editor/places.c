@@ -137,7 +137,7 @@ START_TEST(a_broken_store_stops_only_the_saving)
 {
     Rig* rig = open_with_folders();
     ck_assert_int_eq(bf_store_change(favourites_file().text, BF_STORE_ADD, "/a"), 0);
-    const int lock = open(bf_label("%s.lock", favourites_file().text).text, O_RDWR);
+    const int lock = open(bf_label("%s/binfold", getenv("XDG_CONFIG_HOME")).text, O_RDONLY);
     if (_i == 0) {
         setenv("XDG_CONFIG_HOME", path_of("cabs/a.wav").text, 1);
         setenv("XDG_STATE_HOME", path_of("cabs/a.wav").text, 1);
@@ -161,7 +161,7 @@ START_TEST(a_save_that_waits_holds_up_neither_the_window_nor_its_closing)
 {
     Rig* rig = open_with_folders();
     ck_assert_int_eq(bf_store_change(favourites_file().text, BF_STORE_ADD, "/a"), 0);
-    const int lock = open(bf_label("%s.lock", favourites_file().text).text, O_RDWR);
+    const int lock = open(bf_label("%s/binfold", getenv("XDG_CONFIG_HOME")).text, O_RDONLY);
     Pane* pane = pane_open(rig, (PaneOptions){0});
     browser_open(pane, BF_WIDGET_OPEN);
     ck_assert_int_eq(flock(lock, LOCK_EX), 0);

@@ -57,7 +57,7 @@ static void write_port(LV2UI_Controller controller, uint32_t port, uint32_t size
         ck_assert_uint_eq(size, sizeof *value);
         *value = *(const float*)buffer;
         ck_assert(*value == bf_parameter_clamp(parameter, *value) ||
-                  *value == bf_parameters[parameter].floor);
+                  *value == bf_parameters[parameter].host_initial);
     } else {
         ck_assert(port == BF_INDEX_CONTROL && format == host->protocol.event_transfer);
         ck_assert_uint_eq(size, lv2_atom_total_size(buffer));
@@ -257,7 +257,8 @@ bool rig_has_second(const Rig* rig, const char* name)
 float value_of(const Pane* pane, BfParameter parameter)
 {
     const float value = pane->rig->host->controls[parameter];
-    return value == bf_parameters[parameter].floor ? 0 : value;
+    return value == bf_parameters[parameter].host_initial ? bf_parameters[parameter].initial
+                                                          : value;
 }
 
 void write_filters(const Rig* rig, const char* const* names)

@@ -6,6 +6,9 @@ target_link_libraries(jack_probe PRIVATE PkgConfig::JACK Threads::Threads m)
 target_compile_options(jack_probe PRIVATE -fno-sanitize=all)
 target_link_options(jack_probe PRIVATE -fno-sanitize=all)
 
+add_executable(pw_listen listen.c ${PROJECT_SOURCE_DIR}/cli/desktop/graph.c)
+target_link_libraries(pw_listen PRIVATE binfold_dsp PkgConfig::PIPEWIRE)
+
 # Libraries that tests preload into the client. The guard wraps what a sanitizer must wrap first.
 set(preloaded hold rtkit witness)
 if(NOT BINFOLD_SANITIZE)
@@ -31,8 +34,9 @@ binfold_add_pytest(jack_set test_set.py LABELS tsan)
 binfold_add_pytest(jack_protection test_protection.py)
 binfold_add_pytest(jack_pipewire test_pipewire.py)
 binfold_add_pytest(jack_desktop test_desktop.py)
+binfold_add_pytest(jack_speakers test_speakers.py)
 binfold_add_pytest(jack_device test_device.py)
-set_property(TEST jack_protection jack_pipewire jack_desktop APPEND PROPERTY ENVIRONMENT
+set_property(TEST jack_protection jack_pipewire jack_desktop jack_speakers APPEND PROPERTY ENVIRONMENT
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
   TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp)
 

@@ -14,4 +14,5 @@ def server(jackd):
     """The module's jackd, at a period of 256."""
     jackd.set_freewheel(False)
     jackd.set_period(256)
+    jackd.forget()
     return jackd

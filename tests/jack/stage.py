@@ -19,7 +19,7 @@ from harness import BINFOLD, BUILD, convolve, residual_db
 HERE = pathlib.Path(__file__).resolve().parent
 RATE = 48000
 FADE = RATE // 50
-PATIENCE = 60  # seconds, for what takes milliseconds on an idle machine
+PATIENCE = int(os.environ.get("P", 60))  # seconds, for what takes milliseconds on an idle machine
 
 
 def wait_for(condition, what):
@@ -127,6 +127,10 @@ class Server(contextlib.AbstractContextManager):
                 ports[line] = []
         return ports
 
+    def forget(self):
+        """What earlier clients have left behind."""
+        shutil.rmtree(self.runtime / "state/binfold", ignore_errors=True)
+
     def set_freewheel(self, freewheel):
         self.run("jack_freewheel", "y" if freewheel else "n")
 
@@ -182,18 +186,24 @@ class Desktop(PipeWire):
     def launch(self):
         shutil.copytree(HERE / "desktop", self.runtime / "config", dirs_exist_ok=True)
         self.start("pipewire")
-        self.manager = subprocess.Popen(["wireplumber"], env=self.env, stderr=subprocess.DEVNULL)
-        wait_for(lambda: self.output() and f"{self.CARD}:playback_FL" in self.ports(), "the card")
+        self.manager = subprocess.Popen(["wireplumber"], env=self.env, stdout=subprocess.DEVNULL,
+                                        stderr=subprocess.DEVNULL)
+        wait_for(lambda: self.output() and f"{self.CARD}:monitor_FL" in self.ports(), "the card")
 
     def output(self):
         """The name of the default sink."""
         found = self.run("pw-metadata", 0, "default.audio.sink").stdout
         return found.partition('"name":"')[2].partition('"')[0]
 
+    def objects(self, kind):
+        return [found for found in json.JSONDecoder().raw_decode(self.run("pw-dump").stdout)[0]
+                if found.get("type", "").endswith(f":{kind}") and found.get("info")]
+
+    def nodes(self):
+        return {node["info"]["props"]["node.name"]: node for node in self.objects("Node")}
+
     def states(self):
-        return {node["info"]["props"]["node.name"]: node["info"]["state"]
-                for node in json.JSONDecoder().raw_decode(self.run("pw-dump").stdout)[0]
-                if node["type"].endswith(":Node") and node.get("info")}
+        return {name: node["info"]["state"] for name, node in self.nodes().items()}
 
     def crash(self):
         self.process.kill()
@@ -262,14 +272,16 @@ class Recording:
         self.rows, self.count, self.periods = rows, rows[:, 0], rows[:, 1]
         self.inputs, self.outputs = rows[:, 2:2 + inputs], rows[:, 2 + inputs:]
 
-    def until_dropped(self):
-        """Of a witnessed recording: what precedes the first cycle that the server dropped, for the
+    def whole_runs(self):
+        """Of a witnessed recording: the stretches in which the server dropped no cycle, for the
         probe or for the client, without the witness's channels."""
-        is_run = self.count == np.arange(len(self.count))
-        is_run &= self.inputs[:, -1] == self.outputs[:, -1]
+        is_run = self.inputs[:, -1] == self.outputs[:, -1]
+        goes_on = (np.diff(self.count) == 1) & is_run[1:] & is_run[:-1]
         inputs = self.inputs.shape[1] - 1
-        rows = self.rows[np.logical_and.accumulate(is_run)]
-        return Recording(np.delete(rows, [2 + inputs, -1], axis=1), inputs)
+        rows = np.delete(self.rows, [2 + inputs, -1], axis=1)
+        starts = np.flatnonzero(~goes_on) + 1
+        return [Recording(rows[first:end], inputs)
+                for first, end in zip([0, *starts], [*starts, len(rows)]) if end - first > 1]
 
     def is_whole(self, start=0):
         """It begins at frame `start`, and no cycle was lost or repeated."""

@@ -1,155 +1,284 @@
-"""`binfold-desktop`, and `binfold jack` beside WirePlumber."""
+"""`binfold-desktop` for any filter: no sound is lost, and `off` undoes it."""
 
-import contextlib
-import json
 import subprocess
 
 import numpy as np
 import pytest
-import soundfile
 
 from harness import BINFOLD
-from stage import HERE, RATE, Client, Desktop, Probe, stop, wait_for, write_filter
+from home import LEVEL, SINK, Home
+from stage import RATE, Client, stop, wait_for, write_filter
 
-SCRIPT = BINFOLD.with_name("binfold-desktop")
-LEVEL = 0.25
+LATE = RATE // 2
 
 
 @pytest.fixture
-def desktop():
-    with Desktop() as server:
-        (server.runtime / "bin").mkdir()
-        (server.runtime / "bin/systemctl").symlink_to(HERE / "systemctl.sh")
-        server.env["PATH"] = f"{server.runtime}/bin:{server.env['PATH']}"
+def home():
+    with Home() as server:
         yield server
-        script(server, "off")
 
 
-def script(desktop, *words, **options):
-    return subprocess.run([SCRIPT, *words], env=desktop.env, capture_output=True, text=True,
-                          timeout=60, **options)
+def late_filter(home):
+    """As a correction that peaks at 500 ms."""
+    return write_filter(home.runtime / "late.wav", [0] * LATE + [0.5] + [0] * 100)
 
 
-def status_of(desktop):
-    return json.loads(desktop.ctl("status", "--json").stdout)
+def wait_for_sleep(home):
+    wait_for(lambda: "running" not in home.states().values(), "the graph to sleep")
 
 
-def wait_for_connections(desktop):
-    wait_for(lambda: all(map(desktop.ports().get, ("binfold:in_2", "binfold:out_2"))),
-             "connections")
+def test_desktop_sound_goes_through_the_filter_until_that_is_undone(home, tmp_path):
+    write_filter(tmp_path / "my 'room'\t.wav", [0.5])
+    files = set(home.runtime.glob("config/**/*.*"))
+    assert home.on("--ir", "my 'room'\t.wav", cwd=tmp_path).stderr == ""
+    assert "running as 'binfold'" in home.command("status").stdout
+    card = home.listen()
+    program = home.play_level()
+    card.wait_for_gains([0.5, 0.5])
+    for line, gain in [("set-volume @DEFAULT_AUDIO_SINK@ 0.5", 0.5 / 8),
+                       ("set-mute @DEFAULT_AUDIO_SINK@ 1", 0),
+                       ("set-mute @DEFAULT_AUDIO_SINK@ 0", 0.5 / 8),
+                       ("set-volume @DEFAULT_AUDIO_SINK@ 1", 0.5)]:
+        home.run("wpctl", *line.split())
+        card.wait_for_gains([gain, gain])
+    stop(program)
+    wait_for_sleep(home)
+
+    home.order("gain", 2, -20)
+    home.crash()
+    home.launch()
+    home.wait_for_state("running")
+    program = home.play_level()
+    card.wait_for_gains([0.5, 0.05])
+    stop(program)
+    home.on("--ir", "my 'room'\t.wav", "--wet", -20, cwd=tmp_path)
+    program = home.play_level()
+    card.wait_for_gains([0.05, 0.005])
+    stop(program)
+    assert abs(card.since()[:, 1:]).max() <= 0.6 * LEVEL
+
+    assert home.command("off").returncode == 0
+    home.play_level()
+    card.wait_for_gains([1, 1])
+    assert home.output() == "card" and not {"binfold", SINK} & set(home.states())
+    assert set(home.runtime.glob("config/**/*.*")) == files
+    assert not list(home.runtime.glob("config/binfold/*"))
+    assert home.command("status").returncode == 1
 
 
-@contextlib.contextmanager
-def playing(desktop, rate=RATE):
-    """A program plays a constant level. It keeps its two ports on any sink, since PipeWire 0.3.65
-    can stall a stream for good when a move changes their number."""
-    path = desktop.runtime / "level.wav"
-    soundfile.write(path, np.full((100 * rate, 2), LEVEL, np.float32), rate, "PCM_16")
-    player = subprocess.Popen(["pw-play", "-P", "{ stream.dont-remix=true }", path],
-                              env=desktop.env, stderr=subprocess.DEVNULL)
-    try:
-        yield
-    finally:
-        stop(player)
+def test_off_carries_the_volume_over(home):
+    home.on("--ir", write_filter(home.runtime / "unit.wav", [1]))
+    card = home.listen()
+    home.run("wpctl", "set-volume", "@DEFAULT_AUDIO_SINK@", 0.25)
+    program = home.play_level()
+    card.wait_for_gains([1 / 64, 1 / 64])
+    first = card.frames()
+    assert home.command("off").returncode == 0
+    stop(program)
+    home.play_level()
+    card.wait_for_gains([1 / 64, 1 / 64])
+    assert abs(card.since(first)[:, 1:]).max() < 1.2 * LEVEL / 64
 
 
-@contextlib.contextmanager
-def listening(desktop):
-    """Yields a function that waits until the card gets the level with a gain. Apart from a step's
-    overshoot, nothing louder than `loudest` may ever reach it."""
-    def wait_for_gain(gain, loudest=0.5):
-        def is_there():
-            heard = probe.take(probe.play(4096)).outputs / LEVEL
-            assert abs(heard).max() <= 1.2 * loudest
-            return np.allclose(heard, gain, rtol=0, atol=1e-4)
-        wait_for(is_there, f"a gain of {gain}")
-
-    monitors = [f"{desktop.CARD}:monitor_{side}" for side in ("FL", "FR")]
-    with Probe(desktop, 0, 0, also=monitors) as probe:
-        yield wait_for_gain
-
-
-def test_desktop_sound_goes_through_the_filter_until_that_is_undone(desktop, tmp_path):
-    for rate, gain in [(48000, 0.5), (44100, -0.25)]:
-        write_filter(tmp_path / f"my 'room' {rate}.wav", [gain], rate)
-    files = set(desktop.runtime.glob("config/**/*.*"))
-    result = script(desktop, "on", "--ir", "my 'room' {rate}.wav", cwd=tmp_path)
-    assert (result.returncode, result.stderr) == (0, "")
-    wait_for(lambda: desktop.output() == "binfold-desktop" and status_of(desktop)["ok"], "a start")
-    wait_for_connections(desktop)
-
-    with playing(desktop, 44100):
-        wait_for(lambda: status_of(desktop)["rate_hz"] == 44100, "the stream's rate")
-        with listening(desktop) as wait_for_gain:
-            wait_for_gain(-0.25)
-            for line, gain in [("set-volume @DEFAULT_AUDIO_SINK@ 0.5", -0.25 / 8),
-                               ("set-mute @DEFAULT_AUDIO_SINK@ 1", 0),
-                               ("set-mute @DEFAULT_AUDIO_SINK@ 0", -0.25 / 8),
-                               ("set-volume @DEFAULT_AUDIO_SINK@ 1", -0.25)]:
-                desktop.run("wpctl", *line.split())
-                wait_for_gain(gain)
-    wait_for(lambda: {desktop.states()[node] for node in ("card", "binfold-desktop")}
-             == {"suspended"}, "the sinks to sleep")
-    assert desktop.states()["binfold"] != "running"
-    assert status_of(desktop)["rate_hz"] == 44100
-
-    desktop.ctl("gain", "2", "-20")
-    desktop.crash()
-    desktop.launch()
-    wait_for(lambda: desktop.output() == "binfold-desktop", "the sink")
-    # When binfold comes or goes, the sink changes its clock. On a busy core that can stall pw-play,
-    # so each start of binfold is judged by a player that began after it.
-    with listening(desktop) as wait_for_gain:
-        wait_for_connections(desktop)
-        with playing(desktop):
-            wait_for_gain([0.5, 0.05])
-            assert script(desktop, "on", "--ir", "my 'room' {rate}.wav", "--wet", "-20",
-                          cwd=tmp_path).returncode == 0
-            wait_for_connections(desktop)
-        with playing(desktop):
-            wait_for_gain(0.05)
-            assert script(desktop, "off").returncode == 0
-            wait_for_gain(1, loudest=1)
-    assert desktop.output() == "card" and not {"binfold", "binfold-desktop"} & set(desktop.states())
-    assert set(desktop.runtime.glob("config/**/*.*")) == files
-    assert "[ 48000 ]" in desktop.run("pw-metadata", "-n", "settings").stdout
-
-
-def test_a_wrong_filter_changes_nothing_and_a_config_s_system_is_the_card(desktop, tmp_path):
+def test_a_wrong_start_changes_nothing(home):
+    text = home.write("taps.txt", "0.5\n0.25\n")
     for words, status, cause in [(["on"], 2, "Usage"), (["on", "--ir", "absent.wav"], 1, "absent"),
-                                 (["on", "--lowcut", "80", "--inputs", "3"], 1, "3 inputs")]:
-        result = script(desktop, *words)
+                                 (["on", "--lowcut", "80", "--inputs", "3"], 1, "3 inputs"),
+                                 (["on", "--ir", text], 1, "--ir-rate")]:
+        result = home.command(*words)
         assert result.returncode == status and cause in result.stderr
-    assert desktop.output() == "card" and not (desktop.runtime / "config/binfold").exists()
+    stop(home.manager)
+    result = home.command("on", "--lowcut", 80)
+    assert result.returncode == 1 and "WirePlumber is not running" in result.stderr
+    assert not (home.runtime / "config/binfold").exists() and SINK not in home.nodes()
 
-    config = tmp_path / "speakers.conf"
-    config.write_text("/convolver/new 2 4 256 100000\n/design/crossover 2000\n"
-                      "/output/name 3 high system:playback_5\n")
-    assert script(desktop, "on", "--ir", config).returncode == 0
-    wait_for(lambda: desktop.ports().get("binfold:high") == [f"{desktop.CARD}:playback_RL"],
-             "a connection")
-    assert desktop.ports()["binfold:out_1"] == []
 
-    # Beside it, `system` is the sink, and its monitor must not be fed back into it. PipeWire also
-    # gives that name to the default input, which here would be the card.
-    desktop.run("pw-metadata", 0, "default.audio.source", '{"name":"binfold-desktop"}')
-    with Client(desktop, "--lowcut", 80, "--name", "loop", "--connect-in", "Filtered by binfold",
+def test_a_configs_system_is_the_card_and_the_sink_is_never_fed_back(home):
+    home.on("--ir", home.write("out.conf", "/convolver/new 2 2 256 1000\n/design/delay 0\n"
+                                           "/output/name 2 rear system:playback_5\n"))
+    card = home.listen()
+    home.play_level()
+    card.wait_for_gains([0, 0, 0, 0, 1, 0])
+
+    # Beside it, `system` is the sink. PipeWire also gives that name to the default input, which here
+    # would be the card.
+    home.run("pw-metadata", 0, "default.audio.source", '{"name":"binfold-desktop"}')
+    with Client(home, "--lowcut", 80, "--name", "loop", "--connect-in", "Filtered by binfold",
                 "--connect-out", "system") as client:
         client.wait_for_message("the sink which feeds the inputs")
-        assert desktop.ports()["loop:out_1"] == []
+        assert home.ports()["loop:out_1"] == []
 
 
-def test_system_connects_to_the_default_output(desktop):
-    with Client(desktop, "--lowcut", 80, "--connect-out", "system"):
-        wait_for(lambda: [desktop.ports()[f"binfold:out_{o}"] for o in (1, 2)] == [
-            [f"{desktop.CARD}:playback_{side}"] for side in ("FL", "FR")], "connections")
+def test_system_connects_to_the_default_output(home):
+    with Client(home, "--lowcut", 80, "--connect-out", "system"):
+        wait_for(lambda: [home.ports()[f"binfold:out_{o}"] for o in (1, 2)] == [
+            [f"{home.CARD}:playback_{side}"] for side in ("FL", "FR")], "connections")
 
 
-def test_the_folder_that_it_was_turned_on_in_may_go(desktop, tmp_path):
+def test_it_runs_again_with_a_tracker_and_outlives_its_folder(home, tmp_path):
     (folder := tmp_path / "downloads").mkdir()
-    room = write_filter(tmp_path / "room.wav", [0.5])
-    assert script(desktop, "on", "--ir", room, cwd=folder).returncode == 0
+    for gain in 0.5, 0.25:
+        home.on("--ir", write_filter(tmp_path / "room.wav", [gain]), "--osc", 29471, cwd=folder)
     folder.rmdir()
-    subprocess.run(["systemctl", "--user", "restart", "binfold-desktop"], env=desktop.env,
-                   check=True)
-    wait_for(lambda: status_of(desktop)["ok"], "a start")
+    home.systemctl("restart")
+    card = home.listen()
+    home.play_level()
+    card.wait_for_gains([0.25, 0.25])
+
+
+def test_on_and_status_say_why_a_filter_does_not_play(home):
+    home.on("--ir", room := write_filter(home.runtime / "room.wav", [0.5]))
+    room.rename(away := home.runtime / "away.wav")
+    home.systemctl("restart")
+    home.wait_for_state("room.wav: No such file")
+    away.rename(room)
+    home.wait_for_state("running")
+
+
+def test_a_short_beep_is_heard_before_the_graph_sleeps(home):
+    home.on("--ir", late_filter(home))
+    card = home.listen()
+    wait_for_sleep(home)
+    home.start_playing(np.pad(np.full((4800, 2), LEVEL), ((0, 4800), (0, 0)))).wait()
+    wait_for_sleep(home)
+    assert np.sum(card.since()[:, 1]) == pytest.approx(4800 * LEVEL / 2, rel=1e-3)
+
+
+def test_mute_does_not_wait_for_the_filter_and_players_are_told_its_delay(home):
+    home.on("--ir", write_filter(home.runtime / "late.wav", [0] * 4 * LATE + [0.5]))
+    card = home.listen()
+    home.play_level()
+    card.wait_for_gains([0.5, 0.5])
+
+    def told():
+        """As pw_stream_get_time() reckons it."""
+        stream = home.id_of("pw-play" if "pw-play" in home.nodes() else "pw-cat")
+        port = next(port for port in home.objects("Port")
+                    if port["info"]["props"]["node.id"] == stream)
+        latency = next(x for x in port["info"]["params"]["Latency"] if x["direction"] == "Input")
+        return sum(latency[f"{end}Rate"] + latency[f"{end}Ns"] * RATE / 1e9
+                   for end in ("min", "max")) / 2
+
+    wait_for(lambda: told() == pytest.approx(4 * LATE, abs=1), "the delay")
+    home.run("wpctl", "set-mute", "@DEFAULT_AUDIO_SINK@", 1)
+    first = card.frames()
+    card.wait_for_gains([0, 0])
+    assert np.count_nonzero(card.since(first)[:, 1]) < 2 * LATE
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_stream_at_another_rate_loses_nothing(home, follows):
+    for rate, gain in [(48000, 0.5), (44100, -0.25), (96000, 0.125)]:
+        write_filter(home.runtime / f"room-{rate}.wav", [gain], rate)
+    home.run("pw-metadata", "-n", "settings", 0, "clock.allowed-rates", "[ 44100 48000 96000 ]")
+    home.on("--ir", home.runtime / ("room-{rate}.wav" if follows else "room-48000.wav"))
+    card = home.listen()
+    for rate, gain in [(44100, -0.25), (96000, 0.125), (44100, -0.25), (48000, 0.5)]:
+        wait_for(lambda: "suspended" == home.states()["card"], "the card to sleep")
+        first = card.frames()
+        beep = np.pad(np.full((rate // 10, 2), LEVEL), ((0, rate // 5), (0, 0)))
+        home.start_playing(beep, rate=rate).wait()
+        wait_for_sleep(home)
+        heard = card.since(first)
+        assert set(heard[abs(heard[:, 1]) > 0, 0]) == {rate if follows else RATE}
+        seconds = np.sum(heard[:, 1] / heard[:, 0]) / LEVEL / (gain if follows else 0.5)
+        assert seconds == pytest.approx(0.1, abs=0.002)
+
+
+def test_a_change_of_period_loses_no_cycle(home):
+    home.on("--ir", write_filter(home.runtime / "echo.wav", [0] * 3000 + [0.5]))
+    card = home.listen()
+    home.set_period(2048)
+    ramp = 1 + np.arange(60 * RATE) / RATE / 60
+    home.start_playing(np.column_stack([ramp, ramp]) * LEVEL)
+    wait_for(lambda: card.next()[:, 1].all(), "sound")
+    first = card.frames()
+    for period in 1024, 2048, 512, 1024:
+        home.set_period(period)
+        card.next()
+    assert abs(np.diff(card.since(first)[:, 1])).max() < 1e-6
+
+
+def test_no_sample_passes_full_scale(home):
+    home.on("--ir", write_filter(home.runtime / "room.wav", [1.9]))
+    card = home.listen()
+    home.play_level(levels=(4, 4))
+    card.wait_for_gains([4, 4])
+    assert home.ctl("set", "ceiling", "off").returncode == 1
+    assert abs(card.since()[:, 1:]).max() <= 1
+
+
+def test_each_card_has_its_own_filter(home):
+    home.on("--ir", write_filter(home.runtime / "speakers.wav", [0.5]))
+    home.plug("phones", "FL FR", "Phones")
+    home.choose("phones")
+    wait_for(lambda: home.output() == "phones", "the choice")
+    home.on("--ir", write_filter(home.runtime / "phones.wav", [0.25]))
+    cards = {"card": home.listen(), "phones": home.listen("phones", 2)}
+    for name, sink, gain in [("card", SINK, 0.5), ("phones", f"{SINK}-2", 0.25)]:
+        home.choose(name)
+        wait_for(lambda: home.output() == sink, "its sink")
+        program = home.play_level()
+        cards[name].wait_for_gains([gain, gain])
+        stop(program)
+    assert [abs(card.since()[:, 1:]).max() <= 1.2 * gain * LEVEL
+            for card, gain in zip(cards.values(), (0.5, 0.25))] == [True, True]
+    assert home.ctl("--name", "binfold-2", "status").returncode == 0
+    assert home.command("status").stdout.count("running") == 2
+
+
+def test_a_7_1_file_gets_eight_channels_and_its_bypass_keeps_the_centre(home):
+    home.on("--ir", write_filter(home.runtime / "hesuvi.wav", [np.arange(1, 15) / 100]))
+    card = home.listen()
+    program = home.play_level("--channel-map", "FL,FR,FC,LFE,RL,RR,SL,SR", levels=[0] * 6 + [1, 0])
+    card.wait_for_gains([0.03, 0.04])
+    stop(program)
+    home.order("bypass", "on")
+    home.play_level("--channel-map", "FL,FR,FC,LFE,RL,RR,SL,SR", levels=[0, 0, 1] + [0] * 5)
+    card.wait_for_gains([0.5 ** 0.5] * 2)
+
+
+# What release 0.1 wrote for `on --ir "my taps.txt" --wet -6`. It is never to be changed.
+OLD_FILES = {
+    "binfold/desktop": r"""#!/usr/bin/env bash
+# Written by binfold-desktop.
+cd {folder} || cd /
+export PIPEWIRE_PROPS=\{{\ node.passive=true\ node.always-process=false\ node.lock-quantum=false\ """
+    r"""jack.merge-monitor=true\ jack.short-name=false\ jack.filter-name=false\ \}}
+exec pw-jack {binfold} jack --reconnect --card Ed\'s\ card\ \(5.1\):\ \$HOME --connect-in """
+    r"""Filtered\ by\ binfold --ir my\ taps.txt --wet -6
+""",
+    "binfold/desktop-before": "Ed's card (5.1): $HOME\n\n[ 48000 ]\n",
+    "pipewire/pipewire.conf.d/binfold-desktop.conf": """# Written by binfold-desktop.
+context.properties = {{ default.clock.allowed-rates = [ 44100 48000 88200 96000 176400 192000 ] }}
+context.objects = [ {{ factory = adapter args = {{ factory.name=support.null-audio-sink \
+node.name=binfold-desktop node.description="Filtered by binfold" media.class=Audio/Sink \
+audio.position=[ FL FR ] monitor.channel-volumes=true }} }} ]
+""",
+}
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_a_set_up_of_release_0_1_sounds_the_same_and_is_undone(home, has_run):
+    home.write("my taps.txt", "# These are taps\n4\n")
+    for name, text in OLD_FILES.items():
+        (path := home.runtime / "config" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text.format(folder=home.runtime, binfold=BINFOLD))
+        path.chmod(0o755)
+    home.crash()
+    home.launch()
+    home.choose(SINK)
+    card = home.listen()
+    unit = BINFOLD.parents[1] / "share/binfold/binfold-desktop.service"
+    subprocess.run(["systemctl", "--user", "enable", unit], env=home.env, check=True)
+    for _ in range(2 * has_run):
+        home.systemctl("restart")
+        home.wait_for_state("running")
+        program = home.play_level()
+        card.wait_for_gains([4 * 10 ** (-6 / 20)] * 2)
+        stop(program)
+    result = home.command("off")
+    assert result.returncode == 0 and ("left muted" in result.stdout) != has_run
+    wait_for(lambda: home.output() == "card", "the card")
+    assert not list(home.runtime.glob("config/**/*desktop*"))
+    assert "[ 48000 ]" in home.run("pw-metadata", "-n", "settings").stdout

@@ -16,16 +16,13 @@ def loud(tmp_path):
     ([], -90, 1),
     (["--ir-gain", "-110"], -110, 0.1),
     (["--wet", "-110"], 0, 0.1),  # as the manual of release 0.1 advised
-    # The desktop's launcher of that release, with the level lowered elsewhere.
-    (["--reconnect", "--card", "system", "--connect-in", "Filtered by binfold"], 0, None),
 ])
 def test_a_loud_file_is_lowered_unless_the_user_has_seen_to_that(server, loud, options, gain_db,
                                                                  heard):
     with Client(server, "--ir", loud, *options) as client:
         assert client.status()["ir_gain_db"] == pytest.approx(gain_db)
-        if heard:
-            with Probe(server) as probe:
-                probe.expect_move(heard, heard)
+        with Probe(server) as probe:
+            probe.expect_move(heard, heard)
 
 
 def test_a_load_and_a_reload_are_lowered_too(server, loud, tmp_path):

@@ -7,15 +7,14 @@ import time
 import numpy as np
 import pytest
 
-from harness import BINFOLD, EXACT_DB, convolve, decaying_noise
-from stage import (PATIENCE, Client, PipeWire, Probe, change_periods, holding, parallel, preloading,
+from harness import BINFOLD, EXACT_DB, convolve, decaying_noise, residual_db
+from stage import (PATIENCE, Client, PipeWire, Probe, change_periods, holding, preloading,
                    wait_for, write_filter)
 
-# PipeWire waits for no client, so on a busy machine it loses cycles, and its JACK library may skip
-# one for a single client, unannounced. A slow clock makes that rare. A take is made again only
-# when the recording shows such a cycle, and all that precedes the cycle must still be exact.
+# PipeWire waits for no client, so on a busy machine it loses cycles. A slow clock makes that rare.
+# Its JACK library also skips a client's cycles, unannounced, from each change of the period until
+# the client's main thread has heard of it.
 SLOW_RATE = 8000
-TAKES = 20
 TAPS = decaying_noise(SLOW_RATE, 2)
 
 
@@ -31,26 +30,25 @@ def room(tmp_path):
     return write_filter(tmp_path / "room.wav", TAPS, SLOW_RATE)
 
 
-def record_period_changes(server, room):
+def test_exact_at_each_period_but_for_the_cycles_that_are_skipped(server, room):
+    """Each run of whole cycles is judged from one length of the filter after its start."""
+    def judged_frames(period):
+        judged = 0
+        for run in probe.peek(probe.play(1000)).whole_runs():
+            if len(run.count) > len(TAPS) + 1000:
+                exact = np.stack([convolve(run.inputs[:, c], TAPS[:, c]) for c in range(2)], axis=1)
+                late = slice(len(TAPS), len(run.count))
+                assert residual_db(run.outputs[late], exact[late]) < EXACT_DB
+                judged += np.sum(run.periods[late] == period)
+        return judged
+
     server.set_period(256)
     with Client(server, "--ir", room, env=preloading("witness")) as client:
         client.wait_until(lambda s: (s["rate_hz"], s["period_frames"]) == (SLOW_RATE, 256))
         with Probe(server, witnessed=True) as probe:
-            change_periods(server, client, probe, [256, 64, 100, 1024], 2000)
-            probe.play(len(TAPS))
-            return probe.take()
-
-
-def test_exact_while_the_period_changes(server, room):
-    for take in range(1, TAKES + 1):
-        recording = record_period_changes(server, room)
-        kept = recording.until_dropped()
-        print(f"take {take}: {len(kept.count)} of {len(recording.count)} frames before a drop")
-        assert not kept.inputs.any() or kept.residual_db(parallel(TAPS)) < EXACT_DB
-        if len(kept.count) == len(recording.count):
-            assert kept.period_runs() == [256, 64, 100, 1024]
-            return
-    pytest.fail(f"the server dropped a cycle in each of {TAKES} takes")
+            for period in 256, 64, 100, 1024:
+                change_periods(server, client, probe, [period], 0)
+                wait_for(lambda: judged_frames(period), f"whole cycles of {period}")
 
 
 def test_follows_the_sample_rate(server, tmp_path):
@@ -71,6 +69,34 @@ def test_says_so_when_the_server_dies(server, room):
         server.process.kill()
         assert client.process.wait(PATIENCE) == 1
     assert "server has stopped" in client.messages()
+
+
+def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
+    half = write_filter(tmp_path / "half.wav", [0.5])
+    with Client(server, "--ir", half, "--reconnect") as client:
+        for _ in range(3):
+            server.process.kill()
+            server.process.wait()
+            client.wait_until(lambda status: status["silent"] == "the server is away")
+            server.launch()
+            client.wait_until(lambda status: not status["silent"])
+        with Probe(server) as probe:
+            wait_for(lambda: np.allclose((heard := probe.take(probe.play(2000))).outputs,
+                                         heard.inputs / 2, 0, 1e-6), "sound")
+
+
+def test_no_start_with_a_latency_hangs(server, tmp_path):
+    half = write_filter(tmp_path / "half.wav", [0.5], SLOW_RATE)
+    links = [word for side, port in [("in", "out_1"), ("in", "out_2"), ("out", "in_1"), ("out", "in_2")]
+             for word in (f"--connect-{side}", f"{side}:{port}")]
+    with Client(server, "--ir", half, "--name", "in"), Client(server, "--ir", half, "--name", "out"):
+        for start in range(500):
+            result = subprocess.run(
+                ["pw-jack", BINFOLD, "jack", "--ir", half, "--latency", "1024", "--backend", "cpu",
+                 "--name", f"start{start}", "--json", *links], input="gain 1 0\nstatus\nquit\n",
+                env=server.env, capture_output=True, text=True, timeout=PATIENCE)
+            assert result.returncode == 0 and '"latency_frames":1024' in result.stdout.replace(" ", "")
+            assert "warning" not in result.stderr
 
 
 def test_a_filter_for_another_rate_is_never_heard(server, tmp_path):

@@ -1,5 +1,8 @@
 """What keeps speakers safe, under jackd and under PipeWire with WirePlumber."""
 
+import json
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -21,7 +24,9 @@ def desktop():
 
 @pytest.fixture(params=["server", "desktop"])
 def either(request):
-    return request.getfixturevalue(request.param)
+    server = request.getfixturevalue(request.param)
+    server.forget()
+    return server
 
 
 def bass_db(sound):
@@ -82,6 +87,59 @@ def test_nothing_puts_bass_on_a_tweeter(either, tmp_path):
     assert levels[0] > -7 and max(levels[1:]) < -80
     for line, answer in answers.items():
         assert refused[line] in answer.get("error", "") if line in refused else answer["ok"], line
+
+
+def test_an_edit_that_lowers_a_band_is_refused(server, tmp_path):
+    def load(edges):
+        (path := tmp_path / "speakers.conf").write_text(f"/design/crossover {edges}\n")
+        return client.ask(f"load {path}")
+
+    with Client(server, "--preset", "crossover-3way") as client:
+        for edges in "300 350", "300 1500", "100 3000", "300 3000 slope=12":
+            assert "kept the bass from" in load(edges)["error"], edges
+        for edges in "300 3000 slope=24", "250 2500", "500 5000 slope=24":
+            assert load(edges)["ok"], edges
+
+
+def test_the_guard_and_the_trims_go_with_the_outputs_until_they_are_forgotten(server, tmp_path):
+    def start(*options):
+        result = subprocess.run([BINFOLD, "jack", "--json", *options], input="status\nquit\n",
+                                env=server.env, capture_output=True, text=True, timeout=60)
+        return json.loads(result.stdout.splitlines()[0]) if result.stdout else result.stderr
+
+    (full := tmp_path / "full.conf").write_text("/design/delay 0\n")
+    to_card = ["--connect-out", "system"]
+    with Client(server, "--preset", "crossover-2way", "--inputs", 1, *to_card, exit_status=-9) as client:
+        for line in "gain 2 -30", "mute 1 on", "delay 1 2", "polarity 2 inverted", "gain all -10":
+            client.order(line)
+        trims = client.status()["output_ports"]
+        client.process.kill()
+    assert [port["gain_db"] for port in trims] == [-10, -40]
+    assert start("--preset", "crossover-2way", "--inputs", "1", *to_card)["output_ports"] == trims
+    for options in [to_card, ["--name", "other", *to_card], [],
+                    ["--inputs", "1", "--connect-out", "system:playback_2"]]:
+        assert "`binfold ctl forget`" in start("--ir", full, *options)
+    for options in [["--name", "other"], ["--inputs", "4"],
+                    ["--inputs", "1", "--connect-out", "system:playback_1"]]:
+        status = start("--ir", full, *options)
+        assert not status["crossover"] and status["output_ports"][0]["gain_db"] == 0
+    assert server.ctl("forget").returncode == 0
+    assert start("--ir", full, *to_card)["output_ports"][1]["gain_db"] == 0
+
+
+def test_all_acts_on_top_of_each_outputs_own(server, tmp_path):
+    with Client(server, "--ir", write_filter(tmp_path / "unit.wav", [1])) as client:
+        with Probe(server) as probe:
+            gains = [1, 1]
+            for line, after in [("gain 2 -40", [1, 0.01]), ("gain all -20", [0.1, 0.001]),
+                                ("polarity 1 inverted", [-0.1, 0.001]),
+                                ("polarity all inverted", [0.1, -0.001]), ("mute all on", [0, 0]),
+                                ("mute 1 off", [0.1, 0]), ("mute 2 on", [0.1, 0]),
+                                ("mute all off", [0.1, 0]), ("gain all 0", [1, 0])]:
+                probe.play(1000)
+                client.order(line)
+                probe.expect_move(gains, after)
+                gains = after
 
 
 def test_a_crossover_does_not_start_with_dry_sound(server):

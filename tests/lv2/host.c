@@ -190,13 +190,6 @@ void host_send_choice(Host* host, BfText text, const char* name, const BfFileSet
     host_send(host, (const LV2_Atom*)message);
 }
 
-void host_send_gain(Host* host, BfFileRole role, float gain_db)
-{
-    uint64_t message[BF_MESSAGE_SIZE / sizeof(uint64_t)];
-    ck_assert_uint_gt(bf_write_gain(&host->protocol, role, gain_db, message, sizeof message), 0);
-    host_send(host, (const LV2_Atom*)message);
-}
-
 void host_send_bare(Host* host, LV2_URID type)
 {
     LV2_Atom_Object message;
@@ -209,8 +202,6 @@ static void hear(Host* host, const LV2_Atom* atom)
     Heard* heard = &host->heard;
     BfText text;
     char value[BF_TEXT_SIZE];
-    BfFileRole role;
-    float gain_db;
     ++heard->messages;
     if (bf_read_text(&host->protocol, atom, &text, value)) {
         memcpy(heard->texts[text], value, strlen(value) + 1);
@@ -218,8 +209,6 @@ static void hear(Host* host, const LV2_Atom* atom)
         if (bf_role_of(text) < BF_FILE_COUNT) {
             ck_assert(bf_read_settings(&host->protocol, atom, &heard->settings[bf_role_of(text)]));
         }
-    } else if (bf_read_gain(&host->protocol, atom, &role, &gain_db)) {
-        heard->gains[role] = gain_db;
     } else if (atom->type == host->protocol.picture) {
         ck_assert(bf_picture_read(&heard->picture, atom + 1, atom->size));
         ++heard->pictures;

@@ -33,7 +33,6 @@ typedef struct {
     char texts[BF_TEXT_COUNT][BF_TEXT_SIZE];
     unsigned text_counts[BF_TEXT_COUNT];
     BfFileSettings settings[BF_FILE_COUNT];
-    float gains[BF_FILE_COUNT];
     unsigned messages; // of any kind
     unsigned state_changes;
     unsigned pictures;
@@ -82,7 +81,6 @@ void release_loading_threads(void);
 void host_send(Host* host, const LV2_Atom* atom);
 void host_send_text(Host* host, BfText text, const char* value);
 void host_send_choice(Host* host, BfText text, const char* name, const BfFileSettings* settings);
-void host_send_gain(Host* host, BfFileRole role, float gain_db);
 void host_send_bare(Host* host, LV2_URID type);
 
 // One call, on frames [first, first + frames) of the signals. They may be the same.

@@ -82,9 +82,19 @@ START_TEST(a_file_is_left_alone_up_to_6_db_and_else_plays_as_loud_as_its_input)
         bf_loaded_free(loaded);
     } else {
         ck_assert_double_eq_tol(play_pink(host, 1).last, 0, 0.06);
-        ck_assert_double_eq_tol(host->heard.gains[BF_FILE_FIRST], -20 * log10(gains[_i]), 0.06);
+        ck_assert_double_eq_tol(host->heard.settings[BF_FILE_FIRST].gain_db, -20 * log10(gains[_i]),
+                                0.06);
     }
     assert_status(host, BF_FILTER_READY);
+    host_close(host);
+}
+END_TEST
+
+START_TEST(a_file_that_takes_the_mean_is_measured_for_a_sound_in_the_centre)
+{
+    write_text("a.conf", "/impulse/dirac 1 1 2.5 0\n/impulse/dirac 1 2 2.5 0\n");
+    Host* host = open_playing("a.conf");
+    ck_assert_double_eq_tol(host->heard.settings[BF_FILE_FIRST].gain_db, -8, 0.06);
     host_close(host);
 }
 END_TEST
@@ -129,16 +139,17 @@ START_TEST(two_microphones_blend_evenly)
 }
 END_TEST
 
-START_TEST(a_hosts_gain_is_saved_and_stays_with_its_file)
+START_TEST(a_fixed_gain_is_saved_and_stays_with_its_file)
 {
     write_loud("a.wav", 1000, 30);
     write_loud("b.wav", 900, 50);
     Host* host = open_playing("a.wav");
-    const float chosen = host->heard.gains[BF_FILE_FIRST];
-    host_send_gain(host, BF_FILE_FIRST, chosen - 10);
+    const float chosen = host->heard.settings[BF_FILE_FIRST].gain_db;
+    host_send_choice(host, BF_TEXT_IR, path_of("a.wav").text,
+                     &(BfFileSettings){BF_GAIN_FIXED, .gain_db = chosen - 10});
     ck_assert_double_eq_tol(play_pink(host, 3).last, -10, 0.5);
     host_save(host, path_of("project").text);
-    host_send_gain(host, BF_FILE_FIRST, BF_HOST_AUTO_GAIN);
+    host_send_choice(host, BF_TEXT_IR, path_of("a.wav").text, &(BfFileSettings){0});
     ck_assert_double_eq_tol(play_pink(host, 3).last, 0, 0.5);
 
     host_restore(host, "project", false);
@@ -335,9 +346,10 @@ void add_level_tests(TCase* tests)
 {
     tcase_add_loop_test(tests, a_file_is_left_alone_up_to_6_db_and_else_plays_as_loud_as_its_input,
                         0, 4);
+    tcase_add_test(tests, a_file_that_takes_the_mean_is_measured_for_a_sound_in_the_centre);
     tcase_add_test(tests, nothing_that_a_host_does_brings_a_blast);
     tcase_add_loop_test(tests, two_microphones_blend_evenly, 0, 2);
-    tcase_add_test(tests, a_hosts_gain_is_saved_and_stays_with_its_file);
+    tcase_add_test(tests, a_fixed_gain_is_saved_and_stays_with_its_file);
     tcase_add_test(tests, a_file_that_was_replaced_by_a_louder_one_is_measured_again);
     tcase_add_test(tests, a_matched_project_of_version_1_stays_safe_without_match);
     tcase_add_loop_test(tests, match_is_that_of_render_in_every_plugin, 0, BF_VARIANT_COUNT);

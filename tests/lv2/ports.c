@@ -71,7 +71,7 @@ START_TEST(the_turtle_and_the_code_agree)
         }
         ck_assert_str_eq(symbol_at(host, index), info->symbol);
         ck_assert_float_eq(minimum[index], info->floor > 0 ? info->floor : info->minimum);
-        ck_assert_float_eq(maximum[index], info->maximum);
+        ck_assert_float_eq(maximum[index], fmaxf(info->maximum, info->host_initial));
         ck_assert(lilv_port_has_property(host->plugin, port_at(host, index), integer) ==
                   (info->scale >= BF_SCALE_INTEGER));
         ck_assert(lilv_port_is_a(host->plugin, port_at(host, index), input) ==

@@ -1,6 +1,7 @@
 #include "dsp/load/config/config.h"
 
 #include "dsp/load/chain.h"
+#include "dsp/load/config/cuts.h"
 #include "dsp/load/config/designs.h"
 #include "dsp/load/config/impulses.h"
 #include "dsp/load/formats/formats.h"
@@ -54,6 +55,7 @@ static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
         }
         BfTerm term = terms[path.fir];
         term.role = designed->role;
+        term.band = designed->bands[path.fir <= BF_MAX_EDGES ? path.fir : 0];
         BF_TRY(bf_matrix_add(loader, matrix, path.input, path.output, term));
     }
     return BF_OK;
@@ -161,7 +163,7 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     config->finder.folder = folder;
     BF_TRY(run_lines(config, lines, &target));
     check_copies(config);
-    return BF_OK;
+    return bf_check_cuts(matrix, loader->error);
 }
 
 // --- The sections, which follow each other.
@@ -170,6 +172,23 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
 static uint32_t known_inputs(const BfConfig* config)
 {
     return config->declared_inputs ? config->declared_inputs : config->loader->request->inputs;
+}
+
+// After a crossover, the output of an input's number may be any driver's.
+static BfStatus pass_unnamed(BfConfig* config)
+{
+    BfMatrix* matrix = config->matrix;
+    const uint32_t outputs = config->has_fixed_outputs ? matrix->outputs : BF_MAX_CHANNELS;
+    const uint32_t line = bf_crossover_line(matrix);
+    const uint32_t channel = bf_matrix_first_unnamed(matrix, outputs);
+    if (line && channel) {
+        return BF_FAIL(config->loader->error, BF_BAD_FILE,
+                       "line %u: this step is a crossover, but no line of it names channel %u, "
+                       "which would reach output %u unfiltered; give it a line, such as "
+                       "/design/delay 0 in=%u out=%u to pass it, with gain=-200 to silence it",
+                       line, channel, channel, channel, channel);
+    }
+    return bf_matrix_pass_unnamed(config->loader, matrix, outputs);
 }
 
 // A section with no paths is no step.
@@ -192,8 +211,7 @@ static BfStatus add_section(BfConfig* config, BfLines lines, BfSeries* series)
         const uint32_t given = known_inputs(config) ? known_inputs(config) : 2;
         matrix->inputs =
             config->has_fixed_inputs || matrix->inputs > given ? matrix->inputs : given;
-        status = bf_matrix_pass_unnamed(
-            loader, matrix, config->has_fixed_outputs ? matrix->outputs : BF_MAX_CHANNELS);
+        status = pass_unnamed(config);
     }
     if (status == BF_OK && !series->count) {
         status = bf_matrix_settle_inputs(loader, matrix, config->name, config->declared_inputs);

@@ -30,6 +30,7 @@ typedef struct {
     double delay_ms;
     bool is_exact; // the delay is not rounded to a frame
     BfResponse* response;
+    BfPassband* passbands;
     BfError* warning;
     BfError* error;
 } DesignLine;
@@ -182,6 +183,16 @@ static BfStatus design_butterworth(DesignLine* line, const DesignCommand* comman
 
 // --- The other commands.
 
+static void note_passbands(const BfBands* bands, BfPassband* passbands)
+{
+    const size_t skipped = bands->kind == BF_HIGHPASS || bands->kind == BF_BANDPASS;
+    for (size_t f = 0; bands->kind != BF_BANDSTOP && f < bf_bands_fir_count(bands); ++f) {
+        const size_t band = f + skipped;
+        passbands[f].low_hz = band ? (float)bands->edges_hz[band - 1] : 0;
+        passbands[f].high_hz = band < bands->edge_count ? (float)bands->edges_hz[band] : 0;
+    }
+}
+
 static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
 {
     BfArguments* arguments = &line->arguments;
@@ -190,6 +201,7 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
     BfBands bands = {.kind = command->kind, .is_precise = line->target.is_in_series};
     bands.edge_count = bf_read_numbers(arguments, command->form, command->least_edges,
                                        command->most_edges, cutoff, bands.edges_hz);
+    note_passbands(&bands, line->passbands);
     const bool is_cut = command->kind == BF_LOWPASS || command->kind == BF_HIGHPASS;
     if (is_cut && bf_read_choice(arguments, "type", "linkwitz-riley", "butterworth")) {
         return design_butterworth(line, command, bands.edges_hz[0]);
@@ -326,7 +338,7 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
         return words.status;
     }
     DesignLine line = {bf_arguments_start(command->name, words), target,
-                       .warning = &designed->warning, .error = error};
+                       .passbands = designed->bands, .warning = &designed->warning, .error = error};
     BfArguments* arguments = &line.arguments;
     line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
     line.out =
@@ -338,6 +350,10 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
     line.delay_ms = bf_read_option(arguments, (BfQuantity){"delay", 0, LONGEST_MS, " ms"}, 0);
     line.is_exact = bf_read_choice(arguments, "exact", "no", "yes");
     const double sign = bf_read_choice(arguments, "polarity", "normal", "inverted") ? -1 : 1;
+    const bool is_added = bf_read_choice(arguments, "add", "no", "yes");
+    for (size_t b = 0; b <= BF_MAX_EDGES; ++b) {
+        designed->bands[b] = (BfPassband){.is_inverted = sign < 0, .is_added = is_added};
+    }
 
     BfStatus status = command->design(&line, command);
     if (status == BF_OK && command->design != design_room) {
@@ -356,8 +372,8 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
         return status == BF_BAD_ARGUMENT ? BF_BAD_FILE : status;
     }
     designed->response = line.response;
-    designed->role = sign < 0 || command->design == design_room ? BF_ROLE_ADDED
-                     : command->design == design_delay          ? BF_ROLE_ECHO
-                                                                : BF_ROLE_FILTER;
+    designed->role = sign < 0 || is_added || command->design == design_room ? BF_ROLE_ADDED
+                     : command->design == design_delay                      ? BF_ROLE_ECHO
+                                                                            : BF_ROLE_FILTER;
     return BF_OK;
 }

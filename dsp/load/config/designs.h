@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/design/bands.h"
 #include "dsp/filter/response.h"
 #include "dsp/load/config/finder.h"
 #include "dsp/load/matrix.h"
@@ -22,6 +23,7 @@ bool bf_is_design_command(BfSpan line);
 typedef struct {
     BfResponse* response;
     BfRole role;
+    BfPassband bands[BF_MAX_EDGES + 1]; // of a cut's filters; else the first stands for all
     BfError warning; // empty unless the filter falls short of what the line asks for
 } BfDesigned;
 

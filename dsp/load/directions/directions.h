@@ -31,12 +31,15 @@ BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig);
 
 // In these three, `*response` is the caller's even after a failure. The load's first scene is kept
 // in its report.
-BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+BfStatus bf_place_set(BfLoader* loader, const BfMeasured* measured, const BfRig* rig,
                       BfResponse** response);
 
 // The pairs of `set` are the filters of the rig's harmonics, and have no bearings.
 BfStatus bf_place_harmonics(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
                             BfResponse** response);
+
+// Gives the set and its scene one more pair for the rig's LFE, if the set would lose its sound.
+BfStatus bf_lead_bass_round(BfLoader* loader, BfMeasured* set, BfScene* scene);
 
 // For sounds that bf_has_directions() accepts.
 BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,

@@ -118,6 +118,9 @@ static BfStatus finish(BfLoader* loader, BfStatus status, BfScene* scene, const 
     }
     if (status == BF_OK && !loader->loaded->scene) {
         loader->loaded->scene = scene;
+        if (!loader->follows && !loader->is_second) {
+            loader->loaded->downmix = bf_rig_downmix(&scene->rig);
+        }
     } else {
         free(scene);
     }
@@ -186,7 +189,7 @@ static void warn_of_gaps(BfLoader* loader, const BfScene* scene, const BfPath* p
         const BfVector wanted = bf_seen_from(&pose, bf_direction(stand.azimuth, stand.elevation));
         const double degrees =
             acos(fmin(1, bf_dot(wanted, scene->bearings[path->fir / 2].heard))) * 180 / M_PI;
-        if (degrees > FAR_DEGREES + 0.5) {
+        if (degrees > FAR_DEGREES + 0.5 && path->fir / 2 < scene->count) {
             bf_warn(loader,
                     "the nearest direction that the set has for input %u is %.0f degrees off",
                     path->input + 1, degrees);
@@ -243,9 +246,11 @@ static BfStatus weigh_front(BfLoader* loader, const BfMeasured* set, BfScene* sc
     return BF_OK;
 }
 
-BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
+BfStatus bf_place_set(BfLoader* loader, const BfMeasured* measured, const BfRig* rig,
                       BfResponse** response)
 {
+    BfMeasured* set = &(BfMeasured){0};
+    *set = *measured;
     BfScene* scene = new_scene(loader, rig, set->count);
     if (!scene) {
         return BF_FAIL_MEMORY(loader->error);
@@ -259,12 +264,13 @@ BfStatus bf_place_set(BfLoader* loader, const BfMeasured* set, const BfRig* rig,
         const BfVector direction = bf_direction(rig->stands[s].azimuth, rig->stands[s].elevation);
         scene->emitter_of[s] = set->is_by_speaker ? s : bf_scene_emitter(scene, direction);
     }
+    BfStatus status = bf_lead_bass_round(loader, set, scene);
     BfPath paths[2 * BF_MAX_SPEAKERS];
     uint32_t chosen[2 * BF_MAX_SPEAKERS];
     const uint32_t path_count = bf_scene_paths(scene, loader->request->head, paths);
     warn_of_gaps(loader, scene, paths);
     const uint32_t count = scene->turns ? 2 * set->count : choose_used(paths, path_count, chosen);
-    BfStatus status = weigh_front(loader, set, scene);
+    status = status != BF_OK ? status : weigh_front(loader, set, scene);
     if (status == BF_OK) {
         status = gather(loader, set, scene->turns ? NULL : chosen, count, inputs_for(loader, rig),
                         response);

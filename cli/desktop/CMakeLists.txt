@@ -1,0 +1,10 @@
+pkg_check_modules(PIPEWIRE IMPORTED_TARGET GLOBAL libpipewire-0.3>=0.3.65)
+if(NOT PIPEWIRE_FOUND)
+  message(STATUS "binfold-desktop needs PipeWire, and is not built")
+  return()
+endif()
+
+add_executable(binfold-desktop
+  delay.c fence.c graph.c main.c off.c on.c player.c service.c setups.c sinks.c status.c system.c
+  trial.c wiring.c)
+target_link_libraries(binfold-desktop PRIVATE binfold_live PkgConfig::PIPEWIRE)

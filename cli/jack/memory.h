@@ -1,0 +1,26 @@
+// What outlasts a client: the guard and the trims of each output behind a crossover or the desktop.
+//
+// An output is known again by what it is wired to. If that is not known, then or now, it is known
+// by its client's name, its number and how many there are.
+#pragma once
+
+#include "cli/jack/desk.h"
+
+typedef struct {
+    const char* server; // "" for the default
+    const char* client;
+    char* const* wires; // for each output, or null where it has none
+} CliJackOwner;
+
+// Gives the desk what is remembered of its outputs, but no guard if it `is_full_range`.
+BfStatus cli_jack_recall(CliJackDesk* desk, const CliJackOwner* owner, bool is_full_range,
+                         BfError* error);
+
+// Puts the desk in place of what is remembered of its outputs.
+BfStatus cli_jack_remember(const CliJackDesk* desk, const CliJackOwner* owner, BfError* error);
+
+// Drops all that the client of this name has written.
+BfStatus cli_jack_forget(const char* client, BfError* error);
+
+// Whether a crossover is remembered on one of these wires.
+bool cli_jack_has_drivers(char* const* wires, size_t count);

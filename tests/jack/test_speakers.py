@@ -1,0 +1,194 @@
+"""`binfold-desktop` with a three-way crossover: what reaches the tweeters' ports."""
+
+import random
+import time
+
+import pytest
+
+from harness import SEED
+from home import SINK, THREE_WAY, TONES, TWEETERS, Home, kill_player, tone_db
+from stage import stop, wait_for
+
+NARROW = "/design/crossover 300 350 slope=24\n"
+
+
+@pytest.fixture
+def home():
+    with Home() as server:
+        yield server
+
+
+def turn_on(home):
+    """Returns what the card hears."""
+    card = home.listen()
+    home.on("--ir", home.write("speakers.conf", THREE_WAY), "--watch")
+    return card
+
+
+def stream_id(home):
+    wait_for(lambda: {"pw-play", "pw-cat"} & set(home.nodes()), "the program")
+    return home.id_of("pw-play" if "pw-play" in home.nodes() else "pw-cat")
+
+
+def move_to_card(home):
+    """As a mixer's window does."""
+    card = home.nodes()["card"]
+    stream = stream_id(home)
+    home.run("pw-metadata", stream, "target.node", card["id"], "Spa:Id")
+    home.run("pw-metadata", stream, "target.object", card["info"]["props"]["object.serial"],
+             "Spa:Id")
+
+
+def test_a_refused_edit_and_the_trims_outlast_restarts_until_they_are_forgotten(home):
+    card = turn_on(home)
+    home.play_tones()
+    card.wait_for_treble()
+    for line in "gain 5 -30", "mute 6 on", "gain all -10":
+        home.order(*line.split())
+    card.wait_for_treble(-40)
+    first = card.frames()
+    home.write("speakers.conf", NARROW)
+    wait_for(lambda: "unchanged" in home.log(), "the refusal")
+    home.systemctl("restart")
+    home.wait_for_state("binfold ctl forget")
+    assert "forget" in home.command("on", "--ir", home.runtime / "speakers.conf").stderr
+    home.write("speakers.conf", THREE_WAY)
+    home.wait_for_state("running")
+    card.wait_for_treble(-40)
+    assert tone_db(card.since(first), TWEETERS, TONES[2]) < -38
+    card.assert_tweeters_were_safe()
+
+    home.order("forget")
+    home.write("speakers.conf", NARROW)
+    wait_for(lambda: tone_db(card.next(), TWEETERS, TONES[1]) > -45, "the new crossover")
+
+
+def test_no_program_goes_round_the_crossover(home):
+    card = home.listen()
+    program = home.play_tones(channels=6)
+    move_to_card(home)
+    card.wait_for_treble()
+    time.sleep(1.5)  # for WirePlumber to remember that
+    stop(program)
+    home.on("--ir", home.write("speakers.conf", THREE_WAY))
+    first = card.frames()
+    for options, action in [([], None), ([], move_to_card), (["--target", "card"], None),
+                            ([], lambda home: home.choose("card"))]:
+        program = home.play_tones(*options, channels=6)
+        if action:
+            action(home)
+        wait_for(lambda: home.output() == SINK and tone_db(card.next(), TWEETERS, 6000) > -20,
+                 "sound through the crossover")
+        home.run("pw-link", "pw-play:output_RL", "card:playback_RL", check=False)
+        card.next()
+        stop(program)
+
+    home.systemctl("disable", "--now")
+    home.choose("card")
+    home.play_tones("--target", "card", channels=6)
+    stream_id(home)
+    time.sleep(0.5)
+    card.assert_tweeters_were_safe(first)
+
+
+def test_off_leaves_the_card_muted_and_open_to_programs(home):
+    card = turn_on(home)
+    program = home.play_tones(channels=6)
+    wait_for(lambda: tone_db(card.next(), TWEETERS, 6000) > -20, "sound")
+    assert "left muted" in home.command("off").stdout
+    stop(program)
+    home.play_tones(channels=6)
+    stream_id(home)
+    card.next(24000)
+    card.assert_tweeters_were_safe()
+    home.run("wpctl", "set-mute", home.id_of("card"), 0)
+    wait_for(lambda: tone_db(card.next(), TWEETERS, TONES[0]) > -1, "the program itself")
+
+
+def test_only_the_same_card_with_the_same_channels_gets_the_sound(home):
+    card = turn_on(home)
+    home.play_tones()
+    card.wait_for_treble()
+    twin = home.listen("twin")
+    home.plug("twin")
+    home.unplug("card")
+    home.wait_for_state("is not there")
+    home.plug("card", "FL FR RL RR")
+    home.wait_for_state("playback_FC, which is not there")
+    assert "playback_FC" in home.status()["silent"]
+    first = card.frames()
+    time.sleep(0.5)
+    assert not card.since(first)[:, 1:].any() and not twin.since()[:, 1:].any()
+
+    home.unplug("card")
+    home.plug("card", "RL RR FC LFE FL FR")
+    home.wait_for_state("running")
+    wait_for(lambda: abs(tone_db(card.next(), slice(0, 2), TONES[2])) < 1.5, "treble on RL and RR")
+    assert tone_db(card.since(first), slice(0, 2), TONES[1]) < -40
+
+
+def test_a_three_way_is_refused_on_headphones(home):
+    home.plug("phones", "FL FR", "Phones")
+    home.choose("phones")
+    wait_for(lambda: home.output() == "phones", "the choice")
+    result = home.command("on", "--preset", "crossover-3way")
+    assert result.returncode == 1 and "'Phones' has no channel 3" in result.stderr
+    phones = home.listen("phones", 2)
+    home.play_level()
+    phones.wait_for_gains([1, 1])
+
+
+EDITS = [THREE_WAY, THREE_WAY, NARROW, "/design/crossover 300 2800 slope=48\n",
+         "/design/crossover 300 1500 slope=24\n", "/design/crossover 300 3000 slope=12\n",
+         "/design/crossover 300\n", "/design/delay 0\n", "/design/crossover 300 3000 gain=12 slope=24\n",
+         THREE_WAY + "/design/peak 5000:-3:2 in=1 out=5\n", "/design/cross",
+         "".join(f"/design/delay 0 in={o % 2 + 1} out={o + 1}\n" for o in range(6)),
+         "/design/delay 0\n/then\n/convolver/new 2 6 256 99999\n/design/crossover 300 3000 in=1 out=2"]
+COMMANDS = ["gain all 20", "gain all 3", "gain all 0", "gain 5 15", "gain 6 -30", "wet 20", "wet 0",
+            "bypass on", "dry 0", "mute all on", "mute all off", "set stretch 200", "set stretch 100",
+            "set trim-start 0.3", "set trim-start 0", "set length 1", "set length all", "reload",
+            "load --preset crossover-3way", "load --lowcut 20", "delay 5 3", "set reverse on"]
+
+
+def test_no_run_of_events_puts_a_low_tone_on_a_tweeter(home):
+    chance = random.Random(SEED)
+    card = turn_on(home)
+    programs = [home.play_tones()]
+
+    def restart_server():
+        home.crash()
+        home.launch()
+
+    def swap_card():
+        home.unplug("card")
+        home.plug("card", "FL FR FC LFE")
+        home.unplug("card")
+        home.plug("card")
+
+    def start_program(*options):
+        stop(programs.pop())
+        programs.append(home.play_tones(*options, rate=chance.choice([44100, 48000, 96000]),
+                                        channels=6 if options else 2, seconds=20))
+
+    events = [
+        *[lambda: home.write("speakers.conf", chance.choice(EDITS))] * 4,
+        *[lambda: home.ctl(*chance.choice(COMMANDS).split())] * 6,
+        lambda: home.systemctl("restart"), lambda: kill_player(home), restart_server, swap_card,
+        lambda: home.force("rate", chance.choice([0, 44100, 96000])), lambda: home.choose("card"),
+        start_program, lambda: start_program("--target", "card"),
+        lambda: home.command("on", "--ir", home.runtime / "speakers.conf", "--watch"),
+    ]
+    for event in chance.sample(events * 3, 3 * len(events)):
+        event()
+        if programs[0].poll() is not None:
+            start_program()
+        time.sleep(chance.choice([0, 0.1, 0.6]))
+
+    home.write("speakers.conf", THREE_WAY)
+    home.on("--ir", home.runtime / "speakers.conf")
+    for line in "gain all 0", "gain 5 0", "mute all off":
+        home.order(*line.split())
+    start_program()
+    card.wait_for_treble()
+    print(f"{card.frames()} frames")
+    card.assert_tweeters_were_safe()
