@@ -2,25 +2,21 @@
 
 #include <spa/param/latency-utils.h>
 
-#include <string.h>
-
 #define NOTICEABLE_FRAMES 512U
 
-bool cli_delay_needs_port(const CliGraph* graph)
-{
-    return strverscmp(graph->version, "1.0.4") < 0;
-}
-
-// A program takes the mean of the least and the most latency of all that it plays into. The sink says
-// 0, so the port says twice the delay.
+// A program takes the mean of the least and the most latency of all that it plays into. The sink
+// says 0, so the port says twice the delay.
 static void publish(const CliDelay* delay)
 {
     uint8_t room[512];
     struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(room, sizeof room);
     const struct spa_pod* param =
         delay->port
-            ? spa_latency_build(&builder, SPA_PARAM_Latency, &SPA_LATENCY_INFO(SPA_DIRECTION_INPUT, .max_rate = 2 * delay->frames))
-            : spa_process_latency_build(&builder, SPA_PARAM_ProcessLatency, &(struct spa_process_latency_info){.rate = delay->frames});
+            ? spa_latency_build(
+                  &builder, SPA_PARAM_Latency,
+                  &SPA_LATENCY_INFO(SPA_DIRECTION_INPUT, .max_rate = 2 * delay->frames))
+            : spa_process_latency_build(&builder, SPA_PARAM_ProcessLatency,
+                                        &(struct spa_process_latency_info){.rate = delay->frames});
     pw_filter_update_params(delay->filter, delay->port, &param, 1);
 }
 
@@ -44,8 +40,11 @@ void cli_delay_tell(CliDelay* delay, uint32_t frames, const CliObject* sink, con
     }
     bool is_kept[CLI_MOST_TOLD_PORTS] = {0};
     if (sink && port && frames >= NOTICEABLE_FRAMES) {
-        CLI_EACH(feed, sink->graph, CLI_LINK) {
-            const CliObject* source = cli_object_at(feed, PW_KEY_LINK_INPUT_NODE) == sink ? cli_object_at(feed, PW_KEY_LINK_OUTPUT_PORT) : NULL;
+        CLI_EACH(feed, sink->graph, CLI_LINK)
+        {
+            const CliObject* source = cli_object_at(feed, PW_KEY_LINK_INPUT_NODE) == sink
+                                          ? cli_object_at(feed, PW_KEY_LINK_OUTPUT_PORT)
+                                          : NULL;
             CliLink* link = source ? link_from(delay, source) : NULL;
             if (link) {
                 cli_keep_link(link, source, port, true);

@@ -1,9 +1,13 @@
 #include "cli/desktop/fence.h"
 
 #include "cli/desktop/wiring.h"
+#include "dsp/base/clock.h"
 
 #include <stdio.h>
 #include <string.h>
+
+#define OPENING_TIME (BF_SECOND / 2)
+#define MANAGER "WirePlumber"
 
 static bool is_ours(const CliObject* client)
 {
@@ -28,14 +32,29 @@ static void permit(const CliObject* client, const CliObject* port, uint32_t righ
     }
 }
 
+// The old library fails to open if a port goes while it is looking at the graph. Until a client has
+// a port, it has no sound of its own to send.
+static bool is_opening(const CliObject* client, uint64_t now)
+{
+    bool is = client->graph->is_old && !client->is_marked && now < client->seen + OPENING_TIME &&
+              strncmp(cli_text_of(client, PW_KEY_APP_NAME), MANAGER, strlen(MANAGER)) != 0;
+    for (const CliObject* node = NULL;
+         is && (node = cli_graph_next(client->graph, CLI_NODE, node));) {
+        is = cli_object_at(node, PW_KEY_CLIENT_ID) != client || !cli_port_of(node, false, 0);
+    }
+    return is;
+}
+
 // The session manager then cannot link to them at all, so there is no moment of sound. A mark says
 // that a port is hidden from all clients that have one.
-static void hide_ports(const CliGraph* graph, const CliSetup* setup)
+static void hide_ports(const CliGraph* graph, const CliSetup* setup, uint64_t now)
 {
-    CLI_EACH(port, graph, CLI_PORT) {
+    CLI_EACH(port, graph, CLI_PORT)
+    {
         if (is_port_of(setup, port)) {
-            CLI_EACH(client, graph, CLI_CLIENT) {
-                if (!port->is_marked || !client->is_marked) {
+            CLI_EACH(client, graph, CLI_CLIENT)
+            {
+                if ((!port->is_marked || !client->is_marked) && !is_opening(client, now)) {
                     permit(client, port, 0);
                 }
             }
@@ -47,7 +66,8 @@ static void hide_ports(const CliGraph* graph, const CliSetup* setup)
 // Those from before the fence, or from a client that was quicker than it.
 static void end_links(const CliGraph* graph, const CliSetup* setup)
 {
-    CLI_EACH(link, graph, CLI_LINK) {
+    CLI_EACH(link, graph, CLI_LINK)
+    {
         if (!link->is_marked && is_card_of(setup, cli_object_at(link, PW_KEY_LINK_INPUT_NODE)) &&
             !is_ours(cli_object_at(link, PW_KEY_CLIENT_ID))) {
             link->is_marked = true;
@@ -61,7 +81,8 @@ static bool names_card(const CliGraph* graph, const CliSetup* setup, const char*
 {
     const CliObject* node = cli_node_named(graph, target);
     if (!node) {
-        node = cli_graph_find(graph, CLI_NODE, is_id ? PW_KEY_OBJECT_ID : PW_KEY_OBJECT_SERIAL, target);
+        node = cli_graph_find(graph, CLI_NODE, is_id ? PW_KEY_OBJECT_ID : PW_KEY_OBJECT_SERIAL,
+                              target);
     }
     return strcmp(target, setup->card) == 0 || is_card_of(setup, node);
 }
@@ -87,8 +108,9 @@ static void steer_streams(CliGraph* graph, const CliSetup* setup, const CliObjec
 {
     char id[16];
     snprintf(id, sizeof id, "%u", sink->id);
-    CLI_EACH(node, graph, CLI_NODE) {
-        if (strcmp(cli_text_of(node, PW_KEY_MEDIA_CLASS), "Stream/Output/Audio") == 0 && asks_for_card(node, setup)) {
+    CLI_EACH(node, graph, CLI_NODE)
+    {
+        if (cli_is_program(node) && asks_for_card(node, setup)) {
             cli_graph_set_entry(graph, "default", node->id, "target.node", "Spa:Id", id);
             cli_graph_set_entry(graph, "default", node->id, "target.object", "Spa:Id",
                                 cli_text_of(sink, PW_KEY_OBJECT_SERIAL));
@@ -98,7 +120,8 @@ static void steer_streams(CliGraph* graph, const CliSetup* setup, const CliObjec
 
 static void steer_entry(CliGraph* graph, const CliSetup* setup, const char* entry)
 {
-    if (strcmp(cli_output_in(graph, entry).text, setup->card) == 0 && cli_node_named(graph, setup->sink) &&
+    if (strcmp(cli_output_in(graph, entry).text, setup->card) == 0 &&
+        cli_node_named(graph, setup->sink) &&
         strcmp(cli_output_in(graph, CLI_CHOSEN_SINK).text, setup->sink) != 0) {
         cli_choose_output(graph, setup->sink);
     }
@@ -115,24 +138,28 @@ void cli_steer_choice(CliGraph* graph, const CliSetup* setup)
 
 void cli_raise_fences(CliGraph* graph, const CliSetup* const* setups, size_t count)
 {
+    const uint64_t now = bf_now();
     for (size_t s = 0; s < count; ++s) {
         end_links(graph, setups[s]);
-        hide_ports(graph, setups[s]);
+        hide_ports(graph, setups[s], now);
         const CliObject* sink = cli_node_named(graph, setups[s]->sink);
         if (sink) {
             steer_streams(graph, setups[s], sink);
         }
     }
-    CLI_EACH(client, graph, CLI_CLIENT) {
-        client->is_marked = true;
+    CLI_EACH(client, graph, CLI_CLIENT)
+    {
+        client->is_marked = !is_opening(client, now);
     }
 }
 
 void cli_lower_fence(CliGraph* graph, const CliSetup* setup)
 {
-    CLI_EACH(port, graph, CLI_PORT) {
+    CLI_EACH(port, graph, CLI_PORT)
+    {
         if (is_port_of(setup, port)) {
-            CLI_EACH(client, graph, CLI_CLIENT) {
+            CLI_EACH(client, graph, CLI_CLIENT)
+            {
                 permit(client, port, PW_PERM_INVALID); // back to the client's default
             }
             port->is_marked = false;

@@ -1,5 +1,7 @@
 #include "cli/desktop/graph.h"
 
+#include "dsp/base/clock.h"
+
 #include <spa/param/audio/raw.h>
 #include <spa/param/props.h>
 #include <spa/pod/iter.h>
@@ -44,11 +46,13 @@ static void drop_entries(CliGraph* graph, const char* prefix)
     }
 }
 
-static int on_entry(void* data, uint32_t subject, const char* key, const char* type, const char* value)
+static int on_entry(void* data, uint32_t subject, const char* key, const char* type,
+                    const char* value)
 {
     (void)type;
     const CliObject* table = data;
-    const EntryKey whole = entry_key(cli_text_of(table, PW_KEY_METADATA_NAME), subject, key ? key : "");
+    const EntryKey whole =
+        entry_key(cli_text_of(table, PW_KEY_METADATA_NAME), subject, key ? key : "");
     if (key) {
         pw_properties_set(table->graph->entries, whole.text, value);
     } else {
@@ -87,7 +91,8 @@ static void on_param(void* data, int sequence, uint32_t id, uint32_t index, uint
     }
     float gains[SPA_AUDIO_MAX_CHANNELS];
     const uint32_t count =
-        levels ? spa_pod_copy_array(&levels->value, SPA_TYPE_Float, gains, SPA_AUDIO_MAX_CHANNELS) : 0;
+        levels ? spa_pod_copy_array(&levels->value, SPA_TYPE_Float, gains, SPA_AUDIO_MAX_CHANNELS)
+               : 0;
     for (uint32_t c = 0; c < count; ++c) {
         node->volume = c ? fmaxf(node->volume, gains[c]) : gains[c];
     }
@@ -96,7 +101,8 @@ static void on_param(void* data, int sequence, uint32_t id, uint32_t index, uint
 
 static const struct pw_metadata_events table_events = {PW_VERSION_METADATA_EVENTS, on_entry};
 static const struct pw_node_events node_events = {PW_VERSION_NODE_EVENTS, on_node_info, on_param};
-static const struct pw_client_events client_events = {PW_VERSION_CLIENT_EVENTS, .info = on_client_info};
+static const struct pw_client_events client_events = {PW_VERSION_CLIENT_EVENTS,
+                                                      .info = on_client_info};
 
 static const struct {
     const char* type;
@@ -123,6 +129,14 @@ static void follow(CliObject* object)
     }
 }
 
+static void stop_following(CliObject* object)
+{
+    if (object->proxy) {
+        spa_hook_remove(&object->listener);
+        pw_proxy_destroy(object->proxy);
+    }
+}
+
 static void on_global(void* data, uint32_t id, uint32_t permissions, const char* type,
                       uint32_t version, const struct spa_dict* properties)
 {
@@ -138,8 +152,9 @@ static void on_global(void* data, uint32_t id, uint32_t permissions, const char*
         free(object);
         return;
     }
-    *object = (CliObject){graph, kind, id, copy, .volume = 1, .next = graph->objects};
+    *object = (CliObject){graph, kind, id, bf_now(), copy, .volume = 1, .next = graph->objects};
     graph->objects = object;
+    graph->doubts = kind == CLI_CLIENT ? 2 : graph->doubts;
     if (kinds[kind].events) {
         follow(object);
     }
@@ -151,12 +166,10 @@ static void drop(CliObject** place)
     CliObject* object = *place;
     *place = object->next;
     // Ids are used again.
-    drop_entries(object->graph, object->kind == CLI_METADATA ? cli_text_of(object, PW_KEY_METADATA_NAME)
-                                                             : entry_key("default", object->id, "").text);
-    if (object->proxy) {
-        spa_hook_remove(&object->listener);
-        pw_proxy_destroy(object->proxy);
-    }
+    drop_entries(object->graph, object->kind == CLI_METADATA
+                                    ? cli_text_of(object, PW_KEY_METADATA_NAME)
+                                    : entry_key("default", object->id, "").text);
+    stop_following(object);
     pw_properties_free(object->properties);
     free(object);
 }
@@ -176,7 +189,7 @@ static void on_global_gone(void* data, uint32_t id)
 static void on_core_info(void* data, const struct pw_core_info* info)
 {
     CliGraph* graph = data;
-    snprintf(graph->version, sizeof graph->version, "%s", info->version);
+    graph->is_old = strverscmp(info->version, "1.0.4") < 0;
 }
 
 static void on_done(void* data, uint32_t id, int sequence)
@@ -215,6 +228,16 @@ void cli_graph_unlock(const CliGraph* graph)
     pw_thread_loop_unlock(graph->loop);
 }
 
+void cli_graph_refresh(CliGraph* graph)
+{
+    CliObject* table = cli_graph_find(graph, CLI_METADATA, PW_KEY_METADATA_NAME, "default");
+    if (table && graph->doubts) {
+        --graph->doubts;
+        stop_following(table);
+        follow(table);
+    }
+}
+
 void cli_graph_pause(const CliGraph* graph)
 {
     cli_graph_unlock(graph);
@@ -228,7 +251,8 @@ void cli_graph_settle(CliGraph* graph)
     for (int round = 0; round < 2 && !graph->is_dead; ++round) {
         const int sequence = pw_core_sync(graph->core, PW_ID_CORE, 0);
         while (graph->last_done != sequence && !graph->is_dead) {
-            graph->is_dead = pw_thread_loop_timed_wait(graph->loop, PATIENCE_SECONDS) != 0 || graph->is_dead;
+            graph->is_dead =
+                pw_thread_loop_timed_wait(graph->loop, PATIENCE_SECONDS) != 0 || graph->is_dead;
         }
     }
 }
@@ -238,10 +262,12 @@ static bool join(CliGraph* graph, const char* role)
     graph->core = pw_context_connect(
         graph->pipewire,
         pw_properties_new(PW_KEY_APP_NAME, CLI_DESKTOP_PROGRAM, CLI_DESKTOP_ROLE, role, NULL), 0);
-    graph->registry = graph->core ? pw_core_get_registry(graph->core, PW_VERSION_REGISTRY, 0) : NULL;
+    graph->registry =
+        graph->core ? pw_core_get_registry(graph->core, PW_VERSION_REGISTRY, 0) : NULL;
     if (graph->registry) {
         pw_core_add_listener(graph->core, &graph->core_listener, &core_events, graph);
-        pw_registry_add_listener(graph->registry, &graph->registry_listener, &registry_events, graph);
+        pw_registry_add_listener(graph->registry, &graph->registry_listener, &registry_events,
+                                 graph);
         cli_graph_settle(graph);
     }
     graph->is_whole = graph->registry && !graph->is_dead;
@@ -253,7 +279,8 @@ BfStatus cli_graph_open(CliGraph* graph, const char* role, BfError* error)
 {
     graph->entries = pw_properties_new(NULL, NULL);
     graph->loop = pw_thread_loop_new("pipewire", NULL);
-    graph->pipewire = graph->loop ? pw_context_new(pw_thread_loop_get_loop(graph->loop), NULL, 0) : NULL;
+    graph->pipewire =
+        graph->loop ? pw_context_new(pw_thread_loop_get_loop(graph->loop), NULL, 0) : NULL;
     bool is_open = graph->entries && graph->pipewire && pw_thread_loop_start(graph->loop) == 0;
     if (is_open) {
         cli_graph_lock(graph);
@@ -299,9 +326,11 @@ CliObject* cli_graph_next(const CliGraph* graph, CliObjectKind kind, const CliOb
     return next;
 }
 
-CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key, const char* value)
+CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key,
+                          const char* value)
 {
-    CLI_EACH(object, graph, kind) {
+    CLI_EACH(object, graph, kind)
+    {
         if (*value && strcmp(cli_text_of(object, key), value) == 0) {
             return object;
         }
@@ -336,7 +365,8 @@ CliObject* cli_port_of(const CliObject* node, bool is_input, uint32_t index)
     if (!node) {
         return NULL;
     }
-    CLI_EACH(port, node->graph, CLI_PORT) {
+    CLI_EACH(port, node->graph, CLI_PORT)
+    {
         if (pw_properties_get_uint32(port->properties, PW_KEY_NODE_ID, PW_ID_ANY) == node->id &&
             pw_properties_get_uint32(port->properties, PW_KEY_PORT_ID, PW_ID_ANY) == index &&
             cli_is_audio_port(port, is_input)) {
@@ -351,7 +381,13 @@ bool cli_is_sink(const CliObject* node)
     return strncmp(cli_text_of(node, PW_KEY_MEDIA_CLASS), "Audio/Sink", strlen("Audio/Sink")) == 0;
 }
 
-const char* cli_graph_entry(const CliGraph* graph, const char* table, uint32_t subject, const char* key)
+bool cli_is_program(const CliObject* node)
+{
+    return strcmp(cli_text_of(node, PW_KEY_MEDIA_CLASS), "Stream/Output/Audio") == 0;
+}
+
+const char* cli_graph_entry(const CliGraph* graph, const char* table, uint32_t subject,
+                            const char* key)
 {
     const char* value = pw_properties_get(graph->entries, entry_key(table, subject, key).text);
     return value ? value : "";

@@ -8,7 +8,7 @@
 #include <pipewire/extensions/metadata.h>
 
 #define CLI_DESKTOP_PROGRAM "binfold-desktop" // the application's name
-#define CLI_DESKTOP_ROLE "binfold.role" // a property of its clients
+#define CLI_DESKTOP_ROLE "binfold.role"       // a property of its clients
 
 typedef enum {
     CLI_CLIENT,
@@ -24,6 +24,7 @@ struct CliObject {
     CliGraph* graph;
     CliObjectKind kind;
     uint32_t id;
+    uint64_t seen; // first, by bf_now()
     struct pw_properties* properties;
     float volume; // of a sink: its loudest channel's, as a gain
     bool is_muted;
@@ -38,7 +39,7 @@ struct CliGraph {
     void (*on_change)(void* context); // on the thread, under its lock
     void* context;
     bool is_dead;
-    char version[32]; // the server's
+    bool is_old; // the server is from before 1.0.4
     struct pw_thread_loop* loop;
     struct pw_context* pipewire;
     struct pw_core* core;
@@ -47,6 +48,7 @@ struct CliGraph {
     struct spa_hook registry_listener;
     struct pw_properties* entries; // of the metadata
     CliObject* objects;
+    int doubts; // calls of cli_graph_refresh() that are still to read the metadata again
     int last_done;
     bool is_whole;
 };
@@ -61,6 +63,10 @@ void cli_graph_close(CliGraph* graph);
 void cli_graph_lock(const CliGraph* graph);
 void cli_graph_unlock(const CliGraph* graph);
 
+// PipeWire tells nobody of a change of metadata while a new client is reading it. So one who must
+// miss none calls this a few times a second.
+void cli_graph_refresh(CliGraph* graph);
+
 // Lets the picture move on for a moment.
 void cli_graph_pause(const CliGraph* graph);
 
@@ -71,10 +77,11 @@ void cli_graph_settle(CliGraph* graph);
 CliObject* cli_graph_next(const CliGraph* graph, CliObjectKind kind, const CliObject* object);
 
 #define CLI_EACH(object, graph, kind)                                                              \
-    for (CliObject* (object) = NULL; ((object) = cli_graph_next((graph), (kind), (object)));)
+    for (CliObject * (object) = NULL; ((object) = cli_graph_next((graph), (kind), (object)));)
 
 // The first of this kind whose property `key` is `value`; or null.
-CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key, const char* value);
+CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key,
+                          const char* value);
 
 // "" for one that it lacks, or for a null object.
 const char* cli_text_of(const CliObject* object, const char* key);
@@ -87,9 +94,11 @@ CliObject* cli_port_of(const CliObject* node, bool is_input, uint32_t index);
 
 bool cli_is_audio_port(const CliObject* port, bool is_input);
 bool cli_is_sink(const CliObject* node);
+bool cli_is_program(const CliObject* node); // that plays
 
 // A value in the table "default" or "settings"; "" if there is none.
-const char* cli_graph_entry(const CliGraph* graph, const char* table, uint32_t subject, const char* key);
+const char* cli_graph_entry(const CliGraph* graph, const char* table, uint32_t subject,
+                            const char* key);
 
 // A null value removes it. The picture has it at once.
 void cli_graph_set_entry(CliGraph* graph, const char* table, uint32_t subject, const char* key,

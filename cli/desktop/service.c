@@ -86,7 +86,8 @@ static void tend_child(Child* child, const CliSetup* setup)
     if (child->process && waitpid(child->process, &ending, WNOHANG) > 0) {
         const bool fails_again = bf_now() - child->started < LONGEST_DELAY && WIFEXITED(ending);
         child->process = 0;
-        child->delay = fails_again && child->delay ? SPA_MIN(2 * child->delay, LONGEST_DELAY) : RESTART_DELAY;
+        child->delay =
+            fails_again && child->delay ? SPA_MIN(2 * child->delay, LONGEST_DELAY) : RESTART_DELAY;
         child->next_start = ending ? bf_now() + child->delay : BF_FOREVER;
     }
     if (!child->process && bf_now() >= child->next_start) {
@@ -118,6 +119,7 @@ static void read_again(Service* service)
     }
     if (graph->loop) {
         keep_order(service);
+        cli_graph_refresh(graph);
         const bool is_dead = graph->is_dead;
         cli_graph_unlock(graph);
         if (is_dead) {
@@ -132,7 +134,8 @@ static bool await_signal(Service* service, const sigset_t* signals)
 {
     const struct timespec tick = bf_timespec(service->graph.loop ? TICK : JOINING_TICK);
     const int caught = sigtimedwait(signals, NULL, &tick);
-    for (Child* child = service->children; caught == SIGHUP && child < service->children + CLI_MOST_SETUPS; ++child) {
+    for (Child* child = service->children;
+         caught == SIGHUP && child < service->children + CLI_MOST_SETUPS; ++child) {
         child->next_start = 0;
         if (child->process) {
             kill(child->process, SIGHUP);
@@ -169,7 +172,8 @@ BfStatus cli_desktop_run(BfError* error)
     BF_TRY(be_alone(error));
     sigset_t signals;
     sigemptyset(&signals);
-    for (const int* number = (int[]){SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGUSR1, 0}; *number; ++number) {
+    for (const int* number = (int[]){SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGUSR1, 0}; *number;
+         ++number) {
         sigaddset(&signals, *number);
     }
     pthread_sigmask(SIG_BLOCK, &signals, NULL);

@@ -179,7 +179,6 @@ static void follow_files(CliJackSession* session)
 {
     BfError error;
     if (atomic_load(&session->has_started)) {
-        cli_jack_take_spare(session);
         cli_jack_follow_slots(session);
         cli_jack_make_spare(session);
     } else if (cli_jack_session_check(session, &error) == BF_OK) {

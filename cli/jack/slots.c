@@ -1,6 +1,7 @@
 #include "cli/jack/slots.h"
 
 #include "cli/jack/gate.h"
+#include "cli/jack/spares.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -217,7 +218,7 @@ static void follow_rate(CliJackSession* session)
         }
         slot->tried_rate = rate;
         BfError error;
-        if (slot->facts.rate != rate &&
+        if (slot->facts.rate != rate && !(s == 0 && cli_jack_take_spare(session, rate)) &&
             load(session, slot, slot->name, slot->source, &error) != BF_OK) {
             cli_warn("'%s' is silent at the new rate of %u Hz: %s", slot->name, rate,
                      error.message);

@@ -35,20 +35,20 @@ bool cli_jack_make_spare(CliJackSession* session)
     return true;
 }
 
-void cli_jack_take_spare(CliJackSession* session)
+bool cli_jack_take_spare(CliJackSession* session, uint32_t rate)
 {
     CliJackDesk* desk = &session->desk;
-    const uint32_t rate = atomic_load(&session->client.running_rate);
     const size_t place = place_of(session, rate);
     if (place == CLI_JACK_MOST_SPARES) {
-        return;
+        return false;
     }
     pthread_mutex_lock(&session->engine_lock);
     CliJackSlot* slot = session->playing;
     CliJackSpare* spare = &desk->spares[place];
     const uint32_t old_rate = slot->facts.rate;
     const size_t vacant = place_of(session, old_rate);
-    if (spare->convolver && vacant < CLI_JACK_MOST_SPARES) {
+    const bool is_taken = spare->convolver && vacant < CLI_JACK_MOST_SPARES;
+    if (is_taken) {
         pthread_mutex_lock(&session->state_lock);
         desk->spares[vacant] = (CliJackSpare){desk->convolver, slot->facts};
         cli_jack_take_convolver(session, spare->convolver, slot, &spare->facts);
@@ -60,4 +60,5 @@ void cli_jack_take_spare(CliJackSession* session)
         cli_jack_publish(session);
     }
     pthread_mutex_unlock(&session->engine_lock);
+    return is_taken;
 }

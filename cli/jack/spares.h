@@ -9,5 +9,6 @@
 // Makes one that is missing. False if there was none to try.
 bool cli_jack_make_spare(CliJackSession* session);
 
-// If audio has gone over to a spare, makes that the session's convolver.
-void cli_jack_take_spare(CliJackSession* session);
+// Makes the spare for the rate that audio has gone over to the session's convolver, if there is
+// one.
+bool cli_jack_take_spare(CliJackSession* session, uint32_t rate);

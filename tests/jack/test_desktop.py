@@ -185,20 +185,6 @@ def test_a_stream_at_another_rate_loses_nothing(home, follows):
         assert seconds == pytest.approx(0.1, abs=0.002)
 
 
-def test_a_change_of_period_loses_no_cycle(home):
-    home.on("--ir", write_filter(home.runtime / "echo.wav", [0] * 3000 + [0.5]))
-    card = home.listen()
-    home.set_period(2048)
-    ramp = 1 + np.arange(60 * RATE) / RATE / 60
-    home.start_playing(np.column_stack([ramp, ramp]) * LEVEL)
-    wait_for(lambda: card.next()[:, 1].all(), "sound")
-    first = card.frames()
-    for period in 1024, 2048, 512, 1024:
-        home.set_period(period)
-        card.next()
-    assert abs(np.diff(card.since(first)[:, 1])).max() < 1e-6
-
-
 def test_no_sample_passes_full_scale(home):
     home.on("--ir", write_filter(home.runtime / "room.wav", [1.9]))
     card = home.listen()

@@ -3,11 +3,12 @@
 import random
 import time
 
+import numpy as np
 import pytest
 
 from harness import SEED
 from home import SINK, THREE_WAY, TONES, TWEETERS, Home, kill_player, tone_db
-from stage import stop, wait_for
+from stage import RATE, stop, wait_for
 
 NARROW = "/design/crossover 300 350 slope=24\n"
 
@@ -65,9 +66,8 @@ def test_a_refused_edit_and_the_trims_outlast_restarts_until_they_are_forgotten(
 
 def test_no_program_goes_round_the_crossover(home):
     card = home.listen()
-    program = home.play_tones(channels=6)
+    program = home.start_playing(np.zeros((10 * RATE, 6)))
     move_to_card(home)
-    card.wait_for_treble()
     time.sleep(1.5)  # for WirePlumber to remember that
     stop(program)
     home.on("--ir", home.write("speakers.conf", THREE_WAY))
@@ -184,10 +184,9 @@ def test_no_run_of_events_puts_a_low_tone_on_a_tweeter(home):
             start_program()
         time.sleep(chance.choice([0, 0.1, 0.6]))
 
-    home.write("speakers.conf", THREE_WAY)
-    home.on("--ir", home.runtime / "speakers.conf")
-    for line in "gain all 0", "gain 5 0", "mute all off":
-        home.order(*line.split())
+    home.systemctl("disable", "--now")
+    home.order("forget")
+    home.on("--ir", home.write("speakers.conf", THREE_WAY))
     start_program()
     card.wait_for_treble()
     print(f"{card.frames()} frames")
