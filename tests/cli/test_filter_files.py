@@ -116,9 +116,9 @@ def test_b_format_is_decoded_and_a_packed_file_unpacked():
     assert "packed for 2" in refusal("--ir", SAMPLES / "08-packed-ikey.wav", "--inputs", 3)
 
 
-def test_a_correction_beside_a_crossover_gets_a_warning():
-    [warning] = report("info", "--ir", SAMPLES / "14-tweeter-plus-eq.conf")["warnings"]
-    assert "line 2" in warning and "/then" in warning
+def test_a_correction_beside_a_crossover_is_refused():
+    said = refusal("--ir", SAMPLES / "14-tweeter-plus-eq.conf")
+    assert "line 2" in said and "/then" in said and "add=yes" in said
 
 
 def test_convolver_s_gains_delays_and_windows_names():

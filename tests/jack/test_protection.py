@@ -92,7 +92,7 @@ def test_nothing_puts_bass_on_a_tweeter(either, tmp_path):
 def test_an_edit_that_lowers_a_band_is_refused(server, tmp_path):
     def load(edges):
         (path := tmp_path / "speakers.conf").write_text(f"/design/crossover {edges}\n")
-        return client.ask(f"load {path}")
+        return client.ask(f"load --ir {path}")
 
     with Client(server, "--preset", "crossover-3way") as client:
         for edges in "300 350", "300 1500", "100 3000", "300 3000 slope=12":
@@ -109,11 +109,10 @@ def test_the_guard_and_the_trims_go_with_the_outputs_until_they_are_forgotten(se
 
     (full := tmp_path / "full.conf").write_text("/design/delay 0\n")
     to_card = ["--connect-out", "system"]
-    with Client(server, "--preset", "crossover-2way", "--inputs", 1, *to_card, exit_status=-9) as client:
+    with Client(server, "--preset", "crossover-2way", "--inputs", 1, *to_card) as client:
         for line in "gain 2 -30", "mute 1 on", "delay 1 2", "polarity 2 inverted", "gain all -10":
             client.order(line)
         trims = client.status()["output_ports"]
-        client.process.kill()
     assert [port["gain_db"] for port in trims] == [-10, -40]
     assert start("--preset", "crossover-2way", "--inputs", "1", *to_card)["output_ports"] == trims
     for options in [to_card, ["--name", "other", *to_card], [],

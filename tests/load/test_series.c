@@ -200,8 +200,10 @@ static const struct {
     const char* text;
     bool is_warned;
 } sums[] = {
-    {"/design/highpass 2500\n/design/eq 5000:0 7000:-2", true},
-    {"/design/highpass 2500\n/design/delay 1", true},
+    {"/design/peak 900:3:1\n/design/eq 5000:0 7000:-2", true},
+    {"/design/peak 900:3:1\n/design/delay 1", true},
+    {"/design/highpass 2500\n/design/delay 1 add=yes", false},
+    {"/design/highpass 2500 add=yes\n/impulse/dirac 1 1 1 0", false},
     {"/design/highpass 2500\n/then\n/design/eq 5000:0 7000:-2", false},
     {"/design/delay 0\n/design/lowpass 500 polarity=inverted", false},
     {"/design/room 1000:50\n/design/delay 0\n/design/delay 5", false},
@@ -213,6 +215,45 @@ START_TEST(filters_that_add_up_by_mistake_get_a_warning)
     BfLoaded* loaded = load_ok("test.conf", (Loading){.rate = 16000});
     ck_assert_int_eq(note_with(loaded, "/then") != NULL, sums[_i].is_warned);
     bf_loaded_free(loaded);
+}
+END_TEST
+
+#define LEFT_TWO_WAY                                                                               \
+    "/design/delay 0\n/then\n/design/highpass 2000 in=1 out=1\n/design/lowpass 2000 in=1 out=3\n"
+
+// With the cause, or null for one that is safe.
+static const char* const cuts[][2] = {
+    {"/design/highpass 2500\n/design/peak 5000:-3:2",
+     "line 2: its sound is added to that of the cut on line 1"},
+    {"/design/delay 0.2\n/design/highpass 2500 type=butterworth", "line 1: its sound"},
+    {"/design/highpass 2500 polarity=inverted\n/design/delay 0", "add=yes"},
+    {"/design/highpass 2500\n/design/delay 0 polarity=inverted", "add=yes"},
+    {"/design/highpass 300\n/design/lowpass 3000", "/then"},
+    {"/design/highpass 2500\n/design/highpass 80", "line 2"},
+    {"/design/lowpass 300\n/design/lowshelf 50:3", "line 2"},
+    {"/design/crossover 300 3000\n/impulse/dirac 2 6 1 9", "line 2"},
+    {"/design/lowpass 300\n/design/highpass 3000", NULL},
+    {"/design/lowpass 300\n/design/bandpass 300 900", NULL},
+    {LEFT_TWO_WAY, "names channel 2"},
+    {"/design/delay 0\n/then\n/design/crossover 2000 in=2 out=2", "names channel 1"},
+    {"/design/crossover 900\n/then\n/design/lowpass 900 in=1 out=1\n/design/highpass 900 in=3 "
+     "out=3",
+     "names channel 2"},
+    {LEFT_TWO_WAY "/design/delay 0 in=2 out=2 gain=-200", NULL},
+    {"/design/crossover 900\n/then\n/design/highpass 20 in=1 out=1\n/design/lowpass 7000 in=3 "
+     "out=3",
+     NULL},
+};
+
+START_TEST(no_line_undoes_a_cut_and_no_channel_slips_past_a_crossover)
+{
+    const Loading request = {.rate = 16000};
+    save_text("test.conf", cuts[_i][0]);
+    if (cuts[_i][1]) {
+        assert_refused("test.conf", request, BF_BAD_FILE, cuts[_i][1]);
+    } else {
+        bf_loaded_free(load_ok("test.conf", request));
+    }
 }
 END_TEST
 
@@ -323,6 +364,8 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, limits_are_checked_first_and_only_for_what_is_heard);
     tcase_add_loop_test(tests, a_series_that_cannot_be_is_refused, 0, COUNT(refusals));
     tcase_add_test(tests, configs_that_multiply_come_to_an_end);
+    tcase_add_loop_test(tests, no_line_undoes_a_cut_and_no_channel_slips_past_a_crossover, 0,
+                        COUNT(cuts));
     tcase_add_loop_test(tests, filters_that_add_up_by_mistake_get_a_warning, 0, COUNT(sums));
     tcase_add_loop_test(tests, a_name_with_a_rate_takes_the_file_for_it_or_the_nearest, 0, 2);
     tcase_add_test(tests, files_side_by_side_at_two_rates_get_a_warning);

@@ -107,7 +107,6 @@ static const struct {
     {"08-b-format.amb", "", BF_PARAM_LAYOUT, 8, {.layout.kind = BF_LAYOUT_B_FORMAT}},
     {"08-packed-ikey.wav", "packed", 0, 0, {0}},
     {"11-parametric.txt", "", 0, 0, {0}},
-    {"14-tweeter-plus-eq.conf", "/then", 0, 0, {0}},
 };
 
 START_TEST(a_file_plays_as_the_loader_reads_it)

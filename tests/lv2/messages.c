@@ -215,7 +215,7 @@ START_TEST(a_bare_get_is_answered_even_through_a_small_buffer)
     for (BfText text = 0; text < BF_TEXT_COUNT; ++text) {
         ck_assert_uint_eq(host->heard.text_counts[text], 1);
     }
-    ck_assert_uint_eq(host->heard.messages, BF_TEXT_COUNT + BF_FILE_COUNT);
+    ck_assert_uint_eq(host->heard.messages, BF_TEXT_COUNT);
     assert_mentions(host->heard.texts[BF_TEXT_IR], "/a.wav");
     host_close(host);
     bf_response_free(response);

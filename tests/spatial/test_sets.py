@@ -211,3 +211,27 @@ def test_a_track_wraps_the_short_way_and_may_be_saved_by_windows():
     with open("track.txt", "w", encoding="utf-16", newline="\r\n") as file:
         file.write("# time yaw pitch roll\n\n0\t179\t0\t0\n0,1  -179 0 0 # wrapped\n")
     assert_exact(render(*SET, "--track", "track.txt"), through(audio, taps[[36]]))
+
+
+@pytest.mark.parametrize("turns", [False, True])
+def test_the_lfe_goes_round_a_set_that_has_no_bass(turns):
+    def level_db(channel, hz):
+        audio = np.zeros((44100, 6))
+        audio[:, channel] = np.sin(2 * np.pi * hz * np.arange(44100) / 44100) / 4
+        write("in.wav", audio, 44100)
+        track = write_track((0, 0, 0, 0), (0.1, 10, 0, 0)) if turns else ()
+        ears = render("--ir", KEMAR, "--match", *track)[22050:44100]
+        return 20 * np.log10(ears.std(axis=0) / audio[:, channel].std())
+
+    centre = np.mean([level_db(2, hz) for hz in (550, 700, 900)])
+    assert abs(level_db(3, 40) - centre).max() < 3
+    assert level_db(2, 40).max() < centre - 10
+
+
+@pytest.mark.parametrize("speakers, left, right", [
+    ("5.1", [1, 0, .707, .707, .707, 0], [0, 1, .707, .707, 0, .707]),
+    ("ambix", [.707, 0, 0, 0], [.707, 0, 0, 0])])
+def test_the_dry_sound_for_two_ears_has_every_speaker(speakers, left, right):
+    audio = write("in.wav", noise(3000, len(left)), 44100)
+    dry = render("--ir", KEMAR, "--speakers", speakers, "--wet", "off", "--dry", 0)[:3000]
+    assert residual_db(dry, audio @ np.transpose([left, right])) < -70

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define LFE_HZ 50.0
-#define MIDDLE_HZ 1000.0
-#define MIDDLE_OCTAVES 2.0
+#define MIDDLE_HZ 700.0 // below the ear's own resonance
+#define MIDDLE_OCTAVES 1.0
 #define LACKING_DB 10.0
 
 static bool has_lfe(const BfRig* rig)
