@@ -49,11 +49,9 @@ static bool is_opening(const CliObject* client, uint64_t now)
 // that a port is hidden from all clients that have one.
 static void hide_ports(const CliGraph* graph, const CliSetup* setup, uint64_t now)
 {
-    CLI_EACH(port, graph, CLI_PORT)
-    {
+    CLI_EACH (port, graph, CLI_PORT) {
         if (is_port_of(setup, port)) {
-            CLI_EACH(client, graph, CLI_CLIENT)
-            {
+            CLI_EACH (client, graph, CLI_CLIENT) {
                 if ((!port->is_marked || !client->is_marked) && !is_opening(client, now)) {
                     permit(client, port, 0);
                 }
@@ -66,8 +64,7 @@ static void hide_ports(const CliGraph* graph, const CliSetup* setup, uint64_t no
 // Those from before the fence, or from a client that was quicker than it.
 static void end_links(const CliGraph* graph, const CliSetup* setup)
 {
-    CLI_EACH(link, graph, CLI_LINK)
-    {
+    CLI_EACH (link, graph, CLI_LINK) {
         if (!link->is_marked && is_card_of(setup, cli_object_at(link, PW_KEY_LINK_INPUT_NODE)) &&
             !is_ours(cli_object_at(link, PW_KEY_CLIENT_ID))) {
             link->is_marked = true;
@@ -108,8 +105,7 @@ static void steer_streams(CliGraph* graph, const CliSetup* setup, const CliObjec
 {
     char id[16];
     snprintf(id, sizeof id, "%u", sink->id);
-    CLI_EACH(node, graph, CLI_NODE)
-    {
+    CLI_EACH (node, graph, CLI_NODE) {
         if (cli_is_program(node) && asks_for_card(node, setup)) {
             cli_graph_set_entry(graph, "default", node->id, "target.node", "Spa:Id", id);
             cli_graph_set_entry(graph, "default", node->id, "target.object", "Spa:Id",
@@ -147,19 +143,16 @@ void cli_raise_fences(CliGraph* graph, const CliSetup* const* setups, size_t cou
             steer_streams(graph, setups[s], sink);
         }
     }
-    CLI_EACH(client, graph, CLI_CLIENT)
-    {
+    CLI_EACH (client, graph, CLI_CLIENT) {
         client->is_marked = !is_opening(client, now);
     }
 }
 
 void cli_lower_fence(CliGraph* graph, const CliSetup* setup)
 {
-    CLI_EACH(port, graph, CLI_PORT)
-    {
+    CLI_EACH (port, graph, CLI_PORT) {
         if (is_port_of(setup, port)) {
-            CLI_EACH(client, graph, CLI_CLIENT)
-            {
+            CLI_EACH (client, graph, CLI_CLIENT) {
                 permit(client, port, PW_PERM_INVALID); // back to the client's default
             }
             port->is_marked = false;

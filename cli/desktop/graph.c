@@ -329,8 +329,7 @@ CliObject* cli_graph_next(const CliGraph* graph, CliObjectKind kind, const CliOb
 CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key,
                           const char* value)
 {
-    CLI_EACH(object, graph, kind)
-    {
+    CLI_EACH (object, graph, kind) {
         if (*value && strcmp(cli_text_of(object, key), value) == 0) {
             return object;
         }
@@ -365,8 +364,7 @@ CliObject* cli_port_of(const CliObject* node, bool is_input, uint32_t index)
     if (!node) {
         return NULL;
     }
-    CLI_EACH(port, node->graph, CLI_PORT)
-    {
+    CLI_EACH (port, node->graph, CLI_PORT) {
         if (pw_properties_get_uint32(port->properties, PW_KEY_NODE_ID, PW_ID_ANY) == node->id &&
             pw_properties_get_uint32(port->properties, PW_KEY_PORT_ID, PW_ID_ANY) == index &&
             cli_is_audio_port(port, is_input)) {

@@ -55,5 +55,6 @@ int main(int argc, char** argv)
         }
     }
     pw_init(NULL, NULL);
-    return argc < 2 ? dispatch("", (CliArguments){0}) : dispatch(argv[1], (CliArguments){argv + 2, (size_t)argc - 2});
+    return argc < 2 ? dispatch("", (CliArguments){0})
+                    : dispatch(argv[1], (CliArguments){argv + 2, (size_t)argc - 2});
 }

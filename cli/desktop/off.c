@@ -29,20 +29,25 @@ static bool tell_wireplumber(const char* command, const CliObject* node, double 
 
 static bool is_card(const CliSetup* setup, const CliObject* node)
 {
-    return cli_is_sink(node) && (cli_is_wired_to(setup, node) || node == cli_node_named(node->graph, setup->card));
+    return cli_is_sink(node) &&
+           (cli_is_wired_to(setup, node) || node == cli_node_named(node->graph, setup->card));
 }
 
 // The card takes over the sink's volume, and is muted if programs are not to reach it as they are.
-static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bool has_drivers, BfError* error)
+static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bool has_drivers,
+                                BfError* error)
 {
     const CliObject* sink = cli_node_named(graph, setup->sink);
     const float volume = sink ? sink->volume : 1;
     const bool mutes = has_drivers || (sink && sink->is_muted);
-    CLI_EACH(node, graph, CLI_NODE) {
+    CLI_EACH (node, graph, CLI_NODE) {
         // wpctl's volume is the cube root of the gain.
-        if (is_card(setup, node) && ((mutes && !tell_wireplumber("set-mute", node, 1)) ||
-                                     (volume < 1 && !tell_wireplumber("set-volume", node, cbrt(node->volume * volume))))) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "wpctl could not turn '%s' down, so the filter stays on", cli_title_of(node));
+        if (is_card(setup, node) &&
+            ((mutes && !tell_wireplumber("set-mute", node, 1)) ||
+             (volume < 1 && !tell_wireplumber("set-volume", node, cbrtf(node->volume * volume))))) {
+            return BF_FAIL(error, BF_SYSTEM_FAILED,
+                           "wpctl could not turn '%s' down, so the filter stays on",
+                           cli_title_of(node));
         }
     }
     const bool is_there = cli_node_named(graph, setup->card);
@@ -52,7 +57,8 @@ static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bo
     if (has_drivers) {
         cli_line(stdout,
                  is_there ? "%s is left muted: with no crossover, programs send it the full range."
-                          : "%s is not there to be muted. When it returns, programs will send it the full range.",
+                          : "%s is not there to be muted. When it returns, programs will send it "
+                            "the full range.",
                  setup->title);
     }
     return BF_OK;
@@ -76,7 +82,8 @@ static void stop_service(const CliGraph* graph)
     }
     // Without systemd, it ends when it finds no set-up.
     const uint64_t end = bf_now() + PATIENCE;
-    while (cli_graph_find(graph, CLI_CLIENT, CLI_DESKTOP_ROLE, CLI_SERVICE_ROLE) && bf_now() < end) {
+    while (cli_graph_find(graph, CLI_CLIENT, CLI_DESKTOP_ROLE, CLI_SERVICE_ROLE) &&
+           bf_now() < end) {
         cli_graph_pause(graph);
     }
 }
@@ -87,11 +94,14 @@ static BfStatus undo(CliGraph* graph, CliSetups* setups, const CliBefore* before
     const bool is_unknown = !setups->count;
     CliNodeName card = {""};
     if (is_unknown) {
-        snprintf(card.text, sizeof card.text, "%s", cli_text_of(cli_node_titled(graph, before->card, NULL), PW_KEY_NODE_NAME));
+        snprintf(card.text, sizeof card.text, "%s",
+                 cli_text_of(cli_node_titled(graph, before->card, NULL), PW_KEY_NODE_NAME));
         setups->all[setups->count++] = (CliSetup){CLI_FIRST_SINK, card.text, .title = before->card};
     }
     for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
-        BF_TRY(hand_level_over(graph, setup, is_unknown || cli_jack_has_drivers(setup->wires.words, setup->wires.count), error));
+        BF_TRY(hand_level_over(
+            graph, setup,
+            is_unknown || cli_jack_has_drivers(setup->wires.words, setup->wires.count), error));
     }
     unlink(cli_setups_path().text);
     stop_service(graph);
@@ -103,8 +113,10 @@ static BfStatus undo(CliGraph* graph, CliSetups* setups, const CliBefore* before
     if (*before->rates) {
         cli_graph_set_entry(graph, "settings", PW_ID_CORE, CLI_ALLOWED_RATES, NULL, before->rates);
     }
-    CLI_EACH(node, graph, CLI_NODE) {
-        if (strncmp(cli_text_of(node, PW_KEY_NODE_NAME), CLI_FIRST_SINK, strlen(CLI_FIRST_SINK)) == 0 && cli_is_sink(node)) {
+    CLI_EACH (node, graph, CLI_NODE) {
+        if (strncmp(cli_text_of(node, PW_KEY_NODE_NAME), CLI_FIRST_SINK, strlen(CLI_FIRST_SINK)) ==
+                0 &&
+            cli_is_sink(node)) {
             pw_registry_destroy(graph->registry, node->id);
         }
     }
@@ -117,7 +129,10 @@ static BfStatus undo_in_absence(const CliSetups* setups, BfError* error)
 {
     for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
         if (cli_jack_has_drivers(setup->wires.words, setup->wires.count)) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "PipeWire is not running, so '%s' cannot be muted, and its crossover stays on", setup->title);
+            return BF_FAIL(
+                error, BF_SYSTEM_FAILED,
+                "PipeWire is not running, so '%s' cannot be muted, and its crossover stays on",
+                setup->title);
         }
     }
     if (cli_has_systemd()) {

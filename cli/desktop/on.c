@@ -40,8 +40,9 @@ static const CliObject* find_card(void)
         return cli_node_titled(&work.graph, work.trial.settings.card, card);
     }
     // A set-up of release 0.1 that has not been migrated has only this.
-    return !setup && strcmp(output.text, CLI_FIRST_SINK) == 0 ? cli_node_titled(&work.graph, work.before.card, NULL)
-                                                               : card;
+    return !setup && strcmp(output.text, CLI_FIRST_SINK) == 0
+               ? cli_node_titled(&work.graph, work.before.card, NULL)
+               : card;
 }
 
 static BfStatus name_setup(const CliObject* card, BfError* error)
@@ -69,8 +70,10 @@ static void note_before(void)
     const CliGraph* graph = &work.graph;
     if (!before->is_stored) {
         snprintf(before->card, sizeof before->card, "%s", work.title);
-        snprintf(before->chosen, sizeof before->chosen, "%s", cli_graph_entry(graph, "default", PW_ID_CORE, CLI_CHOSEN_SINK));
-        snprintf(before->rates, sizeof before->rates, "%s", cli_graph_entry(graph, "settings", PW_ID_CORE, CLI_ALLOWED_RATES));
+        snprintf(before->chosen, sizeof before->chosen, "%s",
+                 cli_graph_entry(graph, "default", PW_ID_CORE, CLI_CHOSEN_SINK));
+        snprintf(before->rates, sizeof before->rates, "%s",
+                 cli_graph_entry(graph, "settings", PW_ID_CORE, CLI_ALLOWED_RATES));
     }
 }
 
@@ -90,7 +93,8 @@ static BfStatus store(BfError* error)
 
 static BfStatus try_filter(BfError* error)
 {
-    const uint64_t rate = strtoull(cli_graph_entry(&work.graph, "settings", PW_ID_CORE, "clock.rate"), NULL, 10);
+    const uint64_t rate =
+        strtoull(cli_graph_entry(&work.graph, "settings", PW_ID_CORE, "clock.rate"), NULL, 10);
     work.trial.setup.rate = rate >= BF_MIN_RATE && rate <= BF_MAX_RATE ? (uint32_t)rate : 48000;
     cli_graph_unlock(&work.graph);
     const BfStatus status = cli_trial_read(&work.trial, error);
@@ -111,7 +115,9 @@ static BfStatus await_sound(uint64_t patience, BfError* error)
     const uint64_t end = bf_now() + patience;
     while (cli_desktop_check(&work.graph, setup, error) != BF_OK) {
         if (bf_now() > end || cli_failure_read(setup, error)) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "the desktop is silent: %s; `binfold-desktop off` undoes it", error->message);
+            return BF_FAIL(error, BF_SYSTEM_FAILED,
+                           "the desktop is silent: %s; `binfold-desktop off` undoes it",
+                           error->message);
         }
         cli_graph_pause(&work.graph);
     }
@@ -122,7 +128,9 @@ static BfStatus turn_on(BfError* error)
 {
     CliGraph* graph = &work.graph;
     if (!cli_graph_find(graph, CLI_METADATA, PW_KEY_METADATA_NAME, "default")) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "WirePlumber is not running; on Debian, install wireplumber and log in again");
+        return BF_FAIL(
+            error, BF_SYSTEM_FAILED,
+            "WirePlumber is not running; on Debian, install wireplumber and log in again");
     }
     const uint64_t began = bf_now();
     BF_TRY(try_filter(error));
@@ -130,8 +138,10 @@ static BfStatus turn_on(BfError* error)
     const CliObject* card = find_card();
     if (!card) {
         return work.trial.settings.card
-                   ? BF_FAIL(error, BF_BAD_FILE, "no card, or more than one, is called '%s'", work.trial.settings.card)
-                   : BF_FAIL(error, BF_BAD_FILE, "the desktop's output is not there; choose one in its sound settings");
+                   ? BF_FAIL(error, BF_BAD_FILE, "no card, or more than one, is called '%s'",
+                             work.trial.settings.card)
+                   : BF_FAIL(error, BF_BAD_FILE,
+                             "the desktop's output is not there; choose one in its sound settings");
     }
     BF_TRY(set_up(card, error));
     cli_choose_output(graph, work.trial.setup.sink);
@@ -140,15 +150,18 @@ static BfStatus turn_on(BfError* error)
     if (cli_has_systemd()) {
         BF_TRY(cli_enable_unit(!is_running, error));
     } else if (!is_running) {
-        cli_line(stdout, "There is no systemd, so the desktop is silent until you run %s", cli_launcher_path().text);
+        cli_line(stdout, "There is no systemd, so the desktop is silent until you run %s",
+                 cli_launcher_path().text);
         cli_line(stdout, "Have your session run it at each login.");
         return BF_OK;
     }
     BF_TRY(await_sound(patience, error));
-    cli_line(stdout, "Sound for %s now goes through binfold. `binfold-desktop off` undoes it.", work.title);
+    cli_line(stdout, "Sound for %s now goes through binfold. `binfold-desktop off` undoes it.",
+             work.title);
     card = cli_node_named(graph, work.card.text);
     if (card && card->is_muted) {
-        cli_line(stdout, "The card itself is muted. Unmute it with `wpctl set-mute %u 0`.", card->id);
+        cli_line(stdout, "The card itself is muted. Unmute it with `wpctl set-mute %u 0`.",
+                 card->id);
     }
     return BF_OK;
 }
@@ -162,7 +175,8 @@ static BfStatus migrate(BfError* error)
         if (card) {
             // Its ports come one by one.
             cli_graph_settle(&work.graph);
-            return (card = find_card()) ? set_up(card, error) : BF_FAIL(error, BF_BAD_FILE, "the card has gone");
+            return (card = find_card()) ? set_up(card, error)
+                                        : BF_FAIL(error, BF_BAD_FILE, "the card has gone");
         }
         if (!has_said) {
             cli_warn("waiting for the one card that is called '%s'", work.trial.settings.card);

@@ -90,8 +90,7 @@ static void keep_awake(const CliObject* own, const CliObject* sink, bool is_awak
 static void meet_programs(void)
 {
     const CliGraph* graph = &player.graph;
-    CLI_EACH(node, graph, CLI_NODE)
-    {
+    CLI_EACH (node, graph, CLI_NODE) {
         const struct spa_dict_item rate = {PW_KEY_NODE_RATE, cli_text_of(node, PW_KEY_NODE_RATE)};
         if (node->is_marked || !*rate.value || !cli_is_program(node)) {
             continue;
@@ -124,11 +123,10 @@ static struct spa_thread_utils* promoter;
 
 static int promote(int priority)
 {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    struct spa_thread* self = (struct spa_thread*)pthread_self();
     pthread_mutex_lock(&promotion_lock);
-    const int result =
-        promoter
-            ? spa_thread_utils_acquire_rt(promoter, (struct spa_thread*)pthread_self(), priority)
-            : -1; // NOLINT(performance-no-int-to-ptr)
+    const int result = promoter ? spa_thread_utils_acquire_rt(promoter, self, priority) : -1;
     pthread_mutex_unlock(&promotion_lock);
     return result;
 }

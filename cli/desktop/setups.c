@@ -29,17 +29,26 @@ static bool read_setup(CliArguments row, CliSetup* setup)
 {
     uint64_t numbers[WIRES] = {0};
     for (size_t f = RATE; f < WIRES; ++f) {
-        if (f >= row.count || !bf_parse_count(row.words[f], f == RATE ? BF_MAX_RATE : BF_MAX_CHANNELS, &numbers[f])) {
+        if (f >= row.count ||
+            !bf_parse_count(row.words[f], f == RATE ? BF_MAX_RATE : BF_MAX_CHANNELS, &numbers[f])) {
             return false;
         }
     }
     const size_t options = WIRES + (size_t)numbers[OUTPUTS];
-    if (options > row.count || strncmp(row.words[SINK], CLI_FIRST_SINK, strlen(CLI_FIRST_SINK)) != 0) {
+    if (options > row.count ||
+        strncmp(row.words[SINK], CLI_FIRST_SINK, strlen(CLI_FIRST_SINK)) != 0) {
         return false;
     }
-    *setup = (CliSetup){row.words[SINK], row.words[CARD], row.words[TITLE], row.words[STAMP], row.words[FOLDER],
-                        (uint32_t)numbers[RATE], (uint32_t)numbers[INPUTS], numbers[FOLLOWS_RATE],
-                        {row.words + WIRES, options - WIRES}, {row.words + options, row.count - options}};
+    *setup = (CliSetup){row.words[SINK],
+                        row.words[CARD],
+                        row.words[TITLE],
+                        row.words[STAMP],
+                        row.words[FOLDER],
+                        (uint32_t)numbers[RATE],
+                        (uint32_t)numbers[INPUTS],
+                        numbers[FOLLOWS_RATE],
+                        {row.words + WIRES, options - WIRES},
+                        {row.words + options, row.count - options}};
     return true;
 }
 
@@ -62,11 +71,13 @@ static int write_setups(const void* context, const char* file, FILE* draft)
     (void)file;
     const CliSetups* setups = context;
     for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
-        const char* const texts[] = {setup->sink, setup->card, setup->title, setup->stamp, setup->folder};
+        const char* const texts[] = {setup->sink, setup->card, setup->title, setup->stamp,
+                                     setup->folder};
         for (size_t f = 0; f < RATE; ++f) {
             cli_write_field(draft, texts[f], f == 0);
         }
-        fprintf(draft, "\t%u\t%u\t%d\t%zu\t", setup->rate, setup->inputs, setup->follows_rate, setup->wires.count);
+        fprintf(draft, "\t%u\t%u\t%d\t%zu\t", setup->rate, setup->inputs, setup->follows_rate,
+                setup->wires.count);
         for (size_t w = 0; w < setup->wires.count; ++w) {
             cli_write_field(draft, setup->wires.words[w], true);
             fputc('\t', draft);
@@ -100,7 +111,8 @@ CliSetup* cli_setup_for(CliSetups* setups, const char* node)
 CliSetupName cli_setup_client(const CliSetup* setup)
 {
     CliSetupName name;
-    snprintf(name.text, sizeof name.text, CLI_JACK_DEFAULT_NAME "%s", setup->sink + strlen(CLI_FIRST_SINK));
+    snprintf(name.text, sizeof name.text, CLI_JACK_DEFAULT_NAME "%s",
+             setup->sink + strlen(CLI_FIRST_SINK));
     return name;
 }
 
@@ -164,15 +176,17 @@ void cli_failure_write(const CliSetup* setup, const BfError* cause)
     if (!cause) {
         unlink(failure_path(setup).text);
     } else if (!cli_failure_read(setup, &last) || strcmp(last.message, cause->message) != 0) {
-        bf_rewrite_file(failure_path(setup).text, write_failure, (const char*[]){setup->stamp, cause->message});
+        bf_rewrite_file(failure_path(setup).text, write_failure,
+                        (const char*[]){setup->stamp, cause->message});
     }
 }
 
 bool cli_failure_read(const CliSetup* setup, BfError* cause)
 {
     CliRecords records = {0};
-    const bool has = cli_records_read(failure_path(setup).text, &records, NULL) == BF_OK && records.count &&
-                     records.rows->count == 2 && strcmp(records.rows->words[0], setup->stamp) == 0;
+    const bool has = cli_records_read(failure_path(setup).text, &records, NULL) == BF_OK &&
+                     records.count && records.rows->count == 2 &&
+                     strcmp(records.rows->words[0], setup->stamp) == 0;
     if (has) {
         bf_error_set(cause, "%s", records.rows->words[1]);
     }

@@ -7,12 +7,12 @@
 #define CLI_FIRST_SINK "binfold-desktop"
 
 typedef struct {
-    const char* sink;  // the name of the node that programs play into
-    const char* card;  // and of the card's
-    const char* title; // the card's description
-    const char* stamp; // differs from one `on` to the next
+    const char* sink;   // the name of the node that programs play into
+    const char* card;   // and of the card's
+    const char* title;  // the card's description
+    const char* stamp;  // differs from one `on` to the next
     const char* folder; // of the options' relative names
-    uint32_t rate;     // that it runs at, unless it follows the rate
+    uint32_t rate;      // that it runs at, unless it follows the rate
     uint32_t inputs;
     bool follows_rate;
     CliArguments wires; // for each output, NODE:PORT or an empty text

@@ -27,11 +27,13 @@ static Properties properties_of(const CliSetup* setup)
     const bool is_first = strcmp(setup->sink, CLI_FIRST_SINK) == 0;
     char title[256];
     char quoted[6 * sizeof title + 3];
-    snprintf(title, sizeof title, TITLE "%s%s", is_first ? "" : " for ", is_first ? "" : setup->title);
+    snprintf(title, sizeof title, TITLE "%s%s", is_first ? "" : " for ",
+             is_first ? "" : setup->title);
     spa_json_encode_string(quoted, sizeof quoted, title);
     Properties made;
     snprintf(made.text, sizeof made.text,
-             "factory.name=support.null-audio-sink node.name=%s node.description=%s media.class=Audio/Sink "
+             "factory.name=support.null-audio-sink node.name=%s node.description=%s "
+             "media.class=Audio/Sink "
              "audio.position=[ %s ] monitor.channel-volumes=true monitor.passthrough=true",
              setup->sink, quoted, positions_of(setup->inputs));
     return made;
@@ -57,11 +59,14 @@ static int write_drop_in(const void* context, const char* file, FILE* draft)
     const CliSetups* setups = context;
     fputs("# Written by binfold-desktop.\n", draft);
     if (needs_rates(setups)) {
-        fputs("context.properties = { default." CLI_ALLOWED_RATES " = " LIST_OF(CLI_DESKTOP_RATES) " }\n", draft);
+        fputs("context.properties = { default." CLI_ALLOWED_RATES
+              " = " LIST_OF(CLI_DESKTOP_RATES) " }\n",
+              draft);
     }
     fputs("context.objects = [\n", draft);
     for (size_t s = 0; s < setups->count; ++s) {
-        fprintf(draft, "  { factory = adapter args = { %s } }\n", properties_of(&setups->all[s]).text);
+        fprintf(draft, "  { factory = adapter args = { %s } }\n",
+                properties_of(&setups->all[s]).text);
     }
     fputs("]\n", draft);
     return 0;
@@ -70,7 +75,8 @@ static int write_drop_in(const void* context, const char* file, FILE* draft)
 static void make_sink(CliGraph* graph, const CliSetup* setup)
 {
     const CliObject* sink = cli_node_named(graph, setup->sink);
-    if (sink && cli_port_of(sink, true, setup->inputs - 1) && !cli_port_of(sink, true, setup->inputs)) {
+    if (sink && cli_port_of(sink, true, setup->inputs - 1) &&
+        !cli_port_of(sink, true, setup->inputs)) {
         return;
     }
     if (sink) {
@@ -79,8 +85,8 @@ static void make_sink(CliGraph* graph, const CliSetup* setup)
     struct pw_properties* properties = pw_properties_new_string(properties_of(setup).text);
     if (properties) {
         pw_properties_set(properties, PW_KEY_OBJECT_LINGER, "true");
-        struct pw_proxy* made = pw_core_create_object(graph->core, "adapter", PW_TYPE_INTERFACE_Node,
-                                                      PW_VERSION_NODE, &properties->dict, 0);
+        struct pw_proxy* made = pw_core_create_object(
+            graph->core, "adapter", PW_TYPE_INTERFACE_Node, PW_VERSION_NODE, &properties->dict, 0);
         cli_graph_settle(graph);
         if (made) {
             pw_proxy_destroy(made);
@@ -89,7 +95,8 @@ static void make_sink(CliGraph* graph, const CliSetup* setup)
     pw_properties_free(properties);
 }
 
-BfStatus cli_make_sinks(CliGraph* graph, const CliSetups* setups, const CliBefore* before, BfError* error)
+BfStatus cli_make_sinks(CliGraph* graph, const CliSetups* setups, const CliBefore* before,
+                        BfError* error)
 {
     BF_TRY(cli_store(cli_drop_in_path().text, write_drop_in, setups, error));
     const char* rates = needs_rates(setups) ? LIST_OF(CLI_DESKTOP_RATES) : before->rates;

@@ -1,7 +1,7 @@
 // The sinks that programs play into, and the rates that the graph may take.
 //
-// PipeWire itself holds the sinks. So whenever binfold is not running there is silence, and programs
-// are never moved to a card unfiltered.
+// PipeWire itself holds the sinks. So whenever binfold is not running there is silence, and
+// programs are never moved to a card unfiltered.
 #pragma once
 
 #include "cli/desktop/graph.h"
@@ -12,4 +12,5 @@
 BfUserPath cli_drop_in_path(void);
 
 // Under the graph's lock. Makes them for PipeWire's next start, and for now.
-BfStatus cli_make_sinks(CliGraph* graph, const CliSetups* setups, const CliBefore* before, BfError* error);
+BfStatus cli_make_sinks(CliGraph* graph, const CliSetups* setups, const CliBefore* before,
+                        BfError* error);

@@ -14,8 +14,9 @@ BfStatus cli_desktop_check(const CliGraph* graph, const CliSetup* setup, BfError
         return BF_FAIL(error, BF_SYSTEM_FAILED, "the service is not running");
     }
     if (!own) {
-        return cli_failure_read(setup, error) ? BF_SYSTEM_FAILED
-                                              : BF_FAIL(error, BF_SYSTEM_FAILED, "the filter is loading, or was told to quit");
+        return cli_failure_read(setup, error)
+                   ? BF_SYSTEM_FAILED
+                   : BF_FAIL(error, BF_SYSTEM_FAILED, "the filter is loading, or was told to quit");
     }
     BF_TRY(cli_find_wires(graph, setup, ports, error));
     bool is_linked = sink;
@@ -47,11 +48,13 @@ static void print_words(const char* label, CliArguments words)
 static bool print_setup(const CliGraph* graph, const CliSetup* setup)
 {
     BfError why;
-    const bool plays = (graph->loop ? cli_desktop_check(graph, setup, &why)
-                                    : BF_FAIL(&why, BF_SYSTEM_FAILED, "PipeWire is not running")) == BF_OK;
+    const bool plays =
+        (graph->loop ? cli_desktop_check(graph, setup, &why)
+                     : BF_FAIL(&why, BF_SYSTEM_FAILED, "PipeWire is not running")) == BF_OK;
     const CliObject* own = cli_graph_find(graph, CLI_NODE, CLI_DESKTOP_STAMP, setup->stamp);
     const CliObject* card = cli_node_named(graph, setup->card);
-    const bool is_chosen = graph->loop && strcmp(cli_output_in(graph, CLI_DEFAULT_SINK).text, setup->sink) == 0;
+    const bool is_chosen =
+        graph->loop && strcmp(cli_output_in(graph, CLI_DEFAULT_SINK).text, setup->sink) == 0;
     cli_line(stdout, "%s%s", setup->title, is_chosen ? " (the desktop's output)" : "");
     print_words("filter", setup->options);
     print_words("outputs", setup->wires);

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #define UNIT "binfold-desktop.service"
-#define SYSTEMCTL(...) cli_run_tool((const char*[]){"systemctl", "--user", "--quiet", __VA_ARGS__, NULL})
+#define SYSTEMCTL(...)                                                                             \
+    cli_run_tool((const char*[]){"systemctl", "--user", "--quiet", __VA_ARGS__, NULL})
 
 bool cli_run_tool(const char* const* words)
 {
@@ -25,8 +26,9 @@ bool cli_run_tool(const char* const* words)
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t tool = 0;
     int ending = 0;
-    const bool has_run = posix_spawnp(&tool, words[0], &actions, NULL, arguments.taken, environ) == 0 &&
-                         waitpid(tool, &ending, 0) == tool;
+    const bool has_run =
+        posix_spawnp(&tool, words[0], &actions, NULL, arguments.taken, environ) == 0 &&
+        waitpid(tool, &ending, 0) == tool;
     posix_spawn_file_actions_destroy(&actions);
     return has_run && ending == 0;
 }
@@ -34,7 +36,8 @@ bool cli_run_tool(const char* const* words)
 static BfUserPath own_path(void)
 {
     BfUserPath path = {""};
-    return readlink("/proc/self/exe", path.text, sizeof path.text - 1) > 0 ? path : (BfUserPath){""};
+    return readlink("/proc/self/exe", path.text, sizeof path.text - 1) > 0 ? path
+                                                                           : (BfUserPath){""};
 }
 
 BfUserPath cli_launcher_path(void)
@@ -71,7 +74,8 @@ BfStatus cli_enable_unit(bool restarts, BfError* error)
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "%.*s../share/binfold/" UNIT, bf_folder_length(own.text), own.text);
     char unit[PATH_MAX];
-    if (realpath(path, unit) && SYSTEMCTL("enable", "--force", unit) && (!restarts || SYSTEMCTL("restart", UNIT))) {
+    if (realpath(path, unit) && SYSTEMCTL("enable", "--force", unit) &&
+        (!restarts || SYSTEMCTL("restart", UNIT))) {
         return BF_OK;
     }
     return BF_FAIL(error, BF_SYSTEM_FAILED, "systemd would not start %s", path);

@@ -17,7 +17,8 @@ BfStatus cli_desktop_read_settings(CliJackSettings* settings, CliArguments optio
     }
     memcpy(words, options.words, options.count * sizeof *words);
     memset(settings, 0, sizeof *settings);
-    const BfStatus status = cli_jack_read_settings(settings, (CliArguments){words, options.count}, error);
+    const BfStatus status =
+        cli_jack_read_settings(settings, (CliArguments){words, options.count}, error);
     free(words);
     double* ceiling = &settings->filter.values.of[BINFOLD_PARAM_CEILING];
     *ceiling = isfinite(*ceiling) ? fmin(*ceiling, 0) : 0;
@@ -64,7 +65,8 @@ static BfStatus complete_options(CliTrial* trial, BfError* error)
             put_first(trial, words[3], trial->rate);
         }
     } else if (cli_jack_lacks_rate(info)) {
-        return BF_FAIL(error, BF_BAD_FILE, CLI_JACK_LACKS_RATE, cli_filter_name(filter, "the filter"));
+        return BF_FAIL(error, BF_BAD_FILE, CLI_JACK_LACKS_RATE,
+                       cli_filter_name(filter, "the filter"));
     } else if (info->is_for_7_1 && !filter->inputs) {
         put_first(trial, words[4], words[5]);
     }
@@ -88,27 +90,32 @@ BfStatus cli_trial_read(CliTrial* trial, BfError* error)
     setup->inputs = info->inputs;
     setup->follows_rate = info->follows_rate;
     if (info->inputs > 8 || (info->inputs > 1 && info->inputs % 2)) {
-        return BF_FAIL(error, BF_BAD_FILE, "the filter has %u inputs, and a desktop plays 1, 2, 4, 6 or 8 channels", info->inputs);
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "the filter has %u inputs, and a desktop plays 1, 2, 4, 6 or 8 channels",
+                       info->inputs);
     }
     return BF_OK;
 }
 
-static BfStatus wire_output(CliTrial* trial, const CliObject* card, uint32_t output, CliJackTarget target, BfError* error)
+static BfStatus wire_output(CliTrial* trial, const CliObject* card, uint32_t output,
+                            CliJackTarget target, BfError* error)
 {
     char** wire = &trial->wires[output];
     if (target.name && cli_wire_to(card, target, wire, error) != BF_OK) {
         *wire = NULL;
         if (trial->is_crossover || !trial->is_migration) {
-            return BF_FAIL(error, BF_BAD_FILE, "output %u of the filter's %u has nowhere to go: %s", output + 1,
-                           binfold_filter_info(trial->filter)->outputs, error->message);
+            return BF_FAIL(error, BF_BAD_FILE, "output %u of the filter's %u has nowhere to go: %s",
+                           output + 1, binfold_filter_info(trial->filter)->outputs, error->message);
         }
     }
     if (*wire && strncmp(*wire, CLI_FIRST_SINK, strlen(CLI_FIRST_SINK)) == 0) {
-        return BF_FAIL(error, BF_BAD_FILE, "output %u would go back into binfold's own sink", output + 1);
+        return BF_FAIL(error, BF_BAD_FILE, "output %u would go back into binfold's own sink",
+                       output + 1);
     }
     for (uint32_t o = 0; *wire && o < output; ++o) {
         if (trial->wires[o] && strcmp(trial->wires[o], *wire) == 0) {
-            return BF_FAIL(error, BF_BAD_FILE, "outputs %u and %u both go to %s", o + 1, output + 1, *wire);
+            return BF_FAIL(error, BF_BAD_FILE, "outputs %u and %u both go to %s", o + 1, output + 1,
+                           *wire);
         }
     }
     return BF_OK;
@@ -131,9 +138,10 @@ static BfStatus hold_to_guard(CliTrial* trial, CliJackDesk* desk, BfError* error
 {
     const BinfoldFilterInfo* info = binfold_filter_info(trial->filter);
     const CliSetupName name = cli_setup_client(&trial->setup);
-    const CliJackOwner owner = {"", trial->settings.name ? trial->settings.name
-                                    : info->client_name  ? info->client_name
-                                                         : name.text,
+    const CliJackOwner owner = {"",
+                                trial->settings.name ? trial->settings.name
+                                : info->client_name  ? info->client_name
+                                                     : name.text,
                                 trial->wires};
     desk->outputs = info->outputs;
     desk->is_desktop = true;
@@ -147,7 +155,9 @@ BfStatus cli_trial_wire(CliTrial* trial, const CliObject* card, BfError* error)
 {
     static CliJackDesk desk;
     const uint32_t outputs = binfold_filter_info(trial->filter)->outputs;
-    BF_TRY(trial->settings.is_full_range ? BF_OK : binfold_filter_bands(trial->filter, desk.playing, error));
+    BF_TRY(trial->settings.is_full_range
+               ? BF_OK
+               : binfold_filter_bands(trial->filter, desk.playing, error));
     trial->is_crossover = cli_jack_is_split(desk.playing, outputs);
     BF_TRY(wire_outputs(trial, card, error));
     BF_TRY(hold_to_guard(trial, &desk, error));

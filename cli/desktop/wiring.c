@@ -25,7 +25,7 @@ const CliObject* cli_node_titled(const CliGraph* graph, const char* title, const
 {
     const CliObject* found = NULL;
     size_t count = 0;
-    CLI_EACH(node, graph, CLI_NODE) {
+    CLI_EACH (node, graph, CLI_NODE) {
         if (strcmp(cli_title_of(node), title) == 0 && cli_port_of(node, true, 0)) {
             if (node == likely) {
                 return node;
@@ -65,13 +65,17 @@ static const char* after(const char* text, const char* name)
 }
 
 // By its node's title if `is_by_title`, or else by that node's name. One of `likely` wins.
-static const CliObject* find_port(const CliGraph* graph, const char* text, bool is_by_title, const CliObject* likely)
+static const CliObject* find_port(const CliGraph* graph, const char* text, bool is_by_title,
+                                  const CliObject* likely)
 {
     const CliObject* found = NULL;
-    CLI_EACH(port, graph, CLI_PORT) {
-        const CliObject* node = cli_is_audio_port(port, true) ? cli_object_at(port, PW_KEY_NODE_ID) : NULL;
-        const char* rest = after(text, is_by_title ? cli_title_of(node) : cli_text_of(node, PW_KEY_NODE_NAME));
-        if (node && rest && strcmp(rest, cli_text_of(port, PW_KEY_PORT_NAME)) == 0 && (!found || node == likely)) {
+    CLI_EACH (port, graph, CLI_PORT) {
+        const CliObject* node =
+            cli_is_audio_port(port, true) ? cli_object_at(port, PW_KEY_NODE_ID) : NULL;
+        const char* rest =
+            after(text, is_by_title ? cli_title_of(node) : cli_text_of(node, PW_KEY_NODE_NAME));
+        if (node && rest && strcmp(rest, cli_text_of(port, PW_KEY_PORT_NAME)) == 0 &&
+            (!found || node == likely)) {
             found = port;
         }
     }
@@ -81,7 +85,7 @@ static const CliObject* find_port(const CliGraph* graph, const char* text, bool 
 BfStatus cli_wire_to(const CliObject* card, CliJackTarget target, char** wire, BfError* error)
 {
     const CliObject* node = target.number ? cli_node_titled(card->graph, target.name, card) : NULL;
-    const CliObject* port = node           ? cli_port_of(node, true, target.number - 1)
+    const CliObject* port = node            ? cli_port_of(node, true, target.number - 1)
                             : target.number ? NULL
                                             : find_port(card->graph, target.name, true, card);
     if (!port && node) {
@@ -90,7 +94,8 @@ BfStatus cli_wire_to(const CliObject* card, CliJackTarget target, char** wire, B
     if (!port) {
         return BF_FAIL(error, BF_BAD_FILE, "there is no '%s'", target.name);
     }
-    return asprintf(wire, "%s:%s", cli_text_of(cli_object_at(port, PW_KEY_NODE_ID), PW_KEY_NODE_NAME),
+    return asprintf(wire, "%s:%s",
+                    cli_text_of(cli_object_at(port, PW_KEY_NODE_ID), PW_KEY_NODE_NAME),
                     cli_text_of(port, PW_KEY_PORT_NAME)) < 0
                ? BF_FAIL_MEMORY(error)
                : BF_OK;
@@ -105,16 +110,19 @@ bool cli_is_wired_to(const CliSetup* setup, const CliObject* node)
     return is;
 }
 
-BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliObject** ports, BfError* error)
+BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliObject** ports,
+                        BfError* error)
 {
     if (!cli_node_named(graph, setup->card)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "the card '%s' (%s) is not there", setup->title, setup->card);
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "the card '%s' (%s) is not there", setup->title,
+                       setup->card);
     }
     for (size_t w = 0; w < setup->wires.count; ++w) {
         const char* wire = setup->wires.words[w];
         ports[w] = *wire ? find_port(graph, wire, false, NULL) : NULL;
         if (*wire && !ports[w]) {
-            return BF_FAIL(error, BF_SYSTEM_FAILED, "output %zu is for the channel %s, which is not there", w + 1, wire);
+            return BF_FAIL(error, BF_SYSTEM_FAILED,
+                           "output %zu is for the channel %s, which is not there", w + 1, wire);
         }
     }
     return BF_OK;
@@ -122,9 +130,11 @@ BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliO
 
 const CliObject* cli_link_between(const CliObject* from, const CliObject* to)
 {
-    CLI_EACH(link, from->graph, CLI_LINK) {
-        if (pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) == from->id &&
-            pw_properties_get_uint32(link->properties, PW_KEY_LINK_INPUT_PORT, PW_ID_ANY) == to->id) {
+    CLI_EACH (link, from->graph, CLI_LINK) {
+        if (pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) ==
+                from->id &&
+            pw_properties_get_uint32(link->properties, PW_KEY_LINK_INPUT_PORT, PW_ID_ANY) ==
+                to->id) {
             return link;
         }
     }
@@ -134,21 +144,25 @@ const CliObject* cli_link_between(const CliObject* from, const CliObject* to)
 void cli_keep_link(CliLink* link, const CliObject* from, const CliObject* to, bool is_passive)
 {
     const bool is_same = from && to && link->from == from->id && link->to == to->id;
-    if (link->proxy && is_same && (cli_link_between(from, to) || bf_now() < link->asked + LINKING_PATIENCE)) {
+    if (link->proxy && is_same &&
+        (cli_link_between(from, to) || bf_now() < link->asked + LINKING_PATIENCE)) {
         return;
     }
     if (link->proxy) {
         pw_proxy_destroy(link->proxy);
         link->proxy = NULL;
     }
-    struct pw_properties* properties = from && to ? pw_properties_new(PW_KEY_LINK_PASSIVE, is_passive ? "true" : "false", NULL) : NULL;
+    struct pw_properties* properties =
+        from && to ? pw_properties_new(PW_KEY_LINK_PASSIVE, is_passive ? "true" : "false", NULL)
+                   : NULL;
     if (properties) {
         pw_properties_setf(properties, PW_KEY_LINK_OUTPUT_PORT, "%u", from->id);
         pw_properties_setf(properties, PW_KEY_LINK_INPUT_PORT, "%u", to->id);
         *link = (CliLink){from->id, to->id,
-                       pw_core_create_object(from->graph->core, "link-factory", PW_TYPE_INTERFACE_Link,
-                                             PW_VERSION_LINK, &properties->dict, 0),
-                       bf_now()};
+                          pw_core_create_object(from->graph->core, "link-factory",
+                                                PW_TYPE_INTERFACE_Link, PW_VERSION_LINK,
+                                                &properties->dict, 0),
+                          bf_now()};
         pw_properties_free(properties);
     }
 }

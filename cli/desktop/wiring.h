@@ -33,7 +33,8 @@ BfStatus cli_wire_to(const CliObject* card, CliJackTarget target, char** wire, B
 bool cli_is_wired_to(const CliSetup* setup, const CliObject* node);
 
 // The port of each wire, or null where it is empty. Fails, with the reason, unless all are there.
-BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliObject** ports, BfError* error);
+BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliObject** ports,
+                        BfError* error);
 
 // A link that lasts as long as our connection. Start with zeros.
 typedef struct {

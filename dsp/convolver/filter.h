@@ -49,3 +49,9 @@ static inline bool bf_filter_is_loud(const BinfoldFilter* filter)
 
 // One allocation with the names in it, to be released with free(). Null when out of memory.
 BinfoldStep* bf_copy_steps(const BinfoldStep* steps, size_t count);
+
+// With one reference and no taps. Null when out of memory.
+BinfoldFilter* bf_filter_new(void);
+
+// Fills `info`, once the filter has its taps.
+void bf_filter_describe(BinfoldFilter* filter);

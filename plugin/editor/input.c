@@ -207,7 +207,8 @@ static void press(BfEditor* editor, BfWidgetId id, const BfEvent* event)
     case BF_KIND_SEGMENTS: {
         const double share = (event->x - widget->box.x) / widget->box.width;
         const BfOptions options = bf_options(editor, widget->parameter);
-        bf_link_change(editor, widget->parameter, options.at[(long)(share * (double)options.count)].value);
+        bf_link_change(editor, widget->parameter,
+                       options.at[(long)(share * (double)options.count)].value);
         break;
     }
     case BF_KIND_MENU:

@@ -29,14 +29,15 @@ BfOptions bf_options(const BfEditor* editor, BfParameter parameter)
 {
     const BfParameterInfo* info = &bf_parameters[parameter];
     const BfOption* option = parameter == BF_PARAM_FILE_RATE  ? file_rates
-                              : info->scale == BF_SCALE_CHOICE ? info->options
-                                                               : NULL;
+                             : info->scale == BF_SCALE_CHOICE ? info->options
+                                                              : NULL;
     const float value = editor->values[parameter];
     BfOptions options = {0};
     for (; option && option->name && options.count < BF_MOST_OPTIONS; option++) {
         if (is_offered(editor, parameter, option->value)) {
             options.at[options.count] = *option;
-            const bool is_nearer = fabsf(option->value - value) < fabsf(options.at[options.nearest].value - value);
+            const bool is_nearer =
+                fabsf(option->value - value) < fabsf(options.at[options.nearest].value - value);
             options.nearest = is_nearer ? options.count : options.nearest;
             options.count++;
         }

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from commands import ON_CPU, assert_exact, read, refusal, report, run, taps_of, write
+from commands import ON_CPU, assert_exact, read, refusal, run, taps_of, write
 from harness import SOURCE
 
 SAMPLES = SOURCE / "tests/load/samples"

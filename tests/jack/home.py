@@ -122,7 +122,8 @@ class Home(Desktop):
     def listen(self, card="card", channels=6):
         listener = Listener(self, card, channels)
         self.leftovers.callback(listener.close)
-        wait_for(lambda: self.ports().get(f"at-{card}:in_1") or card not in self.nodes(), "a link")
+        wait_for(lambda: self.ports().get(f"at-{card}:in_1") or card not in self.nodes(),
+                 "a link")
         return listener
 
     def start_playing(self, samples, *options, rate=RATE):
@@ -148,8 +149,9 @@ class Home(Desktop):
     def plug(self, name, positions=SURROUND, title=Desktop.CARD):
         self.run("pw-cli", "create-node", "adapter",
                  f"{{ factory.name=support.null-audio-sink node.name={name} object.linger=true "
-                 f"node.description={json.dumps(title)} media.class=Audio/Sink priority.driver=1000 "
-                 f"audio.position=[ {positions} ] monitor.channel-volumes=true }}")
+                 f"node.description={json.dumps(title)} media.class=Audio/Sink "
+                 f"priority.driver=1000 audio.position=[ {positions} ] "
+                 "monitor.channel-volumes=true }")
         wait_for(lambda: any(str(port["info"]["props"]["node.id"]) == str(self.id_of(name))
                              for port in self.objects("Port")), "its ports")
 

@@ -42,8 +42,7 @@ static void link_ports(void* context)
 {
     (void)context;
     const CliObject* from = cli_graph_find(&graph, CLI_NODE, PW_KEY_NODE_NAME, card);
-    CLI_EACH(own, &graph, CLI_NODE)
-    {
+    CLI_EACH (own, &graph, CLI_NODE) {
         for (uint32_t c = 0;
              from && filter && own->id == pw_filter_get_node_id(filter) && c < channels; ++c) {
             CliObject* monitor = cli_port_of(from, false, c);

@@ -100,8 +100,8 @@ def test_a_configs_system_is_the_card_and_the_sink_is_never_fed_back(home):
     home.play_level()
     card.wait_for_gains([0, 0, 0, 0, 1, 0])
 
-    # Beside it, `system` is the sink. PipeWire also gives that name to the default input, which here
-    # would be the card.
+    # Beside it, `system` is the sink. PipeWire also gives that name to the default input, which
+    # here would be the card.
     home.run("pw-metadata", 0, "default.audio.source", '{"name":"binfold-desktop"}')
     with Client(home, "--lowcut", 80, "--name", "loop", "--connect-in", "Filtered by binfold",
                 "--connect-out", "system") as client:
@@ -229,8 +229,9 @@ OLD_FILES = {
     "binfold/desktop": r"""#!/usr/bin/env bash
 # Written by binfold-desktop.
 cd {folder} || cd /
-export PIPEWIRE_PROPS=\{{\ node.passive=true\ node.always-process=false\ node.lock-quantum=false\ """
-    r"""jack.merge-monitor=true\ jack.short-name=false\ jack.filter-name=false\ \}}
+export PIPEWIRE_PROPS=\{{\ node.passive=true\ node.always-process=false\ """
+    r"""node.lock-quantum=false\ jack.merge-monitor=true\ jack.short-name=false\ """
+    r"""jack.filter-name=false\ \}}
 exec pw-jack {binfold} jack --reconnect --card Ed\'s\ card\ \(5.1\):\ \$HOME --connect-in """
     r"""Filtered\ by\ binfold --ir my\ taps.txt --wet -6
 """,

@@ -1,5 +1,6 @@
 """`binfold jack` under PipeWire."""
 
+import json
 import os
 import subprocess
 import time
@@ -87,16 +88,16 @@ def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
 
 def test_no_start_with_a_latency_hangs(server, tmp_path):
     half = write_filter(tmp_path / "half.wav", [0.5], SLOW_RATE)
-    links = [word for side, port in [("in", "out_1"), ("in", "out_2"), ("out", "in_1"), ("out", "in_2")]
-             for word in (f"--connect-{side}", f"{side}:{port}")]
-    with Client(server, "--ir", half, "--name", "in"), Client(server, "--ir", half, "--name", "out"):
+    links = [word for port in (1, 2)
+             for word in ("--connect-in", f"a:out_{port}", "--connect-out", f"b:in_{port}")]
+    with Client(server, "--ir", half, "--name", "a"), Client(server, "--ir", half, "--name", "b"):
         for start in range(500):
             result = subprocess.run(
                 ["pw-jack", BINFOLD, "jack", "--ir", half, "--latency", "1024", "--backend", "cpu",
                  "--name", f"start{start}", "--json", *links], input="gain 1 0\nstatus\nquit\n",
                 env=server.env, capture_output=True, text=True, timeout=PATIENCE)
-            assert result.returncode == 0 and '"latency_frames":1024' in result.stdout.replace(" ", "")
-            assert "warning" not in result.stderr
+            assert result.returncode == 0 and "warning" not in result.stderr
+            assert json.loads(result.stdout.splitlines()[1])["latency_frames"] == 1024
 
 
 def test_a_filter_for_another_rate_is_never_heard(server, tmp_path):

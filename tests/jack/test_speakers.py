@@ -138,16 +138,21 @@ def test_a_three_way_is_refused_on_headphones(home):
     phones.wait_for_gains([1, 1])
 
 
-EDITS = [THREE_WAY, THREE_WAY, NARROW, "/design/crossover 300 2800 slope=48\n",
-         "/design/crossover 300 1500 slope=24\n", "/design/crossover 300 3000 slope=12\n",
-         "/design/crossover 300\n", "/design/delay 0\n", "/design/crossover 300 3000 gain=12 slope=24\n",
-         THREE_WAY + "/design/peak 5000:-3:2 in=1 out=5\n", "/design/cross",
-         "".join(f"/design/delay 0 in={o % 2 + 1} out={o + 1}\n" for o in range(6)),
-         "/design/delay 0\n/then\n/convolver/new 2 6 256 99999\n/design/crossover 300 3000 in=1 out=2"]
-COMMANDS = ["gain all 20", "gain all 3", "gain all 0", "gain 5 15", "gain 6 -30", "wet 20", "wet 0",
-            "bypass on", "dry 0", "mute all on", "mute all off", "set stretch 200", "set stretch 100",
-            "set trim-start 0.3", "set trim-start 0", "set length 1", "set length all", "reload",
-            "load --preset crossover-3way", "load --lowcut 20", "delay 5 3", "set reverse on"]
+EDITS = [
+    THREE_WAY, THREE_WAY, NARROW, "/design/cross", "/design/delay 0\n",
+    THREE_WAY + "/design/peak 5000:-3:2 in=1 out=5\n",
+    "".join(f"/design/delay 0 in={o % 2 + 1} out={o + 1}\n" for o in range(6)),
+    "/convolver/new 2 6 256 99999\n/design/delay 0\n/then\n/design/crossover 300 3000 in=1 out=4",
+    *(f"/design/crossover {edges}\n" for edges in (
+        "300", "300 2800 slope=48", "300 1500 slope=24", "300 3000 slope=12",
+        "300 3000 gain=12 slope=24")),
+]
+COMMANDS = [
+    "gain all 20", "gain all 3", "gain all 0", "gain 5 15", "gain 6 -30", "wet 20", "wet 0",
+    "bypass on", "dry 0", "mute all on", "mute all off", "set stretch 200", "set stretch 100",
+    "set trim-start 0.3", "set trim-start 0", "set length 1", "set length all", "reload",
+    "load --preset crossover-3way", "load --lowcut 20", "delay 5 3", "set reverse on",
+]
 
 
 def test_no_run_of_events_puts_a_low_tone_on_a_tweeter(home):

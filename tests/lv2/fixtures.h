@@ -51,7 +51,7 @@ void send_as_it_is(Host* host, BfText text, const char* name);
 // by `latency`. The plugin must have no tail to ring out.
 double play_noise(Host* host, const BfResponse* response, uint32_t latency, size_t frames);
 
-#define PINK_PERIOD (HOST_RATE / 10)
+#define PINK_PERIOD 4800U // a tenth of a second
 
 // One period of pink noise on the first two channels, weighted as loudness is. The
 // power of what a filter makes of it is therefore a loudness.
