@@ -76,14 +76,15 @@ def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
     half = write_filter(tmp_path / "half.wav", [0.5])
     with Client(server, "--ir", half, "--reconnect") as client:
         for _ in range(3):
-            server.process.kill()
-            server.process.wait()
+            with Probe(server) as probe:
+                wait_for(lambda: np.allclose((heard := probe.take(probe.play(2000))).outputs,
+                                             heard.inputs / 2, 0, 1e-6), "sound")
+                server.process.kill()
+                server.process.wait()
+                probe.process.kill()
             client.wait_until(lambda status: status["silent"] == "the server is away")
             server.launch()
             client.wait_until(lambda status: not status["silent"])
-        with Probe(server) as probe:
-            wait_for(lambda: np.allclose((heard := probe.take(probe.play(2000))).outputs,
-                                         heard.inputs / 2, 0, 1e-6), "sound")
 
 
 def test_no_start_with_a_latency_hangs(server, tmp_path):
