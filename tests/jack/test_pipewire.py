@@ -73,7 +73,7 @@ def test_says_so_when_the_server_dies(server, room):
 
 
 def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
-    half = write_filter(tmp_path / "half.wav", [0.5])
+    half = write_filter(tmp_path / "half.wav", [0.5], SLOW_RATE)
     with Client(server, "--ir", half, "--reconnect") as client:
         for _ in range(3):
             with Probe(server) as probe:
@@ -84,6 +84,7 @@ def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
                 probe.process.kill()
             client.wait_until(lambda status: status["silent"] == "the server is away")
             server.launch()
+            server.force("rate", SLOW_RATE)
             client.wait_until(lambda status: not status["silent"])
 
 
