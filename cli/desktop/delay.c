@@ -41,9 +41,8 @@ void cli_delay_tell(CliDelay* delay, uint32_t frames, const CliObject* sink, con
     bool is_kept[CLI_MOST_TOLD_PORTS] = {0};
     if (sink && port && frames >= NOTICEABLE_FRAMES) {
         CLI_EACH (feed, sink->graph, CLI_LINK) {
-            const CliObject* source = cli_object_at(feed, PW_KEY_LINK_INPUT_NODE) == sink
-                                          ? cli_object_at(feed, PW_KEY_LINK_OUTPUT_PORT)
-                                          : NULL;
+            const CliObject* source =
+                feed->node == sink->id ? cli_object_at(feed, PW_KEY_LINK_OUTPUT_PORT) : NULL;
             CliLink* link = source ? link_from(delay, source) : NULL;
             if (link) {
                 cli_keep_link(link, source, port, true);

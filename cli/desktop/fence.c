@@ -1,12 +1,10 @@
 #include "cli/desktop/fence.h"
 
 #include "cli/desktop/wiring.h"
-#include "dsp/base/clock.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define OPENING_TIME (BF_SECOND / 2)
 #define MANAGER "WirePlumber"
 
 static bool is_ours(const CliObject* client)
@@ -19,40 +17,30 @@ static bool is_card_of(const CliSetup* setup, const CliObject* node)
     return cli_is_sink(node) && cli_is_wired_to(setup, node);
 }
 
-static bool is_port_of(const CliSetup* setup, const CliObject* port)
+// The old library fails a JACK program from which a port is hidden while it starts.
+static bool is_kept_out(const CliObject* client)
 {
-    return cli_is_audio_port(port, true) && is_card_of(setup, cli_object_at(port, PW_KEY_NODE_ID));
+    return client->graph->is_old
+               ? strncmp(cli_text_of(client, PW_KEY_APP_NAME), MANAGER, strlen(MANAGER)) == 0
+               : !is_ours(client);
 }
 
 static void permit(const CliObject* client, const CliObject* port, uint32_t rights)
 {
-    if (client->proxy && !is_ours(client)) {
+    if (client->proxy && is_kept_out(client)) {
         const struct pw_permission permission = {port->id, rights};
         pw_client_update_permissions((struct pw_client*)client->proxy, 1, &permission);
     }
 }
 
-// The old library fails to open if a port goes while it is looking at the graph. Until a client has
-// a port, it has no sound of its own to send.
-static bool is_opening(const CliObject* client, uint64_t now)
-{
-    bool is = client->graph->is_old && !client->is_marked && now < client->seen + OPENING_TIME &&
-              strncmp(cli_text_of(client, PW_KEY_APP_NAME), MANAGER, strlen(MANAGER)) != 0;
-    for (const CliObject* node = NULL;
-         is && (node = cli_graph_next(client->graph, CLI_NODE, node));) {
-        is = cli_object_at(node, PW_KEY_CLIENT_ID) != client || !cli_port_of(node, false, 0);
-    }
-    return is;
-}
-
 // The session manager then cannot link to them at all, so there is no moment of sound. A mark says
 // that a port is hidden from all clients that have one.
-static void hide_ports(const CliGraph* graph, const CliSetup* setup, uint64_t now)
+static void hide_ports(const CliObject* card)
 {
-    CLI_EACH (port, graph, CLI_PORT) {
-        if (is_port_of(setup, port)) {
-            CLI_EACH (client, graph, CLI_CLIENT) {
-                if ((!port->is_marked || !client->is_marked) && !is_opening(client, now)) {
+    CLI_EACH (port, card->graph, CLI_PORT) {
+        if (port->node == card->id && cli_is_audio_port(port, true)) {
+            CLI_EACH (client, card->graph, CLI_CLIENT) {
+                if (!port->is_marked || !client->is_marked) {
                     permit(client, port, 0);
                 }
             }
@@ -61,14 +49,27 @@ static void hide_ports(const CliGraph* graph, const CliSetup* setup, uint64_t no
     }
 }
 
-// Those from before the fence, or from a client that was quicker than it.
-static void end_links(const CliGraph* graph, const CliSetup* setup)
+static void show_ports(const CliObject* card)
 {
-    CLI_EACH (link, graph, CLI_LINK) {
-        if (!link->is_marked && is_card_of(setup, cli_object_at(link, PW_KEY_LINK_INPUT_NODE)) &&
-            !is_ours(cli_object_at(link, PW_KEY_CLIENT_ID))) {
+    CLI_EACH (port, card->graph, CLI_PORT) {
+        if (port->node == card->id && cli_is_audio_port(port, true)) {
+            CLI_EACH (client, card->graph, CLI_CLIENT) {
+                permit(client, port, PW_PERM_INVALID); // back to the client's default
+            }
+            port->is_marked = false;
+        }
+    }
+}
+
+// Those from before the fence, or from a client that could still see the ports.
+static void end_links(const CliObject* card)
+{
+    CLI_EACH (link, card->graph, CLI_LINK) {
+        if (link->node == card->id && !link->is_marked) {
             link->is_marked = true;
-            pw_registry_destroy(graph->registry, link->id);
+            if (!is_ours(cli_object_at(link, PW_KEY_CLIENT_ID))) {
+                pw_registry_destroy(card->graph->registry, link->id);
+            }
         }
     }
 }
@@ -134,28 +135,28 @@ void cli_steer_choice(CliGraph* graph, const CliSetup* setup)
 
 void cli_raise_fences(CliGraph* graph, const CliSetup* const* setups, size_t count)
 {
-    const uint64_t now = bf_now();
     for (size_t s = 0; s < count; ++s) {
-        end_links(graph, setups[s]);
-        hide_ports(graph, setups[s], now);
+        CLI_EACH (node, graph, CLI_NODE) {
+            if (is_card_of(setups[s], node)) {
+                end_links(node);
+                hide_ports(node);
+            }
+        }
         const CliObject* sink = cli_node_named(graph, setups[s]->sink);
         if (sink) {
             steer_streams(graph, setups[s], sink);
         }
     }
     CLI_EACH (client, graph, CLI_CLIENT) {
-        client->is_marked = !is_opening(client, now);
+        client->is_marked = true;
     }
 }
 
 void cli_lower_fence(CliGraph* graph, const CliSetup* setup)
 {
-    CLI_EACH (port, graph, CLI_PORT) {
-        if (is_port_of(setup, port)) {
-            CLI_EACH (client, graph, CLI_CLIENT) {
-                permit(client, port, PW_PERM_INVALID); // back to the client's default
-            }
-            port->is_marked = false;
+    CLI_EACH (node, graph, CLI_NODE) {
+        if (is_card_of(setup, node)) {
+            show_ports(node);
         }
     }
 }

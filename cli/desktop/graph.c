@@ -1,7 +1,5 @@
 #include "cli/desktop/graph.h"
 
-#include "dsp/base/clock.h"
-
 #include <spa/param/audio/raw.h>
 #include <spa/param/props.h>
 #include <spa/pod/iter.h>
@@ -152,7 +150,9 @@ static void on_global(void* data, uint32_t id, uint32_t permissions, const char*
         free(object);
         return;
     }
-    *object = (CliObject){graph, kind, id, bf_now(), copy, .volume = 1, .next = graph->objects};
+    const uint32_t node = pw_properties_get_uint32(
+        copy, kind == CLI_LINK ? PW_KEY_LINK_INPUT_NODE : PW_KEY_NODE_ID, PW_ID_ANY);
+    *object = (CliObject){graph, kind, id, node, copy, .volume = 1, .next = graph->objects};
     graph->objects = object;
     graph->doubts = kind == CLI_CLIENT ? 2 : graph->doubts;
     if (kinds[kind].events) {
@@ -365,7 +365,7 @@ CliObject* cli_port_of(const CliObject* node, bool is_input, uint32_t index)
         return NULL;
     }
     CLI_EACH (port, node->graph, CLI_PORT) {
-        if (pw_properties_get_uint32(port->properties, PW_KEY_NODE_ID, PW_ID_ANY) == node->id &&
+        if (port->node == node->id &&
             pw_properties_get_uint32(port->properties, PW_KEY_PORT_ID, PW_ID_ANY) == index &&
             cli_is_audio_port(port, is_input)) {
             return port;

@@ -24,7 +24,7 @@ struct CliObject {
     CliGraph* graph;
     CliObjectKind kind;
     uint32_t id;
-    uint64_t seen; // first, by bf_now()
+    uint32_t node; // the id of a port's, or of the one that a link goes to
     struct pw_properties* properties;
     float volume; // of a sink: its loudest channel's, as a gain
     bool is_muted;
@@ -79,7 +79,7 @@ CliObject* cli_graph_next(const CliGraph* graph, CliObjectKind kind, const CliOb
 #define CLI_EACH(object, graph, kind)                                                              \
     for (CliObject * (object) = NULL; ((object) = cli_graph_next((graph), (kind), (object)));)
 
-// The first of this kind whose property `key` is `value`; or null.
+// The newest of this kind whose property `key` is `value`; or null.
 CliObject* cli_graph_find(const CliGraph* graph, CliObjectKind kind, const char* key,
                           const char* value);
 

@@ -3,29 +3,15 @@
 #include "cli/desktop/sinks.h"
 #include "cli/desktop/system.h"
 #include "cli/desktop/wiring.h"
-#include "cli/jack/memory.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
-#include <math.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define PATIENCE (10 * BF_SECOND)
 
 // All of this is under the graph's lock.
-
-// WirePlumber knows whether a card's level is its node's or its device's, and stores it.
-static bool tell_wireplumber(const char* command, const CliObject* node, double value)
-{
-    char id[16];
-    char text[32];
-    snprintf(id, sizeof id, "%u", node->id);
-    snprintf(text, sizeof text, "%.6g", value);
-    return cli_run_tool((const char*[]){"wpctl", command, id, text, NULL});
-}
 
 static bool is_card(const CliSetup* setup, const CliObject* node)
 {
@@ -41,10 +27,9 @@ static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bo
     const float volume = sink ? sink->volume : 1;
     const bool mutes = has_drivers || (sink && sink->is_muted);
     CLI_EACH (node, graph, CLI_NODE) {
-        // wpctl's volume is the cube root of the gain.
         if (is_card(setup, node) &&
-            ((mutes && !tell_wireplumber("set-mute", node, 1)) ||
-             (volume < 1 && !tell_wireplumber("set-volume", node, cbrtf(node->volume * volume))))) {
+            ((mutes && !cli_mute_node(node->id)) ||
+             (volume < 1 && !cli_set_node_gain(node->id, node->volume * volume)))) {
             return BF_FAIL(error, BF_SYSTEM_FAILED,
                            "wpctl could not turn '%s' down, so the filter stays on",
                            cli_title_of(node));
@@ -52,7 +37,7 @@ static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bo
     }
     const bool is_there = cli_node_named(graph, setup->card);
     if (sink && is_there && volume < 1) {
-        tell_wireplumber("set-volume", sink, 1); // or the next `on` would start from it again
+        cli_set_node_gain(sink->id, 1); // or the next `on` would start from it again
     }
     if (has_drivers) {
         cli_line(stdout,
@@ -64,14 +49,25 @@ static BfStatus hand_level_over(const CliGraph* graph, const CliSetup* setup, bo
     return BF_OK;
 }
 
-// An output that has been chosen since stays chosen.
+// An output that has been chosen since stays chosen. WirePlumber passes over a card until it has
+// seen its ports again, and looks anew only when the choice changes.
 static void give_choice_back(CliGraph* graph, CliSetups* setups, const CliBefore* before)
 {
     const CliSetup* setup = cli_setup_for(setups, cli_output_in(graph, CLI_CHOSEN_SINK).text);
+    if (!setup) {
+        return;
+    }
+    const uint64_t end = bf_now() + PATIENCE / 5;
+    do {
+        cli_choose_output(graph, setup->sink);
+        cli_choose_output(graph, setup->card);
+        cli_graph_pause(graph);
+        cli_graph_refresh(graph);
+        cli_graph_settle(graph);
+    } while (cli_node_named(graph, setup->card) && bf_now() < end &&
+             strcmp(cli_output_in(graph, CLI_DEFAULT_SINK).text, setup->card) != 0);
     if (setup == setups->all && !*before->chosen) {
         cli_graph_set_entry(graph, "default", PW_ID_CORE, CLI_CHOSEN_SINK, NULL, NULL);
-    } else if (setup) {
-        cli_choose_output(graph, setup->card);
     }
 }
 
@@ -88,8 +84,22 @@ static void stop_service(const CliGraph* graph)
     }
 }
 
+static BfStatus check_unmuted(const CliSetup* setup, BfError* error)
+{
+    return cli_setup_drivers(setup) != CLI_JACK_GUARDED_DRIVERS
+               ? BF_OK
+               : BF_FAIL(
+                     error, BF_SYSTEM_FAILED,
+                     "'%s' is not there to be muted, so its crossover stays on; if its drivers are "
+                     "gone for good, run `binfold ctl --name %s forget` first",
+                     setup->title, cli_setup_client(setup).text);
+}
+
 static BfStatus undo(CliGraph* graph, CliSetups* setups, const CliBefore* before, BfError* error)
 {
+    for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
+        BF_TRY(cli_node_named(graph, setup->card) ? BF_OK : check_unmuted(setup, error));
+    }
     // Nothing says what a set-up of release 0.1 is, so it is taken for a crossover.
     const bool is_unknown = !setups->count;
     CliNodeName card = {""};
@@ -99,9 +109,7 @@ static BfStatus undo(CliGraph* graph, CliSetups* setups, const CliBefore* before
         setups->all[setups->count++] = (CliSetup){CLI_FIRST_SINK, card.text, .title = before->card};
     }
     for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
-        BF_TRY(hand_level_over(
-            graph, setup,
-            is_unknown || cli_jack_has_drivers(setup->wires.words, setup->wires.count), error));
+        BF_TRY(hand_level_over(graph, setup, is_unknown || cli_setup_drivers(setup), error));
     }
     unlink(cli_setups_path().text);
     stop_service(graph);
@@ -128,12 +136,7 @@ static BfStatus undo(CliGraph* graph, CliSetups* setups, const CliBefore* before
 static BfStatus undo_in_absence(const CliSetups* setups, BfError* error)
 {
     for (const CliSetup* setup = setups->all; setup < setups->all + setups->count; ++setup) {
-        if (cli_jack_has_drivers(setup->wires.words, setup->wires.count)) {
-            return BF_FAIL(
-                error, BF_SYSTEM_FAILED,
-                "PipeWire is not running, so '%s' cannot be muted, and its crossover stays on",
-                setup->title);
-        }
+        BF_TRY(check_unmuted(setup, error));
     }
     if (cli_has_systemd()) {
         cli_disable_unit();

@@ -146,6 +146,11 @@ static BfStatus turn_on(BfError* error)
     BF_TRY(set_up(card, error));
     cli_choose_output(graph, work.trial.setup.sink);
     cli_graph_settle(graph);
+    card = cli_node_named(graph, work.card.text);
+    if (card && card->is_muted) {
+        cli_line(stdout, "The card itself is muted. Unmute it with `wpctl set-mute %u 0`.",
+                 card->id);
+    }
     const bool is_running = cli_graph_find(graph, CLI_CLIENT, CLI_DESKTOP_ROLE, CLI_SERVICE_ROLE);
     if (cli_has_systemd()) {
         BF_TRY(cli_enable_unit(!is_running, error));
@@ -158,11 +163,6 @@ static BfStatus turn_on(BfError* error)
     BF_TRY(await_sound(patience, error));
     cli_line(stdout, "Sound for %s now goes through binfold. `binfold-desktop off` undoes it.",
              work.title);
-    card = cli_node_named(graph, work.card.text);
-    if (card && card->is_muted) {
-        cli_line(stdout, "The card itself is muted. Unmute it with `wpctl set-mute %u 0`.",
-                 card->id);
-    }
     return BF_OK;
 }
 

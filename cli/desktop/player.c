@@ -216,6 +216,7 @@ static BfStatus start(CliJackSession* session, BfError* error)
     if (properties && !player.setup->follows_rate) {
         pw_properties_setf(properties, PW_KEY_NODE_FORCE_RATE, "%u", player.setup->rate);
     }
+    kill(getppid(), SIGCHLD); // the service then looks at once at what has been remembered
     atomic_store(&player.quiet, UINT32_MAX);
     cli_graph_lock(&player.graph);
     player.filter = properties ? pw_filter_new(player.graph.core, session->name, properties) : NULL;

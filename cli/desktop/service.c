@@ -2,7 +2,6 @@
 #include "cli/desktop/commands.h"
 #include "cli/desktop/fence.h"
 #include "cli/jack/address.h"
-#include "cli/jack/memory.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -102,7 +101,7 @@ static void read_again(Service* service)
     bool has_drivers[CLI_MOST_SETUPS];
     const bool is_read = cli_setups_read(&fresh, NULL) == BF_OK || !service->setups.count;
     for (size_t s = 0; s < fresh.count; ++s) {
-        has_drivers[s] = cli_jack_has_drivers(fresh.all[s].wires.words, fresh.all[s].wires.count);
+        has_drivers[s] = cli_setup_drivers(&fresh.all[s]);
     }
     CliGraph* graph = &service->graph;
     if (graph->loop) {

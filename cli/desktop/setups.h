@@ -1,6 +1,7 @@
 // What `on` has stored: a filter for each sound card, and how the desktop was before.
 #pragma once
 
+#include "cli/jack/memory.h"
 #include "cli/records.h"
 
 #define CLI_MOST_SETUPS 16
@@ -35,6 +36,11 @@ void cli_setups_free(CliSetups* setups);
 
 // The one with a sink or a card of this name; or null.
 CliSetup* cli_setup_for(CliSetups* setups, const char* node);
+
+static inline CliJackDrivers cli_setup_drivers(const CliSetup* setup)
+{
+    return cli_jack_drivers_behind(setup->wires.words, setup->wires.count);
+}
 
 // The name that `binfold ctl` knows it by, unless its options or its config give one.
 typedef struct {

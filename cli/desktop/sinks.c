@@ -1,12 +1,15 @@
 #include "cli/desktop/sinks.h"
 
 #include "cli/desktop/commands.h"
+#include "cli/desktop/system.h"
 #include "cli/desktop/wiring.h"
+#include "dsp/base/clock.h"
 
 #include <spa/utils/json.h>
 
 #include <string.h>
 
+#define PATIENCE (5 * BF_SECOND)
 #define TITLE "Filtered by binfold"
 #define AS_TEXT(...) #__VA_ARGS__
 #define LIST_OF(...) "[ " AS_TEXT(__VA_ARGS__) " ]"
@@ -22,6 +25,7 @@ static const char* positions_of(uint32_t inputs)
     return pairs[inputs < 8 ? inputs / 2 : 4];
 }
 
+// It is never suspended: WirePlumber 0.4 crashes if a node goes while it is about to suspend it.
 static Properties properties_of(const CliSetup* setup)
 {
     const bool is_first = strcmp(setup->sink, CLI_FIRST_SINK) == 0;
@@ -34,7 +38,8 @@ static Properties properties_of(const CliSetup* setup)
     snprintf(made.text, sizeof made.text,
              "factory.name=support.null-audio-sink node.name=%s node.description=%s "
              "media.class=Audio/Sink "
-             "audio.position=[ %s ] monitor.channel-volumes=true monitor.passthrough=true",
+             "audio.position=[ %s ] monitor.channel-volumes=true monitor.passthrough=true "
+             "session.suspend-timeout-seconds=0",
              setup->sink, quoted, positions_of(setup->inputs));
     return made;
 }
@@ -72,27 +77,50 @@ static int write_drop_in(const void* context, const char* file, FILE* draft)
     return 0;
 }
 
+static bool has_ports(const CliObject* sink, uint32_t count)
+{
+    return cli_port_of(sink, true, count - 1) && !cli_port_of(sink, true, count);
+}
+
+// A sink of another size goes only when the new one is ready at its level, so that no program is on
+// the card meanwhile.
+static void replace_sink(CliGraph* graph, const CliSetup* setup, CliObject old)
+{
+    const uint64_t end = bf_now() + PATIENCE;
+    while (!has_ports(cli_node_named(graph, setup->sink), setup->inputs) && bf_now() < end) {
+        cli_graph_pause(graph);
+    }
+    const CliObject* sink = cli_node_named(graph, setup->sink);
+    if (sink && sink->id != old.id) {
+        cli_set_node_gain(sink->id, old.volume);
+        if (old.is_muted) {
+            cli_mute_node(sink->id);
+        }
+        pw_registry_destroy(graph->registry, old.id);
+        cli_graph_settle(graph);
+    }
+}
+
 static void make_sink(CliGraph* graph, const CliSetup* setup)
 {
     const CliObject* sink = cli_node_named(graph, setup->sink);
-    if (sink && cli_port_of(sink, true, setup->inputs - 1) &&
-        !cli_port_of(sink, true, setup->inputs)) {
+    const CliObject old = sink ? *sink : (CliObject){0};
+    struct pw_properties* properties =
+        has_ports(sink, setup->inputs) ? NULL : pw_properties_new_string(properties_of(setup).text);
+    if (!properties) {
         return;
     }
-    if (sink) {
-        pw_registry_destroy(graph->registry, sink->id);
-    }
-    struct pw_properties* properties = pw_properties_new_string(properties_of(setup).text);
-    if (properties) {
-        pw_properties_set(properties, PW_KEY_OBJECT_LINGER, "true");
-        struct pw_proxy* made = pw_core_create_object(
-            graph->core, "adapter", PW_TYPE_INTERFACE_Node, PW_VERSION_NODE, &properties->dict, 0);
-        cli_graph_settle(graph);
-        if (made) {
-            pw_proxy_destroy(made);
-        }
-    }
+    pw_properties_set(properties, PW_KEY_OBJECT_LINGER, "true");
+    struct pw_proxy* made = pw_core_create_object(graph->core, "adapter", PW_TYPE_INTERFACE_Node,
+                                                  PW_VERSION_NODE, &properties->dict, 0);
     pw_properties_free(properties);
+    cli_graph_settle(graph);
+    if (made) {
+        pw_proxy_destroy(made);
+    }
+    if (old.graph) {
+        replace_sink(graph, setup, old);
+    }
 }
 
 BfStatus cli_make_sinks(CliGraph* graph, const CliSetups* setups, const CliBefore* before,

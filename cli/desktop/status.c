@@ -1,9 +1,9 @@
 #include "cli/desktop/commands.h"
 #include "cli/desktop/wiring.h"
-#include "cli/jack/memory.h"
 #include "cli/message.h"
 
 #include <string.h>
+#include <unistd.h>
 
 BfStatus cli_desktop_check(const CliGraph* graph, const CliSetup* setup, BfError* error)
 {
@@ -53,17 +53,20 @@ static bool print_setup(const CliGraph* graph, const CliSetup* setup)
                      : BF_FAIL(&why, BF_SYSTEM_FAILED, "PipeWire is not running")) == BF_OK;
     const CliObject* own = cli_graph_find(graph, CLI_NODE, CLI_DESKTOP_STAMP, setup->stamp);
     const CliObject* card = cli_node_named(graph, setup->card);
+    const CliObject* sink = cli_node_named(graph, setup->sink);
     const bool is_chosen =
         graph->loop && strcmp(cli_output_in(graph, CLI_DEFAULT_SINK).text, setup->sink) == 0;
     cli_line(stdout, "%s%s", setup->title, is_chosen ? " (the desktop's output)" : "");
     print_words("filter", setup->options);
     print_words("outputs", setup->wires);
-    if (cli_jack_has_drivers(setup->wires.words, setup->wires.count)) {
+    if (cli_setup_drivers(setup)) {
         cli_line(stdout, "  %-9s%s", "guard", "a crossover: no other program reaches the card");
     }
     if (plays) {
         cli_line(stdout, "  %-9srunning as '%s'%s", "state", cli_text_of(own, PW_KEY_NODE_NAME),
-                 card && card->is_muted ? ", but the card itself is muted" : "");
+                 card && card->is_muted   ? ", but the card itself is muted"
+                 : sink && sink->is_muted ? ", and muted"
+                                          : "");
     } else {
         cli_line(stdout, "  %-9ssilent: %s", "state", why.message);
     }
@@ -84,7 +87,11 @@ BfStatus cli_desktop_status(BfError* error)
     }
     fflush(stdout);
     if (status == BF_OK && !plays) {
-        status = BF_FAIL(error, BF_SYSTEM_FAILED, "no desktop sound goes through binfold");
+        status = BF_FAIL(
+            error, BF_SYSTEM_FAILED, "%s",
+            !setups.count && access(cli_before_path().text, F_OK) == 0
+                ? "the set-up is of release 0.1, and is converted when the service next starts"
+                : "no desktop sound goes through binfold");
     }
     if (graph.loop) {
         cli_graph_unlock(&graph);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -12,9 +13,10 @@
 
 #define UNIT "binfold-desktop.service"
 #define SYSTEMCTL(...)                                                                             \
-    cli_run_tool((const char*[]){"systemctl", "--user", "--quiet", __VA_ARGS__, NULL})
+    run_tool((const char*[]){"systemctl", "--user", "--quiet", __VA_ARGS__, NULL})
 
-bool cli_run_tool(const char* const* words)
+// From the PATH, with no output.
+static bool run_tool(const char* const* words)
 {
     union {
         const char* const* given;
@@ -31,6 +33,25 @@ bool cli_run_tool(const char* const* words)
         waitpid(tool, &ending, 0) == tool;
     posix_spawn_file_actions_destroy(&actions);
     return has_run && ending == 0;
+}
+
+static bool run_wpctl(const char* command, uint32_t node, double value)
+{
+    char id[16];
+    char text[32];
+    snprintf(id, sizeof id, "%u", node);
+    snprintf(text, sizeof text, "%.6g", value);
+    return run_tool((const char*[]){"wpctl", command, id, text, NULL});
+}
+
+bool cli_mute_node(uint32_t node)
+{
+    return run_wpctl("set-mute", node, 1);
+}
+
+bool cli_set_node_gain(uint32_t node, float gain)
+{
+    return run_wpctl("set-volume", node, cbrtf(gain));
 }
 
 static BfUserPath own_path(void)

@@ -3,8 +3,10 @@
 
 #include "cli/records.h"
 
-// Runs a program from the PATH with no output, and returns whether it succeeded.
-bool cli_run_tool(const char* const* words);
+// These ask WirePlumber, which knows whether a node's level is its own or its device's, and stores
+// it. They return whether that worked.
+bool cli_mute_node(uint32_t node);
+bool cli_set_node_gain(uint32_t node, float gain);
 
 // The script that starts the service.
 BfUserPath cli_launcher_path(void);

@@ -147,7 +147,8 @@ static BfStatus hold_to_guard(CliTrial* trial, CliJackDesk* desk, BfError* error
     desk->is_desktop = true;
     desk->knobs.values = trial->settings.filter.values;
     BF_TRY(cli_jack_recall(desk, &owner, trial->settings.is_full_range, error));
-    trial->is_crossover |= desk->feeds_drivers;
+    trial->is_crossover |=
+        !trial->settings.is_full_range && cli_jack_drivers_behind(trial->wires, info->outputs);
     return cli_jack_desk_check(desk, desk->playing, error);
 }
 

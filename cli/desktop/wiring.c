@@ -69,14 +69,16 @@ static const CliObject* find_port(const CliGraph* graph, const char* text, bool 
                                   const CliObject* likely)
 {
     const CliObject* found = NULL;
-    CLI_EACH (port, graph, CLI_PORT) {
-        const CliObject* node =
-            cli_is_audio_port(port, true) ? cli_object_at(port, PW_KEY_NODE_ID) : NULL;
+    CLI_EACH (node, graph, CLI_NODE) {
         const char* rest =
             after(text, is_by_title ? cli_title_of(node) : cli_text_of(node, PW_KEY_NODE_NAME));
-        if (node && rest && strcmp(rest, cli_text_of(port, PW_KEY_PORT_NAME)) == 0 &&
-            (!found || node == likely)) {
-            found = port;
+        for (const CliObject* port = NULL;
+             rest && (port = cli_graph_next(graph, CLI_PORT, port));) {
+            if (port->node == node->id && cli_is_audio_port(port, true) &&
+                strcmp(rest, cli_text_of(port, PW_KEY_PORT_NAME)) == 0 &&
+                (!found || node == likely)) {
+                found = port;
+            }
         }
     }
     return found;
@@ -131,7 +133,8 @@ BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliO
 const CliObject* cli_link_between(const CliObject* from, const CliObject* to)
 {
     CLI_EACH (link, from->graph, CLI_LINK) {
-        if (pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) ==
+        if (link->node == to->node &&
+            pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) ==
                 from->id &&
             pw_properties_get_uint32(link->properties, PW_KEY_LINK_INPUT_PORT, PW_ID_ANY) ==
                 to->id) {

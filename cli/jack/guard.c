@@ -49,7 +49,7 @@ BfStatus cli_jack_guard_check(const CliJackGuard* guard, const BinfoldBand* band
         return BF_FAIL(
             error, BF_OVER_LIMIT,
             "feeds a driver that a crossover has kept the bass from, and this would pass "
-            "up to %.0f Hz to it at %.0f dB, where %.0f dB is the most",
+            "up to %.0f Hz to it at %.1f dB, where %.1f dB is the most",
             BINFOLD_BAND_HZ(worst), db, guard->most_db[worst]);
     }
     return BF_OK;

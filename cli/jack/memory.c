@@ -113,11 +113,9 @@ typedef struct {
 
 static bool is_replaced(const Change* change, CliArguments row)
 {
-    if (!change->desk) {
-        return !is_whole(row) || strcmp(row.words[CLIENT], change->owner->client) == 0;
-    }
-    bool is = false;
-    for (uint32_t o = 0; o < change->desk->outputs; ++o) {
+    const bool forgets = !change->desk || change->desk->is_forgotten;
+    bool is = forgets && (!is_whole(row) || strcmp(row.words[CLIENT], change->owner->client) == 0);
+    for (uint32_t o = 0; change->desk && o < change->desk->outputs; ++o) {
         is |= is_of(row, change->owner, o, change->desk->outputs);
     }
     return is;
@@ -183,17 +181,29 @@ BfStatus cli_jack_forget(const char* client, BfError* error)
                : BF_OK;
 }
 
-bool cli_jack_has_drivers(char* const* wires, size_t count)
+static bool is_on_card_of(const char* wire, const char* other)
+{
+    const char* colon = wire ? strrchr(wire, ':') : NULL;
+    return colon && strncmp(wire, other, (size_t)(colon + 1 - wire)) == 0;
+}
+
+CliJackDrivers cli_jack_drivers_behind(char* const* wires, size_t count)
 {
     CliRecords records = {0};
-    bool has = cli_records_read(memory_path().text, &records, NULL) != BF_OK;
+    bool is_guarded = cli_records_read(memory_path().text, &records, NULL) != BF_OK;
+    bool has_drivers = false;
     for (size_t r = 0; r < records.count; ++r) {
         const CliArguments row = records.rows[r];
-        for (size_t w = 0; w < count; ++w) {
-            has |= !is_whole(row) || (wires[w] && strcmp(row.words[WIRE], wires[w]) == 0 &&
-                                      number_at(row, FEEDS_DRIVERS) > 0);
+        is_guarded |= !is_whole(row);
+        for (size_t w = 0; !is_guarded && w < count; ++w) {
+            if (is_on_card_of(wires[w], row.words[WIRE])) {
+                has_drivers |= number_at(row, FEEDS_DRIVERS) > 0;
+                is_guarded = row.count == END;
+            }
         }
     }
     cli_records_free(&records);
-    return has;
+    return is_guarded    ? CLI_JACK_GUARDED_DRIVERS
+           : has_drivers ? CLI_JACK_DRIVERS
+                         : CLI_JACK_NO_DRIVERS;
 }

@@ -22,5 +22,11 @@ BfStatus cli_jack_remember(const CliJackDesk* desk, const CliJackOwner* owner, B
 // Drops all that the client of this name has written.
 BfStatus cli_jack_forget(const char* client, BfError* error);
 
-// Whether a crossover is remembered on one of these wires.
-bool cli_jack_has_drivers(char* const* wires, size_t count);
+typedef enum {
+    CLI_JACK_NO_DRIVERS,
+    CLI_JACK_DRIVERS,         // a crossover has played there
+    CLI_JACK_GUARDED_DRIVERS, // and has not been forgotten since
+} CliJackDrivers;
+
+// What is remembered of any port of the cards that these wires go to.
+CliJackDrivers cli_jack_drivers_behind(char* const* wires, size_t count);

@@ -80,6 +80,18 @@ def test_off_carries_the_volume_over(home):
     assert abs(card.since(first)[:, 1:]).max() < 1.2 * LEVEL / 64
 
 
+def test_a_filter_of_another_size_takes_over_at_the_same_volume(home):
+    half = write_filter(home.runtime / "half.wav", [0.5])
+    home.on("--ir", half)
+    home.run("wpctl", "set-volume", "@DEFAULT_AUDIO_SINK@", 0.5)
+    card = home.listen()
+    home.play_level()
+    for inputs in 2, 6, 4, 2:
+        home.on("--ir", half, "--inputs", inputs)
+        card.wait_for_gains([0.5 / 8] * 2)
+    assert abs(card.since()[:, 1:]).max() < 1.2 * LEVEL * 0.5 / 8
+
+
 def test_a_wrong_start_changes_nothing(home):
     text = home.write("taps.txt", "0.5\n0.25\n")
     for words, status, cause in [(["on"], 2, "Usage"), (["on", "--ir", "absent.wav"], 1, "absent"),

@@ -1,6 +1,7 @@
 """`binfold-desktop` with a three-way crossover: what reaches the tweeters' ports."""
 
 import random
+import subprocess
 import time
 
 import numpy as np
@@ -79,7 +80,6 @@ def test_no_program_goes_round_the_crossover(home):
             action(home)
         wait_for(lambda: home.output() == SINK and tone_db(card.next(), TWEETERS, 6000) > -20,
                  "sound through the crossover")
-        home.run("pw-link", "pw-play:output_RL", "card:playback_RL", check=False)
         card.next()
         stop(program)
 
@@ -89,6 +89,51 @@ def test_no_program_goes_round_the_crossover(home):
     stream_id(home)
     time.sleep(0.5)
     card.assert_tweeters_were_safe(first)
+
+
+def test_jack_programs_start_and_keep_no_link_to_the_card(home):
+    """Their link is cut once it is made, so a cycle of their sound may pass. It seldom does."""
+    card = turn_on(home)
+    for _ in range(6):
+        metronome = subprocess.Popen(["pw-jack", "jack_metro", "-b", "600", "-D", "99"],
+                                     env=home.env, stdout=subprocess.DEVNULL)
+        home.leftovers.callback(stop, metronome)
+        wait_for(lambda: metronome.poll() is not None or "metro:600_bpm" in home.ports(), "a port")
+        home.run("jack_connect", "metro:600_bpm", f"{home.CARD}:playback_RL", check=False)
+        wait_for(lambda: home.ports()["metro:600_bpm"] == [], "the link to go")
+        stop(metronome)
+    home.play_tones()
+    card.wait_for_treble()
+
+
+def test_the_card_stays_fenced_under_a_stereo_filter_until_that_is_forgotten(home):
+    card = turn_on(home)
+    home.on("--ir", home.write("speakers.conf", "/design/peak 48:-5:6\n"))
+    home.systemctl("restart")
+    home.wait_for_state("running")
+    program = home.play_tones("--target", "card", channels=6)
+    wait_for(lambda: card.next()[:, 1].any(), "sound")
+    card.assert_tweeters_were_safe()
+    stop(program)
+    home.order("forget")
+    wait_for(lambda: "guard" not in home.command("status").stdout, "the guard to go")
+    assert "muted" not in home.command("off").stdout
+
+
+def test_off_waits_for_a_card_that_it_could_not_mute(home):
+    turn_on(home)
+    home.unplug("card")
+    result = home.command("off")
+    assert result.returncode == 1 and "its crossover stays on" in result.stderr
+    home.order("forget")
+    assert home.command("off").returncode == 0
+
+
+def test_the_card_is_the_output_again_after_each_off(home):
+    for _ in range(6):
+        home.on("--ir", home.write("speakers.conf", THREE_WAY))
+        assert home.command("off").returncode == 0
+        wait_for(lambda: home.output() == "card", "the card")
 
 
 def test_off_leaves_the_card_muted_and_open_to_programs(home):
