@@ -119,11 +119,10 @@ class Home(Desktop):
         (self.runtime / name).write_text(text)
         return self.runtime / name
 
-    def listen(self, card="card", channels=6):
+    def listen(self, card="card", channels=6, is_there=True):
         listener = Listener(self, card, channels)
         self.leftovers.callback(listener.close)
-        wait_for(lambda: self.ports().get(f"at-{card}:in_1") or card not in self.nodes(),
-                 "a link")
+        wait_for(lambda: not is_there or self.ports().get(f"at-{card}:in_{channels}"), "its links")
         return listener
 
     def start_playing(self, samples, *options, rate=RATE):
@@ -152,14 +151,19 @@ class Home(Desktop):
                  f"node.description={json.dumps(title)} media.class=Audio/Sink "
                  f"priority.driver=1000 audio.position=[ {positions} ] "
                  "monitor.channel-volumes=true }")
-        wait_for(lambda: any(str(port["info"]["props"]["node.id"]) == str(self.id_of(name))
+        node = self.id_of(name)
+        wait_for(lambda: any(port["info"]["props"]["node.id"] == node
                              for port in self.objects("Port")), "its ports")
 
     def unplug(self, name):
         self.run("pw-cli", "destroy", self.id_of(name))
 
+    def node(self, name):
+        """The older pw-dump leaves out a node that changes just then."""
+        return wait_for(lambda: self.nodes().get(name), f"the node {name}")
+
     def id_of(self, name):
-        return self.nodes()[name]["id"]
+        return self.node(name)["id"]
 
     def choose(self, name):
         self.run("wpctl", "set-default", self.id_of(name))

@@ -19,7 +19,7 @@ from harness import BINFOLD, BUILD, convolve, residual_db
 HERE = pathlib.Path(__file__).resolve().parent
 RATE = 48000
 FADE = RATE // 50
-PATIENCE = int(os.environ.get("P", 60))  # seconds, for what takes milliseconds on an idle machine
+PATIENCE = 60  # seconds, for what takes milliseconds on an idle machine
 
 
 def wait_for(condition, what):

@@ -24,7 +24,7 @@ def late_filter(home):
 
 
 def wait_for_sleep(home):
-    wait_for(lambda: "running" not in home.states().values(), "the graph to sleep")
+    wait_for(lambda: home.states().get("card") in ("idle", "suspended"), "the graph to sleep")
 
 
 def test_desktop_sound_goes_through_the_filter_until_that_is_undone(home, tmp_path):
@@ -152,6 +152,7 @@ def test_a_short_beep_is_heard_before_the_graph_sleeps(home):
     card = home.listen()
     wait_for_sleep(home)
     home.start_playing(np.pad(np.full((4800, 2), LEVEL), ((0, 4800), (0, 0)))).wait()
+    wait_for(lambda: card.since()[:, 1].any(), "the beep")
     wait_for_sleep(home)
     assert np.sum(card.since()[:, 1]) == pytest.approx(4800 * LEVEL / 2, rel=1e-3)
 
@@ -164,14 +165,13 @@ def test_mute_does_not_wait_for_the_filter_and_players_are_told_its_delay(home):
 
     def told():
         """As pw_stream_get_time() reckons it."""
-        stream = home.id_of("pw-play" if "pw-play" in home.nodes() else "pw-cat")
-        port = next(port for port in home.objects("Port")
-                    if port["info"]["props"]["node.id"] == stream)
-        latency = next(x for x in port["info"]["params"]["Latency"] if x["direction"] == "Input")
-        return sum(latency[f"{end}Rate"] + latency[f"{end}Ns"] * RATE / 1e9
-                   for end in ("min", "max")) / 2
+        stream = home.id_of("pw-play")
+        return [(latency["minRate"] + latency["maxRate"]) / 2 for port in home.objects("Port")
+                if port["info"]["props"]["node.id"] == stream
+                for latency in port["info"]["params"].get("Latency", [])
+                if latency["direction"] == "Input"]
 
-    wait_for(lambda: told() == pytest.approx(4 * LATE, abs=1), "the delay")
+    wait_for(lambda: told() == [4 * LATE] * 2, "the delay")
     home.run("wpctl", "set-mute", "@DEFAULT_AUDIO_SINK@", 1)
     first = card.frames()
     card.wait_for_gains([0, 0])
@@ -186,7 +186,7 @@ def test_a_stream_at_another_rate_loses_nothing(home, follows):
     home.on("--ir", home.runtime / ("room-{rate}.wav" if follows else "room-48000.wav"))
     card = home.listen()
     for rate, gain in [(44100, -0.25), (96000, 0.125), (44100, -0.25), (48000, 0.5)]:
-        wait_for(lambda: "suspended" == home.states()["card"], "the card to sleep")
+        wait_for(lambda: "suspended" == home.states().get("card"), "the card to sleep")
         first = card.frames()
         beep = np.pad(np.full((rate // 10, 2), LEVEL), ((0, rate // 5), (0, 0)))
         home.start_playing(beep, rate=rate).wait()

@@ -27,15 +27,10 @@ def turn_on(home):
     return card
 
 
-def stream_id(home):
-    wait_for(lambda: {"pw-play", "pw-cat"} & set(home.nodes()), "the program")
-    return home.id_of("pw-play" if "pw-play" in home.nodes() else "pw-cat")
-
-
 def move_to_card(home):
     """As a mixer's window does."""
-    card = home.nodes()["card"]
-    stream = stream_id(home)
+    card = home.node("card")
+    stream = home.id_of("pw-play")
     home.run("pw-metadata", stream, "target.node", card["id"], "Spa:Id")
     home.run("pw-metadata", stream, "target.object", card["info"]["props"]["object.serial"],
              "Spa:Id")
@@ -86,7 +81,7 @@ def test_no_program_goes_round_the_crossover(home):
     home.systemctl("disable", "--now")
     home.choose("card")
     home.play_tones("--target", "card", channels=6)
-    stream_id(home)
+    home.id_of("pw-play")
     time.sleep(0.5)
     card.assert_tweeters_were_safe(first)
 
@@ -143,7 +138,7 @@ def test_off_leaves_the_card_muted_and_open_to_programs(home):
     assert "left muted" in home.command("off").stdout
     stop(program)
     home.play_tones(channels=6)
-    stream_id(home)
+    home.id_of("pw-play")
     card.next(24000)
     card.assert_tweeters_were_safe()
     home.run("wpctl", "set-mute", home.id_of("card"), 0)
@@ -154,7 +149,7 @@ def test_only_the_same_card_with_the_same_channels_gets_the_sound(home):
     card = turn_on(home)
     home.play_tones()
     card.wait_for_treble()
-    twin = home.listen("twin")
+    twin = home.listen("twin", is_there=False)
     home.plug("twin")
     home.unplug("card")
     home.wait_for_state("is not there")
