@@ -44,3 +44,4 @@ set_property(TEST jack_protection jack_pipewire jack_desktop jack_speakers APPEN
 # other's, even on different servers.
 set_tests_properties(jack_audio jack_control jack_ctl jack_gain jack_loading jack_set
   jack_protection jack_device PROPERTIES RESOURCE_LOCK jackd)
+set_tests_properties(jack_desktop jack_speakers PROPERTIES COST 90)
