@@ -13,6 +13,10 @@
 #define LINK_INTERVAL BF_SECOND
 #define CLOSING_PATIENCE (3 * BF_SECOND)
 
+// PipeWire's old library takes an error about another's port that has just gone for its own. It
+// then fails whatever call is under way, and says that the server has stopped.
+#define TRIES 4
+
 typedef struct {
     jack_client_t* jack; // null while it is closed
     bool is_active;
@@ -21,6 +25,7 @@ typedef struct {
     _Atomic uint32_t latency;
     atomic_bool ports_changed;   // anyone's
     atomic_bool latency_changed; // likewise
+    atomic_bool is_doubted;      // the server may have stopped
     uint64_t next_link;          // when to try the missing connections again
     CliJackLinks inputs;
     CliJackLinks outputs;
@@ -93,18 +98,19 @@ static void on_port(jack_port_id_t port, int is_new, void* data)
     atomic_store(&server.ports_changed, true);
 }
 
-static void on_shutdown(void* data)
+static void on_info_shutdown(jack_status_t code, const char* reason, void* data)
 {
+    (void)code, (void)reason;
     CliJackClient* client = data;
     atomic_store(&client->is_dead, true);
     cli_jack_wake(client);
 }
 
-static void on_info_shutdown(jack_status_t code, const char* reason, void* data)
+static void on_shutdown(void* data)
 {
-    (void)code;
-    (void)reason;
-    on_shutdown(data);
+    CliJackClient* client = data;
+    atomic_store(client->is_pipewire ? &server.is_doubted : &client->is_dead, true);
+    cli_jack_wake(client);
 }
 
 // The range that covers all of `ports` that are connected.
@@ -251,7 +257,11 @@ static BfStatus open_server(CliJackSession* session, BfError* error)
     jack_set_error_function(say_nothing);
     jack_set_info_function(say_nothing);
     jack_status_t status = 0;
-    server.jack = open_under_free_name(name, session->server, session->wanted_name, &status);
+    for (int tries = 0; !server.jack && tries < TRIES && (!tries || status & JackInitFailure);
+         ++tries) {
+        server.jack = open_under_free_name(name, session->server, session->wanted_name, &status);
+    }
+    atomic_store(&server.is_doubted, false);
     client->has_no_server = !server.jack && status & JackServerFailed;
     if (!server.jack) {
         return explain_refusal(status, name, session->server, error);
@@ -308,7 +318,7 @@ static BfStatus make_ports(enum JackPortFlags direction, const CliJackPorts* nam
     return BF_OK;
 }
 
-static BfStatus start(CliJackSession* session, BfError* error)
+static BfStatus activate(CliJackSession* session, BfError* error)
 {
     CliJackClient* client = &session->client;
     BF_TRY(make_ports(JackPortIsInput, &client->inputs, &server.inputs, error));
@@ -321,12 +331,31 @@ static BfStatus start(CliJackSession* session, BfError* error)
                : BF_FAIL(error, BF_SYSTEM_FAILED, "the JACK server would not start the client");
 }
 
+// Making a port is a call that waits for the server's answer.
+static bool answers(void)
+{
+    for (int tries = 0; tries < TRIES; ++tries) {
+        char name[16];
+        snprintf(name, sizeof name, "(test %d)", tries);
+        jack_port_t* port =
+            jack_port_register(server.jack, name, JACK_DEFAULT_AUDIO_TYPE, JackPortIsInput, 0);
+        if (port) {
+            jack_port_unregister(server.jack, port);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void tend(CliJackSession* session, uint32_t latency)
 {
     if (atomic_exchange(&server.latency, latency) != latency && server.is_active) {
         jack_recompute_total_latencies(server.jack);
     }
-    if (!server.is_active) {
+    if (server.is_active && atomic_exchange(&server.is_doubted, false) && !answers()) {
+        on_info_shutdown(0, NULL, &session->client);
+    }
+    if (!server.is_active || atomic_load(&session->client.is_dead)) {
         return;
     }
     if (atomic_exchange(&server.ports_changed, false) || bf_now() >= server.next_link) {
@@ -376,6 +405,18 @@ static bool close_server(CliJackSession* session)
     }
     server.jack = server.is_stuck ? server.jack : NULL;
     return !server.is_stuck;
+}
+
+static BfStatus start(CliJackSession* session, BfError* error)
+{
+    BfStatus status = activate(session, error);
+    for (int tries = 1; status != BF_OK && session->client.is_pipewire && tries < TRIES; ++tries) {
+        if (!close_server(session) || open_server(session, NULL) != BF_OK) {
+            break;
+        }
+        status = activate(session, error);
+    }
+    return status;
 }
 
 // PipeWire's library does not know the priority that its thread has been given.

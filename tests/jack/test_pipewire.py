@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -86,6 +87,18 @@ def test_with_reconnect_it_outlasts_the_server(server, tmp_path):
             server.launch()
             server.force("rate", SLOW_RATE)
             client.wait_until(lambda status: not status["silent"])
+
+
+def test_programs_that_come_and_go_do_not_stop_it(server, room):
+    def come_and_go():
+        for _ in range(40):
+            subprocess.run(["pw-jack", BINFOLD, "jack", "--lowcut", "80", "--inputs", "16"],
+                           input=b"quit\n", env=server.env, capture_output=True, timeout=PATIENCE)
+
+    with Client(server, "--ir", room) as client, ThreadPoolExecutor() as pool:
+        for task in [pool.submit(come_and_go) for _ in range(3)]:
+            task.result()
+        assert client.status()["silent"] is None and "stopped" not in client.messages()
 
 
 def test_no_start_with_a_latency_hangs(server, tmp_path):
