@@ -12,6 +12,7 @@
 
 #define TRIES 5U
 #define TRIVIAL_JOBS 32U
+#define LAUNCHES 256U
 #define BLOCK 4096U
 // A try repeats its work for about this long, so that the wait for its end is a small part of it.
 #define TRY_SECONDS 3e-3
@@ -83,9 +84,13 @@ static void copy(Bench* bench)
     copy_items(bench, bench->bytes / sizeof(cl_float4));
 }
 
-static void launch_alone(Bench* bench)
+// Many, because on a busy machine the wait for one takes far longer than a burst may. Counted as
+// its cost, that would keep all live work off the device.
+static void launch_many(Bench* bench)
 {
-    copy_items(bench, 1);
+    for (uint32_t n = 0; n < LAUNCHES; ++n) {
+        copy_items(bench, 1);
+    }
 }
 
 static void multiply(Bench* bench)
@@ -138,7 +143,7 @@ static BfStatus measure_rates(BfClDevice* device, BfDeviceCosts* costs, double* 
     bench.staging = bf_staging_new(commands, (size_t)bench.batch.count * BLOCK);
 
     *bandwidth = 2.0 * (double)bench.bytes / best_seconds(&bench, copy);
-    costs->launch = best_seconds(&bench, launch_alone);
+    costs->launch = best_seconds(&bench, launch_many) / LAUNCHES;
     // The copy to staging holds up the same thread.
     costs->transfer_byte = best_seconds(&bench, there_and_back) / 2 / (double)batch_bytes(&bench) +
                            BF_COPY_TIME / sizeof(float);

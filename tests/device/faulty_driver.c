@@ -3,6 +3,7 @@
 //
 //   abort-in-probe, hang-in-probe   when it is asked for its platforms
 //   lazy                            no work starts until its queue is flushed
+//   drowsy                          a wait for a queue ends 2 ms late, as on a busy machine
 //   stall                           work is accepted and never starts
 //   hang, abort, lost               a kernel launch blocks, aborts, or returns an error
 //   idle                            kernels are accepted and do nothing
@@ -97,6 +98,9 @@ static cl_int flush(cl_command_queue queue)
 static cl_int finish(cl_command_queue queue)
 {
     open_gate(queue);
+    if (control_says(control, "drowsy")) {
+        usleep(2000);
+    }
     return real.clFinish(queue);
 }
 

@@ -15,6 +15,16 @@ static void finish_on_device(Take* take)
     take_free(take);
 }
 
+static Take take_by(BfBackend* backend, const BfBuildRequest* request)
+{
+    BfEngine* engine = NULL;
+    BfChoice choice;
+    BfError error;
+    assert_ok(bf_backend_build(backend, show.response, request, &engine, &choice, &error), error);
+    ck_assert_msg(choice.on_device, "%s", choice.reason);
+    return take_new(engine);
+}
+
 START_TEST(work_held_until_a_flush_gets_done)
 {
     set_fault("lazy");
@@ -27,6 +37,17 @@ START_TEST(work_held_until_a_flush_gets_done)
         ck_assert_uint_gt(control->flushes, flushes);
     }
     bf_remote_close(remote);
+}
+END_TEST
+
+START_TEST(slow_waits_at_the_start_do_not_keep_work_off_the_device)
+{
+    set_fault("drowsy");
+    const BfBuildRequest request = {BF_BACKEND_OPENCL, SHOW_BLOCK, .latency = WHOLE_FILTER_LATENCY};
+    BfBackend* backend = bf_backend_new(BF_ANY_DEVICE);
+    Take take = take_by(backend, &request);
+    finish_on_device(&take);
+    bf_backend_free(backend);
 }
 END_TEST
 
@@ -160,13 +181,8 @@ START_TEST(sixteen_instances_share_one_helper_and_the_host_has_no_trace_of_the_d
     BfBackend* backends[16];
     Take takes[16];
     for (size_t i = 0; i < 16; ++i) {
-        BfEngine* engine = NULL;
-        BfChoice choice;
-        BfError error;
         backends[i] = bf_backend_new(BF_ANY_DEVICE);
-        assert_ok(bf_backend_build(backends[i], show.response, &request, &engine, &choice, &error),
-                  error);
-        takes[i] = take_new(engine);
+        takes[i] = take_by(backends[i], &request);
     }
     char helper_maps[64];
     snprintf(helper_maps, sizeof helper_maps, "/proc/%d/maps", own_helper());
@@ -189,6 +205,7 @@ void add_tests(TCase* tests)
 {
     tcase_add_checked_fixture(tests, rig_set_up, rig_tear_down);
     tcase_add_test(tests, work_held_until_a_flush_gets_done);
+    tcase_add_test(tests, slow_waits_at_the_start_do_not_keep_work_off_the_device);
     tcase_add_loop_test(tests, a_fault_at_the_start_is_a_clear_error, 0,
                         sizeof at_the_start / sizeof *at_the_start);
     tcase_add_loop_test(tests, a_fault_in_mid_signal_changes_no_sample, 0,
