@@ -19,3 +19,7 @@ typedef struct {
 double bf_curve_at(const BfCurve* curve, double hz);
 
 double bf_curve_highest(const BfCurve* curve);
+
+// Makes a curve of points in any order. Those at one frequency become a step, and 0 Hz counts as
+// 1 Hz.
+void bf_curve_put_in_order(BfCurve* curve);

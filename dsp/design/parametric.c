@@ -1,7 +1,5 @@
 #include "dsp/design/parametric.h"
 
-#include "dsp/design/section.h"
-
 #include <math.h>
 
 static BfSection section_of(const BfEqBand* band, uint32_t rate)
@@ -33,16 +31,22 @@ static BfSection section_of(const BfEqBand* band, uint32_t rate)
     }
 }
 
+BfStatus bf_section_of_band(const BfEqBand* band, uint32_t rate, BfSection* section, BfError* error)
+{
+    if (!(band->hz < rate / 2.0)) {
+        return BF_FAIL(error, BF_BAD_FILE, "%g Hz is not under half the sample rate of %u Hz",
+                       band->hz, rate);
+    }
+    *section = section_of(band, rate);
+    return BF_OK;
+}
+
 BfStatus bf_design_parametric(const BfEqBand* bands, size_t count, BfResponse* response,
                               BfError* error)
 {
     BfSection sections[BF_MAX_EQ_BANDS];
     for (size_t b = 0; b < count; ++b) {
-        if (!(bands[b].hz < response->rate / 2.0)) {
-            return BF_FAIL(error, BF_BAD_FILE, "%g Hz is not under half the sample rate of %u Hz",
-                           bands[b].hz, response->rate);
-        }
-        sections[b] = section_of(&bands[b], response->rate);
+        BF_TRY(bf_section_of_band(&bands[b], response->rate, &sections[b], error));
     }
     return bf_design_sections(sections, count, response, error);
 }

@@ -1,7 +1,7 @@
 // Parametric EQ: the biquads of the Audio EQ Cookbook, and Butterworth cuts, as taps.
 #pragma once
 
-#include "dsp/filter/response.h"
+#include "dsp/design/section.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,7 +29,11 @@ typedef struct {
     double q;  // over 0; not for the first order
 } BfEqBand;
 
-// Appends one filter: the bands in series. Refuses a frequency that is not under half the rate.
+// Refuses a frequency that is not under half the rate.
+BfStatus bf_section_of_band(const BfEqBand* band, uint32_t rate, BfSection* section,
+                            BfError* error);
+
+// Appends one filter: the bands in series.
 BfStatus bf_design_parametric(const BfEqBand* bands, size_t count, BfResponse* response,
                               BfError* error);
 

@@ -10,12 +10,43 @@
 // Ways from an input through one of the channels between two steps to an output. Each is a term.
 #define MOST_WAYS (UINT64_C(1) << 20)
 
+// Gives the taps of the longest way to each output of `step` from those to its inputs, where 0
+// means that there is no way. Returns the most.
+static uint64_t lengthen(const BfResponse* step, uint64_t* lengths)
+{
+    uint64_t after[BF_MAX_CHANNELS] = {0};
+    uint64_t longest = 0;
+    for (const BfPath* path = step->paths; path < step->paths + step->path_count; ++path) {
+        const uint64_t before = lengths[path->input];
+        const uint64_t length = before ? before + step->firs[path->fir].length - 1 : 0;
+        after[path->output] = length > after[path->output] ? length : after[path->output];
+        longest = length > longest ? length : longest;
+    }
+    memcpy(lengths, after, sizeof after);
+    return longest;
+}
+
+static BfStatus check_step(BfLoader* loader, BfSeries* series, const BfResponse* step)
+{
+    if (series->count == BF_MAX_STEPS) {
+        return BF_FAIL(loader->error, BF_OVER_LIMIT, "the series is over the limit of %u filters",
+                       BF_MAX_STEPS);
+    }
+    for (uint32_t i = 0; !series->count && i < step->inputs; ++i) {
+        series->lengths[i] = 1;
+    }
+    const uint64_t length = lengthen(step, series->lengths);
+    if (length > BF_MAX_TAPS) {
+        return BF_FAIL(loader->error, BF_OVER_LIMIT,
+                       "in series the filters have %" PRIu64 " taps, over the limit of %u", length,
+                       BF_MAX_TAPS);
+    }
+    return BF_OK;
+}
+
 BfStatus bf_series_add(BfLoader* loader, BfSeries* series, BfStatus status, BfResponse* step)
 {
-    if (status == BF_OK && series->count == BF_MAX_STEPS) {
-        status = BF_FAIL(loader->error, BF_OVER_LIMIT, "the series is over the limit of %u filters",
-                         BF_MAX_STEPS);
-    }
+    status = status != BF_OK ? status : check_step(loader, series, step);
     if (status != BF_OK) {
         bf_response_free(step);
         return status;
@@ -50,32 +81,24 @@ static void drop_unheard(BfSeries* series, uint32_t outputs)
     }
 }
 
-// Going forwards, drops the paths that none of the first `inputs` feeds. Returns the taps that the
-// longest way through the rest will have.
-static uint64_t drop_unfed(BfSeries* series, uint32_t inputs)
+// Going forwards, drops the paths that none of the first `inputs` feeds.
+static void drop_unfed(BfSeries* series, uint32_t inputs)
 {
     uint64_t lengths[BF_MAX_CHANNELS] = {0};
     for (uint32_t i = 0; i < inputs; ++i) {
         lengths[i] = 1;
     }
-    uint64_t longest = 0;
     for (uint32_t s = 0; s < series->count; ++s) {
         BfResponse* step = series->steps[s];
-        uint64_t after[BF_MAX_CHANNELS] = {0};
         uint32_t kept = 0;
         for (uint32_t p = 0; p < step->path_count; ++p) {
-            const BfPath path = step->paths[p];
-            if (lengths[path.input]) {
-                const uint64_t length = lengths[path.input] + step->firs[path.fir].length - 1;
-                after[path.output] = length > after[path.output] ? length : after[path.output];
-                longest = length > longest ? length : longest;
-                step->paths[kept++] = path;
+            if (lengths[step->paths[p].input]) {
+                step->paths[kept++] = step->paths[p];
             }
         }
         step->path_count = kept;
-        memcpy(lengths, after, sizeof lengths);
+        lengthen(step, lengths);
     }
-    return longest;
 }
 
 // Two steps on their way into one matrix. Each filter of the second is a kernel, which meets some
@@ -157,12 +180,13 @@ static BfStatus check_limits(Product* product)
     return bf_loader_afford(product->loader, 3 * taps * sizeof(float));
 }
 
-static BfStatus convolve_met(const Product* product, const BfFir* kernel)
+// The first `count` of those that were met.
+static BfStatus convolve_met(const Product* product, const BfFir* kernel, uint32_t count)
 {
     BfLoader* loader = product->loader;
     BfResponse* part = NULL;
     BfStatus status = bf_response_new(product->first->rate, 1, 1, &part, loader->error);
-    for (uint32_t m = 0; m < product->met_count && status == BF_OK; ++m) {
+    for (uint32_t m = 0; m < count && status == BF_OK; ++m) {
         const BfTerm* term = &product->plain[product->met[m]];
         status = bf_response_add_fir(part, term->length, loader->error);
         if (status == BF_OK) {
@@ -173,11 +197,32 @@ static BfStatus convolve_met(const Product* product, const BfFir* kernel)
     }
     status = status != BF_OK ? status : bf_convolve_firs(part, kernel, loader->error);
     const BfTerm* terms = status != BF_OK ? NULL : bf_terms_of_filters(loader, part);
-    for (uint32_t m = 0; terms && m < product->met_count; ++m) {
+    for (uint32_t m = 0; terms && m < count; ++m) {
         product->products[product->met[m]] = terms[m];
     }
     bf_response_free(part);
     return status != BF_OK || terms ? status : loader->refusal;
+}
+
+// The filters of one tap need no convolution either, and then share the kernel's taps. Puts them
+// last, and returns the count of the others.
+static uint32_t spare_single_taps(Product* product, const BfFir* kernel)
+{
+    uint32_t others = product->met_count;
+    for (uint32_t m = product->met_count; m-- > 0;) {
+        const uint32_t number = product->met[m];
+        const BfFir* fir = &product->first->firs[number];
+        if (is_one_tap(fir)) {
+            product->products[number] = (BfTerm){.rate = product->first->rate,
+                                                 .delay = fir->length - 1,
+                                                 .length = kernel->length,
+                                                 .gain = fir->taps[fir->length - 1],
+                                                 .taps = kernel->taps};
+            product->met[m] = product->met[--others];
+            product->met[others] = number;
+        }
+    }
+    return others;
 }
 
 // Adds the terms of the paths that share the kernel of `*path`, and moves past them.
@@ -188,7 +233,8 @@ static BfStatus apply_kernel(Product* product, const BfPath** path)
     const uint32_t inputs = product->first->inputs;
     const bool is_tap = is_one_tap(kernel);
     meet(product, path);
-    BfStatus status = is_tap ? BF_OK : convolve_met(product, kernel);
+    const uint32_t count = is_tap ? 0 : spare_single_taps(product, kernel);
+    BfStatus status = count ? convolve_met(product, kernel, count) : BF_OK;
     for (; out < *path; ++out) {
         for (uint32_t i = 0; i < inputs && status == BF_OK; ++i) {
             const uint32_t number = product->filter_into[out->input * inputs + i];
@@ -275,6 +321,48 @@ static BfStatus add_unit_step(BfLoader* loader, BfSeries* series)
     return bf_series_add(loader, series, status, unit);
 }
 
+// About the taps that joining two steps goes through.
+static double joining_cost(const BfResponse* first, const BfResponse* second)
+{
+    uint32_t paths_into[BF_MAX_CHANNELS] = {0};
+    for (uint32_t p = 0; p < first->path_count; ++p) {
+        ++paths_into[first->paths[p].output];
+    }
+    double ways = 0;
+    for (uint32_t p = 0; p < second->path_count; ++p) {
+        ways += paths_into[second->paths[p].input];
+    }
+    return ways * ((double)bf_response_length(first) + bf_response_length(second));
+}
+
+// The cheapest neighbours are joined first. From one end to the other, each step would go through
+// all the taps before it again.
+static BfStatus join_cheapest_first(BfLoader* loader, BfSeries* series)
+{
+    BfResponse** steps = series->steps;
+    double costs[BF_MAX_STEPS] = {0}; // of each step with the next
+    for (uint32_t s = 0; s + 1 < series->count; ++s) {
+        costs[s] = joining_cost(steps[s], steps[s + 1]);
+    }
+    while (series->count > 1) {
+        uint32_t first = 0;
+        for (uint32_t s = 1; s + 1 < series->count; ++s) {
+            first = costs[s] < costs[first] ? s : first;
+        }
+        BF_TRY(extend(loader, &steps[first], steps[first + 1], series->count == 2));
+        bf_response_free(steps[first + 1]);
+        --series->count;
+        for (uint32_t s = first + 1; s < series->count; ++s) {
+            steps[s] = steps[s + 1];
+            costs[s] = costs[s + 1];
+        }
+        for (uint32_t s = first ? first - 1 : 0; s <= first && s + 1 < series->count; ++s) {
+            costs[s] = joining_cost(steps[s], steps[s + 1]);
+        }
+    }
+    return BF_OK;
+}
+
 static BfStatus join_steps(BfLoader* loader, BfSeries* series)
 {
     const BfLoadRequest* request = loader->request;
@@ -283,19 +371,10 @@ static BfStatus join_steps(BfLoader* loader, BfSeries* series)
                                                      first->outputs == request->outputs))) {
         return BF_OK;
     }
-    BfStatus status = series->count == 1 ? add_unit_step(loader, series) : BF_OK;
+    BF_TRY(series->count == 1 ? add_unit_step(loader, series) : BF_OK);
     drop_unheard(series, request->outputs ? request->outputs : BF_MAX_CHANNELS);
-    const uint64_t length =
-        drop_unfed(series, request->outputs ? request->inputs : BF_MAX_CHANNELS);
-    if (length > BF_MAX_TAPS) {
-        return BF_FAIL(loader->error, BF_OVER_LIMIT,
-                       "in series the filters have %" PRIu64 " taps, over the limit of %u", length,
-                       BF_MAX_TAPS);
-    }
-    for (uint32_t s = 1; s < series->count && status == BF_OK; ++s) {
-        status = extend(loader, &series->steps[0], series->steps[s], s + 1 == series->count);
-    }
-    return status;
+    drop_unfed(series, request->outputs ? request->inputs : BF_MAX_CHANNELS);
+    return join_cheapest_first(loader, series);
 }
 
 BfStatus bf_series_finish(BfLoader* loader, BfSeries* series, BfStatus status,

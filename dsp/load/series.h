@@ -1,6 +1,7 @@
 // Filters that follow each other, convolved into one.
 #pragma once
 
+#include "dsp/base/limits.h"
 #include "dsp/load/loader.h"
 
 #define BF_MAX_STEPS 256U
@@ -10,9 +11,11 @@
 typedef struct {
     BfResponse* steps[BF_MAX_STEPS];
     uint32_t count;
+    uint64_t lengths[BF_MAX_CHANNELS]; // taps of the longest way to each output
 } BfSeries;
 
-// Appends `step` if `status`, that of making it, is BF_OK. The series owns it in any case.
+// Appends `step` if `status`, that of making it, is BF_OK, and the series stays within the limits.
+// The series owns it in any case.
 BfStatus bf_series_add(BfLoader* loader, BfSeries* series, BfStatus status, BfResponse* step);
 
 // The inputs that the next step gets; 0 if there is none yet.

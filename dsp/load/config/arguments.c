@@ -6,7 +6,7 @@
 #include <string.h>
 
 // Points may lie past half the rate, so that one curve serves every rate.
-static const BfQuantity point_frequency = {"a frequency", 0.001, 1e6, " Hz"};
+static const BfQuantity point_frequency = {"a frequency", 0, 1e6, " Hz"};
 
 BfArguments bf_arguments_start(const char* command, BfWords rest)
 {
@@ -112,10 +112,6 @@ static void add_point(BfArguments* arguments, BfCurve* curve, BfSpan hz, BfSpan 
     BfPoint* point = &curve->points[curve->count++];
     point->hz = bf_read_number(arguments, hz, point_frequency);
     point->value = bf_read_number(arguments, value, quantity);
-    if (curve->count > 1 && point->hz <= point[-1].hz) {
-        bf_words_refuse(&arguments->values, "frequencies must rise, but %g Hz follows %g Hz",
-                        point->hz, point[-1].hz);
-    }
 }
 
 BfCurve bf_read_curve(BfArguments* arguments, const char* form, BfQuantity quantity)
@@ -128,6 +124,12 @@ BfCurve bf_read_curve(BfArguments* arguments, const char* form, BfQuantity quant
         }
         const BfSpan hz = bf_span_split(&word, ':');
         add_point(arguments, &curve, hz, word, quantity);
+        const BfPoint* point = &curve.points[curve.count - 1];
+        const double before = curve.count > 1 ? point[-1].hz : 0;
+        if (point->hz <= before) {
+            bf_words_refuse(&arguments->values, "frequencies must rise, but %g Hz follows %g Hz",
+                            point->hz, before);
+        }
     }
     if (curve.count == 0) {
         bf_arguments_refuse_form(arguments, form);
@@ -151,9 +153,8 @@ BfCurve bf_read_graphic_eq(BfArguments* arguments, BfQuantity quantity)
             bf_words_refuse(words, "point %zu of GraphicEQ is not \"HZ DB;\"", curve.count + 1);
         }
     }
-    if (curve.count == 0) {
-        bf_words_refuse(words, "GraphicEQ has no points");
-    }
+    curve.count += curve.points && !curve.count; // with no points it is flat
+    bf_curve_put_in_order(&curve);
     return curve;
 }
 

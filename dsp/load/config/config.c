@@ -118,27 +118,45 @@ static BfDesignTarget design_target(BfConfig* config)
     return target;
 }
 
-// Copies that are surely mistakes, or that jconvolver would read in another way.
-static void check_copies(const BfConfig* config)
+// Null if the path has no copy of one with entries.
+static BfEntry* newest_copy(const BfMatrix* matrix, BfEntry* entry)
+{
+    while (entry && !(entry->term.kind == BF_TERM_COPY &&
+                      bf_matrix_entries(matrix, entry->term.from_input, entry->term.from_output))) {
+        entry = entry->next;
+    }
+    return entry;
+}
+
+// In jconvolver a copy is all that its path holds, whatever comes before it or after.
+static void let_copies_replace(const BfConfig* config)
+{
+    BfMatrix* matrix = config->matrix;
+    for (uint32_t p = 0; p < matrix->inputs * BF_MAX_CHANNELS; ++p) {
+        BfEntry** row = matrix->rows[p / BF_MAX_CHANNELS];
+        BfEntry* copy = row ? newest_copy(matrix, row[p % BF_MAX_CHANNELS]) : NULL;
+        if (copy && row[p % BF_MAX_CHANNELS]->next) {
+            bf_note(config->loader,
+                    "%s: line %u: the copy replaces its path's other entries, as in jconvolver",
+                    config->name, copy->line);
+            row[p % BF_MAX_CHANNELS] = copy;
+            copy->next = NULL;
+        }
+    }
+}
+
+static void warn_of_empty_copies(const BfConfig* config)
 {
     const BfMatrix* matrix = config->matrix;
     for (uint32_t p = 0; p < matrix->inputs * BF_MAX_CHANNELS; ++p) {
-        const BfEntry* newest = bf_matrix_entries(matrix, p / BF_MAX_CHANNELS, p % BF_MAX_CHANNELS);
-        for (const BfEntry* entry = newest; entry; entry = entry->next) {
+        const BfEntry* entry = bf_matrix_entries(matrix, p / BF_MAX_CHANNELS, p % BF_MAX_CHANNELS);
+        for (; entry; entry = entry->next) {
             const BfTerm* term = &entry->term;
-            if (term->kind != BF_TERM_COPY) {
-                continue;
-            }
-            if (!bf_matrix_entries(matrix, term->from_input, term->from_output)) {
+            if (term->kind == BF_TERM_COPY &&
+                !bf_matrix_entries(matrix, term->from_input, term->from_output)) {
                 bf_warn(config->loader,
-                        "%s: line %u: there is nothing to copy from input %u to "
-                        "output %u",
+                        "%s: line %u: there is nothing to copy from input %u to output %u",
                         config->name, entry->line, term->from_input + 1, term->from_output + 1);
-            } else if (newest->next) {
-                bf_warn(config->loader,
-                        "%s: line %u: the copy is added to its path's other "
-                        "entries, which jconvolver would drop",
-                        config->name, entry->line);
             }
         }
     }
@@ -151,6 +169,7 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     BfMatrix* matrix = config->matrix;
     const char* folder = config->finder.folder;
     BF_TRY(run_lines(config, lines, NULL));
+    let_copies_replace(config);
     if (!matrix->frame_rate) {
         matrix->frame_rate = loader->request->file_rate;
     }
@@ -162,7 +181,7 @@ static BfStatus read_section(BfConfig* config, BfLines lines)
     const BfDesignTarget target = design_target(config);
     config->finder.folder = folder;
     BF_TRY(run_lines(config, lines, &target));
-    check_copies(config);
+    warn_of_empty_copies(config);
     return bf_check_cuts(matrix, loader->error);
 }
 

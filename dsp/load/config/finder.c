@@ -4,6 +4,8 @@
 #include "dsp/base/path.h"
 #include "dsp/load/formats/formats.h"
 
+#include <ctype.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +70,32 @@ static bool find(const BfFinder* finder, const char* name, Found* found)
     return false;
 }
 
-// A name as Windows would mean it: backslashes between folders, and, unless it is UTF-8, Latin-1.
+// The one file whose name differs from `name` only in the case of its letters.
+static bool find_in_any_case(const BfFinder* finder, const char* name, Found* found)
+{
+    for (size_t home = 0; home < HOME_COUNT && join(finder, home, name, found->path); ++home) {
+        char pattern[4 * PATH_MAX];
+        char* out = pattern;
+        const char* const own = found->path + strlen(found->path) - strlen(name);
+        for (const char* at = found->path; *at; ++at) {
+            const int byte = (uint8_t)*at;
+            out += at >= own && isalpha(byte) ? sprintf(out, "[%c%c]", tolower(byte), toupper(byte))
+                                              : sprintf(out, byte == '/' ? "%c" : "\\%c", byte);
+        }
+        glob_t matches;
+        if (out > pattern && glob(pattern, 0, NULL, &matches) == 0) {
+            const bool is_one = matches.gl_pathc == 1;
+            snprintf(found->path, sizeof found->path, "%s", matches.gl_pathv[0]);
+            found->is_in_working_folder = home == WORKING_FOLDER;
+            globfree(&matches);
+            return is_one;
+        }
+    }
+    return false;
+}
+
+// A name as Windows would mean it: backslashes between folders, letters of either case, and, unless
+// it is UTF-8, Latin-1.
 static bool find_windows_name(const BfFinder* finder, const char* written, Found* found)
 {
     char* name = found->name;
@@ -84,7 +111,7 @@ static bool find_windows_name(const BfFinder* finder, const char* written, Found
             name[length++] = (char)(widens ? byte & 0xBF : byte);
         }
         name[length] = '\0';
-        if (!*at && find(finder, name, found)) {
+        if (!*at && (find(finder, name, found) || find_in_any_case(finder, name, found))) {
             return true;
         }
     }
@@ -101,14 +128,20 @@ BfStatus bf_finder_change_folder(BfFinder* finder, const BfName* name)
     return finder->folder ? BF_OK : finder->loader->refusal;
 }
 
-// "C:\Filters\left.wav" has come from another machine, and "left.wav" with it.
-static bool find_without_drive(const BfFinder* finder, const char* written, Found* found)
+// A name that starts from a drive, a share, a home or the root may have come from another machine,
+// and its file with it. The longest end of it that is found is taken.
+static bool find_moved(const BfFinder* finder, const char* written, Found* found)
 {
-    const char* last = written[0] && written[1] == ':' ? written + strlen(written) : written;
-    while (last > written && last[-1] != '\\' && last[-1] != '/') {
-        --last;
+    if (!*written || !(strchr("/\\~", *written) || written[1] == ':')) {
+        return false;
     }
-    return last > written && find_windows_name(finder, last, found);
+    for (const char* at = written; (at = strpbrk(at, "/\\")) != NULL;) {
+        at += strspn(at, "/\\");
+        if (*at && find_windows_name(finder, at, found)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // jconvolver ends a name at its first blank, and ignores the rest; mcfx does not.
@@ -136,7 +169,7 @@ static void search(const BfFinder* finder, const BfName* name, Found* found)
                     "%s is not beside the config, and was found from the working folder",
                     found->path);
         }
-    } else if (!find_without_drive(finder, name->written, found) &&
+    } else if (!find_moved(finder, name->written, found) &&
                !find_without_words(finder, name, found)) {
         join(finder, 0, name->text, found->path);
     } else {

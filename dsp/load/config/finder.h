@@ -21,8 +21,8 @@ BfStatus bf_finder_open(BfLoader* loader, const char* name, const char* format, 
 // An empty folder is the config's own.
 BfStatus bf_finder_change_folder(BfFinder* finder, const BfName* name);
 
-// A name that leads nowhere is also tried as Windows would mean it, without its folders if it
-// starts from a drive, and without the words at its end.
+// A name that leads nowhere is also tried as Windows would mean it, without its first folders if
+// it is from another machine, and without the words at its end.
 BfStatus bf_finder_locate(BfFinder* finder, const BfName* name, BfLocation* location);
 
 // The channels of the file, which must not be a config. After a failure the finder is spent.

@@ -18,6 +18,8 @@ static const BfFormat* const formats[] = {
     &bf_format_sofa,
     &bf_format_foreign,
     // Text, of which the last takes any.
+    &bf_format_peace,
+    &bf_format_rew_table,
     &bf_format_config,
     &bf_format_convolver,
     &bf_format_apo,

@@ -42,6 +42,8 @@ extern const BfFormat bf_format_foreign;
 extern const BfFormat bf_format_config;
 extern const BfFormat bf_format_convolver;
 extern const BfFormat bf_format_apo;
+extern const BfFormat bf_format_peace;
+extern const BfFormat bf_format_rew_table;
 extern const BfFormat bf_format_array;
 extern const BfFormat bf_format_table;
 extern const BfFormat bf_format_raw;

@@ -273,5 +273,8 @@ BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
             bf_preamble_hear(preamble, line);
         }
     }
-    return BF_FAIL(error, BF_BAD_FILE, "this is text, but no line holds taps or a config command");
+    return BF_FAIL(error, BF_BAD_FILE,
+                   preamble->heading.begin && !preamble->title_lines
+                       ? "every line is a comment, so there is no filter"
+                       : "this is text, but no line holds taps or a config command");
 }

@@ -3,6 +3,7 @@
 #include "dsp/base/limits.h"
 #include "dsp/design/equalizer.h"
 #include "dsp/load/formats/columns.h"
+#include "dsp/load/formats/fields.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/formats/grid.h"
 #include "dsp/load/formats/judge.h"
@@ -187,9 +188,6 @@ static void report(BfLoader* loader, const BfGrid* grid, Reading reading, BfSoun
 
 #define LEAST_DB (-200.0)
 #define MOST_DB 40.0 // a curve above this is of sound pressure, and no gain
-// A logarithmic axis has no 0 Hz, and no two points in one place.
-#define LOWEST_HZ 1.0
-#define LEAST_RATIO 1.000001
 
 // Whether the first two channels of a table can be Hz and dB.
 static bool table_may_be_curve(const BfSound* table)
@@ -199,8 +197,36 @@ static bool table_may_be_curve(const BfSound* table)
                                       (BfNumbers){table->taps[1], 1, table->frames});
 }
 
-static BfStatus take_points(BfLoader* loader, const BfSound* table, BfCurve* curve)
+// AutoEq's table of results begins with the measurement, and has the correction further on.
+static BfStatus find_gains(BfLoader* loader, BfSpan heading, const BfSound* table, uint32_t* column)
 {
+    bool is_measured = false;
+    BfFields fields = {heading, false};
+    *column = 0;
+    for (BfSpan name; *column < table->channels && bf_fields_next(&fields, &name); ++*column) {
+        if (bf_span_is(name, "equalization")) {
+            bf_note(loader, "%s: the curve is its column 'equalization'", table->file.path);
+            return BF_OK;
+        }
+        is_measured |= *column == 1 && bf_span_is(name, "raw");
+    }
+    if (is_measured && table->channels > 2) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "this table of AutoEq's has a measurement in its column 'raw', but no "
+                       "correction in one called 'equalization'");
+    }
+    if (table->channels > 2) {
+        bf_note(loader, "%s: the curve is the first two of its %u columns", table->file.path,
+                table->channels);
+    }
+    *column = 1;
+    return BF_OK;
+}
+
+static BfStatus take_points(BfLoader* loader, BfSpan heading, const BfSound* table, BfCurve* curve)
+{
+    uint32_t column = 0;
+    BF_TRY(find_gains(loader, heading, table, &column));
     *curve = (BfCurve){bf_loader_take(loader, table->frames, sizeof *curve->points), table->frames};
     if (!curve->points) {
         return loader->refusal;
@@ -215,9 +241,9 @@ static BfStatus take_points(BfLoader* loader, const BfSound* table, BfCurve* cur
                            "the frequencies must be in order, but %g Hz stands beside %g Hz",
                            hz[row], before);
         }
-        const double least = p ? curve->points[p - 1].hz * LEAST_RATIO : LOWEST_HZ;
-        curve->points[p] = (BfPoint){fmax(hz[row], least), fmax(table->taps[1][row], LEAST_DB)};
+        curve->points[p] = (BfPoint){hz[row], fmax(table->taps[column][row], LEAST_DB)};
     }
+    bf_curve_put_in_order(curve);
     const double top = bf_curve_highest(curve);
     if (top > MOST_DB) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
@@ -225,20 +251,16 @@ static BfStatus take_points(BfLoader* loader, const BfSound* table, BfCurve* cur
                        "subtract the level that is to stay as it is",
                        top);
     }
-    if (table->channels > 2) {
-        bf_note(loader, "%s: the curve is the first two of its %u columns", table->file.path,
-                table->channels);
-    }
     return BF_OK;
 }
 
 // Replaces such a table with the minimum-phase filter for it, at the engine's rate.
-static BfStatus table_design_curve(BfLoader* loader, BfSound* table)
+static BfStatus table_design_curve(BfLoader* loader, BfSpan heading, BfSound* table)
 {
     BfEqualizer equalizer = {.phase = BF_PHASE_MINIMUM};
     BfResponse* design = NULL;
     BfError warning = {0};
-    BfStatus status = take_points(loader, table, &equalizer.gain_db);
+    BfStatus status = take_points(loader, heading, table, &equalizer.gain_db);
     status = status != BF_OK
                  ? status
                  : bf_response_new(bf_loader_rate(loader), 1, 1, &design, loader->error);
@@ -288,7 +310,7 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return status;
     }
     if (loader->request->raw_format == BF_RAW_CURVE && table_may_be_curve(sound)) {
-        return table_design_curve(loader, sound);
+        return table_design_curve(loader, preamble->heading, sound);
     }
     status = bf_judge_table(loader, preamble, reading.row_length, sound);
     if (status == BF_OK && must_be_curve(loader, sound)) {
@@ -311,11 +333,11 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
 }
 
 // Reads a text's columns into channels, whatever they are.
-static BfStatus read_any_columns(BfLoader* loader, BfSpan text, BfSound* sound)
+static BfStatus read_any_columns(BfLoader* loader, BfSpan text, BfPreamble* preamble,
+                                 BfSound* sound)
 {
-    BfPreamble preamble;
-    BfGrid grid = {.loader = loader, .preamble = &preamble};
-    BF_TRY(bf_preamble_read(text, &preamble, loader->error));
+    BfGrid grid = {.loader = loader, .preamble = preamble};
+    BF_TRY(bf_preamble_read(text, preamble, loader->error));
     BF_TRY(bf_grid_measure(&grid));
     if (grid.shape.odd_row) {
         return refuse_odd_row(loader, &grid.shape, BF_REMEDY_NONE);
@@ -341,13 +363,14 @@ BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
 {
     BfSound table = {.file = *file, .most_frames = BF_MAX_TAPS};
     BfSpan text;
+    BfPreamble preamble = {0};
     BfStatus status = bf_format_read_text(loader, file->path, &text);
-    status = status != BF_OK ? status : read_any_columns(loader, text, &table);
+    status = status != BF_OK ? status : read_any_columns(loader, text, &preamble, &table);
     if (status == BF_OK && !table_may_be_curve(&table)) {
         status =
             BF_FAIL(loader->error, BF_BAD_FILE, "a curve needs two or more lines of Hz and dB");
     }
-    status = status != BF_OK ? status : take_points(loader, &table, curve);
+    status = status != BF_OK ? status : take_points(loader, preamble.heading, &table, curve);
     status =
         status != BF_OK
             ? status

@@ -1,4 +1,4 @@
-#include "dsp/load/formats/apo_filter.h"
+#include "dsp/load/apo/filter.h"
 
 #include <math.h>
 #include <string.h>
@@ -78,6 +78,18 @@ double bf_apo_read_number(BfWords* words, const char* what, double least, double
     return value;
 }
 
+// In any encoding, a no-break space is bytes outside ASCII.
+static bool take_thousands_space(BfWords* words)
+{
+    BfSpan rest = words->rest;
+    while (rest.begin < rest.end && (uint8_t)*rest.begin >= 0x80) {
+        ++rest.begin;
+    }
+    const bool is_there = rest.begin < rest.end && bf_is_digit(*rest.begin);
+    words->rest = is_there ? rest : words->rest;
+    return is_there;
+}
+
 // REW groups thousands as its locale does: "1,250", "1.250" or "1 250". The line's other numbers
 // tell which mark is the decimal one.
 static double read_frequency(BfWords* words)
@@ -94,11 +106,13 @@ static double read_frequency(BfWords* words)
                             bf_span_shown(number), number.begin, hz, 1000 * hz);
         }
         hz *= 1000;
-    } else if (bf_apo_take(words, "\xE2\x80\xAF") || bf_span_begins_number(words->rest)) {
+    } else if (take_thousands_space(words)) {
         hz = 1000 * hz + bf_apo_read_number(words, "Fc", 0, 999.999, "");
     }
     hz *= bf_apo_take(words, "k") ? 1000 : 1;
-    bf_apo_take(words, "Hz");
+    if (bf_apo_take(words, "H") && !bf_apo_take(words, "z")) { // REW has written "H z"
+        bf_words_refuse(words, "Fc must be in Hz");
+    }
     return hz;
 }
 
@@ -117,7 +131,8 @@ static Values read_values(BfWords* words)
             // REW has types that are called "LS Q" and "HS Q".
             values.q = bf_span_begins(words->rest, "Fc")
                            ? values.q
-                           : bf_apo_read_number(words, "Q", 0.01, 1000, "");
+                           : bf_apo_read_number(words, "Q", 0, 1000, "");
+            values.q = values.q == 0 ? NAN : values.q;
         } else if (bf_apo_take(words, "BW Oct")) {
             values.octaves = bf_apo_read_number(words, "BW Oct", 0.001, 12, "");
         } else if (bf_apo_take(words, "BW/60")) {
@@ -154,11 +169,30 @@ static double q_of_octaves(double octaves, double hz, uint32_t rate)
     return 1 / (2 * sinh(M_LN2 / 2 * octaves * radians / sin(radians)));
 }
 
-bool bf_apo_read_filter(BfWords* words, uint32_t rate, BfEqBand* band)
+bool bf_apo_read_recursion(BfWords* words, BfCoefficients* filter)
 {
+    BfWords rest = *words;
+    if (!bf_span_is(bf_words_next(&rest), "ON") || !bf_span_is(bf_words_next(&rest), "IIR")) {
+        return false;
+    }
+    *words = rest;
+    bf_apo_take(words, "Order");
+    *filter = (BfCoefficients){.order = bf_words_count(words, "the order", 1, BF_MAX_ORDER)};
+    bf_apo_take(words, "Coefficients");
+    for (uint32_t c = 0; c < 2 * (filter->order + 1); ++c) {
+        *(c <= filter->order ? &filter->b[c] : &filter->a[c - filter->order - 1]) =
+            bf_words_number(words, "a coefficient");
+    }
+    return true;
+}
+
+bool bf_apo_read_filter(BfWords* words, uint32_t rate, BfApoFilter* filter)
+{
+    BfEqBand* band = &filter->band;
     const BfSpan state = bf_words_next(words);
     const BfSpan name = bf_words_next(words);
-    if (bf_span_is(state, "OFF") || (bf_span_is(state, "ON") && bf_span_is(name, "None"))) {
+    if (bf_span_is(state, "OFF") ||
+        (bf_span_is(state, "ON") && (bf_span_is(name, "None") || name.begin == name.end))) {
         return false;
     }
     const Type* type = types;
@@ -168,7 +202,7 @@ bool bf_apo_read_filter(BfWords* words, uint32_t rate, BfEqBand* band)
     if (!bf_span_is(state, "ON") || type == types + sizeof types / sizeof *types) {
         bf_words_refuse(words,
                         "expected OFF, or ON and one of PK, LS, HS, LSC, HSC, LP, HP, LPQ, HPQ, "
-                        "BP, NO and AP, not '%.*s %.*s'",
+                        "BP, NO, AP and IIR, not '%.*s %.*s'",
                         bf_span_shown(state), state.begin, bf_span_shown(name), name.begin);
         return false;
     }
@@ -177,6 +211,7 @@ bool bf_apo_read_filter(BfWords* words, uint32_t rate, BfEqBand* band)
     const bool is_shelf = type->kind == BF_EQ_LOW_SHELF || type->kind == BF_EQ_HIGH_SHELF;
     *band = (BfEqBand){type->kind, values.hz, is_shelf || type->kind == BF_EQ_PEAK ? values.db : 0,
                        values.q};
+    filter->may_mean_middle = type->names_corner && !is_rews_q && !isnan(values.q);
     if (is_shelf) {
         settle_shelf(values, type->names_corner && !is_rews_q, band);
     } else if (isnan(values.q)) {
