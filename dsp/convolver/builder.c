@@ -126,6 +126,9 @@ static BfStatus build_and_offer(BfBuilder* builder, const BinfoldFilter* filter,
 
 static bool is_same_response(const BfResponse* a, const BfResponse* b)
 {
+    if (!a || !b) {
+        return a == b;
+    }
     if (a->latency != b->latency || a->fir_count != b->fir_count ||
         a->path_count != b->path_count ||
         (a->path_count && memcmp(a->paths, b->paths, a->path_count * sizeof *a->paths) != 0)) {
@@ -138,7 +141,7 @@ static bool is_same_response(const BfResponse* a, const BfResponse* b)
             return false;
         }
     }
-    return true;
+    return is_same_response(a->after, b->after);
 }
 
 static const BfScene* scene_of(const BinfoldFilter* filter)
@@ -179,8 +182,10 @@ BfStatus bf_builder_play(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
 bool bf_builder_can_move(const BfBuilder* builder, const BinfoldFilter* filter)
 {
     const uint32_t reach = builder->state.plan.reach;
+    const BfResponse* played = bf_as_played(filter->response);
     return builder->filter && reach && filter->info.latency == builder->filter->info.latency &&
-           bf_dimensions_to_move(filter->response, reach).reach <= reach;
+           bf_dimensions_to_move(played, reach).reach <= reach &&
+           is_same_response(played->after, builder->aimed.response.after);
 }
 
 bool bf_builder_is_holding(const BfBuilder* builder)
@@ -231,9 +236,10 @@ BfStatus bf_builder_prepare(BfBuilder* builder, BfSpare* spare, const BinfoldFil
     }
     bf_spare_clear(spare);
     spare->settings = *settings;
-    BfBuildRequest request = request_for(builder, filter->response, settings);
+    const BfResponse* played = bf_as_played(filter->response);
+    BfBuildRequest request = request_for(builder, played, settings);
     request.kind = BF_BACKEND_CPU;
-    return bf_backend_build(builder->spare_backend, filter->response, &request, &spare->engine,
+    return bf_backend_build(builder->spare_backend, played, &request, &spare->engine,
                             &spare->choice, error);
 }
 

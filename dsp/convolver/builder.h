@@ -55,7 +55,7 @@ BfStatus bf_builder_play(BfBuilder* builder, BinfoldFilter* filter, BfTreatment 
                          const BfBuilderSettings* settings, BfHandOver how, BfError* error);
 
 // Whether bf_builder_move() can take `filter`: the engine is movable and reaches far enough, and
-// the latency stays.
+// the latency and what follows the ears stay.
 bool bf_builder_can_move(const BfBuilder* builder, const BinfoldFilter* filter);
 
 // See bf_engine_is_holding().

@@ -29,7 +29,7 @@ void bf_filter_describe(BinfoldFilter* filter)
         .path_count = response->path_count,
         .is_silent = !bf_response_sounding_length(response),
         .has_directions = loaded->scene,
-        .turns = response->is_routed || response->harmonics,
+        .turns = bf_as_played(response)->is_routed || response->harmonics,
         .is_for_7_1 = loaded->is_for_7_1,
         .follows_rate = loaded->follows_rate,
         .layouts = loaded->layouts | 1U << BF_LAYOUT_AUTO,
@@ -52,8 +52,11 @@ void bf_filter_describe(BinfoldFilter* filter)
         .client_name = loaded->client_name,
         .server_name = loaded->server_name,
     };
-    for (uint32_t f = 0; f < response->fir_count; ++f) {
-        filter->info.bytes += response->firs[f].length * sizeof(float);
+    for (const BfResponse* part = response; part;
+         part = part->after ? part->after : part->turning) {
+        for (uint32_t f = 0; f < part->fir_count; ++f) {
+            filter->info.bytes += part->firs[f].length * sizeof(float);
+        }
     }
 }
 
@@ -185,7 +188,9 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
         reading->loaded->response->downmix = reading->loaded->downmix;
     }
     if (asked->outputs) {
-        reading->loaded->response->inputs = asked->inputs;
+        for (BfResponse* part = reading->loaded->response; part; part = part->turning) {
+            part->inputs = asked->inputs;
+        }
         if (reading->loaded->second) {
             reading->loaded->second->inputs = asked->inputs;
         }
@@ -313,7 +318,7 @@ BinfoldStatus binfold_filter_bands(const BinfoldFilter* filter, BinfoldBand* ban
 
 uint64_t binfold_filter_cost(const BinfoldFilter* filter, uint64_t frames, uint32_t threads)
 {
-    const BfDimensions dimensions = bf_dimensions_of(filter->response);
+    const BfDimensions dimensions = bf_dimensions_of(bf_as_played(filter->response));
     const BfPlanRequest request = {.frames = frames,
                                    .threads = threads ? threads : bf_core_count()};
     return bf_plan(&dimensions, &request).memory + ENGINE_OVERHEAD;

@@ -25,9 +25,9 @@ BfStatus bf_build_offline(Binfold* convolver, const BinfoldFilter* filter,
         BfBuildRequest request = bf_engine_of(values);
         request.block = config->block;
         request.frames = config->frames;
-        request.reach = bf_least_reach(filter->response);
-        BF_TRY(bf_backend_build(offline->backend, filter->response, &request, &engine, &choice,
-                                error));
+        const BfResponse* played = bf_as_played(filter->response);
+        request.reach = bf_least_reach(played);
+        BF_TRY(bf_backend_build(offline->backend, played, &request, &engine, &choice, error));
     }
     binfold_render_end(convolver);
     bf_engine_free(offline->engine);

@@ -46,7 +46,7 @@ static BfStatus shape(BinfoldFilter* shaped, BfError* error)
                                 .match_bias_db = bf_match_bias(plain, &shaped->values)};
     if (!context.second && bf_shapes_nothing(&shaped->values)) {
         shaped->response = plain->response;
-        shaped->shaped.reach = bf_response_sounding_length(plain->response);
+        shaped->shaped.reach = bf_response_sounding_length(bf_as_played(plain->response));
         return BF_OK;
     }
     if (loaded->scene && loaded->scene->turns &&

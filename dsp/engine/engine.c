@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define OFFLINE_CALL 4096U // frames, that an `after` is planned for if calls may have any length
+
 // The part of a call that lies between two block boundaries.
 typedef struct {
     const float* const* inputs; // null for silence
@@ -13,6 +15,11 @@ typedef struct {
     size_t offset;
     uint32_t frames;
 } Chunk;
+
+static bool has_rung_out(const BfEngine* engine)
+{
+    return engine->quiet >= engine->ring_out;
+}
 
 static void take_input(BfEngine* engine, const Chunk* chunk)
 {
@@ -91,7 +98,7 @@ BF_HOT static void run(BfEngine* engine, const float* const* inputs, float* cons
         }
     }
     engine->frames += frames;
-    atomic_store_explicit(&engine->clock, bf_engine_is_silent(engine) ? BF_STOPPED : engine->frames,
+    atomic_store_explicit(&engine->clock, has_rung_out(engine) ? BF_STOPPED : engine->frames,
                           memory_order_relaxed);
 }
 
@@ -105,11 +112,10 @@ static bool is_quiet(const BfEngine* engine, const float* const* inputs, size_t 
     return true;
 }
 
-BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* const* outputs,
-                              size_t frames)
+BF_HOT static bool convolve(BfEngine* engine, const float* const* inputs, float* const* outputs,
+                            size_t frames)
 {
-    if (engine->lane_count == 0 ||
-        (bf_engine_is_silent(engine) && is_quiet(engine, inputs, frames))) {
+    if (engine->lane_count == 0 || (has_rung_out(engine) && is_quiet(engine, inputs, frames))) {
         silence(engine, outputs, 0, frames);
         engine->owed = (uint32_t)((engine->owed + frames) % engine->nominal_block);
         return !engine->context.broken;
@@ -120,7 +126,7 @@ BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, floa
         engine->owed = 0;
     }
     // So that a switch made during the silence is whole from the first sound.
-    if (bf_engine_is_silent(engine)) {
+    if (has_rung_out(engine)) {
         atomic_store_explicit(&engine->context.fades_from, 0, memory_order_relaxed);
         for (uint32_t l = 0; l < engine->lane_count; ++l) {
             bf_lane_forget(&engine->lanes[l]);
@@ -136,10 +142,20 @@ BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, floa
     return !engine->context.broken;
 }
 
+BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, float* const* outputs,
+                              size_t frames)
+{
+    bool works = true;
+    for (; engine; engine = engine->after, inputs = (const float* const*)outputs) {
+        works &= convolve(engine, inputs, outputs, frames);
+    }
+    return works;
+}
+
 void bf_engine_forecast(const BfEngine* engine, BfForecast* next)
 {
     bf_forecast_add(next, engine, offsetof(BfEngine, context.late));
-    if (engine->lane_count == 0 || bf_engine_is_silent(engine) || engine->inputs > BF_BUNDLE ||
+    if (engine->lane_count == 0 || has_rung_out(engine) || engine->inputs > BF_BUNDLE ||
         engine->outputs > BF_BUNDLE) {
         return;
     }
@@ -163,21 +179,28 @@ void bf_engine_reset(BfEngine* engine)
     }
     engine->quiet = engine->ring_out;
     atomic_store_explicit(&engine->clock, BF_STOPPED, memory_order_relaxed);
+    if (engine->after) {
+        bf_engine_reset(engine->after);
+    }
 }
 
 void bf_engine_set_freewheel(BfEngine* engine, bool freewheel)
 {
-    engine->context.freewheel = freewheel;
+    for (; engine; engine = engine->after) {
+        engine->context.freewheel = freewheel;
+    }
 }
 
 void bf_engine_set_priority(BfEngine* engine, int priority)
 {
-    bf_workers_set_priority(engine->context.workers, priority);
+    for (; engine; engine = engine->after) {
+        bf_workers_set_priority(engine->context.workers, priority);
+    }
 }
 
 bool bf_engine_is_silent(const BfEngine* engine)
 {
-    return engine->quiet >= engine->ring_out;
+    return has_rung_out(engine) && (!engine->after || has_rung_out(engine->after));
 }
 
 const BfPlan* bf_engine_plan(const BfEngine* engine)
@@ -195,6 +218,10 @@ BfEngineStats bf_engine_stats(const BfEngine* engine)
         .device_jobs = atomic_load(&context->device_jobs),
         .failovers = atomic_load(&context->failovers),
     };
+    if (engine->after) {
+        stats.late += atomic_load(&engine->after->context.late);
+        stats.worker_time += bf_workers_time(engine->after->context.workers);
+    }
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         const BfLane* lane = &engine->lanes[l];
         if (!atomic_load(&lane->on_device)) {
@@ -256,6 +283,22 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     return bf_workers_start(context->workers, error);
 }
 
+static BfStatus add_after(BfEngine* engine, const BfResponse* after, BfEngineOptions options,
+                          BfError* error)
+{
+    const BfDimensions dimensions = bf_dimensions_of(after);
+    const BfPlanRequest request = {engine->plan.block ? engine->plan.block : OFFLINE_CALL,
+                                   .threads = options.build_threads ? options.build_threads : 1};
+    const BfPlan plan = bf_plan(&dimensions, &request);
+    options.device = NULL;
+    BF_TRY(bf_engine_new(after, &plan, &options, &engine->after, error));
+    engine->after->context.freewheel = engine->context.freewheel;
+    engine->plan.memory += plan.memory;
+    engine->plan.load += plan.load;
+    engine->plan.callback_load += plan.callback_load;
+    return BF_OK;
+}
+
 BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
                        const BfEngineOptions* options, BfEngine** engine, BfError* error)
 {
@@ -276,8 +319,11 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
     self->plan = *plan;
 
     const BfFloatMode mode = bf_flush_denormals();
-    const BfStatus status = start(self, response, options, error);
+    BfStatus status = start(self, response, options, error);
     bf_set_float_mode(mode);
+    if (status == BF_OK && response->after) {
+        status = add_after(self, response->after, *options, error);
+    }
     if (status != BF_OK) {
         bf_engine_free(self);
         return status;
@@ -291,6 +337,7 @@ void bf_engine_free(BfEngine* engine)
     if (!engine) {
         return;
     }
+    bf_engine_free(engine->after);
     bf_workers_stop(engine->context.workers);
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         bf_lane_destroy(&engine->lanes[l]);

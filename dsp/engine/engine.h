@@ -28,7 +28,8 @@ typedef struct {
 } BfEngineStats;
 
 // Precomputes all spectra and joins the pool of threads; keeps neither `response` nor `plan`.
-// Refuses a plan that is over the memory budget.
+// Refuses a plan that is over the memory budget. The response's `after` gets a plan of its own, on
+// the CPU and with no latency, and no switch changes it.
 BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
                        const BfEngineOptions* options, BfEngine** engine, BfError* error);
 

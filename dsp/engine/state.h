@@ -10,6 +10,7 @@ struct BfEngine {
     uint32_t outputs;
     uint32_t lane_count;
     uint32_t nominal_block;
+    struct BfEngine* after; // for the response's `after`, or null
     // Once `quiet` frames reach `ring_out`, every buffer holds zeros and the clocks may stop.
     uint64_t quiet;
     uint64_t ring_out;

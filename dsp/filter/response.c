@@ -94,6 +94,8 @@ void bf_response_free(BfResponse* response)
         }
     }
     bf_tap_store_leave(response->store);
+    bf_response_free(response->turning);
+    bf_response_free(response->after);
     free(response->firs);
     free(response->paths);
     free(response);
@@ -166,6 +168,12 @@ BfStatus bf_response_copy(const BfResponse* original, BfResponse** copy, BfError
     }
     for (uint32_t p = 0; p < original->path_count && status == BF_OK; ++p) {
         status = bf_response_add_path(*copy, original->paths[p], error);
+    }
+    if (status == BF_OK && original->turning) {
+        status = bf_response_copy(original->turning, &(*copy)->turning, error);
+    }
+    if (status == BF_OK && original->after) {
+        status = bf_response_copy(original->after, &(*copy)->after, error);
     }
     if (status != BF_OK) {
         bf_response_free(*copy);

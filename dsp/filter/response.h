@@ -56,6 +56,10 @@ typedef struct BfResponse {
     // FIRs.
     uint32_t harmonics;
     bool is_routed;
+    // Or it is the filter as the head hears it at first, and what is played is `turning`, whose
+    // ears both go through its `after`. See dsp/design/ears.h. Each is owned, or null.
+    struct BfResponse* turning;
+    struct BfResponse* after;
     BfDownmix downmix;
     BfTapStore* store; // or null. Taps that do not lie there are an allocation of their own
 } BfResponse;
@@ -64,6 +68,12 @@ typedef struct BfResponse {
 // the block, and is not to be freed.
 #define BF_BORROW(rate, taken, count)                                                              \
     (&(BfResponse){rate, 1, 1, 0, count, 1, taken, .paths = &(BfPath){0}})
+
+// What an engine is built from.
+static inline const BfResponse* bf_as_played(const BfResponse* response)
+{
+    return response->turning ? response->turning : response;
+}
 
 // Fails on a rate past the limits.
 BfStatus bf_check_rate(uint32_t rate, BfError* error);

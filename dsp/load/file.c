@@ -76,6 +76,7 @@ BfStatus bf_file_read(const BfFile* file, uint64_t offset, void* bytes, size_t c
 
 enum {
     END_OF_FILE_MARK = 0x1A, // as DOS wrote it
+    PEACES_BREAK = 0x0E,     // between the lines of a description in Peace's presets
 };
 
 typedef struct {
@@ -126,7 +127,7 @@ bool bf_looks_like_text(const uint8_t* head, size_t size, bool strictly)
     bool has_break = false;
     for (size_t at = encoding.mark; at < size; at += encoding.width) {
         const uint32_t unit = unit_at(head + at, encoding);
-        if (unit < '\t' || (unit > '\r' && unit < ' ')) {
+        if (unit < '\t' || (unit > '\r' && unit < ' ' && (strictly || unit != PEACES_BREAK))) {
             return false;
         }
         has_break |= unit == '\n' || unit == '\r';

@@ -6,6 +6,7 @@
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/number.h"
+#include "dsp/design/ears.h"
 #include "dsp/filter/levels.h"
 #include "dsp/load/chain.h"
 #include "dsp/load/config/config.h"
@@ -158,14 +159,47 @@ static BfStatus add_steps(BfLoader* loader, BfSeries* series)
     return status;
 }
 
+static bool keeps_ears_apart(const BfResponse* step)
+{
+    return step->outputs == 2 && step->path_count == 2 &&
+           step->paths[0].input == step->paths[0].output &&
+           step->paths[1].input == step->paths[1].output;
+}
+
+// While the head can turn, what follows the ears stays apart from them. Harmonics are few enough to
+// take any other filter in the usual way.
+static BfStatus follow_ears(BfLoader* loader, BfSeries* series)
+{
+    BfResponse* set = series->steps[0];
+    bool can_part = bf_can_part_at_ears(set);
+    for (uint32_t s = 1; s < series->count; ++s) {
+        can_part &= keeps_ears_apart(series->steps[s]);
+    }
+    if (!can_part && set->is_routed) {
+        return BF_FAIL(loader->error, BF_BAD_ARGUMENT,
+                       "while the head can turn, what follows a set of directions must be one "
+                       "filter for each ear");
+    }
+    // Filters of one ear may go in any order.
+    for (; can_part && series->count > 1; bf_response_free(series->steps[--series->count])) {
+        const BfResponse* step = series->steps[series->count - 1];
+        BF_TRY(bf_part_at_ears(set, loader->error));
+        for (const BfPath* path = step->paths; path < step->paths + 2; ++path) {
+            BF_TRY(bf_follow_ear(set, path->output, &step->firs[path->fir], loader->error));
+        }
+        set->latency += step->latency;
+    }
+    return BF_OK;
+}
+
 // The request's whole series, which is the caller's to free even after a failure.
 static BfStatus load_series(BfLoader* loader, BfResponse** response)
 {
     BfSeries series = {0};
     BfStatus status = add_steps(loader, &series);
     const BfResponse* first = status == BF_OK ? series.steps[0] : NULL;
-    if (first && first->is_routed) {
-        status = bf_follow_ears(loader, &series);
+    if (first && series.count > 1) {
+        status = follow_ears(loader, &series);
     }
     const uint32_t harmonics = first ? first->harmonics : 0;
     status = bf_series_finish(loader, &series, status, response);
@@ -280,13 +314,7 @@ void bf_loaded_free(BfLoaded* loaded)
     if (!loaded) {
         return;
     }
-    for (size_t s = 0; s < loaded->source_count; ++s) {
-        free((char*)loaded->sources[s].path);
-        free((char*)loaded->sources[s].format);
-    }
-    for (size_t n = 0; n < loaded->note_count; ++n) {
-        free((char*)loaded->notes[n].text);
-    }
+    bf_report_go_back(&(BfLoader){.loaded = loaded}, (BfReportMark){0});
     free(loaded->sources);
     free(loaded->notes);
     bf_port_names_free(loaded->input_names);

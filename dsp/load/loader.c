@@ -136,6 +136,24 @@ BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file)
     return file.path && file.format ? BF_OK : BF_FAIL_MEMORY(loader->error);
 }
 
+BfReportMark bf_report_mark(const BfLoader* loader)
+{
+    return (BfReportMark){loader->loaded->note_count, loader->loaded->source_count};
+}
+
+void bf_report_go_back(BfLoader* loader, BfReportMark mark)
+{
+    BfLoaded* loaded = loader->loaded;
+    while (loaded->source_count > mark.sources) {
+        const BinfoldFile* source = &loaded->sources[--loaded->source_count];
+        free((char*)source->path);
+        free((char*)source->format);
+    }
+    while (loaded->note_count > mark.notes) {
+        free((char*)loaded->notes[--loaded->note_count].text);
+    }
+}
+
 // Arrays of port names have room for the most ports there can be, whatever the response has.
 void bf_port_names_free(BinfoldPortName* names)
 {

@@ -67,6 +67,15 @@ void bf_advise(BfLoader* loader, bool is_warning, BfRemedy remedy, const char* f
 // Adds a source to the report, with copies of its strings.
 BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file);
 
+// The same as a BfLoaderMark for the notes and the sources, if a file is to be read again.
+typedef struct {
+    size_t notes;
+    size_t sources;
+} BfReportMark;
+
+BfReportMark bf_report_mark(const BfLoader* loader);
+void bf_report_go_back(BfLoader* loader, BfReportMark mark);
+
 // The engine's rate: the one asked for, or else that of the sources so far.
 uint32_t bf_loader_rate(const BfLoader* loader);
 

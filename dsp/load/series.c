@@ -61,6 +61,14 @@ uint32_t bf_series_width(const BfSeries* series)
     return series->count ? series->steps[series->count - 1]->outputs : 0;
 }
 
+void bf_series_clear(BfSeries* series)
+{
+    for (uint32_t s = 0; s < series->count; ++s) {
+        bf_response_free(series->steps[s]);
+    }
+    *series = (BfSeries){0};
+}
+
 // Going backwards, drops the paths that lead to none of the first `outputs`.
 static void drop_unheard(BfSeries* series, uint32_t outputs)
 {
@@ -382,9 +390,7 @@ BfStatus bf_series_finish(BfLoader* loader, BfSeries* series, BfStatus status,
 {
     status = status != BF_OK ? status : join_steps(loader, series);
     *response = series->steps[0];
-    for (uint32_t s = 1; s < series->count; ++s) {
-        bf_response_free(series->steps[s]);
-    }
-    *series = (BfSeries){0};
+    series->steps[0] = NULL;
+    bf_series_clear(series);
     return status;
 }

@@ -21,6 +21,8 @@ BfStatus bf_series_add(BfLoader* loader, BfSeries* series, BfStatus status, BfRe
 // The inputs that the next step gets; 0 if there is none yet.
 uint32_t bf_series_width(const BfSeries* series);
 
+void bf_series_clear(BfSeries* series);
+
 // If `status` is BF_OK, gives the one filter that does what the steps do, in the size that the
 // request asks for. Their latencies add up. The series is emptied in any case, and `*response` is
 // the caller's to free even after a failure.

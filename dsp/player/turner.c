@@ -4,8 +4,8 @@
 
 void bf_aim(BfAimed* aimed, const BfResponse* response, const BfScene* scene, const BfHead* head)
 {
-    aimed->response = *response;
-    if (response->is_routed && head) {
+    aimed->response = *bf_as_played(response);
+    if (aimed->response.is_routed && head) {
         aimed->response.path_count = bf_scene_paths(scene, *head, aimed->paths);
         aimed->response.paths = aimed->paths;
     }

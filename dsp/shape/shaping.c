@@ -2,6 +2,7 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/design/bands.h"
+#include "dsp/design/ears.h"
 #include "dsp/design/edits.h"
 #include "dsp/design/taps.h"
 #include "dsp/design/tone.h"
@@ -193,10 +194,20 @@ static BfStatus declare_latency(BfResponse* response, const BfShaping* shaping,
     return BF_OK;
 }
 
+static bool moves_taps(const BfShaping* shaping)
+{
+    return shaping->trim_onset || shaping->minimum_phase || shaping->reverse ||
+           bf_factor_of(shaping->stretch_percent) != 1 ||
+           bf_factor_of(shaping->decay_percent) != 1 ||
+           bf_factor_of(shaping->high_decay_percent) != 1 || shaping->trim_start_ms > 0 ||
+           shaping->length_ms > 0 || shaping->fade_in_ms > 0;
+}
+
 // Everything that moves taps in time, but the pre-delay.
 static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
                         const BfShapingContext* context, BfShaped* shaped, BfError* error)
 {
+    BF_TRY(moves_taps(shaping) ? bf_join_at_ears(response, error) : BF_OK);
     BfJoined joined;
     BfStatus status = bf_join_sources(response, context, shaping, &joined, shaped, error);
     if (joined.response) {
@@ -205,6 +216,10 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
     }
     if (joined.gain != 1) {
         bf_scale_firs(response, joined.gain);
+    }
+    if (response->turning) {
+        bf_scale_firs(response->turning->after, joined.gain);
+        shaped->reach = bf_response_sounding_length(response->turning);
     }
     if (status == BF_OK && (joined.response || joined.gain > 1)) {
         status = check_finite(response, "to be shaped", error);
@@ -287,37 +302,44 @@ static BfStatus take_headroom(BfResponse* response, double* decibels, BfError* e
     return status;
 }
 
+// The steps that are filters and gains, and so can come after the rest.
+static BfStatus follow(BfResponse* response, const BfShaping* shaping,
+                       const BfShapingContext* context, BfShaped* shaped, BfError* error)
+{
+    BF_TRY(bf_lend_after(response, error));
+    BF_TRY(shaping->match ? match(response, context->match_bias_db, &shaped->match_gain, error)
+                          : BF_OK);
+    BF_TRY(cut(response, shaping, error));
+    BF_TRY(bf_delay_firs(response, bf_ms_to_frames(shaping->predelay_ms, response->rate), error));
+    if (shaping->normalize && !shaping->match) {
+        shaped->normalize_gain = normalize(response);
+    }
+    BF_TRY(apply_tone(response, &shaping->tone, error));
+    return shaping->headroom ? take_headroom(response, &shaped->headroom_db, error) : BF_OK;
+}
+
+static bool lengthens(const BfShaping* shaping)
+{
+    return shaping->lowcut_hz > 0 || shaping->highcut_hz > 0 || shaping->predelay_ms > 0 ||
+           shaping->tone.low_shelf.db != 0 || shaping->tone.high_shelf.db != 0;
+}
+
 BfStatus bf_apply_shaping(BfResponse* response, const BfShaping* shaping,
                           const BfShapingContext* context, BfShaped* shaped, BfError* error)
 {
     *shaped = (BfShaped){.normalize_gain = 1, .match_gain = 1};
-    const uint32_t rate = response->rate;
     if (shaping->highcut_hz > 0 && shaping->lowcut_hz >= shaping->highcut_hz) {
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "the low cut at %g Hz must lie below the high cut at %g Hz",
                        shaping->lowcut_hz, shaping->highcut_hz);
     }
-    BfStatus status = arrange(response, shaping, context, shaped, error);
-    if (status == BF_OK && shaping->match) {
-        status = match(response, context->match_bias_db, &shaped->match_gain, error);
-    }
-    const double uncut = bf_response_length(response);
-    if (status == BF_OK) {
-        status = cut(response, shaping, error);
-    }
-    if (status == BF_OK) {
-        status = bf_delay_firs(response, bf_ms_to_frames(shaping->predelay_ms, rate), error);
-    }
-    if (status == BF_OK && shaping->normalize && !shaping->match) {
-        shaped->normalize_gain = normalize(response);
-    }
-    if (status == BF_OK) {
-        status = apply_tone(response, &shaping->tone, error);
-    }
-    if (status == BF_OK && shaping->headroom) {
-        status = take_headroom(response, &shaped->headroom_db, error);
-    }
-    shaped->reach =
-        (uint32_t)fmin(shaped->reach + (bf_response_length(response) - uncut), BF_MAX_TAPS);
+    BF_TRY(arrange(response, shaping, context, shaped, error));
+    BF_TRY(lengthens(shaping) && bf_can_part_at_ears(response) ? bf_part_at_ears(response, error)
+                                                               : BF_OK);
+    const double uncut = bf_response_length(bf_as_played(response));
+    const BfStatus status = follow(response, shaping, context, shaped, error);
+    bf_return_after(response);
+    const double growth = bf_response_length(bf_as_played(response)) - uncut;
+    shaped->reach = (uint32_t)fmin(shaped->reach + growth, BF_MAX_TAPS);
     return status;
 }

@@ -193,7 +193,7 @@ def test_the_remedy_for_a_loud_filter_works_where_normalize_does_not():
 def test_equalizer_apo_s_lines_are_not_misread():
     curve = "GraphicEQ: 200 3; 2000 0"
     assert not warnings_for(f"{curve} in=1 out=1 gain=-3\n{curve} in=2 out=2")
-    [warning] = warnings_for(f"{curve}\n{curve}")
+    [warning] = warnings_for(f"{curve} gain=0\n{curve}")
     assert "line 2: this filter's sound is added" in warning
     pathlib.Path("filter").write_text("Preamp: -3 dB\n/design/delay 0")
     assert "/then FILE" in run("info", "--ir", "filter", status=1).said

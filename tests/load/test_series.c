@@ -147,14 +147,14 @@ START_TEST(the_size_and_the_names_are_those_of_the_whole_config)
 }
 END_TEST
 
-START_TEST(limits_are_checked_first_and_only_for_what_is_heard)
+START_TEST(limits_are_checked_first)
 {
     save_text("test.conf", "/impulse/dirac 1 1 1 0\n/impulse/dirac 1 3 1 9000000\n/then\n"
                            "/impulse/dirac 3 3 1 9000000\n");
     assert_refused("test.conf", plain, BF_OVER_LIMIT, "in series the filters have 18000001 taps");
-    BfLoaded* loaded = load_ok("test.conf", (Loading){.inputs = 1, .outputs = 2});
-    assert_taps(loaded, 0, 0, (float[]){1}, 1);
-    bf_loaded_free(loaded);
+    // The step after the one that passes the limit is not even read.
+    save_text("test.conf", "/design/delay 2e5\n/then\n/design/delay 2e5\n/then none.wav\n");
+    assert_refused("test.conf", plain, BF_OVER_LIMIT, "in series the filters have 19200001 taps");
 
     save_numbered("dense.wav", 48000, 128, 128);
     save_text("test.conf", "/impulse/packedmatrix 128 1 0 0 0 dense.wav\n/then\n"
@@ -361,7 +361,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, latencies_add_up_and_a_channel_that_passes_stays_aligned);
     tcase_add_test(tests, a_preset_has_its_place_in_the_series);
     tcase_add_test(tests, the_size_and_the_names_are_those_of_the_whole_config);
-    tcase_add_test(tests, limits_are_checked_first_and_only_for_what_is_heard);
+    tcase_add_test(tests, limits_are_checked_first);
     tcase_add_loop_test(tests, a_series_that_cannot_be_is_refused, 0, COUNT(refusals));
     tcase_add_test(tests, configs_that_multiply_come_to_an_end);
     tcase_add_loop_test(tests, no_line_undoes_a_cut_and_no_channel_slips_past_a_crossover, 0,

@@ -62,7 +62,7 @@ static const struct {
     {"0.5 1\n2 1e39\n", "too large for a tap (channel 2, frame 1)"},
     {"b0 = 1,\nb2 = 1,\n", "line 2: 'b2 = 1' stands where 'b1 =' is due"},
     {"biquad1,\nb0=1,\nb1=0,\nb2=0,\na1=0,\n", "biquads are not an FIR filter"},
-    {"# nothing\n", "no line holds taps"},
+    {"# nothing\n", "every line is a comment"},
     {"0 // Sample interval (seconds)\n1\n", "line 1: a sample interval"},
     {"1 0\n2 0\n3 0\n4 0\n5 0\n6 0\n7 0\n8 1\n9 0\n10 0\n11 0\n12 0\n13 0\n14 0\n15 0\n16 0\n",
      "it is an index"},

@@ -1,6 +1,7 @@
 // Which lines of a config count: its includes, devices, stages and conditions.
 #include "dsp/load/apo/apo.h"
 
+#include "dsp/base/speakers.h"
 #include "dsp/load/apo/commands.h"
 #include "dsp/load/apo/expression.h"
 #include "dsp/load/formats/formats.h"
@@ -311,39 +312,74 @@ static BfStatus read_file(Config* config, const char* path, const char* format, 
     return BF_OK;
 }
 
-// A plugin's one input may have to go to more channels.
-static BfStatus start(Config* config)
+// One input goes to left and right, as on Windows, or to all of a plugin's outputs.
+static BfStatus start(Config* config, BfLoader* loader, uint32_t inputs, uint32_t count)
 {
-    const BfLoadRequest* request = config->loader->request;
-    const uint32_t inputs = request->inputs ? request->inputs : 2;
-    const uint32_t count = inputs == 1 && request->outputs ? request->outputs : inputs;
-    config->scope = (BfApoScope){config->loader, .channels = count};
+    const BfLoadRequest* request = loader->request;
+    const uint32_t mask = bf_mask_fits(request->speakers, count) ? request->speakers : BF_MASK_7_1;
+    *config = (Config){loader, .scope = {loader, .channels = count}};
+    bf_apo_channels_init(&config->stages[PRE_MIX], loader, count, mask);
+    bf_apo_channels_init(&config->stages[POST_MIX], loader, count, mask);
+    const uint32_t fed = inputs > 1 ? inputs : request->outputs ? count : 2;
     BfRoute routes[BF_MAX_CHANNELS];
-    for (uint32_t c = 0; c < count; ++c) {
-        routes[c] = (BfRoute){0, c, 1};
+    for (uint32_t c = 0; c < fed; ++c) {
+        routes[c] = (BfRoute){c % inputs, c, 1};
     }
-    bf_apo_channels_init(&config->stages[PRE_MIX], config->loader, count);
-    bf_apo_channels_init(&config->stages[POST_MIX], config->loader, count);
-    config->stages[PRE_MIX].pipeline.width = inputs;
-    return count > inputs ? bf_pipeline_mix(&config->stages[PRE_MIX].pipeline, count, routes, count)
-                          : BF_OK;
+    BfPipeline* pipeline = &config->stages[PRE_MIX].pipeline;
+    pipeline->width = inputs;
+    return count > inputs ? bf_pipeline_mix(pipeline, count, routes, fed) : BF_OK;
 }
 
-static BfStatus read_config(Config* config, const char* path, const char* format, BfSpan text)
+static uint32_t channels_needed(const Config* config)
 {
-    BF_TRY(start(config));
-    BF_TRY(read_file(config, path, format, text, (Target){.stages = 1U << POST_MIX}));
+    const uint32_t first = bf_apo_channels_needed(&config->stages[PRE_MIX]);
+    const uint32_t second = bf_apo_channels_needed(&config->stages[POST_MIX]);
+    return first > second ? first : second;
+}
+
+// The device has the audio's channels, unless the config sends sound to more, as a crossover does.
+// Then it is read again for those.
+static BfStatus read_for_device(Config* config, BfLoader* loader, const char* path,
+                                const char* format, BfSpan text)
+{
+    const BfLoadRequest* request = loader->request;
+    const uint32_t inputs = request->inputs ? request->inputs : 2;
+    const uint32_t count = inputs == 1 && request->outputs ? request->outputs : inputs;
+    const Target everywhere = {.stages = 1U << POST_MIX};
+    const BfReportMark mark = bf_report_mark(loader);
+    BF_TRY(start(config, loader, inputs, count));
+    BF_TRY(read_file(config, path, format, text, everywhere));
+    const uint32_t needed = channels_needed(config);
+    if (needed == count) {
+        return BF_OK;
+    }
+    const uint32_t mask = config->stages[PRE_MIX].mask;
+    if (request->outputs ||
+        (inputs > 1 && bf_speaker_at(mask, inputs - 1) != bf_speaker_at(BF_MASK_7_1, inputs - 1))) {
+        bf_warn(loader, "%s: it is for a device with %u channels, and plays as on one with %u",
+                path, needed, count);
+        return BF_OK;
+    }
+    bf_report_go_back(loader, mark);
+    bf_series_clear(&config->stages[PRE_MIX].pipeline.series);
+    bf_series_clear(&config->stages[POST_MIX].pipeline.series);
+    bf_note(loader, "%s: its copies are for a device with %u channels", path, needed);
+    BF_TRY(start(config, loader, inputs, needed));
+    return read_file(config, path, format, text, everywhere);
+}
+
+static BfStatus conclude(Config* config, const char* path)
+{
     if (config->has_left_out && !config->has_sound) {
-        return BF_FAIL(
-            config->loader->error, BF_BAD_FILE,
-            "all its filters are for a microphone, and Equalizer APO would play none; to "
-            "hear them, remove the Stage: or Device: line above them");
+        return BF_FAIL(config->loader->error, BF_BAD_FILE,
+                       "all its filters are for a microphone, and Equalizer APO would play none; "
+                       "to hear them, remove the Stage: or Device: line above them");
     }
     if (config->has_left_out) {
         bf_note(config->loader, "%s: the filters for a microphone are left out", path);
     }
-    BF_TRY(bf_apo_end_virtual(&config->stages[PRE_MIX], path));
-    return bf_apo_end_virtual(&config->stages[POST_MIX], path);
+    BF_TRY(bf_apo_end_virtual(&config->stages[PRE_MIX]));
+    return bf_apo_end_virtual(&config->stages[POST_MIX]);
 }
 
 BfStatus bf_apo_build(BfLoader* loader, const char* path, const char* format, BfSpan commands,
@@ -353,10 +389,10 @@ BfStatus bf_apo_build(BfLoader* loader, const char* path, const char* format, Bf
     if (!config) {
         return loader->refusal;
     }
-    config->loader = loader;
+    BfStatus status = read_for_device(config, loader, path, format, commands);
+    status = status != BF_OK ? status : conclude(config, path);
     BfPipeline* first = &config->stages[PRE_MIX].pipeline;
-    const BfStatus status = bf_pipeline_append(first, &config->stages[POST_MIX].pipeline,
-                                               read_config(config, path, format, commands));
+    status = bf_pipeline_append(first, &config->stages[POST_MIX].pipeline, status);
     return bf_pipeline_finish(first, status, response);
 }
 

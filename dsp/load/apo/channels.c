@@ -19,9 +19,9 @@ static const struct {
     {"SR", {BF_SR, BF_BR}},
 };
 
-void bf_apo_channels_init(BfApoChannels* channels, BfLoader* loader, uint32_t count)
+void bf_apo_channels_init(BfApoChannels* channels, BfLoader* loader, uint32_t count, uint32_t mask)
 {
-    *channels = (BfApoChannels){{loader, .width = count}, .real = count};
+    *channels = (BfApoChannels){{loader, .width = count}, .real = count, mask};
     memset(channels->selected.has, true, count);
 }
 
@@ -47,17 +47,21 @@ static const BfSpeaker* speakers_named(BfSpan written, bool in_capitals)
     return NULL;
 }
 
-// Whether a device with more channels would have it.
-static bool may_be_speaker(BfSpan name)
+// Of the smallest usual device that has a speaker of that name or number; or 0.
+static uint32_t channels_for(BfSpan name)
 {
+    const BfSpeaker* speakers = speakers_named(name, false);
     double number = 0;
-    return speakers_named(name, false) ||
-           (bf_span_number(name, &number) && number >= 1 && number == floor(number));
+    if (speakers) {
+        return *speakers <= BF_FR ? 2 : *speakers <= BF_BR ? 6 : 8;
+    }
+    return bf_span_number(name, &number) && number >= 1 && number <= BF_MAX_CHANNELS
+               ? (uint32_t)number
+               : 0;
 }
 
 static uint32_t find(const BfApoChannels* channels, BfSpan name, bool in_capitals)
 {
-    const BfLoadRequest* request = channels->pipeline.loader->request;
     double number = 0;
     if (bf_span_number(name, &number) && number >= 1 && number <= channels->pipeline.width) {
         return (uint32_t)number - 1;
@@ -69,8 +73,7 @@ static uint32_t find(const BfApoChannels* channels, BfSpan name, bool in_capital
     }
     const BfSpeaker* speakers = speakers_named(name, in_capitals);
     for (uint32_t k = 0; speakers && k < 2 * channels->real; ++k) {
-        if (bf_likely_speaker(request->speakers, request->inputs, k % channels->real) ==
-            speakers[k / channels->real]) {
+        if (bf_speaker_at(channels->mask, k % channels->real) == speakers[k / channels->real]) {
             return k % channels->real;
         }
     }
@@ -174,7 +177,7 @@ static void add_summand(Copy* copy, uint32_t to, BfSpan summand)
     const uint32_t from = find(copy->channels, name, false);
     if (from != NONE) {
         copy->routes[copy->route_count++] = (BfRoute){from, to, gain};
-    } else if (!may_be_speaker(name)) {
+    } else if (!channels_for(name)) {
         bf_words_refuse(copy->words, "there is no channel '%.*s' to copy from", bf_span_shown(name),
                         name.begin);
     }
@@ -218,19 +221,19 @@ BfStatus bf_apo_copy(BfApoChannels* channels, BfWords* words)
     return bf_pipeline_mix(pipeline, copy.width, copy.routes, copy.route_count);
 }
 
-BfStatus bf_apo_end_virtual(BfApoChannels* channels, const char* path)
+uint32_t bf_apo_channels_needed(const BfApoChannels* channels)
+{
+    uint32_t needed = channels->real;
+    for (uint32_t c = channels->real; c < channels->pipeline.width; ++c) {
+        const uint32_t own = channels->is_waiting[c] ? channels_for(channels->names[c]) : 0;
+        needed = own > needed ? own : needed;
+    }
+    return needed;
+}
+
+BfStatus bf_apo_end_virtual(BfApoChannels* channels)
 {
     BfPipeline* pipeline = &channels->pipeline;
-    for (uint32_t c = channels->real; c < pipeline->width; ++c) {
-        const BfSpan name = channels->names[c];
-        if (channels->is_waiting[c] && may_be_speaker(name)) {
-            bf_warn(pipeline->loader,
-                    "%s: the copy to '%.*s' is for a device with more than %u channel%s; to hear "
-                    "it, give as many inputs as that device has",
-                    path, bf_span_shown(name), name.begin, channels->real,
-                    bf_plural(channels->real));
-        }
-    }
     BfRoute routes[BF_MAX_CHANNELS];
     for (uint32_t c = 0; c < channels->real; ++c) {
         routes[c] = (BfRoute){c, c, 1};

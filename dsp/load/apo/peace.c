@@ -56,9 +56,11 @@ static Numbered numbered(BfSpan text)
 
 static bool is_peace(const BfContent* content)
 {
+    const bool is_named = bf_span_after(bf_span_of(content->file.path), ".peace");
     BfLines lines = {.rest = content->text};
     for (BfSpan line; bf_lines_next(&lines, &line) && !bf_span_begins_number(line);) {
-        if (bf_span_is_among(line, "[Frequencies] [Gains] [Qualities] [Speakers]")) {
+        if (bf_span_is_among(line, "[Frequencies] [Gains] [Qualities] [Speakers] [Commands]") ||
+            (is_named && bf_span_is(line, "[General]"))) {
             return true;
         }
     }

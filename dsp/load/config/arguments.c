@@ -125,10 +125,11 @@ BfCurve bf_read_curve(BfArguments* arguments, const char* form, BfQuantity quant
         const BfSpan hz = bf_span_split(&word, ':');
         add_point(arguments, &curve, hz, word, quantity);
         const BfPoint* point = &curve.points[curve.count - 1];
-        const double before = curve.count > 1 ? point[-1].hz : 0;
-        if (point->hz <= before) {
+        if (point->hz == 0) {
+            bf_words_refuse(&arguments->values, "a frequency must be over 0 Hz");
+        } else if (curve.count > 1 && point->hz <= point[-1].hz) {
             bf_words_refuse(&arguments->values, "frequencies must rise, but %g Hz follows %g Hz",
-                            point->hz, before);
+                            point->hz, point[-1].hz);
         }
     }
     if (curve.count == 0) {

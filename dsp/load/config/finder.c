@@ -171,7 +171,10 @@ static void search(const BfFinder* finder, const BfName* name, Found* found)
         }
     } else if (!find_moved(finder, name->written, found) &&
                !find_without_words(finder, name, found)) {
-        join(finder, 0, name->text, found->path);
+        // For the message, backslashes between folders stay.
+        const char* backslash = strchr(name->written, '\\');
+        join(finder, 0, backslash && isalnum((uint8_t)backslash[1]) ? name->written : name->text,
+             found->path);
     } else {
         bf_note(finder->loader, "'%s' is taken to mean %s", name->written, found->path);
     }

@@ -48,10 +48,6 @@ BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
 // Whether the sounds are circles, or the request makes them ambisonic harmonics.
 bool bf_has_directions(const BfLoader* loader, const BfSound* sounds);
 
-// For a series that begins with a routed response: applies each later step to all of them.
-// Those must keep the ears apart.
-BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series);
-
 // For a load that has read its filters: refuses a request whose speakers or head are of no use.
 // Between fixed channels, it only warns of a speaker that is not heard.
 BfStatus bf_check_scene(BfLoader* loader);
