@@ -79,8 +79,9 @@ static bool find_in_any_case(const BfFinder* finder, const char* name, Found* fo
         const char* const own = found->path + strlen(found->path) - strlen(name);
         for (const char* at = found->path; *at; ++at) {
             const int byte = (uint8_t)*at;
-            out += at >= own && isalpha(byte) ? sprintf(out, "[%c%c]", tolower(byte), toupper(byte))
-                                              : sprintf(out, byte == '/' ? "%c" : "\\%c", byte);
+            out += at >= own && isalpha(byte)
+                       ? sprintf(out, "[%c%c]", tolower(byte), toupper(byte))
+                       : sprintf(out, strchr("\\*?[", byte) ? "\\%c" : "%c", byte);
         }
         glob_t matches;
         if (out > pattern && glob(pattern, 0, NULL, &matches) == 0) {
