@@ -1,11 +1,10 @@
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
-pkg_check_modules(FLAC REQUIRED IMPORTED_TARGET flac)
 pkg_check_modules(EBUR128 REQUIRED IMPORTED_TARGET libebur128)
 
 target_sources(binfold_cli PRIVATE
   channel_map.c container.c core_audio.c flac.c input.c loudness.c output.c pass.c
-  samples.c spool.c target.c)
-target_link_libraries(binfold_cli PUBLIC PkgConfig::SNDFILE PkgConfig::FLAC PkgConfig::EBUR128)
+  samples.c spool.c tags.c target.c)
+target_link_libraries(binfold_cli PUBLIC PkgConfig::SNDFILE PkgConfig::EBUR128)
 if(SNDFILE_VERSION VERSION_GREATER_EQUAL 1.1)
   target_compile_definitions(binfold_cli PRIVATE BF_SNDFILE_HAS_MPEG)
 endif()

@@ -46,12 +46,17 @@ bool cli_needs_mask(CliSpeakers speakers, uint32_t channels)
            (speakers.mask && speakers.mask != (channels == 1 ? BF_MASK_CENTRE : BF_MASK_FRONTS));
 }
 
-bool cli_suits_ogg(uint32_t mask, uint32_t channels)
+bool cli_suits_ogg(CliSpeakers speakers, uint32_t channels)
 {
     CliOrder order;
+    const uint32_t mask = speakers.mask;
     const uint32_t fixed = cli_ogg_speakers(channels, &order);
-    // A lone surround pair goes by either name.
-    return !fixed || mask == fixed || mask == (fixed ^ BF_MASK_BACKS ^ BF_MASK_SIDES);
+    if (!mask) {
+        return !fixed || !(speakers.is_unusual || speakers.is_b_format);
+    }
+    // A lone surround pair goes by either name, and 0xFF is a writer's guess for any 8 channels.
+    return !fixed || mask == fixed || mask == (fixed ^ BF_MASK_BACKS ^ BF_MASK_SIDES) ||
+           (mask == 0xFF && channels == 8);
 }
 
 static void reorder(const CliOrder* order, float* samples, uint32_t channels, size_t frames,
@@ -78,7 +83,8 @@ void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels
     reorder(order, samples, channels, frames, false);
 }
 
-bool cli_keeps_channels(const BinfoldFilter* filter)
+// Whether each output is still the input of its number: it is fed by that input, or by none.
+static bool keeps_channels(const BinfoldFilter* filter)
 {
     bool has_own_input[BF_MAX_CHANNELS] = {0};
     for (uint32_t p = 0; p < binfold_filter_info(filter)->path_count; ++p) {
@@ -108,6 +114,6 @@ static bool crosses_channels(const BinfoldFilter* filter)
 CliSpeakers cli_speakers_after(CliSpeakers inputs, const BinfoldFilter* filter)
 {
     const bool is_true =
-        cli_keeps_channels(filter) && !(inputs.is_b_format && crosses_channels(filter));
-    return is_true ? inputs : (CliSpeakers){0};
+        keeps_channels(filter) && !(inputs.is_b_format && crosses_channels(filter));
+    return is_true ? inputs : (CliSpeakers){.is_unusual = true};
 }

@@ -12,6 +12,7 @@
 typedef struct {
     uint32_t mask;    // WAV's. Channels past its bits have no speaker
     bool is_b_format; // ambisonics, as in an .amb file
+    bool is_unusual;  // with no mask: the file says that they are not those of their count
 } CliSpeakers;
 
 // Where each of a file's first `count` channels stands in WAV's order. All zeros moves none.
@@ -30,15 +31,12 @@ uint32_t cli_ogg_speakers(uint32_t channels, CliOrder* order);
 // Whether a plain WAV header, with no mask, would say too little.
 bool cli_needs_mask(CliSpeakers speakers, uint32_t channels);
 
-// Whether Ogg's fixed speakers for this count of channels are the ones in `mask`.
-bool cli_suits_ogg(uint32_t mask, uint32_t channels);
+// False if these are known not to be Ogg's fixed speakers for their count of channels.
+bool cli_suits_ogg(CliSpeakers speakers, uint32_t channels);
 
 // These move the channels of interleaved frames in place.
 void cli_order_from_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
 void cli_order_for_file(const CliOrder* order, float* samples, uint32_t channels, size_t frames);
-
-// Whether each output is still the input of its number: it is fed by that input, or by none.
-bool cli_keeps_channels(const BinfoldFilter* filter);
 
 // What is known to be true of the outputs.
 CliSpeakers cli_speakers_after(CliSpeakers inputs, const BinfoldFilter* filter);

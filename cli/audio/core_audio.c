@@ -178,6 +178,7 @@ bool cli_core_audio_read(CliCoreAudioFile input, const SF_INFO* info, CliSpeaker
     if (tag == B_FORMAT || tag == DISCRETE || tag == UNKNOWN ||
         (tag == BY_LABELS && (!first_label || first_label >= FIRST_DISCRETE_LABEL))) {
         speakers->is_b_format = tag == B_FORMAT;
+        speakers->is_unusual = tag == DISCRETE;
         return true;
     }
     const uint32_t mask = tag == BY_MASK ? be32toh(layout.mask) & ((1U << BF_SPEAKER_COUNT) - 1)

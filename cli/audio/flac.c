@@ -134,6 +134,12 @@ static bool has_prefix(const FLAC__byte* text, const char* prefix)
     return strncasecmp((const char*)text, prefix, strlen(prefix)) == 0;
 }
 
+static bool still_holds(FLAC__StreamMetadata_VorbisComment_Entry entry)
+{
+    return entry.entry && !has_prefix(entry.entry, "REPLAYGAIN_") &&
+           !has_prefix(entry.entry, MASK_FIELD "=");
+}
+
 static bool copy_block(const FLAC__StreamMetadata* block, void* context)
 {
     CliFlacWriter* writer = context;
@@ -144,31 +150,69 @@ static bool copy_block(const FLAC__StreamMetadata* block, void* context)
     for (uint32_t i = 0;
          block->type == FLAC__METADATA_TYPE_VORBIS_COMMENT && i < comments->num_comments; ++i) {
         const FLAC__StreamMetadata_VorbisComment_Entry entry = comments->comments[i];
-        const bool still_holds = entry.entry && !has_prefix(entry.entry, "REPLAYGAIN_") &&
-                                 !has_prefix(entry.entry, MASK_FIELD "=");
-        if (still_holds && !add_comment(writer->blocks[0], "", entry.entry, entry.length)) {
+        if (still_holds(entry) && !add_comment(writer->blocks[0], "", entry.entry, entry.length)) {
             return false;
         }
     }
     return true;
 }
 
-static bool copy_tags(FLAC__StreamMetadata* comments, SNDFILE* source)
+static bool copy_tags(FLAC__StreamMetadata* comments, const CliTags* tags)
 {
-    static const char* const names[SF_STR_LAST + 1] = {
-        [SF_STR_TITLE] = "title=",       [SF_STR_COPYRIGHT] = "copyright=",
-        [SF_STR_SOFTWARE] = "software=", [SF_STR_ARTIST] = "artist=",
-        [SF_STR_COMMENT] = "comment=",   [SF_STR_DATE] = "date=",
-        [SF_STR_ALBUM] = "album=",       [SF_STR_LICENSE] = "license=",
-        [SF_STR_GENRE] = "genre=",       [SF_STR_TRACKNUMBER] = "tracknumber=",
-    };
     for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = names[tag] ? sf_get_string(source, tag) : NULL;
-        if (text && *text && !add_comment(comments, names[tag], text, strlen(text))) {
+        const char* text = tags->texts[tag];
+        char name[sizeof "tracknumber="];
+        if (text) {
+            snprintf(name, sizeof name, "%s=", cli_tag_name(tag));
+        }
+        if (text && !add_comment(comments, name, text, strlen(text))) {
             return false;
         }
     }
     return true;
+}
+
+static bool has_name(FLAC__StreamMetadata_VorbisComment_Entry entry, const char* name)
+{
+    return name &&
+           FLAC__metadata_object_vorbiscomment_entry_matches(entry, name, (uint32_t)strlen(name));
+}
+
+static void read_comment(FLAC__StreamMetadata_VorbisComment_Entry entry, CliTags* tags)
+{
+    int tag = has_name(entry, "description") ? SF_STR_COMMENT : 0; // FFmpeg's name for it
+    for (int known = SF_STR_FIRST; known <= SF_STR_LAST; ++known) {
+        tag = has_name(entry, cli_tag_name(known)) ? known : tag;
+    }
+    if (tag) {
+        const size_t start = strcspn((const char*)entry.entry, "=") + 1;
+        cli_tags_add(tags, tag, (const char*)entry.entry + start, entry.length - start);
+    } else if (!has_name(entry, "encoder")) {
+        tags->others |= CLI_TAG_BIT(CLI_TAG_OTHER);
+    }
+}
+
+static bool read_block(const FLAC__StreamMetadata* block, void* context)
+{
+    CliTags* tags = context;
+    const FLAC__StreamMetadata_VorbisComment* comments = &block->data.vorbis_comment;
+    if (block->type == FLAC__METADATA_TYPE_PICTURE) {
+        tags->others |= CLI_TAG_BIT(CLI_TAG_PICTURE);
+    } else if (block->type == FLAC__METADATA_TYPE_CUESHEET) {
+        tags->others |= CLI_TAG_BIT(CLI_TAG_CUE_SHEET);
+    } else if (block->type == FLAC__METADATA_TYPE_VORBIS_COMMENT) {
+        for (uint32_t i = 0; i < comments->num_comments; ++i) {
+            if (still_holds(comments->comments[i])) {
+                read_comment(comments->comments[i], tags);
+            }
+        }
+    }
+    return true;
+}
+
+void cli_flac_read_tags(FLAC__Metadata_Chain* metadata, CliTags* tags)
+{
+    tags->is_out_of_memory |= !visit_blocks(metadata, read_block, tags);
 }
 
 // The encoder refuses an icon that is not a PNG of 32 by 32, which taggers do write.

@@ -1,17 +1,20 @@
 // FLAC's metadata, and its encoder, through libFLAC. libsndfile knows ten tags and no picture.
 #pragma once
 
+#include "cli/audio/tags.h"
 #include "cli/audio/target.h"
 
 #include <FLAC/metadata.h>
 #include <FLAC/stream_encoder.h>
-#include <sndfile.h>
 
 // Leaves the file's position as it is. Null if the metadata cannot be read.
 FLAC__Metadata_Chain* cli_flac_read_metadata(int file);
 
 // The speakers that a comment names, or else those of FLAC's count of channels. Accepts null.
 uint32_t cli_flac_mask(FLAC__Metadata_Chain* metadata, uint32_t channels);
+
+// For an output that is not FLAC.
+void cli_flac_read_tags(FLAC__Metadata_Chain* metadata, CliTags* tags);
 
 typedef struct {
     uint32_t rate;
@@ -20,7 +23,7 @@ typedef struct {
     uint32_t mask;
     uint64_t frames;                // expected, or 0
     FLAC__Metadata_Chain* metadata; // of a FLAC input, or null
-    SNDFILE* tags;                  // of any other
+    const CliTags* tags;            // of any other
 } CliFlacRequest;
 
 typedef struct {

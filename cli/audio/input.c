@@ -6,6 +6,7 @@
 #include "cli/audio/spool.h"
 #include "cli/message.h"
 #include "dsp/base/limits.h"
+#include "dsp/base/ogg.h"
 #include "dsp/base/sound_file.h"
 
 #include <errno.h>
@@ -71,14 +72,14 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
     input->has_16_bits = (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_PCM_16;
     input->is_lossy = !frame_bytes;
     input->frames = info->frames > 0 && info->frames < MOST_FRAMES ? (uint64_t)info->frames : 0;
-    input->frames_are_sure =
-        is_regular && frame_bytes && (info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_FLAC;
-    if (!frame_bytes) {
-        return BF_OK;
-    }
+    input->frames_are_sure = is_regular && frame_bytes && input->container != SF_FORMAT_FLAC;
     const BfSoundHeader header = is_regular && !input->start
                                      ? bf_sound_header(input->file, (uint64_t)status->st_size)
                                      : (BfSoundHeader){0};
+    if (!frame_bytes) {
+        input->is_cut_short = header.is_cut_short;
+        return BF_OK;
+    }
     if (header.is_padded) {
         return BF_FAIL(error, BF_BAD_FILE,
                        "%s: keeps 24 bits in 4 bytes, and does not say in which 3; save it again "
@@ -139,23 +140,28 @@ static void ask_libsndfile(CliInput* input)
     }
 }
 
-static void read_channel_map(CliInput* input, const SF_INFO* info, bool can_seek)
+static void read_channel_map(CliInput* input, const SF_INFO* info)
 {
-    const int container = info->format & SF_FORMAT_TYPEMASK;
     CliSpeakers* speakers = &input->speakers;
-    if (container == SF_FORMAT_OGG) {
-        speakers->mask = cli_ogg_speakers(input->channels, &input->order);
-    } else if (container == SF_FORMAT_FLAC) {
+    if (input->container == SF_FORMAT_OGG) {
+        const int family = bf_opus_family_at(input->file, input->start);
+        input->is_ambix = family == BF_OPUS_AMBISONIC;
+        speakers->is_unusual = family > BF_OPUS_SURROUND;
+        speakers->mask =
+            speakers->is_unusual ? 0 : cli_ogg_speakers(input->channels, &input->order);
+    } else if (input->container == SF_FORMAT_FLAC) {
         speakers->mask = cli_flac_mask(input->flac, input->channels);
         input->has_strange_map = (uint32_t)__builtin_popcount(speakers->mask) > input->channels;
         speakers->mask = input->has_strange_map ? 0 : speakers->mask;
-    } else if (cli_has_core_audio_layout(info) && can_seek) {
+        speakers->is_unusual = !speakers->mask;
+    } else if (cli_has_core_audio_layout(info) && input->can_rewind) {
         input->has_strange_map =
             !cli_core_audio_read((CliCoreAudioFile){input->header, input->file, input->start}, info,
                                  speakers, &input->order);
     } else {
         ask_libsndfile(input);
     }
+    speakers->is_unusual |= input->has_strange_map;
     // Mono and stereo are the same with a map and without.
     if (!cli_needs_mask(*speakers, input->channels)) {
         speakers->mask = 0;
@@ -177,12 +183,13 @@ static BfStatus read_header(CliInput* input, BfError* error)
         return BF_FAIL(error, BF_BAD_FILE, "%s: %s", input->name, fault);
     }
     SF_INFO info = {0};
-    const BfStatus opened = open_sound(input, &info, &input->header, error);
-    if (opened != BF_OK) {
-        return opened;
-    }
+    input->flac = is_regular && !input->start ? cli_flac_read_metadata(input->file) : NULL;
+    input->decoder = input->flac ? bf_flac_open(input->file, &info) : NULL;
+    BF_TRY(input->decoder ? BF_OK : open_sound(input, &info, &input->header, error));
     input->samples = input->header;
-    if (!is_regular && !cli_can_stream(info.format)) {
+    input->container = info.format & SF_FORMAT_TYPEMASK;
+    input->can_rewind = is_regular;
+    if (!is_regular && !cli_can_stream(&info)) {
         return BF_FAIL(error, BF_BAD_FILE, "%s: this format cannot be read from a pipe; WAV can",
                        input->name);
     }
@@ -197,11 +204,13 @@ static BfStatus read_header(CliInput* input, BfError* error)
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: has %u channels, and the limit is %u",
                        input->name, input->channels, BF_MAX_CHANNELS);
     }
-    if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC) {
-        input->flac = cli_flac_read_metadata(input->file);
-    }
-    read_channel_map(input, &info, is_regular);
+    read_channel_map(input, &info);
     return find_length(input, &info, &status, error);
+}
+
+static bool is_open(const CliInput* input)
+{
+    return input->header || input->decoder;
 }
 
 // Takes `file` over.
@@ -209,7 +218,7 @@ static BfStatus start(CliInput* input, const char* name, int file, BfError* erro
 {
     *input = (CliInput){.name = name, .file = file, .start = lseek(file, 0, SEEK_CUR)};
     const BfStatus status = read_header(input, error);
-    if (!input->header) {
+    if (!is_open(input)) {
         close(file);
     }
     return status;
@@ -284,18 +293,28 @@ static sf_count_t read_shorts(const CliInput* input, float* samples, size_t fram
     return (sf_count_t)done;
 }
 
+// Returns a failure's cause, or null.
+static const char* decode(const CliInput* input, float* samples, size_t* frames)
+{
+    if (input->decoder) {
+        return bf_flac_read(input->decoder, samples, frames);
+    }
+    const sf_count_t count = input->has_16_bits
+                                 ? read_shorts(input, samples, *frames)
+                                 : sf_readf_float(input->samples, samples, (sf_count_t)*frames);
+    *frames = count < 0 ? 0 : (size_t)count;
+    return count < 0 || sf_error(input->samples) ? sf_strerror(input->samples) : NULL;
+}
+
 BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError* error)
 {
     const size_t wanted = *frames;
-    if (input->samples) {
-        const sf_count_t count = input->has_16_bits
-                                     ? read_shorts(input, samples, wanted)
-                                     : sf_readf_float(input->samples, samples, (sf_count_t)wanted);
-        if (count < 0 || sf_error(input->samples)) {
+    if (is_open(input)) {
+        const char* cause = decode(input, samples, frames);
+        if (cause) {
             return BF_FAIL(error, BF_BAD_FILE, "%s: cannot be read past frame %" PRIu64 ": %s",
-                           input->name, input->frames_read, sf_strerror(input->samples));
+                           input->name, input->frames_read, cause);
         }
-        *frames = (size_t)count;
         input->bad_samples +=
             input->has_16_bits ? 0 : cli_scrub(samples, *frames * input->channels);
         cli_order_from_file(&input->order, samples, input->channels, *frames);
@@ -310,6 +329,17 @@ BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError
     input->is_cut_short |=
         *frames < wanted && input->frames_read < input->frames && !input->is_lossy;
     return BF_OK;
+}
+
+CliTags cli_input_tags(const CliInput* input)
+{
+    CliTags tags = {.container = input->container};
+    if (input->flac) {
+        cli_flac_read_tags(input->flac, &tags);
+    } else {
+        cli_tags_read(&tags, input->header, input->can_rewind);
+    }
+    return tags;
 }
 
 void cli_input_warn(const CliInput* input)
@@ -342,11 +372,15 @@ void cli_input_close(CliInput* input)
     }
     if (input->header) {
         sf_close(input->header);
+    }
+    bf_flac_close(input->decoder);
+    if (is_open(input)) {
         close(input->file);
     }
     if (input->flac) {
         FLAC__metadata_chain_delete(input->flac);
     }
     input->header = input->samples = NULL;
+    input->decoder = NULL;
     input->flac = NULL;
 }

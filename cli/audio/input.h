@@ -3,6 +3,8 @@
 
 #include "cli/audio/channel_map.h"
 #include "cli/audio/flac.h"
+#include "cli/audio/tags.h"
+#include "dsp/base/flac_reader.h"
 #include "dsp/base/status.h"
 
 #include <sndfile.h>
@@ -17,6 +19,8 @@ typedef struct {
     CliSpeakers speakers;
     uint64_t frames;      // expected; 0 if it does not say
     bool frames_are_sure; // the file is seen to hold them all
+    bool can_rewind;
+    bool is_ambix; // it says so, as only Opus can
 
     uint64_t frames_read;
     uint64_t bad_samples; // NaNs and infinities, which were read as 0
@@ -25,9 +29,11 @@ typedef struct {
     bool is_unfinished;   // its header says that it is empty
     bool has_strange_map; // one that WAV's speakers cannot describe
 
-    SNDFILE* header;            // has the tags; null for noise
+    SNDFILE* header;            // has the tags; null for noise and under `decoder`
     SNDFILE* samples;           // the same, or a headerless view that runs to the end of the stream
     FLAC__Metadata_Chain* flac; // null for other formats
+    BfFlacReader* decoder;      // likewise
+    int container;              // libsndfile's major format
     int file;
     off_t start; // of the sound in the file
     bool is_lossy;
@@ -46,6 +52,9 @@ CliInput cli_input_noise(uint32_t rate, uint32_t channels, uint64_t frames);
 
 // Reads interleaved, finite samples in WAV's order: `*frames` frames, and fewer only at the end.
 BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError* error);
+
+// Its own. The caller destroys them.
+CliTags cli_input_tags(const CliInput* input);
 
 // Says on standard error what was wrong with the audio that has been read.
 void cli_input_warn(const CliInput* input);

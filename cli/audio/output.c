@@ -41,19 +41,20 @@ static size_t find_mask(const void* header, size_t size)
 
 static sf_count_t stream_size(void* output)
 {
-    return ((CliOutput*)output)->sink.size;
+    return ((CliOutput*)output)->sink.size - ((CliOutput*)output)->start;
 }
 
 static sf_count_t stream_tell(void* output)
 {
-    return ((CliOutput*)output)->sink.position;
+    return ((CliOutput*)output)->sink.position - ((CliOutput*)output)->start;
 }
 
 static sf_count_t stream_seek(sf_count_t offset, int whence, void* output)
 {
-    CliSink* sink = &((CliOutput*)output)->sink;
-    offset += whence == SEEK_CUR ? sink->position : whence == SEEK_END ? sink->size : 0;
-    cli_sink_seek(sink, offset);
+    offset += whence == SEEK_CUR   ? stream_tell(output)
+              : whence == SEEK_END ? stream_size(output)
+                                   : 0;
+    cli_sink_seek(&((CliOutput*)output)->sink, ((CliOutput*)output)->start + offset);
     return offset;
 }
 
@@ -78,22 +79,21 @@ static uint64_t data_bytes(const CliOutputRequest* request, uint64_t frames)
     return frames * request->channels * cli_sample_bytes(request->format.encoding);
 }
 
-// Whatever the output's container has no place for is left out.
-static void describe(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers, SNDFILE* source)
+static void describe(const CliOutput* output, SNDFILE* file, const SF_INFO* info, SNDFILE* source)
 {
+    const CliSpeakers speakers = output->request.speakers;
     // Keeping a PEAK chunk costs more than the convolution. Turning it off twice turns it on.
     double peak = 0;
     if (sf_command(file, SFC_GET_SIGNAL_MAX, &peak, sizeof peak)) {
         sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     }
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = sf_get_string(source, tag);
-        if (text && *text) {
-            sf_set_string(file, tag, text);
+    for (int tag = SF_STR_FIRST; !output->start && tag <= SF_STR_LAST; ++tag) {
+        if (output->tags.texts[tag]) {
+            sf_set_string(file, tag, output->tags.texts[tag]);
         }
     }
     SF_BROADCAST_INFO_VAR(HISTORY_BYTES) broadcast = {0};
-    if (sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
+    if (source && sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
         // libsndfile refuses a struct as large as the one that it fills.
         sf_command(file, SFC_SET_BROADCAST_INFO, &broadcast, (int)sizeof broadcast - 1);
     }
@@ -132,7 +132,7 @@ static void write_stream_header(CliOutput* output, const CliInput* input)
     unsigned char* header = malloc(HEADER_ROOM);
     ssize_t size = 0;
     if (empty) {
-        describe(empty, &info, request->speakers, input->header);
+        describe(output, empty, &info, input->header);
         sf_close(empty);
         size = header ? pread(memory, header, HEADER_ROOM, 0) : 0;
     }
@@ -168,7 +168,7 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
             .mask = request->speakers.mask,
             .frames = request->frames,
             .metadata = input->flac,
-            .tags = input->header,
+            .tags = &output->tags,
         };
         return cli_flac_open(&output->flac, &flac, &output->sink, error);
     }
@@ -180,7 +180,7 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
     if (container == SF_FORMAT_RF64 && request->format.container == SF_FORMAT_WAV) {
         sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     }
-    describe(output->file, &info, request->speakers, input->header);
+    describe(output, output->file, &info, input->header);
     return BF_OK;
 }
 
@@ -203,6 +203,9 @@ static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* er
         container = SF_FORMAT_RF64;
     } else if (asked == SF_FORMAT_OGG) {
         cli_ogg_speakers(request->channels, &output->order);
+    } else if (strcmp(request->format.extension, "mp3") == 0) {
+        cli_tags_write_id3(&output->tags, &output->sink);
+        output->start = output->sink.position;
     }
     const BfStatus status = start_encoder(output, input, container, error);
     if (status != BF_OK) {
@@ -241,6 +244,19 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
                            request->channels);
         }
         output->request.speakers = (CliSpeakers){.is_b_format = true};
+    }
+    // Opus would also keep only the bass of what it takes for the LFE.
+    if (request->format.container == SF_FORMAT_OGG &&
+        !cli_suits_ogg(request->speakers, request->channels)) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: Ogg gives %u channels fixed speakers, which these are not; write .wav "
+                       "or .flac",
+                       request->path, request->channels);
+    }
+    if (!input->flac || request->format.container != SF_FORMAT_FLAC) {
+        output->tags = cli_input_tags(input);
+        cli_tags_fit(&output->tags, request->format.container);
+        BF_TRY(output->tags.is_out_of_memory ? BF_FAIL_MEMORY(error) : BF_OK);
     }
     const int encoding = request->format.encoding;
     if (encoding == SF_FORMAT_PCM_16 || encoding == SF_FORMAT_PCM_24 ||
@@ -328,6 +344,7 @@ void cli_output_close(CliOutput* output)
     }
     cli_flac_close(&output->flac);
     cli_target_discard(&output->sink.target);
+    cli_tags_destroy(&output->tags);
     free(output->words);
     output->file = NULL;
     output->words = NULL;

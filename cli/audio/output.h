@@ -31,6 +31,8 @@ typedef struct {
     SNDFILE* file;
     CliFlacWriter flac; // in place of `file`
     CliOrder order;
+    CliTags tags;
+    int64_t start;  // of what libsndfile writes, in bytes
     bool sets_mask; // in each header that libsndfile writes
     int32_t* words; // for integer formats
 } CliOutput;

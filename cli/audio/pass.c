@@ -84,6 +84,19 @@ BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* e
         return BF_FAIL(error, BF_BAD_FILE,
                        "%s: is B-format in Furse-Malham order; convert it to ambiX", input->name);
     }
+    const bool has_speakers = options->filter.is_given[BINFOLD_PARAM_SPEAKERS];
+    if (filter->has_directions && input->is_ambix && !has_speakers) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: is ambisonic, and no speakers; give --speakers ambix", input->name);
+    }
+    if ((filter->has_directions || filter->is_for_7_1) && input->has_strange_map && !has_speakers) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: its channel map is not one of WAV's speakers, so the filter cannot "
+                       "place them; %s",
+                       input->name,
+                       filter->has_directions ? "give their angles with --speakers"
+                                              : "save it as WAV in the order of 7.1");
+    }
     BinfoldValues mix = options->filter.values;
     mix.of[BINFOLD_PARAM_WET] += request->gain_db;
     mix.of[BINFOLD_PARAM_DRY] += request->gain_db;

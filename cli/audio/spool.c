@@ -1,9 +1,10 @@
 #include "cli/audio/spool.h"
 
+#include "dsp/base/ogg.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <sndfile.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,16 +12,17 @@
 #include <unistd.h>
 
 enum {
-    MAGIC_BYTES = 4,
     COPY_BYTES = 1 << 20,
 };
 
-bool cli_can_stream(int format)
+// The order of more than two channels of Opus depends on a header that only libsndfile has seen.
+bool cli_can_stream(const SF_INFO* info)
 {
-    const int container = format & SF_FORMAT_TYPEMASK;
+    const int container = info->format & SF_FORMAT_TYPEMASK;
+    const bool is_vorbis = (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_VORBIS;
     return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX ||
            container == SF_FORMAT_W64 || container == SF_FORMAT_AIFF || container == SF_FORMAT_AU ||
-           container == SF_FORMAT_OGG;
+           (container == SF_FORMAT_OGG && (is_vorbis || info->channels <= 2));
 }
 
 int cli_open_for_reading(const char* path)
@@ -38,17 +40,20 @@ static bool is_pipe(int file)
 // Looks at the first bytes, and leaves them in the pipe.
 bool cli_needs_spooling(int file)
 {
-    unsigned char magic[MAGIC_BYTES];
+    uint8_t head[BF_OGG_HEAD_BYTES] = {0};
     int copy[2];
     if (!is_pipe(file) || pipe2(copy, O_CLOEXEC)) {
         return false;
     }
-    const bool is_seen = tee(file, copy[1], MAGIC_BYTES, 0) == MAGIC_BYTES &&
-                         read(copy[0], magic, MAGIC_BYTES) == MAGIC_BYTES;
+    const ssize_t size = tee(file, copy[1], sizeof head, 0);
+    const bool is_seen = size > 0 && read(copy[0], head, (size_t)size) == size;
     close(copy[0]);
     close(copy[1]);
-    return is_seen && (!memcmp(magic, "fLaC", 4) || !memcmp(magic, "RF64", 4) ||
-                       !memcmp(magic, "caff", 4) || !memcmp(magic, "ID3", 3));
+    if (is_seen && !memcmp(head, "OggS", 4)) {
+        return size < BF_OGG_HEAD_BYTES || bf_opus_family(head, (size_t)size) > BF_OPUS_STEREO;
+    }
+    return is_seen && (!memcmp(head, "fLaC", 4) || !memcmp(head, "RF64", 4) ||
+                       !memcmp(head, "caff", 4) || !memcmp(head, "ID3", 3));
 }
 
 const char* cli_temporary_folder(void)

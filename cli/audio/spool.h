@@ -3,10 +3,11 @@
 
 #include "dsp/base/status.h"
 
+#include <sndfile.h>
 #include <stdbool.h>
 
-// True for a libsndfile format that it reads right from a pipe.
-bool cli_can_stream(int format);
+// True for a sound that is read right from a pipe.
+bool cli_can_stream(const SF_INFO* info);
 
 // `path` may be "-". Returns -1 with errno on failure.
 int cli_open_for_reading(const char* path);

@@ -86,11 +86,7 @@ static void warn(const CliReport* report, const CliTrack* track)
         cli_warn("%s: the ceiling held down %" PRIu64 " frame%s", output_name(track),
                  track->limited, bf_plural(track->limited));
     }
-    if (track->is_mislabelled) {
-        cli_warn("%s: Ogg gives %u channels fixed speakers, which these are not; .wav and .flac "
-                 "can say so",
-                 output_name(track), track->facts.outputs);
-    }
+    cli_tags_warn(track->lost_tags, output_name(track));
 }
 
 static void report_success(const CliReport* report, const CliTrack* track)

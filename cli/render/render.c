@@ -254,11 +254,6 @@ static BfStatus open_output(Render* render, const CliInput* input, BfError* erro
         .frames_are_sure = input->frames_are_sure,
         .most_frames = render->pass.extent.most_frames,
     };
-    // Channels with no map that only pass through may well be the usual speakers.
-    const bool is_known = request.speakers.mask || input->speakers.is_b_format ||
-                          !cli_keeps_channels(render->lease.filter);
-    track->is_mislabelled = track->format.container == SF_FORMAT_OGG && is_known &&
-                            !cli_suits_ogg(request.speakers.mask, request.channels);
     BfStatus status = BF_OK;
     if (render->options->list || render->options->keeps_folders) {
         status = cli_make_folder(request.path, bf_folder_length(request.path), error);
@@ -290,6 +285,7 @@ static BfStatus finish_writing(Render* render, BfError* error)
     track->is_written = status == BF_OK && !track->is_skipped;
     track->facts = cli_pass_facts(&render->pass);
     track->peak = render->output.peak;
+    track->lost_tags = render->output.tags.losses;
     track->clipped = render->output.clipped;
     track->limited = binfold_state(render->lease.convolver).limited - render->limited;
     render->limited += track->limited;

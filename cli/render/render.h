@@ -17,10 +17,10 @@ typedef struct {
     CliPassFacts facts;
     uint64_t frames;
     float peak;
-    uint64_t clipped;    // samples
-    uint64_t limited;    // frames, by the ceiling
-    bool is_mislabelled; // by Ogg's fixed speakers
-    double gain_db;      // of --keep-loudness
+    uint64_t clipped; // samples
+    uint64_t limited; // frames, by the ceiling
+    CliTagLosses lost_tags;
+    double gain_db; // of --keep-loudness
     double seconds;
 } CliTrack;
 

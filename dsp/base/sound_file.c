@@ -1,17 +1,22 @@
 #include "dsp/base/sound_file.h"
 
+#include "dsp/base/flac_reader.h"
 #include "dsp/base/limits.h"
+#include "dsp/base/memory.h"
 #include "dsp/base/number.h"
+#include "dsp/base/ogg.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     MOST_CHUNKS = 1024,
     MOST_INFO = 64, // chunks in a list
+    SAMPLES_AT_ONCE = 8192,
 };
 
 // How a kind of file lays out its chunks. All sizes are in bytes.
@@ -195,6 +200,9 @@ BfSoundHeader bf_sound_header(int descriptor, uint64_t size)
             header = read_chunks(&(Reader){descriptor, size, &containers[c]});
         }
     }
+    if (strcmp(signature, "OggS") == 0) {
+        return (BfSoundHeader){.is_cut_short = bf_ogg_is_cut_short(descriptor, size)};
+    }
     if (strcmp(signature, ".snd") == 0) {
         const Reader reader = {descriptor, size, &(Container){.is_big_endian = true}};
         header.data_offset = number_at(&reader, 4, 4);
@@ -221,7 +229,7 @@ static int end_opening(const SNDFILE* file, BfError* error)
     return code;
 }
 
-int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error)
+static int open_copy(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error)
 {
     // Some versions close the descriptor on failure even when told not to, so it gets its own.
     const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
@@ -232,6 +240,63 @@ int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfE
     pthread_mutex_lock(&opening);
     *file = sf_open_fd(copy, mode, info, SF_TRUE);
     return end_opening(*file, error);
+}
+
+// What is damaged ends the sound, as it does under libsndfile.
+static BfStatus unpack_flac(BfFlacReader* reader, const SF_INFO* info, int memory, BfError* error)
+{
+    const size_t frame_bytes = sizeof(float) * (size_t)info->channels;
+    const uint64_t declared = info->frames == SF_COUNT_MAX ? 0 : (uint64_t)info->frames;
+    const uint64_t budget = bf_memory_budget();
+    float samples[SAMPLES_AT_ONCE];
+    for (uint64_t done = 0;;) {
+        const uint64_t bytes = (declared > done ? declared : done) * frame_bytes;
+        BF_TRY(bytes > budget ? bf_memory_check(bytes, "its sound", error) : BF_OK);
+        size_t frames = sizeof samples / frame_bytes;
+        bf_flac_read(reader, samples, &frames);
+        if (!frames) {
+            return BF_OK;
+        }
+        if (write(memory, samples, frames * frame_bytes) != (ssize_t)(frames * frame_bytes)) {
+            return BF_FAIL_MEMORY(error);
+        }
+        done += frames;
+    }
+}
+
+static int open_unpacked(BfFlacReader* reader, SF_INFO* info, SNDFILE** file, BfError* error)
+{
+    const int memory = memfd_create("flac", MFD_CLOEXEC);
+    if (memory < 0) {
+        return BF_FAIL(error, SF_ERR_SYSTEM, "%s", strerror(errno));
+    }
+    SF_INFO raw = {.samplerate = info->samplerate,
+                   .channels = info->channels,
+                   .format = SF_FORMAT_RAW | SF_FORMAT_FLOAT | SF_ENDIAN_CPU};
+    const bool is_unpacked = unpack_flac(reader, info, memory, error) == BF_OK;
+    lseek(memory, 0, SEEK_SET);
+    const int code = is_unpacked ? open_copy(memory, SFM_READ, &raw, file, error) : SF_ERR_SYSTEM;
+    close(memory);
+    return code;
+}
+
+int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error)
+{
+    int code = open_copy(descriptor, mode, info, file, error);
+    if (*file || mode != SFM_READ) {
+        return code;
+    }
+    if (bf_opus_family_at(descriptor, 0) == BF_OPUS_PROJECTED) {
+        return BF_FAIL(error, SF_ERR_UNSUPPORTED_ENCODING,
+                       "it is Opus of channel mapping family 3, whose ambisonics need a demixing "
+                       "matrix; families 0, 1, 2 and 255 are read");
+    }
+    BfFlacReader* reader = bf_flac_open(descriptor, info);
+    if (reader) {
+        code = open_unpacked(reader, info, file, error);
+        bf_flac_close(reader);
+    }
+    return code;
 }
 
 int bf_sndfile_write_to(SF_VIRTUAL_IO* stream, void* context, SF_INFO* info, SNDFILE** file,

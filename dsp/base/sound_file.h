@@ -34,8 +34,8 @@ typedef struct {
     int packed_inputs; // mcfx's count, or -1 for a diagonal; 0 if there is none
 } BfSoundHeader;
 
-// Knows WAV, RF64, W64, AIFF, CAF and AU, and gives zeros for any other file. `descriptor` is that
-// of a regular file of `size` bytes, and keeps its position.
+// Knows WAV, RF64, W64, AIFF, CAF and AU, and whether Ogg is cut short. It gives zeros for any
+// other file. `descriptor` is that of a regular file of `size` bytes, and keeps its position.
 BfSoundHeader bf_sound_header(int descriptor, uint64_t size);
 
 // Whether a WAV's size of its samples is one that stands for "unknown".
@@ -43,7 +43,7 @@ bool bf_is_placeholder_size(uint64_t bytes);
 
 // libsndfile keeps the reason why an open failed in a global, so every open goes through these.
 // They return its error code, and a failure's message is that reason alone. The descriptor stays
-// the caller's to close.
+// the caller's to close. FLAC of a width that libsndfile lacks is first decoded into memory.
 int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfError* error);
 int bf_sndfile_write_to(SF_VIRTUAL_IO* stream, void* context, SF_INFO* info, SNDFILE** file,
                         BfError* error);

@@ -13,6 +13,10 @@ binfold_add_pytest(cli_meaning test_meaning.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_containers test_containers.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+binfold_add_pytest(cli_codecs test_codecs.py LABELS asan
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+binfold_add_pytest(cli_tags test_tags.py LABELS asan
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_bad_input test_bad_input.py LABELS asan)
 binfold_add_pytest(cli_reports test_reports.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)

@@ -28,6 +28,11 @@ def run(*words, status=0, **options):
     return done
 
 
+def tool(*words):
+    """What another program prints."""
+    return subprocess.run(words, capture_output=True, check=True).stdout.decode("latin-1")
+
+
 def report(*words, **options):
     return json.loads(run(*words, "--json", **options).stdout)
 

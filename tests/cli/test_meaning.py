@@ -2,12 +2,11 @@
 
 import pathlib
 import struct
-import subprocess
 
 import numpy as np
 import pytest
 
-from commands import RATE, read, run, write
+from commands import RATE, read, run, tool, write
 from harness import noise
 
 UNCHANGED = ("--ir", "one.wav", "--backend", "direct")
@@ -18,10 +17,6 @@ B_FORMAT_GUID = bytes.fromhex("2107d3118644c8c1ca000000")
 @pytest.fixture(autouse=True)
 def unit_tap(in_scratch_folder):
     write("one.wav", [1.0])
-
-
-def tool(*words):
-    return subprocess.run(words, capture_output=True, check=True).stdout.decode("latin-1")
 
 
 def layout(path):
@@ -96,6 +91,16 @@ def test_a_map_that_is_not_understood_is_said():
     assert list(read("out.wav")[0] * 32) == [1, 2, 3] and layout("out.wav") == "unknown"
 
 
+def test_speakers_that_are_not_understood_are_not_placed_by_guess():
+    write_caf(6, 0, (1, 3, 2, 35, 36, 4))
+    write("ears.wav", np.eye(14))
+    write("circle.wav", np.eye(72))
+    words = ("render", "in.caf", "out.wav", "--backend", "cpu", "--ir")
+    assert "cannot place them" in run(*words, "ears.wav", status=1).said
+    assert "with --speakers" in run(*words, "circle.wav", "--layout", "circle", status=1).said
+    run(*words, "circle.wav", "--layout", "circle", "--speakers", "30,0,-30,60,-60,0")
+
+
 @pytest.mark.parametrize(
     "channels, mask, name", [(8, 0x63F, "7.1"), (6, 0x3F, "5.1"), (3, 0xB, "2.1"), (2, 0xC, "")]
 )
@@ -124,9 +129,10 @@ def test_the_bands_of_a_crossover_are_no_speakers(bands):
     write("in.wav", noise(100, 2))
     paths = [f"/impulse/dirac {o % 2 + 1} {o + 1} 1 0\n" for o in range(2 * bands)]
     pathlib.Path("bands.conf").write_text("".join(paths))
-    for name in ("out.wav", "out.rf64", "out.caf", "out.flac", "out.ogg"):
-        said = run("render", "in.wav", name, "--ir", "bands.conf", "--backend", "cpu").said
-        assert ("fixed speakers" in said) == (name == "out.ogg")
+    words = ("--ir", "bands.conf", "--backend", "cpu")
+    for name in ("out.wav", "out.rf64", "out.caf", "out.flac"):
+        assert "warning" not in run("render", "in.wav", name, *words).said
+    assert "fixed speakers" in run("render", "in.wav", "out.ogg", *words, status=1).said
     assert {layout(name) for name in ("out.wav", "out.rf64", "out.caf")} == {"unknown"}
     assert tool("metaflac", f"--show-tag={MASK}", "out.flac") == f"{MASK}=0x0000\n"
 
