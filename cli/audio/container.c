@@ -109,3 +109,18 @@ unsigned cli_sample_bytes(int encoding)
         return 0;
     }
 }
+
+bool cli_is_lossy(CliFileFormat format)
+{
+    return !cli_sample_bytes(format.encoding);
+}
+
+bool cli_is_raw(CliFileFormat format)
+{
+    return (format.container & SF_FORMAT_TYPEMASK) == SF_FORMAT_RAW;
+}
+
+bool cli_can_clip(CliFileFormat format)
+{
+    return format.encoding != SF_FORMAT_FLOAT && format.encoding != SF_FORMAT_DOUBLE;
+}

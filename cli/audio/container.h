@@ -33,3 +33,9 @@ BfStatus cli_choose_format(const char* path, CliSampleFormat samples, CliFileFor
 
 // The bytes that one sample takes in a libsndfile encoding; 0 if that varies.
 unsigned cli_sample_bytes(int encoding);
+
+bool cli_is_lossy(CliFileFormat format);
+bool cli_is_raw(CliFileFormat format);
+
+// True for all but floats.
+bool cli_can_clip(CliFileFormat format);

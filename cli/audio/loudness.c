@@ -44,6 +44,8 @@ static int place_of(uint32_t mask, uint32_t channel)
 
 CliLoudness* cli_loudness_new(uint32_t rate, uint32_t channels, CliSpeakers speakers)
 {
+    // Eight channels get this mask from writers that are told of none.
+    const uint32_t mask = speakers.mask == 0xFF ? BF_MASK_7_1 : speakers.mask;
     CliLoudness* meter = calloc(1, sizeof *meter + channels * sizeof(ebur128_state*));
     for (uint32_t c = 0; meter && c < channels; ++c) {
         meter->channels[c] = ebur128_init(1, rate, EBUR128_MODE_M);
@@ -51,7 +53,7 @@ CliLoudness* cli_loudness_new(uint32_t rate, uint32_t channels, CliSpeakers spea
             cli_loudness_free(meter);
             return NULL;
         }
-        ebur128_set_channel(meter->channels[c], 0, place_of(speakers.mask, c));
+        ebur128_set_channel(meter->channels[c], 0, place_of(mask, c));
         meter->channel_count = c + 1;
         meter->step_frames = rate / STEPS_A_SECOND;
     }
@@ -139,5 +141,5 @@ double cli_loudness_gain(CliLoudness* input, CliLoudness* output)
     for (int round = 0; round < 3 && wanted > 0; ++round) {
         power = gated_power(output, gate * power / wanted);
     }
-    return wanted > 0 && power > 0 ? sqrt(wanted / power) : 1;
+    return wanted <= 0 ? 1 : power > 0 ? sqrt(wanted / power) : INFINITY;
 }

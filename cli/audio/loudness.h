@@ -15,5 +15,5 @@ void cli_loudness_free(CliLoudness* meter);
 void cli_loudness_add(CliLoudness* meter, const float* samples, size_t frames);
 
 // Ends both measurements, and gives the linear gain that makes `output` as loud as `input`. It is 1
-// if either is silent.
+// if the input is silent, and infinite if only the output is.
 double cli_loudness_gain(CliLoudness* input, CliLoudness* output);

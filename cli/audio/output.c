@@ -14,6 +14,7 @@
 enum {
     HEADER_ROOM = 1 << 17, // more than libsndfile's largest header
     HISTORY_BYTES = 16384, // of a broadcast chunk
+    SAMPLES_AT_ONCE = 8192,
 };
 
 // What a container with 32-bit sizes holds.
@@ -74,7 +75,7 @@ static sf_count_t stream_write(const void* bytes, sf_count_t count, void* contex
     return count;
 }
 
-static uint64_t data_bytes(const CliOutputRequest* request, uint64_t frames)
+uint64_t cli_output_bytes(const CliOutputRequest* request, uint64_t frames)
 {
     return frames * request->channels * cli_sample_bytes(request->format.encoding);
 }
@@ -117,7 +118,7 @@ static SF_INFO info_for(const CliOutputRequest* request, uint32_t rate, int cont
 
 static bool fits_plain_wav(const CliOutputRequest* request)
 {
-    return request->frames && data_bytes(request, request->frames) <= MOST_SHORT_BYTES;
+    return request->frames && cli_output_bytes(request, request->frames) <= MOST_SHORT_BYTES;
 }
 
 // libsndfile will not stream WAV. So it writes an empty file in memory, and that header goes out
@@ -138,7 +139,7 @@ static void write_stream_header(CliOutput* output, const CliInput* input)
     }
     if (size > 8) {
         const bool is_known = request->frames_are_sure && fits_plain_wav(request);
-        const uint64_t data = data_bytes(request, request->frames);
+        const uint64_t data = cli_output_bytes(request, request->frames);
         put_word(header + 4, is_known ? (uint64_t)size - 8 + data : UINT32_MAX);
         put_word(header + size - 4, is_known ? data : UINT32_MAX);
         stream_write(header, size, output);
@@ -222,7 +223,7 @@ static BfStatus check_size(const CliOutput* output, uint64_t frames, BfError* er
     const bool is_short = container == SF_FORMAT_AIFF ||
                           (container == SF_FORMAT_WAV && output->sink.target.is_seekable &&
                            fits_plain_wav(&output->request));
-    if (is_short && data_bytes(&output->request, frames) > MOST_SHORT_BYTES) {
+    if (is_short && cli_output_bytes(&output->request, frames) > MOST_SHORT_BYTES) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: would pass 4 GiB; use .rf64, .w64 or .caf",
                        output->sink.target.name);
     }
@@ -253,14 +254,15 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
                        "or .flac",
                        request->path, request->channels);
     }
+    if (request->only_measures) {
+        return BF_OK;
+    }
     if (!input->flac || request->format.container != SF_FORMAT_FLAC) {
         output->tags = cli_input_tags(input);
         cli_tags_fit(&output->tags, request->format.container);
         BF_TRY(output->tags.is_out_of_memory ? BF_FAIL_MEMORY(error) : BF_OK);
     }
-    const int encoding = request->format.encoding;
-    if (encoding == SF_FORMAT_PCM_16 || encoding == SF_FORMAT_PCM_24 ||
-        encoding == SF_FORMAT_PCM_32) {
+    if (cli_can_clip(request->format) && !cli_is_lossy(request->format)) {
         output->words = calloc(request->most_frames * request->channels, sizeof *output->words);
         if (!output->words) {
             return BF_FAIL_MEMORY(error);
@@ -274,8 +276,7 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
     if (request->frames_are_sure) {
         BF_TRY(check_size(output, request->frames, error));
         if (request->format.container != SF_FORMAT_FLAC) {
-            cli_target_reserve(&output->sink.target,
-                               data_bytes(request, request->frames) + HEADER_ROOM);
+            cli_target_reserve(&output->sink.target, cli_output_bytes(request, request->frames));
         }
     }
     return start_file(output, input, error);
@@ -299,21 +300,26 @@ static const char* encode(CliOutput* output, const float* samples, size_t frames
     return written == count ? NULL : sf_strerror(output->file);
 }
 
+BfStatus cli_follow_peak(float* peak, const float* samples, size_t count, const char* name,
+                         BfError* error)
+{
+    *peak = cli_raise_peak(*peak, samples, count);
+    return isfinite(*peak) ? BF_OK
+                           : BF_FAIL(error, BF_OVER_LIMIT,
+                                     "%s: the result is too loud for 32-bit floats", name);
+}
+
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error)
 {
-    const CliOutputRequest* request = &output->request;
+    CliOutputRequest* request = &output->request;
     const size_t count = frames * request->channels;
-    output->peak = cli_raise_peak(output->peak, samples, count);
-    if (!isfinite(output->peak)) {
-        return BF_FAIL(error, BF_OVER_LIMIT, "%s: the result is too loud for 32-bit floats",
-                       output->input_name);
+    BF_TRY(cli_follow_peak(&output->peak, samples, count, output->input_name, error));
+    request->only_measures |= request->can_give_up && output->peak > CLI_FULL_SCALE;
+    if (request->only_measures) {
+        return BF_OK;
     }
-    if (check_size(output, output->frames + frames, error) != BF_OK) {
-        return BF_OVER_LIMIT;
-    }
-    // Lossy encoders abort or fall silent on sound that is far past full scale.
-    const bool is_lossy = !cli_sample_bytes(request->format.encoding);
-    if (output->peak > 1 && (output->words || is_lossy)) {
+    BF_TRY(check_size(output, output->frames + frames, error));
+    if (output->peak > 1 && cli_can_clip(request->format)) {
         output->clipped += cli_clip(samples, count);
     }
     cli_order_for_file(&output->order, samples, request->channels, frames);
@@ -322,8 +328,37 @@ BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfEr
     return cli_sink_check(&output->sink, cause, error);
 }
 
+// A lossy file gives back higher peaks than it was given, and a player clips them.
+static BfStatus decode_again(CliOutput* output, BfError* error)
+{
+    CliTarget* target = &output->sink.target;
+    if (fflush(target->stream) || lseek(fileno(target->stream), 0, SEEK_SET)) {
+        cli_sink_fail(&output->sink);
+    }
+    BF_TRY(cli_sink_check(&output->sink, NULL, error));
+    SF_INFO info = {0};
+    SNDFILE* file = NULL;
+    bf_sndfile_open(fileno(target->stream), SFM_READ, &info, &file, error);
+    if (!file) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot be read back: %s", target->name,
+                       error->message);
+    }
+    float samples[SAMPLES_AT_ONCE];
+    for (sf_count_t frames = 0;
+         (frames = sf_readf_float(file, samples, SAMPLES_AT_ONCE / info.channels)) > 0;) {
+        const size_t count = (size_t)frames * (size_t)info.channels;
+        output->decoded_peak = cli_raise_peak(output->decoded_peak, samples, count);
+        output->clipped += output->decoded_peak > 1 ? cli_clip(samples, count) : 0;
+    }
+    sf_close(file);
+    return BF_OK;
+}
+
 BfStatus cli_output_finish(CliOutput* output, BfError* error)
 {
+    if (output->request.only_measures) {
+        return BF_OK;
+    }
     const char* cause = NULL;
     if (output->file) {
         const int closed = sf_close(output->file);
@@ -334,6 +369,12 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
     }
     stream_seek(0, SEEK_END, output);
     BF_TRY(cli_sink_check(&output->sink, cause, error));
+    const bool can_read = output->sink.target.path;
+    return cli_is_lossy(output->request.format) && can_read ? decode_again(output, error) : BF_OK;
+}
+
+BfStatus cli_output_commit(CliOutput* output, BfError* error)
+{
     return cli_target_commit(&output->sink.target, error);
 }
 

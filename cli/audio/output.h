@@ -17,13 +17,16 @@ typedef struct {
     uint64_t frames; // expected, or 0
     bool frames_are_sure;
     size_t most_frames; // in one write
+    bool only_measures; // its peak: no file is made
+    bool can_give_up;   // and only measure, once a sample is past full scale
 } CliOutputRequest;
 
 // It must not move while it is open.
 typedef struct {
     uint64_t frames;
-    float peak;       // before any clipping
-    uint64_t clipped; // samples
+    float peak;
+    float decoded_peak; // of a lossy file, once it is finished
+    uint64_t clipped;   // samples past full scale, also once they are decoded
 
     CliOutputRequest request;
     const char* input_name;
@@ -37,6 +40,13 @@ typedef struct {
     int32_t* words; // for integer formats
 } CliOutput;
 
+// That the samples of `frames` take; 0 if that varies.
+uint64_t cli_output_bytes(const CliOutputRequest* request, uint64_t frames);
+
+// Raises `*peak` to that of the samples. Fails if they are not finite, blaming the input `name`.
+BfStatus cli_follow_peak(float* peak, const float* samples, size_t count, const char* name,
+                         BfError* error);
+
 // `input` gives the rate and the tags. Only its name must outlive this call.
 BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, const CliInput* input,
                          BfError* error);
@@ -44,8 +54,11 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
 // `samples` are interleaved, and may be changed.
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error);
 
-// Puts the file in place.
+// Ends the sound.
 BfStatus cli_output_finish(CliOutput* output, BfError* error);
 
-// Leaves nothing of a file that was not finished. Accepts a zeroed or failed output.
+// Puts a finished file in place. It must not be one that only measured.
+BfStatus cli_output_commit(CliOutput* output, BfError* error);
+
+// Leaves nothing of a file that was not committed. Accepts a zeroed or failed output.
 void cli_output_close(CliOutput* output);

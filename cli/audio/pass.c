@@ -1,5 +1,6 @@
 #include "cli/audio/pass.h"
 
+#include "cli/audio/samples.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -30,6 +31,11 @@ BfStatus cli_pass_check(const CliPassOptions* options, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--backend direct has no plan, so no --block");
     }
     return cli_filter_check(&options->filter, error);
+}
+
+bool cli_has_ceiling(const CliPassOptions* options)
+{
+    return isfinite(options->filter.values.of[BINFOLD_PARAM_CEILING]);
 }
 
 BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter, uint64_t frames,
@@ -100,8 +106,11 @@ BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* e
     BinfoldValues mix = options->filter.values;
     mix.of[BINFOLD_PARAM_WET] += request->gain_db;
     mix.of[BINFOLD_PARAM_DRY] += request->gain_db;
+    double* ceiling = &mix.of[BINFOLD_PARAM_CEILING];
     if (request->no_ceiling) {
-        mix.of[BINFOLD_PARAM_CEILING] = -INFINITY;
+        *ceiling = -INFINITY;
+    } else if (request->holds_full_scale) {
+        *ceiling = cli_has_ceiling(options) ? fmin(*ceiling, 0) : cli_decibels(CLI_FULL_SCALE);
     }
     const BinfoldPass asked = {request->read ? request->read : read_input,
                                request->read ? request->source : request->input, &mix,

@@ -23,6 +23,8 @@ extern const CliOption cli_block_options[]; // --block, into a uint32_t
 // Fails if there is no filter, or on options that contradict each other.
 BfStatus cli_pass_check(const CliPassOptions* options, BfError* error);
 
+bool cli_has_ceiling(const CliPassOptions* options);
+
 // An offline convolver for a shaped filter. It plans for an input of `frames`, or 0 if that is not
 // known, and for `threads`, or 0 for every core. The caller frees it, also after a failure.
 BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter, uint64_t frames,
@@ -39,6 +41,7 @@ typedef struct {
     uint64_t frames; // of all the input, if it is as long as it says; else 0
     double gain_db;  // on top of --wet and --dry
     bool no_ceiling;
+    bool holds_full_scale;         // the ceiling is on, and no higher than that
     bool is_checked;               // as in BinfoldPass
     const atomic_bool* is_watched; // progress is shown only while this is true, or is null
 } CliPassRequest;

@@ -57,7 +57,7 @@ size_t cli_clip(float* samples, size_t count)
     uint32_t clipped = 0;
     for (size_t i = 0; i < count; ++i) {
         const bool is_over = fabsf(samples[i]) > 1;
-        clipped += is_over;
+        clipped += fabsf(samples[i]) > CLI_FULL_SCALE;
         samples[i] = is_over ? copysignf(1, samples[i]) : samples[i];
     }
     return clipped;

@@ -179,7 +179,7 @@ static int open_as_it_is(CliTarget* target, const char* path)
 
 static int create(const char* name, int mode)
 {
-    return open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    return open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
 // A file with no name leaves nothing even after SIGKILL, but not every file system has them, and
@@ -190,7 +190,7 @@ static int open_draft(CliTarget* target)
     snprintf(folder, sizeof folder, "%.*s.", bf_folder_length(target->path), target->path);
     const int file = access("/proc/self/fd", X_OK)
                          ? -1
-                         : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+                         : open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, NEW_FILE_MODE);
     return file >= 0 ? file : make_draft(&target->draft, target->path, create, NEW_FILE_MODE);
 }
 
@@ -265,15 +265,18 @@ BfStatus cli_target_open(CliTarget* target, const char* path, BfError* error)
 void cli_target_reserve(CliTarget* target, uint64_t bytes)
 {
     if (target->path) {
-        target->is_reserved = true;
+        target->reserved = bytes;
         fallocate(fileno(target->stream), FALLOC_FL_KEEP_SIZE, 0, (off_t)bytes);
     }
 }
 
-static bool release_spare_blocks(int file)
+// Setting the size puts it on the disk ahead of the data, and after a power cut a file that ends in
+// zeros would pass for whole. So only a file that fell short gets that.
+static bool release_spare_blocks(int file, uint64_t reserved)
 {
     struct stat status;
-    return fstat(file, &status) == 0 && ftruncate(file, status.st_size) == 0;
+    return fstat(file, &status) == 0 &&
+           ((uint64_t)status.st_size >= reserved || ftruncate(file, status.st_size) == 0);
 }
 
 static int give_name(const char* name, int file)
@@ -287,7 +290,11 @@ BfStatus cli_target_commit(CliTarget* target, BfError* error)
 {
     FILE* stream = target->stream;
     if (fflush(stream) || ferror(stream) ||
-        (target->is_reserved && !release_spare_blocks(fileno(stream)))) {
+        (target->reserved && !release_spare_blocks(fileno(stream), target->reserved))) {
+        return fail(target, error);
+    }
+    // The earlier file goes only when this one is on the disk.
+    if (target->path && access(target->path, F_OK) == 0 && fsync(fileno(stream))) {
         return fail(target, error);
     }
     // A link cannot replace a file, so then it takes a draft's name and a rename.

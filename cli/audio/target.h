@@ -1,5 +1,5 @@
 // An output file that appears whole or not at all. It is written beside its place and then renamed,
-// so an error, a full disk or a signal leaves any earlier file as it was, and no litter.
+// so an error, a full disk, a signal or a power cut leaves an earlier file or the new one whole.
 // "-", a pipe or a device is written as it is. A thread may have one target open.
 #pragma once
 
@@ -17,10 +17,10 @@ typedef struct {
     FILE* stream;
     const char* name; // for messages
     bool is_seekable; // a file of our own, from its first byte
-    char* path;       // what it will replace, or null if it is written as it is
+    char* path;       // what it will replace, or null if it is written as it is, and cannot be read
     CliDraft* draft;  // null while the file has no name
     char* buffer;
-    bool is_reserved;
+    uint64_t reserved; // bytes
 } CliTarget;
 
 // True for "-", and for another name of the file that standard output is.
@@ -33,7 +33,7 @@ bool cli_is_stream(const char* path);
 // outlive the target.
 BfStatus cli_target_open(CliTarget* target, const char* path, BfError* error);
 
-// A hint that about `bytes` will be written.
+// A hint that at least `bytes` will be written.
 void cli_target_reserve(CliTarget* target, uint64_t bytes);
 
 // Closes the target and puts it in place.

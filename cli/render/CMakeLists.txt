@@ -1,2 +1,2 @@
 target_sources(binfold PRIVATE
-  batch.c cache.c clashes.c command.c jobs.c names.c render.c)
+  album.c batch.c cache.c clashes.c command.c finished.c jobs.c names.c render.c survey.c)

@@ -76,17 +76,28 @@ static const char* output_name(const CliTrack* track)
 static void warn(const CliReport* report, const CliTrack* track)
 {
     cli_pass_warn(&track->facts, &track->input);
+    const char* name = output_name(track);
+    const bool is_gapless = report->options->is_gapless;
+    if (track->lowered_db > 0 && (!is_gapless || report->written == 1)) {
+        cli_warn("%s is lowered by %.2f dB, so that it does not clip; --ceiling keeps the level "
+                 "with a limiter",
+                 is_gapless ? "the album" : name, track->lowered_db);
+    }
+    if (track->limited && cli_has_ceiling(&report->options->pass)) {
+        cli_warn("%s: the ceiling held down %" PRIu64 " frame%s", name, track->limited,
+                 bf_plural(track->limited));
+    } else if (track->limited) {
+        cli_warn("%s: a limiter held %" PRIu64 " frame%s down to full scale, since a stream cannot "
+                 "be rendered again; lower --wet and --dry, or write floats",
+                 name, track->limited, bf_plural(track->limited));
+    }
     if (track->clipped) {
-        cli_warn("%s: %" PRIu64 " sample%s clipped, with a peak of %+.2f dBFS; %s, or write floats",
-                 output_name(track), track->clipped, bf_plural(track->clipped),
-                 cli_decibels(track->peak),
-                 report->options->keeps_loudness ? "set a --ceiling" : "lower --wet and --dry");
+        cli_warn("%s: %" PRIu64
+                 " sample%s would clip in a player, since lossy coding raises peaks; "
+                 "set a lower --ceiling",
+                 name, track->clipped, bf_plural(track->clipped));
     }
-    if (track->limited) {
-        cli_warn("%s: the ceiling held down %" PRIu64 " frame%s", output_name(track),
-                 track->limited, bf_plural(track->limited));
-    }
-    cli_tags_warn(track->lost_tags, output_name(track));
+    cli_tags_warn(track->lost_tags, name);
 }
 
 static void report_success(const CliReport* report, const CliTrack* track)
@@ -101,6 +112,7 @@ static void report_success(const CliReport* report, const CliTrack* track)
         cli_json_count(&json, "frames", track->frames);
         cli_json_string(&json, "format", track->format.name);
         cli_json_number(&json, "peak_db", cli_decibels(track->peak));
+        cli_json_number(&json, "lowered_db", track->lowered_db);
         cli_json_count(&json, "clipped_samples", track->clipped);
         cli_json_count(&json, "limited_frames", track->limited);
         cli_json_number(&json, "wall_seconds", track->seconds);

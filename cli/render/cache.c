@@ -1,6 +1,7 @@
 #include "cli/render/cache.h"
 
 #include "cli/audio/samples.h"
+#include "cli/render/survey.h"
 #include "dsp/base/memory.h"
 
 #include <pthread.h>
@@ -150,19 +151,10 @@ static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, Binfo
     if (!names) {
         return BF_FAIL_MEMORY(error);
     }
-    const char* files[BF_MAX_CHANNELS];
-    size_t count = 0;
-    for (char *rest = NULL, *name = strtok_r(names, "\t", &rest); name;
-         name = strtok_r(NULL, "\t", &rest)) {
-        if (count == BF_MAX_CHANNELS) {
-            free(names);
-            return BF_FAIL(error, BF_OVER_LIMIT, "more than %u filter files", BF_MAX_CHANNELS);
-        }
-        files[count++] = name;
-    }
-    CliFilter asked = cache->options->pass.filter;
-    if (count) {
-        cli_filter_set_files(&asked, files, count);
+    CliFilter asked;
+    if (cli_filter_of_line(cache->options, names, &asked, error) != BF_OK) {
+        free(names);
+        return BF_OVER_LIMIT;
     }
     BinfoldRequest request = cli_filter_request(&asked);
     request.rate = filter->rate;
@@ -173,7 +165,7 @@ static BfStatus load(const CliCache* cache, const CliCachedFilter* filter, Binfo
     free(names);
     if (status == BF_OK) {
         // The choices made for hundreds of a list's filters would bury what matters.
-        if (!cache->options->pass.quiet && !count) {
+        if (!cache->options->pass.quiet && !filter->files[0]) {
             cli_say_choices(*loaded);
         }
         cli_say_warnings(*loaded);

@@ -1,6 +1,5 @@
 #include "cli/render/clashes.h"
 
-#include "cli/audio/container.h"
 #include "cli/audio/target.h"
 #include "cli/render/names.h"
 
@@ -48,8 +47,7 @@ static Slot probe(CliRegistry* registry, uint32_t level, uint64_t key, off_t* of
     return (Slot){0};
 }
 
-// 0 if the key is not there.
-static uint64_t registry_find(CliRegistry* registry, uint64_t key)
+uint64_t cli_recall(CliRegistry* registry, uint64_t key)
 {
     uint64_t number = 0;
     for (uint32_t level = 0; !number && level <= registry->level; ++level) {
@@ -59,8 +57,7 @@ static uint64_t registry_find(CliRegistry* registry, uint64_t key)
     return number;
 }
 
-// `number` is not 0. A key that is there keeps its number.
-static void registry_add(CliRegistry* registry, uint64_t key, uint64_t number)
+void cli_remember(CliRegistry* registry, uint64_t key, uint64_t number)
 {
     off_t offset = 0;
     if (probe(registry, registry->level, key, &offset).number || registry->failure) {
@@ -79,17 +76,17 @@ static void registry_add(CliRegistry* registry, uint64_t key, uint64_t number)
 // The keys of a file that is written differ by this from those of one that is read.
 #define WRITTEN UINT64_C(0x5555555555555555)
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+uint64_t cli_mix(uint64_t hash, uint64_t value)
 {
     hash = (hash + value + 1) * UINT64_C(0x9E3779B97F4A7C15);
     hash = (hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93);
     return hash ^ hash >> 32;
 }
 
-static uint64_t mix_text(uint64_t hash, const char* text)
+uint64_t cli_mix_text(uint64_t hash, const char* text)
 {
     for (; *text; ++text) {
-        hash = mix(hash, (unsigned char)*text);
+        hash = cli_mix(hash, (unsigned char)*text);
     }
     return hash;
 }
@@ -104,15 +101,16 @@ static uint64_t file_key(const char* path, int standard_file)
     if (!exists || !S_ISREG(status.st_mode)) {
         return 0;
     }
-    const uint64_t inode = mix(mix(0, status.st_dev), status.st_ino);
-    return mix(mix(inode, (uint64_t)status.st_mtim.tv_sec), (uint64_t)status.st_mtim.tv_nsec);
+    const uint64_t inode = cli_mix(cli_mix(0, status.st_dev), status.st_ino);
+    return cli_mix(cli_mix(inode, (uint64_t)status.st_mtim.tv_sec),
+                   (uint64_t)status.st_mtim.tv_nsec);
 }
 
 // The same for all names of a place, whether or not the file and its folders exist yet.
 static uint64_t place_key(const char* path)
 {
     char* place = cli_is_stream(path) ? NULL : cli_resolve(path);
-    const uint64_t key = place ? mix_text(0, place) : 0;
+    const uint64_t key = place ? cli_mix_text(0, place) : 0;
     free(place);
     return key;
 }
@@ -120,13 +118,13 @@ static uint64_t place_key(const char* path)
 static void note(CliRegistry* registry, uint64_t key, uint64_t role, uint64_t job)
 {
     if (key) {
-        registry_add(registry, key ^ role, job);
+        cli_remember(registry, key ^ role, job);
     }
 }
 
 static uint64_t find(CliRegistry* registry, uint64_t key, uint64_t role)
 {
-    return key ? registry_find(registry, key ^ role) : 0;
+    return key ? cli_recall(registry, key ^ role) : 0;
 }
 
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job)
@@ -134,33 +132,10 @@ void cli_note_read(CliRegistry* registry, const char* path, uint64_t job)
     note(registry, file_key(path, STDIN_FILENO), 0, job);
 }
 
-typedef struct {
-    CliRegistry* registry;
-    uint64_t job;
-} Reader;
-
-static const char* note_part(void* context, const char* config, const char* name, const char* path)
-{
-    (void)config, (void)name;
-    const Reader* reader = context;
-    cli_note_read(reader->registry, path, reader->job);
-    return path;
-}
-
-// Only the loader knows which files a config names. A sound file names none, and a pipe can be read
-// only once.
-void cli_note_filter(CliRegistry* registry, const char* path, uint64_t job)
+void cli_note_sought(CliRegistry* registry, const char* path, uint64_t job)
 {
     const uint64_t key = file_key(path, -1);
-    if (key && !cli_has_sound_extension(path) && !find(registry, key, 0)) {
-        const BinfoldRequest request = {&(BinfoldStep){BINFOLD_STEP_FILE, path}, 1,
-                                        .locate = note_part,
-                                        .locate_context = &(Reader){registry, job}};
-        BinfoldFilter* filter = NULL;
-        binfold_filter_load(&request, &filter, NULL); // the job will report a failure
-        binfold_filter_unref(filter);
-    }
-    note(registry, key, 0, job);
+    note(registry, key ? key : place_key(path), 0, job);
 }
 
 void cli_note_written(CliRegistry* registry, const char* path, uint64_t job)
@@ -171,7 +146,8 @@ void cli_note_written(CliRegistry* registry, const char* path, uint64_t job)
 
 uint64_t cli_reader_of(CliRegistry* registry, const char* output)
 {
-    return find(registry, file_key(output, STDOUT_FILENO), 0);
+    const uint64_t key = file_key(output, STDOUT_FILENO);
+    return find(registry, key ? key : place_key(output), 0);
 }
 
 uint64_t cli_writer_of(CliRegistry* registry, const char* path)

@@ -14,10 +14,20 @@ typedef struct {
     int failure; // the first errno; from then on nothing is found
 } CliRegistry;
 
+// These add to a hash.
+uint64_t cli_mix(uint64_t hash, uint64_t value);
+uint64_t cli_mix_text(uint64_t hash, const char* text);
+
+// `key` is such a hash, and `number` is not 0. A key that is there keeps its number.
+void cli_remember(CliRegistry* registry, uint64_t key, uint64_t number);
+
+// 0 if the key is not there.
+uint64_t cli_recall(CliRegistry* registry, uint64_t key);
+
 // `job` counts from 1. A path may be "-". Devices and pipes never clash.
 
 void cli_note_read(CliRegistry* registry, const char* path, uint64_t job);
-void cli_note_filter(CliRegistry* registry, const char* path, uint64_t job); // and what it names
+void cli_note_sought(CliRegistry* registry, const char* path, uint64_t job); // there or not
 void cli_note_written(CliRegistry* registry, const char* path, uint64_t job);
 
 // The first job that was noted as reading the file that `output` would replace, or 0.

@@ -21,8 +21,9 @@ static const CliOption track_options[] = {
 
 static const CliOption output_options[] = {
     {"--format", CLI_SAMPLE_FORMAT_CHOICES,
-     "default f32 where the container can hold it, else s24; s16 is dithered", cli_set_choice,
-     OPTION(format), 0, 0},
+     "default f32 where the container can hold it, else s24; s16 is dithered; what would clip "
+     "is lowered",
+     cli_set_choice, OPTION(format), 0, 0},
     {"--keep-loudness", NULL,
      "make each output as loud as its input, by BS.1770; a gapless batch gets one gain",
      cli_set_flag, OPTION(keeps_loudness), 0, 0},
@@ -41,8 +42,9 @@ static const CliOption batch_options[] = {
     {"--gapless", NULL,
      "the inputs are one signal: each output but the last keeps its input's length", cli_set_flag,
      OPTION(is_gapless), 0, 0},
-    {"--skip-existing", NULL, "leave outputs that are already there, so that a stopped run goes on",
-     cli_set_flag, OPTION(skips_existing), 0, 0},
+    {"--skip-existing", NULL,
+     "leave outputs that are there and whole, so that a stopped run goes on", cli_set_flag,
+     OPTION(skips_existing), 0, 0},
     {"--cache", "MIB", "memory for filters and their spectra between files (default 512)",
      cli_set_count, OPTION(cache_mebibytes), 0, 1 << 24},
     {0},

@@ -3,6 +3,7 @@
 #include "cli/audio/spool.h"
 #include "cli/render/clashes.h"
 #include "cli/render/names.h"
+#include "cli/render/survey.h"
 #include "dsp/base/path.h"
 #include "dsp/base/status.h"
 
@@ -144,8 +145,6 @@ static void lines_close(CliLines* lines)
     *lines = (CliLines){0};
 }
 
-#define THE_COMMAND UINT64_MAX // as the reader of --ir
-
 // `output` may be null or empty.
 static BfStatus name_job(const CliRenderOptions* options, CliJob* job, const char* input,
                          const char* output)
@@ -233,11 +232,7 @@ static BfStatus claim_reading(CliJobs* jobs, CliJob* job)
             status = BF_FAIL(&job->error, BF_BAD_ARGUMENT, "%s: is the output of line %" PRIu64,
                              path, writer);
         }
-        if (path == files) {
-            cli_note_read(&jobs->registry, path, job->number);
-        } else {
-            cli_note_filter(&jobs->registry, path, job->number);
-        }
+        cli_note_read(&jobs->registry, path, job->number);
     }
     free(files);
     return status;
@@ -252,7 +247,7 @@ static BfStatus claim_output(CliJobs* jobs, CliJob* job)
         cli_note_written(&jobs->registry, job->output, job->number);
         return BF_OK;
     }
-    if (reader == THE_COMMAND) {
+    if (reader == CLI_THE_COMMAND) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
                        job->output);
     }
@@ -281,11 +276,19 @@ static BfStatus check_registry(const CliJobs* jobs, BfError* error)
     return BF_OK;
 }
 
-// Counts the jobs and notes all that they read, so that none overwrites a later one's input.
+static BfStatus survey(CliJobs* jobs, const CliJob* job, BfError* error)
+{
+    return cli_survey(&jobs->registry, jobs->options, job->input, job->filters, job->number, error);
+}
+
+// Counts the jobs and notes all that they read, so that none overwrites what a later one needs.
 static BfStatus look_ahead(CliJobs* jobs, BfError* error)
 {
+    // A lone file's filter is checked when it is loaded.
+    const bool is_batch =
+        jobs->options->list || (jobs->options->folder && jobs->operands.count > 1);
     BfStatus status = BF_OK;
-    for (bool has_job = true; has_job; jobs->count += has_job) {
+    for (bool has_job = true; has_job && status == BF_OK; jobs->count += has_job) {
         CliJob job;
         status = read_job(jobs, &job, error);
         has_job = job.number != 0;
@@ -293,6 +296,9 @@ static BfStatus look_ahead(CliJobs* jobs, BfError* error)
             cli_note_read(&jobs->registry, job.input, job.number);
         } else if (job.input) {
             claim_reading(jobs, &job);
+        }
+        if (is_batch && job.input) {
+            status = survey(jobs, &job, error);
         }
         cli_job_destroy(&job);
     }
@@ -330,12 +336,9 @@ BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArgume
                       .registry = {.file = file, .failure = file < 0 ? errno : 0}};
     BfStatus status = BF_OK;
     if (options->list) {
-        const CliFilter* filter = &options->pass.filter;
-        for (size_t s = 0; s < filter->step_count; ++s) {
-            if (filter->steps[s].kind != BINFOLD_STEP_PRESET) {
-                cli_note_filter(&jobs->registry, filter->steps[s].name, THE_COMMAND);
-            }
-        }
+        status = cli_survey(&jobs->registry, options, NULL, NULL, 0, error);
+    }
+    if (status == BF_OK && options->list) {
         status = lines_open(&jobs->lines, options->list, options->is_gapless, error);
     }
     if (status == BF_OK && (!options->list || jobs->lines.can_rewind)) {
@@ -352,6 +355,9 @@ BfStatus cli_jobs_next(CliJobs* jobs, CliJob* job, BfError* error)
     BfStatus status = read_job(jobs, job, error);
     if (job->number && jobs->options->list) {
         job->status = job->status != BF_OK ? job->status : claim_reading(jobs, job);
+        if (job->status == BF_OK && !jobs->lines.can_rewind) {
+            job->status = survey(jobs, job, &job->error);
+        }
         job->status = job->status != BF_OK ? job->status : claim_output(jobs, job);
         status = check_registry(jobs, error);
     }

@@ -39,7 +39,8 @@ typedef struct {
 } CliJobs;
 
 // The operands are IN OUT, IN... with --out-dir, or none with --batch. A clash among operands fails
-// here, before anything is written, and one in a list fails its own job.
+// here, before anything is written, and one in a list fails its own job. A filter with no rate that
+// would meet two fails here too, unless the list is a pipe.
 BfStatus cli_jobs_open(CliJobs* jobs, const CliRenderOptions* options, CliArguments operands,
                        BfError* error);
 

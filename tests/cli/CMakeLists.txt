@@ -5,7 +5,7 @@ binfold_add_suite(cli_loudness SOURCES test_loudness.c LIBRARIES binfold_cli)
 binfold_add_suite(cli_compare SOURCES test_compare.c LIBRARIES binfold_cli)
 target_link_options(test_cli_compare PRIVATE LINKER:--wrap=bf_engine_process)
 binfold_add_suite(cli_target SOURCES test_target.c LIBRARIES binfold_cli)
-target_link_options(test_cli_target PRIVATE LINKER:--wrap=access)
+target_link_options(test_cli_target PRIVATE LINKER:--wrap=access,--wrap=fsync)
 
 binfold_add_pytest(cli_render test_render.py LABELS asan tsan)
 binfold_add_pytest(cli_batch test_batch.py LABELS asan tsan)
@@ -16,6 +16,8 @@ binfold_add_pytest(cli_containers test_containers.py LABELS asan
 binfold_add_pytest(cli_codecs test_codecs.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_tags test_tags.py LABELS asan
+  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+binfold_add_pytest(cli_level test_level.py LABELS asan
   ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 binfold_add_pytest(cli_bad_input test_bad_input.py LABELS asan)
 binfold_add_pytest(cli_reports test_reports.py LABELS asan

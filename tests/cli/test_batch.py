@@ -147,6 +147,43 @@ def test_a_line_from_a_pipe_is_answered_before_the_next_comes(audio, taps):
     assert batch.returncode == 0
 
 
+@pytest.mark.parametrize("options", [
+    "--ir taps.txt", "--ir taps.raw --ir-format f32le", "--ir ir.wav --then taps.txt",
+    "--ir ir.wav --second taps.txt", "--ir taps.conf",
+])
+def test_a_filter_with_no_rate_is_asked_for_it_among_mixed_rates(audio, options):
+    write("ir.wav", [1.0])
+    write("slow.wav", audio, 44100)
+    write("again.wav", audio)
+    taps = np.r_[np.zeros(480), 0.5, np.zeros(19)]
+    np.savetxt("taps.txt", taps)
+    taps.astype("<f4").tofile("taps.raw")
+    pathlib.Path("taps.conf").write_text("/impulse/read 1 1 1 0 0 0 1 taps.txt\n"
+                                         "/impulse/read 2 2 1 0 0 0 1 taps.txt\n")
+    words = ("--out-dir", "x", *options.split())
+    for batch in (listed(["in.wav"], ["slow.wav"]), ("render", "in.wav", "slow.wav")):
+        [line] = run(*batch, *words, status=2).said.splitlines()
+        assert "48000 and 44100 Hz" in line and "--ir-rate" in line and not os.path.exists("x")
+    run(*listed(["in.wav"], ["again.wav"]), *words)
+    write("slow.wav", np.eye(1, 1000).T.repeat(2, 1), 44100)
+    run(*listed(["in.wav"], ["slow.wav"]), *words, "--ir-rate", RATE)
+    assert 100 + read("x/slow.wav")[100:, 0].argmax() == 441  # 10 ms
+
+
+def test_each_line_may_have_a_filter_with_no_rate_for_its_own(audio):
+    write("slow.wav", audio, 44100)
+    for name in ("a.txt", "b.txt", "44100.txt", "48000.txt"):
+        pathlib.Path(name).write_text("0.5\n0.25\n0.125\n")
+    pathlib.Path("eq.txt").write_text("Preamp: -6 dB\n")
+    for first, second in (("a.txt", "b.txt"), ("{rate}.txt",) * 2, ("eq.txt",) * 2):
+        run(*listed(["in.wav", "x.wav", first], ["slow.wav", "y.wav", second]))
+    lines = b"in.wav\tx.wav\ta.txt\nslow.wav\tz.wav\ta.txt\n"
+    said = run("render", "--batch", "-", *ON_CPU, input=lines, status=1).said
+    assert "line 2: slow.wav: a.txt gives no sample rate" in said and not os.path.exists("z.wav")
+    os.mkfifo("pipe.wav")
+    assert "the pipe pipe.wav" in run(*listed(["pipe.wav", "x.wav", "a.txt"]), status=2).said
+
+
 def test_a_stopped_run_goes_on(data_set):
     lines, _ = data_set
     words = (*listed(*lines), "--threads", 3, "--json", "--out-dir")

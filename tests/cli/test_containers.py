@@ -79,14 +79,6 @@ def test_16_bits_get_triangular_dither():
     assert abs(np.corrcoef(error[1:, 0], error[:-1, 0])[0, 1]) < 0.02
 
 
-@pytest.mark.parametrize("name", ["s16", "s24", "s32"])
-def test_clipping_saturates_and_is_reported(name):
-    write("in.wav", [0.5, 2.0, -1.5, 1.0, -1.0])
-    done = run("render", "in.wav", "out.wav", *UNCHANGED, "--format", name, "--quiet")
-    assert "out.wav: 2 samples clipped, with a peak of +6.02 dBFS" in done.said
-    assert read("out.wav")[:, 0] == pytest.approx([0.5, 1, -1, 1, -1], abs=1e-4)
-
-
 def test_floats_do_not_clip():
     audio = write("in.wav", [0.5, 2.0])
     assert run("render", "in.wav", "out.wav", *UNCHANGED, "--quiet").said == ""

@@ -18,6 +18,7 @@ static const struct {
     {BF_MASK_7_1 & ~BF_MASK_BACKS, 6, {1, 1, 1, 0, 1.41, 1.41}},
     {(BF_MASK_7_1 & ~BF_MASK_BACKS) | BF_SPEAKER_BIT(BF_BC), 7, {1, 1, 1, 0, 1, 1.41, 1.41}},
     {BF_MASK_7_1, 8, {1, 1, 1, 0, 1, 1, 1.41, 1.41}},
+    {0xFF, 8, {1, 1, 1, 0, 1, 1, 1.41, 1.41}},
     {BF_MASK_7_1 | BF_MASK_TOP_FRONTS, 10, {1, 0, 1, 1, 1.41, 1.41, 1, 1}},
     {0, 70, {1, 1, 1, 1, 1, 1, 1, 1}},
 };

@@ -10,9 +10,8 @@ import subprocess
 
 import numpy as np
 import pytest
-import soundfile
 
-from commands import FILTER, RATE, assert_exact, command, parallel, read, render, run, write
+from commands import FILTER, RATE, assert_exact, command, parallel, read, render, report, run, write
 
 
 @pytest.fixture(autouse=True)
@@ -88,9 +87,9 @@ def test_a_folder_that_is_yet_to_be_made_hides_no_output():
     os.symlink("new", "link")
     said = render_list("in.wav new/a.wav", "in.wav link/a.wav", "in.wav other/../new/a.wav")
     assert said.count("also written by line 1") == 2
-    pathlib.Path("old.wav").write_text("earlier")
+    write("old.wav", [0.5])
     render_list("in.wav third/../old.wav", options=["--skip-existing"], status=0)
-    assert pathlib.Path("old.wav").read_text() == "earlier"
+    assert read("old.wav").tolist() == [[0.5]]
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -101,6 +100,53 @@ def test_no_line_writes_a_file_that_the_config_of_another_names(step):
     said = render_list(*["in.wav room.wav", "in.wav a.wav room.conf"][::step])
     assert "room.wav: the output is also read by line" in said and "1 of 2 files failed" in said
     assert np.array_equal(read("room.wav"), room)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("reader", ["room-{rate}.wav", "room.conf"])
+@pytest.mark.parametrize("rate, victim", [(44100, 44100), (88200, 96000), (88200, 88200)])
+def test_no_line_writes_a_file_that_another_reaches_by_its_rate(audio, step, reader, rate, victim):
+    """At 88200 Hz the nearest file plays, and one for that rate would take its place."""
+    rooms = {r: write(f"room-{r}.wav", [r / 2**17], r) for r in (44100, 48000, 96000)}
+    pathlib.Path("room.conf").write_text(
+        "/convolver/new 2 2 256 100\n/impulse/read 1 1 1 0 0 0 1 room-{rate}.wav\n")
+    write("other.wav", audio, rate)
+    said = render_list(*[f"in.wav room-{victim}.wav", f"other.wav a.wav {reader}"][::step])
+    assert f"room-{victim}.wav: the output is also read by" in said and "1 of 2 files" in said
+    assert all(np.array_equal(read(f"room-{r}.wav"), rooms[r]) for r in rooms)
+    assert not os.path.exists("room-88200.wav")
+
+
+def test_no_output_of_a_folder_replaces_the_filter_of_another_rate(audio):
+    os.mkdir("x")
+    room = write("x/44100.wav", [0.5], 44100)
+    write("x/48000.wav", [0.5])
+    write("44100.wav", audio)
+    write("slow.wav", audio, 44100)
+    words = ("render", "--out-dir", "x", "44100.wav", "slow.wav", "--ir", "x/{rate}.wav")
+    assert "also a file of the filter" in run(*words, status=2).said
+    assert np.array_equal(read("x/44100.wav"), room)
+
+
+def test_no_line_from_a_pipe_reads_an_earlier_output_by_its_rate():
+    lines = b"in.wav\t48000.wav\nin.wav\ta.wav\t{rate}.wav\nin.wav\tb.wav\t{rate}.wav\n"
+    said = run("render", "--batch", "-", *FILTER, input=lines, status=1).said
+    assert said.count("48000.wav: is the output of line 1") == 2
+
+
+@pytest.mark.parametrize(
+    "extension", ["wav", "rf64", "w64", "aiff", "caf", "au", "raw", "flac", "ogg", "opus", "mp3"])
+def test_only_a_whole_output_is_skipped(extension):
+    write("in.wav", read("in.wav") / 20)
+    path = pathlib.Path(f"out.{extension}")
+    words = ("render", "in.wav", path, *FILTER, "--skip-existing")
+    frames = report(*words)["frames"]
+    whole = path.read_bytes()
+    assert report(*words)["skipped"]
+    for damaged in (whole[:-8], whole[:len(whole) // 2], whole[:20]):
+        path.write_bytes(damaged)
+        assert report(*words).get("frames") == frames == 43001
+        assert path.stat().st_size == len(whole)
 
 
 def test_a_missing_filter_is_the_only_failure_that_is_reported():
@@ -136,16 +182,6 @@ def test_no_message_lands_in_a_copied_pipe(audio):
 def test_what_cannot_reach_a_closed_standard_output_is_a_failure(words):
     done = run_without((1,), "render", "in.wav", *words, *FILTER, stderr=subprocess.PIPE)
     assert done.returncode == 1 and re.search(rb"(standard output|/dev/stdout): c", done.stderr)
-
-
-@pytest.mark.parametrize("name", ["out.ogg", "out.opus", "out.mp3"])
-def test_very_loud_sound_is_clipped_for_a_lossy_encoder(name):
-    if name != "out.ogg" and "MP3" not in soundfile.available_formats():
-        pytest.skip("libsndfile is older than 1.1")
-    tone = write("in.wav", np.sin(np.arange(1, 30000) * 0.05))
-    write("ir.wav", [1.0])
-    assert "samples clipped" in run("render", "in.wav", name, *FILTER, "--wet", 180).said
-    assert np.mean(read(name)[: len(tone)] * np.sign(tone)) == pytest.approx(1, abs=0.1)
 
 
 def test_a_killed_helper_fails_the_file_that_it_held(audio, taps):

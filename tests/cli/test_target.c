@@ -2,6 +2,7 @@
 #include "cli/audio/target.h"
 #include "tests/support/suite.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,6 +11,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static struct {
+    off_t new_size; // at the last sync
+    off_t old_size;
+    bool fails;
+} disk;
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
 __typeof__(access) __real_access;
 __typeof__(access) __wrap_access;
@@ -17,6 +24,17 @@ __typeof__(access) __wrap_access;
 int __wrap_access(const char* path, int mode)
 {
     return strcmp(path, "/proc/self/fd") == 0 ? -1 : __real_access(path, mode);
+}
+
+__typeof__(fsync) __wrap_fsync;
+
+int __wrap_fsync(int file)
+{
+    struct stat status;
+    disk.new_size = fstat(file, &status) ? 0 : status.st_size;
+    disk.old_size = stat("file", &status) ? 0 : status.st_size;
+    errno = EIO;
+    return disk.fails ? -1 : 0;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -68,6 +86,20 @@ START_TEST(a_commit_replaces_the_file)
     start_with_a_file();
     commit(draft_of("the new"));
     assert_only_file_has("the new");
+    // All of it was synced while the earlier file still had the name.
+    ck_assert_int_eq(disk.new_size, 7);
+    ck_assert_int_eq(disk.old_size, 3);
+}
+END_TEST
+
+START_TEST(a_failed_sync_leaves_the_file)
+{
+    start_with_a_file();
+    CliTarget target = draft_of("the new");
+    disk.fails = true;
+    BfError error;
+    ck_assert_int_eq(cli_target_commit(&target, &error), BF_SYSTEM_FAILED);
+    assert_only_file_has("old");
 }
 END_TEST
 
@@ -101,6 +133,7 @@ END_TEST
 void add_tests(TCase* tests)
 {
     tcase_add_test(tests, a_commit_replaces_the_file);
+    tcase_add_test(tests, a_failed_sync_leaves_the_file);
     tcase_add_test(tests, a_discard_leaves_the_file);
     tcase_add_test(tests, a_signal_leaves_the_file);
 }

@@ -1,0 +1,11 @@
+// Whether an earlier run's output can be left as it is.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// True for a sound file that holds all that its header declares. A compressed one is decoded.
+bool cli_is_finished(const char* path);
+
+// For samples with no header: true for a file of exactly this size.
+bool cli_has_size(const char* path, uint64_t bytes);
