@@ -3,6 +3,7 @@
 #include "cli/message.h"
 #include "dsp/base/text.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,6 +13,7 @@
 
 enum {
     SOFTWARE_BYTES = 100, // libsndfile adds its own name, and cuts the two at 127
+    MOST_LIST_BYTES = 1 << 24,
     ID3_HEADER_BYTES = 10,
     ID3_UTF_8 = 3,
 };
@@ -19,19 +21,20 @@ enum {
 // An ID3 frame's text may follow a language or a description, which a zero ends.
 static const struct {
     const char* name;
+    const char* chunk; // in WAV's INFO list
     const char* frame;
     const char* description;
 } kinds[CLI_TAG_COUNT] = {
-    [SF_STR_TITLE] = {"title", "TIT2"},
-    [SF_STR_COPYRIGHT] = {"copyright", "TCOP"},
-    [SF_STR_SOFTWARE] = {"software", "TSSE"},
-    [SF_STR_ARTIST] = {"artist", "TPE1"},
-    [SF_STR_COMMENT] = {"comment", "COMM", "XXX"},
-    [SF_STR_DATE] = {"date", "TDRC"},
-    [SF_STR_ALBUM] = {"album", "TALB"},
-    [SF_STR_LICENSE] = {"license", "TXXX", "license"},
-    [SF_STR_TRACKNUMBER] = {"tracknumber", "TRCK"},
-    [SF_STR_GENRE] = {"genre", "TCON"},
+    [SF_STR_TITLE] = {"title", "INAM", "TIT2"},
+    [SF_STR_COPYRIGHT] = {"copyright", "ICOP", "TCOP"},
+    [SF_STR_SOFTWARE] = {"software", "ISFT", "TSSE"},
+    [SF_STR_ARTIST] = {"artist", "IART", "TPE1"},
+    [SF_STR_COMMENT] = {"comment", "ICMT", "COMM", "XXX"},
+    [SF_STR_DATE] = {"date", "ICRD", "TDRC"},
+    [SF_STR_ALBUM] = {"album", "IPRD", "TALB"},
+    [SF_STR_LICENSE] = {"license", NULL, "TXXX", "license"},
+    [SF_STR_TRACKNUMBER] = {"tracknumber", "ITRK", "TRCK"},
+    [SF_STR_GENRE] = {"genre", "IGNR", "TCON"},
     [CLI_TAG_BROADCAST] = {"broadcast chunk"},
     [CLI_TAG_PICTURE] = {"pictures"},
     [CLI_TAG_CUE_SHEET] = {"cue sheet"},
@@ -90,6 +93,46 @@ static void read_aiff_copyright(CliTags* tags, SNDFILE* source, bool can_seek)
     }
 }
 
+static int family_of(int container)
+{
+    return container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64 ? SF_FORMAT_WAV : container;
+}
+
+static void read_info(CliTags* tags, const char* list, size_t size)
+{
+    uint32_t length = 0;
+    for (size_t at = 4; at + 8 <= size; at += 8 + (size_t)length + length % 2) {
+        memcpy(&length, list + at + 4, sizeof length);
+        length = le32toh(length);
+        if (length > size - at - 8) {
+            return;
+        }
+        for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
+            if (!tags->texts[tag] && kinds[tag].chunk && !memcmp(list + at, kinds[tag].chunk, 4)) {
+                cli_tags_add(tags, tag, list + at + 8, length);
+            }
+        }
+    }
+}
+
+// libsndfile passes over a long text in a WAV file, and over all that follow it.
+static void read_wav_lists(CliTags* tags, SNDFILE* source)
+{
+    SF_CHUNK_INFO chunk = {.id = "LIST", .id_size = 4};
+    for (SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(source, &chunk); found;
+         found = sf_next_chunk_iterator(found)) {
+        sf_get_chunk_size(found, &chunk);
+        chunk.datalen = MIN(chunk.datalen, (unsigned)MOST_LIST_BYTES);
+        chunk.data = calloc(chunk.datalen + 4, 1);
+        tags->is_out_of_memory |= !chunk.data;
+        if (chunk.data && sf_get_chunk_data(found, &chunk) == SF_ERR_NO_ERROR &&
+            memcmp(chunk.data, "INFO", 4) == 0) {
+            read_info(tags, chunk.data, chunk.datalen);
+        }
+        free(chunk.data);
+    }
+}
+
 void cli_tags_read(CliTags* tags, SNDFILE* source, bool can_seek)
 {
     for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
@@ -101,15 +144,13 @@ void cli_tags_read(CliTags* tags, SNDFILE* source, bool can_seek)
             cli_tags_add(tags, tag, text, strlen(text));
         }
     }
+    if (can_seek && family_of(tags->container) == SF_FORMAT_WAV) {
+        read_wav_lists(tags, source);
+    }
     SF_BROADCAST_INFO broadcast;
     if (sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
         tags->others |= BIT(CLI_TAG_BROADCAST);
     }
-}
-
-static int family_of(int container)
-{
-    return container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64 ? SF_FORMAT_WAV : container;
 }
 
 static Room room_in(int container)
@@ -139,16 +180,13 @@ static size_t most_bytes_each(const CliTags* tags, Room room)
 {
     for (size_t most = room.most_bytes;;) {
         size_t sum = 0;
-        size_t longest = 0; // how many are cut to it
         for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-            const size_t length = tags->texts[tag] ? strnlen(tags->texts[tag], most) : 0;
-            sum += length;
-            longest += length == most;
+            sum += tags->texts[tag] ? strnlen(tags->texts[tag], most) : 0;
         }
         if (sum <= room.most_in_all) {
             return most;
         }
-        most -= longest ? MAX((sum - room.most_in_all) / SF_STR_LAST, 1U) : 1;
+        most -= MAX((sum - room.most_in_all) / SF_STR_LAST, 1U);
     }
 }
 

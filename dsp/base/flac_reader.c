@@ -9,11 +9,14 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#define DAMAGED "a block of FLAC is damaged"
+
 struct BfFlacReader {
     FLAC__StreamDecoder* decoder;
     int descriptor;
     off_t position;
     bool has_ended; // the decoder has asked for more than the file holds
+    bool has_erred;
     const char* damage;
     FLAC__StreamMetadata_StreamInfo stream;
     uint64_t decoded; // frames
@@ -55,8 +58,9 @@ static void take_error(const FLAC__StreamDecoder* decoder, FLAC__StreamDecoderEr
 {
     (void)decoder, (void)status;
     BfFlacReader* reader = context;
-    if (!reader->has_ended && !reader->damage) {
-        reader->damage = "a block of FLAC is damaged";
+    reader->has_erred = true;
+    if (!reader->has_ended) {
+        reader->damage = DAMAGED;
     }
 }
 
@@ -68,8 +72,9 @@ static FLAC__StreamDecoderWriteStatus take_block(const FLAC__StreamDecoder* deco
     BfFlacReader* reader = context;
     const uint32_t channels = reader->stream.channels;
     const size_t frames = frame->header.blocksize;
-    if (frame->header.channels != channels || frames > FLAC__MAX_BLOCK_SIZE) {
-        reader->damage = "a block of FLAC does not fit the header";
+    // An error at the end of the file was no cut if the decoder finds more blocks behind it.
+    if (reader->has_erred || frame->header.channels != channels || frames > FLAC__MAX_BLOCK_SIZE) {
+        reader->damage = DAMAGED;
     }
     if (reader->damage || !reader->block) {
         return FLAC__STREAM_DECODER_WRITE_STATUS_ABORT;

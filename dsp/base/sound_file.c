@@ -11,12 +11,14 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     MOST_CHUNKS = 1024,
     MOST_INFO = 64, // chunks in a list
     SAMPLES_AT_ONCE = 8192,
+    MOST_AIFF_TEXT = 8189, // bytes
 };
 
 // How a kind of file lays out its chunks. All sizes are in bytes.
@@ -175,6 +177,8 @@ static BfSoundHeader read_chunks(const Reader* reader)
             read_format(reader, chunk, &header);
         } else if (strcmp(chunk.name, "LIST") == 0) {
             read_info(reader, chunk, &header);
+        } else if (strlen(chunk.name) == 4 && strstr("NAME,AUTH,ANNO,(c) ", chunk.name)) {
+            header.has_long_text |= chunk.bytes > MOST_AIFF_TEXT;
         }
     }
     return header;
@@ -290,6 +294,12 @@ int bf_sndfile_open(int descriptor, int mode, SF_INFO* info, SNDFILE** file, BfE
         return BF_FAIL(error, SF_ERR_UNSUPPORTED_ENCODING,
                        "it is Opus of channel mapping family 3, whose ambisonics need a demixing "
                        "matrix; families 0, 1, 2 and 255 are read");
+    }
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 &&
+        bf_sound_header(descriptor, (uint64_t)status.st_size).has_long_text) {
+        return BF_FAIL(error, SF_ERR_UNSUPPORTED_ENCODING,
+                       "it is AIFF with a tag of over %d bytes; shorten that", MOST_AIFF_TEXT);
     }
     BfFlacReader* reader = bf_flac_open(descriptor, info);
     if (reader) {

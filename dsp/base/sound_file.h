@@ -21,6 +21,7 @@ typedef struct {
     // Whoever wrote this WAV never came back to give their size: they run to the end of the file.
     bool is_unfinished;
     uint64_t stray_bytes; // that follow a WAV's samples and are no chunk, as after a stale size
+    bool has_long_text;   // one of AIFF's, which libsndfile does not get past
 
     // Of a little-endian WAV's "fmt " chunk.
     uint32_t rate;

@@ -52,6 +52,17 @@ def test_a_long_tag_spoils_neither_the_sound_nor_the_other_tags(extension):
         assert len(back[tag].encode()) > 2000 and text.startswith(back[tag])
 
 
+def test_a_long_tag_of_an_input_hides_no_other_or_is_named():
+    tags = {"comment": "é" * 9000, "title": TITLE}
+    write_flac(**tags)
+    for name in ("in.wav", "in.aiff"):
+        tool("ffmpeg", "-nostdin", "-i", "in.flac", name)
+    assert run("render", "in.wav", "out.flac", *UNCHANGED).said == ""
+    assert tags_of("out.flac").items() >= tags.items()
+    assert residual_db(read("out.flac"), TONE) < -70
+    assert "a tag of over" in run("render", "in.aiff", "out.flac", *UNCHANGED, status=1).said
+
+
 def test_mp3_holds_every_tag_in_any_letters():
     tags = {"title": TITLE, "artist": "é", "album": "Ünï", "comment": "ça\nva", "genre": "Fünk",
             "date": "1999-12-31", "copyright": "© Moi", "license": "libre à tous"}
