@@ -25,20 +25,20 @@ static const struct {
     const char* frame;
     const char* description;
 } kinds[CLI_TAG_COUNT] = {
-    [SF_STR_TITLE] = {"title", "INAM", "TIT2"},
-    [SF_STR_COPYRIGHT] = {"copyright", "ICOP", "TCOP"},
-    [SF_STR_SOFTWARE] = {"software", "ISFT", "TSSE"},
-    [SF_STR_ARTIST] = {"artist", "IART", "TPE1"},
+    [SF_STR_TITLE] = {"title", "INAM", "TIT2", NULL},
+    [SF_STR_COPYRIGHT] = {"copyright", "ICOP", "TCOP", NULL},
+    [SF_STR_SOFTWARE] = {"software", "ISFT", "TSSE", NULL},
+    [SF_STR_ARTIST] = {"artist", "IART", "TPE1", NULL},
     [SF_STR_COMMENT] = {"comment", "ICMT", "COMM", "XXX"},
-    [SF_STR_DATE] = {"date", "ICRD", "TDRC"},
-    [SF_STR_ALBUM] = {"album", "IPRD", "TALB"},
+    [SF_STR_DATE] = {"date", "ICRD", "TDRC", NULL},
+    [SF_STR_ALBUM] = {"album", "IPRD", "TALB", NULL},
     [SF_STR_LICENSE] = {"license", NULL, "TXXX", "license"},
-    [SF_STR_TRACKNUMBER] = {"tracknumber", "ITRK", "TRCK"},
-    [SF_STR_GENRE] = {"genre", "IGNR", "TCON"},
-    [CLI_TAG_BROADCAST] = {"broadcast chunk"},
-    [CLI_TAG_PICTURE] = {"pictures"},
-    [CLI_TAG_CUE_SHEET] = {"cue sheet"},
-    [CLI_TAG_OTHER] = {"other comments"},
+    [SF_STR_TRACKNUMBER] = {"tracknumber", "ITRK", "TRCK", NULL},
+    [SF_STR_GENRE] = {"genre", "IGNR", "TCON", NULL},
+    [CLI_TAG_BROADCAST] = {.name = "broadcast chunk"},
+    [CLI_TAG_PICTURE] = {.name = "pictures"},
+    [CLI_TAG_CUE_SHEET] = {.name = "cue sheet"},
+    [CLI_TAG_OTHER] = {.name = "other comments"},
 };
 
 typedef struct {
