@@ -96,7 +96,13 @@ static BfStatus find_length(CliInput* input, const SF_INFO* info, const struct s
                                                     : 0;
         return read_to_the_end(input, *info, start, error);
     }
-    input->stray_bytes = header.stray_bytes;
+    if (header.stray_bytes) {
+        return BF_FAIL(
+            error, BF_BAD_FILE,
+            "%s: %" PRIu64 " bytes follow the samples that its header declares; if they "
+            "are sound, `sox --ignore-length` mends the file, and if not, plain `sox` does",
+            input->name, header.stray_bytes);
+    }
     input->is_cut_short = header.is_cut_short; // a pipe's shows when it ends
     return BF_OK;
 }
@@ -350,9 +356,6 @@ void cli_input_warn(const CliInput* input)
     }
     if (input->is_unfinished) {
         cli_warn("%s: its header was never finished, so it is read to its end", input->name);
-    }
-    if (input->stray_bytes) {
-        cli_warn("%s: " BF_STRAY_BYTES, input->name, input->stray_bytes);
     }
     if (input->has_strange_map) {
         cli_warn("%s: its channel map is not one of WAV's speakers, so the channels stay in the "

@@ -25,7 +25,6 @@ typedef struct {
     uint64_t frames_read;
     uint64_t bad_samples; // NaNs and infinities, which were read as 0
     bool is_cut_short;    // it holds less than its header says
-    uint64_t stray_bytes; // after the samples that its header declares
     bool is_unfinished;   // its header says that it is empty
     bool has_strange_map; // one that WAV's speakers cannot describe
 

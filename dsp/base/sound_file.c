@@ -146,7 +146,8 @@ static uint64_t stray_bytes_after(const Reader* reader, Chunk data)
     }
     const uint64_t end = data.offset + data.bytes;
     const Chunk next = chunk_at(reader, end);
-    const bool is_tag = memcmp(next.name, "ID3", 3) == 0 || memcmp(next.name, "TAG", 3) == 0;
+    const bool is_tag = memcmp(next.name, "ID3", 3) == 0 || memcmp(next.name, "TAG", 3) == 0 ||
+                        strcmp(next.name, "APET") == 0 || strcmp(next.name, "LIST") == 0;
     const bool are_zeros =
         !number_at(reader, end, LEAST) && !number_at(reader, reader->size - LEAST, LEAST);
     return is_tag || are_zeros || is_true_chunk(reader, next) ||

@@ -135,6 +135,15 @@ def test_a_recording_whose_header_was_never_finished(audio):
     assert np.array_equal(read("out.wav"), audio)
 
 
+def test_sound_past_a_stale_size_is_not_dropped(audio):
+    path = pathlib.Path("in.wav")
+    path.write_bytes(wav_bytes(audio, 8000))
+    said = run("render", "in.wav", "out.wav", *UNCHANGED, status=1).said
+    assert f"{4 * audio.size - 8000} bytes follow" in said and not os.path.exists("out.wav")
+    path.write_bytes(wav_bytes(audio) + b"APETAGEX" + bytes(range(24)))
+    assert np.array_equal(render(*UNCHANGED), audio)
+
+
 def test_24_bits_somewhere_in_4_bytes_are_refused(audio):
     sound = bytearray(wav_bytes(audio))
     sound[20], sound[34] = 1, 24
