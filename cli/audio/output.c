@@ -14,6 +14,7 @@
 enum {
     HEADER_ROOM = 1 << 17, // more than libsndfile's largest header
     HISTORY_BYTES = 16384, // of a broadcast chunk
+    SAMPLES_AT_ONCE = 8192,
 };
 
 // What a container with 32-bit sizes holds.
@@ -41,19 +42,20 @@ static size_t find_mask(const void* header, size_t size)
 
 static sf_count_t stream_size(void* output)
 {
-    return ((CliOutput*)output)->sink.size;
+    return ((CliOutput*)output)->sink.size - ((CliOutput*)output)->start;
 }
 
 static sf_count_t stream_tell(void* output)
 {
-    return ((CliOutput*)output)->sink.position;
+    return ((CliOutput*)output)->sink.position - ((CliOutput*)output)->start;
 }
 
 static sf_count_t stream_seek(sf_count_t offset, int whence, void* output)
 {
-    CliSink* sink = &((CliOutput*)output)->sink;
-    offset += whence == SEEK_CUR ? sink->position : whence == SEEK_END ? sink->size : 0;
-    cli_sink_seek(sink, offset);
+    offset += whence == SEEK_CUR   ? stream_tell(output)
+              : whence == SEEK_END ? stream_size(output)
+                                   : 0;
+    cli_sink_seek(&((CliOutput*)output)->sink, ((CliOutput*)output)->start + offset);
     return offset;
 }
 
@@ -73,27 +75,26 @@ static sf_count_t stream_write(const void* bytes, sf_count_t count, void* contex
     return count;
 }
 
-static uint64_t data_bytes(const CliOutputRequest* request, uint64_t frames)
+uint64_t cli_output_bytes(const CliOutputRequest* request, uint64_t frames)
 {
     return frames * request->channels * cli_sample_bytes(request->format.encoding);
 }
 
-// Whatever the output's container has no place for is left out.
-static void describe(SNDFILE* file, const SF_INFO* info, CliSpeakers speakers, SNDFILE* source)
+static void describe(const CliOutput* output, SNDFILE* file, const SF_INFO* info, SNDFILE* source)
 {
+    const CliSpeakers speakers = output->request.speakers;
     // Keeping a PEAK chunk costs more than the convolution. Turning it off twice turns it on.
     double peak = 0;
     if (sf_command(file, SFC_GET_SIGNAL_MAX, &peak, sizeof peak)) {
         sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     }
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = sf_get_string(source, tag);
-        if (text && *text) {
-            sf_set_string(file, tag, text);
+    for (int tag = SF_STR_FIRST; !output->start && tag <= SF_STR_LAST; ++tag) {
+        if (output->tags.texts[tag]) {
+            sf_set_string(file, tag, output->tags.texts[tag]);
         }
     }
     SF_BROADCAST_INFO_VAR(HISTORY_BYTES) broadcast = {0};
-    if (sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
+    if (source && sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
         // libsndfile refuses a struct as large as the one that it fills.
         sf_command(file, SFC_SET_BROADCAST_INFO, &broadcast, (int)sizeof broadcast - 1);
     }
@@ -117,7 +118,7 @@ static SF_INFO info_for(const CliOutputRequest* request, uint32_t rate, int cont
 
 static bool fits_plain_wav(const CliOutputRequest* request)
 {
-    return request->frames && data_bytes(request, request->frames) <= MOST_SHORT_BYTES;
+    return request->frames && cli_output_bytes(request, request->frames) <= MOST_SHORT_BYTES;
 }
 
 // libsndfile will not stream WAV. So it writes an empty file in memory, and that header goes out
@@ -132,13 +133,13 @@ static void write_stream_header(CliOutput* output, const CliInput* input)
     unsigned char* header = malloc(HEADER_ROOM);
     ssize_t size = 0;
     if (empty) {
-        describe(empty, &info, request->speakers, input->header);
+        describe(output, empty, &info, input->header);
         sf_close(empty);
         size = header ? pread(memory, header, HEADER_ROOM, 0) : 0;
     }
     if (size > 8) {
         const bool is_known = request->frames_are_sure && fits_plain_wav(request);
-        const uint64_t data = data_bytes(request, request->frames);
+        const uint64_t data = cli_output_bytes(request, request->frames);
         put_word(header + 4, is_known ? (uint64_t)size - 8 + data : UINT32_MAX);
         put_word(header + size - 4, is_known ? data : UINT32_MAX);
         stream_write(header, size, output);
@@ -168,7 +169,7 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
             .mask = request->speakers.mask,
             .frames = request->frames,
             .metadata = input->flac,
-            .tags = input->header,
+            .tags = &output->tags,
         };
         return cli_flac_open(&output->flac, &flac, &output->sink, error);
     }
@@ -180,7 +181,7 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
     if (container == SF_FORMAT_RF64 && request->format.container == SF_FORMAT_WAV) {
         sf_command(output->file, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
     }
-    describe(output->file, &info, request->speakers, input->header);
+    describe(output, output->file, &info, input->header);
     return BF_OK;
 }
 
@@ -203,6 +204,9 @@ static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* er
         container = SF_FORMAT_RF64;
     } else if (asked == SF_FORMAT_OGG) {
         cli_ogg_speakers(request->channels, &output->order);
+    } else if (strcmp(request->format.extension, "mp3") == 0) {
+        cli_tags_write_id3(&output->tags, &output->sink);
+        output->start = output->sink.position;
     }
     const BfStatus status = start_encoder(output, input, container, error);
     if (status != BF_OK) {
@@ -219,7 +223,7 @@ static BfStatus check_size(const CliOutput* output, uint64_t frames, BfError* er
     const bool is_short = container == SF_FORMAT_AIFF ||
                           (container == SF_FORMAT_WAV && output->sink.target.is_seekable &&
                            fits_plain_wav(&output->request));
-    if (is_short && data_bytes(&output->request, frames) > MOST_SHORT_BYTES) {
+    if (is_short && cli_output_bytes(&output->request, frames) > MOST_SHORT_BYTES) {
         return BF_FAIL(error, BF_OVER_LIMIT, "%s: would pass 4 GiB; use .rf64, .w64 or .caf",
                        output->sink.target.name);
     }
@@ -242,9 +246,23 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
         }
         output->request.speakers = (CliSpeakers){.is_b_format = true};
     }
-    const int encoding = request->format.encoding;
-    if (encoding == SF_FORMAT_PCM_16 || encoding == SF_FORMAT_PCM_24 ||
-        encoding == SF_FORMAT_PCM_32) {
+    // Opus would also keep only the bass of what it takes for the LFE.
+    if (request->format.container == SF_FORMAT_OGG &&
+        !cli_suits_ogg(request->speakers, request->channels)) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: Ogg gives %u channels fixed speakers, which these are not; write .wav "
+                       "or .flac",
+                       request->path, request->channels);
+    }
+    if (request->only_measures) {
+        return BF_OK;
+    }
+    if (!input->flac || request->format.container != SF_FORMAT_FLAC) {
+        output->tags = cli_input_tags(input);
+        cli_tags_fit(&output->tags, request->format.container);
+        BF_TRY(output->tags.is_out_of_memory ? BF_FAIL_MEMORY(error) : BF_OK);
+    }
+    if (cli_can_clip(request->format) && !cli_is_lossy(request->format)) {
         output->words = calloc(request->most_frames * request->channels, sizeof *output->words);
         if (!output->words) {
             return BF_FAIL_MEMORY(error);
@@ -258,8 +276,7 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
     if (request->frames_are_sure) {
         BF_TRY(check_size(output, request->frames, error));
         if (request->format.container != SF_FORMAT_FLAC) {
-            cli_target_reserve(&output->sink.target,
-                               data_bytes(request, request->frames) + HEADER_ROOM);
+            cli_target_reserve(&output->sink.target, cli_output_bytes(request, request->frames));
         }
     }
     return start_file(output, input, error);
@@ -283,21 +300,26 @@ static const char* encode(CliOutput* output, const float* samples, size_t frames
     return written == count ? NULL : sf_strerror(output->file);
 }
 
+BfStatus cli_follow_peak(float* peak, const float* samples, size_t count, const char* name,
+                         BfError* error)
+{
+    *peak = cli_raise_peak(*peak, samples, count);
+    return isfinite(*peak) ? BF_OK
+                           : BF_FAIL(error, BF_OVER_LIMIT,
+                                     "%s: the result is too loud for 32-bit floats", name);
+}
+
 BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfError* error)
 {
-    const CliOutputRequest* request = &output->request;
+    CliOutputRequest* request = &output->request;
     const size_t count = frames * request->channels;
-    output->peak = cli_raise_peak(output->peak, samples, count);
-    if (!isfinite(output->peak)) {
-        return BF_FAIL(error, BF_OVER_LIMIT, "%s: the result is too loud for 32-bit floats",
-                       output->input_name);
+    BF_TRY(cli_follow_peak(&output->peak, samples, count, output->input_name, error));
+    request->only_measures |= request->can_give_up && output->peak > CLI_FULL_SCALE;
+    if (request->only_measures) {
+        return BF_OK;
     }
-    if (check_size(output, output->frames + frames, error) != BF_OK) {
-        return BF_OVER_LIMIT;
-    }
-    // Lossy encoders abort or fall silent on sound that is far past full scale.
-    const bool is_lossy = !cli_sample_bytes(request->format.encoding);
-    if (output->peak > 1 && (output->words || is_lossy)) {
+    BF_TRY(check_size(output, output->frames + frames, error));
+    if (output->peak > 1 && cli_can_clip(request->format)) {
         output->clipped += cli_clip(samples, count);
     }
     cli_order_for_file(&output->order, samples, request->channels, frames);
@@ -306,8 +328,37 @@ BfStatus cli_output_write(CliOutput* output, float* samples, size_t frames, BfEr
     return cli_sink_check(&output->sink, cause, error);
 }
 
+// A lossy file gives back higher peaks than it was given, and a player clips them.
+static BfStatus decode_again(CliOutput* output, BfError* error)
+{
+    CliTarget* target = &output->sink.target;
+    if (fflush(target->stream) || lseek(fileno(target->stream), 0, SEEK_SET)) {
+        cli_sink_fail(&output->sink);
+    }
+    BF_TRY(cli_sink_check(&output->sink, NULL, error));
+    SF_INFO info = {0};
+    SNDFILE* file = NULL;
+    bf_sndfile_open(fileno(target->stream), SFM_READ, &info, &file, error);
+    if (!file) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot be read back: %s", target->name,
+                       error->message);
+    }
+    float samples[SAMPLES_AT_ONCE];
+    for (sf_count_t frames = 0;
+         (frames = sf_readf_float(file, samples, SAMPLES_AT_ONCE / info.channels)) > 0;) {
+        const size_t count = (size_t)frames * (size_t)info.channels;
+        output->decoded_peak = cli_raise_peak(output->decoded_peak, samples, count);
+        output->clipped += output->decoded_peak > 1 ? cli_clip(samples, count) : 0;
+    }
+    sf_close(file);
+    return BF_OK;
+}
+
 BfStatus cli_output_finish(CliOutput* output, BfError* error)
 {
+    if (output->request.only_measures) {
+        return BF_OK;
+    }
     const char* cause = NULL;
     if (output->file) {
         const int closed = sf_close(output->file);
@@ -318,6 +369,12 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
     }
     stream_seek(0, SEEK_END, output);
     BF_TRY(cli_sink_check(&output->sink, cause, error));
+    const bool can_read = output->sink.target.path;
+    return cli_is_lossy(output->request.format) && can_read ? decode_again(output, error) : BF_OK;
+}
+
+BfStatus cli_output_commit(CliOutput* output, BfError* error)
+{
     return cli_target_commit(&output->sink.target, error);
 }
 
@@ -328,6 +385,7 @@ void cli_output_close(CliOutput* output)
     }
     cli_flac_close(&output->flac);
     cli_target_discard(&output->sink.target);
+    cli_tags_destroy(&output->tags);
     free(output->words);
     output->file = NULL;
     output->words = NULL;

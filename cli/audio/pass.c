@@ -1,5 +1,6 @@
 #include "cli/audio/pass.h"
 
+#include "cli/audio/samples.h"
 #include "cli/message.h"
 #include "dsp/base/clock.h"
 
@@ -30,6 +31,11 @@ BfStatus cli_pass_check(const CliPassOptions* options, BfError* error)
         return BF_FAIL(error, BF_BAD_ARGUMENT, "--backend direct has no plan, so no --block");
     }
     return cli_filter_check(&options->filter, error);
+}
+
+bool cli_has_ceiling(const CliPassOptions* options)
+{
+    return isfinite(options->filter.values.of[BINFOLD_PARAM_CEILING]);
 }
 
 BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter, uint64_t frames,
@@ -84,11 +90,27 @@ BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* e
         return BF_FAIL(error, BF_BAD_FILE,
                        "%s: is B-format in Furse-Malham order; convert it to ambiX", input->name);
     }
+    const bool has_speakers = options->filter.is_given[BINFOLD_PARAM_SPEAKERS];
+    if (filter->has_directions && input->is_ambix && !has_speakers) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: is ambisonic, and no speakers; give --speakers ambix", input->name);
+    }
+    if ((filter->has_directions || filter->is_for_7_1) && input->has_strange_map && !has_speakers) {
+        return BF_FAIL(error, BF_BAD_FILE,
+                       "%s: its channel map is not one of WAV's speakers, so the filter cannot "
+                       "place them; %s",
+                       input->name,
+                       filter->has_directions ? "give their angles with --speakers"
+                                              : "save it as WAV in the order of 7.1");
+    }
     BinfoldValues mix = options->filter.values;
     mix.of[BINFOLD_PARAM_WET] += request->gain_db;
     mix.of[BINFOLD_PARAM_DRY] += request->gain_db;
+    double* ceiling = &mix.of[BINFOLD_PARAM_CEILING];
     if (request->no_ceiling) {
-        mix.of[BINFOLD_PARAM_CEILING] = -INFINITY;
+        *ceiling = -INFINITY;
+    } else if (request->holds_full_scale) {
+        *ceiling = cli_has_ceiling(options) ? fmin(*ceiling, 0) : cli_decibels(CLI_FULL_SCALE);
     }
     const BinfoldPass asked = {request->read ? request->read : read_input,
                                request->read ? request->source : request->input, &mix,

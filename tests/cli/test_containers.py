@@ -79,14 +79,6 @@ def test_16_bits_get_triangular_dither():
     assert abs(np.corrcoef(error[1:, 0], error[:-1, 0])[0, 1]) < 0.02
 
 
-@pytest.mark.parametrize("name", ["s16", "s24", "s32"])
-def test_clipping_saturates_and_is_reported(name):
-    write("in.wav", [0.5, 2.0, -1.5, 1.0, -1.0])
-    done = run("render", "in.wav", "out.wav", *UNCHANGED, "--format", name, "--quiet")
-    assert "out.wav: 2 samples clipped, with a peak of +6.02 dBFS" in done.said
-    assert read("out.wav")[:, 0] == pytest.approx([0.5, 1, -1, 1, -1], abs=1e-4)
-
-
 def test_floats_do_not_clip():
     audio = write("in.wav", [0.5, 2.0])
     assert run("render", "in.wav", "out.wav", *UNCHANGED, "--quiet").said == ""
@@ -141,6 +133,15 @@ def test_a_recording_whose_header_was_never_finished(audio):
     pathlib.Path("in.wav").write_bytes(wav_bytes(audio, 0))
     assert "never finished" in run("render", "in.wav", "out.wav", *UNCHANGED).said
     assert np.array_equal(read("out.wav"), audio)
+
+
+def test_sound_past_a_stale_size_is_not_dropped(audio):
+    path = pathlib.Path("in.wav")
+    path.write_bytes(wav_bytes(audio, 8000))
+    said = run("render", "in.wav", "out.wav", *UNCHANGED, status=1).said
+    assert f"{4 * audio.size - 8000} bytes follow" in said and not os.path.exists("out.wav")
+    path.write_bytes(wav_bytes(audio) + b"APETAGEX" + bytes(range(24)))
+    assert np.array_equal(render(*UNCHANGED), audio)
 
 
 def test_24_bits_somewhere_in_4_bytes_are_refused(audio):
