@@ -8,6 +8,6 @@ if(NOT CAIRO_FOUND)
 endif()
 
 add_library(binfold_picture STATIC
-  canvas.c graph.c plot.c routing.c text.c)
+  canvas.c graph.c plot.c routing.c system.c text.c)
 target_link_libraries(binfold_picture PUBLIC binfold_picture_data PkgConfig::CAIRO)
 target_compile_definitions(binfold_picture INTERFACE BF_HAVE_PICTURE)

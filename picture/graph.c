@@ -64,8 +64,7 @@ static void draw_row_label(const BfCanvas* canvas, BfBox area, double y, const c
     bf_draw_text(canvas, (BfBox){area.x - LEFT_MARGIN, y - 8, LEFT_MARGIN - 7, 16}, style, label);
 }
 
-// A labelled line at each multiple of `step` dB.
-static void draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step)
+void bf_draw_row_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step)
 {
     for (long line = lround(floor(levels.low / step)) + 1; (double)line * step < levels.high;
          line++) {
@@ -73,7 +72,7 @@ static void draw_level_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, d
         const double y = bf_axis_position(levels, level);
         bf_fill_sharp(canvas, (BfBox){area.x, y - 0.5, area.width, 1},
                       line ? BF_COLOR_GRID : BF_COLOR_HOVER, 1);
-        draw_row_label(canvas, area, y, bf_label("%s%.0f", bf_sign_text(level), fabs(level)).text);
+        draw_row_label(canvas, area, y, bf_label("%s%g", bf_sign_text(level), fabs(level)).text);
     }
 }
 
@@ -231,7 +230,7 @@ static void draw_decays(const BfCanvas* canvas, BfBox area, const BfPicture* pic
 {
     const BfAxis levels = {
         .from = bf_box_bottom(area), .to = area.y, .low = DECAY_FLOOR_DB, .high = DECAY_CEILING_DB};
-    draw_level_grid(canvas, area, levels, area.height > 140 ? 20 : 30);
+    bf_draw_row_grid(canvas, area, levels, area.height > 140 ? 20 : 30);
     draw_curves(canvas, area, levels, picture, CURVE_DECAY);
 }
 
@@ -304,8 +303,11 @@ BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, const BfPicture* behin
     return (BfAxis){.from = bf_box_bottom(area), .to = area.y, .low = top - span, .high = top};
 }
 
-static void draw_frequency_grid(const BfCanvas* canvas, BfBox area, BfAxis frequencies)
+void bf_draw_frequency_well(const BfCanvas* canvas, BfBox card, const BfPicture* picture)
 {
+    const BfBox area = bf_graph_area(card);
+    const BfAxis frequencies = bf_frequency_axis(card, picture);
+    bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
     const bool has_room = area.width / log10(frequencies.high / frequencies.low) > 90;
     for (unsigned decade = 10; decade < frequencies.high; decade *= 10) {
         for (unsigned digit = decade == 10 ? 2 : 1; digit < 10; digit++) {
@@ -336,10 +338,9 @@ void bf_draw_spectrum(const BfCanvas* canvas, BfBox card, const BfPicture* pictu
     const BfBox area = bf_graph_area(card);
     const BfAxis levels = bf_gain_axis(card, picture, behind);
     bf_draw_card(canvas, card, "FREQUENCY RESPONSE", describe_spectrum(picture).text);
-    bf_fill_rounded(canvas, area, 3, BF_COLOR_WELL);
-    draw_frequency_grid(canvas, area, bf_frequency_axis(card, picture));
+    bf_draw_frequency_well(canvas, card, picture);
     const bool is_wide = levels.high - levels.low >= WIDE_SPAN_DB;
-    draw_level_grid(canvas, area, levels, is_wide ? 2 * STEP_DB : STEP_DB);
+    bf_draw_row_grid(canvas, area, levels, is_wide ? 2 * STEP_DB : STEP_DB);
     if (behind) {
         cairo_push_group(canvas->cairo);
         draw_curves(canvas, area, levels, behind, CURVE_GAIN);

@@ -35,6 +35,12 @@ void bf_draw_impulse(const BfCanvas* canvas, BfBox card, const BfPicture* pictur
 // Hertz across the card's graph area.
 BfAxis bf_frequency_axis(BfBox card, const BfPicture* picture);
 
+// The graph area's ground, with that axis.
+void bf_draw_frequency_well(const BfCanvas* canvas, BfBox card, const BfPicture* picture);
+
+// A labelled line across the area at each multiple of `step`.
+void bf_draw_row_grid(const BfCanvas* canvas, BfBox area, BfAxis levels, double step);
+
 // Decibels up it, chosen to fit the curves of both pictures. `behind` may be null.
 BfAxis bf_gain_axis(BfBox card, const BfPicture* picture, const BfPicture* behind);
 

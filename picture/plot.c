@@ -3,6 +3,7 @@
 #include "dsp/base/path.h"
 #include "picture/graph.h"
 #include "picture/routing.h"
+#include "picture/system.h"
 #include "picture/text.h"
 
 #include <cairo-svg.h>
@@ -14,13 +15,20 @@
 #include <unistd.h>
 
 #define WIDTH 960
-#define HEIGHT 680
+#define HEIGHT 920
 #define PNG_SCALE 2
 
 static const BfBox heading = {30, 0, WIDTH - 60, 56};
 static const BfBox impulse_card = {16, 56, 700, 298};
 static const BfBox routing_card = {728, 56, 216, 298};
 static const BfBox spectrum_card = {16, 366, 928, 298};
+static const BfBox delay_card = {16, 676, 928, 228};
+
+typedef struct {
+    const char* title;
+    BfPicture picture;
+    BfSystem system;
+} Sheet;
 
 static void draw_heading(const BfCanvas* canvas, const char* title, const BfPicture* picture)
 {
@@ -33,9 +41,9 @@ static void draw_heading(const BfCanvas* canvas, const char* title, const BfPict
                  title);
 }
 
-static cairo_status_t draw_sheet(cairo_surface_t* surface, double scale, const char* title,
-                                 const BfPicture* picture)
+static cairo_status_t draw_sheet(cairo_surface_t* surface, double scale, const Sheet* sheet)
 {
+    const BfPicture* picture = &sheet->picture;
     BfFonts* fonts = bf_fonts_new();
     if (!fonts) {
         return CAIRO_STATUS_NO_MEMORY;
@@ -43,9 +51,11 @@ static cairo_status_t draw_sheet(cairo_surface_t* surface, double scale, const c
     const BfCanvas canvas = bf_canvas_new(surface, scale, fonts);
     bf_set_color(&canvas, BF_COLOR_BACKGROUND, 1);
     cairo_paint(canvas.cairo);
-    draw_heading(&canvas, title, picture);
+    draw_heading(&canvas, sheet->title, picture);
     bf_draw_impulse(&canvas, impulse_card, picture, 0);
     bf_draw_spectrum(&canvas, spectrum_card, picture, NULL);
+    bf_draw_sums(&canvas, spectrum_card, picture, &sheet->system);
+    bf_draw_delays(&canvas, delay_card, picture, &sheet->system);
     const BfLabel drawn = bf_label("%u of %u drawn", picture->trace_count, picture->path_count);
     bf_draw_card(&canvas, routing_card, "ROUTING",
                  picture->trace_count < picture->path_count ? drawn.text : NULL);
@@ -63,11 +73,11 @@ static cairo_status_t write_bytes(void* stream, const unsigned char* bytes, unsi
     return fwrite(bytes, 1, size, stream) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
 }
 
-static cairo_status_t write_png(FILE* stream, const char* title, const BfPicture* picture)
+static cairo_status_t write_png(FILE* stream, const Sheet* sheet)
 {
     cairo_surface_t* surface =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * PNG_SCALE, HEIGHT * PNG_SCALE);
-    cairo_status_t status = draw_sheet(surface, PNG_SCALE, title, picture);
+    cairo_status_t status = draw_sheet(surface, PNG_SCALE, sheet);
     if (status == CAIRO_STATUS_SUCCESS) {
         status = cairo_surface_write_to_png_stream(surface, write_bytes, stream);
     }
@@ -75,11 +85,11 @@ static cairo_status_t write_png(FILE* stream, const char* title, const BfPicture
     return status;
 }
 
-static cairo_status_t write_svg(FILE* stream, const char* title, const BfPicture* picture)
+static cairo_status_t write_svg(FILE* stream, const Sheet* sheet)
 {
     cairo_surface_t* surface =
         cairo_svg_surface_create_for_stream(write_bytes, stream, WIDTH, HEIGHT);
-    cairo_status_t status = draw_sheet(surface, 1, title, picture);
+    cairo_status_t status = draw_sheet(surface, 1, sheet);
     cairo_surface_finish(surface);
     if (status == CAIRO_STATUS_SUCCESS) {
         status = cairo_surface_status(surface);
@@ -88,17 +98,17 @@ static cairo_status_t write_svg(FILE* stream, const char* title, const BfPicture
     return status;
 }
 
-typedef cairo_status_t Writer(FILE* stream, const char* title, const BfPicture* picture);
+typedef cairo_status_t Writer(FILE* stream, const Sheet* sheet);
 
 // Null once the file is whole, else the cause.
 static const char* write_file(const char* path, const char* draft, Writer* writer,
-                              const char* title, const BfPicture* picture)
+                              const Sheet* sheet)
 {
     FILE* stream = fopen(draft, "wxe");
     if (!stream) {
         return strerror(errno);
     }
-    const cairo_status_t status = writer(stream, title, picture);
+    const cairo_status_t status = writer(stream, sheet);
     const char* cause = ferror(stream) ? strerror(errno)
                         : status       ? cairo_status_to_string(status)
                                        : NULL;
@@ -122,14 +132,15 @@ BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* re
     if (!is_png && !(ending && strcasecmp(ending, ".svg") == 0)) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: a plot's name must end in .png or .svg", path);
     }
-    BfPicture picture;
-    BF_TRY(bf_picture_fill(&picture, NULL, response, error));
+    Sheet sheet = {.title = title};
+    BF_TRY(bf_picture_fill(&sheet.picture, NULL, response, error));
+    BF_TRY(bf_system_fill(&sheet.system, &sheet.picture, response, error));
     const int folder_length = bf_folder_length(path);
     char* draft = NULL;
     if (asprintf(&draft, "%.*s.binfold-plot-%d", folder_length, path, (int)getpid()) < 0) {
         return BF_FAIL_MEMORY(error);
     }
-    const char* cause = write_file(path, draft, is_png ? write_png : write_svg, title, &picture);
+    const char* cause = write_file(path, draft, is_png ? write_png : write_svg, &sheet);
     free(draft);
     return cause ? BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", path, cause) : BF_OK;
 }

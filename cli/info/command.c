@@ -121,6 +121,7 @@ static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, Cl
     const CliFilter* backend = &settings->filter;
     BF_TRY(bf_response_highest_gain(response, &facts->highest, error));
     BF_TRY(bf_response_headroom(response, facts->headroom, error));
+    BF_TRY(bf_describe_outputs(response, facts->outputs, error));
     BF_TRY(make_plan(backend, response, settings->block, &facts->live, error));
     BF_TRY(make_plan(backend, response, 0, &facts->offline, error));
     BF_TRY(estimate_peak(response, loading, &facts->live, error));

@@ -88,6 +88,39 @@ static void print_routing(const BinfoldFilter* filter)
     print_rest(response->path_count);
 }
 
+// To three digits.
+static double rounded(double hz)
+{
+    const double unit = pow(10, floor(log10(hz)) - 2);
+    return round(hz / unit) * unit;
+}
+
+static void print_outputs(const CliFacts* facts)
+{
+    const BfResponse* response = facts->filter->response;
+    for (uint32_t o = 0; o < response->outputs && o < MOST_ROWS; ++o) {
+        const BfOutputFacts* heard = &facts->outputs[o];
+        char output[512];
+        char band[64] = "full range";
+        name_port(output, sizeof output, facts->filter->info.output_names, o);
+        if (heard->low_hz > 0 && heard->high_hz > 0) {
+            snprintf(band, sizeof band, "%g to %g Hz", rounded(heard->low_hz),
+                     rounded(heard->high_hz));
+        } else if (heard->low_hz + heard->high_hz > 0) {
+            snprintf(band, sizeof band, "%s %g Hz", heard->low_hz > 0 ? "from" : "up to",
+                     rounded(heard->low_hz + heard->high_hz));
+        }
+        if (heard->is_silent) {
+            cli_line(stdout, "%-10s%s: silent", o ? "" : "Outputs", output);
+        } else {
+            cli_line(stdout, "%-10s%s: %s, at %+.1f dB, after %.2f ms", o ? "" : "Outputs", output,
+                     band, round(10 * heard->gain_db) / 10 + 0.0,
+                     milliseconds(response, heard->delay));
+        }
+    }
+    print_rest(response->outputs);
+}
+
 static void print_headroom(const CliFacts* facts)
 {
     const BinfoldFilter* filter = facts->filter;
@@ -231,6 +264,7 @@ void cli_print_facts_as_text(const CliFacts* facts)
         print_scene(facts->filter->reading.loaded->scene);
     }
     print_routing(facts->filter);
+    print_outputs(facts);
     cli_line(stdout, "Length    %u tap%s (%.2f ms)", facts->length, bf_plural(facts->length),
              milliseconds(response, facts->length));
     print_levels(facts);
@@ -368,6 +402,24 @@ static void add_levels(CliJson* json, const CliFacts* facts)
     cli_json_number(json, "decay_seconds", facts->decay_seconds > 0 ? facts->decay_seconds : NAN);
 }
 
+static void add_bands(CliJson* json, const CliFacts* facts)
+{
+    const BfResponse* response = facts->filter->response;
+    cli_json_begin_array(json, "bands");
+    for (uint32_t o = 0; o < response->outputs; ++o) {
+        const BfOutputFacts* heard = &facts->outputs[o];
+        cli_json_begin_object(json, NULL);
+        cli_json_count(json, "output", o + 1);
+        cli_json_number(json, "low_hz", heard->low_hz > 0 ? heard->low_hz : NAN);
+        cli_json_number(json, "high_hz", heard->high_hz > 0 ? heard->high_hz : NAN);
+        cli_json_number(json, "gain_db", heard->is_silent ? NAN : heard->gain_db);
+        cli_json_number(json, "delay_ms",
+                        heard->is_silent ? NAN : milliseconds(response, heard->delay));
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
 static void add_headroom(CliJson* json, const CliFacts* facts)
 {
     cli_json_begin_array(json, "headroom");
@@ -425,6 +477,7 @@ void cli_print_facts_as_json(const CliFacts* facts)
     add_routing(&json, facts->filter);
     cli_json_count(&json, "taps", facts->length);
     add_levels(&json, facts);
+    add_bands(&json, facts);
     add_headroom(&json, facts);
     cli_json_count(&json, "filter_latency_frames", response->latency);
     add_plan(&json, "live", &facts->live, response->latency);

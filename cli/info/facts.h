@@ -5,6 +5,7 @@
 #include "dsp/convolver/filter.h"
 #include "dsp/device/backend.h"
 #include "dsp/filter/headroom.h"
+#include "dsp/filter/outputs.h"
 #include "dsp/filter/spectrum.h"
 
 // The server's tables, which every client of JACK 2 maps and locks. PipeWire has none like them.
@@ -23,7 +24,8 @@ typedef struct {
     double energy_db;
     BfHighestGain highest;
     BfHeadroom headroom[BF_MAX_CHANNELS]; // for each output
-    double decay_seconds;                 // 0 unless the filter is a reverb
+    BfOutputFacts outputs[BF_MAX_CHANNELS];
+    double decay_seconds; // 0 unless the filter is a reverb
     CliPlanned live;
     CliPlanned offline;
 } CliFacts;

@@ -89,7 +89,8 @@ def test_samples_past_a_stale_size_get_a_warning(rest, is_stray):
                     b"data", 16, *L[:4]) + rest)
     taps, said = taps_of("--ir", "ir.wav")
     assert_exact(taps, MONO[:4])
-    as_audio = run("render", "ir.wav", "out.wav", *ON_CPU, "--ir", write_unit_tap()).said
+    as_audio = run("render", "ir.wav", "out.wav", *ON_CPU, "--ir", write_unit_tap(),
+                   status=int(is_stray)).said
     assert ("bytes follow" in said, "bytes follow" in as_audio) == (is_stray, is_stray)
 
 

@@ -1,5 +1,7 @@
 #include "dsp/load/config/arguments.h"
 
+#include "dsp/base/limits.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,8 +161,7 @@ BfCurve bf_read_graphic_eq(BfArguments* arguments, BfQuantity quantity)
     return curve;
 }
 
-// Whether the option is given, and the text after its "name=".
-static bool find_option(BfArguments* arguments, const char* name, BfSpan* value)
+bool bf_read_word(BfArguments* arguments, const char* name, BfSpan* value)
 {
     const size_t used = strlen(arguments->known);
     snprintf(arguments->known + used, sizeof arguments->known - used, " %s=", name);
@@ -181,7 +182,7 @@ static bool find_option(BfArguments* arguments, const char* name, BfSpan* value)
 double bf_read_option(BfArguments* arguments, BfQuantity quantity, double otherwise)
 {
     BfSpan value;
-    return find_option(arguments, quantity.name, &value)
+    return bf_read_word(arguments, quantity.name, &value)
                ? bf_read_number(arguments, value, quantity)
                : otherwise;
 }
@@ -189,10 +190,27 @@ double bf_read_option(BfArguments* arguments, BfQuantity quantity, double otherw
 bool bf_read_choice(BfArguments* arguments, const char* name, const char* usual, const char* other)
 {
     BfSpan value = bf_span_of(usual);
-    if (find_option(arguments, name, &value) && !bf_span_is(value, usual) &&
+    if (bf_read_word(arguments, name, &value) && !bf_span_is(value, usual) &&
         !bf_span_is(value, other)) {
         bf_words_refuse(&arguments->values, "%s must be %s or %s, not \"%.*s\"", name, usual, other,
                         bf_span_shown(value), value.begin);
     }
     return bf_span_is(value, other);
+}
+
+BfLineOptions bf_read_line_options(BfArguments* arguments)
+{
+    BfLineOptions line = {0};
+    line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
+    line.out =
+        (uint32_t)bf_read_option(arguments, (BfQuantity){"out", 1, BF_MAX_CHANNELS, NULL}, 0);
+    if (!line.in != !line.out) {
+        bf_words_refuse(&arguments->values, "in= and out= go together");
+    }
+    const double db = bf_read_option(arguments, (BfQuantity){"gain", -200, 60, " dB"}, 0);
+    line.delay_ms = bf_read_option(arguments, (BfQuantity){"delay", 0, BF_LONGEST_MS, " ms"}, 0);
+    line.is_inverted = bf_read_choice(arguments, "polarity", "normal", "inverted");
+    line.is_added = bf_read_choice(arguments, "add", "no", "yes");
+    line.gain = (line.is_inverted ? -1 : 1) * pow(10, db / 20);
+    return line;
 }

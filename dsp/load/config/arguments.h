@@ -47,3 +47,20 @@ double bf_read_option(BfArguments* arguments, BfQuantity quantity, double otherw
 
 // Whether the option `name`, which may be `usual` or `other`, is `other`.
 bool bf_read_choice(BfArguments* arguments, const char* name, const char* usual, const char* other);
+
+// Whether the option is given, and the text after its "name=".
+bool bf_read_word(BfArguments* arguments, const char* name, BfSpan* value);
+
+#define BF_LONGEST_MS 1e7
+
+// The options that every line has.
+typedef struct {
+    uint32_t in; // from 1; 0 where the line spreads itself over the channels
+    uint32_t out;
+    double gain; // linear, with its sign
+    double delay_ms;
+    bool is_inverted;
+    bool is_added;
+} BfLineOptions;
+
+BfLineOptions bf_read_line_options(BfArguments* arguments);

@@ -3,60 +3,25 @@
 #include "dsp/load/chain.h"
 #include "dsp/load/config/cuts.h"
 #include "dsp/load/config/designs.h"
-#include "dsp/load/config/impulses.h"
+#include "dsp/load/config/file_line.h"
 #include "dsp/load/formats/formats.h"
 #include "dsp/load/mix.h"
 
 // --- The lines of a config from one /then to the next, which add up.
 
-static bool was_meant_to_follow(const BfEntry* entry, BfRole role)
-{
-    // The newest entry tells enough, and a path may have a million.
-    const BfRole other = entry ? entry->term.role : BF_ROLE_ADDED;
-    return role != BF_ROLE_ADDED && other != BF_ROLE_ADDED &&
-           (role == BF_ROLE_FILTER || other == BF_ROLE_FILTER);
-}
-
 static BfStatus add_designed(BfConfig* config, const BfDesigned* designed)
 {
-    BfLoader* loader = config->loader;
-    BfMatrix* matrix = config->matrix;
     const BfResponse* response = designed->response;
-    const BfTerm* terms = bf_terms_of_filters(loader, response);
+    const BfTerm* terms = bf_terms_of_filters(config->loader, response);
     if (!terms) {
-        return loader->refusal;
-    }
-    if (!config->has_fixed_inputs && response->inputs > matrix->inputs) {
-        matrix->inputs = response->inputs;
-    }
-    if (!config->has_fixed_outputs && response->outputs > matrix->outputs) {
-        matrix->outputs = response->outputs;
+        return config->loader->refusal;
     }
     for (uint32_t p = 0; p < response->path_count; ++p) {
         const BfPath path = response->paths[p];
-        if (path.input >= matrix->inputs && !(config->is_first && config->declared_inputs)) {
-            return BF_FAIL(loader->error, BF_BAD_FILE,
-                           "there is no input %u: what comes before has %u output%s",
-                           path.input + 1, matrix->inputs, bf_plural(matrix->inputs));
-        }
-        if (path.input >= matrix->inputs || path.output >= matrix->outputs) {
-            return BF_FAIL(
-                loader->error, BF_BAD_FILE,
-                "the path from input %u to output %u is outside the %u by %u of /convolver/new",
-                path.input + 1, path.output + 1, matrix->inputs, matrix->outputs);
-        }
-        if (was_meant_to_follow(bf_matrix_entries(matrix, path.input, path.output),
-                                designed->role)) {
-            bf_warn(
-                loader,
-                "%s: line %u: this filter's sound is added to that of the others on its path; to "
-                "put them in series, part them by a line with /then",
-                config->name, matrix->line);
-        }
         BfTerm term = terms[path.fir];
         term.role = designed->role;
         term.band = designed->bands[path.fir <= BF_MAX_EDGES ? path.fir : 0];
-        BF_TRY(bf_matrix_add(loader, matrix, path.input, path.output, term));
+        BF_TRY(bf_config_add_path(config, path.input, path.output, term));
     }
     return BF_OK;
 }
@@ -80,7 +45,8 @@ static bool is_command(BfSpan line, const char* name)
     return bf_span_is(bf_words_next(&(BfWords){.rest = line}), name);
 }
 
-// Runs the design commands if there is a `target`, and otherwise all the others. Both need /cd.
+// Runs the design commands if there is a `target`, and otherwise all the others. Both need /cd and
+// /file.
 static BfStatus run_lines(BfConfig* config, BfLines lines, const BfDesignTarget* target)
 {
     BfError* error = config->loader->error;
@@ -88,12 +54,14 @@ static BfStatus run_lines(BfConfig* config, BfLines lines, const BfDesignTarget*
         BfWords words = {.rest = line, .error = error};
         const bool is_design = bf_is_design_command(line);
         if (bf_words_at_end(&words) || bf_span_begins(line, "//") || bf_span_begins(line, ";") ||
-            (is_design != (target != NULL) && !is_command(line, "/cd"))) {
+            (is_design != (target != NULL) && !is_command(line, "/cd") &&
+             !is_command(line, "/file"))) {
             continue;
         }
         config->matrix->line = lines.number;
-        const BfStatus status =
-            is_design && target ? run_design(config, line, *target) : bf_config_run(config, &words);
+        const BfStatus status = is_command(line, "/file") ? bf_config_run_file(config, line, target)
+                                : is_design && target     ? run_design(config, line, *target)
+                                                          : bf_config_run(config, &words);
         if (status != BF_OK) {
             return BF_FAIL(error, status, "line %u: %s", lines.number, error->message);
         }
@@ -252,7 +220,8 @@ static BfStatus run_then(BfConfig* config, BfSpan line, BfSeries* series)
     if (bf_words_at_end(&words)) {
         return BF_OK;
     }
-    if (bf_span_begins(words.rest, "/design/") || bf_span_begins(words.rest, "/impulse/")) {
+    if (bf_span_begins(words.rest, "/design/") || bf_span_begins(words.rest, "/impulse/") ||
+        is_command(words.rest, "/file")) {
         return BF_FAIL(words.error, BF_BAD_FILE,
                        "the command that follows /then needs a line of its own");
     }
@@ -309,7 +278,7 @@ BfStatus bf_config_build(BfLoader* loader, const char* name, const char* format,
 static bool is_config(const BfContent* content)
 {
     static const char* const commands[] = {"/convolver/", "/impulse/", "/design/", "/input/",
-                                           "/output/",    "/jack/",    "/then"};
+                                           "/output/",    "/jack/",    "/then",    "/file "};
     bool has_curve = false;
     BfLines lines = {.rest = content->text};
     for (BfSpan line; bf_lines_next(&lines, &line);) {

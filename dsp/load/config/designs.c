@@ -16,7 +16,6 @@
 
 #define PREFIX "/design/"
 #define GRAPHIC_EQ "GraphicEQ:"
-#define LONGEST_MS 1e7
 // Of a stereo room's power at one output, the share from the other side's input.
 #define CROSSED_POWER 0.3
 
@@ -150,9 +149,10 @@ static BfStatus design_parametric(DesignLine* line, const DesignCommand* command
     do {
         BfSpan word = bf_words_next(&arguments->values);
         const BfSpan hz = bf_span_split(&word, ':');
-        const BfSpan db = bf_span_split(&word, ':');
+        const bool has_gain = command->eq_kind != BF_EQ_ALLPASS;
+        const BfSpan db = has_gain ? bf_span_split(&word, ':') : bf_span_of("0");
         const bool has_q = word.begin < word.end;
-        if (count == BF_MAX_EQ_BANDS || db.begin == db.end ||
+        if (count == BF_MAX_EQ_BANDS || hz.begin == hz.end || db.begin == db.end ||
             (!has_q && command->eq_kind == BF_EQ_PEAK)) {
             bf_arguments_refuse_form(arguments, command->form);
             break;
@@ -206,6 +206,11 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
     if (is_cut && bf_read_choice(arguments, "type", "linkwitz-riley", "butterworth")) {
         return design_butterworth(line, command, bands.edges_hz[0]);
     }
+    const double q = is_cut ? bf_read_option(arguments, (BfQuantity){"q", 0.01, 1000, ""}, 0) : 0;
+    if (q > 0) {
+        const BfEqKind kind = command->kind == BF_LOWPASS ? BF_EQ_LOWPASS : BF_EQ_HIGHPASS;
+        return design_biquads(line, &(BfEqBand){kind, bands.edges_hz[0], .q = q}, 1);
+    }
     bands.phase = line_phase(line);
     const double db_per_octave = bf_read_option(arguments, slope, 0);
     bands.slope = (unsigned)db_per_octave;
@@ -225,7 +230,7 @@ static BfStatus design_bands(DesignLine* line, const DesignCommand* command)
 static BfStatus design_delay(DesignLine* line, const DesignCommand* command)
 {
     double ms = 0;
-    const BfQuantity delay = {"a delay", 0, LONGEST_MS, " ms"};
+    const BfQuantity delay = {"a delay", 0, BF_LONGEST_MS, " ms"};
     bf_read_numbers(&line->arguments, command->form, 1, 1, delay, &ms);
 
     line->delay_ms += line->is_exact ? ms : 0;
@@ -291,6 +296,7 @@ static const DesignCommand commands[] = {
     {PREFIX "peak", "HZ:DB:Q...", design_parametric, .eq_kind = BF_EQ_PEAK},
     {PREFIX "lowshelf", "HZ:DB[:Q]...", design_parametric, .eq_kind = BF_EQ_LOW_SHELF},
     {PREFIX "highshelf", "HZ:DB[:Q]...", design_parametric, .eq_kind = BF_EQ_HIGH_SHELF},
+    {PREFIX "allpass", "HZ[:Q]...", design_parametric, .eq_kind = BF_EQ_ALLPASS},
     {PREFIX "eq", "HZ:DB...", .design = design_curve},
     {PREFIX "curve", "FILE", .design = design_curve_file},
     {PREFIX "room", "HZ:MS...", .design = design_room},
@@ -322,10 +328,11 @@ static const DesignCommand* take_command(BfWords* words)
             return &commands[c];
         }
     }
-    bf_words_refuse(words,
-                    "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
-                    "bandstop, crossover, peak, lowshelf, highshelf, eq, curve, room and delay",
-                    bf_span_shown(name), name.begin);
+    bf_words_refuse(
+        words,
+        "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
+        "bandstop, crossover, peak, lowshelf, highshelf, allpass, eq, curve, room and delay",
+        bf_span_shown(name), name.begin);
     return NULL;
 }
 
@@ -340,19 +347,14 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
     DesignLine line = {bf_arguments_start(command->name, words), target,
                        .passbands = designed->bands, .warning = &designed->warning, .error = error};
     BfArguments* arguments = &line.arguments;
-    line.in = (uint32_t)bf_read_option(arguments, (BfQuantity){"in", 1, BF_MAX_CHANNELS, NULL}, 0);
-    line.out =
-        (uint32_t)bf_read_option(arguments, (BfQuantity){"out", 1, BF_MAX_CHANNELS, NULL}, 0);
-    if (!line.in != !line.out) {
-        bf_words_refuse(&arguments->values, "in= and out= go together");
-    }
-    const double db = bf_read_option(arguments, (BfQuantity){"gain", -200, 60, " dB"}, 0);
-    line.delay_ms = bf_read_option(arguments, (BfQuantity){"delay", 0, LONGEST_MS, " ms"}, 0);
+    const BfLineOptions options = bf_read_line_options(arguments);
+    line.in = options.in;
+    line.out = options.out;
+    line.delay_ms = options.delay_ms;
     line.is_exact = bf_read_choice(arguments, "exact", "no", "yes");
-    const double sign = bf_read_choice(arguments, "polarity", "normal", "inverted") ? -1 : 1;
-    const bool is_added = bf_read_choice(arguments, "add", "no", "yes");
     for (size_t b = 0; b <= BF_MAX_EDGES; ++b) {
-        designed->bands[b] = (BfPassband){.is_inverted = sign < 0, .is_added = is_added};
+        designed->bands[b] =
+            (BfPassband){.is_inverted = options.is_inverted, .is_added = options.is_added};
     }
 
     BfStatus status = command->design(&line, command);
@@ -360,7 +362,7 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
         status = line_connect(&line);
     }
     if (status == BF_OK) {
-        bf_scale_firs(line.response, sign * pow(10, db / 20));
+        bf_scale_firs(line.response, options.gain);
         status =
             line.is_exact
                 ? bf_delay_exactly(line.response, line.delay_ms * target.rate / 1000, error)
@@ -372,8 +374,9 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
         return status == BF_BAD_ARGUMENT ? BF_BAD_FILE : status;
     }
     designed->response = line.response;
-    designed->role = sign < 0 || is_added || command->design == design_room ? BF_ROLE_ADDED
-                     : command->design == design_delay                      ? BF_ROLE_ECHO
-                                                                            : BF_ROLE_FILTER;
+    designed->role = options.is_inverted || options.is_added || command->design == design_room
+                         ? BF_ROLE_ADDED
+                     : command->design == design_delay ? BF_ROLE_ECHO
+                                                       : BF_ROLE_FILTER;
     return BF_OK;
 }

@@ -325,3 +325,41 @@ BfStatus bf_config_run(BfConfig* config, BfWords* words)
     return BF_FAIL(words->error, BF_BAD_FILE, "'%.*s' is not a command%s", bf_span_shown(name),
                    name.begin, *name.begin == '/' ? "" : "; a comment needs a # before it");
 }
+
+static bool was_meant_to_follow(const BfEntry* entry, BfRole role)
+{
+    // The newest entry tells enough, and a path may have a million.
+    const BfRole other = entry ? entry->term.role : BF_ROLE_ADDED;
+    return role != BF_ROLE_ADDED && other != BF_ROLE_ADDED &&
+           (role == BF_ROLE_FILTER || other == BF_ROLE_FILTER);
+}
+
+BfStatus bf_config_add_path(BfConfig* config, uint32_t input, uint32_t output, BfTerm term)
+{
+    BfLoader* loader = config->loader;
+    BfMatrix* matrix = config->matrix;
+    if (!config->has_fixed_inputs && input >= matrix->inputs) {
+        matrix->inputs = input + 1;
+    }
+    if (!config->has_fixed_outputs && output >= matrix->outputs) {
+        matrix->outputs = output + 1;
+    }
+    if (input >= matrix->inputs && !(config->is_first && config->declared_inputs)) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "there is no input %u: what comes before has %u output%s", input + 1,
+                       matrix->inputs, bf_plural(matrix->inputs));
+    }
+    if (input >= matrix->inputs || output >= matrix->outputs) {
+        return BF_FAIL(
+            loader->error, BF_BAD_FILE,
+            "the path from input %u to output %u is outside the %u by %u of /convolver/new",
+            input + 1, output + 1, matrix->inputs, matrix->outputs);
+    }
+    if (was_meant_to_follow(bf_matrix_entries(matrix, input, output), term.role)) {
+        bf_warn(loader,
+                "%s: line %u: this filter's sound is added to that of the others on its path; to "
+                "put them in series, part them by a line with /then",
+                config->name, matrix->line);
+    }
+    return bf_matrix_add(loader, matrix, input, output, term);
+}

@@ -25,3 +25,6 @@ typedef struct {
 
 // Runs a line that is not a design command.
 BfStatus bf_config_run(BfConfig* config, BfWords* words);
+
+// For a line that names its path with in= and out=, or spreads itself. The matrix grows if it may.
+BfStatus bf_config_add_path(BfConfig* config, uint32_t input, uint32_t output, BfTerm term);
