@@ -107,6 +107,11 @@ BfStatus cli_jack_read_source(CliJackSession* session, CliJackSource* source,
     const BinfoldFilterInfo* info = status == BF_OK ? binfold_filter_info(*filter) : NULL;
     if (info && session->desk.is_desktop && cli_jack_lacks_rate(info)) {
         bf_error_set(error, CLI_JACK_LACKS_RATE, cli_jack_source_name(source));
+    } else if (info && !info->has_directions &&
+               cli_jack_is_any_axis(cli_jack_source_turn(source).axes)) {
+        bf_error_set(error,
+                     "--yaw, --pitch and --roll are for a set of directions, and %s has none",
+                     cli_jack_source_name(source));
     } else if (info && outputs && (info->inputs != inputs || info->outputs != outputs)) {
         bf_error_set(error, "%s is %u in, %u out, but the ports are %u in, %u out until a restart",
                      cli_jack_source_name(source), info->inputs, info->outputs, inputs, outputs);
@@ -294,7 +299,7 @@ BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* na
         slot->source = source;
         slot->facts = arrival->is_measured ? arrival->facts : slot->facts;
         memcpy(cli_jack_source_kept(source), slot->facts.kept, sizeof slot->facts.kept);
-        cli_jack_source_filter(source)->values = *values;
+        cli_jack_source_set_values(source, values);
         cli_take_values(&session->desk.knobs.values, values, BINFOLD_OF_ENGINE);
         pthread_mutex_unlock(&session->state_lock);
         slot->tried_rate = slot->facts.rate;

@@ -23,6 +23,14 @@ static BfHead with_signs(const CliJackHead* head, BfHead angles)
                     head->inverted.roll ? -angles.roll : angles.roll};
 }
 
+void cli_jack_head_turn(CliJackHead* head, CliJackTurn turn)
+{
+    const BfHead old = head->tracked;
+    head->tracked = (BfHead){turn.axes.yaw ? turn.angles.yaw : old.yaw,
+                             turn.axes.pitch ? turn.angles.pitch : old.pitch,
+                             turn.axes.roll ? turn.angles.roll : old.roll};
+}
+
 void cli_jack_head_take_front(CliJackHead* head)
 {
     head->front = head->tracked;
@@ -54,8 +62,11 @@ typedef enum {
     FORM_PITCH,
     FORM_ROLL,
     FORM_ANGLES,
+    FORM_IEM_ANGLES, // each turns about one of our axes by the right hand, so pitch is down
     FORM_QUATERNION, // w x y z, on our axes
-    FORM_Y_UP,       // the same where x is right, y up and z back
+    // opentrack's is made for a turn to the right about y, a look up about x, and the right ear
+    // going down about z. So its axes are left-handed: x is left, y up and z back.
+    FORM_OPENTRACK,
 } Form;
 
 static const struct {
@@ -69,9 +80,9 @@ static const struct {
     {"/yaw", FORM_YAW, 1, false},
     {"/pitch", FORM_PITCH, 1, false},
     {"/roll", FORM_ROLL, 1, false},
-    {"/SceneRotator/ypr", FORM_ANGLES, 3, true},
+    {"/SceneRotator/ypr", FORM_IEM_ANGLES, 3, true},
     {"/SceneRotator/quaternions", FORM_QUATERNION, 4, true},
-    {"/bridge/quat", FORM_Y_UP, 4, false},
+    {"/bridge/quat", FORM_OPENTRACK, 4, false},
     {"/front", FORM_FRONT, 0, false},
 };
 
@@ -106,10 +117,13 @@ static bool take_numbers(Form form, const double* n, CliJackHead* head)
     case FORM_ANGLES:
         *tracked = (BfHead){first, remainder(n[1], 360), remainder(n[2], 360)};
         return true;
+    case FORM_IEM_ANGLES:
+        *tracked = (BfHead){first, -remainder(n[1], 360), remainder(n[2], 360)};
+        return true;
     case FORM_QUATERNION:
         return take_quaternion(n[0], (BfVector){n[1], n[2], n[3]}, tracked);
-    case FORM_Y_UP:
-        return take_quaternion(n[0], (BfVector){-n[3], -n[1], n[2]}, tracked);
+    case FORM_OPENTRACK:
+        return take_quaternion(n[0], (BfVector){n[3], -n[1], -n[2]}, tracked);
     }
     return false;
 }

@@ -21,6 +21,18 @@ typedef struct {
     CliJackAxes inverted;
 } CliJackHead;
 
+// New angles for some of the axes.
+typedef struct {
+    CliJackAxes axes;
+    BfHead angles;
+} CliJackTurn;
+
+static inline bool cli_jack_is_any_axis(CliJackAxes axes)
+{
+    return axes.yaw || axes.pitch || axes.roll;
+}
+
+void cli_jack_head_turn(CliJackHead* head, CliJackTurn turn);
 void cli_jack_head_take_front(CliJackHead* head);
 
 // What is heard: the axes are inverted first, and then counted from the front.

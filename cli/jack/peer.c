@@ -102,12 +102,12 @@ static BfStatus turn(CliJackSession* session, const CliJackOrder* order, BfError
         cli_jack_head_take_front(head);
     } else if (order->verb == CLI_JACK_INVERT) {
         head->inverted = order->axes;
-    } else if (order->param == BINFOLD_PARAM_YAW) {
-        head->tracked.yaw = order->number;
-    } else if (order->param == BINFOLD_PARAM_PITCH) {
-        head->tracked.pitch = order->number;
     } else {
-        head->tracked.roll = order->number;
+        const CliJackAxes axes = {order->param == BINFOLD_PARAM_YAW,
+                                  order->param == BINFOLD_PARAM_PITCH,
+                                  order->param == BINFOLD_PARAM_ROLL};
+        cli_jack_head_turn(head,
+                           (CliJackTurn){axes, {order->number, order->number, order->number}});
     }
     cli_jack_move_head(session);
     return BF_OK;
@@ -158,6 +158,12 @@ static void conclude(const CliJackPeer* peer, CliJackSession* session, const Cli
 
 void cli_jack_finish_task(CliJackSession* session, CliJackTask* task)
 {
+    if (task->status == BF_OK && cli_jack_is_any_axis(task->turn.axes)) {
+        pthread_mutex_lock(&session->state_lock);
+        cli_jack_head_turn(&session->head, task->turn);
+        cli_jack_move_head(session);
+        pthread_mutex_unlock(&session->state_lock);
+    }
     if (task->asker) {
         --task->asker->tasks;
         conclude(task->asker, session, &task->order, task->status, &task->error);

@@ -16,6 +16,7 @@ struct CliJackTask {
     CliJackPeer* asker; // null for a signal
     BfStatus status;
     BfError error;
+    CliJackTurn turn; // that a load asked for, which is left to the main thread
     CliJackTask* next;
 };
 
@@ -28,7 +29,7 @@ typedef struct {
     CliJackSession* session;
     // Called first, after each task, after a nudge, and ten times a second.
     void (*follow)(CliJackSession* session);
-    BfStatus (*run)(CliJackSession* session, const CliJackTask* task, BfError* error);
+    BfStatus (*run)(CliJackSession* session, CliJackTask* task, BfError* error);
     int wake; // an eventfd, made readable when a task is done
 
     bool is_started;

@@ -250,7 +250,7 @@ static void tend(CliJackSession* session)
 }
 
 // A trim has been set at once, and is answered when it is written down.
-static BfStatus run_tending(CliJackSession* session, const CliJackTask* task, BfError* error)
+static BfStatus run_tending(CliJackSession* session, CliJackTask* task, BfError* error)
 {
     const BfStatus status =
         task->order.verb == CLI_JACK_SWITCH ? cli_jack_switch(session, task, error) : BF_OK;

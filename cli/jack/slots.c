@@ -182,7 +182,7 @@ static BfStatus set_headroom(CliJackSession* session, const char* text, BfError*
     return status;
 }
 
-BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, BfError* error)
+BfStatus cli_jack_change_slot(CliJackSession* session, CliJackTask* task, BfError* error)
 {
     const CliJackOrder* order = &task->order;
     if (order->verb == CLI_JACK_UNLOAD) {
@@ -203,6 +203,13 @@ BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, 
     CliJackSource* source = NULL;
     BF_TRY(find_room(session, name, &slot, error));
     BF_TRY(cli_jack_source_derive(playing->source, order->text, task->folder, &source, error));
+    task->turn = cli_jack_source_turn(source);
+    if (slot != playing && cli_jack_is_any_axis(task->turn.axes)) {
+        cli_jack_source_free(source);
+        return BF_FAIL(error, BF_BAD_ARGUMENT,
+                       "all filters share the head, so one that waits cannot turn it; use the "
+                       "commands yaw, pitch and roll");
+    }
     return load_another(session, slot, name, source, error);
 }
 

@@ -14,7 +14,7 @@ BfStatus cli_jack_play_first(CliJackSession* session, CliJackSource* source, Bin
                              BfError* error);
 
 // load, reload, preload, unload and set. A failure changes nothing that plays.
-BfStatus cli_jack_change_slot(CliJackSession* session, const CliJackTask* task, BfError* error);
+BfStatus cli_jack_change_slot(CliJackSession* session, CliJackTask* task, BfError* error);
 
 // Reads again what a new sample rate, or under --watch a changed file, has outdated.
 void cli_jack_follow_slots(CliJackSession* session);

@@ -251,6 +251,23 @@ CliFilter* cli_jack_source_filter(CliJackSource* source)
     return &source->filter;
 }
 
+CliJackTurn cli_jack_source_turn(const CliJackSource* source)
+{
+    const bool* is_given = source->filter.is_given;
+    const double* of = source->filter.values.of;
+    return (CliJackTurn){
+        {is_given[BINFOLD_PARAM_YAW], is_given[BINFOLD_PARAM_PITCH], is_given[BINFOLD_PARAM_ROLL]},
+        {of[BINFOLD_PARAM_YAW], of[BINFOLD_PARAM_PITCH], of[BINFOLD_PARAM_ROLL]}};
+}
+
+void cli_jack_source_set_values(CliJackSource* source, const BinfoldValues* values)
+{
+    bool* is_given = source->filter.is_given;
+    source->filter.values = *values;
+    is_given[BINFOLD_PARAM_YAW] = is_given[BINFOLD_PARAM_PITCH] = is_given[BINFOLD_PARAM_ROLL] =
+        false;
+}
+
 CliJackWatch* cli_jack_source_watch(CliJackSource* source)
 {
     return &source->watch;

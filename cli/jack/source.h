@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/filter.h"
+#include "cli/jack/osc.h"
 #include "dsp/base/status.h"
 
 // Start with zeros.
@@ -42,6 +43,11 @@ void cli_jack_source_free(CliJackSource* source);
 CliFilter* cli_jack_source_filter(CliJackSource* source);
 CliJackWatch* cli_jack_source_watch(CliJackSource* source);
 BinfoldKept* cli_jack_source_kept(CliJackSource* source); // two, as of when it last played
+
+// The angles that its options give. They count once: it has none after it got the values that it
+// plays with.
+CliJackTurn cli_jack_source_turn(const CliJackSource* source);
+void cli_jack_source_set_values(CliJackSource* source, const BinfoldValues* values);
 
 // For messages: its first file, or its preset.
 const char* cli_jack_source_name(const CliJackSource* source);

@@ -82,6 +82,22 @@ def test_commands_turn_the_head_and_it_stays_through_a_switch(server):
         assert "does not begin with a set" in client.ask("yaw 3")["error"]
 
 
+def test_a_load_turns_the_head_by_the_angles_that_it_gives(server):
+    taps = write_circle("set.sofa")
+    write("plain.wav", [1.0])
+    with Client(server, *SET, "--pitch", 5) as client, Probe(server) as probe:
+        client.order("load --ir set.sofa --yaw 50")
+        assert [50, 5, 0] == head_of(client)
+        expect_sound(probe, lambda x: through(x, taps[[68, 56]]))
+        client.order("yaw 20")
+        assert "share the head" in client.ask("preload b --ir set.sofa --yaw 70")["error"]
+        assert "has none" in client.ask("load --ir plain.wav --yaw 70")["error"]
+        assert not client.ask("load --ir missing.sofa --yaw 70")["ok"]
+        for order in "reload", "load set.sofa", "load plain.wav", "reload", "load --ir set.sofa":
+            client.order(order)
+            assert [20, 5, 0] == head_of(client)
+
+
 def test_ambisonic_inputs_turn(server, port):
     pairs = random_taps(4, 2, 100)
     write("ir.wav", pairs.reshape(-1, 100).T)
@@ -108,11 +124,46 @@ def test_each_trackers_messages(server, port):
                 (message("/SceneRotator/ypr", 25, 0, 0), [-25, 0, 0]),
                 (message("/SceneRotator/quaternions", cosine, 0, 0, sine), [-30, 0, 0]),
                 (message("/bridge/quat", cosine, sine, 0, 0), [0, 30, 0]),
-                (message("/bridge/quat", cosine, 0, sine, 0), [30, 0, 0]),
+                (message("/bridge/quat", cosine, 0, sine, 0), [-30, 0, 0]),
                 (message("/front", 1), [0, 0, 0]),
-                (message("/ypr", 90, 10, 0), [60, 10, 0])]:
+                (message("/ypr", 90, 10, 0), [120, 10, 0])]:
             send(port, packet)
             wait_for(lambda: angles == head_of(client), f"the head at {angles}")
+
+
+def quaternion(**degrees):
+    """The product of right-handed turns about the named axes. The last one acts first."""
+    w, v = 1, np.zeros(3)
+    for name, angle in degrees.items():
+        c, u = np.cos(np.radians(angle / 2)), np.sin(np.radians(angle / 2)) * np.eye(3)[
+            "xyz".index(name)]
+        w, v = w * c - v @ u, w * u + c * v + np.cross(v, u)
+    return w, *v
+
+
+def pose_after(client, port, packet):
+    taken = client.status()["head"]["osc_taken"]
+    send(port, packet)
+    client.wait_until(lambda status: status["head"]["osc_taken"] > taken)
+    head = client.status()["head"]
+    return pytest.approx(rotation(head["yaw"], head["pitch"], head["roll"]), abs=1e-4)
+
+
+def test_opentrack_and_iem_mean_what_their_own_programs_do(server, port):
+    write_circle("set.sofa")
+    with Client(server, *SET, "--osc", port) as client:
+        # opentrack counts a turn to the right, a look up and a tilt to the left, and gives Qt's
+        # fromEulerAngles the pitch, the yaw and minus the roll.
+        right, up, tilt = 40, 25, 15
+        sent = message("/bridge/quat", *quaternion(y=right, x=up, z=-tilt))
+        assert rotation(-right, up, -tilt) == pose_after(client, port, sent)
+        # SceneRotator turns the scene about x, then y, then z. The head's pose is the inverse,
+        # whose rows are where the scene's axes go.
+        w, *v = quaternion(z=40, y=25, x=15)
+        head = np.array([e + 2 * np.cross(v, np.cross(v, e) + w * e) for e in np.eye(3)])
+        assert head[0, 2] == pytest.approx(-np.sin(np.radians(25)))
+        assert head == pose_after(client, port, message("/SceneRotator/ypr", 40, 25, 15))
+        assert head == pose_after(client, port, message("/SceneRotator/quaternions", w, *v))
 
 
 def test_bad_packets_and_floods_change_nothing(server, port):

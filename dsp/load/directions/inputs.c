@@ -76,13 +76,14 @@ static void warn_of_unheard_speaker(BfLoader* loader)
     }
 }
 
-// A plugin has its speakers and its head whatever it plays.
+// A plugin has its speakers whatever it plays, and a head that can turn may point any way.
 BfStatus bf_check_scene(BfLoader* loader)
 {
     const BfLoadRequest* request = loader->request;
     const BfHead head = request->head;
-    if (!loader->loaded->scene && !request->outputs &&
-        (request->rig || head.yaw != 0 || head.pitch != 0 || head.roll != 0)) {
+    const bool is_held =
+        !request->head_turns && (head.yaw != 0 || head.pitch != 0 || head.roll != 0);
+    if (!loader->loaded->scene && !request->outputs && (request->rig || is_held)) {
         return BF_REFUSE(
             loader, BF_REMEDY_CIRCLE,
             "speakers and a head are for a set of directions, and the filter has none");
