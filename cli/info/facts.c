@@ -210,7 +210,8 @@ static void print_scene(const BfScene* scene)
                  coverage.widest_gap);
     }
     if (scene->rig.is_ambisonic) {
-        cli_line(stdout, "Inputs    ambisonics of order %u", bf_order_of(scene->rig.count - 1));
+        cli_line(stdout, "Inputs    ambisonics of order %u%s", bf_order_of(scene->rig.count - 1),
+                 scene->rig.is_n3d ? ", at N3D levels" : "");
         return;
     }
     for (uint32_t s = 0; s < scene->rig.count; ++s) {

@@ -78,7 +78,7 @@ BfStatus bf_matrix_fit(BfLoader* loader, BfMatrix* matrix)
     }
     if (matrix->takes_mean) {
         bf_note(loader, "the filter has 1 input, which takes the mean of left and right");
-    } else {
+    } else if (!may_join || inputs != 2 || !loader->request->rig) { // or bf_fold_speakers() acts
         warn_of_the_rest(loader, "input", inputs, matrix->inputs, "not heard");
     }
     warn_of_the_rest(loader, "output", outputs, matrix->outputs, "silent");

@@ -14,8 +14,9 @@ typedef struct {
     uint64_t frames;
     BfLayout layout; // what the file says of its channels, or BF_LAYOUT_AUTO
     bool is_cut_short;
-    float** taps;      // for each channel; once finished, equal channels are one pointer
-    BfTapStore* store; // that they lie in, or null
+    bool has_mono_take; // its first channel is the same room once more, for a mono plugin
+    float** taps;       // for each channel; once finished, equal channels are one pointer
+    BfTapStore* store;  // that they lie in, or null
 } BfSound;
 
 // Checks the limits, then takes zeroed channels for a reader to fill.

@@ -122,7 +122,9 @@ parameter(align "Align" MOVING TOGGLE SECTION second GROUP second
 parameter(speakers "Speakers" READING DEFAULT -1 PORT_DEFAULT 7
   CHOICES -1 auto - 0 stereo "Stereo" 1 quad "Quad" 2 5.1 "5.1" 3 7.1 "7.1" 4 5.1.2 "5.1.2"
     5 5.1.4 "5.1.4" 6 7.1.2 "7.1.2" 7 7.1.4 "7.1.4" 8 ambix1 "Ambisonics 1"
-    9 ambix2 "Ambisonics 2" 10 ambix3 "Ambisonics 3" 11 ambix - 12 mono - 13 2.1 - 14 3.0 - 15 5.0 -
+    9 ambix2 "Ambisonics 2" 10 ambix3 "Ambisonics 3" 11 ambix1-n3d "Ambisonics 1, N3D"
+    12 ambix2-n3d "Ambisonics 2, N3D" 13 ambix3-n3d "Ambisonics 3, N3D"
+    14 ambix - 15 ambix-n3d - 16 mono - 17 2.1 - 18 3.0 - 19 5.0 -
   SECTION head VALUE "NAME|AZ[:EL],..." GROUP head ONLY binaural ABOUT "What the inputs are."
   MORE "a list gives each one's degrees to the left and up, or lfe; auto asks the audio's channels")
 parameter(yaw "Yaw" MIX RANGE -360 360 UNIT degree SECTION head

@@ -52,7 +52,7 @@ bool bf_rig_of_mask(uint32_t mask, BfRig* rig)
         {15, 0},    {-15, 0},    {180, 0},  {side, 0}, {-side, 0}, {0, 90},
         {45, 45},   {0, 45},     {-45, 45}, {135, 45}, {180, 45},  {-135, 45},
     };
-    *rig = (BfRig){0};
+    *rig = (BfRig){.mask = mask};
     for (uint32_t bit = 0; bit < BF_SPEAKER_COUNT; ++bit) {
         if (mask >> bit & 1) {
             rig->stands[rig->count++] =
@@ -93,10 +93,14 @@ static bool parse_name(const char* text, BfRig* rig)
         return false;
     }
     const char* rest = text + strlen(ambix);
-    uint64_t order = 0;
-    rig->is_ambisonic = !*rest || bf_parse_count(rest, BF_MAX_ORDER, &order);
-    rig->count = rig->is_ambisonic && *rest ? (uint32_t)((order + 1) * (order + 1)) : 0;
-    return rig->is_ambisonic;
+    const bool has_order = *rest >= '0' && *rest <= (char)('0' + BF_MAX_ORDER);
+    const uint32_t width = has_order ? (uint32_t)(*rest++ - '0') + 1 : 0;
+    const bool is_n3d = strcasecmp(rest, "-n3d") == 0;
+    if (*rest && !is_n3d) {
+        return false;
+    }
+    *rig = (BfRig){.count = width * width, .is_ambisonic = true, .is_n3d = is_n3d};
+    return true;
 }
 
 // Such as 6.1 or 2.0, by which nobody means one speaker at that angle.
@@ -120,8 +124,8 @@ BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error)
         if (looks_like_a_name(text) || !parse_stand(rest, length, &rig->stands[rig->count++])) {
             return BF_FAIL(error, BF_BAD_ARGUMENT,
                            "'%.100s' is not mono, stereo, 2.1, 3.0, quad, 5.0, 5.1, 7.1, 5.1.2, "
-                           "5.1.4, 7.1.2, 7.1.4, ambix or ambix1 to ambix5, nor a list of degrees "
-                           "such as 30,-30,0:45,lfe",
+                           "5.1.4, 7.1.2, 7.1.4, ambix or ambix1 to ambix5 with or without -n3d, "
+                           "nor a list of degrees such as 30,-30,0:45,lfe",
                            text);
         }
         rest += length;

@@ -12,10 +12,13 @@
 typedef struct {
     uint32_t count;    // of inputs; 0 for ambisonics whose order the audio is to give
     bool is_ambisonic; // then there are no stands
+    bool is_n3d;       // its levels, if they are not SN3D
+    uint32_t mask;     // of the stands, if they came from one
     BinfoldSpeaker stands[BF_MAX_SPEAKERS];
 } BfRig;
 
-// Reads a name such as "5.1" or "ambix", or a list of AZIMUTH[:ELEVATION] or "lfe" with commas.
+// Reads a name such as "5.1" or "ambix3-n3d", or a list of AZIMUTH[:ELEVATION] or "lfe" with
+// commas.
 BfStatus bf_rig_parse(const char* text, BfRig* rig, BfError* error);
 
 // The speakers of a WAV channel mask. False if it is 0, or has bits that stand for none.

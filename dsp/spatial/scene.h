@@ -11,7 +11,7 @@
 // How one pair of filters was measured. Directions are of unit length.
 typedef struct {
     BfVector heard;  // where the sound came from, for the head
-    BfVector stood;  // and in the room
+    BfVector stood;  // and in the room, whose front is the listener's at rest
     BfVector view;   // where the head looked, in the room
     double distance; // in any unit
 } BfBearing;

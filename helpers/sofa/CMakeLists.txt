@@ -4,6 +4,6 @@ if(NOT NETCDF_FOUND)
   return()
 endif()
 
-add_executable(binfold-sofa main.c)
+add_executable(binfold-sofa main.c positions.c rest.c variable.c)
 target_link_libraries(binfold-sofa PRIVATE binfold_dsp PkgConfig::NETCDF)
 place_helper(binfold-sofa)

@@ -125,9 +125,10 @@ static const struct {
     uint32_t speakers;
     const char* routing;
 } masks[] = {
-    {14, 6, 0x60F, "01 87 6d 6d 23 a9"}, {14, 6, 0x3F, "01 87 6d 6d 45 cb"},
-    {14, 4, 0x33, "01 87 45 cb"},        {14, 8, 0xFF, "01 87 6d 6d 45 cb 23 a9"},
-    {14, 6, 0x3, "01 87 6d 6d 45 cb"},   {16, 5, 0x607, "01 23 45 cd ef"},
+    {14, 6, 0x60F, "01 87 6d 6d 23 a9"},   {14, 6, 0x3F, "01 87 6d 6d 45 cb"},
+    {14, 4, 0x33, "01 87 45 cb"},          {14, 8, 0xFF, "01 87 6d 6d 45 cb 23 a9"},
+    {14, 6, 0x3, "01 87 6d 6d 45 cb"},     {16, 5, 0x607, "01 23 45 cd ef"},
+    {14, 6, 0x2D003, "01 87 01 87 45 cb"},
 };
 
 START_TEST(the_audios_mask_picks_the_speakers)
@@ -140,7 +141,7 @@ START_TEST(the_audios_mask_picks_the_speakers)
 }
 END_TEST
 
-START_TEST(a_back_centre_takes_both_back_speakers_and_a_height_is_refused)
+START_TEST(a_back_centre_takes_both_back_speakers)
 {
     save_numbered("ir.wav", 48000, 14, 1);
     BfLoaded* loaded = load_ok("ir.wav", (Loading){.inputs = 6, .speakers = 0x707});
@@ -148,8 +149,6 @@ START_TEST(a_back_centre_takes_both_back_speakers_and_a_height_is_refused)
                            0.70711F * (numbered_tap(4, 0) + numbered_tap(12, 0)), 1e-4F);
     assert_taps(loaded, 4, 0, (float[]){numbered_tap(2, 0)}, 1);
     bf_loaded_free(loaded);
-    assert_refused("ir.wav", (Loading){.inputs = 4, .speakers = 0x5003}, BF_BAD_FILE,
-                   "channel 3 of the audio");
 }
 END_TEST
 
@@ -195,6 +194,99 @@ START_TEST(several_files_lie_side_by_side)
     assert_taps(loaded, 1, 1, (float[]){6, 8}, 2);
     ck_assert_ptr_nonnull(note_with(loaded, "right.txt gives no sample rate, so 48000 Hz"));
     bf_loaded_free(loaded);
+}
+END_TEST
+
+// Files of equal width, whose channels count on from one to the next.
+static const struct {
+    const char* layout;
+    uint32_t files;
+    uint32_t channels; // of each
+    uint32_t inputs;
+    uint32_t plugin_outputs;
+    const char* routing; // or null
+    const char* refusal;
+} sets[] = {
+    {"auto", 2, 8, 8, 0, "08 19 2a 3b 4c 5d 6e 7f", NULL},
+    {"auto", 2, 8, 6, 0, "08 19 2a 3b 4c 5d", NULL},
+    {"auto", 2, 8, 2, 2, "08 19", NULL},
+    {"binaural", 2, 6, 6, 0, "06 17 28 39 4a 5b", NULL},
+    {"binaural", 2, 3, 0, 0, "03 14 25", NULL},
+    {"binaural", 2, 7, 7, 0, "07 18 29 3a 4b 5c 6d", NULL},
+    {"binaural", 2, 2, 2, 0, "01 23", NULL},
+    {"auto", 8, 2, 8, 0, "01 23 45 67 89 ab cd ef", NULL},
+    {"drivers", 2, 4, 4, 0, "0...4... .1...5.. ..2...6. ...3...7", NULL},
+    {"hesuvi", 2, 7, 2, 0, "01 87", NULL},
+    {"auto", 2, 7, 8, 0, NULL, "one for each ear or for each speaker"},
+    {"auto", 7, 2, 8, 0, NULL, "one for each ear or for each speaker"},
+    {"auto", 2, 6, 2, 2, NULL, "may be one for each ear"},
+};
+
+START_TEST(two_wide_files_are_one_for_each_ear)
+{
+    static const char* const names[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    const uint32_t channels = sets[_i].channels;
+    for (uint32_t f = 0; f < sets[_i].files; ++f) {
+        float taps[2 * 8];
+        for (uint32_t t = 0; t < 2 * channels; ++t) {
+            taps[t] = numbered_tap(f * channels + t % channels, t / channels);
+        }
+        save_sound(names[f], SF_FORMAT_WAV | SF_FORMAT_FLOAT, 48000, channels, 2, taps);
+    }
+    const Loading request = {.files = names,
+                             .file_count = sets[_i].files,
+                             .inputs = sets[_i].inputs,
+                             .outputs = sets[_i].plugin_outputs,
+                             .layout = layout_named(sets[_i].layout)};
+    if (sets[_i].refusal) {
+        assert_refused(NULL, request, BF_BAD_FILE, sets[_i].refusal);
+        return;
+    }
+    BfLoaded* loaded = load_ok(NULL, request);
+    assert_routing(loaded, sets[_i].routing);
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+static void save_wir(const char* name, uint32_t channels)
+{
+    struct {
+        char header[40];
+        float taps[2 * 7];
+    } wir = {"wvIR\0\0\0\0ver1fmt \x10\0\0\0\3\0\0\0\x80\xBB\0\0\0\0\0\0\0\0\x17\0data", {0}};
+    wir.header[22] = (char)channels;
+    wir.header[32] = (char)(4 * channels); // 4 for a mono take, 8 for stereo, 16 for true stereo
+    for (uint32_t t = 0; t < 2 * channels; ++t) {
+        wir.taps[t] = numbered_tap(t % channels, t / channels);
+    }
+    save_bytes(name, &wir, sizeof wir.header + sizeof(float) * 2 * channels);
+}
+
+static const struct {
+    uint32_t channels;
+    uint32_t inputs;
+    uint32_t plugin_outputs;
+    const char* routing;
+} takes[] = {
+    {3, 2, 0, "1. .2"}, {3, 2, 2, "1. .2"}, {3, 0, 0, "1. .2"}, {3, 1, 2, "12"},
+    {3, 1, 1, "0"},     {5, 2, 0, "12 34"}, {5, 2, 2, "12 34"}, {5, 1, 2, "12"},
+    {5, 1, 1, "0"},     {1, 2, 0, "0. .0"}, {2, 2, 2, "0. .1"}, {4, 2, 0, "01 23"},
+};
+
+START_TEST(the_mono_take_of_a_wir_is_for_the_mono_plugin)
+{
+    save_wir("ir.wir", takes[_i].channels);
+    BfLoaded* loaded = load_ok(
+        "ir.wir", (Loading){.inputs = takes[_i].inputs, .outputs = takes[_i].plugin_outputs});
+    assert_routing(loaded, takes[_i].routing);
+    bf_loaded_free(loaded);
+}
+END_TEST
+
+START_TEST(a_wir_of_unknown_takes_is_refused)
+{
+    save_wir("ir.wir", 7);
+    assert_refused("ir.wir", (Loading){.inputs = 2}, BF_BAD_FILE, "Waves file has 7 channels");
 }
 END_TEST
 
@@ -292,10 +384,13 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_stereo_room_plays_on_a_surround_bus);
     tcase_add_test(tests, a_stereo_plugin_drops_no_input_and_leaves_none_unfed);
     tcase_add_loop_test(tests, the_audios_mask_picks_the_speakers, 0, COUNT(masks));
-    tcase_add_test(tests, a_back_centre_takes_both_back_speakers_and_a_height_is_refused);
+    tcase_add_test(tests, a_back_centre_takes_both_back_speakers);
     tcase_add_test(tests, paths_with_the_same_taps_share_a_filter);
     tcase_add_test(tests, packed_filters_follow_each_other);
     tcase_add_test(tests, several_files_lie_side_by_side);
+    tcase_add_loop_test(tests, two_wide_files_are_one_for_each_ear, 0, COUNT(sets));
+    tcase_add_loop_test(tests, the_mono_take_of_a_wir_is_for_the_mono_plugin, 0, COUNT(takes));
+    tcase_add_test(tests, a_wir_of_unknown_takes_is_refused);
     tcase_add_test(tests, counts_that_fit_nothing_get_the_choices);
     tcase_add_test(tests, no_file_is_a_unit_tap_whatever_the_layout);
     tcase_add_test(tests, a_preset_follows_the_files);

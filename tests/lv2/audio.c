@@ -10,6 +10,7 @@ static const BfVariant* const stereo = &bf_variants[2];
 START_TEST(with_no_file_the_input_passes_unchanged)
 {
     Host* host = host_open(bf_variants[_i / 2].uri, _i % 2 ? HOST_BARE : HOST_LIVE);
+    host->controls[BF_PARAM_SPEAKERS] = 0; // stereo, since Binaural mixes more speakers down
     Random random = random_new(0);
     Signal input = signal_noise(&random, host->variant->inputs, 20000);
     Signal output = host_render(host, &input, 0, true);

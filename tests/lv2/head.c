@@ -6,8 +6,11 @@
 
 enum {
     STEPS = 36,
+    CHOICE_QUAD = 1,
     CHOICE_5_1 = 2,
+    CHOICE_7_1_4 = 7,
     CHOICE_FIRST_ORDER = 8,
+    CHOICE_FIRST_ORDER_N3D = 11,
 };
 
 // Random taps, in which the left ear is the louder while the source is on the left.
@@ -116,13 +119,15 @@ START_TEST(ambisonics_turns_with_the_head)
     Signal taps = signal_noise(&random, 8, 20);
     write_sound("harmonics.wav", &taps);
     Host* host = host_open(BF_URI_BINAURAL, HOST_EXPORTING);
-    host->controls[BF_PARAM_SPEAKERS] = CHOICE_FIRST_ORDER;
+    host->controls[BF_PARAM_SPEAKERS] = _i ? CHOICE_FIRST_ORDER_N3D : CHOICE_FIRST_ORDER;
     host->controls[BF_PARAM_YAW] = 90;
     send_as_it_is(host, BF_TEXT_IR, "harmonics.wav");
     static const uint32_t heard_as[] = {0, 3, 2, 1}; // of W Y Z X
     BfResponse* response = empty_response(16, 2);
     for (uint32_t p = 0; p < 8; ++p) {
-        add_path(response, p / 2, p % 2, &taps, 2 * heard_as[p / 2] + p % 2, p / 2 == 3 ? -1 : 1);
+        const float level = _i && p / 2 ? 1 / sqrtf(3) : 1;
+        add_path(response, p / 2, p % 2, &taps, 2 * heard_as[p / 2] + p % 2,
+                 p / 2 == 3 ? -level : level);
     }
     assert_plays(host, response);
     host_close(host);
@@ -132,7 +137,7 @@ START_TEST(ambisonics_turns_with_the_head)
 END_TEST
 
 // Such as a file of harmonics, before Speakers is set to ambisonics.
-START_TEST(a_filter_that_drops_speakers_is_warned_of)
+START_TEST(a_filter_that_would_drop_speakers_is_refused)
 {
     Random random = random_new(3);
     Signal taps = signal_noise(&random, 16, 4);
@@ -141,8 +146,7 @@ START_TEST(a_filter_that_drops_speakers_is_warned_of)
     host_settle(host);
     assert_status(host, BF_FILTER_READY);
     choose_file(host, "harmonics.wav");
-    assert_status(host, BF_FILTER_WARNING);
-    assert_mentions(host->log, "7.1.4, whose input 3 is not heard");
+    assert_mentions(host->log, "16 channels does not suit 7.1.4");
     host->controls[BF_PARAM_SPEAKERS] = CHOICE_FIRST_ORDER;
     host_settle(host);
     assert_status(host, BF_FILTER_READY);
@@ -151,10 +155,60 @@ START_TEST(a_filter_that_drops_speakers_is_warned_of)
 }
 END_TEST
 
+// HeSuVi's channels for the two ears of each input. A height has those of the speaker below it.
+START_TEST(a_hesuvi_file_follows_speakers)
+{
+    static const uint32_t quad[] = {0, 1, 8, 7, 4, 5, 12, 11};
+    static const uint32_t all[] = {0, 1, 8,  7, 6, 13, 6, 13, 4, 5, 12, 11,
+                                   2, 3, 10, 9, 0, 1,  8, 7,  4, 5, 12, 11};
+    Random random = random_new(4);
+    Signal taps = signal_noise(&random, 14, 20);
+    write_sound("hesuvi.wav", &taps);
+    Host* host = host_open(BF_URI_BINAURAL, HOST_EXPORTING);
+    host->controls[BF_PARAM_SPEAKERS] = _i ? CHOICE_QUAD : CHOICE_7_1_4;
+    send_as_it_is(host, BF_TEXT_IR, "hesuvi.wav");
+    BfResponse* response = empty_response(16, 2);
+    for (uint32_t p = 0; p < (_i ? 8 : 24); ++p) {
+        add_path(response, p / 2, p % 2, &taps, (_i ? quad : all)[p], 1);
+    }
+    assert_plays(host, response);
+    assert_status(host, BF_FILTER_READY);
+    host_close(host);
+    bf_response_free(response);
+    signal_free(&taps);
+}
+END_TEST
+
+// With no file, and with a config that swaps the sides and halves the right one.
+START_TEST(a_stereo_filter_hears_a_downmix_of_every_speaker)
+{
+    const float down = (float)M_SQRT1_2;
+    const float shares[2][6] = {{1, 0, down, down, down, 0}, {0, 1, down, down, 0, down}};
+    Host* host = host_open(BF_URI_BINAURAL, HOST_EXPORTING);
+    host->controls[BF_PARAM_SPEAKERS] = CHOICE_5_1;
+    if (_i) {
+        write_text("swap.conf", "/impulse/dirac 1 2 1 0\n/impulse/dirac 2 1 0.5 0\n");
+        send_as_it_is(host, BF_TEXT_IR, "swap.conf");
+    }
+    BfResponse* response = empty_response(16, 2);
+    for (uint32_t p = 0; p < 12; ++p) {
+        const uint32_t side = p % 2;
+        *add_silent_path(response, p / 2, _i ? !side : side, 1) =
+            shares[side][p / 2] * (_i && side ? 0.5F : 1);
+    }
+    assert_plays(host, response);
+    assert_status(host, BF_FILTER_READY);
+    host_close(host);
+    bf_response_free(response);
+}
+END_TEST
+
 void add_head_tests(TCase* tests)
 {
-    tcase_add_test(tests, a_filter_that_drops_speakers_is_warned_of);
+    tcase_add_loop_test(tests, a_hesuvi_file_follows_speakers, 0, 2);
+    tcase_add_loop_test(tests, a_stereo_filter_hears_a_downmix_of_every_speaker, 0, 2);
+    tcase_add_test(tests, a_filter_that_would_drop_speakers_is_refused);
     tcase_add_test(tests, a_project_is_exact_from_its_first_frame_with_its_head_turned);
     tcase_add_loop_test(tests, a_turn_hears_all_past_input_and_is_not_a_load, 0, 2);
-    tcase_add_test(tests, ambisonics_turns_with_the_head);
+    tcase_add_loop_test(tests, ambisonics_turns_with_the_head, 0, 2);
 }

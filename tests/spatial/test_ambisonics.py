@@ -89,3 +89,55 @@ def test_orders_that_the_filter_lacks_are_named():
     audio = write("in.wav", noise(1000, 9))
     assert "past 4 are not heard" in run("render", "in.wav", "x.wav", "--ir", "ir.wav", *AMBIX).said
     assert_exact(render("--ir", "ir.wav", *AMBIX), through(audio[:, :4], mirrored(taps.T)))
+
+
+@pytest.mark.parametrize("order, ears, widths", [
+    (3, 1, [8, 8]), (2, 1, [8, 1]), (1, 1, [2, 2]), (2, 1, [2] * 5), (3, 1, [2] * 8),
+    (3, 2, [8] * 4), (1, 2, [2] * 4)])
+def test_harmonics_may_be_cut_into_files(order, ears, widths):
+    """The last file is shorter, and Omnitone fills it up with silence."""
+    taps = random_taps((order + 1) ** 2, ears, 100)
+    channels = np.zeros((sum(widths), 100))
+    channels[:taps.size // 100] = taps.reshape(-1, 100)
+    channels[-widths[-1]:, 60:] = 0
+    words = []
+    for n, part in enumerate(np.split(channels, np.cumsum(widths)[:-1])):
+        write(f"{n}.wav", part.T[:60 if n == len(widths) - 1 else 100])
+        words += "--ir", f"{n}.wav"
+    taps = channels[:taps.size // 100].reshape(taps.shape)
+    audio = write("in.wav", noise(1000, len(taps)))
+    assert_exact(render(*words, *AMBIX),
+                 through(audio, taps if ears == 2 else mirrored(taps[:, 0])))
+
+
+def test_two_files_of_a_whole_order_are_one_for_each_ear():
+    pairs = random_taps(9, 2, 100)
+    write("l.wav", pairs[:, 0].T)
+    write("r.wav", pairs[:, 1].T)
+    audio = write("in.wav", noise(1000, 9))
+    words = "--ir", "l.wav", "--ir", "r.wav", *AMBIX
+    assert_exact(render(*words), through(audio, pairs))
+    write("r.wav", pairs[:, 1].T, 44100)
+    assert "r.wav are at another rate" in run("render", "in.wav", "x.wav", *words, status=1).said
+
+
+def test_a_stereo_file_is_not_taken_for_harmonics():
+    write("ir.wav", random_taps(2, 50).T)
+    assert "4, 9, 16" in run("info", "--ir", "ir.wav", *AMBIX, status=1).said
+
+
+@pytest.mark.parametrize("name", ["ambix-n3d", "ambix3-n3d"])
+def test_n3d_sounds_as_the_same_scene_does_in_sn3d(name):
+    ways = direction([10, 100, -130], [0, 50, -20])
+    levels = np.sqrt([1] + [3] * 3 + [5] * 5 + [7] * 7)
+    pairs = random_taps(16, 2, 100)
+    write("ir.wav", pairs.reshape(-1, 100).T)
+    write("in.wav", plane_waves(ways, 3), 44100, subtype="DOUBLE")
+    from_set = render("--ir", KEMAR, *AMBIX)
+    n3d = "--speakers", name, *ON_CPU
+    write("in.wav", plane_waves(ways, 3) * levels, 44100, subtype="DOUBLE")
+    assert_exact(render("--ir", KEMAR, *n3d), from_set)
+    write("in.wav", plane_waves(ways, 3) * levels, subtype="DOUBLE")
+    exact = through(plane_waves(ways @ rotation(*HEAD), 3), pairs)
+    assert_exact(render("--ir", "ir.wav", *n3d, *STILL), exact)
+    assert_exact(render("--ir", "ir.wav", *n3d, *write_track((0, *HEAD))), exact)

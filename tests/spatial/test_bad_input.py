@@ -29,6 +29,8 @@ def refusal(*words, status=1, channels=2):
     ({"taps": np.full((3, 2, 9), 1e300)}, "Data.IR cannot be read"),
     ({"rate": 0}, "sample rate of 0 Hz"),
     ({"convention": ""}, "not SOFA"),
+    ({"convention": "SimpleHeadphoneIR"}, "a measurement of headphones"),
+    ({"SourcePosition": ("MC", np.zeros((3, 3)), "spherical")}, "has no direction"),
     ({"Delay": ("IR", [0, -3])}, "delay of -3 frames"),
     ({"SourcePosition": ("MC", spherical([0, np.nan, 5]), "spherical")}, "measurement 2"),
     ({"SourcePosition": ("MC", np.zeros((3, 3)), "cartesian")}, "has no direction"),
@@ -99,6 +101,7 @@ def test_no_host_gets_netcdf_or_hdf5():
     (["--speakers", "6.1"], 1, 2, "nor a list of degrees"),
     (["--speakers", "2.0"], 2, 2, "nor a list of degrees"),
     (["--speakers", "0:91,3"], 2, 2, "nor a list of degrees"),
+    (["--speakers", "ambix-fuma"], 4, 2, "with or without -n3d"),
     (["--speakers", "ambix"], 6, 1, "there are 6 inputs"),
     ([], 16, 1, "nothing says where 16 inputs stand; --speakers")])
 def test_speakers_that_do_not_fit(words, channels, status, cause):

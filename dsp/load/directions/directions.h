@@ -26,6 +26,10 @@ typedef struct {
 // Takes the two arrays for `count`. On false, return `loader->refusal`.
 bool bf_measured_allocate(BfLoader* loader, BfMeasured* set);
 
+// Finds out whether the sources of the file at `path` are louder in the far ear. Then the ears
+// change places if the file lists the right one first, and otherwise it gets a warning.
+void bf_settle_ears(BfLoader* loader, const char* path, bool lists_right_first, BfMeasured* set);
+
 // What the request's inputs are: as it says, or by their mask, or by their number.
 BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig);
 
@@ -52,6 +56,10 @@ bool bf_has_directions(const BfLoader* loader, const BfSound* sounds);
 // Those must keep the ears apart.
 BfStatus bf_follow_ears(BfLoader* loader, BfSeries* series);
 
+// Puts a downmix of the rig before a stereo filter. Leaves any other as it is, and accepts a null
+// one. `*response` is the caller's even after a failure.
+BfStatus bf_fold_speakers(BfLoader* loader, const BfRig* rig, BfResponse** response);
+
 // For a load that has read its filters: refuses a request whose speakers or head are of no use.
-// Between fixed channels, it only warns of a speaker that is not heard.
+// Between fixed channels it folds them into a stereo filter, and warns of one that is not heard.
 BfStatus bf_check_scene(BfLoader* loader);

@@ -58,7 +58,7 @@ BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig)
     return BF_OK;
 }
 
-// With other Speakers than it was made for, a file may be read as one channel for each ear.
+// A config or a layout may be for fewer speakers than there are.
 static void warn_of_unheard_speaker(BfLoader* loader)
 {
     const BfResponse* response = loader->loaded->response;
@@ -88,7 +88,16 @@ BfStatus bf_check_scene(BfLoader* loader)
             loader, BF_REMEDY_CIRCLE,
             "speakers and a head are for a set of directions, and the filter has none");
     }
-    if (!loader->loaded->scene && request->rig && request->step_count) {
+    if (loader->loaded->scene || !request->rig) {
+        return BF_OK;
+    }
+    if (!request->joins_plainly) {
+        BfRig rig;
+        BF_TRY(bf_settle_rig(loader, &rig));
+        BF_TRY(bf_fold_speakers(loader, &rig, &loader->loaded->response));
+        BF_TRY(bf_fold_speakers(loader, &rig, &loader->loaded->second));
+    }
+    if (request->step_count) {
         warn_of_unheard_speaker(loader);
     }
     return BF_OK;

@@ -6,6 +6,7 @@
 #include "dsp/filter/spectrum.h"
 #include "dsp/load/directions/directions.h"
 #include "dsp/spatial/decoder.h"
+#include "dsp/spatial/harmonics.h"
 #include "dsp/spatial/rotator.h"
 
 #include <math.h>
@@ -127,9 +128,21 @@ static BfStatus finish(BfLoader* loader, BfStatus status, BfScene* scene, const 
     return status;
 }
 
+// The filters are for SN3D. A turn mixes only within an order, so it is the same for both levels.
+static void fit_to_n3d(BfResponse* response)
+{
+    for (uint32_t f = 0; f < response->fir_count; ++f) {
+        bf_scale_firs(BF_BORROW(response->rate, &response->firs[f], 1),
+                      1 / sqrt(2.0 * bf_order_of(f / 2) + 1));
+    }
+}
+
 static BfStatus finish_ambisonic(BfLoader* loader, BfStatus status, BfScene* scene,
                                  BfResponse* response)
 {
+    if (status == BF_OK && scene->rig.is_n3d) {
+        fit_to_n3d(response);
+    }
     if (status == BF_OK && scene->turns) {
         response->harmonics = scene->rig.count;
     } else if (status == BF_OK) {

@@ -5,6 +5,7 @@
 #include "dsp/spatial/harmonics.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_circle(const BfLoader* loader, const BfSound* sounds)
 {
@@ -91,17 +92,60 @@ static BfStatus place_circles(BfLoader* loader, const BfSound* sounds, BfMeasure
     return bf_place_set(loader, set, rig, response);
 }
 
-// A file with one filter for each harmonic is for a head whose two sides are alike.
-static BfStatus place_harmonics(BfLoader* loader, const BfSound* sound, BfMeasured* set,
-                                const BfRig* rig, BfResponse** response)
+// How the channels of the files, side by side, hold the harmonics.
+typedef struct {
+    uint32_t harmonics;
+    uint32_t ears;  // with 1, they are for a head whose two sides are alike
+    bool is_by_ear; // each of two files has one ear's
+} Packing;
+
+// Browsers decode few channels at a time, so their programs cut a set into files of 8 or of 2.
+// Omnitone fills up its last stereo file.
+static Packing packing_of(const BfSound* sounds, size_t count)
 {
-    const uint32_t ears =
-        sound->channels % 2 == 0 && bf_is_whole_order(sound->channels / 2) ? 2 : 1;
-    const uint32_t harmonics = sound->channels / ears;
-    if (set->emitters > 1 || !bf_is_whole_order(harmonics)) {
+    uint32_t channels = 0;
+    bool are_alike = count > 1;
+    for (const BfSound* sound = sounds; sound < sounds + count; ++sound) {
+        channels += sound->channels;
+        are_alike &= sound->channels == sounds->channels;
+    }
+    if (channels % 2 == 0 && bf_is_whole_order(channels / 2)) {
+        return (Packing){channels / 2, 2, are_alike && count == 2};
+    }
+    const bool is_filled_up = are_alike && sounds->channels == 2 && bf_is_whole_order(channels - 1);
+    return (Packing){channels - is_filled_up, 1, false};
+}
+
+// One of the channels side by side, with the set's length. Null for want of memory.
+static const float* channel_at(BfLoader* loader, const BfSound* sound, size_t channel,
+                               const BfMeasured* set)
+{
+    for (; channel >= sound->channels; ++sound) {
+        channel -= sound->channels;
+    }
+    if (sound->frames == set->frames) {
+        return sound->taps[channel];
+    }
+    float* taps = bf_loader_take(loader, set->frames, sizeof *taps);
+    return taps ? memcpy(taps, sound->taps[channel], sound->frames * sizeof *taps) : NULL;
+}
+
+static BfStatus place_harmonics(BfLoader* loader, const BfSound* sounds, size_t count,
+                                BfMeasured* set, const BfRig* rig, BfResponse** response)
+{
+    const Packing packing = packing_of(sounds, count);
+    const uint32_t harmonics = packing.harmonics;
+    if (!bf_is_whole_order(harmonics) || (harmonics == 1 && rig->count > 1)) {
         return BF_REFUSE(loader, BF_REMEDY_SPEAKERS,
-                         "ambisonics needs a set of directions, or one file with a channel or a "
-                         "pair for each of 4, 9, 16, 25 or 36 harmonics");
+                         "ambisonics needs a set of directions, or files with a channel or a pair "
+                         "for each of 4, 9, 16, 25 or 36 harmonics");
+    }
+    for (const BfSound* sound = sounds; sound < sounds + count; ++sound) {
+        if (sound->rate != sounds->rate) {
+            return BF_FAIL(loader->error, BF_BAD_FILE, "the harmonics in %s are at another rate",
+                           sound->file.path);
+        }
+        set->frames = sound->frames > set->frames ? (uint32_t)sound->frames : set->frames;
     }
     BfRig heard = *rig;
     set->count = heard.count = harmonics < rig->count ? harmonics : rig->count;
@@ -109,15 +153,25 @@ static BfStatus place_harmonics(BfLoader* loader, const BfSound* sound, BfMeasur
         return loader->refusal;
     }
     bf_note(loader, "read as %s for each harmonic of order %u",
-            ears == 2 ? "a pair of ears" : "the left ear's filter", bf_order_of(harmonics - 1));
+            packing.is_by_ear   ? "the left ear's file and the right ear's, with a channel"
+            : packing.ears == 2 ? "a pair of ears"
+                                : "the left ear's filter",
+            bf_order_of(harmonics - 1));
     if (harmonics < rig->count) {
         bf_warn(loader, "the filter has no more orders, so the inputs past %u are not heard",
                 harmonics);
     }
-    for (size_t h = 0; h < set->count; ++h) {
-        const float sign = ears == 1 && bf_is_sideways((uint32_t)h) ? -1 : 1;
-        set->filters[2 * h] = (BfEarFilter){sound->taps[ears * h], 0, 1};
-        set->filters[2 * h + 1] = (BfEarFilter){sound->taps[ears * h + ears - 1], 0, sign};
+    for (uint32_t f = 0; f < 2 * set->count; ++f) {
+        const uint32_t h = f / 2;
+        const uint32_t ear = f % 2;
+        const uint32_t channel = packing.is_by_ear   ? ear * harmonics + h
+                                 : packing.ears == 2 ? f
+                                                     : h;
+        const float sign = packing.ears == 1 && ear && bf_is_sideways(h) ? -1 : 1;
+        set->filters[f] = (BfEarFilter){channel_at(loader, sounds, channel, set), 0, sign};
+        if (!set->filters[f].taps) {
+            return loader->refusal;
+        }
     }
     return bf_place_harmonics(loader, set, &heard, response);
 }
@@ -130,7 +184,7 @@ BfStatus bf_place_sounds(BfLoader* loader, const BfSound* sounds, size_t count,
                       (uint32_t)sounds->frames, .emitters = (uint32_t)count};
     BfStatus status = bf_settle_rig(loader, &rig);
     if (status == BF_OK && !is_circle(loader, sounds)) {
-        return place_harmonics(loader, sounds, &set, &rig, response);
+        return place_harmonics(loader, sounds, count, &set, &rig, response);
     }
     loader->loaded->layout.kind = BF_LAYOUT_CIRCLE;
     status = status != BF_OK ? status : check_circles(loader, sounds, count, &rig);

@@ -215,12 +215,14 @@ static BfStatus read_odd_wav(BfLoader* loader, const BfContent* content, BfSound
 
 const BfFormat bf_format_odd_wav = {is_odd_wav, .read = read_odd_wav};
 
-// --- Waves' .wir: a header of 40 bytes, and interleaved 32-bit floats.
+// --- Waves' .wir: a header of 40 bytes, and interleaved 32-bit floats. A mono take may come before
+// the stereo or true-stereo one.
 
 enum {
     CHANNELS_AT = 22,
     RATE_AT = 24,
     SAMPLES_AT = 40,
+    MOST_WIR_CHANNELS = 5,
 };
 
 static bool is_wir(const BfContent* content)
@@ -241,6 +243,13 @@ static BfStatus read_wir(BfLoader* loader, const BfContent* content, BfSound* so
     if (!channels) {
         return BF_FAIL(loader->error, BF_BAD_FILE, "the header of this Waves file is damaged");
     }
+    if (channels > MOST_WIR_CHANNELS) {
+        return BF_FAIL(loader->error, BF_BAD_FILE,
+                       "this Waves file has %u channels, and the order of its takes is not known; "
+                       "save the stereo or the true-stereo take as a WAV",
+                       channels);
+    }
+    sound->has_mono_take = channels > 1 && channels % 2;
     snprintf(sound->format, sizeof sound->format, "Waves WIR, 32-bit float");
     sound->rate = half_word_at(content, RATE_AT) | half_word_at(content, RATE_AT + 2) << 16;
     const Samples samples = {BF_RAW_F32LE, SAMPLES_AT, file->size - SAMPLES_AT, channels};

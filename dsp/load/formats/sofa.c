@@ -18,6 +18,8 @@
 #define PATIENCE_SECONDS 10
 #define BYTES_A_SECOND 2000000
 
+#define SAME_VIEW 0.999999 // the cosine of a tenth of a degree
+
 typedef struct {
     BfLoader* loader;
     int socket;
@@ -30,7 +32,7 @@ static bool is_netcdf(const BfContent* content)
     const char* head = content->head.begin;
     return bf_span_length(content->head) >= strlen(hdf5) &&
            (memcmp(head, hdf5, strlen(hdf5)) == 0 || memcmp(head, "CDF\1", 4) == 0 ||
-            memcmp(head, "CDF\2", 4) == 0);
+            memcmp(head, "CDF\2", 4) == 0 || memcmp(head, "CDF\5", 4) == 0);
 }
 
 static BfStatus receive(Reader* reader, void* bytes, size_t count)
@@ -161,6 +163,18 @@ static BfStatus ask_reader(BfLoader* loader, const BfFile* file, BfSofaHeader* h
     return reader.has_ended ? describe_end(ending, loader->error) : status;
 }
 
+// If the listener never turned, as in FreeFieldHRIR, no loudspeaker was heard from another side.
+// Then each is just one more direction.
+static bool has_one_view(const BfMeasured* set)
+{
+    for (uint32_t b = 1; b < set->count; ++b) {
+        if (bf_dot(set->bearings[b].view, set->bearings->view) < SAME_VIEW) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static BfStatus build_sofa(BfLoader* loader, const BfContent* content, BfResponse** response)
 {
     BfSofaHeader header = {0};
@@ -172,6 +186,8 @@ static BfStatus build_sofa(BfLoader* loader, const BfContent* content, BfRespons
                                 .channels = 2 * set.count,
                                 .frames = set.frames};
     BfStatus status = source.format ? bf_loader_add_source(loader, source) : loader->refusal;
+    bf_settle_ears(loader, content->file.path, header.lists_right_ear_first, &set);
+    set.emitters = has_one_view(&set) ? 1 : set.emitters;
     BfRig rig;
     status = status != BF_OK ? status : bf_settle_rig(loader, &rig);
     return status != BF_OK ? status : bf_place_set(loader, &set, &rig, response);

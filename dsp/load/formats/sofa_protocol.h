@@ -7,13 +7,14 @@
 #include "dsp/spatial/scene.h"
 
 #define BF_SOFA_READER "binfold-sofa"
-#define BF_SOFA_PROTOCOL "--read=" BF_VERSION "/1"
+#define BF_SOFA_PROTOCOL "--read=" BF_VERSION "/2"
 
 typedef struct {
     uint32_t status; // a BfStatus
     uint32_t measurements;
     uint32_t emitters;
     uint32_t frames;
+    uint64_t lists_right_ear_first; // by the receivers' positions, which are often wrong
     double rate;
     char convention[64];
     char failure[448];
