@@ -30,8 +30,8 @@ static const struct {
 
 typedef struct {
     Variable variable;
+    double degrees; // in its unit of angle
     bool is_spherical;
-    double degrees;       // in its unit of angle
     bool has_angles;      // it is spherical, and somewhere they are not 0
     bool has_bare_angles; // and there it has a radius of 0
 } Position;
