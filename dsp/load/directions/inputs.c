@@ -58,7 +58,7 @@ BfStatus bf_settle_rig(BfLoader* loader, BfRig* rig)
     return BF_OK;
 }
 
-// With other Speakers than it was made for, a file may be read as one channel for each ear.
+// A config or a layout may be for fewer speakers than there are.
 static void warn_of_unheard_speaker(BfLoader* loader)
 {
     const BfResponse* response = loader->loaded->response;
@@ -76,18 +76,28 @@ static void warn_of_unheard_speaker(BfLoader* loader)
     }
 }
 
-// A plugin has its speakers and its head whatever it plays.
+// A plugin has its speakers whatever it plays, and a head that can turn may point any way.
 BfStatus bf_check_scene(BfLoader* loader)
 {
     const BfLoadRequest* request = loader->request;
     const BfHead head = request->head;
-    if (!loader->loaded->scene && !request->outputs &&
-        (request->rig || head.yaw != 0 || head.pitch != 0 || head.roll != 0)) {
+    const bool is_held =
+        !request->head_turns && (head.yaw != 0 || head.pitch != 0 || head.roll != 0);
+    if (!loader->loaded->scene && !request->outputs && (request->rig || is_held)) {
         return BF_REFUSE(
             loader, BF_REMEDY_CIRCLE,
             "speakers and a head are for a set of directions, and the filter has none");
     }
-    if (!loader->loaded->scene && request->rig && request->step_count) {
+    if (loader->loaded->scene || !request->rig) {
+        return BF_OK;
+    }
+    if (!request->joins_plainly) {
+        BfRig rig;
+        BF_TRY(bf_settle_rig(loader, &rig));
+        BF_TRY(bf_fold_speakers(loader, &rig, &loader->loaded->response));
+        BF_TRY(bf_fold_speakers(loader, &rig, &loader->loaded->second));
+    }
+    if (request->step_count) {
         warn_of_unheard_speaker(loader);
     }
     return BF_OK;
