@@ -152,7 +152,7 @@ typedef struct {
     void* locate_context;
     BinfoldKept kept[2]; // for the series and the second file, from an earlier reading of them
     // With fixed `outputs`: where the filter has other inputs, the leading ones are joined and no
-    // more. Match then counts all of `inputs`.
+    // more, whatever the speakers. Match then counts all of `inputs`.
     bool joins_plainly;
 } BinfoldRequest;
 

@@ -5,31 +5,34 @@
 #include "dsp/load/layout.h"
 #include "dsp/load/mix.h"
 
-static void check_rates(BfLoader* loader, const BfSound* sounds, size_t count)
+// A plugin is given several files only as a set that belongs together.
+static BfStatus check_rates(BfLoader* loader, const BfSound* sounds, size_t count)
 {
+    const BfLoadRequest* request = loader->request;
     const BfSound* first = NULL;
     for (const BfSound* sound = sounds; sound < sounds + count; ++sound) {
         first = first || !sound->rate ? first : sound;
-        if (sound->rate && sound->rate != first->rate) {
-            bf_warn(
-                loader,
-                "%s is at %u Hz and %s at %u Hz, and they are played side by side, as channels; "
-                "if they are one filter for each rate, give one name with {rate} in it",
+        if (sound->rate && sound->rate != first->rate && !request->outputs &&
+            request->layout.kind == BF_LAYOUT_AUTO) {
+            return BF_REFUSE(
+                loader, BF_REMEDY_LAYOUT,
+                "%s is at %u Hz and %s at %u Hz; if they are one filter for each rate, "
+                "give one name with {rate} in it; as channels they need a layout",
                 first->file.path, first->rate, sound->file.path, sound->rate);
-            return;
         }
     }
+    return BF_OK;
 }
 
 BfStatus bf_chain_route(BfLoader* loader, const BfSound* sounds, size_t count,
                         BfResponse** response)
 {
-    check_rates(loader, sounds, count);
     BfMatrix matrix = {.store = count == 1 ? sounds->store : NULL};
     BfStatus status = BF_OK;
     if (bf_has_directions(loader, sounds)) {
         status = bf_place_sounds(loader, sounds, count, response);
     } else {
+        BF_TRY(check_rates(loader, sounds, count));
         status = bf_layout_route(loader, sounds, count, &matrix);
         status = status != BF_OK ? status : bf_mix_fitted(loader, &matrix, response);
     }

@@ -230,7 +230,8 @@ static BfStatus check_guess(const BfRouting* routing)
 static uint32_t mask_of_inputs(const BfLoadRequest* request)
 {
     BfRig rig;
-    const bool is_named = request->rig && bf_rig_parse(request->rig, &rig, NULL) == BF_OK;
+    const bool is_named =
+        request->rig && !request->joins_plainly && bf_rig_parse(request->rig, &rig, NULL) == BF_OK;
     const uint32_t mask = is_named ? rig.mask : request->speakers;
     return bf_mask_fits(mask, request->inputs) ? mask : 0;
 }
@@ -293,7 +294,7 @@ BfStatus bf_layout_route(BfLoader* loader, const BfSound* sounds, size_t count, 
     const bool is_stated = !is_asked && routing.layout.kind != BF_LAYOUT_AUTO;
     if (!is_asked && !is_stated) {
         routing.layout.kind = choose_by_counts(&routing);
-        BF_TRY(check_guess(&routing));
+        BF_TRY(request->joins_plainly ? BF_OK : check_guess(&routing));
     }
     if (!fits(&routing, routing.layout.kind)) {
         return refuse(&routing, is_asked, is_stated);

@@ -1,6 +1,7 @@
 // The picture of a filter, its text and its files, with no window.
 #include "picture/graph.h"
 #include "picture/plot.h"
+#include "picture/system.h"
 #include "picture/text.h"
 #include "tests/editor/pixels.h"
 #include "tests/support/signals.h"
@@ -135,6 +136,10 @@ START_TEST(the_plot_file_shows_the_exact_response)
     ck_assert_int_eq(cairo_image_surface_get_width(image), 1920);
 
     const BfBox card = {16, 366, 928, 298};
+    cairo_t* cairo = cairo_create(image); // paints over the card below
+    cairo_rectangle(cairo, 0, 2 * bf_box_bottom(card), 1920, 1920);
+    cairo_fill(cairo);
+    cairo_destroy(cairo);
     const BfPicture picture = picture_of(NULL, response);
     const BfAxis frequencies = bf_frequency_axis(card, &picture);
     const BfAxis levels = bf_gain_axis(card, &picture, NULL);
@@ -146,6 +151,32 @@ START_TEST(the_plot_file_shows_the_exact_response)
     cairo_surface_destroy(image);
     bf_response_free(response);
     leave_folder("comb.PNG");
+}
+END_TEST
+
+// Two bands that sum to a delay of 100 frames. The upper is that less the lower, of linear phase.
+START_TEST(a_plot_has_the_group_delays_and_the_sum_of_a_crossover)
+{
+    BfResponse* response = empty_response(1, 2);
+    float* lows = add_silent_path(response, 0, 0, 201);
+    float* highs = add_silent_path(response, 0, 1, 201);
+    for (int t = 0; t <= 200; ++t) {
+        lows[t] = (float)(1 - cos(M_PI * t / 100)) / 200;
+        highs[t] = (t == 100 ? 1.0F : 0) - lows[t];
+    }
+    const BfPicture picture = picture_of(NULL, response);
+    static BfSystem system;
+    BfError error;
+    assert_ok(bf_system_fill(&system, &picture, response, &error), error);
+    ck_assert_uint_eq(system.sums.trace_count, 1);
+    for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; ++column) {
+        const double hz = bf_picture_frequency(&picture, column);
+        ck_assert_int_le(abs(system.sums.traces[0].gain[column]), 1);
+        ck_assert_double_eq_tol(system.sum_delays[0].ms[column], 100 / 48.0, 1e-3);
+        ck_assert_double_eq_tol(system.paths[hz > 240].ms[column], 100 / 48.0, 1e-3);
+        ck_assert(hz < 1000 || isnan(system.paths[0].ms[column]));
+    }
+    bf_response_free(response);
 }
 END_TEST
 
@@ -278,6 +309,7 @@ void add_tests(TCase* tests)
     tcase_add_test(tests, a_reverb_shows_its_decay_and_its_power_in_each_band);
     tcase_add_test(tests, time_shows_the_source_and_frequency_what_plays);
     tcase_add_test(tests, the_plot_file_shows_the_exact_response);
+    tcase_add_test(tests, a_plot_has_the_group_delays_and_the_sum_of_a_crossover);
     tcase_add_loop_test(tests, any_matrix_makes_an_svg, 0, sizeof shapes / sizeof *shapes);
     tcase_add_loop_test(tests, a_failed_plot_says_why_and_keeps_the_old_file, 0, 2);
     tcase_add_loop_test(tests, long_text_keeps_both_ends, 0, 2);

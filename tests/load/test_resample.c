@@ -110,8 +110,10 @@ START_TEST(files_at_different_rates_stay_aligned)
     for (size_t f = 0; f < COUNT(files); ++f) {
         save_sound(files[f], SF_FORMAT_WAV | SF_FORMAT_FLOAT, rates[f], 1, LENGTH, taps);
     }
-    BfLoaded* loaded =
-        load_ok(NULL, (Loading){.files = files, .file_count = COUNT(files), .rate = 48000});
+    BfLoaded* loaded = load_ok(NULL, (Loading){.files = files,
+                                               .file_count = COUNT(files),
+                                               .rate = 48000,
+                                               .layout = layout_named("parallel")});
     for (uint32_t f = 0; f < COUNT(files); ++f) {
         ck_assert_double_le(worst_change_db(&(BfFir){taps, LENGTH}, rates[f], loaded, f), 0.05);
     }

@@ -276,17 +276,6 @@ START_TEST(a_name_with_a_rate_takes_the_file_for_it_or_the_nearest)
 }
 END_TEST
 
-START_TEST(files_side_by_side_at_two_rates_get_a_warning)
-{
-    save_numbered("a.wav", 44100, 1, 4);
-    save_numbered("b.wav", 48000, 1, 4);
-    BfLoaded* loaded =
-        load_ok(NULL, (Loading){.files = (const char*[]){"a.wav", "b.wav"}, .file_count = 2});
-    assert_warned(loaded, "one name with {rate}");
-    bf_loaded_free(loaded);
-}
-END_TEST
-
 static const char* list_and_replace(void* list, const char* config, const char* name,
                                     const char* path)
 {
@@ -368,7 +357,6 @@ void add_tests(TCase* tests)
                         COUNT(cuts));
     tcase_add_loop_test(tests, filters_that_add_up_by_mistake_get_a_warning, 0, COUNT(sums));
     tcase_add_loop_test(tests, a_name_with_a_rate_takes_the_file_for_it_or_the_nearest, 0, 2);
-    tcase_add_test(tests, files_side_by_side_at_two_rates_get_a_warning);
     tcase_add_test(tests, the_front_end_hears_of_every_file_and_may_replace_it);
     tcase_add_loop_test(tests, a_loud_filter_gets_a_warning_until_it_is_scaled_down, 0,
                         COUNT(loud));

@@ -22,6 +22,7 @@ static const Kind signatures[] = {
     {"MATLAB 7.3 MAT", "a MATLAB file", SAVE_MATLAB},
     {"Octave-1-", "an Octave file", SAVE_MATLAB},
     {"\x93NUMPY", "a NumPy file", "save the taps as text, with numpy.savetxt('ir.txt', h)"},
+    {"MinPHR0", "an OpenAL set of directions", "give the SOFA file that it was made from"},
     {"PK\3\4", "a ZIP archive", UNPACK},
     {"Rar!\x1A\7", "a RAR archive", UNPACK},
     {"7z\xBC\xAF\x27\x1C", "a 7-Zip archive", UNPACK},

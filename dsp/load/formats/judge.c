@@ -275,10 +275,11 @@ static BfStatus check_columns(BfLoader* loader, const BfPreamble* preamble, cons
         }
     }
     if (sound->channels == 2 && bf_span_is_among(first_name(preamble), "right r")) {
-        bf_warn(loader,
-                "%s: the heading begins with the right channel, but the first column is played as "
-                "the left",
+        bf_note(loader, "%s: the first column is the right channel, as its heading says",
                 sound->file.path);
+        float* right = sound->taps[0];
+        sound->taps[0] = sound->taps[1];
+        sound->taps[1] = right;
     }
     if (sound->frames > 3 && bf_summarize(column(sound, 0)).only_rise) {
         // Such as dB against kHz, or against a share of the band.
