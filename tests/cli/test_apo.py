@@ -163,6 +163,7 @@ def test_many_files_in_series_are_their_convolution():
     ("Filter: ON IIR Order 2 Coefficients 1 0 0 1 -2.1 1.05", "unstable"),
     ("Include: Sub\\none.txt", "Sub\\none.txt: No such file"),
     ("# Filter: ON PK Fc 300 Hz Gain -2 dB Q 1", "every line is a comment"),
+    ("\x1b[1mPreamp: -3 dB\x1b[0m\nChannel: L R\n", "text with control characters"),
     ("[Gains]\nGain1=1\n[General]\nEcho Count=2", "line 4: Peace's effect 'Echo Count'"),
     ("Number Enabled Control Type Frequency(Hz)\n1 True Manual L-T 50", "line 2: 'L-T' cannot"),
 ], ids=lambda value: value[:30])
@@ -179,7 +180,7 @@ def test_an_empty_include_is_watched_like_any_other():
 
 def test_autoeq_s_table_gives_its_correction_and_not_its_measurement():
     rows = "20,-6,-6,6,0\n100,-6,-6,6,0\n1000,0,0,0,0\n4000,4,4,-4,0\n20000,4,4,-4,0\n"
-    table = "frequency,raw,error,equalization,target\n" + rows
+    table = "frequency,raw,error,equalization,target\n# by equalization\n" + rows
     save("table.csv", table)
     for text, options in ((table, ["--ir-format", "curve"]), ("/design/curve table.csv", [])):
         assert db_at(50, text, *options)[0] == pytest.approx(6, abs=0.11)

@@ -61,6 +61,8 @@ static const Kind keywords[] = {
 };
 
 static const Kind workspace = {"# name:", "an Octave file of several variables", SAVE_MATLAB};
+static const Kind spoilt = {"", "text with control characters, such as colour codes",
+                            "take them out"};
 static const Kind json = {"", "JSON", "save the taps alone, one on each line"};
 
 // libsndfile reads the MAT files that it has written itself.
@@ -82,6 +84,19 @@ static bool is_matlab_4(BfSpan head)
     return fields[0] <= 50 && fields[0] % 10 == 0 && fields[1] && fields[2] && fields[3] <= 1 &&
            length && fields[4] == length + 1 && *name >= 'A' &&
            !bf_span_is((BfSpan){name, name + length}, "samplerate");
+}
+
+// No samples are nearly all letters, digits and line ends.
+static bool is_spoilt_text(const BfContent* content)
+{
+    size_t plain = 0;
+    for (const char* at = content->head.begin; at < content->head.end; ++at) {
+        plain += (*at >= ' ' && *at <= '~') || (*at >= '\t' && *at <= '\r');
+    }
+    const size_t size = bf_span_length(content->head);
+    return !content->raw_format && !content->is_named_raw && bf_span_has(content->head, '\n') &&
+           10 * plain >= 9 * size &&
+           !bf_looks_like_text((const uint8_t*)content->head.begin, size, false);
 }
 
 // "type: Conv" does not begin "Type: Convolution".
@@ -128,6 +143,7 @@ static const Kind* kind_of(const BfContent* content)
     }
     return content->text.begin          ? kind_of_text(content->text)
            : is_matlab_4(content->head) ? signatures
+           : is_spoilt_text(content)    ? &spoilt
                                         : NULL;
 }
 

@@ -245,7 +245,7 @@ static BfStatus check_titles(const BfPreamble* preamble, BfSpan line, BfSpan com
 
 BfStatus bf_preamble_read(BfSpan text, BfPreamble* preamble, BfError* error)
 {
-    *preamble = (BfPreamble){.taps = {.rest = text}};
+    *preamble = (BfPreamble){.start = text.begin, .taps = {.rest = text}};
     BfLines lines = preamble->taps;
     bool data_started = false;
     BfSpan title_line = {0};

@@ -25,9 +25,10 @@ typedef struct {
     bool mentions_decibels; // in a longer remark, which may be about something else
     bool says_taps;         // in the words of BF_TAPS_REMARK
     uint32_t title_lines;
-    BfSpan title;   // the last of them
-    BfSpan heading; // the last title or comment, without the comment's mark
-    BfLines taps;   // the rest of the text, from the first line of taps
+    BfSpan title;      // the last of them
+    BfSpan heading;    // the last title or comment, without the comment's mark
+    const char* start; // of the text
+    BfLines taps;      // the rest of the text, from the first line of taps
 } BfPreamble;
 
 // Fails if no taps follow, on a line that could be a title or a damaged tap, and on titles that are

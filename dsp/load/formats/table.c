@@ -198,17 +198,24 @@ static bool table_may_be_curve(const BfSound* table)
 }
 
 // AutoEq's table of results begins with the measurement, and has the correction further on.
-static BfStatus find_gains(BfLoader* loader, BfSpan heading, const BfSound* table, uint32_t* column)
+static BfStatus find_gains(BfLoader* loader, const BfPreamble* preamble, const BfSound* table,
+                           uint32_t* column)
 {
     bool is_measured = false;
-    BfFields fields = {heading, false};
-    *column = 0;
-    for (BfSpan name; *column < table->channels && bf_fields_next(&fields, &name); ++*column) {
-        if (bf_span_is(name, "equalization")) {
-            bf_note(loader, "%s: the curve is its column 'equalization'", table->file.path);
-            return BF_OK;
+    BfLines lines = {.rest = {preamble->start, preamble->taps.rest.begin}};
+    for (BfSpan line; preamble->start && bf_lines_next(&lines, &line);) {
+        BfFields fields = {bf_span_skip(line, bf_span_begins(line, "#")), false};
+        BfSpan name;
+        if (!bf_fields_next(&fields, &name) || !bf_span_is(name, "frequency")) {
+            continue;
         }
-        is_measured |= *column == 1 && bf_span_is(name, "raw");
+        for (*column = 1; *column < table->channels && bf_fields_next(&fields, &name); ++*column) {
+            if (bf_span_is(name, "equalization")) {
+                bf_note(loader, "%s: the curve is its column 'equalization'", table->file.path);
+                return BF_OK;
+            }
+            is_measured |= *column == 1 && bf_span_is(name, "raw");
+        }
     }
     if (is_measured && table->channels > 2) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
@@ -223,10 +230,11 @@ static BfStatus find_gains(BfLoader* loader, BfSpan heading, const BfSound* tabl
     return BF_OK;
 }
 
-static BfStatus take_points(BfLoader* loader, BfSpan heading, const BfSound* table, BfCurve* curve)
+static BfStatus take_points(BfLoader* loader, const BfPreamble* preamble, const BfSound* table,
+                            BfCurve* curve)
 {
     uint32_t column = 0;
-    BF_TRY(find_gains(loader, heading, table, &column));
+    BF_TRY(find_gains(loader, preamble, table, &column));
     *curve = (BfCurve){bf_loader_take(loader, table->frames, sizeof *curve->points), table->frames};
     if (!curve->points) {
         return loader->refusal;
@@ -255,12 +263,12 @@ static BfStatus take_points(BfLoader* loader, BfSpan heading, const BfSound* tab
 }
 
 // Replaces such a table with the minimum-phase filter for it, at the engine's rate.
-static BfStatus table_design_curve(BfLoader* loader, BfSpan heading, BfSound* table)
+static BfStatus table_design_curve(BfLoader* loader, const BfPreamble* preamble, BfSound* table)
 {
     BfEqualizer equalizer = {.phase = BF_PHASE_MINIMUM};
     BfResponse* design = NULL;
     BfError warning = {0};
-    BfStatus status = take_points(loader, heading, table, &equalizer.gain_db);
+    BfStatus status = take_points(loader, preamble, table, &equalizer.gain_db);
     status = status != BF_OK
                  ? status
                  : bf_response_new(bf_loader_rate(loader), 1, 1, &design, loader->error);
@@ -310,7 +318,7 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
         return status;
     }
     if (loader->request->raw_format == BF_RAW_CURVE && table_may_be_curve(sound)) {
-        return table_design_curve(loader, preamble->heading, sound);
+        return table_design_curve(loader, preamble, sound);
     }
     status = bf_judge_table(loader, preamble, reading.row_length, sound);
     if (status == BF_OK && must_be_curve(loader, sound)) {
@@ -370,7 +378,7 @@ BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
         status =
             BF_FAIL(loader->error, BF_BAD_FILE, "a curve needs two or more lines of Hz and dB");
     }
-    status = status != BF_OK ? status : take_points(loader, preamble.heading, &table, curve);
+    status = status != BF_OK ? status : take_points(loader, &preamble, &table, curve);
     status =
         status != BF_OK
             ? status
