@@ -73,7 +73,8 @@ def test_only_the_lines_that_a_playback_device_runs_are_played(text, db):
      [("lowshelf", 90, 4, q_of_slope(4, 0.9))]),
     ("Generic\nNumber\tEnabled\tControl\tType\tFrequency(Hz)\tGain(dB)\tQ\tBandwidth(Hz)\n"
      "1\tTrue\tAuto\tPK\t60.125\t-7.0\t3.00\t20.00\n2\tTrue\tAuto\tNone\n"
-     "3\tFalse\tAuto\tPK\t900\t9\t1\n4 True Manual LS_Q 44,5 -11,0 0,7\n5\tTrue\tAuto\tHP_Q\t20\t\t1",
+     "3\tFalse\tAuto\tPK\t900\t9\t1\n4 True Manual LS_Q 44,5 -11,0 0,7\n"
+     "5\tTrue\tAuto\tHP_Q\t20\t\t1",
      [("peak", 60.125, -7, 3), ("lowshelf", 44.5, -11, 0.7), ("highpass", 20, 0, 1)]),
     ("[General]\r\nDescription=Two\x0elines\r\n[Frequencies]\r\nFrequency1=100\r\n"
      "Frequency2=1.125\r\nFrequency3=5000\r\nFrequency4=300\r\nFrequency5=9000\r\n"

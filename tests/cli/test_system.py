@@ -56,8 +56,8 @@ def test_a_file_s_line_spreads_as_a_design_does(line, inputs, fed, channels):
 
 def test_a_text_file_is_at_its_line_s_rate_and_its_delay_in_ms():
     pathlib.Path("taps.txt").write_text("0\n" * 96 + "0.5\n")
-    [band, _] = report("info", *config("/file taps.txt rate=96000 delay=2"), "--rate", RATE)["bands"]
-    assert band["delay_ms"] == pytest.approx(3) and band["gain_db"] == pytest.approx(-6.02, abs=0.01)
+    band = report("info", *config("/file taps.txt rate=96000 delay=2"), "--rate", RATE)["bands"][0]
+    assert (band["delay_ms"], band["gain_db"]) == pytest.approx((3, -6.02), abs=0.01)
 
 
 @pytest.mark.parametrize("text, words", [

@@ -1,4 +1,4 @@
-"""What follows the ears of a head that turns is one stereo filter, and sounds as for a still one."""
+"""What follows the ears of a turning head is one stereo filter, and sounds as for a still one."""
 
 import pathlib
 
