@@ -30,5 +30,22 @@ typedef struct {
     CliPlanned offline;
 } CliFacts;
 
+// Of a set of directions, in degrees.
+typedef struct {
+    double lowest; // elevation
+    double highest;
+    double widest_gap; // in azimuth
+} CliCoverage;
+
+CliCoverage cli_coverage_of(const BfScene* scene);
+
+// The direction, for the head, that a speaker is played from.
+BfHead cli_measured_for(const BfScene* scene, uint32_t speaker);
+
+// Where a config or a preset gave the routing, that is "config".
+const char* cli_layout_taken(const BinfoldFilter* filter);
+
+double cli_milliseconds(const BfResponse* response, uint64_t frames);
+
 void cli_print_facts_as_text(const CliFacts* facts);
 void cli_print_facts_as_json(const CliFacts* facts);
