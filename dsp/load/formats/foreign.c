@@ -34,10 +34,6 @@ static const Kind signatures[] = {
 
 // By the start of any line.
 static const Kind keywords[] = {
-    {"coeff \"", "a BruteFIR config", GIVE_FILTERS},
-    {"filter \"", "a BruteFIR config", GIVE_FILTERS},
-    {"from_inputs:", "a BruteFIR config", GIVE_FILTERS},
-    {"overflow_warnings:", "a BruteFIR config", GIVE_FILTERS},
     {"pipeline:", "a CamillaDSP config", GIVE_FILTERS},
     {"chunksize:", "a CamillaDSP config", GIVE_FILTERS},
     {"type: Conv", "a CamillaDSP config", GIVE_FILTERS},

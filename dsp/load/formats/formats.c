@@ -18,6 +18,7 @@ static const BfFormat* const formats[] = {
     &bf_format_sofa,
     &bf_format_foreign,
     // Text, of which the last takes any.
+    &bf_format_brutefir,
     &bf_format_peace,
     &bf_format_rew_table,
     &bf_format_config,

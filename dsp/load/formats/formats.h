@@ -40,6 +40,7 @@ extern const BfFormat bf_format_wir;
 extern const BfFormat bf_format_sofa;
 extern const BfFormat bf_format_foreign;
 extern const BfFormat bf_format_config;
+extern const BfFormat bf_format_brutefir;
 extern const BfFormat bf_format_convolver;
 extern const BfFormat bf_format_apo;
 extern const BfFormat bf_format_peace;
