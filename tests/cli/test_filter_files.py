@@ -49,7 +49,7 @@ def test_a_sample_gives_its_taps(name, options, taps, warning):
     ("11-hdf5-magic.sofa", "SOFA"),
     ("11-set.zip", "ZIP .* unpack"),
     ("11-taps.npy", "NumPy .* savetxt"),
-    ("12-brutefir_config", "BruteFIR .* filter files"),
+    ("12-brutefir_config", "BruteFIR .* has no input"),
     ("12-camilla.yml", "CamillaDSP .* filter files"),
     ("12-decoder.config", "ambix .* filter files"),
 ])
