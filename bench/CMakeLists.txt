@@ -18,6 +18,10 @@ if(BINFOLD_BENCH)
   enable_language(CXX)
   add_executable(bench-live-zita live/main.c live/zita.cc)
   target_link_libraries(bench-live-zita PRIVATE binfold_workload zita-convolver)
+
+  pkg_check_modules(JACK REQUIRED IMPORTED_TARGET jack)
+  add_executable(bench-probe ${PROJECT_SOURCE_DIR}/tests/jack/probe.c)
+  target_link_libraries(bench-probe PRIVATE PkgConfig::JACK Threads::Threads m)
 endif()
 
 foreach(part fft stage vkfft takeover)

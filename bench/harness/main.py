@@ -15,6 +15,7 @@ import load_rows
 import paired
 import plot
 import render_rows
+from crossover_rows import crossover
 from figures import Figure, Race
 from live_rows import Project, Size, fft, instances, matrix, paced, scaling
 from moving_rows import moving
@@ -44,6 +45,7 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "instances": instances,
     "moving": moving,
     "turning": turning,
+    "crossover": crossover,
     "true-stereo": lambda s: matrix(s, "True stereo", SIZES["true-stereo"], required=2, goal=4),
     "16x16": lambda s: matrix(s, "16x16", SIZES["16x16"], required=3, goal=6),
     "64x64": lambda s: matrix(s, "64x64", SIZES["64x64"], required=4.5, goal=6),

@@ -147,8 +147,8 @@ def start_ssr(stack: contextlib.ExitStack, circle: str) -> tuple[int, Turn]:
     return pid, lambda angle: request(f'<reference><orientation azimuth="{angle}"/></reference>')
 
 
-def connect(port: str) -> None:
-    source = wait_for_ports("jack_simple_client:output1", 1)[0]
+def connect(port: str, source: str = "jack_simple_client:output1") -> None:
+    wait_for_ports(source, 1)
     for _ in range(100):  # a client has its ports before it is active
         if jack_tool("jack_connect", source, port).returncode == 0:
             return
