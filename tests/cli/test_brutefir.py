@@ -114,8 +114,8 @@ class Network:
                 fields.append(f"mute: {listed(mutes)};")
             if self.has_subdelays and rng.random() < 0.7:
                 steps = [rng.choice([0, -100, *rng.integers(-99, 100, 4)]) for _ in range(count)]
-                # Without maxdelay, BruteFIR cuts short the delay of a channel with no subdelay.
                 fields.append(f"subdelay: {listed(steps)};")
+            # With subdelays and no maxdelay, BruteFIR cuts some channels' delays short.
             fields += ["maxdelay: 200;"] * int(self.has_subdelays)
             yield f"{side} {self.declare(side, count)} {{ {' '.join(rng.permutation(fields))} }};\n"
 
@@ -302,6 +302,7 @@ NO_LENGTH = "filter_length: 8,2;", ""
     (4, "a number for each", ("channels: 2", "channels: 1; mapping: 0")),
     (4, "a delay must be from 0", ("channels: 2", "channels: 2; delay: 0,-1")),
     (4, "a name for each of the 2", (JACK[0], JACK[1] % '"system:playback_2"')),
+    (5, "must be a comma", (JACK[0], JACK[1] % '"system:playback_2";\n""')),
     (4, '"system" is not a port', (JACK[0], JACK[1] % '"system", ""')),
     (4, "must use all", (JACK[0], JACK[1] % '"", ""' + "/1")),
     (4, "'channels' is left to", ("channels: 2;", "")),

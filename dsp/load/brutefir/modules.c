@@ -94,10 +94,11 @@ static void check_safety_limit(BfBruteReader* reader, BfBruteToken place)
                         "remove it, and set binfold's ceiling to that level",
                         db);
     } else if (place.line) {
-        bf_note(reader->loader,
-                "safety_limit is passed over, since %g dB is not under full scale; binfold does not "
-                "stop there, but has a ceiling that you can set",
-                db);
+        bf_note(
+            reader->loader,
+            "safety_limit is passed over, since %g dB is not under full scale; binfold does not "
+            "stop there, but has a ceiling that you can set",
+            db);
     }
 }
 

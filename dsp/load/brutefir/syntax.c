@@ -266,6 +266,10 @@ void bf_brute_field(BfBruteReader* reader, const char* owner, const char* const*
                     BfBruteToken* places)
 {
     const BfSpan key = reader->next.text;
+    if (reader->next.kind == BF_BRUTE_STRING || reader->next.kind == BF_BRUTE_NUMBER) {
+        reader->line = reader->next.line;
+        bf_brute_refuse(reader, "a value has no key; in a list, the ';' before it must be a comma");
+    }
     if (!bf_brute_expect(reader, BF_BRUTE_KEY)) {
         return;
     }
