@@ -147,7 +147,7 @@ class Network:
                      "to_filters": [self.refer("filter", b, False) for b in after]}
             coeff = rng.integers(-1, len(self.names["coeff"]))
             yield (f"filter {self.names['filter'][f]} {{\n"
-                   + "".join(f"\t{key}: {listed(items)};\n" for key, items in lists.items() if items)
+                   + "".join(f"\t{key}: {listed(ends)};\n" for key, ends in lists.items() if ends)
                    + f"coeff: {-1 if coeff < 0 else self.refer('coeff', coeff, False)};"
                    f" delay: {rng.choice([0, rng.integers(self.blocks)])}; process: 0; }};\n")
 
