@@ -1,7 +1,9 @@
 pkg_check_modules(SOXR REQUIRED IMPORTED_TARGET GLOBAL soxr)
-target_link_libraries(binfold_dsp PRIVATE PkgConfig::SOXR)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
+target_link_libraries(binfold_dsp PRIVATE PkgConfig::SOXR PkgConfig::YAML)
 
-file(GLOB parts CONFIGURE_DEPENDS *.c apo/*.c config/*.c directions/*.c formats/*.c text/*.c)
+file(GLOB parts CONFIGURE_DEPENDS *.c apo/*.c camilla/*.c config/*.c directions/*.c formats/*.c
+  text/*.c)
 target_sources(binfold_dsp PRIVATE ${parts})
 
 # Each of presets/*.conf becomes an initializer of a BfPreset. Changing one configures again.

@@ -27,6 +27,11 @@ uint32_t bf_pipeline_rate(BfPipeline* pipeline)
     return pipeline->loader->rate = bf_loader_rate(pipeline->loader);
 }
 
+static uint32_t working_rate(BfPipeline* pipeline)
+{
+    return pipeline->rate ? pipeline->rate : bf_pipeline_rate(pipeline);
+}
+
 static BfStatus follow(BfLoader* loader, const BfPending* before, BfPending filter,
                        const BfPending** after)
 {
@@ -70,7 +75,7 @@ BfStatus bf_pipeline_gain(BfPipeline* pipeline, const BfSelection* channels, dou
     return add(pipeline, channels, (BfPending){.gain = gain, .frames = frames});
 }
 
-static BfStatus add_section(BfPipeline* pipeline, const BfSelection* channels, BfSection section)
+BfStatus bf_pipeline_section(BfPipeline* pipeline, const BfSelection* channels, BfSection section)
 {
     return add(pipeline, channels, (BfPending){.section = section, .gain = 1, .sections = 1});
 }
@@ -78,9 +83,8 @@ static BfStatus add_section(BfPipeline* pipeline, const BfSelection* channels, B
 BfStatus bf_pipeline_band(BfPipeline* pipeline, const BfSelection* channels, BfEqBand band)
 {
     BfSection section;
-    BF_TRY(
-        bf_section_of_band(&band, bf_pipeline_rate(pipeline), &section, pipeline->loader->error));
-    return add_section(pipeline, channels, section);
+    BF_TRY(bf_section_of_band(&band, working_rate(pipeline), &section, pipeline->loader->error));
+    return bf_pipeline_section(pipeline, channels, section);
 }
 
 BfStatus bf_pipeline_recursion(BfPipeline* pipeline, const BfSelection* channels,
@@ -88,8 +92,8 @@ BfStatus bf_pipeline_recursion(BfPipeline* pipeline, const BfSelection* channels
 {
     BfError* error = pipeline->loader->error;
     BF_TRY(bf_check_stable(filter, error));
-    if (filter->order <= 2 && rate == bf_pipeline_rate(pipeline)) {
-        return add_section(pipeline, channels, bf_section_of_biquad(filter));
+    if (filter->order <= 2 && rate == working_rate(pipeline)) {
+        return bf_pipeline_section(pipeline, channels, bf_section_of_biquad(filter));
     }
     BfResponse* design = NULL;
     BF_TRY(bf_response_new(rate, 1, 1, &design, error));
@@ -142,12 +146,13 @@ static BfStatus first_term(BfPipeline* pipeline, const BfPending* newest, BfTerm
             sections[filter->sections - 1] = filter->section; // the oldest of each count has it
         }
         BfResponse* design = NULL;
-        BF_TRY(bf_response_new(bf_pipeline_rate(pipeline), 1, 1, &design, loader->error));
+        BF_TRY(bf_response_new(working_rate(pipeline), 1, 1, &design, loader->error));
         BF_TRY(take_term(loader,
                          bf_design_sections(sections, newest->sections, design, loader->error),
                          design, term));
     }
-    term->rate = bf_pipeline_rate(pipeline);
+    const bool is_factor = !newest->sections && newest->frames == 0; // the same at any rate
+    term->rate = is_factor ? bf_pipeline_rate(pipeline) : working_rate(pipeline);
     term->gain = newest->gain;
     term->delay = (uint32_t)newest->frames;
     return BF_OK;
@@ -201,6 +206,13 @@ static BfStatus flush(BfPipeline* pipeline, bool needs_step)
     for (uint32_t c = 0; c < pipeline->width; ++c) {
         pipeline->pending[c] = NULL;
     }
+    return BF_OK;
+}
+
+BfStatus bf_pipeline_work_at(BfPipeline* pipeline, uint32_t rate)
+{
+    BF_TRY(rate != working_rate(pipeline) ? flush(pipeline, false) : BF_OK);
+    pipeline->rate = rate;
     return BF_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct BfPending BfPending;
 typedef struct {
     BfLoader* loader;
     uint32_t width; // the channels that there are now
+    uint32_t rate;  // of the biquads and delays to come; 0 is the engine's
     BfSeries series;
     const BfPending* pending[BF_MAX_CHANNELS]; // since the last mixer, the newest first
 } BfPipeline;
@@ -35,9 +36,14 @@ typedef struct {
 // Settles the engine's rate.
 uint32_t bf_pipeline_rate(BfPipeline* pipeline);
 
-// A factor, and a delay of whole frames at the engine's rate.
+// The biquads and delays that follow are at `rate`, and are resampled to the engine's.
+BfStatus bf_pipeline_work_at(BfPipeline* pipeline, uint32_t rate);
+
+// A factor, and a delay of whole frames.
 BfStatus bf_pipeline_gain(BfPipeline* pipeline, const BfSelection* channels, double gain,
                           double frames);
+
+BfStatus bf_pipeline_section(BfPipeline* pipeline, const BfSelection* channels, BfSection section);
 
 // Refuses a frequency that is not under half the rate.
 BfStatus bf_pipeline_band(BfPipeline* pipeline, const BfSelection* channels, BfEqBand band);

@@ -38,10 +38,6 @@ static const Kind keywords[] = {
     {"filter \"", "a BruteFIR config", GIVE_FILTERS},
     {"from_inputs:", "a BruteFIR config", GIVE_FILTERS},
     {"overflow_warnings:", "a BruteFIR config", GIVE_FILTERS},
-    {"pipeline:", "a CamillaDSP config", GIVE_FILTERS},
-    {"chunksize:", "a CamillaDSP config", GIVE_FILTERS},
-    {"type: Conv", "a CamillaDSP config", GIVE_FILTERS},
-    {"type: Biquad", "a CamillaDSP config", "export the EQ in Equalizer APO's form"},
     {"#DECODERMATRIX", "an ambix decoder's config", GIVE_FILTERS},
     {"/coeff_scale", "an ambix decoder's config", GIVE_FILTERS},
     {"/dec/speakers", "an AmbDec config",
@@ -83,7 +79,7 @@ static bool is_matlab_4(BfSpan head)
            !bf_span_is((BfSpan){name, name + length}, "samplerate");
 }
 
-// "type: Conv" does not begin "Type: Convolution".
+// "context.modules" does not begin "context.modulesets".
 static bool begins_with_mark(BfSpan line, const char* mark)
 {
     const size_t length = strlen(mark);

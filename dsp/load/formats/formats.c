@@ -16,6 +16,7 @@ static const BfFormat* const formats[] = {
     &bf_format_sound,
     &bf_format_wir,
     &bf_format_sofa,
+    &bf_format_camilla, // text, but it may be the JSON that the next refuses
     &bf_format_foreign,
     // Text, of which the last takes any.
     &bf_format_peace,

@@ -34,10 +34,15 @@ BfStatus bf_format_read(BfLoader* loader, BfSound* sound, BfResponse** response,
 // failure leaves the path to the caller.
 BfStatus bf_format_read_text(BfLoader* loader, const char* path, BfSpan* text);
 
+// Likewise, one channel of samples from `offset` on. The sound is not yet finished.
+BfStatus bf_format_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat format,
+                            uint64_t offset, uint64_t most_bytes, BfSound* sound);
+
 extern const BfFormat bf_format_odd_wav;
 extern const BfFormat bf_format_sound;
 extern const BfFormat bf_format_wir;
 extern const BfFormat bf_format_sofa;
+extern const BfFormat bf_format_camilla;
 extern const BfFormat bf_format_foreign;
 extern const BfFormat bf_format_config;
 extern const BfFormat bf_format_convolver;

@@ -148,6 +148,15 @@ static BfStatus read_raw(BfLoader* loader, const BfContent* content, BfSound* so
                                                             : check_padding(loader, file, samples);
 }
 
+BfStatus bf_format_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat format,
+                            uint64_t offset, uint64_t most_bytes, BfSound* sound)
+{
+    snprintf(sound->format, sizeof sound->format, "raw %s", bf_raw_format_name(format));
+    const uint64_t rest = file->size > offset ? file->size - offset : 0;
+    const Samples samples = {format, offset, rest < most_bytes ? rest : most_bytes, 1};
+    return read_samples(loader, file, samples, sound);
+}
+
 static bool is_raw(const BfContent* content)
 {
     return content->raw_format != BF_RAW_UNKNOWN;
