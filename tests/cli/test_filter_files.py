@@ -50,7 +50,6 @@ def test_a_sample_gives_its_taps(name, options, taps, warning):
     ("11-set.zip", "ZIP .* unpack"),
     ("11-taps.npy", "NumPy .* savetxt"),
     ("12-brutefir_config", "BruteFIR .* filter files"),
-    ("12-camilla.yml", "CamillaDSP .* filter files"),
     ("12-decoder.config", "ambix .* filter files"),
 ])
 def test_a_sample_is_refused_with_its_format_and_a_way_out(name, words):
@@ -58,7 +57,7 @@ def test_a_sample_is_refused_with_its_format_and_a_way_out(name, words):
     assert all(part in said for part in words.split(" .* "))
 
 
-@pytest.mark.parametrize("name", ["11-convolver.cfg", "13-loose.conf"])
+@pytest.mark.parametrize("name", ["11-convolver.cfg", "12-camilla.yml", "13-loose.conf"])
 def test_other_programs_configs_are_parallel(name):
     for side in (0, 1):
         taps, said = taps_of("--ir", SAMPLES / name, inputs=2, fed=side)

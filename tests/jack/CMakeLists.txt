@@ -32,6 +32,7 @@ binfold_add_pytest(jack_gain test_gain.py)
 binfold_add_pytest(jack_loading test_loading.py LABELS tsan)
 binfold_add_pytest(jack_set test_set.py LABELS tsan)
 binfold_add_pytest(jack_protection test_protection.py)
+binfold_add_pytest(jack_camilla test_camilla_live.py)
 binfold_add_pytest(jack_pipewire test_pipewire.py)
 binfold_add_pytest(jack_desktop test_desktop.py)
 binfold_add_pytest(jack_speakers test_speakers.py)
@@ -43,5 +44,5 @@ set_property(TEST jack_protection jack_pipewire jack_desktop jack_speakers APPEN
 # A client's socket is named after the client alone, so namesakes that start at one moment get each
 # other's, even on different servers.
 set_tests_properties(jack_audio jack_control jack_ctl jack_gain jack_loading jack_set
-  jack_protection jack_device PROPERTIES RESOURCE_LOCK jackd)
+  jack_protection jack_camilla jack_device PROPERTIES RESOURCE_LOCK jackd)
 set_tests_properties(jack_desktop jack_speakers PROPERTIES COST 90)

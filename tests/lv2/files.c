@@ -30,7 +30,6 @@ static const char* const refused[][3] = {
     {"11-set.zip", "ZIP", "ir"},
     {"11-taps.npy", "NumPy", "ir"},
     {"12-brutefir_config", "BruteFIR", "ir"},
-    {"12-camilla.yml", "CamillaDSP", "ir"},
     {"12-decoder.config", "ambix", "ir"},
 };
 
@@ -68,6 +67,7 @@ static const struct {
     {"11-five-per-line.txt", left, 0, 0},
     {"11-pair.wav", right, 0, 0},
     {"11-room.wir", right, 0, 0},
+    {"12-camilla.yml", right, 0, 0},
     {"13-loose.conf", right, 0, 0},
 };
 

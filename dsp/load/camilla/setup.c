@@ -35,7 +35,7 @@ BfStatus bf_camilla_fill(BfCamilla* setup, const BfYamlNode* node, const char* r
 static const struct {
     const char* key;
     const char* values; // or null for any
-    const char* beside; // another key of the same map, or null
+    const char* place;  // the map's own key or another in it; or null for any
     uint32_t last_version;
 } dropped[] = {
     {"buffersize", NULL, "samplerate", 1},
@@ -43,7 +43,7 @@ static const struct {
     {"resampler_type", NULL, "samplerate", 1},
     {"retry_on_error", NULL, "channels", 1},
     {"avoid_blocking_read", NULL, "channels", 1},
-    {"type", "File", "skip_bytes_lines", 1},
+    {"type", "File", "parameters", 1},
     {"length", NULL, "values", 1},
     {"ramp_time", NULL, "reference_level", 1},
     {"channel", NULL, "names", 2},
@@ -55,9 +55,10 @@ uint32_t bf_camilla_version(const BfYamlNode* root)
     uint32_t version = NEWEST_VERSION;
     for (size_t d = 0; d < sizeof dropped / sizeof *dropped; ++d) {
         const BfYamlNode* value = bf_yaml_find(root, dropped[d].key);
+        const char* place = dropped[d].place;
         if (value && dropped[d].last_version < version &&
             (!dropped[d].values || bf_span_is_among(bf_span_of(value->text), dropped[d].values)) &&
-            (!dropped[d].beside || bf_yaml_find(root, dropped[d].beside))) {
+            (!place || strcmp(root->key, place) == 0 || bf_yaml_find(root, place))) {
             version = dropped[d].last_version;
         }
     }

@@ -6,14 +6,17 @@
 #include <stdio.h>
 #include <string.h>
 
+// In all the steps together. A short pipeline could have a large filter read any number of times.
 enum {
-    MOST_NAMES = 16384, // in all the steps together
+    MOST_NAMES = 16384,
+    MOST_VALUES = 1 << 22, // of what they name
 };
 
 typedef struct {
     BfCamilla* setup;
     const BfYamlNode* root;
     uint32_t names;
+    uint32_t values;
 } Walk;
 
 // What a step's name stands for.
@@ -43,7 +46,12 @@ static BfStatus look_up(Walk* walk, const char* section, const BfYamlNode* name,
         BF_TRY(bf_camilla_fill(setup, name, digits, filled));
         *named = (Named){bf_yaml_find(bf_yaml_find(walk->root, section), filled), rates[r]};
         if (named->node) {
-            return BF_OK;
+            walk->values += named->node->values;
+            return walk->values <= MOST_VALUES
+                       ? BF_OK
+                       : BF_FAIL(loader->error, BF_OVER_LIMIT,
+                                 "what the pipeline names is over the limit of %d values",
+                                 MOST_VALUES);
         }
     }
     return BF_FAIL(loader->error, BF_BAD_FILE, "there is no '%.*s' under '%s:'",

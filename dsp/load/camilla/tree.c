@@ -13,7 +13,6 @@ enum {
 typedef struct Anchor {
     const char* name;
     const BfYamlNode* node; // null until it has ended
-    uint32_t values;
     uint32_t height;
     const struct Anchor* older;
 } Anchor;
@@ -94,11 +93,13 @@ static BfStatus read_alias(Parser* parser, uint32_t depth, BfYamlNode* node, uin
                        BF_YAML_SHOWN(name),
                        anchor ? "is inside its own anchor" : "has no anchor above it");
     }
-    const BfYamlNode* meant = anchor->node;
-    *node =
-        (BfYamlNode){meant->kind, node->line, meant->count, "", meant->text, meant->first, NULL};
+    const uint32_t line = node->line;
+    *node = *anchor->node;
+    node->line = line;
+    node->key = "";
+    node->next = NULL;
     *height = anchor->height;
-    return count_values(parser, anchor->values, depth + *height);
+    return count_values(parser, node->values, depth + *height);
 }
 
 static BfStatus read_scalar(Parser* parser, BfYamlNode* node)
@@ -187,8 +188,10 @@ static BfStatus read_node(Parser* parser, uint32_t depth, BfYamlNode* node, uint
     const uint32_t before = parser->values;
     BF_TRY(count_values(parser, 1, depth));
     BF_TRY(is_scalar ? read_scalar(parser, node) : read_children(parser, depth, node, height));
+    node->values = parser->values - before;
     if (anchor) {
-        *anchor = (Anchor){anchor->name, node, parser->values - before, *height, anchor->older};
+        anchor->node = node;
+        anchor->height = *height;
     }
     return BF_OK;
 }

@@ -16,6 +16,7 @@ typedef struct BfYamlNode {
     BfYamlKind kind;
     uint32_t line;    // in a map, that of its key
     uint32_t count;   // of its children
+    uint32_t values;  // itself and all below it, keys included
     const char* key;  // "" unless it is in a map
     const char* text; // "" for a list or a map
     const struct BfYamlNode* first;
