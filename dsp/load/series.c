@@ -16,7 +16,8 @@ static uint64_t lengthen(const BfResponse* step, uint64_t* lengths)
 {
     uint64_t after[BF_MAX_CHANNELS] = {0};
     uint64_t longest = 0;
-    for (const BfPath* path = step->paths; path < step->paths + step->path_count; ++path) {
+    for (uint32_t p = 0; p < step->path_count; ++p) {
+        const BfPath* path = &step->paths[p];
         const uint64_t before = lengths[path->input];
         const uint64_t length = before ? before + step->firs[path->fir].length - 1 : 0;
         after[path->output] = length > after[path->output] ? length : after[path->output];

@@ -9,7 +9,7 @@ import pytest
 
 from camilla import SIZE, devices, filter_of, play, save, side_by_side, spectrum, step_on
 from commands import ON_CPU, RATE, padded, refusal, render, report, run, taps_of, write
-from harness import SEED, decaying_noise, noise, residual_db
+from harness import EXACT_DB, SEED, decaying_noise, noise, residual_db
 
 BIQUAD, COMBO, CONV, DELAY, DIFFEQ, GAIN = (functools.partial(filter_of, kind) for kind in (
     "Biquad", "BiquadCombo", "Conv", "Delay", "DiffEq", "Gain"))
@@ -83,7 +83,7 @@ def test_at_another_rate_the_sound_is_the_same(own, rate):
     exact = np.array([spectrum(filter, own)[bins.astype(int)] for filter in FILTERS]).T
     error = abs(turns @ taps - exact) / abs(exact).max(axis=0)
     print(f"the worst error: {20 * np.log10(error.max()):.1f} dB")
-    assert error.max() < 1e-3
+    assert error.max() < 1e-5
 
 
 def random_config(rng, version):
@@ -128,9 +128,10 @@ def test_random_pipelines(salt):
     config = random_config(np.random.default_rng([SEED, salt]), version)
     sound = write("in.wav", noise(500, config["devices"]["capture"]["channels"], salt) / 8)
     actual = render("--ir", save(config), *ON_CPU)[:SIZE]
-    residual = residual_db(padded(actual, SIZE), play(config, version, sound))
-    print(f"seed {SEED}: {residual:.1f} dB")
-    assert residual < -100
+    error = np.sum((padded(actual, SIZE) - (exact := play(config, version, sound)))**2)
+    # Cuts that meet leave next to nothing, and then the floor is that of any 32-bit filter.
+    floor = np.sum(sound**2) * 10**(EXACT_DB / 10)
+    assert error < max(np.sum(exact**2) * 10**(-100 / 10), floor)
 
 
 def test_raw_files_in_every_format():
@@ -320,7 +321,7 @@ def low_as(kind, parameters):
     (*low_as("Conv", "type: Raw, filename: c.yml"), 14, "line 1: 'devices:' is not one number"),
     (*low_as("Conv", "type: Raw, filename: ir.wav, format: S16LE, skip_bytes_lines: 999"), 14,
      "no taps"),
-    ("    type: Biquad", "\ttype: Biquad", 13, "not valid YAML"),
+    ("    type: Biquad", "\ttype: Biquad", 13, "not valid YAML .* with a tab"),
     ("    type: Biquad", "    type: \udce9", 13, "UTF-8"),
     ("    type: Biquad", "    <<: {type: Biquad}", 13, "'<<'"),
     ("pipeline:", "---\npipeline:", 18, "second YAML document"),
@@ -332,6 +333,12 @@ def test_a_fault_is_refused_with_its_line_and_cause(old, new, line, words):
     said = refusal("--ir", save(GOOD.replace(old, new).encode(errors="surrogateescape")))
     assert f"c.yml: line {line}: " in said
     assert all(part in said for part in words.split(" .* ")), said
+
+
+def test_a_mixer_with_no_routes_and_a_mute_are_silent():
+    muted, empty = side_by_side([GAIN(gain=6, mute=True)], 44100), side_by_side([FILTERS[0]], 44100)
+    empty["mixers"]["all"]["mapping"] = []
+    assert not heard(muted)[0].any() and not heard(empty)[0].any()
 
 
 def test_the_audio_must_have_the_configs_inputs():

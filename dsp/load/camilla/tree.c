@@ -45,10 +45,15 @@ static BfStatus refuse_syntax(Parser* parser)
                        own->problem);
     }
     parser->yaml->line = (uint32_t)own->problem_mark.line + 1;
+    const char* problem = own->problem;
+    if (own->error == YAML_SCANNER_ERROR && own->buffer.pointer < own->buffer.last &&
+        *own->buffer.pointer == '\t') {
+        problem = "it is indented with a tab, where only spaces may be";
+    }
     return own->context && own->context_mark.line != own->problem_mark.line
                ? BF_FAIL(error, BF_BAD_FILE, "this is not valid YAML: %s, %s from line %zu",
-                         own->problem, own->context, own->context_mark.line + 1)
-               : BF_FAIL(error, BF_BAD_FILE, "this is not valid YAML: %s", own->problem);
+                         problem, own->context, own->context_mark.line + 1)
+               : BF_FAIL(error, BF_BAD_FILE, "this is not valid YAML: %s", problem);
 }
 
 static BfStatus advance(Parser* parser)

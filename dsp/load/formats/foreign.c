@@ -2,7 +2,6 @@
 // libsndfile or the reader of tables can make samples of it.
 #include "dsp/load/formats/formats.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define UNPACK "unpack it, and give the filter or the config inside"
@@ -79,15 +78,6 @@ static bool is_matlab_4(BfSpan head)
            !bf_span_is((BfSpan){name, name + length}, "samplerate");
 }
 
-// "context.modules" does not begin "context.modulesets".
-static bool begins_with_mark(BfSpan line, const char* mark)
-{
-    const size_t length = strlen(mark);
-    return bf_span_begins(line, mark) &&
-           !(length < bf_span_length(line) && islower((unsigned char)mark[length - 1]) &&
-             islower((unsigned char)line.begin[length]));
-}
-
 static const Kind* kind_of_text(BfSpan text)
 {
     const BfSpan start = bf_span_trim(text);
@@ -103,7 +93,7 @@ static const Kind* kind_of_text(BfSpan text)
         }
         for (size_t k = 0; !bf_span_begins_number(line) && k < sizeof keywords / sizeof *keywords;
              ++k) {
-            if (begins_with_mark(line, keywords[k].mark)) {
+            if (bf_span_begins(line, keywords[k].mark)) {
                 return &keywords[k];
             }
         }
