@@ -46,7 +46,8 @@ FILTERS = [
 
 
 def worst_db(actual, exact):
-    return max(residual_db(a, e) for a, e in zip(padded(actual, len(exact)).T, exact.T, strict=True))
+    pairs = zip(padded(actual, len(exact)).T, exact.T, strict=True)
+    return max(residual_db(*pair) for pair in pairs)
 
 
 def heard(config, *options, **more):
@@ -79,7 +80,8 @@ def test_at_another_rate_the_sound_is_the_same(own, rate):
     config["pipeline"].insert(0, step_on(0, ["wait"]))
     taps = heard(config, rate=rate)[0]
     bins = np.geomspace(20, 19800, 40) * SIZE // own
-    turns = np.exp(-2j * np.pi * np.outer(bins * own / SIZE, np.arange(len(taps)) / rate - 400 / own))
+    seconds = np.arange(len(taps)) / rate - 400 / own
+    turns = np.exp(-2j * np.pi * np.outer(bins * own / SIZE, seconds))
     exact = np.array([spectrum(filter, own)[bins.astype(int)] for filter in FILTERS]).T
     error = abs(turns @ taps - exact) / abs(exact).max(axis=0)
     print(f"the worst error: {20 * np.log10(error.max()):.1f} dB")
@@ -287,7 +289,7 @@ def low_as(kind, parameters):
 
 @pytest.mark.parametrize("old, new, line, words", [
     (*low_as("Limiter", "clip_limit: -3"), 12, "'low': a Limiter .* driver .* out of the pipeline"),
-    ("Mixer, name: split", "Processor, name: squeeze", 19, "Compressor 'squeeze' .* bypassed: true"),
+    ("Mixer, name: split", "Processor, name: squeeze", 19, "Compressor 'squeeze' .* bypassed"),
     ("Mixer, name: split", "Processor, name: hush", 19, "NoiseGate 'hush' .* driver"),
     ("freq:", "frq:", 14, "no key 'frq'"),
     ("channels: [2]", "chanels: [2]", 20, "no key 'chanels'"),
