@@ -2,7 +2,6 @@
 // libsndfile or the reader of tables can make samples of it.
 #include "dsp/load/formats/formats.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define UNPACK "unpack it, and give the filter or the config inside"
@@ -35,10 +34,6 @@ static const Kind signatures[] = {
 
 // By the start of any line.
 static const Kind keywords[] = {
-    {"pipeline:", "a CamillaDSP config", GIVE_FILTERS},
-    {"chunksize:", "a CamillaDSP config", GIVE_FILTERS},
-    {"type: Conv", "a CamillaDSP config", GIVE_FILTERS},
-    {"type: Biquad", "a CamillaDSP config", "export the EQ in Equalizer APO's form"},
     {"#DECODERMATRIX", "an ambix decoder's config", GIVE_FILTERS},
     {"/coeff_scale", "an ambix decoder's config", GIVE_FILTERS},
     {"/dec/speakers", "an AmbDec config",
@@ -95,15 +90,6 @@ static bool is_spoilt_text(const BfContent* content)
            !bf_looks_like_text((const uint8_t*)content->head.begin, size, false);
 }
 
-// "type: Conv" does not begin "Type: Convolution".
-static bool begins_with_mark(BfSpan line, const char* mark)
-{
-    const size_t length = strlen(mark);
-    return bf_span_begins(line, mark) &&
-           !(length < bf_span_length(line) && islower((unsigned char)mark[length - 1]) &&
-             islower((unsigned char)line.begin[length]));
-}
-
 static const Kind* kind_of_text(BfSpan text)
 {
     const BfSpan start = bf_span_trim(text);
@@ -119,7 +105,7 @@ static const Kind* kind_of_text(BfSpan text)
         }
         for (size_t k = 0; !bf_span_begins_number(line) && k < sizeof keywords / sizeof *keywords;
              ++k) {
-            if (begins_with_mark(line, keywords[k].mark)) {
+            if (bf_span_begins(line, keywords[k].mark)) {
                 return &keywords[k];
             }
         }
