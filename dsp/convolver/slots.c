@@ -183,7 +183,8 @@ static void tell_warnings(const Binfold* convolver, const BinfoldSlot* before,
         first = info->note_count -
                 (bf_filter_is_loud(after->filter) && !bf_filter_is_loud(before->filter));
     }
-    for (const BinfoldNote* note = info->notes + first; first++ < info->note_count; ++note) {
+    for (; first < info->note_count; ++first) {
+        const BinfoldNote* note = &info->notes[first];
         if (note->is_warning) {
             bf_tell(convolver, (BinfoldEvent){BINFOLD_EVENT_WARNING, .text = note->text});
         }

@@ -1,9 +1,7 @@
 #include "dsp/design/ears.h"
 
-#include "dsp/base/memory.h"
 #include "dsp/design/taps.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool bf_can_part_at_ears(const BfResponse* response)
@@ -71,7 +69,7 @@ static BfStatus convolve_one(BfResponse* response, BfFir* fir, const BfFir* kern
     return bf_convolve_firs(alone, kernel, error);
 }
 
-BfStatus bf_follow_ear(BfResponse* response, uint32_t ear, const BfFir* kernel, BfError* error)
+static BfStatus follow_ear(BfResponse* response, uint32_t ear, const BfFir* kernel, BfError* error)
 {
     for (const BfPath* path = response->paths; path < response->paths + response->path_count;
          ++path) {
@@ -83,44 +81,28 @@ BfStatus bf_follow_ear(BfResponse* response, uint32_t ear, const BfFir* kernel, 
     return convolve_one(after, &after->firs[ear], kernel, error);
 }
 
-// A routed set has the left and the right ear of each direction in turn.
-static BfStatus follow_every_direction(BfResponse* set, uint32_t ear, BfError* error)
+BfStatus bf_put_after(BfResponse* response, const BfResponse* after, BfError* error)
 {
-    const uint32_t count = set->fir_count / 2;
-    const BfFir* kernel = &set->after->firs[ear];
-    BF_TRY(bf_memory_check((uint64_t)set->fir_count * kernel->length * sizeof(float),
-                           "the set, with what follows it in every direction", error));
-    BfFir* firs = calloc(count + 1, sizeof *firs);
-    if (!firs) {
-        return BF_FAIL_MEMORY(error);
+    BF_TRY(bf_part_at_ears(response, error));
+    for (const BfPath* path = after->paths; path < after->paths + after->path_count; ++path) {
+        BF_TRY(follow_ear(response, path->output, &after->firs[path->fir], error));
     }
-    for (size_t f = 0; f < count; ++f) {
-        firs[f] = set->firs[2 * f + ear];
-    }
-    BfResponse* side = BF_BORROW(set->rate, firs, count);
-    side->store = set->store;
-    const BfStatus status = bf_convolve_firs(side, kernel, error);
-    for (size_t f = 0; f < count; ++f) {
-        set->firs[2 * f + ear] = firs[f];
-    }
-    free(firs);
-    return status;
+    response->latency += after->latency;
+    return BF_OK;
 }
 
-// Harmonics have all their FIRs on paths, so for them the product is there already.
-BfStatus bf_join_at_ears(BfResponse* response, BfError* error)
+BfResponse* bf_take_after(BfResponse* response)
 {
     BfResponse* set = response->turning;
-    if (set && set->is_routed) {
-        BF_TRY(follow_every_direction(set, 0, error));
-        BF_TRY(follow_every_direction(set, 1, error));
-        bf_response_free(set->after);
+    BfResponse* after = set ? set->after : NULL;
+    if (after) {
+        after->latency = response->latency - set->latency;
+        response->latency = set->latency;
         set->after = response->turning = NULL;
         swap_taps(response, set);
+        bf_response_free(set);
     }
-    response->turning = NULL;
-    bf_response_free(set);
-    return BF_OK;
+    return after;
 }
 
 BfStatus bf_lend_after(BfResponse* response, BfError* error)

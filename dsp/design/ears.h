@@ -13,12 +13,11 @@ bool bf_can_part_at_ears(const BfResponse* response);
 // parted.
 BfStatus bf_part_at_ears(BfResponse* response, BfError* error);
 
-// For a parted response: puts `kernel` after one ear.
-BfStatus bf_follow_ear(BfResponse* response, uint32_t ear, const BfFir* kernel, BfError* error);
+// Makes a parted response its set again, and gives what followed it. Null for any other response.
+BfResponse* bf_take_after(BfResponse* response);
 
-// Convolves what follows into every direction after all, for an edit that moves taps in time. It
-// does nothing unless the response is parted.
-BfStatus bf_join_at_ears(BfResponse* response, BfError* error);
+// Puts `after`, with one path for each ear, behind a response that can be parted.
+BfStatus bf_put_after(BfResponse* response, const BfResponse* after, BfError* error);
 
 // Between these two, whatever is done to each of a parted response's FIRs is done after its ears
 // too, since those two FIRs are among them, on no path. They do nothing to any other response.

@@ -182,12 +182,7 @@ static BfStatus follow_ears(BfLoader* loader, BfSeries* series)
     }
     // Filters of one ear may go in any order.
     for (; can_part && series->count > 1; bf_response_free(series->steps[--series->count])) {
-        const BfResponse* step = series->steps[series->count - 1];
-        BF_TRY(bf_part_at_ears(set, loader->error));
-        for (const BfPath* path = step->paths; path < step->paths + 2; ++path) {
-            BF_TRY(bf_follow_ear(set, path->output, &step->firs[path->fir], loader->error));
-        }
-        set->latency += step->latency;
+        BF_TRY(bf_put_after(set, series->steps[series->count - 1], loader->error));
     }
     return BF_OK;
 }

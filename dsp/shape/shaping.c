@@ -194,20 +194,12 @@ static BfStatus declare_latency(BfResponse* response, const BfShaping* shaping,
     return BF_OK;
 }
 
-static bool moves_taps(const BfShaping* shaping)
-{
-    return shaping->trim_onset || shaping->minimum_phase || shaping->reverse ||
-           bf_factor_of(shaping->stretch_percent) != 1 ||
-           bf_factor_of(shaping->decay_percent) != 1 ||
-           bf_factor_of(shaping->high_decay_percent) != 1 || shaping->trim_start_ms > 0 ||
-           shaping->length_ms > 0 || shaping->fade_in_ms > 0;
-}
-
-// Everything that moves taps in time, but the pre-delay.
+// Everything that moves taps in time, but the pre-delay. It leaves alone what follows a head's
+// ears.
 static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
                         const BfShapingContext* context, BfShaped* shaped, BfError* error)
 {
-    BF_TRY(moves_taps(shaping) ? bf_join_at_ears(response, error) : BF_OK);
+    BfResponse* after = bf_take_after(response);
     BfJoined joined;
     BfStatus status = bf_join_sources(response, context, shaping, &joined, shaped, error);
     if (joined.response) {
@@ -216,10 +208,6 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
     }
     if (joined.gain != 1) {
         bf_scale_firs(response, joined.gain);
-    }
-    if (response->turning) {
-        bf_scale_firs(response->turning->after, joined.gain);
-        shaped->reach = bf_response_sounding_length(response->turning);
     }
     if (status == BF_OK && (joined.response || joined.gain > 1)) {
         status = check_finite(response, "to be shaped", error);
@@ -236,6 +224,8 @@ static BfStatus arrange(BfResponse* response, const BfShaping* shaping,
     if (status == BF_OK && shaping->fade_in_ms > 0) {
         bf_fade_in(response, bf_ms_to_frames(shaping->fade_in_ms, rate));
     }
+    status = status != BF_OK || !after ? status : bf_put_after(response, after, error);
+    bf_response_free(after);
     return status != BF_OK ? status
                            : declare_latency(response, shaping, context->source_rate,
                                              joined.dropped, trimmed, error);

@@ -34,6 +34,10 @@ def db_at(hz, text, *options):
 @pytest.mark.parametrize("text, db", [
     ("Stage: capture\nPreamp: 10 dB\nStage: post-mix\nPreamp: -3 dB", -3),
     ("Preamp: -3 dB\nDevice: Microphone USB Audio {1}\nPreamp: 15 dB\nInclude: none.txt", -3),
+    ("Device: Headset Microphone; Line In Realtek\nPreamp: 12\nDevice: all\nPreamp: -3", -3),
+    ("Device: Speakers (Yeti Microphone)\nPreamp: -2 dB", -2),
+    ('If: stage == "capture"\nPreamp: 9\nEndIf:\nPreamp: -1', -1),
+    ("Bands = [60, 150, 400]\nPreamp: -6 dB", -6),
     ("Device: Yeti\nStage: capture\nPreamp: 9 dB\nDevice: Speakers\nPreamp: -2 dB", -2),
     ("Device: Phones\nPreamp: -1 dB\nDevice: all\nPreamp: -1\nDevice: PHONES\nPreamp: -1 dB", -3),
     ("Stage: pre-mix post-mix\nPreamp: -2 dB\nStage: capture\nInclude: none.txt", -4),
@@ -112,12 +116,32 @@ def test_a_shelf_with_a_corner_and_a_q_says_what_autoeq_meant():
     ("Channel: L\nPreamp: -20 dB\nStage: pre-mix\nCopy: L=R R=L", [[0, 1], [0.1, 0]]),
     ("Copy: RL=L RR=R SUB=L+R\nPreamp: -20 dB\nChannel: RL RR\nPreamp: -20 dB",
      [[0.1, 0, 0, 0.1, 0.01, 0], [0, 0.1, 0, 0.1, 0, 0.01]]),
+    ("Copy: SL=L SR=R\nChannel: RL RR\nPreamp: -20 dB",
+     [[1, 0, 0, 0, 0.1, 0], [0, 1, 0, 0, 0, 0.1]]),
+    ("Copy: RL=L RR=R\nChannel: 3 4\nPreamp: -20 dB", [[1, 0, 0.1, 0], [0, 1, 0, 0.1]]),
+    ("Copy: SL=L\nChannel: 7\nPreamp: -20 dB", [[1, 0, 0, 0, 0, 0, 0.1, 0], [0, 1] + [0] * 6]),
+    ("Copy: RL=L SL=0.5*L", [[1, 0, 0, 0, 1, 0, 0.5, 0], [0, 1] + [0] * 6]),
+    ("Copy: 10=R", [[1] + [0] * 9, [0, 1] + [0] * 7 + [1]]),
+    ("Copy: V=RL\nCopy: RL=V", [[1, 0], [0, 1]]),
     ("[General]\nRouting=L=R R=L\nPreAmp=-20\nPreAmp2=-20\n[Speakers]\nSpeakerTargets0=all",
      [[0, 0.01], [0.1, 0]]),
     ("[Commands]\n0=Copy: L=0.5*R\tChannel: R\tPreamp: -20 dB", [[0, 0], [0.5, 0.1]]),
 ])
 def test_copies_and_their_virtual_channels(text, gains):
     assert gains_of(text) == pytest.approx(np.array(gains), abs=1e-6)
+
+
+def test_four_channels_are_quad_and_keep_their_speakers_on_a_larger_device():
+    assert gains_of("Channel: RL\nPreamp: -20", 4).diagonal() == pytest.approx([1, 1, 0.1, 1])
+    assert gains_of("Copy: C=L", 4)[2] == pytest.approx([0, 0, 0, 0, 1, 0])
+
+
+@pytest.mark.parametrize("rate, gain", [(44100, 0.5), (48000, 0.25)])
+def test_of_files_for_several_rates_those_of_the_audio_s_play(rate, gain):
+    write("a.wav", [0.5], 44100)
+    write("b.wav", [0.25], 48000)
+    gains = gains_of("Convolution: a.wav\nConvolution: b.wav", 1, rate=rate)
+    assert gains == pytest.approx(gain)
 
 
 def test_a_room_set_for_headphones_sends_each_speaker_to_both_ears():
@@ -160,6 +184,9 @@ def test_many_files_in_series_are_their_convolution():
     ("Eval: " + "(" * 9999, "nested over"),
     ("Eval: " + "1?" * 9999, "nested over"),
     ('Eval: s="xx"\n' + "Eval: s=s+s\n" * 40, "over the limit of 16384"),
+    ("Eval: g={6,-3}\nPreamp: `g[1]` dB", "does not work out lists"),
+    ("If: 0\nEndIf\nFilter: ON HP Fc 2000 Hz", "has no EndIf:"),
+    ('If: stage == "pre-mix"\nEndIf:', "use Stage:"),
     ("Preamp: 0\nElse:", "line 2: 'Else:' has no If:"),
     ("Filter: ON IIR Order 2 Coefficients 1 0 0 1 -2.1 1.05", "unstable"),
     ("Include: Sub\\none.txt", "Sub\\none.txt: No such file"),

@@ -23,8 +23,7 @@ def correction(in_scratch_folder):
     (*EQ, "--then", "eq.wav", "--ir-gain", -7),
     ("--lowcut", 80, "--highcut", 9000, "--predelay", 3),
     (*EQ, "--lowcut", 300, "--phase", "linear", "--low-shelf", 4),
-    (*EQ, "--length", 40, "--highcut", 5000),
-    (*EQ, "--reverse"),
+    ("--length", 4, "--highcut", 5000),
 ], ids=str)
 @pytest.mark.parametrize("is_ambisonic", [False, True])
 def test_a_turn_ends_as_the_still_head_sounds(shaping, is_ambisonic):
@@ -35,6 +34,14 @@ def test_a_turn_ends_as_the_still_head_sounds(shaping, is_ambisonic):
     write("in.wav", np.pad(noise(4000, 4), ((RATE // 4, 0), (0, 0))))
     turned = render(*words, *write_track((0, 0, 0, 0), (0.05, 60, 0, 0)))
     assert residual_db(turned, render(*words, "--yaw", 60)) < -120
+
+
+def test_an_edit_in_time_is_of_the_set_and_leaves_the_correction_whole(correction):
+    write_circle("set.sofa", steps=12)
+    write("in.wav", noise(4000, 2))
+    words = ("--ir", "set.sofa", "--length", 3, "--reverse", *ON_CPU)
+    exact = parallel(render(*words), correction)
+    assert residual_db(render(*words, *EQ, *write_track((0, 0, 0, 0))), exact) < -120
 
 
 @pytest.mark.parametrize("level", ["--match", "--normalize"])

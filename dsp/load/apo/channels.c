@@ -19,10 +19,25 @@ static const struct {
     {"SR", {BF_SR, BF_BR}},
 };
 
-void bf_apo_channels_init(BfApoChannels* channels, BfLoader* loader, uint32_t count, uint32_t mask)
+void bf_apo_channels_init(BfApoChannels* channels, BfLoader* loader, BfApoDevice* device)
 {
-    *channels = (BfApoChannels){{loader, .width = count}, .real = count, mask};
-    memset(channels->selected.has, true, count);
+    *channels = (BfApoChannels){{loader, .width = device->count}, .device = device};
+    memset(channels->selected.has, true, device->count);
+}
+
+static bool* has_sound(BfApoChannels* channels, uint32_t channel)
+{
+    return channel < channels->device->count ? &channels->device->has_sound[channel]
+                                             : &channels->has_sound[channel];
+}
+
+bool bf_apo_is_heard(BfApoChannels* channels)
+{
+    bool is_heard = false;
+    for (uint32_t c = 0; c < channels->pipeline.width; ++c) {
+        is_heard |= channels->selected.has[c] && *has_sound(channels, c);
+    }
+    return is_heard;
 }
 
 // Copy: takes a name as it is written, and Channel: in capitals.
@@ -47,13 +62,13 @@ static const BfSpeaker* speakers_named(BfSpan written, bool in_capitals)
     return NULL;
 }
 
-// Of the smallest usual device that has a speaker of that name or number; or 0.
+// Of a device that has a speaker of that name or number; or 0.
 static uint32_t channels_for(BfSpan name)
 {
     const BfSpeaker* speakers = speakers_named(name, false);
     double number = 0;
     if (speakers) {
-        return *speakers <= BF_FR ? 2 : *speakers <= BF_BR ? 6 : 8;
+        return *speakers <= BF_FR ? 2 : 8;
     }
     return bf_span_number(name, &number) && number >= 1 && number <= BF_MAX_CHANNELS
                ? (uint32_t)number
@@ -66,15 +81,16 @@ static uint32_t find(const BfApoChannels* channels, BfSpan name, bool in_capital
     if (bf_span_number(name, &number) && number >= 1 && number <= channels->pipeline.width) {
         return (uint32_t)number - 1;
     }
-    for (uint32_t c = channels->real; c < channels->pipeline.width; ++c) {
+    for (uint32_t c = channels->device->count; c < channels->pipeline.width; ++c) {
         if (is_named(name, in_capitals, channels->names[c])) {
             return c;
         }
     }
     const BfSpeaker* speakers = speakers_named(name, in_capitals);
-    for (uint32_t k = 0; speakers && k < 2 * channels->real; ++k) {
-        if (bf_speaker_at(channels->mask, k % channels->real) == speakers[k / channels->real]) {
-            return k % channels->real;
+    for (uint32_t k = 0; speakers && k < 2 * channels->device->count; ++k) {
+        if (bf_speaker_at(channels->device->mask, k % channels->device->count) ==
+            speakers[k / channels->device->count]) {
+            return k % channels->device->count;
         }
     }
     return NONE;
@@ -141,6 +157,9 @@ static void note_assignment(Copy* copy, BfSpan word)
         channel = copy->width++;
         copy->channels->names[channel] = name;
     }
+    const BfSpeaker* speakers = bf_span_is_among(sum, "0 0.0") ? NULL : speakers_named(name, false);
+    copy->channels->device->feeds_backs |= speakers && (*speakers == BF_BL || *speakers == BF_BR);
+    copy->channels->device->feeds_sides |= speakers && (*speakers == BF_SL || *speakers == BF_SR);
     copy->sums[channel] = sum;
 }
 
@@ -183,6 +202,22 @@ static void add_summand(Copy* copy, uint32_t to, BfSpan summand)
     }
 }
 
+// Before the routes of the channels that pass are added.
+static void follow_sound(const Copy* copy)
+{
+    BfApoChannels* channels = copy->channels;
+    bool is_given[BF_MAX_CHANNELS] = {0};
+    for (const BfRoute* route = copy->routes; route < copy->routes + copy->route_count; ++route) {
+        channels->is_waiting[route->from] = false;
+        is_given[route->to] |= route->gain != 0 && *has_sound(channels, route->from);
+    }
+    for (uint32_t c = 0; c < copy->width; ++c) {
+        if (copy->sums[c].begin) {
+            *has_sound(channels, c) = channels->is_waiting[c] = is_given[c];
+        }
+    }
+}
+
 BfStatus bf_apo_copy(BfApoChannels* channels, BfWords* words)
 {
     BfPipeline* pipeline = &channels->pipeline;
@@ -204,15 +239,7 @@ BfStatus bf_apo_copy(BfApoChannels* channels, BfWords* words)
         }
     }
     BF_TRY(words->status);
-    for (size_t r = 0; r < copy.route_count; ++r) {
-        channels->is_waiting[copy.routes[r].from] = false;
-    }
-    for (uint32_t c = 0; c < copy.width; ++c) {
-        channels->is_waiting[c] &= !copy.sums[c].begin;
-    }
-    for (size_t r = 0; r < copy.route_count; ++r) {
-        channels->is_waiting[copy.routes[r].to] |= copy.routes[r].gain != 0;
-    }
+    follow_sound(&copy);
     for (uint32_t c = 0; c < copy.width; ++c) {
         if (!copy.sums[c].begin) {
             copy.routes[copy.route_count++] = (BfRoute){c, c, 1};
@@ -223,10 +250,11 @@ BfStatus bf_apo_copy(BfApoChannels* channels, BfWords* words)
 
 uint32_t bf_apo_channels_needed(const BfApoChannels* channels)
 {
-    uint32_t needed = channels->real;
-    for (uint32_t c = channels->real; c < channels->pipeline.width; ++c) {
+    const uint32_t count = channels->device->count;
+    uint32_t needed = count;
+    for (uint32_t c = count; c < channels->pipeline.width; ++c) {
         const uint32_t own = channels->is_waiting[c] ? channels_for(channels->names[c]) : 0;
-        needed = own > needed ? own : needed;
+        needed = own > needed ? own : own && needed == count ? count + 1 : needed;
     }
     return needed;
 }
@@ -235,10 +263,10 @@ BfStatus bf_apo_end_virtual(BfApoChannels* channels)
 {
     BfPipeline* pipeline = &channels->pipeline;
     BfRoute routes[BF_MAX_CHANNELS];
-    for (uint32_t c = 0; c < channels->real; ++c) {
+    for (uint32_t c = 0; c < channels->device->count; ++c) {
         routes[c] = (BfRoute){c, c, 1};
     }
-    return pipeline->width > channels->real
-               ? bf_pipeline_mix(pipeline, channels->real, routes, channels->real)
+    return pipeline->width > channels->device->count
+               ? bf_pipeline_mix(pipeline, channels->device->count, routes, channels->device->count)
                : BF_OK;
 }

@@ -101,6 +101,18 @@ static BfStatus run_graphic_eq(BfApoLine* line)
     return bf_pipeline_design(pipeline, &line->channels->selected, status, designed.response);
 }
 
+// Equalizer APO plays only the files of its device's rate, so configs list some for each.
+static bool is_for_this_rate(BfApoDevice* device, uint32_t rate, uint32_t engine_rate)
+{
+    const uint32_t nearest = device->nearest_rate;
+    device->has_several_rates |= rate && nearest && rate != nearest;
+    if (rate && (!nearest || fabs(log((double)rate / engine_rate)) <
+                                 fabs(log((double)nearest / engine_rate)))) {
+        device->nearest_rate = rate;
+    }
+    return !rate || !device->only_rate || rate == device->only_rate;
+}
+
 // The selected channels take the file's in turn.
 static BfStatus run_convolution(BfApoLine* line)
 {
@@ -113,6 +125,9 @@ static BfStatus run_convolution(BfApoLine* line)
     BF_TRY(bf_apo_finish(&line->words));
     BF_TRY(bf_finder_get(line->finder, &name, &sound));
     BF_TRY(bf_check_length((double)sound->frames, line->words.error));
+    if (!is_for_this_rate(line->channels->device, sound->rate, bf_loader_rate(line->loader))) {
+        return BF_OK;
+    }
     BfPipeline* pipeline = &line->channels->pipeline;
     for (uint32_t take = 0; take < sound->channels; ++take) {
         BfSelection takers = {0};

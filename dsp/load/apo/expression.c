@@ -26,6 +26,7 @@ struct BfApoVariable {
 
 typedef struct {
     BfApoScope* scope;
+    BfSpan whole;
     BfWords words;
     uint32_t depth;
     bool is_idle; // in the branch of a ?: that is not taken
@@ -137,8 +138,8 @@ static Value assign(Parser* parser, BfSpan name, Value value)
 
 static Value refuse_name(Parser* parser, BfSpan name, const char* otherwise)
 {
-    const bool is_windows = bf_span_is_among(
-        name, "deviceName connectionName deviceGuid stage readRegString readRegDWORD");
+    const bool is_windows =
+        bf_span_is_among(name, "deviceName connectionName deviceGuid readRegString readRegDWORD");
     if (!parser->is_idle) {
         bf_words_refuse(&parser->words, "'%.*s' %s", bf_span_shown(name), name.begin,
                         is_windows ? "is known only to Equalizer APO on Windows; keep just the "
@@ -154,6 +155,12 @@ static Value value_of(Parser* parser, BfSpan name)
     const BfApoVariable* variable = find_variable(scope, name);
     if (variable) {
         return variable->value;
+    }
+    // Lines of both stages are read together, so this serves only to tell playback from capture.
+    if (bf_span_is(name, "stage")) {
+        return bf_span_after(parser->whole, "-mix")
+                   ? refuse_name(parser, name, "can only be compared with \"capture\"; use Stage:")
+                   : (Value){.text = "post-mix"};
     }
     if (bf_span_is(name, "sampleRate")) {
         return number(scope->loader->rate = bf_loader_rate(scope->loader));
@@ -248,6 +255,9 @@ static Value parse_operand(Parser* parser)
             refuse_here(parser, "a )");
         }
         return value;
+    }
+    if (bf_span_begins(*rest, "{")) {
+        bf_words_refuse(&parser->words, "binfold does not work out lists; give each value a name");
     }
     if (bf_span_begins(*rest, "\"")) {
         return parse_text(parser);
@@ -360,7 +370,7 @@ static Value parse(Parser* parser)
 // Gives the last of those that semicolons part.
 static Value parse_all(Parser* parser, BfSpan expression)
 {
-    parser->words.rest = bf_span_trim(expression);
+    parser->whole = parser->words.rest = bf_span_trim(expression);
     Value value = parse(parser);
     while (take(parser, ";") && !bf_words_at_end(&parser->words)) {
         value = parse(parser);

@@ -213,11 +213,6 @@ static BfStatus build(BfLoader* loader, const BfContent* content, BfResponse** r
     setup->yaml.loader = setup->pipeline.loader = loader;
     setup->path = content->file.path;
     BF_TRY(bf_finder_open(loader, setup->path, "CamillaDSP config", &setup->finder));
-    setup->second_homes[0] = setup->finder.homes[1];
-    setup->second_homes[1] = bf_loader_print(loader, "%s../", setup->finder.homes[0]);
-    if (!setup->second_homes[1]) {
-        return loader->refusal;
-    }
     const BfStatus status = read_config(setup, content->text);
     if (status != BF_OK && setup->yaml.line) {
         bf_error_set(loader->error, "line %u: %s", setup->yaml.line, loader->error->message);

@@ -88,11 +88,6 @@ static BfStatus take_file_name(BfCamillaFilter* filter, BfName* name)
     const BfYamlNode* node = bf_keys_node(&filter->keys, "filename", BF_YAML_SCALAR, true);
     BF_TRY(bf_keys_close(&filter->keys));
     filter->setup->yaml.line = node->line;
-    // CamillaDSP's users keep configs/ beside coeffs/, so a name from another machine is also
-    // looked for from the folder that has both.
-    const char* text = node->text;
-    const bool is_absolute = *text && (strchr("/\\~", *text) || text[1] == ':');
-    filter->setup->finder.homes[1] = filter->setup->second_homes[is_absolute];
     name->is_quoted = true;
     BF_TRY(bf_camilla_fill(filter->setup, node, "{rate}", name->text));
     memcpy(name->written, name->text, sizeof name->written);

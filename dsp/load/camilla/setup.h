@@ -15,7 +15,6 @@ typedef struct {
     BfYaml yaml;
     const char* path;
     BfFinder finder;
-    const char* second_homes[2]; // the finder's own, and the folder above the config's
     BfPipeline pipeline;
     uint32_t version; // the newest CamillaDSP that has all the config's spellings
     uint32_t rate;

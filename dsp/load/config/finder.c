@@ -130,15 +130,19 @@ BfStatus bf_finder_change_folder(BfFinder* finder, const BfName* name)
 }
 
 // A name that starts from a drive, a share, a home or the root may have come from another machine,
-// and its file with it. The longest end of it that is found is taken.
+// and its file with it. The longest end of it that is found is taken. It may also
+// start from the folder above, since people keep configs/ beside coeffs/.
 static bool find_moved(const BfFinder* finder, const char* written, Found* found)
 {
     if (!*written || !(strchr("/\\~", *written) || written[1] == ':')) {
         return false;
     }
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s../", finder->homes[0]);
+    const BfFinder above = {.homes = {folder, folder, folder}, .folder = ""};
     for (const char* at = written; (at = strpbrk(at, "/\\")) != NULL;) {
         at += strspn(at, "/\\");
-        if (*at && find_windows_name(finder, at, found)) {
+        if (*at && (find_windows_name(finder, at, found) || find_windows_name(&above, at, found))) {
             return true;
         }
     }
