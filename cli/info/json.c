@@ -137,6 +137,7 @@ static void add_bands(CliJson* json, const CliFacts* facts)
         cli_json_number(json, "low_hz", heard->low_hz > 0 ? heard->low_hz : NAN);
         cli_json_number(json, "high_hz", heard->high_hz > 0 ? heard->high_hz : NAN);
         cli_json_number(json, "gain_db", heard->is_silent ? NAN : heard->gain_db);
+        cli_json_number(json, "bass_db", heard->is_silent ? NAN : heard->bass_db);
         cli_json_number(json, "delay_ms",
                         heard->is_silent ? NAN : cli_milliseconds(response, heard->delay));
         cli_json_end_object(json);

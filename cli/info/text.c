@@ -77,43 +77,56 @@ static double rounded(double hz)
     return round(hz / unit) * unit;
 }
 
-static void print_outputs(const CliFacts* facts)
+static void print_output(const CliFacts* facts, uint32_t o, const char* label)
 {
-    const BfResponse* response = facts->filter->response;
-    for (uint32_t o = 0; o < response->outputs && o < MOST_ROWS; ++o) {
-        const BfOutputFacts* heard = &facts->outputs[o];
-        char output[512];
-        char band[64] = "full range";
-        name_port(output, sizeof output, facts->filter->info.output_names, o);
-        if (heard->low_hz > 0 && heard->high_hz > 0) {
-            snprintf(band, sizeof band, "%g to %g Hz", rounded(heard->low_hz),
-                     rounded(heard->high_hz));
-        } else if (heard->low_hz + heard->high_hz > 0) {
-            snprintf(band, sizeof band, "%s %g Hz", heard->low_hz > 0 ? "from" : "up to",
-                     rounded(heard->low_hz + heard->high_hz));
-        }
-        if (heard->is_silent) {
-            cli_line(stdout, "%-10s%s: silent", o ? "" : "Outputs", output);
-        } else {
-            cli_line(stdout, "%-10s%s: %s, at %+.1f dB, after %.2f ms", o ? "" : "Outputs", output,
-                     band, round(10 * heard->gain_db) / 10 + 0.0,
-                     cli_milliseconds(response, heard->delay));
-        }
+    const BinfoldPortName* names = facts->filter->info.output_names;
+    const char* target = names ? names[o].connect_to : NULL;
+    const BfOutputFacts* heard = &facts->outputs[o];
+    char output[512];
+    char band[64] = "full range";
+    name_port(output, sizeof output, names, o);
+    if (heard->low_hz > 0 && heard->high_hz > 0) {
+        snprintf(band, sizeof band, "%g to %g Hz", rounded(heard->low_hz), rounded(heard->high_hz));
+    } else if (heard->low_hz + heard->high_hz > 0) {
+        snprintf(band, sizeof band, "%s %g Hz", heard->low_hz > 0 ? "from" : "up to",
+                 rounded(heard->low_hz + heard->high_hz));
     }
-    print_rest(response->outputs);
+    cli_line(stdout, "%-10s%s%s%s: %s, at %+.1f dB, after %.2f ms; bass at %+.0f dB", label, output,
+             target ? " to " : "", target ? target : "", band,
+             round(10 * heard->gain_db) / 10 + 0.0,
+             cli_milliseconds(facts->filter->response, heard->delay), round(heard->bass_db) + 0.0);
 }
 
-static void print_headroom(const CliFacts* facts)
+static void print_headroom(const CliFacts* facts, uint32_t o, const char* label)
 {
-    const BinfoldFilter* filter = facts->filter;
-    for (uint32_t o = 0; o < filter->response->outputs && o < MOST_ROWS; ++o) {
-        char output[512];
-        name_port(output, sizeof output, filter->info.output_names, o);
-        cli_line(stdout, "%-10soutput %s needs %.1f dB for any tone, %.1f dB for any signal at all",
-                 o ? "" : "Headroom", output, fmax(0, facts->headroom[o].tone_db),
-                 fmax(0, facts->headroom[o].worst_db));
+    char output[512];
+    name_port(output, sizeof output, facts->filter->info.output_names, o);
+    cli_line(stdout, "%-10soutput %s needs %.1f dB for any tone, %.1f dB for any signal at all",
+             label, output, fmax(0, facts->headroom[o].tone_db),
+             fmax(0, facts->headroom[o].worst_db));
+}
+
+// A line for each output that sounds. Returns how many do.
+static uint32_t print_sounding(const CliFacts* facts, const char* label,
+                               void (*print)(const CliFacts*, uint32_t, const char*))
+{
+    uint32_t count = 0;
+    for (uint32_t o = 0; o < facts->filter->response->outputs; ++o) {
+        if (!facts->outputs[o].is_silent && count++ < MOST_ROWS) {
+            print(facts, o, count == 1 ? label : "");
+        }
     }
-    print_rest(filter->response->outputs);
+    print_rest(count);
+    return count;
+}
+
+static void print_outputs(const CliFacts* facts)
+{
+    const uint32_t sounding = print_sounding(facts, "Outputs", print_output);
+    const uint32_t silent = facts->filter->response->outputs - sounding;
+    if (sounding && silent) {
+        cli_line(stdout, "          %u other%s silent", silent, silent == 1 ? " is" : "s are");
+    }
 }
 
 static void print_levels(const CliFacts* facts)
@@ -149,7 +162,7 @@ static void print_levels(const CliFacts* facts)
         cli_line(stdout, "Aligned   the second filter by %+.3f ms%s", shaped->aligned_ms,
                  shaped->is_flipped ? ", and inverted it" : "");
     }
-    print_headroom(facts);
+    print_sounding(facts, "Headroom", print_headroom);
     if (facts->decay_seconds > 0) {
         cli_line(stdout, "Decay     %.3g s to fall by 60 dB", facts->decay_seconds);
     } else {

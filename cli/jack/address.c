@@ -10,10 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static BfStatus open_folder(int* folder, BfError* error)
+static BfStatus open_folder(const char* runtime, int* folder, BfError* error)
 {
     char path[PATH_MAX];
-    const char* runtime = getenv("XDG_RUNTIME_DIR");
     if (runtime && *runtime == '/') {
         snprintf(path, sizeof path, "%s/binfold", runtime);
     } else {
@@ -33,9 +32,10 @@ static BfStatus open_folder(int* folder, BfError* error)
     return BF_OK;
 }
 
-BfStatus cli_jack_address(const char* name, CliJackAddress* address, BfError* error)
+static BfStatus address_under(const char* runtime, const char* name, CliJackAddress* address,
+                              BfError* error)
 {
-    BF_TRY(open_folder(&address->folder, error));
+    BF_TRY(open_folder(runtime, &address->folder, error));
     address->socket = (struct sockaddr_un){.sun_family = AF_UNIX};
     char* path = address->socket.sun_path;
     const size_t room = sizeof address->socket.sun_path;
@@ -49,6 +49,16 @@ BfStatus cli_jack_address(const char* name, CliJackAddress* address, BfError* er
         *slash = ':';
     }
     return BF_OK;
+}
+
+BfStatus cli_jack_address(const char* name, CliJackAddress* address, BfError* error)
+{
+    return address_under(getenv("XDG_RUNTIME_DIR"), name, address, error);
+}
+
+BfStatus cli_jack_service_address(const char* name, CliJackAddress* address, BfError* error)
+{
+    return address_under(NULL, name, address, error);
 }
 
 int cli_jack_connect(const CliJackAddress* address, int flags)

@@ -18,5 +18,8 @@ typedef struct {
 // user's alone.
 BfStatus cli_jack_address(const char* name, CliJackAddress* address, BfError* error);
 
+// The same for a client that was started with no login, as a system's service is.
+BfStatus cli_jack_service_address(const char* name, CliJackAddress* address, BfError* error);
+
 // A connected socket, or -1 with `errno` set. `flags` are for socket().
 int cli_jack_connect(const CliJackAddress* address, int flags);

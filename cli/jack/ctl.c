@@ -108,6 +108,10 @@ static BfStatus call(const char* name, int* connection, BfError* error)
     *connection = cli_jack_connect(&address, 0);
     const int cause = errno;
     close(address.folder);
+    if (*connection < 0 && cli_jack_service_address(name, &address, NULL) == BF_OK) {
+        *connection = cli_jack_connect(&address, 0);
+        close(address.folder);
+    }
     if (*connection >= 0) {
         return BF_OK;
     }

@@ -98,6 +98,18 @@ static CliJackTarget read_target(const char* text, uint32_t port, const char* ca
     return (CliJackTarget){strdup(text), is_client(text) ? port + 1 : 0};
 }
 
+// Whether the config says which channels of a card, or of that client, its outputs go to.
+static bool names_channels(const BinfoldFilterInfo* filter, const char* client)
+{
+    bool does = false;
+    for (uint32_t p = 0; filter->output_names && p < filter->outputs; ++p) {
+        const char* own = filter->output_names[p].connect_to;
+        does |= own && (strncmp(own, SYSTEM_PLAYBACK, strlen(SYSTEM_PLAYBACK)) == 0 ||
+                        (strncmp(own, client, strlen(client)) == 0 && own[strlen(client)] == ':'));
+    }
+    return does;
+}
+
 BfStatus cli_jack_choose_targets(const CliJackSettings* settings, bool are_outputs,
                                  const BinfoldFilterInfo* filter, CliJackTarget* targets,
                                  BfError* error)
@@ -110,6 +122,13 @@ BfStatus cli_jack_choose_targets(const CliJackSettings* settings, bool are_outpu
         return BF_FAIL(error, BF_BAD_ARGUMENT,
                        "--connect-%s is given %zu times, but the filter has %u such port%s",
                        are_outputs ? "out" : "in", given->count, ports, bf_plural(ports));
+    }
+    // In the client's own order, a woofer's output could reach a tweeter.
+    const CliList none = {0};
+    const char* client = given->count == 1 && is_client(given->items[0]) ? given->items[0] : NULL;
+    if (are_outputs && client && names_channels(filter, client)) {
+        card = strcmp(client, CLI_JACK_SYSTEM) == 0 ? card : client;
+        given = &none;
     }
     bool is_for_card = card && !given->count;
     for (uint32_t p = 0; p < ports; ++p) {

@@ -11,7 +11,11 @@
 #define OCTAVES (1.0 / 24) // between points, and that each averages over
 #define POINTS 264U
 #define EDGE_DB 6.0206
-#define BAND_DB 12.0F // under the top, for a point to count towards the gain
+#define BAND_DB 20.0F // under the top, for a point to count towards the gain
+#define FLAT_DB 1.5F  // between levels that count as one
+#define CUT_DB 18.0   // under the gain at the far end, for an edge to be a cut's and not a shelf's
+#define HEARD_POINT 24U // 20 Hz
+#define BASS_POINTS 81U // up to 100 Hz
 
 static void add_taps(BfFir* sum, const BfFir* fir)
 {
@@ -45,27 +49,34 @@ static int compare_levels(const void* first, const void* second)
            (*(const float*)first > *(const float*)second);
 }
 
-// The upper quartile of the band: neither its slopes nor a peak of an EQ move that much.
+// The level that is most common near the top, which neither a slope nor an EQ's peak is.
 static double level_of_band(const float* db, size_t count)
 {
     float falling[POINTS];
-    qsort(memcpy(falling, db, count * sizeof *db), count, sizeof *db, compare_levels);
-    size_t in_band = 1;
-    while (in_band < count && falling[in_band] > falling[0] - BAND_DB) {
-        ++in_band;
+    count -= HEARD_POINT;
+    qsort(memcpy(falling, db + HEARD_POINT, count * sizeof *db), count, sizeof *db, compare_levels);
+    size_t most = 0;
+    double level = falling[0];
+    for (size_t first = 0, end = 0; first < count && falling[first] > falling[0] - BAND_DB;
+         ++first) {
+        while (end < count && falling[end] >= falling[first] - FLAT_DB) {
+            ++end;
+        }
+        level = end - first > most ? falling[first + (end - first) / 4] : level;
+        most = end - first > most ? end - first : most;
     }
-    return falling[in_band / 4];
+    return level;
 }
 
-// Going from `point` by `step`, where the level first reaches `edge`; 0 if it is there at once.
-static double find_edge(const float* db, const double* hz, size_t point, int step, double edge)
+// Going from `point` by `step`, where the level first comes near `gain`; 0 if there is no cut.
+static double find_edge(const float* db, const double* hz, size_t point, int step, double gain)
 {
-    const size_t start = point;
+    const double edge = gain - EDGE_DB;
+    if (db[point] > gain - CUT_DB) {
+        return 0;
+    }
     while (db[point] < edge) {
         point += (size_t)step;
-    }
-    if (point == start) {
-        return 0;
     }
     const double past = (db[point] - edge) / (db[point] - db[point - (size_t)step]);
     return hz[point] * exp2(-step * past * OCTAVES);
@@ -86,8 +97,12 @@ static BfStatus describe(BfFir fir, uint32_t rate, BfOutputFacts* facts, BfError
     }
     BF_TRY(bf_filter_spectrum_db(&fir, rate, OCTAVES, hz, count, db, error));
     facts->gain_db = level_of_band(db, count);
-    facts->low_hz = find_edge(db, hz, 0, 1, facts->gain_db - EDGE_DB);
-    facts->high_hz = find_edge(db, hz, count - 1, -1, facts->gain_db - EDGE_DB);
+    facts->low_hz = find_edge(db, hz, 0, 1, facts->gain_db);
+    facts->high_hz = find_edge(db, hz, count - 1, -1, facts->gain_db);
+    facts->bass_db = db[0];
+    for (size_t p = 0; p < BASS_POINTS; ++p) {
+        facts->bass_db = fmax(facts->bass_db, db[p]);
+    }
     facts->delay = bf_response_peak(BF_BORROW(rate, &fir, 1)).frame;
     return BF_OK;
 }

@@ -8,8 +8,9 @@
 typedef struct {
     bool is_silent; // then the rest is 0
     double gain_db; // in its band
-    double low_hz;  // where it is 6 dB under that; 0 if it is not, down to 10 Hz
-    double high_hz; // likewise, up to 20 kHz or near half the rate
+    double low_hz;  // where it is 6 dB under that; 0 unless it is 18 dB under at 10 Hz
+    double high_hz; // likewise at 20 kHz, or near half the rate
+    double bass_db; // the highest gain from 10 to 100 Hz
     uint32_t delay; // frames to its largest tap
 } BfOutputFacts;
 

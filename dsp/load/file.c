@@ -1,5 +1,7 @@
 #include "dsp/load/file.h"
 
+#include "dsp/base/sound_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
@@ -70,6 +72,18 @@ BfStatus bf_file_read(const BfFile* file, uint64_t offset, void* bytes, size_t c
         done += got > 0 ? (size_t)got : 0;
     }
     return BF_OK;
+}
+
+BfStatus bf_file_check_raw(const BfFile* file, uint64_t offset, BfError* error)
+{
+    const uint64_t start = bf_sound_header(file->descriptor, file->size).data_offset;
+    return offset >= start
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_FILE,
+                         "this is a sound file, whose header of %" PRIu64
+                         " bytes would be played as raw samples; skip those, or read it "
+                         "as a WAV",
+                         start);
 }
 
 // --- Text as editors and Windows save it.

@@ -34,3 +34,7 @@ bool bf_looks_like_text(const uint8_t* head, size_t size, bool strictly);
 // Reads the file's first `size` bytes into the loader's memory, with a NUL after them. UTF-16 and
 // UTF-32 with a byte order mark become UTF-8; other bytes stay as they are.
 BfStatus bf_text_read(BfLoader* loader, const BfFile* file, uint64_t size, BfSpan* text);
+
+// For a config that reads raw samples from `offset` on. Fails if they begin in a sound file's
+// header.
+BfStatus bf_file_check_raw(const BfFile* file, uint64_t offset, BfError* error);

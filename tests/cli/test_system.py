@@ -89,7 +89,30 @@ def test_info_gives_each_output_s_band_gain_and_delay():
             [None, 300, 0, own], [300, 3000, 0, own], [3000, None, -4, own + 1],
             [300, 3000, 0, own + 5], [None] * 4)]
     text = run("info", *words, "--inputs", 1).stdout.decode()
-    assert f"3: from 3000 Hz, at -4.0 dB, after {own + 1:.2f} ms" in text and "5: silent" in text
+    assert f"3: from 3000 Hz, at -4.0 dB, after {own + 1:.2f} ms" in text
+    assert "1 other is silent" in text
+
+
+@pytest.mark.parametrize("lines, low, gain, bass", [
+    ("/design/highshelf 3000:13", None, 0, 0),
+    ("/design/lowshelf 80:16 gain=-14", None, -14, 2),
+    ("/design/highpass 2000 q=0.5 gain=-3", 1950, -3.2, -55),
+])
+def test_only_a_cut_gives_an_edge(lines, low, gain, bass):
+    band = report("info", *config(lines))["bands"][0]
+    assert [band["low_hz"], band["high_hz"], band["gain_db"], band["bass_db"]] == pytest.approx(
+        [low, None, gain, bass], rel=0.02, abs=0.3)
+
+
+@pytest.mark.parametrize("text", [
+    'coeff 0 { filename: "h.wav"; format: "FLOAT_LE"; };\nfilter_length: 64; sampling_rate: 48000;\n'
+    'input 0 { channels: 1; }; output 0 { channels: 1; };\n'
+    'filter 0 { from_inputs: 0; to_outputs: 0; coeff: 0; };',
+    "filters:\n  h: {type: Conv, parameters: {type: Raw, filename: h.wav, format: FLOAT32LE}}",
+])
+def test_a_header_is_not_played_as_raw_samples(text):
+    write("h.wav", decaying_noise(20, 1))
+    assert "would be played as raw samples" in refusal(*config(text))
 
 
 def test_a_sum_of_inputs_counts_whole_and_a_difference_is_not_silent():

@@ -42,6 +42,8 @@ def test_it_is_connected_as_its_ports_say_and_guarded(server, bands, tmp_path):
                             f"load {swapped}": "bass"}.items():
             assert cause in client.ask(line).get("error", ""), line
         client.order("reload")
+    with Client(server, "--ir", config, "--connect-out", "system"):
+        wait_for(lambda: wanted.items() <= server.ports().items(), "the same connections")
     with Client(server, "--ir", swapped, waits=False, exit_status=1) as client:
         client.process.wait(60)
         assert "kept the bass from" in client.messages()

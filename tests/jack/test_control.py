@@ -190,7 +190,8 @@ def test_names_and_connections_come_from_the_config(server, tmp_path):
         "speakers:mic": ["system:capture_2"], "speakers:out_1": [],
         "speakers:low": ["system:playback_1"]}
 
-    with Client(server, "--ir", config, "--name", "other", "--connect-out", "system"):
+    with Client(server, "--ir", config, "--name", "other", "--connect-out", "system:playback_1",
+                "--connect-out", "system:playback_2"):
         ports = server.ports()
     assert [ports[f"other:{name}"] for name in ("mic", "out_1", "low")] == [
         ["system:capture_2"], ["system:playback_1"], ["system:playback_2"]]

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import socket
 import stat
 import threading
@@ -150,3 +151,10 @@ def test_only_its_owner_can_open_the_socket_and_a_stale_one_is_replaced(server, 
         assert "open to others" in client.messages() and not list(folder.iterdir())
         assert "open to others" in server.ctl("status").stderr
     folder.chmod(0o700)
+
+
+def test_a_login_reaches_a_client_that_was_started_without_one(server):
+    name = f"service-{os.getpid()}"
+    with Client(server, "--lowcut", 80, "--name", name, env={"XDG_RUNTIME_DIR": ""}) as client:
+        order(server, "--name", name, "wet", "-30")
+        assert client.status()["wet_db"] == -30

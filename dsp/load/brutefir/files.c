@@ -130,6 +130,7 @@ static BfStatus read_open_file(BfLoader* loader, const BfFile* file, BfBruteEnco
         return BF_FAIL(loader->error, BF_BAD_FILE, "nothing is left after skipping %u bytes",
                        encoding.skip);
     }
+    BF_TRY(bf_file_check_raw(file, encoding.skip, loader->error));
     const uint64_t size = file->size - encoding.skip;
     if (encoding.format->bytes && size / encoding.format->bytes > sound->most_frames) {
         return bf_sound_allocate(loader, 1, size / encoding.format->bytes, sound); // refuses it

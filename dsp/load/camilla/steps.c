@@ -206,6 +206,10 @@ BfStatus bf_camilla_run_steps(BfCamilla* setup, const BfYamlNode* root)
         BfKeys keys = bf_keys_open(&setup->yaml, step);
         const StepKind* kind = BF_KEYS_ROW(&keys, "type", true, kinds);
         const bool is_bypassed = bf_keys_flag(&keys, "bypassed");
+        if (is_bypassed) {
+            bf_note(setup->yaml.loader, "%s: line %u: this step is bypassed", setup->path,
+                    step->line);
+        }
         BF_TRY(keys.status != BF_OK || is_bypassed ? keys.status : kind->run(&walk, &keys));
     }
     return BF_OK;

@@ -152,6 +152,7 @@ BfStatus bf_format_read_raw(BfLoader* loader, const BfFile* file, BfRawFormat fo
                             uint64_t offset, uint64_t most_bytes, BfSound* sound)
 {
     snprintf(sound->format, sizeof sound->format, "raw %s", bf_raw_format_name(format));
+    BF_TRY(bf_file_check_raw(file, offset, loader->error));
     const uint64_t rest = file->size > offset ? file->size - offset : 0;
     const Samples samples = {format, offset, rest < most_bytes ? rest : most_bytes, 1};
     return read_samples(loader, file, samples, sound);
