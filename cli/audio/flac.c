@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define MASK_FIELD "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"
@@ -129,15 +128,9 @@ static bool add_block(CliFlacWriter* writer, FLAC__StreamMetadata* block)
     return true;
 }
 
-static bool has_prefix(const FLAC__byte* text, const char* prefix)
-{
-    return strncasecmp((const char*)text, prefix, strlen(prefix)) == 0;
-}
-
 static bool still_holds(FLAC__StreamMetadata_VorbisComment_Entry entry)
 {
-    return entry.entry && !has_prefix(entry.entry, "REPLAYGAIN_") &&
-           !has_prefix(entry.entry, MASK_FIELD "=");
+    return entry.entry && cli_tag_still_holds((const char*)entry.entry);
 }
 
 static bool copy_block(const FLAC__StreamMetadata* block, void* context)
@@ -159,37 +152,16 @@ static bool copy_block(const FLAC__StreamMetadata* block, void* context)
 
 static bool copy_tags(FLAC__StreamMetadata* comments, const CliTags* tags)
 {
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = tags->texts[tag];
-        char name[sizeof "tracknumber="];
-        if (text) {
-            snprintf(name, sizeof name, "%s=", cli_tag_name(tag));
-        }
-        if (text && !add_comment(comments, name, text, strlen(text))) {
+    bool is_added = true;
+    for (CliTagView tag = {0}; is_added && cli_tags_next(tags, &tag);) {
+        char* name = NULL;
+        if (asprintf(&name, "%s=", tag.name) < 0) {
             return false;
         }
+        is_added = add_comment(comments, name, tag.text, strlen(tag.text));
+        free(name);
     }
-    return true;
-}
-
-static bool has_name(FLAC__StreamMetadata_VorbisComment_Entry entry, const char* name)
-{
-    return name &&
-           FLAC__metadata_object_vorbiscomment_entry_matches(entry, name, (uint32_t)strlen(name));
-}
-
-static void read_comment(FLAC__StreamMetadata_VorbisComment_Entry entry, CliTags* tags)
-{
-    int tag = has_name(entry, "description") ? SF_STR_COMMENT : 0; // FFmpeg's name for it
-    for (int known = SF_STR_FIRST; known <= SF_STR_LAST; ++known) {
-        tag = has_name(entry, cli_tag_name(known)) ? known : tag;
-    }
-    if (tag) {
-        const size_t start = strcspn((const char*)entry.entry, "=") + 1;
-        cli_tags_add(tags, tag, (const char*)entry.entry + start, entry.length - start);
-    } else if (!has_name(entry, "encoder")) {
-        tags->others |= CLI_TAG_BIT(CLI_TAG_OTHER);
-    }
+    return is_added;
 }
 
 static bool read_block(const FLAC__StreamMetadata* block, void* context)
@@ -202,8 +174,9 @@ static bool read_block(const FLAC__StreamMetadata* block, void* context)
         tags->others |= CLI_TAG_BIT(CLI_TAG_CUE_SHEET);
     } else if (block->type == FLAC__METADATA_TYPE_VORBIS_COMMENT) {
         for (uint32_t i = 0; i < comments->num_comments; ++i) {
-            if (still_holds(comments->comments[i])) {
-                read_comment(comments->comments[i], tags);
+            const FLAC__StreamMetadata_VorbisComment_Entry entry = comments->comments[i];
+            if (entry.entry) {
+                cli_tags_add_comment(tags, (const char*)entry.entry, entry.length);
             }
         }
     }

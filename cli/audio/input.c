@@ -337,17 +337,6 @@ BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError
     return BF_OK;
 }
 
-CliTags cli_input_tags(const CliInput* input)
-{
-    CliTags tags = {.container = input->container};
-    if (input->flac) {
-        cli_flac_read_tags(input->flac, &tags);
-    } else {
-        cli_tags_read(&tags, input->header, input->can_rewind);
-    }
-    return tags;
-}
-
 void cli_input_warn(const CliInput* input)
 {
     if (input->is_cut_short) {

@@ -52,9 +52,6 @@ CliInput cli_input_noise(uint32_t rate, uint32_t channels, uint64_t frames);
 // Reads interleaved, finite samples in WAV's order: `*frames` frames, and fewer only at the end.
 BfStatus cli_input_read(CliInput* input, float* samples, size_t* frames, BfError* error);
 
-// Its own. The caller destroys them.
-CliTags cli_input_tags(const CliInput* input);
-
 // Says on standard error what was wrong with the audio that has been read.
 void cli_input_warn(const CliInput* input);
 

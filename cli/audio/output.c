@@ -1,7 +1,9 @@
 #include "cli/audio/output.h"
 
 #include "cli/audio/core_audio.h"
+#include "cli/audio/id3.h"
 #include "cli/audio/samples.h"
+#include "cli/audio/tag_reader.h"
 #include "dsp/base/sound_file.h"
 
 #include <inttypes.h>
@@ -173,6 +175,9 @@ static BfStatus start_encoder(CliOutput* output, const CliInput* input, int cont
         };
         return cli_flac_open(&output->flac, &flac, &output->sink, error);
     }
+    if (container == SF_FORMAT_OGG) {
+        return cli_ogg_open(&output->ogg, &info, &output->tags, &output->sink, error);
+    }
     SF_VIRTUAL_IO stream = {stream_size, stream_seek, NULL, stream_write, stream_tell};
     bf_sndfile_write_to(&stream, output, &info, &output->file, error);
     if (!output->file) {
@@ -205,7 +210,7 @@ static BfStatus start_file(CliOutput* output, const CliInput* input, BfError* er
     } else if (asked == SF_FORMAT_OGG) {
         cli_ogg_speakers(request->channels, &output->order);
     } else if (strcmp(request->format.extension, "mp3") == 0) {
-        cli_tags_write_id3(&output->tags, &output->sink);
+        cli_id3_write(&output->tags, &output->sink);
         output->start = output->sink.position;
     }
     const BfStatus status = start_encoder(output, input, container, error);
@@ -258,7 +263,7 @@ BfStatus cli_output_open(CliOutput* output, const CliOutputRequest* request, con
         return BF_OK;
     }
     if (!input->flac || request->format.container != SF_FORMAT_FLAC) {
-        output->tags = cli_input_tags(input);
+        output->tags = cli_read_tags(input);
         cli_tags_fit(&output->tags, request->format.container);
         BF_TRY(output->tags.is_out_of_memory ? BF_FAIL_MEMORY(error) : BF_OK);
     }
@@ -292,7 +297,8 @@ static const char* encode(CliOutput* output, const float* samples, size_t frames
                      output->frames * request->channels);
     }
     if (!output->file) {
-        return cli_flac_write(&output->flac, output->words, frames);
+        return output->ogg ? cli_ogg_write(output->ogg, samples, frames)
+                           : cli_flac_write(&output->flac, output->words, frames);
     }
     const sf_count_t count = (sf_count_t)frames;
     const sf_count_t written = output->words ? sf_writef_int(output->file, output->words, count)
@@ -365,7 +371,7 @@ BfStatus cli_output_finish(CliOutput* output, BfError* error)
         cause = closed ? sf_error_number(closed) : NULL;
         output->file = NULL;
     } else {
-        cause = cli_flac_finish(&output->flac);
+        cause = output->ogg ? cli_ogg_finish(output->ogg) : cli_flac_finish(&output->flac);
     }
     stream_seek(0, SEEK_END, output);
     BF_TRY(cli_sink_check(&output->sink, cause, error));
@@ -384,9 +390,11 @@ void cli_output_close(CliOutput* output)
         sf_close(output->file);
     }
     cli_flac_close(&output->flac);
+    cli_ogg_close(output->ogg);
     cli_target_discard(&output->sink.target);
     cli_tags_destroy(&output->tags);
     free(output->words);
     output->file = NULL;
+    output->ogg = NULL;
     output->words = NULL;
 }

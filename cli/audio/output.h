@@ -3,6 +3,7 @@
 
 #include "cli/audio/container.h"
 #include "cli/audio/input.h"
+#include "cli/audio/ogg_writer.h"
 #include "cli/audio/target.h"
 
 #include <sndfile.h>
@@ -33,6 +34,7 @@ typedef struct {
     CliSink sink;
     SNDFILE* file;
     CliFlacWriter flac; // in place of `file`
+    CliOggWriter* ogg;  // likewise
     CliOrder order;
     CliTags tags;
     int64_t start;  // of what libsndfile writes, in bytes

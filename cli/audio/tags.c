@@ -3,9 +3,10 @@
 #include "cli/message.h"
 #include "dsp/base/text.h"
 
-#include <endian.h>
+#include <argz.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/param.h>
 
 #define BIT CLI_TAG_BIT
@@ -13,32 +14,32 @@
 
 enum {
     SOFTWARE_BYTES = 100, // libsndfile adds its own name, and cuts the two at 127
-    MOST_LIST_BYTES = 1 << 24,
-    ID3_HEADER_BYTES = 10,
-    ID3_UTF_8 = 3,
+    MOST_FURTHER_BYTES = 1 << 20,
 };
 
-// An ID3 frame's text may follow a language or a description, which a zero ends.
-static const struct {
-    const char* name;
-    const char* chunk; // in WAV's INFO list
-    const char* frame;
-    const char* description;
-} kinds[CLI_TAG_COUNT] = {
-    [SF_STR_TITLE] = {"title", "INAM", "TIT2", NULL},
-    [SF_STR_COPYRIGHT] = {"copyright", "ICOP", "TCOP", NULL},
-    [SF_STR_SOFTWARE] = {"software", "ISFT", "TSSE", NULL},
-    [SF_STR_ARTIST] = {"artist", "IART", "TPE1", NULL},
-    [SF_STR_COMMENT] = {"comment", "ICMT", "COMM", "XXX"},
-    [SF_STR_DATE] = {"date", "ICRD", "TDRC", NULL},
-    [SF_STR_ALBUM] = {"album", "IPRD", "TALB", NULL},
-    [SF_STR_LICENSE] = {"license", NULL, "TXXX", "license"},
-    [SF_STR_TRACKNUMBER] = {"tracknumber", "ITRK", "TRCK", NULL},
-    [SF_STR_GENRE] = {"genre", "IGNR", "TCON", NULL},
-    [CLI_TAG_BROADCAST] = {.name = "broadcast chunk"},
-    [CLI_TAG_PICTURE] = {.name = "pictures"},
-    [CLI_TAG_CUE_SHEET] = {.name = "cue sheet"},
-    [CLI_TAG_OTHER] = {.name = "other comments"},
+static const char* const names[CLI_TAG_COUNT] = {
+    [SF_STR_TITLE] = "title",
+    [SF_STR_COPYRIGHT] = "copyright",
+    [SF_STR_SOFTWARE] = "software",
+    [SF_STR_ARTIST] = "artist",
+    [SF_STR_COMMENT] = "comment",
+    [SF_STR_DATE] = "date",
+    [SF_STR_ALBUM] = "album",
+    [SF_STR_LICENSE] = "license",
+    [SF_STR_TRACKNUMBER] = "tracknumber",
+    [SF_STR_GENRE] = "genre",
+    [CLI_TAG_BROADCAST] = "broadcast chunk",
+    [CLI_TAG_PICTURE] = "pictures",
+    [CLI_TAG_CUE_SHEET] = "cue sheet",
+    [CLI_TAG_MARKERS] = "markers",
+    [CLI_TAG_OTHER] = "others",
+    [CLI_TAG_UNSEEN] = "any that an Ogg pipe does not show",
+};
+
+// FFmpeg's and Apple's names, and the usual ones.
+static const char* const aliases[][2] = {
+    {"description", "comment"},      {"comments", "comment"}, {"track", "tracknumber"},
+    {"track number", "tracknumber"}, {"disc", "discnumber"},  {"album_artist", "albumartist"},
 };
 
 typedef struct {
@@ -46,111 +47,147 @@ typedef struct {
     uint32_t tags;
     size_t most_bytes; // in one text
     size_t most_in_all;
+    bool takes_further;
 } Room;
 
 // The sizes are those that libsndfile both writes and reads back. Past them it drops later tags,
 // refuses the file, or writes a broken header.
 static const Room rooms[] = {
-    {SF_FORMAT_WAV, (ALL_TEXTS & ~BIT(SF_STR_LICENSE)) | BIT(CLI_TAG_BROADCAST), 2045, SIZE_MAX},
+    {SF_FORMAT_WAV, (ALL_TEXTS & ~BIT(SF_STR_LICENSE)) | BIT(CLI_TAG_BROADCAST), 2045, SIZE_MAX,
+     false},
     {SF_FORMAT_AIFF,
      BIT(SF_STR_TITLE) | BIT(SF_STR_COPYRIGHT) | BIT(SF_STR_SOFTWARE) | BIT(SF_STR_ARTIST) |
          BIT(SF_STR_COMMENT),
-     8186, SIZE_MAX},
-    {SF_FORMAT_CAF, ALL_TEXTS, 16000, 16000},
-    {SF_FORMAT_OGG, ALL_TEXTS, 30000, 30000},
+     8186, SIZE_MAX, false},
+    {SF_FORMAT_CAF, ALL_TEXTS, 16000, 16000, false},
+    {SF_FORMAT_OGG, ALL_TEXTS, 30000, 30000, true},
 #ifdef BF_SNDFILE_HAS_MPEG
-    {SF_FORMAT_MPEG, ALL_TEXTS, 30000, 30000},
+    {SF_FORMAT_MPEG, ALL_TEXTS, 30000, 30000, true},
 #endif
-    {SF_FORMAT_FLAC, ALL_TEXTS, 1 << 20, SIZE_MAX},
+    {SF_FORMAT_FLAC, ALL_TEXTS, 1 << 20, SIZE_MAX, true},
 };
 
 const char* cli_tag_name(int tag)
 {
-    return kinds[tag].name;
+    return names[tag];
 }
 
-void cli_tags_add(CliTags* tags, int tag, const char* text, size_t length)
+bool cli_tag_still_holds(const char* name)
 {
-    if (tags->texts[tag]) {
-        tags->others |= BIT(CLI_TAG_OTHER);
-    } else if (length && *text) {
+    static const char* const starts[] = {"REPLAYGAIN_", "R128_", "iTunNORM", "iTunSMPB",
+                                         "WAVEFORMATEXTENSIBLE_CHANNEL_MASK"};
+    for (size_t s = 0; s < sizeof starts / sizeof *starts; ++s) {
+        if (strncasecmp(name, starts[s], strlen(starts[s])) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void cli_tags_fill(CliTags* tags, int tag, const char* text, size_t length)
+{
+    if (!tags->texts[tag] && length && *text) {
         tags->texts[tag] = strndup(text, length);
         tags->is_out_of_memory |= !tags->texts[tag];
     }
 }
 
-// libsndfile gives this one with a dot for each byte that is not ASCII. Only a file can be asked
-// for the chunk itself.
-static void read_aiff_copyright(CliTags* tags, SNDFILE* source, bool can_seek)
+// As Vorbis comments allow.
+static bool is_name(const char* name)
 {
-    char text[1 << 13] = "";
-    SF_CHUNK_INFO chunk = {.id = "(c) ", .id_size = 4, .datalen = sizeof text - 1, .data = text};
-    const SF_CHUNK_ITERATOR* found = can_seek ? sf_get_chunk_iterator(source, &chunk) : NULL;
-    if (found && sf_get_chunk_data(found, &chunk) == SF_ERR_NO_ERROR) {
-        cli_tags_add(tags, SF_STR_COPYRIGHT, text, strlen(text));
-    } else {
-        tags->losses.left_out |= BIT(SF_STR_COPYRIGHT);
+    const char* at = name;
+    while (*at >= ' ' && *at <= '}' && *at != '=') {
+        ++at;
     }
+    return at != name && !*at;
+}
+
+void cli_tags_lose(CliTags* tags, const char* name)
+{
+    char* list = tags->losses.names;
+    const size_t length = strlen(name);
+    for (const char* at = list; (at = strstr(at, ", ")); at += 2) {
+        if (strncasecmp(at + 2, name, length) == 0 && strchr(",", at[2 + length])) {
+            return;
+        }
+    }
+    if (is_name(name) && strlen(list) + length + sizeof ", " <= sizeof tags->losses.names) {
+        stpcpy(stpcpy(list + strlen(list), ", "), name);
+    } else {
+        tags->losses.left_out |= BIT(CLI_TAG_OTHER);
+    }
+}
+
+static void add_further(CliTags* tags, const char* name, const char* text, size_t length)
+{
+    if (!is_name(name) || tags->further_bytes + strlen(name) + length > MOST_FURTHER_BYTES) {
+        cli_tags_lose(tags, name);
+        return;
+    }
+    tags->is_out_of_memory |= argz_add(&tags->further, &tags->further_bytes, name) ||
+                              argz_append(&tags->further, &tags->further_bytes, text, length) ||
+                              argz_add(&tags->further, &tags->further_bytes, "");
+}
+
+// 0 if there is none.
+static int tag_of(const char* name)
+{
+    int tag = SF_STR_LAST;
+    while (tag && !(names[tag] && strcasecmp(name, names[tag]) == 0)) {
+        --tag;
+    }
+    return tag;
+}
+
+void cli_tags_add_named(CliTags* tags, const char* name, const char* text, size_t length)
+{
+    length = strnlen(text, length);
+    if (!length || !cli_tag_still_holds(name) || strcasecmp(name, "encoder") == 0) {
+        return;
+    }
+    for (size_t a = 0; a < sizeof aliases / sizeof *aliases; ++a) {
+        name = strcasecmp(name, aliases[a][0]) == 0 ? aliases[a][1] : name;
+    }
+    const int tag = tag_of(name);
+    const char* first = tags->texts[tag];
+    if (strcasecmp(name, "METADATA_BLOCK_PICTURE") == 0 || strcasecmp(name, "COVERART") == 0) {
+        tags->others |= BIT(CLI_TAG_PICTURE);
+    } else if (tag && !first) {
+        cli_tags_fill(tags, tag, text, length);
+    } else if (!first || strncmp(first, text, length) != 0 || first[length]) {
+        add_further(tags, name, text, length);
+    }
+}
+
+void cli_tags_add_comment(CliTags* tags, const char* comment, size_t length)
+{
+    const char* sign = memchr(comment, '=', length);
+    char* name = sign ? strndup(comment, (size_t)(sign - comment)) : NULL;
+    if (name) {
+        cli_tags_add_named(tags, name, sign + 1, length - (size_t)(sign + 1 - comment));
+    } else if (length) {
+        tags->others |= BIT(CLI_TAG_OTHER);
+    }
+    free(name);
+}
+
+bool cli_tags_next(const CliTags* tags, CliTagView* view)
+{
+    while (++view->tag <= SF_STR_LAST) {
+        if (tags->texts[view->tag]) {
+            *view = (CliTagView){names[view->tag], tags->texts[view->tag], view->tag};
+            return true;
+        }
+    }
+    const char* last = view->tag > SF_STR_LAST + 1 ? view->text : NULL;
+    view->name = argz_next(tags->further, tags->further_bytes, last);
+    view->text = view->name ? view->name + strlen(view->name) + 1 : NULL;
+    return view->name;
 }
 
 static int family_of(int container)
 {
     return container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64 ? SF_FORMAT_WAV : container;
-}
-
-static void read_info(CliTags* tags, const char* list, size_t size)
-{
-    uint32_t length = 0;
-    for (size_t at = 4; at + 8 <= size; at += 8 + (size_t)length + length % 2) {
-        memcpy(&length, list + at + 4, sizeof length);
-        length = le32toh(length);
-        if (length > size - at - 8) {
-            return;
-        }
-        for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-            if (!tags->texts[tag] && kinds[tag].chunk && !memcmp(list + at, kinds[tag].chunk, 4)) {
-                cli_tags_add(tags, tag, list + at + 8, length);
-            }
-        }
-    }
-}
-
-// libsndfile passes over a long text in a WAV file, and over all that follow it.
-static void read_wav_lists(CliTags* tags, SNDFILE* source)
-{
-    SF_CHUNK_INFO chunk = {.id = "LIST", .id_size = 4};
-    for (SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(source, &chunk); found;
-         found = sf_next_chunk_iterator(found)) {
-        sf_get_chunk_size(found, &chunk);
-        chunk.datalen = MIN(chunk.datalen, (unsigned)MOST_LIST_BYTES);
-        chunk.data = calloc(chunk.datalen + 4, 1);
-        tags->is_out_of_memory |= !chunk.data;
-        if (chunk.data && sf_get_chunk_data(found, &chunk) == SF_ERR_NO_ERROR &&
-            memcmp(chunk.data, "INFO", 4) == 0) {
-            read_info(tags, chunk.data, chunk.datalen);
-        }
-        free(chunk.data);
-    }
-}
-
-void cli_tags_read(CliTags* tags, SNDFILE* source, bool can_seek)
-{
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = kinds[tag].name ? sf_get_string(source, tag) : NULL;
-        if (text && tag == SF_STR_COPYRIGHT && tags->container == SF_FORMAT_AIFF &&
-            strchr(text, '.')) {
-            read_aiff_copyright(tags, source, can_seek);
-        } else if (text) {
-            cli_tags_add(tags, tag, text, strlen(text));
-        }
-    }
-    if (can_seek && family_of(tags->container) == SF_FORMAT_WAV) {
-        read_wav_lists(tags, source);
-    }
-    SF_BROADCAST_INFO broadcast;
-    if (sf_command(source, SFC_GET_BROADCAST_INFO, &broadcast, sizeof broadcast)) {
-        tags->others |= BIT(CLI_TAG_BROADCAST);
-    }
 }
 
 static Room room_in(int container)
@@ -163,7 +200,7 @@ static Room room_in(int container)
     return (Room){0};
 }
 
-static bool is_utf_8(const char* text)
+bool cli_is_utf_8(const char* text)
 {
     while (*text) {
         const BfCodePoint point = bf_code_point(text);
@@ -202,6 +239,26 @@ static bool shorten(char* text, size_t most)
     return is_cut;
 }
 
+static void fit_further(CliTags* tags, Room room, bool takes_any_bytes)
+{
+    const CliTags before = *tags;
+    tags->further = NULL;
+    tags->further_bytes = 0;
+    for (CliTagView view = {.tag = SF_STR_LAST};
+         !tags->is_out_of_memory && cli_tags_next(&before, &view);) {
+        if (room.takes_further && (takes_any_bytes || cli_is_utf_8(view.text))) {
+            add_further(tags, view.name, view.text, strlen(view.text));
+        } else if (tag_of(view.name)) {
+            char name[sizeof "a second tracknumber"];
+            stpcpy(stpcpy(name, "a second "), names[tag_of(view.name)]);
+            cli_tags_lose(tags, name);
+        } else {
+            cli_tags_lose(tags, view.name);
+        }
+    }
+    free(before.further);
+}
+
 void cli_tags_fit(CliTags* tags, int container)
 {
     const Room room = room_in(container);
@@ -211,12 +268,13 @@ void cli_tags_fit(CliTags* tags, int container)
     losses->left_out |= tags->others & ~room.tags;
     for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
         char** text = &tags->texts[tag];
-        if (*text && (!(room.tags & BIT(tag)) || !(takes_any_bytes || is_utf_8(*text)))) {
+        if (*text && (!(room.tags & BIT(tag)) || !(takes_any_bytes || cli_is_utf_8(*text)))) {
             losses->left_out |= BIT(tag);
             free(*text);
             *text = NULL;
         }
     }
+    fit_further(tags, room, takes_any_bytes);
     const size_t most = most_bytes_each(tags, room);
     for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
         if (tags->texts[tag] &&
@@ -229,67 +287,25 @@ void cli_tags_fit(CliTags* tags, int container)
     losses->shortened &= ~BIT(SF_STR_SOFTWARE);
 }
 
-// ID3 keeps seven bits in each byte of a size.
-static void write_id3_size(CliSink* sink, size_t size)
+static void warn_of(uint32_t set, const char* further, const char* name, const char* what)
 {
-    const uint8_t bytes[] = {size >> 21 & 0x7F, size >> 14 & 0x7F, size >> 7 & 0x7F, size & 0x7F};
-    cli_sink_write(sink, bytes, sizeof bytes);
-}
-
-static size_t description_bytes(int tag)
-{
-    return kinds[tag].description ? strlen(kinds[tag].description) + 1 : 0;
-}
-
-static size_t frame_bytes(const CliTags* tags, int tag)
-{
-    return 1 + description_bytes(tag) + strlen(tags->texts[tag]);
-}
-
-void cli_tags_write_id3(const CliTags* tags, CliSink* sink)
-{
-    size_t size = 0;
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        size += tags->texts[tag] ? ID3_HEADER_BYTES + frame_bytes(tags, tag) : 0;
-    }
-    if (size) {
-        cli_sink_write(sink, "ID3\4\0\0", 6);
-        write_id3_size(sink, size);
-    }
-    for (int tag = SF_STR_FIRST; tag <= SF_STR_LAST; ++tag) {
-        const char* text = tags->texts[tag];
-        if (text) {
-            // What is not UTF-8 came from ID3v1, whose encoding is number 0.
-            const uint8_t flags_and_encoding[] = {0, 0, is_utf_8(text) ? ID3_UTF_8 : 0};
-            cli_sink_write(sink, kinds[tag].frame, 4);
-            write_id3_size(sink, frame_bytes(tags, tag));
-            cli_sink_write(sink, flags_and_encoding, sizeof flags_and_encoding);
-            if (kinds[tag].description) {
-                cli_sink_write(sink, kinds[tag].description, description_bytes(tag));
-            }
-            cli_sink_write(sink, text, strlen(text));
-        }
-    }
-}
-
-static void warn_of(uint32_t set, const char* name, const char* what)
-{
-    char list[CLI_TAG_COUNT * sizeof ", broadcast chunk"] = "";
+    char list[CLI_TAG_COUNT * sizeof ", broadcast chunk" + sizeof(CliTagLosses)] = "";
     char* end = list;
     for (int tag = SF_STR_FIRST; tag < CLI_TAG_COUNT; ++tag) {
+        end = stpcpy(end, tag == CLI_TAG_OTHER ? further : "");
         if (set & BIT(tag)) {
-            end = stpcpy(stpcpy(end, end == list ? "" : ", "), kinds[tag].name);
+            end = stpcpy(stpcpy(end, ", "), names[tag]);
         }
     }
-    if (set) {
-        cli_warn("%s: tags that it cannot hold as they are were %s: %s", name, what, list);
+    if (*list) {
+        cli_warn("%s: these tags of the input were %s: %s", name, what, list + strlen(", "));
     }
 }
 
-void cli_tags_warn(CliTagLosses losses, const char* name)
+void cli_tags_warn(const CliTagLosses* losses, const char* name)
 {
-    warn_of(losses.shortened, name, "shortened");
-    warn_of(losses.left_out, name, "left out");
+    warn_of(losses->shortened, "", name, "shortened");
+    warn_of(losses->left_out, losses->names, name, "left out");
 }
 
 void cli_tags_destroy(CliTags* tags)
@@ -298,4 +314,7 @@ void cli_tags_destroy(CliTags* tags)
         free(tags->texts[tag]);
         tags->texts[tag] = NULL;
     }
+    free(tags->further);
+    tags->further = NULL;
+    tags->further_bytes = 0;
 }
