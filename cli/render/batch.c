@@ -97,7 +97,7 @@ static void warn(const CliReport* report, const CliTrack* track)
                  "set a lower --ceiling",
                  name, track->clipped, bf_plural(track->clipped));
     }
-    cli_tags_warn(track->lost_tags, name);
+    cli_tags_warn(&track->lost_tags, name);
 }
 
 static void report_success(const CliReport* report, const CliTrack* track)

@@ -203,6 +203,7 @@ static BfStatus read_job(CliJobs* jobs, CliJob* job, BfError* error)
     const char* folder = jobs->options->folder;
     if (jobs->operands_taken < (folder ? jobs->operands.count : 1)) {
         job->number = ++jobs->operands_taken;
+        job->is_lone = !folder || jobs->operands.count == 1;
         job->status =
             name_job(jobs->options, job, words[job->number - 1], folder ? NULL : words[1]);
     }
@@ -284,9 +285,6 @@ static BfStatus survey(CliJobs* jobs, const CliJob* job, BfError* error)
 // Counts the jobs and notes all that they read, so that none overwrites what a later one needs.
 static BfStatus look_ahead(CliJobs* jobs, BfError* error)
 {
-    // A lone file's filter is checked when it is loaded.
-    const bool is_batch =
-        jobs->options->list || (jobs->options->folder && jobs->operands.count > 1);
     BfStatus status = BF_OK;
     for (bool has_job = true; has_job && status == BF_OK; jobs->count += has_job) {
         CliJob job;
@@ -297,7 +295,7 @@ static BfStatus look_ahead(CliJobs* jobs, BfError* error)
         } else if (job.input) {
             claim_reading(jobs, &job);
         }
-        if (is_batch && job.input) {
+        if (!job.is_lone && job.input) {
             status = survey(jobs, &job, error);
         }
         cli_job_destroy(&job);

@@ -23,6 +23,7 @@ typedef struct {
     char* input;
     char* output;  // null if the line gives none
     char* filters; // the line's files, with tabs between them; or null
+    bool is_lone;  // the only operand, whose filter has had no survey
     // What is wrong with the line, or later with its render.
     BfStatus status;
     BfError error;

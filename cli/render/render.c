@@ -6,6 +6,7 @@
 #include "cli/render/clashes.h"
 #include "cli/render/finished.h"
 #include "cli/render/names.h"
+#include "cli/render/survey.h"
 #include "dsp/base/clock.h"
 #include "dsp/base/path.h"
 
@@ -41,6 +42,11 @@ typedef struct {
     double gain_db;
     double lowered_db;
 } Render;
+
+static bool is_album(const Render* render)
+{
+    return render->album.first != render->album.last;
+}
 
 static BfStatus open_tracks(Render* render, BfError* error)
 {
@@ -92,6 +98,11 @@ static BfStatus lease_filter(Render* render, BfError* error)
     for (CliTrack* track = first; status == BF_OK && track <= render->album.last; ++track) {
         status = cli_check_filter_is_spared(track->job.output, render->lease.filter, error);
         render->album.culprit = status != BF_OK ? track : NULL;
+    }
+    const CliJob* job = &first->job;
+    if (status == BF_OK && job->is_lone &&
+        binfold_filter_info(render->lease.filter)->follows_rate && !cli_is_stream(job->output)) {
+        status = cli_check_other_rates_are_spared(render->options, job->input, job->output, error);
     }
     return status;
 }
@@ -216,13 +227,14 @@ static BfStatus open_output(Render* render, const CliInput* input, BfError* erro
         .most_frames = render->pass.extent.most_frames,
         .can_give_up = render->can_lower,
     };
-    if (render->options->skips_existing && cli_is_raw(track->format) && !track->is_written) {
+    if (render->options->skips_existing && cli_is_raw(track->format) && !is_album(render)) {
         const uint64_t bytes = cli_output_bytes(&request, request.frames);
         track->is_skipped = bytes && cli_has_size(request.path, bytes);
     }
     // Only its encoder can tell a lossy track's peak.
-    request.only_measures =
-        would_clip(render) || (render->is_trial ? !cli_is_lossy(track->format) : track->is_skipped);
+    request.only_measures = would_clip(render) ||
+                            (render->is_trial && !cli_is_lossy(track->format)) ||
+                            (track->is_skipped && !is_album(render));
     if (!request.only_measures && (render->options->list || render->options->keeps_folders)) {
         BF_TRY(cli_make_folder(request.path, bf_folder_length(request.path), error));
     }
@@ -251,7 +263,11 @@ static BfStatus finish_writing(Render* render, BfError* error)
     BF_TRY(cli_output_finish(output, error));
     render->highest = fmaxf(render->highest, fmaxf(output->peak, output->decoded_peak));
     const uint64_t limited = binfold_state(render->lease.convolver).limited;
-    if (!render->is_trial && !track->is_skipped && !would_clip(render)) {
+    const bool is_final = !render->is_trial && !would_clip(render);
+    // An album's track depends on all the others, for its level and for the tails that it carries.
+    track->is_skipped = is_final && is_album(render) && render->options->skips_existing &&
+                        cli_is_there_already(&output->sink.target, track->format);
+    if (is_final && !track->is_skipped) {
         BF_TRY(cli_output_commit(output, error));
         track->is_written = true;
         track->facts = cli_pass_facts(&render->pass);
@@ -297,7 +313,7 @@ static BfStatus write_tracks(Render* render, BfError* error)
     render->highest = 0;
     BF_TRY(start_pass(render, error));
     BF_TRY(start_writing(render, album->first, error));
-    if (album->first == album->last && album->first->is_skipped) {
+    if (album->first->is_skipped && !is_album(render)) {
         return BF_OK;
     }
     for (BinfoldChunk chunk = {.frames = 1}; chunk.frames;) {
@@ -323,10 +339,9 @@ static BfStatus run(Render* render, BfError* error)
     BF_TRY(open_tracks(render, error));
     BF_TRY(lease_filter(render, error));
     BF_TRY(lease_engine(render, error));
-    const bool is_album = render->album.first != render->album.last;
     bool has_passed = render->options->keeps_loudness;
     BF_TRY(has_passed ? measure_gain(render, error) : BF_OK);
-    render->is_trial = is_album && render->can_lower && (render->is_lossy || !has_passed);
+    render->is_trial = is_album(render) && render->can_lower && (render->is_lossy || !has_passed);
     for (;; has_passed = true) {
         if (would_clip(render)) {
             lower(render);
@@ -342,16 +357,15 @@ static BfStatus run(Render* render, BfError* error)
 
 void cli_render(const CliRenderer* renderer, CliTrack* tracks, size_t count)
 {
-    bool has_work = false;
     for (size_t i = 0; i < count; ++i) {
         if (tracks[i].job.status != BF_OK) {
             return;
         }
-        tracks[i].is_skipped =
-            renderer->options->skips_existing && cli_is_finished(tracks[i].job.output);
-        has_work |= !tracks[i].is_skipped;
     }
-    if (!has_work) {
+    if (count == 1 && renderer->options->skips_existing && cli_is_finished(tracks->job.output)) {
+        tracks->is_skipped = true;
+    }
+    if (!count || tracks->is_skipped) {
         return;
     }
     Render render = {

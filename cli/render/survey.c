@@ -1,9 +1,17 @@
 #include "cli/render/survey.h"
 
+#include "dsp/base/limits.h"
+#include "dsp/base/path.h"
+
+#include <dirent.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define ASK_FOR_RATE "; say which it was made for with --ir-rate HZ"
 
@@ -26,12 +34,21 @@ BfStatus cli_filter_of_line(const CliRenderOptions* options, char* files, CliFil
     return BF_OK;
 }
 
+enum {
+    MOST_RATES = 64,
+    SOME_RATE = 48000,
+};
+
 typedef struct {
     CliRegistry* registry;
     const char* input;
     bool has_looked; // at the input, for the next two
     CliInput sound;  // closed; its rate is 0 if it could not be read
     bool is_stream;  // so it cannot be looked at
+
+    char digits[16];            // of the rate that is being tried, if others are sought; or empty
+    uint32_t rates[MOST_RATES]; // for which there may be files too
+    size_t rate_count;
 
     uint64_t reader; // of the files
     BfStatus status;
@@ -52,10 +69,40 @@ static void look_at_input(Survey* survey)
     survey->has_looked = true;
 }
 
+// Adds each rate that a name in the folder has in the place where `path` has the one at `at`.
+static void find_rates(Survey* survey, const char* path, const char* at)
+{
+    char start[PATH_MAX];
+    snprintf(start, sizeof start, "%.*s", (int)(at - path), path);
+    const size_t folder_length = (size_t)bf_folder_length(start);
+    const size_t length = strlen(start) - folder_length;
+    start[folder_length] = '\0';
+    DIR* folder = opendir(*start ? start : ".");
+    for (const struct dirent* entry = NULL; folder && (entry = readdir(folder));) {
+        const unsigned long rate = strncmp(entry->d_name, path + folder_length, length) == 0
+                                       ? strtoul(entry->d_name + length, NULL, 10)
+                                       : 0;
+        size_t r = 0;
+        while (r < survey->rate_count && survey->rates[r] != rate) {
+            ++r;
+        }
+        if (rate >= BF_MIN_RATE && rate <= BF_MAX_RATE && r == survey->rate_count &&
+            r < MOST_RATES) {
+            survey->rates[survey->rate_count++] = (uint32_t)rate;
+        }
+    }
+    if (folder) {
+        closedir(folder);
+    }
+}
+
 // What a config or {rate} leads to must not appear in the course of the run either.
 static const char* note_file(void* context, const char* config, const char* name, const char* path)
 {
     Survey* survey = context;
+    for (const char* at = path; *survey->digits && (at = strstr(at, survey->digits)); ++at) {
+        find_rates(survey, path, at);
+    }
     if (config || strcmp(name, path) != 0) {
         const uint64_t writer = cli_writer_of(survey->registry, path);
         if (writer) {
@@ -125,6 +172,26 @@ static BfStatus meet_rate(Survey* survey, const char* name, uint64_t key)
     return BF_OK;
 }
 
+// The files for a rate that no input has are the filter's too. No job reads them, so none fails
+// because of them.
+static void note_other_rates(Survey* survey, BinfoldRequest request, uint64_t key)
+{
+    const Survey before = *survey;
+    BfError error;
+    survey->error = &error;
+    key = cli_mix(key, FOLLOWS_RATE);
+    request.rate = request.rate ? request.rate : SOME_RATE;
+    snprintf(survey->digits, sizeof survey->digits, "%u", request.rate);
+    find_traits(survey, &request, key);
+    *survey->digits = '\0';
+    for (size_t r = 0; r < survey->rate_count; ++r) {
+        request.rate = survey->rates[r];
+        survey->status = BF_OK;
+        find_traits(survey, &request, key);
+    }
+    *survey = before;
+}
+
 // The files of --ir are loaded together, as the job will. Each later file is loaded alone.
 static BfStatus survey_steps(Survey* survey, BinfoldRequest request, bool is_first)
 {
@@ -147,6 +214,9 @@ static BfStatus survey_steps(Survey* survey, BinfoldRequest request, bool is_fir
     request.locate = note_file;
     request.locate_context = survey;
     const uint64_t traits = find_traits(survey, &request, key);
+    if (traits & FOLLOWS_RATE) {
+        note_other_rates(survey, request, key);
+    }
     for (size_t r = 0;
          survey->is_stream && traits & FOLLOWS_RATE && r < sizeof usual_rates / sizeof *usual_rates;
          ++r) {
@@ -195,4 +265,21 @@ BfStatus cli_survey(CliRegistry* registry, const CliRenderOptions* options, cons
     const BfStatus status = is_filter ? survey_filter(&survey, &filter) : BF_OK;
     free(names);
     return status;
+}
+
+BfStatus cli_check_other_rates_are_spared(const CliRenderOptions* options, const char* input,
+                                          const char* output, BfError* error)
+{
+    CliRegistry registry = {.file = memfd_create("files", MFD_CLOEXEC)};
+    BfError ignored; // the filter has been loaded for this input, so it does suit it
+    cli_survey(&registry, options, input, NULL, 1, &ignored);
+    const bool is_read = cli_reader_of(&registry, output);
+    close(registry.file);
+    if (registry.failure) {
+        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot keep a record of the files, in memory: %s",
+                       strerror(registry.failure));
+    }
+    return is_read ? BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
+                             output)
+                   : BF_OK;
 }

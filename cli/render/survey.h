@@ -16,3 +16,8 @@ BfStatus cli_filter_of_line(const CliRenderOptions* options, char* files, CliFil
 // `input` and `files` are a job's, and may be null.
 BfStatus cli_survey(CliRegistry* registry, const CliRenderOptions* options, const char* input,
                     const char* files, uint64_t job, BfError* error);
+
+// For a lone job, which is spared the survey unless its filter turns out to have {rate} in it.
+// Fails if the output is one of the files that the survey notes.
+BfStatus cli_check_other_rates_are_spared(const CliRenderOptions* options, const char* input,
+                                          const char* output, BfError* error);

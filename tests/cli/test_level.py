@@ -112,6 +112,57 @@ def test_a_lossy_album_gets_one_gain_that_suits_its_loudest_track():
     assert results(*words)[0]["lowered_db"] == lowered
 
 
+@pytest.mark.parametrize("alone", [[0], [0, 1]])
+@pytest.mark.parametrize("extension", ["flac", "raw", "ogg", "opus", "mp3"])
+def test_an_album_keeps_no_track_that_was_rendered_at_another_level(extension, alone):
+    tone = np.sin(np.arange(9600) * 0.05) * np.hanning(9600)
+    lines = [f"{n}.wav\t{n}.{extension}\n" for n in range(2)]
+    pathlib.Path("list.tsv").write_text("".join(lines))
+    options = (*UNCHANGED, *(("--format", "s32") if extension == "raw" else ()))
+    for n, level in enumerate([0.5, 4]):
+        write(f"{n}.wav", tone * level)
+        if n in alone:
+            run("render", f"{n}.wav", f"{n}.{extension}", *options)
+    words = ("render", "--batch", "list.tsv", "--gapless", "--skip-existing", *options)
+    assert not results(*words)[0].get("skipped")
+    quiet, loud = (np.fromfile(f"{n}.raw", "<i4") if extension == "raw"
+                   else played(f"{n}.{extension}") for n in range(2))
+    assert decibels(loud) - decibels(quiet) == pytest.approx(decibels(8), abs=0.5)
+    file = os.stat(f"0.{extension}").st_ino
+    assert [r.get("skipped") for r in results(*words)] == [True, True]
+    assert os.stat(f"0.{extension}").st_ino == file
+
+
+# The last packet of Opus is full, all but full, or has room for the encoder's delay.
+@pytest.mark.parametrize("extension, frames, most_error", [
+    ("opus", 9600, 0.05), ("opus", 9540, 0.05), ("opus", 9900, 0.05), ("ogg", 9600, 0.05),
+    ("mp3", 9600, 0.15)])
+def test_a_lossy_file_does_not_end_in_a_click(extension, frames, most_error):
+    tone = write("in.wav", 0.8 * np.sin(2 * np.pi * 440 * np.arange(frames) / RATE))[:, 0]
+    assert report("render", "in.wav", f"out.{extension}", *UNCHANGED)["lowered_db"] == 0
+    # FFmpeg 5.1 does not trim Vorbis to its length.
+    heard = read("out.ogg")[:, 0] if extension == "ogg" else played(f"out.{extension}")
+    assert len(heard) == frames and np.abs(heard - tone).max() < most_error
+
+
+def test_an_album_in_opus_has_no_click_at_its_joins():
+    tone = 0.3 * np.sin(2 * np.pi * 440 * np.arange(3 * 9600) / RATE)
+    for n, part in enumerate(np.split(tone, 3)):
+        write(f"{n}.wav", part)
+    lines = "".join(f"{n}.wav\t{n}.opus\n" for n in range(3)).encode()
+    run("render", "--batch", "-", "--gapless", *UNCHANGED, input=lines)
+    assert np.abs(np.concatenate([played(f"{n}.opus") for n in range(3)]) - tone).max() < 0.05
+
+
+@pytest.mark.parametrize("rate", [8000, 12000, 16000, 24000])
+def test_opus_at_a_lower_rate_keeps_its_length_and_its_time(rate):
+    tone = write("in.wav", np.sin(np.arange(4001) * 0.1) * np.hanning(4001) / 2, rate)
+    write("one.wav", [1.0], rate)
+    run("render", "in.wav", "out.opus", *UNCHANGED)
+    assert len(played("out.opus")) == len(tone) * RATE // rate
+    assert residual_db(read("out.opus"), tone) < -20
+
+
 def test_the_second_render_starts_with_the_head_where_the_first_did():
     write("in.wav", noise(9000, 2) * 8)
     write("circle.wav", np.eye(72))

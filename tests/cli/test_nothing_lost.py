@@ -128,6 +128,32 @@ def test_no_output_of_a_folder_replaces_the_filter_of_another_rate(audio):
     assert np.array_equal(read("x/44100.wav"), room)
 
 
+@pytest.mark.parametrize("victim", ["fl/r-44100.wav", "fl/r-11025.wav", "link.wav"])
+@pytest.mark.parametrize("words", [
+    ("--ir", "fl/r-{rate}.wav"), ("--ir", "any.conf"), ("--ir", "{rate}/own.conf"),
+    ("--ir", "ir.wav", "--then", "fl/r-{rate}.wav")], ids=" ".join)
+def test_no_output_replaces_the_filter_of_a_rate_that_no_input_has(victim, words):
+    os.mkdir("fl")
+    config = "/convolver/new 2 2 256 100\n/impulse/read 1 1 1 0 0 0 1 %s/fl/r-%s.wav\n"
+    pathlib.Path("any.conf").write_text(config % (".", "{rate}"))
+    for rate in (8000, 11025, 44100, RATE):
+        write(f"fl/r-{rate}.wav", [0.5], rate)
+        os.mkdir(str(rate))
+        pathlib.Path(f"{rate}/own.conf").write_text(config % ("..", rate))
+    os.link("fl/r-44100.wav", "link.wav")
+    words = (*words, "--backend", "cpu")
+    sound = pathlib.Path("in.wav").read_bytes()
+    line = f"in.wav\t{victim}".encode()
+    for done in (run("render", "in.wav", victim, *words, status=2),
+                 run("render", "-", victim, *words, input=sound, status=2),
+                 run("render", "--batch", "-", *words, input=line, status=1)):
+        assert f"{victim}: the output is also a file of the filter" in done.said
+    assert read(victim).tolist() == [[0.5]]
+    write("fl/r-44100-wet.wav", [0.5])
+    run("render", "in.wav", "fl/r-44100-wet.wav", *words)
+    assert len(read("fl/r-44100-wet.wav")) >= len(read("in.wav"))
+
+
 def test_no_line_from_a_pipe_reads_an_earlier_output_by_its_rate():
     lines = b"in.wav\t48000.wav\nin.wav\ta.wav\t{rate}.wav\nin.wav\tb.wav\t{rate}.wav\n"
     said = run("render", "--batch", "-", *FILTER, input=lines, status=1).said
