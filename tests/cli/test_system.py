@@ -105,7 +105,8 @@ def test_only_a_cut_gives_an_edge(lines, low, gain, bass):
 
 
 @pytest.mark.parametrize("text", [
-    'coeff 0 { filename: "h.wav"; format: "FLOAT_LE"; };\nfilter_length: 64; sampling_rate: 48000;\n'
+    'coeff 0 { filename: "h.wav"; format: "FLOAT_LE"; };\n'
+    'filter_length: 64; sampling_rate: 48000;\n'
     'input 0 { channels: 1; }; output 0 { channels: 1; };\n'
     'filter 0 { from_inputs: 0; to_outputs: 0; coeff: 0; };',
     "filters:\n  h: {type: Conv, parameters: {type: Raw, filename: h.wav, format: FLOAT32LE}}",
