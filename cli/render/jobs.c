@@ -309,9 +309,11 @@ static BfStatus check_operands(CliJobs* jobs, BfError* error)
     BfStatus status = BF_OK;
     for (uint64_t i = 0; status == BF_OK && i < jobs->count; ++i) {
         CliJob job;
-        read_job(jobs, &job, error);
-        status = job.status != BF_OK ? job.status : claim_output(jobs, &job);
-        *error = job.error;
+        status = read_job(jobs, &job, error);
+        if (status == BF_OK && job.input) {
+            status = job.status != BF_OK ? job.status : claim_output(jobs, &job);
+            *error = job.error;
+        }
         cli_job_destroy(&job);
     }
     rewind_jobs(jobs);
