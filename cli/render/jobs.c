@@ -310,7 +310,7 @@ static BfStatus check_operands(CliJobs* jobs, BfError* error)
     for (uint64_t i = 0; status == BF_OK && i < jobs->count; ++i) {
         CliJob job;
         status = read_job(jobs, &job, error);
-        if (status == BF_OK && job.input) {
+        if (status == BF_OK && job.number) {
             status = job.status != BF_OK ? job.status : claim_output(jobs, &job);
             *error = job.error;
         }

@@ -473,7 +473,7 @@ BfStatus bf_mix_fitted(BfLoader* loader, BfMatrix* matrix, BfResponse** response
         return BF_OK;
     }
     bf_scale_firs(*response, 0.5);
-    for (uint32_t p = (*response)->path_count; p-- > 0;) {
+    for (uint32_t p = 0, count = (*response)->path_count; p < count; ++p) {
         const BfPath path = (*response)->paths[p];
         BF_TRY(bf_response_add_path(*response, (BfPath){1, path.output, path.fir}, loader->error));
     }
