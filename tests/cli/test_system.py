@@ -116,6 +116,11 @@ def test_a_header_is_not_played_as_raw_samples(text):
     assert "would be played as raw samples" in refusal(*config(text))
 
 
+def test_a_text_of_several_lines_is_quoted_on_one():
+    text = 'filters:\n  h: {type: Conv, parameters: {type: Wav, filename: "one\\ntwo"}}'
+    assert "one two: No such file" in refusal(*config(text))
+
+
 def test_a_sum_of_inputs_counts_whole_and_a_difference_is_not_silent():
     words = config("/design/delay 0 in=1 out=1\n/design/delay 0 in=2 out=1\n"
                    "/design/delay 0 in=1 out=2\n/design/delay 0 in=2 out=2 polarity=inverted")

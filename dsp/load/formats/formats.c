@@ -111,6 +111,10 @@ static BfStatus read_open_file(BfLoader* loader, BfFile file, BfSound* sound, Bf
         status = format->build(loader, &content, response);
         bf_leave_config(loader);
     }
+    // A message may quote a text of several lines, as YAML and BruteFIR have them.
+    for (char* at = loader->error->message; status != BF_OK && (at = strpbrk(at, "\r\n"));) {
+        *at = ' ';
+    }
     return status;
 }
 
