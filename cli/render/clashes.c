@@ -156,14 +156,26 @@ uint64_t cli_writer_of(CliRegistry* registry, const char* path)
     return job ? job : find(registry, place_key(path), WRITTEN);
 }
 
+BfStatus cli_refuse_filter_file(const char* output, BfError* error)
+{
+    return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter", output);
+}
+
+BfStatus cli_check_registry(const CliRegistry* registry, const char* place, BfError* error)
+{
+    return registry->failure
+               ? BF_FAIL(error, BF_SYSTEM_FAILED, "cannot keep a record of the files, in %s: %s",
+                         place, strerror(registry->failure))
+               : BF_OK;
+}
+
 BfStatus cli_check_filter_is_spared(const char* output, const BinfoldFilter* filter, BfError* error)
 {
     const BinfoldFilterInfo* info = binfold_filter_info(filter);
     const uint64_t key = file_key(output, STDOUT_FILENO);
     for (size_t i = 0; key && i < info->file_count; ++i) {
         if (file_key(info->files[i].path, -1) == key) {
-            return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
-                           output);
+            return cli_refuse_filter_file(output, error);
         }
     }
     return BF_OK;

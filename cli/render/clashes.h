@@ -36,6 +36,12 @@ uint64_t cli_reader_of(CliRegistry* registry, const char* output);
 // The job that was noted as writing this file, or 0.
 uint64_t cli_writer_of(CliRegistry* registry, const char* path);
 
+// Fails if the registry has. `place` is where it is kept, for the message.
+BfStatus cli_check_registry(const CliRegistry* registry, const char* place, BfError* error);
+
+// The failure for an output that would replace one of the filter's files.
+BfStatus cli_refuse_filter_file(const char* output, BfError* error);
+
 // Fails if the output is a file that the filter was read from.
 BfStatus cli_check_filter_is_spared(const char* output, const BinfoldFilter* filter,
                                     BfError* error);

@@ -249,8 +249,7 @@ static BfStatus claim_output(CliJobs* jobs, CliJob* job)
         return BF_OK;
     }
     if (reader == CLI_THE_COMMAND) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
-                       job->output);
+        return cli_refuse_filter_file(job->output, error);
     }
     if (jobs->options->list) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also %s by line %" PRIu64,
@@ -269,12 +268,8 @@ static BfStatus claim_output(CliJobs* jobs, CliJob* job)
 
 static BfStatus check_registry(const CliJobs* jobs, BfError* error)
 {
-    if (jobs->registry.failure) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot keep a record of the files, in %s: %s",
-                       jobs->options->list ? cli_temporary_folder() : "memory",
-                       strerror(jobs->registry.failure));
-    }
-    return BF_OK;
+    return cli_check_registry(&jobs->registry,
+                              jobs->options->list ? cli_temporary_folder() : "memory", error);
 }
 
 static BfStatus survey(CliJobs* jobs, const CliJob* job, BfError* error)

@@ -275,11 +275,6 @@ BfStatus cli_check_other_rates_are_spared(const CliRenderOptions* options, const
     cli_survey(&registry, options, input, NULL, 1, &ignored);
     const bool is_read = cli_reader_of(&registry, output);
     close(registry.file);
-    if (registry.failure) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot keep a record of the files, in memory: %s",
-                       strerror(registry.failure));
-    }
-    return is_read ? BF_FAIL(error, BF_BAD_ARGUMENT, "%s: the output is also a file of the filter",
-                             output)
-                   : BF_OK;
+    BF_TRY(cli_check_registry(&registry, "memory", error));
+    return is_read ? cli_refuse_filter_file(output, error) : BF_OK;
 }
