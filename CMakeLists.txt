@@ -3,6 +3,7 @@ project(binfold VERSION 0.2.0 DESCRIPTION "Real-time convolution on the GPU and 
 
 option(BINFOLD_TESTS "Build the tests" OFF)
 option(BINFOLD_BENCH "Build the benchmarks, which need the peers' libraries" OFF)
+option(BINFOLD_LIBRARY_ONLY "Build only the library and its helpers, as pip does" OFF)
 option(BINFOLD_STRICT "Compile with strict warnings as errors" OFF)
 set(BINFOLD_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 
@@ -18,6 +19,10 @@ set(BINFOLD_BUNDLE_DIR ${PROJECT_BINARY_DIR}/lv2/binfold.lv2)
 
 add_subdirectory(dsp)
 add_subdirectory(helpers)
+add_subdirectory(library)
+if(BINFOLD_LIBRARY_ONLY)
+  return()
+endif()
 add_subdirectory(picture)
 add_subdirectory(plugin)
 add_subdirectory(cli)

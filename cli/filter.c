@@ -173,8 +173,13 @@ void cli_take_values(BinfoldValues* to, const BinfoldValues* from, BinfoldScope 
 
 BinfoldRequest cli_filter_request(const CliFilter* filter)
 {
-    return (BinfoldRequest){filter->steps, filter->step_count, &filter->values,
-                            filter->rate,  filter->inputs,     .wording = BINFOLD_NAME_OPTIONS};
+    return (BinfoldRequest){sizeof(BinfoldRequest),
+                            filter->steps,
+                            filter->step_count,
+                            &filter->values,
+                            filter->rate,
+                            filter->inputs,
+                            .wording = BINFOLD_NAME_OPTIONS};
 }
 
 BfStatus cli_filter_load(const BinfoldRequest* request, BinfoldFilter** filter, BfError* error)

@@ -3,9 +3,21 @@
 // A *filter* is read from files or made from taps, and never changes. A *convolver* plays one
 // filter at a time, and follows *parameters* that shape it.
 //
+// These rules hold wherever a function does not say otherwise.
+//
+// - Threads. Each section says which may call it. Convolvers are independent of each other.
+// - Ownership. Nothing that is passed in is kept, and nothing that comes back is to be freed.
+// - Failures. One that returns a status can fail with BINFOLD_BAD_ARGUMENT, as for a null pointer,
+//   and with BINFOLD_NO_MEMORY. It then changes nothing, and fills `error`, which may be null. The
+//   others cannot fail: given a null pointer, they do nothing and return zeros.
+// - Sizes. Set a struct's `size` to its sizeof, and zero what you do not use. Such a struct may
+//   grow at its end in a later version. The others never change.
+// - Forks. A child has the filters of its parent, and can make convolvers. It must make its own:
+//   to the child, one of its parent's is like a null pointer.
+//
 // Nothing here prints, exits, or touches the process's signals, locale or floating-point mode.
 // Channels count from 0. Text that came from a file may hold any bytes: escape it where it is
-// shown. Every `error` may be null.
+// shown.
 #pragma once
 
 #include "binfold_params.h" // BinfoldParam, with a constant for each parameter
@@ -14,10 +26,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 // Marks what the audio thread may call: it does not allocate, lock, log or touch files.
 #define BINFOLD_REALTIME
@@ -42,7 +56,10 @@ typedef struct {
     uint32_t step;      // of a request, from 1, whose file could not be read; else 0
 } BinfoldError;
 
-// --- Parameters
+// Of the library that runs, such as "0.2.0". Any thread.
+const char* binfold_version(void);
+
+// --- Parameters. Any thread.
 
 typedef enum {
     BINFOLD_NUMBER,
@@ -64,6 +81,7 @@ typedef struct {
 } BinfoldWord;
 
 typedef struct {
+    size_t size;
     const char* symbol;
     const char* option; // its name on the command line, without the dashes
     const char* about;
@@ -74,6 +92,7 @@ typedef struct {
     double maximum;
     double initial;
     const BinfoldWord* words; // ends with a null word
+    bool is_for_reading;      // it says how files are read, and means nothing for taps from memory
 } BinfoldParamInfo;
 
 // A value for every parameter.
@@ -82,19 +101,20 @@ typedef struct {
     char speakers[1024]; // a list of angles, which overrides BINFOLD_PARAM_SPEAKERS; or empty
 } BinfoldValues;
 
-// Parameters count from 1. Null for one that does not exist.
+// Parameters count from 1. Null for one that does not exist. It lasts for ever.
 BINFOLD_REALTIME const BinfoldParamInfo* binfold_param_info(BinfoldParam param);
 
 // By its symbol or its option. BINFOLD_PARAM_NONE if there is none.
 BinfoldParam binfold_param_find(const char* name);
 
-// Reads a value as the command line takes it. A failure changes nothing.
+// Reads a value as the command line takes it. If that is refused, the message says what is taken.
 BinfoldStatus binfold_param_parse(BinfoldParam param, const char* text, BinfoldValues* values,
                                   BinfoldError* error);
 
 // Writes it so that it can be parsed again, as snprintf() would.
 void binfold_param_print(BinfoldParam param, const BinfoldValues* values, char* text, size_t size);
 
+// They leave a filter as it is, and play it alone.
 void binfold_default_values(BinfoldValues* values);
 
 // --- Filters. They are counted, and any number of threads may use one.
@@ -110,6 +130,9 @@ typedef struct {
     BinfoldStepKind kind;
     const char* name; // "{rate}" in a file's stands for the sample rate
 } BinfoldStep;
+
+// The presets count from 0. Null past the last. It lasts for ever.
+const char* binfold_preset_name(size_t index);
 
 // How messages name the parameter that is the way out.
 typedef enum {
@@ -138,6 +161,7 @@ typedef struct {
 
 // With no steps, each input goes to its output unchanged.
 typedef struct {
+    size_t size;
     const BinfoldStep* steps;
     size_t step_count;
     const BinfoldValues* values; // those that say how to read, and the head; null for the defaults
@@ -193,6 +217,7 @@ typedef struct {
 } BinfoldSpeaker;
 
 typedef struct {
+    size_t size;
     uint32_t rate;
     uint32_t inputs;
     uint32_t outputs;
@@ -229,25 +254,31 @@ typedef struct {
     const char* server_name;
 } BinfoldFilterInfo;
 
-// Reads, routes and resamples, and shapes nothing. On failure `*filter` is null.
+// Reads, routes and resamples, and shapes nothing. The caller gets a reference, or on failure null.
+// It can also fail with BINFOLD_BAD_FILE, BINFOLD_OVER_LIMIT and BINFOLD_SYSTEM_FAILED. A fork()
+// waits for it, so `locate` must not fork or load.
 BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter** filter,
                                   BinfoldError* error);
 
-// Copies the taps. No two paths may join the same input and output.
+// Copies the taps, which must be finite. No two paths may join the same input and output. Paths
+// that follow each other with the very same taps share them. The caller gets a reference, or on
+// failure null. It can also fail with BINFOLD_OVER_LIMIT.
 BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t outputs,
                                        const BinfoldPath* paths, size_t path_count,
                                        BinfoldFilter** filter, BinfoldError* error);
 
 // Trades the caller's reference for one to the shaped filter, which is null on failure. If that
-// was the only reference, no taps are copied. Else the slow steps are kept for the next call.
+// was the only reference, no taps are copied. Else the slow steps are kept for the next call. It
+// can also fail with BINFOLD_OVER_LIMIT, and with BINFOLD_BAD_FILE if the filter cannot be so
+// shaped.
 BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* values,
                                    BinfoldError* error);
 
-// Both accept null. The first returns its argument.
+// The first adds a reference, and returns its argument. The last reference to go frees the filter.
 BinfoldFilter* binfold_filter_ref(BinfoldFilter* filter);
 void binfold_filter_unref(BinfoldFilter* filter);
 
-// What these point to lasts as long as the filter.
+// What these point to lasts as long as the filter. Past the last path, a path is all zeros.
 const BinfoldFilterInfo* binfold_filter_info(const BinfoldFilter* filter);
 BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index);
 
@@ -293,6 +324,7 @@ typedef enum {
 } BinfoldEventKind;
 
 typedef struct {
+    size_t size;
     BinfoldEventKind kind;
     const char* text;
     const BinfoldError* error;
@@ -301,10 +333,11 @@ typedef struct {
     bool is_moving;  // a control has not come to rest
 } BinfoldEvent;
 
-// Any may be null. None is called on the audio thread.
+// Any may be null. None is called on the audio thread. What they are given lasts for the call.
 typedef struct {
     void* context;
-    // Reads a slot's filter in place of binfold_filter_load(), whenever that is needed.
+    // Reads a slot's filter in place of binfold_filter_load(), whenever that is needed. The
+    // convolver takes over the reference.
     BinfoldStatus (*read)(void* context, const BinfoldRequest* request, BinfoldFilter** filter,
                           BinfoldError* error);
     // May refuse a shaped filter before it takes its slot. So that it sees what will be heard, a
@@ -316,6 +349,7 @@ typedef struct {
 } BinfoldHooks;
 
 typedef struct {
+    size_t size;
     uint32_t rate;
     uint32_t inputs;
     uint32_t outputs;
@@ -329,12 +363,26 @@ typedef struct {
 } BinfoldConfig;
 
 // Stereo at 48 kHz, live, with one slot.
-BinfoldConfig binfold_default_config(void);
+static inline BinfoldConfig binfold_default_config(void)
+{
+    BinfoldConfig config;
+    memset(&config, 0, sizeof config);
+    config.size = sizeof config;
+    config.rate = 48000;
+    config.inputs = config.outputs = 2;
+    config.mode = BINFOLD_LIVE;
+    config.slots = 1;
+    config.device = -1;
+    return config;
+}
 
-// It starts with the default values and no filter, so it is silent.
+// It starts with the default values and no filter, so it is silent. The caller owns it, or on
+// failure gets null. It keeps the hooks. It can also fail with BINFOLD_OVER_LIMIT. Any thread but
+// the audio thread.
 BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, BinfoldError* error);
 
-// Audio must have stopped. It does not wait for a load. Accepts null.
+// Audio and all other calls for it must have stopped. It does not wait for a load. Any thread but
+// the audio thread.
 void binfold_free(Binfold* convolver);
 
 // --- Any thread but the audio thread, while that runs
@@ -353,6 +401,7 @@ typedef enum {
 } BinfoldHandOver;
 
 typedef struct {
+    size_t size;
     uint32_t slot;
     BinfoldSource source;
     BinfoldFilter* filter;       // if it is given; the caller keeps its reference
@@ -364,20 +413,24 @@ typedef struct {
     bool is_as_heard;
 } BinfoldChange;
 
-// Returns when the slot plays the change, or is ready to. A failure changes nothing.
+// Returns when the slot plays the change, or is ready to. It fails as loading and shaping do, and
+// as the hooks do. Offline on OpenCL, it can also fail with BINFOLD_NO_DEVICE and
+// BINFOLD_DEVICE_FAILED; live, the CPU then plays.
 BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, BinfoldError* error);
 
 // Reads these steps into the slot that plays, in the background. The newest request wins.
+// binfold_wait() and BINFOLD_EVENT_APPLIED give the outcome.
 BinfoldStatus binfold_load(Binfold* convolver, const BinfoldStep* steps, size_t step_count,
                            BinfoldError* error);
 
-// Finishes the work in the background, and returns the outcome of its last change.
+// Finishes the work in the background, and returns the outcome of its last change, which is as
+// that of binfold_put().
 BinfoldStatus binfold_wait(Binfold* convolver, BinfoldError* error);
 
-// Fades to a slot's filter. It waits for no load. Slot 0 plays at first.
+// Fades to a slot's filter. It waits for no load. Slot 0 plays at first. An empty slot is refused.
 BinfoldStatus binfold_select(Binfold* convolver, uint32_t slot, BinfoldError* error);
 
-// Sets the parameters of the mix, and ignores the others. It waits for nothing.
+// Sets the parameters of the mix, and ignores the others. It waits for nothing. Not offline.
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error);
 
 // For one output, after the mix.
@@ -388,6 +441,7 @@ typedef struct {
     float delay_ms; // up to a second, to the nearest frame. It is not latency
 } BinfoldTrim;
 
+// Not offline.
 BinfoldStatus binfold_set_trim(Binfold* convolver, uint32_t output, BinfoldTrim trim,
                                BinfoldError* error);
 
@@ -402,11 +456,12 @@ typedef struct {
 void binfold_lock(Binfold* convolver);
 void binfold_unlock(Binfold* convolver);
 
-// Under that lock.
+// Under that lock, and it lasts as long. Null if there is no such slot.
 const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot);
 
 // The newest engine. All zeros while there is no filter.
 typedef struct {
+    size_t size;
     char device[128];  // "CPU (AVX2)", or the OpenCL device's name
     char reason[512];  // why that one
     char failure[512]; // offline: why the CPU took over from it, if it did
@@ -418,14 +473,22 @@ typedef struct {
     uint32_t latency; // frames, with the filter's
 } BinfoldEngineInfo;
 
-// It waits for nothing.
-void binfold_engine_info(Binfold* convolver, BinfoldEngineInfo* info);
+// Fills as much as `info->size` says. It waits for nothing.
+void binfold_fill_engine_info(Binfold* convolver, BinfoldEngineInfo* info);
+
+static inline BinfoldEngineInfo binfold_engine_info(Binfold* convolver)
+{
+    BinfoldEngineInfo info;
+    info.size = sizeof info;
+    binfold_fill_engine_info(convolver, &info);
+    return info;
+}
 
 // For the whole process: how a computing thread gets real-time priority where it has no right to
 // take it, as from rtkit. `promote` runs on that thread, and returns 0 if it worked.
 void binfold_set_promoter(int (*promote)(int priority));
 
-// --- The audio thread, or any other while that does not run
+// --- The audio thread, or any other while that does not run. None of these is for offline use.
 
 // Takes effect from the next call on, by the least disturbing way that the parameter allows. A
 // value out of range counts as the nearest that is not. NaN and a file's gain are ignored.
@@ -446,7 +509,8 @@ BINFOLD_REALTIME void binfold_expect(const Binfold* convolver);
 
 // `frames` is any number, and any input may be the same buffer as any output. A null input is
 // silence. It waits for a load only at the first frame, or when no clock paces the calls. Returns
-// true when the state may have changed, which is at least ten times in a second of sound.
+// true when the state may have changed, which is at least ten times in a second of sound. With
+// a null output it does nothing.
 BINFOLD_REALTIME bool binfold_process(Binfold* convolver, const float* const* inputs,
                                       float* const* outputs, size_t frames);
 
@@ -461,6 +525,7 @@ BINFOLD_REALTIME void binfold_wake(Binfold* convolver);
 
 // Counts are since the convolver was made.
 typedef struct {
+    size_t size;
     bool is_loading;      // as of the last call: something that was asked for does not play yet
     uint32_t latency;     // frames
     uint32_t engines;     // that play or ring out
@@ -477,7 +542,16 @@ typedef struct {
     float slack;        // and that it may take
 } BinfoldState;
 
-BINFOLD_REALTIME BinfoldState binfold_state(const Binfold* convolver);
+// Fills as much as `state->size` says.
+BINFOLD_REALTIME void binfold_fill_state(const Binfold* convolver, BinfoldState* state);
+
+BINFOLD_REALTIME static inline BinfoldState binfold_state(const Binfold* convolver)
+{
+    BinfoldState state;
+    state.size = sizeof state;
+    binfold_fill_state(convolver, &state);
+    return state;
+}
 
 // Levels cost a pass over the audio, so they are measured only while this is on.
 BINFOLD_REALTIME void binfold_set_metering(Binfold* convolver, bool is_on);
@@ -489,44 +563,65 @@ typedef struct {
     uint64_t clips; // samples over full scale on the output, in all
 } BinfoldMeter;
 
+// All zeros for a channel that the convolver does not have.
 BINFOLD_REALTIME BinfoldMeter binfold_take_meter(Binfold* convolver, uint32_t channel);
 
-// --- Offline. What comes out is in time with what went in: all latency is removed.
+// --- Offline, on one thread at a time. All latency is removed, so the output is in time with the
+// input.
 
 // Gives interleaved, finite samples: `*frames` frames, and fewer only at the end.
 typedef BinfoldStatus BinfoldReadFrames(void* context, float* samples, size_t* frames,
                                         BinfoldError* error);
 
+// Samples in memory, in any order. They need not be aligned.
 typedef struct {
+    void* first; // of frame 0 and channel 0; may be null with no frames
+    uint64_t frames;
+    uint32_t channels;
+    bool is_double;         // else float
+    ptrdiff_t frame_stride; // bytes
+    ptrdiff_t channel_stride;
+} BinfoldArray;
+
+// The samples of its arrays must last until the pass ends, and must not overlap.
+typedef struct {
+    size_t size;
     BinfoldReadFrames* read;
     void* context;
-    const BinfoldValues* mix; // for Wet, Dry and the ceiling; null for the defaults
-    bool no_tail;             // stops at the input's length
-    bool is_checked;          // keeps the input that the direct sum needs
+    const BinfoldArray* input;  // in place of `read`
+    const BinfoldArray* output; // or null. It takes the place of the chunks' samples
+    const BinfoldValues* mix;   // for Wet, Dry and the ceiling; null for the defaults
+    bool no_tail;               // stops at the input's length
+    bool is_checked;            // keeps the input that the direct sum needs
 } BinfoldPass;
 
 typedef struct {
     uint64_t tail;      // frames by which the output is longer than the input
-    size_t most_frames; // in a chunk
+    size_t most_frames; // in a chunk that has samples
 } BinfoldExtent;
 
 // It lasts until the next.
 typedef struct {
-    float* samples; // interleaved
+    float* samples; // interleaved; null if they went to the pass's `output`
     size_t frames;  // 0 at the end
     uint64_t first; // the number of its first frame
 } BinfoldChunk;
 
-// Starts a pass through the filter of slot 0, with no past input.
+// Starts a pass through the filter of slot 0, with no past input. It can also fail with
+// BINFOLD_OVER_LIMIT.
 BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
                                    BinfoldExtent* extent, BinfoldError* error);
 
-// Fails as `read` does, or with BINFOLD_DEVICE_FAILED and the device's cause alone.
+// Returns within a moment, so the caller can stop between chunks. It fails as `read` does, or with
+// BINFOLD_DEVICE_FAILED and the device's cause alone. It also fails if `input` has a sample that is
+// not finite as a float, if `output` is too short, and with BINFOLD_OVER_LIMIT if a sample for
+// `output` grows past any float. A failure ends the pass.
 BinfoldStatus binfold_render_next(Binfold* convolver, BinfoldChunk* chunk, BinfoldError* error);
 
-// Frees what the pass took. Accepts a convolver with none.
+// Frees what the pass took, as binfold_free() does too. Accepts a convolver with none.
 void binfold_render_end(Binfold* convolver);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -27,6 +27,8 @@ USES: dict[str, list[str]] = {
     "dsp/convolver": ["dsp/player", "dsp/device", "dsp/load", "dsp/shape"],
     "helpers/opencl": ["dsp/device"],
     "helpers/sofa": ["dsp/load"],
+    "library": ["dsp/base"],
+    "library/examples": [],
     "picture/data.h": ["dsp/base"],
     "picture": ["picture/data.h", "dsp/convolver"],
     "cli": ["dsp/base"],

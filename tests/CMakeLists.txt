@@ -72,6 +72,7 @@ function(binfold_skip why)
   endforeach()
 endfunction()
 
-foreach(area api engine load design opencl device simulator player cli spatial jack lv2 editor pinned install)
+foreach(area api engine load design opencl device simulator player cli spatial jack lv2 editor pinned
+    library install)
   add_subdirectory(${area})
 endforeach()

@@ -42,7 +42,8 @@ BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter,
                            uint32_t threads, Binfold** convolver, BfError* error)
 {
     const BinfoldFilterInfo* info = binfold_filter_info(filter);
-    const BinfoldConfig config = {info->rate,
+    const BinfoldConfig config = {sizeof config,
+                                  info->rate,
                                   info->inputs,
                                   info->outputs,
                                   BINFOLD_OFFLINE,
@@ -57,9 +58,10 @@ BfStatus cli_convolver_new(const CliPassOptions* options, BinfoldFilter* filter,
     values.of[BINFOLD_PARAM_THREADS] = threads;
     BF_TRY(binfold_new(&config, convolver, error));
     BF_TRY(binfold_put(
-        *convolver, &(BinfoldChange){0, BINFOLD_SOURCE_GIVEN, filter, .values = &values}, error));
-    BinfoldEngineInfo engine;
-    binfold_engine_info(*convolver, &engine);
+        *convolver,
+        &(BinfoldChange){sizeof(BinfoldChange), 0, BINFOLD_SOURCE_GIVEN, filter, .values = &values},
+        error));
+    const BinfoldEngineInfo engine = binfold_engine_info(*convolver);
     if (engine.is_warning) {
         cli_warn("%s", engine.reason);
     } else if (!engine.on_device && (cli_wants_opencl(&options->filter) || config.device >= 0)) {
@@ -112,9 +114,12 @@ BfStatus cli_pass_begin(CliPass* pass, const CliPassRequest* request, BfError* e
     } else if (request->holds_full_scale) {
         *ceiling = cli_has_ceiling(options) ? fmin(*ceiling, 0) : cli_decibels(CLI_FULL_SCALE);
     }
-    const BinfoldPass asked = {request->read ? request->read : read_input,
-                               request->read ? request->source : request->input, &mix,
-                               options->no_tail, request->is_checked};
+    const BinfoldPass asked = {sizeof asked,
+                               request->read ? request->read : read_input,
+                               request->read ? request->source : request->input,
+                               .mix = &mix,
+                               options->no_tail,
+                               request->is_checked};
     const BfStatus status = binfold_render_begin(request->convolver, &asked, &pass->extent, error);
     pass->frames = request->frames ? request->frames + pass->extent.tail : 0;
     return status;
@@ -124,7 +129,7 @@ CliPassFacts cli_pass_facts(const CliPass* pass)
 {
     CliPassFacts facts = {.device_jobs = binfold_state(pass->request.convolver).device_jobs,
                           .outputs = binfold_filter_info(pass->request.filter)->outputs};
-    binfold_engine_info(pass->request.convolver, &facts.engine);
+    facts.engine = binfold_engine_info(pass->request.convolver);
     facts.backend = pass->request.options->is_direct ? "direct"
                     : facts.engine.on_device         ? "opencl"
                                                      : "cpu";

@@ -136,8 +136,7 @@ static void print_levels(const CliJackSession* session, FILE* stream)
 
 static void print_status(const CliJackSession* session, FILE* stream)
 {
-    BinfoldEngineInfo engine;
-    binfold_engine_info(session->desk.convolver, &engine);
+    const BinfoldEngineInfo engine = binfold_engine_info(session->desk.convolver);
     const BinfoldState status = binfold_state(session->desk.convolver);
     if (cause_of_silence(session)) {
         cli_line(stream, "silent   %s", cause_of_silence(session));
@@ -256,8 +255,7 @@ static void write_levels(const CliJackSession* session, CliJson* json)
 // The members of an object that the caller begins and ends.
 static void write_status(const CliJackSession* session, CliJson* json)
 {
-    BinfoldEngineInfo engine;
-    binfold_engine_info(session->desk.convolver, &engine);
+    const BinfoldEngineInfo engine = binfold_engine_info(session->desk.convolver);
     const BinfoldState status = binfold_state(session->desk.convolver);
 
     cli_json_string(json, "client", session->name);

@@ -6,8 +6,7 @@
 
 uint32_t cli_jack_publish(CliJackSession* session)
 {
-    BinfoldEngineInfo engine;
-    binfold_engine_info(session->desk.convolver, &engine);
+    const BinfoldEngineInfo engine = binfold_engine_info(session->desk.convolver);
     pthread_mutex_lock(&session->state_lock);
     session->is_joined = session->client.is_open;
     pthread_mutex_unlock(&session->state_lock);
@@ -231,7 +230,7 @@ void cli_jack_put_spare(CliJackSession* session, CliJackSlot* slot, size_t place
 {
     const uint32_t rate = session->driver->spare_rates[place];
     const BinfoldValues values = cli_jack_values_for(session, slot->source);
-    BinfoldChange change = {cli_jack_number_of(session, slot), BINFOLD_SOURCE_GIVEN,
+    BinfoldChange change = {sizeof change, cli_jack_number_of(session, slot), BINFOLD_SOURCE_GIVEN,
                             .values = &values, .hand_over = BINFOLD_AT_ONCE};
     CliJackArrival* arrival = &session->arrival;
     *arrival = (CliJackArrival){.source = slot->source};
@@ -272,8 +271,10 @@ BfStatus cli_jack_put(CliJackSession* session, CliJackSlot* slot, const char* na
     const uint32_t rate = filter ? binfold_filter_info(filter)->rate : 0;
     const bool is_new_rate = filter && rate != session->playing->facts.rate;
     // While the stages of an engine move one by one, a mixture of two crossovers passes anything.
-    const BinfoldChange change = {cli_jack_number_of(session, slot),
-                                  filter ? BINFOLD_SOURCE_GIVEN : BINFOLD_SOURCE_SAME, filter,
+    const BinfoldChange change = {sizeof change,
+                                  cli_jack_number_of(session, slot),
+                                  filter ? BINFOLD_SOURCE_GIVEN : BINFOLD_SOURCE_SAME,
+                                  filter,
                                   values,
                                   .hand_over = is_new_rate                   ? BINFOLD_AT_ONCE
                                                : session->desk.feeds_drivers ? BINFOLD_RING_OUT

@@ -133,7 +133,8 @@ static BfStatus unload(CliJackSession* session, const char* name, BfError* error
     if (status != BF_OK) {
         return status;
     }
-    const BinfoldChange change = {cli_jack_number_of(session, slot), .source = BINFOLD_SOURCE_NONE};
+    const BinfoldChange change = {sizeof change, cli_jack_number_of(session, slot),
+                                  .source = BINFOLD_SOURCE_NONE};
     return binfold_put(session->desk.convolver, &change, error);
 }
 

@@ -285,7 +285,7 @@ void cli_lease_end(CliCache* cache, CliLease* lease)
     BinfoldEngineInfo info = {0};
     if (lease->convolver) {
         binfold_render_end(lease->convolver);
-        binfold_engine_info(lease->convolver, &info);
+        info = binfold_engine_info(lease->convolver);
     }
     pthread_mutex_lock(&cache->lock);
     cache->busy_bytes -= engine ? engine->bytes : 0;
@@ -296,7 +296,8 @@ void cli_lease_end(CliCache* cache, CliLease* lease)
         count_bytes(cache, filter, engine->bytes);
         engine = NULL;
     } else if (engine && lease->convolver && (info.on_device || !cache->device_keeper)) {
-        binfold_put(lease->convolver, &(BinfoldChange){.source = BINFOLD_SOURCE_NONE}, NULL);
+        binfold_put(lease->convolver,
+                    &(BinfoldChange){sizeof(BinfoldChange), .source = BINFOLD_SOURCE_NONE}, NULL);
         engine->convolver = cache->device_keeper;
         cache->device_keeper = lease->convolver;
     }

@@ -326,7 +326,8 @@ static BfStatus write_tracks(Render* render, BfError* error)
 static BfStatus start_again(Render* render, BfError* error)
 {
     // The engine has the head where the last pass left it, and would fade from there.
-    const BinfoldChange anew = {.source = BINFOLD_SOURCE_GIVEN, .filter = render->lease.filter};
+    const BinfoldChange anew = {sizeof anew, .source = BINFOLD_SOURCE_GIVEN,
+                                .filter = render->lease.filter};
     BF_TRY(render->options->track_file ? binfold_put(render->lease.convolver, &anew, error)
                                        : BF_OK);
     return cli_album_rewind(&render->album, error);

@@ -236,7 +236,9 @@ static BfStatus survey_filter(Survey* survey, const CliFilter* filter)
             files[count++] = filter->steps[s];
         }
     }
-    BF_TRY(survey_steps(survey, (BinfoldRequest){files, count, .values = &filter->values}, true));
+    BF_TRY(survey_steps(
+        survey, (BinfoldRequest){sizeof(BinfoldRequest), files, count, .values = &filter->values},
+        true));
     survey->reader = CLI_THE_COMMAND;
     BinfoldValues values;
     binfold_default_values(&values);
@@ -246,7 +248,9 @@ static BfStatus survey_filter(Survey* survey, const CliFilter* filter)
         const BinfoldStep* step = &filter->steps[s];
         if (step->kind == BINFOLD_STEP_THEN || step->kind == BINFOLD_STEP_SECOND) {
             files[0] = (BinfoldStep){BINFOLD_STEP_FILE, step->name};
-            BF_TRY(survey_steps(survey, (BinfoldRequest){files, 1, .values = &values}, false));
+            BF_TRY(survey_steps(
+                survey, (BinfoldRequest){sizeof(BinfoldRequest), files, 1, .values = &values},
+                false));
         }
     }
     return BF_OK;

@@ -1,5 +1,6 @@
 #include "dsp/base/arena.h"
 
+#include "dsp/base/fork.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/thread.h"
 
@@ -48,8 +49,8 @@ struct SharedPage {
     SharedPage* next;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static SharedPage* shared_pages;
+BF_PER_PROCESS static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static SharedPage* shared_pages;
 
 // The room to align in is never accessible and is given back: where a host has called mlockall(),
 // it would cost memory.

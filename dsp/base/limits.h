@@ -6,4 +6,5 @@
 #define BF_MIN_RATE 8000U
 #define BF_MAX_RATE 768000U
 #define BF_MAX_LATENCY (1U << 20) // frames that a live plan may be allowed
+#define BF_MAX_CALL (1U << 20)    // frames in the calls that a plan is tuned for
 #define BF_MAX_THREADS 64U

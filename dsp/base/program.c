@@ -18,8 +18,13 @@
 // A process that is stuck inside a kernel driver does not die, and must not take us with it.
 #define MOST_REAP_MILLISECONDS 5000
 
-// In the plugin's bundle, and from an installation's bin/.
-static const char* const places[] = {"", "../libexec/binfold/", "../lib/binfold/"};
+// In the plugin's bundle or the Python package, from an installation's bin/ or lib/, and from a
+// folder such as lib/x86_64-linux-gnu/.
+static const char* const places[] = {"", "../libexec/binfold/", "../lib/binfold/",
+                                     "../../libexec/binfold/", "../binfold/"};
+#define PLACES_IN_ANY_FOLDER 3U
+
+bool bf_programs_are_quiet;
 
 // The folder of the program or plugin that holds this code, with its last slash. The kernel's list
 // of mappings has it absolute and resolved, where dladdr() gives it as the host happened to.
@@ -45,13 +50,21 @@ static bool find_own_folder(char* folder, size_t size)
     return found;
 }
 
+static bool lies_in_lib(const char* folder)
+{
+    const char* end = memrchr(folder, '/', strlen(folder) - 1);
+    return end && end - folder >= 4 && strncmp(end - 4, "/lib", 4) == 0;
+}
+
 static BfStatus find_program(const BfProgram* program, char* path, size_t size, BfError* error)
 {
     char folder[PATH_MAX];
     if (!find_own_folder(folder, sizeof folder)) {
         return BF_FAIL(error, BF_SYSTEM_FAILED, "cannot find %s without /proc", program->name);
     }
-    for (size_t p = 0; p < sizeof places / sizeof *places; ++p) {
+    const size_t count =
+        lies_in_lib(folder) ? sizeof places / sizeof *places : PLACES_IN_ANY_FOLDER;
+    for (size_t p = 0; p < count; ++p) {
         snprintf(path, size, "%s%s%s", folder, places[p], program->name);
         if (access(path, F_OK) == 0) {
             return BF_OK;
@@ -69,7 +82,9 @@ static bool choose_descriptors(posix_spawn_file_actions_t* actions, int input, i
                  : posix_spawn_file_actions_adddup2(actions, input, STDIN_FILENO)) &&
            !posix_spawn_file_actions_adddup2(actions, socket, BF_PROGRAM_SOCKET) &&
            !posix_spawn_file_actions_addclosefrom_np(actions, BF_PROGRAM_SOCKET + 1) &&
-           !posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+           !posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) &&
+           !(bf_programs_are_quiet &&
+             posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO));
 }
 
 // A process group of its own leaves Ctrl-C and Ctrl-Z to the host.

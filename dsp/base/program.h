@@ -20,6 +20,9 @@ typedef struct {
     int input; // a descriptor for its standard input, or -1
 } BfProgram;
 
+// Set before any is spawned, it keeps them and their drivers off the host's standard error.
+extern bool bf_programs_are_quiet;
+
 // The program gets the other end of `socket`, its input, the host's standard error, and nothing
 // else.
 BfStatus bf_program_spawn(const BfProgram* program, pid_t* process, int* socket, BfError* error);

@@ -11,18 +11,18 @@
 
 #define MOST_SLOTS 1024U
 
-BinfoldConfig binfold_default_config(void)
+const char* binfold_version(void)
 {
-    return (BinfoldConfig){.rate = 48000,
-                           .inputs = 2,
-                           .outputs = 2,
-                           .mode = BINFOLD_LIVE,
-                           .slots = 1,
-                           .device = BF_ANY_DEVICE};
+    return BF_VERSION;
 }
 
 static BfStatus check_config(const BinfoldConfig* config, BfError* error)
 {
+    BF_NEED_UP_TO(config->mode, BINFOLD_EXPORT);
+    if (config->block > BF_MAX_CALL) {
+        return BF_FAIL(error, BF_OVER_LIMIT, "a block of %u frames is over the limit of %u",
+                       config->block, BF_MAX_CALL);
+    }
     if (config->inputs - 1 >= BF_MAX_CHANNELS || config->outputs - 1 >= BF_MAX_CHANNELS) {
         return BF_FAIL(error, BF_OVER_LIMIT, "a convolver has 1 to %u inputs and outputs",
                        BF_MAX_CHANNELS);
@@ -67,6 +67,7 @@ static bool start_live(Binfold* convolver)
 {
     const BinfoldConfig* config = &convolver->config;
     BfAudioSide* audio = &convolver->audio;
+    convolver->is_live = true;
     audio->mode = BINFOLD_LIVE;
     audio->next_mode = config->mode;
     audio->controls.rate = config->rate;
@@ -84,7 +85,11 @@ static bool start_live(Binfold* convolver)
 
 BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, BinfoldError* error)
 {
+    BF_NEED(convolver);
     *convolver = NULL;
+    BinfoldConfig own;
+    BF_TAKE_SIZED(own, config);
+    config = &own;
     BF_TRY(check_config(config, error));
     void* memory = NULL;
     const size_t size = sizeof(Binfold) + config->slots * sizeof(BfSlotState);
@@ -93,6 +98,7 @@ BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, Binf
     }
     Binfold* made = memset(memory, 0, size);
     made->config = *config;
+    made->forks = bf_forks;
     made->changing = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     made->building = made->reporting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     binfold_default_values(&made->shared);
@@ -110,18 +116,26 @@ BinfoldStatus binfold_new(const BinfoldConfig* config, Binfold** convolver, Binf
 
 void binfold_free(Binfold* convolver)
 {
-    if (convolver && convolver->builder) {
+    if (bf_is_live(convolver)) {
         bf_threads_leave(&convolver->client);
-    } else if (convolver) {
+    } else if (bf_is_usable(convolver)) {
         destroy(convolver);
     }
+}
+
+static BfStatus check_live(const Binfold* convolver, BfError* error)
+{
+    BF_TRY(bf_check_usable(convolver, error));
+    return convolver->is_live
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix, and no trims");
 }
 
 // To wake a thread would cost more than a turn does, unless that has to wait for a device.
 BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, BinfoldError* error)
 {
-    BF_TRY(convolver->builder ? bf_check_values(values, BINFOLD_OF_MIX, error)
-                              : BF_FAIL(error, BF_BAD_ARGUMENT, "offline, each pass has its mix"));
+    BF_TRY(check_live(convolver, error));
+    BF_TRY(bf_check_values(values, BINFOLD_OF_MIX, error));
     bf_pass_on_mix(convolver, values);
     bf_pass_on_head(convolver, values);
     bool is_turned = false;
@@ -140,42 +154,52 @@ BinfoldStatus binfold_mix(Binfold* convolver, const BinfoldValues* values, Binfo
 BinfoldStatus binfold_set_trim(Binfold* convolver, uint32_t output, BinfoldTrim trim,
                                BinfoldError* error)
 {
+    BF_TRY(check_live(convolver, error));
     return bf_player_set_trim(&convolver->player, output, trim, error);
 }
 
-void binfold_engine_info(Binfold* convolver, BinfoldEngineInfo* info)
+void binfold_fill_engine_info(Binfold* convolver, BinfoldEngineInfo* info)
 {
-    pthread_mutex_lock(&convolver->reporting);
-    *info = convolver->report;
-    pthread_mutex_unlock(&convolver->reporting);
-    const BfEngine* engine = convolver->offline.engine;
-    if (engine && bf_engine_device_failure(engine)) {
-        snprintf(info->failure, sizeof info->failure, "%s", bf_engine_device_failure(engine));
+    BinfoldEngineInfo own = {0};
+    if (bf_is_usable(convolver)) {
+        pthread_mutex_lock(&convolver->reporting);
+        own = convolver->report;
+        pthread_mutex_unlock(&convolver->reporting);
+        const BfEngine* engine = convolver->offline.engine;
+        if (engine && bf_engine_device_failure(engine)) {
+            snprintf(own.failure, sizeof own.failure, "%s", bf_engine_device_failure(engine));
+        }
     }
+    bf_give_sized(info, &own, sizeof own);
 }
 
-BinfoldState binfold_state(const Binfold* convolver)
+void binfold_fill_state(const Binfold* convolver, BinfoldState* state)
 {
-    BinfoldState state = bf_player_status(&convolver->player);
-    state.is_loading = atomic_load_explicit(&convolver->is_loading, memory_order_relaxed);
-    state.load += atomic_load_explicit(&convolver->round_load, memory_order_relaxed);
-    if (!convolver->builder) {
+    BinfoldState own = {0};
+    if (bf_is_live(convolver)) {
+        own = bf_player_status(&convolver->player);
+        own.is_loading = atomic_load_explicit(&convolver->is_loading, memory_order_relaxed);
+        own.load += atomic_load_explicit(&convolver->round_load, memory_order_relaxed);
+    } else if (bf_is_usable(convolver)) {
         const BfEngine* engine = convolver->offline.engine;
-        state.limited = convolver->offline.pass.ceiling.limited;
-        state.device_jobs = engine ? bf_engine_stats(engine).device_jobs : 0;
+        own.limited = convolver->offline.pass.ceiling.limited;
+        own.device_jobs = engine ? bf_engine_stats(engine).device_jobs : 0;
     }
-    return state;
+    bf_give_sized(state, &own, sizeof own);
 }
 
 void binfold_set_metering(Binfold* convolver, bool is_on)
 {
-    bf_player_set_metering(&convolver->player, is_on);
+    if (bf_is_live(convolver)) {
+        bf_player_set_metering(&convolver->player, is_on);
+    }
 }
 
 BinfoldMeter binfold_take_meter(Binfold* convolver, uint32_t channel)
 {
-    return channel < BF_MAX_CHANNELS ? bf_player_take_meter(&convolver->player, channel)
-                                     : (BinfoldMeter){0};
+    return bf_is_live(convolver) && channel < BF_MAX_CHANNELS
+               ? bf_player_take_meter(&convolver->player, channel)
+               : (BinfoldMeter){0};
 }
 
 void binfold_set_promoter(int (*promote)(int priority))

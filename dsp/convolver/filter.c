@@ -1,12 +1,15 @@
 #include "dsp/convolver/filter.h"
 
+#include "dsp/base/fork.h"
 #include "dsp/base/limits.h"
 #include "dsp/base/memory.h"
 #include "dsp/base/siblings.h"
+#include "dsp/convolver/arguments.h"
 #include "dsp/convolver/effects.h"
 #include "dsp/filter/crossover.h"
 #include "dsp/filter/levels.h"
 #include "dsp/load/loader.h"
+#include "dsp/load/presets.h"
 #include "dsp/load/track_file.h"
 
 #include <math.h>
@@ -21,6 +24,7 @@ void bf_filter_describe(BinfoldFilter* filter)
     const BfLoaded* loaded = filter->reading.loaded;
     const BfRig* rig = loaded->scene ? &loaded->scene->rig : NULL;
     filter->info = (BinfoldFilterInfo){
+        .size = sizeof filter->info,
         .rate = response->rate,
         .inputs = response->inputs,
         .outputs = response->outputs,
@@ -98,6 +102,13 @@ void binfold_filter_unref(BinfoldFilter* filter)
 }
 
 // --- Reading
+
+const char* binfold_preset_name(size_t index)
+{
+    size_t count = 0;
+    const BfPreset* presets = bf_presets(&count);
+    return index < count ? presets[index].name : NULL;
+}
 
 BinfoldStep* bf_copy_steps(const BinfoldStep* steps, size_t count)
 {
@@ -201,7 +212,13 @@ static BfStatus read_filter(const BinfoldRequest* asked, const BinfoldValues* va
 BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter** filter,
                                   BinfoldError* error)
 {
+    BF_NEED(filter);
     *filter = NULL;
+    BinfoldRequest own;
+    BF_TAKE_SIZED(own, request);
+    request = &own;
+    BF_TRY(bf_check_steps(request->steps, request->step_count, error));
+    BF_NEED_UP_TO(request->wording, BINFOLD_NAME_CONTROLS);
     BinfoldValues defaults;
     binfold_default_values(&defaults);
     const BinfoldValues* values = request->values ? request->values : &defaults;
@@ -216,7 +233,9 @@ BinfoldStatus binfold_filter_load(const BinfoldRequest* request, BinfoldFilter**
     BfStatus status = made->reading.steps ? bf_check_values(values, BINFOLD_OF_FILE, error)
                                           : BF_FAIL_MEMORY(error);
     if (status == BF_OK) {
+        bf_hold_forks();
         status = read_filter(request, values, &made->reading, error);
+        bf_allow_forks();
     }
     if (status != BF_OK) {
         binfold_filter_unref(made);
@@ -246,60 +265,19 @@ BinfoldFilter* bf_filter_of(BfResponse* response)
     return filter;
 }
 
-static BfStatus add_path(BfResponse* response, const BinfoldPath* path, BfError* error)
-{
-    bool is_taken = path->input >= response->inputs || path->output >= response->outputs;
-    for (const BfPath* p = response->paths; p < response->paths + response->path_count; ++p) {
-        is_taken |= p->input == path->input && p->output == path->output;
-    }
-    if (is_taken || !path->length) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "the path from input %u to output %u %s",
-                       path->input, path->output,
-                       is_taken ? "is there twice, or leaves the channels" : "has no taps");
-    }
-    BF_TRY(bf_response_add_fir(response, path->length, error));
-    float* taps = response->firs[response->fir_count - 1].taps;
-    for (uint32_t t = 0; t < path->length; ++t) {
-        if (!isfinite(taps[t] = path->taps[t])) {
-            return BF_FAIL(error, BF_BAD_ARGUMENT,
-                           "tap %u from input %u to output %u is not finite", t, path->input,
-                           path->output);
-        }
-    }
-    return bf_response_add_path(
-        response, (BfPath){path->input, path->output, response->fir_count - 1}, error);
-}
-
-BinfoldStatus binfold_filter_from_taps(uint32_t rate, uint32_t inputs, uint32_t outputs,
-                                       const BinfoldPath* paths, size_t path_count,
-                                       BinfoldFilter** filter, BinfoldError* error)
-{
-    *filter = NULL;
-    BfResponse* response = NULL;
-    BfStatus status = bf_response_new(rate, inputs, outputs, &response, error);
-    for (size_t p = 0; status == BF_OK && p < path_count; ++p) {
-        status = add_path(response, &paths[p], error);
-    }
-    if (status != BF_OK) {
-        bf_response_free(response);
-        return status;
-    }
-    return (*filter = bf_filter_of(response)) ? BF_OK : BF_FAIL_MEMORY(error);
-}
-
 // --- Facts
 
 const BinfoldFilterInfo* binfold_filter_info(const BinfoldFilter* filter)
 {
-    return &filter->info;
+    return filter ? &filter->info : NULL;
 }
 
 BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index)
 {
-    const BfResponse* response = filter->response;
-    if (index >= response->path_count) {
+    if (!filter || index >= filter->response->path_count) {
         return (BinfoldPath){0};
     }
+    const BfResponse* response = filter->response;
     const BfPath path = response->paths[index];
     const BfFir taps = response->firs[path.fir];
     return (BinfoldPath){path.input, path.output, taps.taps, taps.length};
@@ -307,17 +285,23 @@ BinfoldPath binfold_filter_path(const BinfoldFilter* filter, uint32_t index)
 
 uint32_t binfold_filter_peak(const BinfoldFilter* filter)
 {
-    return bf_response_peak(filter->response).frame;
+    return filter ? bf_response_peak(filter->response).frame : 0;
 }
 
 BinfoldStatus binfold_filter_bands(const BinfoldFilter* filter, BinfoldBand* bands,
                                    BinfoldError* error)
 {
+    BF_NEED(filter);
+    BF_NEED(bands);
     return bf_response_bands(filter->response, bands, error);
 }
 
 uint64_t binfold_filter_cost(const BinfoldFilter* filter, uint64_t frames, uint32_t threads)
 {
+    if (!filter) {
+        return 0;
+    }
+    threads = threads < BF_MAX_THREADS ? threads : BF_MAX_THREADS;
     const BfDimensions dimensions = bf_dimensions_of(bf_as_played(filter->response));
     const BfPlanRequest request = {.frames = frames,
                                    .threads = threads ? threads : bf_core_count()};

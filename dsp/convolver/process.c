@@ -2,6 +2,7 @@
 // audio waits for one, and runs the player.
 #include "dsp/base/clock.h"
 #include "dsp/base/futex.h"
+#include "dsp/base/limits.h"
 #include "dsp/convolver/state.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static void take_post(Binfold* convolver)
 void binfold_set(Binfold* convolver, BinfoldParam param, double value)
 {
     const BinfoldParamInfo* info = binfold_param_info(param);
-    if (!info || info->scope == BINFOLD_OF_FILE || isnan(value)) {
+    if (!bf_is_live(convolver) || !info || info->scope == BINFOLD_OF_FILE || isnan(value)) {
         return;
     }
     BfAudioSide* audio = &convolver->audio;
@@ -63,7 +64,8 @@ void binfold_set(Binfold* convolver, BinfoldParam param, double value)
 
 void binfold_set_mode(Binfold* convolver, BinfoldMode mode)
 {
-    if (mode != convolver->audio.next_mode && mode != BINFOLD_OFFLINE) {
+    if (bf_is_live(convolver) && mode != convolver->audio.next_mode &&
+        (mode == BINFOLD_LIVE || mode == BINFOLD_EXPORT)) {
         convolver->audio.next_mode = mode;
         expect_change(convolver);
     }
@@ -71,6 +73,9 @@ void binfold_set_mode(Binfold* convolver, BinfoldMode mode)
 
 uint32_t binfold_call(Binfold* convolver)
 {
+    if (!bf_is_live(convolver)) {
+        return 0;
+    }
     convolver->audio.is_called = true;
     expect_change(convolver);
     return convolver->audio.ticket + 1;
@@ -78,6 +83,10 @@ uint32_t binfold_call(Binfold* convolver)
 
 void binfold_set_host(Binfold* convolver, uint32_t block, int priority)
 {
+    if (!bf_is_live(convolver)) {
+        return;
+    }
+    block = block < BF_MAX_CALL ? block : BF_MAX_CALL;
     bool is_new = block && atomic_exchange(&convolver->block, block) != block;
     is_new |=
         priority > 0 && atomic_exchange(&convolver->worker_priority, priority - 1) != priority - 1;
@@ -90,6 +99,9 @@ void binfold_set_host(Binfold* convolver, uint32_t block, int priority)
 
 void binfold_reset(Binfold* convolver)
 {
+    if (!bf_is_live(convolver)) {
+        return;
+    }
     bf_player_reset(&convolver->player);
     if (convolver->next_call != BF_CALL_FIRST) {
         convolver->next_call = BF_CALL_RESET;
@@ -274,16 +286,28 @@ BF_HOT void binfold_expect(const Binfold* convolver)
                             : offsetof(Binfold, player.forecast.spans));
 }
 
+BF_HOT static bool has_outputs(const Binfold* convolver, float* const* outputs)
+{
+    bool has_all = outputs;
+    for (uint32_t o = 0; has_all && o < convolver->player.outputs; ++o) {
+        has_all = outputs[o];
+    }
+    return has_all;
+}
+
 BF_HOT bool binfold_process(Binfold* convolver, const float* const* inputs, float* const* outputs,
                             size_t frames)
 {
+    if (!bf_is_live(convolver) || !has_outputs(convolver, outputs)) {
+        return false;
+    }
     const uint32_t length = frames < UINT32_MAX ? (uint32_t)frames : UINT32_MAX;
     const bool has_changes = convolver->next_call != BF_CALL_STEADY ||
                              atomic_load_explicit(&convolver->has_mail, memory_order_relaxed);
     if (has_changes) {
         follow_changes(convolver, length);
     }
-    convolver->unlooked_frames += frames;
+    convolver->unlooked_frames += length;
     if (bf_player_process(&convolver->player, inputs, outputs, frames)) {
         look_around(convolver, length);
         return true;

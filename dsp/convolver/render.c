@@ -1,6 +1,11 @@
 #include "dsp/convolver/render.h"
 
+#include "dsp/base/clock.h"
+#include "dsp/player/array.h"
+
 #include <stdio.h>
+
+#define MOMENT (BF_SECOND / 20) // for which a pass into an array goes on in one call
 
 void bf_describe_engine(const BfChoice* choice, const BfPlan* plan, uint32_t latency,
                         BinfoldEngineInfo* info)
@@ -41,14 +46,29 @@ BfStatus bf_build_offline(Binfold* convolver, const BinfoldFilter* filter,
     return BF_OK;
 }
 
+static BfStatus check_pass(const BinfoldPass* pass, const BinfoldFilterInfo* filter, BfError* error)
+{
+    if (!pass->read == !pass->input) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "a pass needs either `read` or `input`");
+    }
+    BF_TRY(pass->input ? bf_array_check(pass->input, filter->inputs, "input", error) : BF_OK);
+    return pass->output ? bf_array_check(pass->output, filter->outputs, "output", error) : BF_OK;
+}
+
 BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
                                    BinfoldExtent* extent, BinfoldError* error)
 {
+    BinfoldPass own;
+    BF_TAKE_SIZED(own, pass);
+    pass = &own;
+    BF_NEED(extent);
+    BF_TRY(bf_check_usable(convolver, error));
     BfOfflineSide* offline = &convolver->offline;
     const BinfoldFilter* filter = convolver->slots->held.filter;
     if (convolver->builder || !filter) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "a render needs an offline convolver with a filter");
     }
+    BF_TRY(check_pass(pass, &filter->info, error));
     const BfScene* scene = filter->reading.loaded->scene;
     const BfTrack* track = filter->reading.track.count ? &filter->reading.track : NULL;
     if (track && (!offline->engine || !convolver->config.block)) {
@@ -62,6 +82,9 @@ BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
     BinfoldValues defaults;
     binfold_default_values(&defaults);
     const BinfoldValues* mix = pass->mix ? pass->mix : &defaults;
+    if (!isfinite(bf_gain_of(mix, BINFOLD_PARAM_WET) + bf_gain_of(mix, BINFOLD_PARAM_DRY))) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "the mix has a level that is not a number of dB");
+    }
     const bool is_enabled = mix->of[BINFOLD_PARAM_ENABLED] > 0;
     const BfOfflineRequest request = {
         .response = filter->response,
@@ -71,6 +94,8 @@ BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
         .aimed = &offline->aimed,
         .read = pass->read,
         .source = pass->context,
+        .input = pass->input ? *pass->input : (BinfoldArray){0},
+        .output = pass->output ? *pass->output : (BinfoldArray){0},
         .wet = is_enabled ? bf_gain_of(mix, BINFOLD_PARAM_WET) : 0,
         .dry = is_enabled ? bf_gain_of(mix, BINFOLD_PARAM_DRY) : 1,
         .ceiling = bf_ceiling_level(mix->of[BINFOLD_PARAM_CEILING]),
@@ -93,11 +118,30 @@ BinfoldStatus binfold_render_begin(Binfold* convolver, const BinfoldPass* pass,
 
 BinfoldStatus binfold_render_next(Binfold* convolver, BinfoldChunk* chunk, BinfoldError* error)
 {
-    return convolver->offline.pass.planes ? bf_offline_next(&convolver->offline.pass, chunk, error)
-                                          : BF_FAIL(error, BF_BAD_ARGUMENT, "no render has begun");
+    BfError unread;
+    error = error ? error : &unread;
+    BF_NEED(chunk);
+    BF_TRY(bf_check_usable(convolver, error));
+    BfOffline* pass = &convolver->offline.pass;
+    if (!pass->planes) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "no render has begun");
+    }
+    BfStatus status = bf_offline_next(pass, chunk, error);
+    BinfoldChunk more = *chunk;
+    for (const uint64_t until = bf_now() + MOMENT;
+         status == BF_OK && !more.samples && more.frames && bf_now() < until;) {
+        status = bf_offline_next(pass, &more, error);
+        chunk->frames += more.frames;
+    }
+    if (status != BF_OK) {
+        binfold_render_end(convolver);
+    }
+    return status;
 }
 
 void binfold_render_end(Binfold* convolver)
 {
-    bf_offline_destroy(&convolver->offline.pass);
+    if (bf_is_usable(convolver)) {
+        bf_offline_destroy(&convolver->offline.pass);
+    }
 }

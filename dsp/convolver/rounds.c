@@ -25,7 +25,7 @@ static void follow_device(Binfold* convolver)
     while (bf_builder_service(convolver->builder, &news)) {
         bf_report(convolver);
         bf_tell(convolver,
-                (BinfoldEvent){news.is_warning ? BINFOLD_EVENT_WARNING : BINFOLD_EVENT_NOTE,
+                (BinfoldEvent){.kind = news.is_warning ? BINFOLD_EVENT_WARNING : BINFOLD_EVENT_NOTE,
                                .text = news.text});
     }
 }
@@ -62,7 +62,7 @@ static uint32_t tend(Binfold* convolver, BfStatus* status, BfError* error)
     bf_report(convolver);
     if (is_news && convolver->report.overflow) {
         bf_tell(convolver,
-                (BinfoldEvent){BINFOLD_EVENT_WARNING, .text = convolver->report.overflow});
+                (BinfoldEvent){.kind = BINFOLD_EVENT_WARNING, .text = convolver->report.overflow});
     }
     if (bf_prepare_a_slot(convolver)) {
         binfold_wake(convolver);
@@ -188,7 +188,8 @@ void bf_serve(void* context)
         BfError error;
         mark_served(convolver, &convolver->served_plans, tend(convolver, &status, &error));
         if (status != BF_OK) {
-            bf_tell(convolver, (BinfoldEvent){BINFOLD_EVENT_WARNING, .text = error.message});
+            bf_tell(convolver,
+                    (BinfoldEvent){.kind = BINFOLD_EVENT_WARNING, .text = error.message});
         }
     }
     atomic_fetch_add(&convolver->round_time, thread_time() - start);
@@ -197,6 +198,8 @@ void bf_serve(void* context)
 BinfoldStatus binfold_load(Binfold* convolver, const BinfoldStep* steps, size_t step_count,
                            BinfoldError* error)
 {
+    BF_TRY(bf_check_usable(convolver, error));
+    BF_TRY(bf_check_steps(steps, step_count, error));
     BinfoldStep* copy = bf_copy_steps(steps, step_count);
     if (!copy) {
         return BF_FAIL_MEMORY(error);
@@ -215,6 +218,7 @@ BinfoldStatus binfold_load(Binfold* convolver, const BinfoldStep* steps, size_t 
 // The round is done here, since the loading threads may all be busy with other convolvers.
 BinfoldStatus binfold_wait(Binfold* convolver, BinfoldError* error)
 {
+    BF_TRY(bf_check_usable(convolver, error));
     binfold_lock(convolver);
     if (convolver->builder) {
         do_round(convolver);

@@ -1,4 +1,6 @@
 // A filter that is made from another by the parameters.
+#include "dsp/base/fork.h"
+#include "dsp/convolver/arguments.h"
 #include "dsp/convolver/effects.h"
 #include "dsp/convolver/filter.h"
 #include "dsp/convolver/level.h"
@@ -82,6 +84,8 @@ static BfStatus shape(BinfoldFilter* shaped, BfError* error)
 BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* values,
                                    BinfoldError* error)
 {
+    BF_NEED(filter);
+    BF_NEED(*filter);
     BinfoldFilter* plain = *filter;
     BfStatus status = bf_check_values(values, BINFOLD_OF_FILE, error);
     if (status == BF_OK && plain->is_shaped && bf_shapes_nothing(values)) {
@@ -97,8 +101,11 @@ BinfoldStatus binfold_filter_shape(BinfoldFilter** filter, const BinfoldValues* 
     shaped->reading = plain->reading;
     shaped->is_shaped = true;
     shaped->values = *values;
+    bf_hold_forks();
     status = shape(shaped, error);
-    if (status == BF_OK) {
+    bf_allow_forks();
+    // Taps from memory are as loud as their maker knows them to be.
+    if (status == BF_OK && plain->reading.steps) {
         status = warn_of_loudness(shaped, error);
     }
     if (status != BF_OK) {

@@ -92,7 +92,8 @@ bool bf_prepare_a_slot(Binfold* convolver)
             if (bf_builder_prepare(convolver->builder, &slot->spare, slot->held.filter, &settings,
                                    &error) != BF_OK) {
                 bf_error_set(&error, "a filter is not ready to switch to: %s", error.message);
-                bf_tell(convolver, (BinfoldEvent){BINFOLD_EVENT_WARNING, .text = error.message});
+                bf_tell(convolver,
+                        (BinfoldEvent){.kind = BINFOLD_EVENT_WARNING, .text = error.message});
             }
             return true;
         }
@@ -186,7 +187,7 @@ static void tell_warnings(const Binfold* convolver, const BinfoldSlot* before,
     for (; first < info->note_count; ++first) {
         const BinfoldNote* note = &info->notes[first];
         if (note->is_warning) {
-            bf_tell(convolver, (BinfoldEvent){BINFOLD_EVENT_WARNING, .text = note->text});
+            bf_tell(convolver, (BinfoldEvent){.kind = BINFOLD_EVENT_WARNING, .text = note->text});
         }
     }
 }
@@ -284,7 +285,7 @@ BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMomen
     BfStatus status = BF_OK;
     if (change->source == BINFOLD_SOURCE_READ ||
         (is_same && (held->source ? greatest.effect == BF_EFFECT_READING : hooks->read != NULL))) {
-        const BinfoldRequest request = {steps, step_count, .values = &next.wanted};
+        const BinfoldRequest request = {sizeof request, steps, step_count, .values = &next.wanted};
         status = read_source(convolver, held, request, &next.source, error);
     } else if (change->source != BINFOLD_SOURCE_NONE) {
         next.source = binfold_filter_ref(is_same ? held->source : change->filter);
@@ -321,34 +322,37 @@ BfStatus bf_change_slot(Binfold* convolver, const BinfoldChange* change, BfMomen
 
 void binfold_lock(Binfold* convolver)
 {
-    pthread_mutex_lock(&convolver->changing);
+    if (bf_is_usable(convolver)) {
+        pthread_mutex_lock(&convolver->changing);
+    }
 }
 
 void binfold_unlock(Binfold* convolver)
 {
-    pthread_mutex_unlock(&convolver->changing);
-    if (atomic_load(&convolver->is_round_owed)) {
+    if (bf_is_usable(convolver) && pthread_mutex_unlock(&convolver->changing) == 0 &&
+        atomic_load(&convolver->is_round_owed)) {
         binfold_wake(convolver);
-    }
-}
-
-const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot)
-{
-    return slot < convolver->config.slots ? &convolver->slots[slot].held : NULL;
-}
-
-void binfold_wake(Binfold* convolver)
-{
-    if (convolver->builder) {
-        bf_threads_call(&convolver->client);
     }
 }
 
 static BfStatus check_slot(const Binfold* convolver, uint32_t slot, BfError* error)
 {
+    BF_TRY(bf_check_usable(convolver, error));
     return slot < convolver->config.slots
                ? BF_OK
                : BF_FAIL(error, BF_BAD_ARGUMENT, "there is no slot %u", slot);
+}
+
+const BinfoldSlot* binfold_slot(const Binfold* convolver, uint32_t slot)
+{
+    return check_slot(convolver, slot, NULL) == BF_OK ? &convolver->slots[slot].held : NULL;
+}
+
+void binfold_wake(Binfold* convolver)
+{
+    if (bf_is_live(convolver)) {
+        bf_threads_call(&convolver->client);
+    }
 }
 
 // A new plan is part of the change, so one that fails takes the engine's parameters back.
@@ -379,16 +383,19 @@ BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, Binfo
 {
     BfError unread;
     error = error ? error : &unread;
-    BfStatus status = check_slot(convolver, change->slot, error);
-    if (status == BF_OK && change->values) {
-        status = bf_check_values(change->values, BINFOLD_OF_FILE, error);
+    BinfoldChange own;
+    BF_TAKE_SIZED(own, change);
+    change = &own;
+    BF_TRY(check_slot(convolver, change->slot, error));
+    BF_NEED_UP_TO(change->source, BINFOLD_SOURCE_NONE);
+    BF_NEED_UP_TO(change->hand_over, BINFOLD_AT_ONCE);
+    if (change->source == BINFOLD_SOURCE_GIVEN) {
+        BF_NEED(change->filter);
     }
-    if (status != BF_OK) {
-        return status;
-    }
+    BF_TRY(change->values ? bf_check_values(change->values, BINFOLD_OF_FILE, error) : BF_OK);
     binfold_lock(convolver);
     const BinfoldValues shared = convolver->shared;
-    status = bf_change_slot(convolver, change, BF_MOMENT_RESTING, NULL, 0, error);
+    BfStatus status = bf_change_slot(convolver, change, BF_MOMENT_RESTING, NULL, 0, error);
     if (status == BF_OK && convolver->builder) {
         status = finish_put(convolver, change, &shared, error);
     }
@@ -417,9 +424,10 @@ static BfStatus switch_to(Binfold* convolver, BfSlotState* slot, BfError* error)
 
 BinfoldStatus binfold_select(Binfold* convolver, uint32_t slot, BinfoldError* error)
 {
-    BfStatus status = check_slot(convolver, slot, error);
+    BF_TRY(check_slot(convolver, slot, error));
+    BfStatus status = BF_OK;
     pthread_mutex_lock(&convolver->building);
-    if (status == BF_OK && slot != atomic_load(&convolver->playing) &&
+    if (slot != atomic_load(&convolver->playing) &&
         (status = switch_to(convolver, &convolver->slots[slot], error)) == BF_OK) {
         atomic_store(&convolver->playing, slot);
         binfold_wake(convolver);

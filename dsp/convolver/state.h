@@ -10,6 +10,8 @@
 #pragma once
 
 #include "dsp/base/exchange.h"
+#include "dsp/base/fork.h"
+#include "dsp/convolver/arguments.h"
 #include "dsp/convolver/builder.h"
 #include "dsp/convolver/controls.h"
 #include "dsp/convolver/threads.h"
@@ -83,7 +85,9 @@ struct Binfold {
     // A steady call reads only these, and the start of the player.
     BfCallKind next_call;
     atomic_bool has_mail;
-    uint64_t unlooked_frames; // since the last look at the player's status
+    bool is_live;             // it has a player, a builder and the loading threads
+    uint32_t forks;           // bf_forks in the process that made it
+    uint32_t unlooked_frames; // since the last look at the player's status
     BfPlayer player;
 
     BinfoldConfig config;
@@ -132,9 +136,30 @@ struct Binfold {
     BfSlotState slots[];
 };
 
+// False for null, and for one that was made before this process was forked.
+BF_REALTIME static inline bool bf_is_usable(const Binfold* convolver)
+{
+    return convolver && convolver->forks == bf_forks;
+}
+
+BF_REALTIME static inline bool bf_is_live(const Binfold* convolver)
+{
+    return bf_is_usable(convolver) && convolver->is_live;
+}
+
+static inline BfStatus bf_check_usable(const Binfold* convolver, BfError* error)
+{
+    BF_NEED(convolver);
+    return bf_is_usable(convolver)
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_ARGUMENT,
+                         "the convolver was made before this process was forked: make another");
+}
+
 // Tells the hook, if there is one.
 static inline void bf_tell(const Binfold* convolver, BinfoldEvent event)
 {
+    event.size = sizeof event;
     if (convolver->config.hooks.on_event) {
         convolver->config.hooks.on_event(convolver->config.hooks.context, &event);
     }

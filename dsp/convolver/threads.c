@@ -1,6 +1,7 @@
 #include "dsp/convolver/threads.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/fork.h"
 #include "dsp/base/futex.h"
 #include "dsp/base/thread.h"
 
@@ -14,11 +15,11 @@
 #define LEAVING_PATIENCE (BF_SECOND / 4)
 
 // Guards the threads, and the list, in which the client that was served longest ago comes first.
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t served = PTHREAD_COND_INITIALIZER;
-static BfThreadsClient* clients;
+BF_PER_PROCESS static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static pthread_cond_t served = PTHREAD_COND_INITIALIZER;
+BF_PER_PROCESS static BfThreadsClient* clients;
 static pthread_t threads[BF_LOADING_THREADS];
-static uint32_t thread_count;
+BF_PER_PROCESS static uint32_t thread_count;
 static uintptr_t generation; // a thread that is not of this one ends
 
 static _Atomic uint32_t calls;

@@ -1,5 +1,7 @@
 #include "dsp/cpu/twiddle_store.h"
 
+#include "dsp/base/fork.h"
+
 #include <pthread.h>
 
 // It lies in its own arena.
@@ -12,8 +14,8 @@ struct Stored {
     BfArena arena;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Stored* store;
+BF_PER_PROCESS static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static Stored* store;
 
 static Stored* add(uint32_t block, uint32_t lanes, bool is_tight)
 {

@@ -1,6 +1,7 @@
 #include "dsp/cpu/workers.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/fork.h"
 #include "dsp/base/limits.h"
 #include "dsp/base/thread.h"
 #include "dsp/plan/plan.h"
@@ -43,7 +44,6 @@ typedef struct {
     _Atomic uint64_t alarm;   // at which the first thread, asleep, wakes by itself
     _Atomic int priority;
     _Atomic bool stopping;
-    _Atomic(int (*)(int)) promote;
     _Atomic uint64_t deadlines[SEATS]; // BF_FOREVER with no work
     _Atomic uint64_t alarms[SEATS];    // for the next job, or 0
     _Atomic(const WorkSource*) sources[SEATS];
@@ -54,7 +54,8 @@ typedef struct {
 #define LONGEST_RUN (BF_SECOND / 20)
 #define SURELY_ASLEEP (BF_SECOND / 2000) // a wait this long was not spent spinning
 
-static Pool pool;
+BF_PER_PROCESS static Pool pool;
+static _Atomic(int (*)(int)) promoter;
 
 typedef struct {
     uint64_t deadline;
@@ -129,7 +130,7 @@ static void sleep_until_alarm(uint32_t mark)
 static void take_priority(int priority)
 {
     const struct sched_param parameters = {.sched_priority = priority};
-    int (*const promote)(int) = atomic_load(&pool.promote);
+    int (*const promote)(int) = atomic_load(&promoter);
     if (pthread_setschedparam(pthread_self(), priority ? SCHED_FIFO : SCHED_OTHER, &parameters) &&
         priority && promote) {
         promote(priority);
@@ -192,13 +193,15 @@ struct BfWorkers {
 };
 
 // What only those who join and leave touch.
-static struct {
+typedef struct {
     pthread_mutex_t lock;
     BfWorkers* members;
     uint32_t threads;
     uint32_t scratch_floats;
     BfArena scratch; // smaller ones too, which a thread may still be using
-} roll = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} Roll;
+
+BF_PER_PROCESS static Roll roll = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void bf_workers_notify(BfWorkers* workers)
 {
@@ -412,7 +415,7 @@ uint32_t bf_workers_add(BfWorkers* workers, BfWorkFunction* work, void* source, 
 
 void bf_workers_set_promoter(int (*promote)(int priority))
 {
-    atomic_store(&pool.promote, promote);
+    atomic_store(&promoter, promote);
 }
 
 float* bf_workers_caller_scratch(const BfWorkers* workers)

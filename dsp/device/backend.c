@@ -1,5 +1,6 @@
 #include "dsp/device/backend.h"
 
+#include "dsp/base/fork.h"
 #include "dsp/base/memory.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/device/remote.h"
@@ -16,7 +17,7 @@
 #define MORE_MEMORY 0.1
 
 // Millionths of a core, in the live instances under `auto` that a GPU could relieve.
-static _Atomic uint64_t process_load;
+BF_PER_PROCESS static _Atomic uint64_t process_load;
 
 // A bit for each thing that is awaited.
 enum {

@@ -1,6 +1,7 @@
 #include "dsp/device/remote.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/fork.h"
 #include "dsp/base/futex.h"
 #include "dsp/device/protocol.h"
 
@@ -162,7 +163,7 @@ BfRemote* bf_remote_new(BfSupervisor* supervisor, BfHelper* helper, _Atomic bool
 }
 
 // Instances may be built on several threads, which must not both plan with the same room.
-static pthread_mutex_t planning = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static pthread_mutex_t planning = PTHREAD_MUTEX_INITIALIZER;
 
 static uint32_t units_of(BfDeviceShare share)
 {

@@ -1,6 +1,7 @@
 #include "dsp/device/supervisor.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/fork.h"
 #include "dsp/device/backoff.h"
 
 #include <pthread.h>
@@ -34,10 +35,10 @@ struct BfSupervisor {
 
 // Sharing the helper is what these are for, so they are per process. The threads never take
 // `lifecycle`, so it can be held while one is joined.
-static BfSupervisor supervisors[BF_OPENCL_MAX_DEVICES + 1];
-static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+BF_PER_PROCESS static BfSupervisor supervisors[BF_OPENCL_MAX_DEVICES + 1];
+BF_PER_PROCESS static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+BF_PER_PROCESS static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 
 BfSupervisor* bf_supervisor_for(int index)
 {

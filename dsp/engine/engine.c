@@ -304,7 +304,8 @@ BfStatus bf_engine_new(const BfResponse* response, const BfPlan* plan,
 {
     *engine = NULL;
     BF_TRY(bf_memory_check(plan->memory, "the filter", error));
-    BfArena arena = {.is_tight = plan->block == 0 && !plan->workers,
+    BfArena arena = {.is_tight =
+                         plan->block == 0 && !plan->workers && plan->memory > BF_MOST_SHARED,
                      .expected = (size_t)plan->memory + sizeof **engine,
                      .threads = options->build_threads};
     BfEngine* self = bf_arena_take(&arena, 1, sizeof *self);

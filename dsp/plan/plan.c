@@ -14,6 +14,7 @@
 #define MAX_SPAN (1U << 20)     // frames in a job
 #define SLOT_SAMPLES (1U << 21) // a job of several steps holds no more, over all channels
 #define FRESH_BYTE_TIME 0.25e-9 // getting a byte of new memory from the system
+#define LEAST_SHARED_TIME 5e-3  // a shorter render is over before more threads would help
 #define BARRIERS 4              // in a job, at each of which threads wait for the slowest
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     const BfDimensions* dimensions;
     const BfPlanRequest* request;
     uint32_t device_taps; // 0 for the CPU alone
+    uint32_t threads;
 } Offline;
 
 // One job's seconds, of all CPU threads together and on the clock.
@@ -48,14 +50,14 @@ static JobTime job_time(const Offline* offline, const BfStage* stage)
     if (stage->place == BF_PLACE_CALLBACK) {
         return (JobTime){load, load};
     }
-    load += BARRIERS * (request->threads - 1) * (BF_WAKE_TIME + bf_fft_time(stage->block) / 2);
+    load += BARRIERS * (offline->threads - 1) * (BF_WAKE_TIME + bf_fft_time(stage->block) / 2);
     const double inverses = (double)offline->dimensions->outputs * stage->steps;
-    return (JobTime){load, load / fmin(request->threads, fmax(2, inverses))};
+    return (JobTime){load, load / fmin(offline->threads, fmax(2, inverses))};
 }
 
 static BfPlan plan_of(const Offline* offline, uint32_t block, uint32_t steps)
 {
-    const uint32_t threads = offline->request->threads;
+    const uint32_t threads = offline->threads;
     const uint32_t all = (offline->dimensions->length + block - 1) / block;
     const uint32_t on_device = (offline->device_taps + block - 1) / block;
     BfPlan plan = {offline->dimensions->rate, .workers = threads - 1};
@@ -99,7 +101,11 @@ static Candidate best_of(const Offline* offline)
     // A block that is long beside the device's part would take memory that it does not have.
     const bool is_shared =
         offline->device_taps && offline->device_taps < offline->dimensions->length;
-    const uint32_t most_span = is_shared ? offline->device_taps : MAX_SPAN;
+    const uint64_t frames = offline->request->frames;
+    const double whole =
+        frames ? 2.0 * (double)frames + 2.0 * offline->dimensions->length : MAX_SPAN;
+    const double most_span =
+        is_shared ? offline->device_taps : fmax(BF_MIN_BLOCK, fmin(whole, MAX_SPAN));
     Candidate best = {.seconds = INFINITY};
     for (uint32_t block = BF_MIN_BLOCK; block <= BF_MAX_BLOCK; block *= 2) {
         for (uint32_t steps = 1;
@@ -118,11 +124,15 @@ static Candidate best_of(const Offline* offline)
 static BfPlan plan_offline(const BfDimensions* dimensions, const BfPlanRequest* request,
                            BfRestraint restraint)
 {
-    const Candidate cpu = best_of(&(Offline){dimensions, request, 0});
+    Candidate cpu = best_of(&(Offline){dimensions, request, 0, 1});
+    if (request->threads > 1 && cpu.seconds >= LEAST_SHARED_TIME) {
+        cpu = best_of(&(Offline){dimensions, request, 0, request->threads});
+    }
     if (!restraint.taps) {
         return cpu.plan;
     }
-    const Candidate device = best_of(&(Offline){dimensions, request, restraint.taps});
+    const Candidate device =
+        best_of(&(Offline){dimensions, request, restraint.taps, request->threads});
     const double to_beat = request->prefer_device ? INFINITY : cpu.seconds;
     return device.seconds < to_beat ? device.plan : cpu.plan;
 }

@@ -88,9 +88,9 @@ __attribute__((noinline)) static size_t zero_the_rest(float* const* planes, uint
     return count;
 }
 
-BF_HOT size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames)
+// Only a finite sample times 0 is a zero.
+static inline bool are_finite(const float* const* planes, uint32_t channels, size_t frames)
 {
-    // Only a finite sample times 0 is a zero.
     int32_t seen = 0;
     for (uint32_t c = 0; c < channels; ++c) {
 #pragma GCC unroll 4
@@ -98,7 +98,23 @@ BF_HOT size_t bf_make_finite(float* const* planes, uint32_t channels, size_t fra
             seen |= to_bits(planes[c][i] * 0.0F);
         }
     }
-    return seen & MAGNITUDE_BITS ? zero_the_rest(planes, channels, frames) : 0;
+    return !(seen & MAGNITUDE_BITS);
+}
+
+BF_HOT size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames)
+{
+    return are_finite((const float* const*)planes, channels, frames)
+               ? 0
+               : zero_the_rest(planes, channels, frames);
+}
+
+size_t bf_finite_length(const float* samples, size_t frames)
+{
+    size_t length = are_finite(&samples, 1, frames) ? frames : 0;
+    while (length < frames && isfinite(samples[length])) {
+        ++length;
+    }
+    return length;
 }
 
 bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames)

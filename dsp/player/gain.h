@@ -82,5 +82,8 @@ BF_REALTIME uint32_t bf_count_clips(const float* samples, uint32_t frames);
 // Puts 0 for each NaN and infinity, and returns their number.
 BF_REALTIME size_t bf_make_finite(float* const* planes, uint32_t channels, size_t frames);
 
+// How many samples come before the first NaN or infinity.
+BF_REALTIME size_t bf_finite_length(const float* samples, size_t frames);
+
 // True if every sample is zero.
 BF_REALTIME bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames);

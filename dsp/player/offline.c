@@ -4,6 +4,7 @@
 #include "dsp/base/memory.h"
 #include "dsp/base/planes.h"
 #include "dsp/filter/direct.h"
+#include "dsp/player/array.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -60,13 +61,14 @@ const float* bf_input_view(const BfInputWindow* window, uint32_t channel, uint64
 
 enum {
     CHUNK_SAMPLES = 32768, // interleaved and in planes, a chunk stays in the second-level cache
+    SHORT_CHUNK_SAMPLES = 4096, // where no caller gets or gives one, in the first-level cache
     LEAST_CHUNK_FRAMES = 512,
 };
 
-static size_t chunk_frames(uint32_t channels, uint32_t block)
+static size_t chunk_frames(size_t samples, uint32_t channels, uint32_t block)
 {
-    size_t frames = CHUNK_SAMPLES;
-    while (frames * channels > CHUNK_SAMPLES && frames > LEAST_CHUNK_FRAMES) {
+    size_t frames = samples;
+    while (frames * channels > samples && frames > LEAST_CHUNK_FRAMES) {
         frames /= 2;
     }
     return block ? (frames + block - 1) / block * block : frames;
@@ -84,16 +86,18 @@ BfStatus bf_offline_init(BfOffline* pass, const BfOfflineRequest* request, BfErr
     const uint32_t channels =
         response->inputs > response->outputs ? response->inputs : response->outputs;
     const bool has_tail = !request->no_tail && length > response->latency;
+    const bool interleaves = request->read || !request->output.channels;
     *pass = (BfOffline){
         .request = *request,
-        .chunk_frames = chunk_frames(channels, request->block),
+        .chunk_frames = chunk_frames(interleaves ? CHUNK_SAMPLES : SHORT_CHUNK_SAMPLES, channels,
+                                     request->block),
         .tail = has_tail ? length - response->latency - 1 : 0,
         .ceiling = bf_ceiling_new(response->rate),
         .delay = response->latency,
     };
     pass->ceiling.level = request->ceiling;
     pass->planes = bf_planes_new(channels, pass->chunk_frames);
-    pass->samples = bf_floats_new(channels * pass->chunk_frames);
+    pass->samples = bf_floats_new(interleaves ? channels * pass->chunk_frames : 0);
     const bool rotates = request->track && response->harmonics;
     pass->rotator = rotates ? bf_rotator_new(response->harmonics, response->rate) : NULL;
     if (!pass->planes || !pass->samples || (rotates && !pass->rotator)) {
@@ -139,6 +143,20 @@ double bf_offline_exact(const BfOffline* pass, uint32_t output, uint64_t frame)
     return pass->request.wet * wet + (held ? pass->request.dry * *dry : 0);
 }
 
+static BfStatus read_planes(BfOffline* pass, size_t* frames, BfError* error)
+{
+    const BfOfflineRequest* request = &pass->request;
+    if (!request->read) {
+        return bf_array_read(&request->input, pass->frames_read, pass->planes, frames, error);
+    }
+    BF_TRY(request->read(request->source, pass->samples, frames, error));
+    if (*frames > pass->chunk_frames) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "`read` gave more frames than were asked for");
+    }
+    bf_deinterleave(pass->samples, pass->planes, request->response->inputs, *frames);
+    return BF_OK;
+}
+
 // Fills the planes with input and then silence, as far as the result reaches.
 static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
 {
@@ -146,10 +164,9 @@ static BfStatus take_input(BfOffline* pass, size_t* frames, BfError* error)
     size_t read = 0;
     if (!pass->input_has_ended) {
         read = pass->chunk_frames;
-        BF_TRY(request->read(request->source, pass->samples, &read, error));
+        BF_TRY(read_planes(pass, &read, error));
         pass->frames_read += read;
         pass->input_has_ended = read < pass->chunk_frames;
-        bf_deinterleave(pass->samples, pass->planes, request->response->inputs, read);
         if (pass->window.planes) {
             window_append(&pass->window, pass->planes, read);
         }
@@ -230,6 +247,10 @@ BfStatus bf_offline_next(BfOffline* pass, BinfoldChunk* chunk, BfError* error)
         }
     }
     bf_ceiling_run(&pass->ceiling, result, outputs, (uint32_t)frames);
+    if (pass->request.output.channels) {
+        chunk->samples = NULL;
+        return bf_array_write(&pass->request.output, chunk->first, result, frames, error);
+    }
     bf_interleave(pass->planes, early, pass->samples, outputs, frames);
     return BF_OK;
 }

@@ -32,10 +32,12 @@ typedef struct {
     BfEngine* engine;     // built from `response`, and new or reset; null for the direct sum
     const BfTrack* track; // or null. It needs an engine, a `block`, and a scene that turns
     const BfScene* scene;
-    BfAimed* aimed; // the response as the engine has it, which the track turns
-    BinfoldReadFrames* read;
+    BfAimed* aimed;          // the response as the engine has it, which the track turns
+    BinfoldReadFrames* read; // or null, for `input`
     void* source;
-    double wet; // linear
+    BinfoldArray input;
+    BinfoldArray output; // with no channels, the chunks have the samples
+    double wet;          // linear
     double dry;
     float ceiling;   // linear; 0 is off. bf_offline_exact() knows nothing of it
     uint32_t block;  // the length of the engine's calls; 0 for any

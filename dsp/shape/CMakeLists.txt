@@ -16,11 +16,12 @@ foreach(symbol ${binfold_parameters})
   if(row_WITH)
     string(TOUPPER BINFOLD_PARAM_${row_WITH} with)
   endif()
+  string(COMPARE EQUAL ${row_EFFECT} READING is_for_reading)
   string(APPEND PARAM_IDS "    ${row_ID},\n")
   string(APPEND PARAM_ROWS "    [${row_ID}] = {
-        {\"${symbol}\", \"${row_OPTION}\", \"${row_ABOUT}\", \"${row_UNIT}\",
+        {sizeof(BinfoldParamInfo), \"${symbol}\", \"${row_OPTION}\", \"${row_ABOUT}\", \"${row_UNIT}\",
          BINFOLD_${row_KIND}, BINFOLD_OF_${scope}, ${range}, ${row_DEFAULT},
-         (const BinfoldWord[]){${words}{NULL, 0}}},
+         (const BinfoldWord[]){${words}{NULL, 0}}, ${is_for_reading}},
         BF_EFFECT_${row_EFFECT}, ${with}},\n")
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/include/binfold_params.h.in

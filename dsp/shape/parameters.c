@@ -20,7 +20,7 @@ BinfoldParam binfold_param_find(const char* name)
 {
     BF_EACH_PARAM (param) {
         const BinfoldParamInfo* info = &bf_param_rows[param].info;
-        if (strcmp(name, info->symbol) == 0 || strcmp(name, info->option) == 0) {
+        if (name && (strcmp(name, info->symbol) == 0 || strcmp(name, info->option) == 0)) {
             return param;
         }
     }
@@ -29,6 +29,9 @@ BinfoldParam binfold_param_find(const char* name)
 
 void binfold_default_values(BinfoldValues* values)
 {
+    if (!values) {
+        return;
+    }
     *values = (BinfoldValues){0};
     BF_EACH_PARAM (param) {
         values->of[param] = bf_param_rows[param].info.initial;
@@ -56,6 +59,9 @@ double bf_param_clamp(BinfoldParam param, double value)
 
 BfStatus bf_check_values(const BinfoldValues* values, BinfoldScope from, BfError* error)
 {
+    if (!values || !memchr(values->speakers, 0, sizeof values->speakers)) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "`values` is null, or its `speakers` has no end");
+    }
     BF_EACH_PARAM (param) {
         const BinfoldParamInfo* info = &bf_param_rows[param].info;
         const double value = values->of[param];
@@ -136,6 +142,9 @@ BinfoldStatus binfold_param_parse(BinfoldParam param, const char* text, BinfoldV
     if (!binfold_param_info(param)) {
         return BF_FAIL(error, BF_BAD_ARGUMENT, "there is no such parameter");
     }
+    if (!text || !values) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "`%s` is null", text ? "values" : "text");
+    }
     BinfoldValues parsed = *values;
     const BfStatus status = parse(param, text, &parsed, error);
     if (status == BF_OK) {
@@ -148,12 +157,13 @@ BinfoldStatus binfold_param_parse(BinfoldParam param, const char* text, BinfoldV
 
 void binfold_param_print(BinfoldParam param, const BinfoldValues* values, char* text, size_t size)
 {
-    const bool is_list = param == BINFOLD_PARAM_SPEAKERS && values->speakers[0];
-    const char* word = !binfold_param_info(param) ? ""
-                       : is_list                  ? values->speakers
-                                                  : bf_param_word(param, values->of[param]);
+    size = text ? size : 0;
+    const bool is_list = values && param == BINFOLD_PARAM_SPEAKERS && values->speakers[0];
+    const char* word = !values || !binfold_param_info(param) ? ""
+                       : is_list                             ? values->speakers
+                                 : bf_param_word(param, values->of[param]);
     if (word) {
-        snprintf(text, size, "%s", word);
+        snprintf(text, size, "%.*s", (int)sizeof values->speakers, word);
         return;
     }
     const BfPlainLocale locale = bf_plain_locale_enter();

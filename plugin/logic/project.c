@@ -129,8 +129,8 @@ static void publish(BfProject* project)
 
 static void fall_silent(BfProject* project, const BinfoldValues* values, BinfoldHandOver hand_over)
 {
-    const BinfoldChange change = {
-        .source = BINFOLD_SOURCE_NONE, .values = values, .hand_over = hand_over};
+    const BinfoldChange change = {sizeof change, .source = BINFOLD_SOURCE_NONE, .values = values,
+                                  .hand_over = hand_over};
     BfError error;
     if (put(project, change, &error) != BF_OK) {
         conclude(project, &error, false);
@@ -151,7 +151,8 @@ static void try_choices(BfProject* project, bool is_opening)
 {
     BfError error;
     const bool plays =
-        put(project, (BinfoldChange){.source = BINFOLD_SOURCE_READ}, &error) == BF_OK;
+        put(project, (BinfoldChange){sizeof(BinfoldChange), .source = BINFOLD_SOURCE_READ},
+            &error) == BF_OK;
     conclude(project, plays ? NULL : &error, false);
     BfReport* report = &project->report;
     const BfText asked = project->choices[BF_FILE_FIRST] ? BF_TEXT_IR : BF_TEXT_SECOND;
@@ -185,9 +186,9 @@ static void try_gain(BfProject* project, BfFileRole role, const BfFileSettings* 
     settings->gain_db = asked->gain_db;
     const bool plays = binfold_slot(project->convolver, 0)->source;
     const bool is_fixed = asked->gain_kind == BF_GAIN_FIXED;
-    const BinfoldChange change = {.source = !plays     ? BINFOLD_SOURCE_NONE
-                                            : is_fixed ? BINFOLD_SOURCE_SAME
-                                                       : BINFOLD_SOURCE_READ};
+    const BinfoldChange change = {sizeof change, .source = !plays     ? BINFOLD_SOURCE_NONE
+                                                           : is_fixed ? BINFOLD_SOURCE_SAME
+                                                                      : BINFOLD_SOURCE_READ};
     BfError error;
     const bool has_failed = put(project, change, &error) != BF_OK;
     *settings = has_failed ? before : *settings;
@@ -325,14 +326,14 @@ void bf_project_restore(BfProject* project, const BfSavedState* state)
         bf_migrate_origins(origins, NULL, state->values);
     }
     play_files(project,
-               (BinfoldChange){.source = BINFOLD_SOURCE_READ,
+               (BinfoldChange){sizeof(BinfoldChange), .source = BINFOLD_SOURCE_READ,
                                .values = state->values,
                                .hand_over = state->is_live ? BINFOLD_SMOOTHLY : BINFOLD_AT_ONCE,
                                .is_as_heard = state->version > 1});
     BinfoldFilter* source = binfold_slot(project->convolver, 0)->source;
     if (state->version == 1 && source) {
         bf_migrate_origins(origins, source, state->values);
-        play_files(project, (BinfoldChange){.source = BINFOLD_SOURCE_SAME});
+        play_files(project, (BinfoldChange){sizeof(BinfoldChange), .source = BINFOLD_SOURCE_SAME});
     }
     ++project->report.restores;
     project->report.restored_live = state->is_live;
@@ -364,9 +365,8 @@ BfProject* bf_project_new(const BfSetup* setup)
     const BinfoldValues values = bf_initial_values(setup->variant);
     binfold_lock(project->convolver);
     binfold_set_host(project->convolver, 0, setup->audio_priority);
-    play_files(project, (BinfoldChange){.source = BINFOLD_SOURCE_READ,
-                                        .values = &values,
-                                        .hand_over = BINFOLD_AT_ONCE});
+    play_files(project, (BinfoldChange){sizeof(BinfoldChange), .source = BINFOLD_SOURCE_READ,
+                                        .values = &values, .hand_over = BINFOLD_AT_ONCE});
     publish(project);
     binfold_unlock(project->convolver);
     return project;

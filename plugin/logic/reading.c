@@ -164,7 +164,8 @@ BfStatus bf_read_origins(BfOrigin* const* origins, const BfSetup* setup,
     char set[BF_TEXT_SIZE] = "";
     BinfoldStep steps[MOST_IN_SET + 1];
     const size_t count = find_steps(&search, values->of[BINFOLD_PARAM_WHOLE_SET] > 0, set, steps);
-    BinfoldRequest request = {steps, count, .locate = locate, .locate_context = &search};
+    BinfoldRequest request = {sizeof request, steps, count, .locate = locate,
+                              .locate_context = &search};
     bf_give_kept(origins, &request);
     BfStatus status = load(request, setup, *values, filter, error);
     if (status == BF_OK && search.is_out_of_memory) {

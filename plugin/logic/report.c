@@ -118,8 +118,7 @@ void bf_report_update(BfReport* report, Binfold* convolver, const BfSetup* setup
     static const BinfoldFilterInfo nothing;
     const BinfoldSlot* slot = binfold_slot(convolver, 0);
     const BinfoldFilterInfo* filter = slot->filter ? binfold_filter_info(slot->filter) : &nothing;
-    BinfoldEngineInfo engine;
-    binfold_engine_info(convolver, &engine);
+    const BinfoldEngineInfo engine = binfold_engine_info(convolver);
 
     report->facts.rate = setup->rate;
     update_facts(&report->facts, filter);

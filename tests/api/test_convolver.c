@@ -56,8 +56,11 @@ static BinfoldStatus put_taps(Binfold* convolver, uint32_t slot, const float* gi
                               uint32_t length)
 {
     BinfoldFilter* filter = filter_of(given, length);
-    const BinfoldStatus status = binfold_put(
-        convolver, &(BinfoldChange){slot, BINFOLD_SOURCE_GIVEN, filter, .values = &values}, &error);
+    const BinfoldStatus status =
+        binfold_put(convolver,
+                    &(BinfoldChange){sizeof(BinfoldChange), slot, BINFOLD_SOURCE_GIVEN, filter,
+                                     .values = &values},
+                    &error);
     binfold_filter_unref(filter);
     return status;
 }
@@ -250,8 +253,9 @@ START_TEST(a_change_that_is_refused_changes_nothing)
     Binfold* convolver = new_convolver();
     assert_ok(put_taps(convolver, 0, &(float){0.5F}, 1));
     values.of[BINFOLD_PARAM_NORMALIZE] = 1;
-    ck_assert_int_eq(binfold_put(convolver, &(BinfoldChange){.values = &values}, &error),
-                     BINFOLD_OVER_LIMIT);
+    ck_assert_int_eq(
+        binfold_put(convolver, &(BinfoldChange){sizeof(BinfoldChange), .values = &values}, &error),
+        BINFOLD_OVER_LIMIT);
     ck_assert_int_eq(error.param, BINFOLD_PARAM_NORMALIZE);
     assert_gain(convolver, 0.5F);
     ck_assert(binfold_slot(convolver, 0)->wanted.of[BINFOLD_PARAM_NORMALIZE] == 0);
@@ -272,7 +276,8 @@ START_TEST(files_load_in_the_background_and_a_failure_names_its_step)
 
     values.of[BINFOLD_PARAM_FILTER_LATENCY] = -1; // the peaks of a series add up
     values.of[BINFOLD_PARAM_FILE_RATE] = RATE;    // which reads the same steps again
-    assert_ok(binfold_put(convolver, &(BinfoldChange){.values = &values}, &error));
+    assert_ok(
+        binfold_put(convolver, &(BinfoldChange){sizeof(BinfoldChange), .values = &values}, &error));
     ck_assert_uint_eq(binfold_filter_info(binfold_slot(convolver, 0)->filter)->latency, 2);
 
     steps[1].name = "/absent.wav";
@@ -349,8 +354,8 @@ START_TEST(a_render_has_the_whole_tail_and_no_past)
     assert_ok(put_taps(convolver, 0, taps, TAPS));
     for (int pass = 0; pass < 2; ++pass) {
         BinfoldExtent extent;
-        assert_ok(
-            binfold_render_begin(convolver, &(BinfoldPass){.read = read_burst}, &extent, &error));
+        assert_ok(binfold_render_begin(
+            convolver, &(BinfoldPass){sizeof(BinfoldPass), .read = read_burst}, &extent, &error));
         ck_assert(extent.tail > TAPS && BLOCK + extent.tail < FRAMES);
         for (BinfoldChunk chunk = {.frames = 1}; chunk.frames;) {
             assert_ok(binfold_render_next(convolver, &chunk, &error));

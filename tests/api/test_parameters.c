@@ -96,7 +96,8 @@ START_TEST(shaping_refuses_a_value_out_of_range)
     const BinfoldParam param = (BinfoldParam)(1 + _i / 2);
     values.of[param] = _i % 2 ? NAN : binfold_param_info(param)->maximum + 1;
     BinfoldFilter* filter = NULL;
-    ck_assert(binfold_filter_load(&(BinfoldRequest){0}, &filter, NULL) == BINFOLD_OK);
+    ck_assert(binfold_filter_load(&(BinfoldRequest){.size = sizeof(BinfoldRequest)}, &filter,
+                                  NULL) == BINFOLD_OK);
     BinfoldError error;
     ck_assert_int_eq(binfold_filter_shape(&filter, &values, &error), BINFOLD_BAD_ARGUMENT);
     ck_assert(!filter && error.param == param);

@@ -3,12 +3,17 @@
 import json
 import os
 import pathlib
+import re
+import shlex
 import shutil
 import subprocess
+import sys
+import sysconfig
 import types
 
 import numpy as np
 import pytest
+import sets
 import soundfile
 import stage
 from harness import (BUILD, EXACT_DB, FOR_HOSTS, LV2_PATH, SANITIZER, SOURCE, convolve,
@@ -48,7 +53,8 @@ def installed(request, tmp_path_factory):
     else:
         root.mkdir()
         prefix, bundle = root / ".local", root / ".lv2/binfold.lv2"
-        run(CMAKE, "--install", BUILD, "--prefix", prefix, HOME=str(root))
+        run(CMAKE, "--install", BUILD, "--prefix", prefix, HOME=str(root),
+            PATH=f"{pathlib.Path(sys.executable).parent}:{os.environ['PATH']}")
     (folder / "my plugins").mkdir()
     return types.SimpleNamespace(bundle=bundle.rename(folder / "my plugins/binfold.lv2"),
                                  prefix=prefix.rename(folder / "moved prefix"))
@@ -71,13 +77,17 @@ def children(process):
 def test_everything_is_there_and_nothing_points_back_at_the_build(installed):
     assert names(installed.bundle) == names(LV2_PATH / "binfold.lv2")
     files = {name.removesuffix(".gz") for name in names(installed.prefix) if "/doc/" not in name}
-    assert files == {
+    library = {name for name in files if re.match("lib|include", name) and "exec" not in name}
+    assert {"libbinfold.so", "libbinfold.so.1", "binfold.h", "binfold.pc", "py.typed"} <= {
+        pathlib.Path(name).name for name in library}
+    assert files - library == {
         "bin/binfold", "libexec/binfold/binfold-opencl", "share/man/man1/binfold.1",
         "share/bash-completion/completions/binfold", "bin/binfold-desktop",
         "share/binfold/binfold-desktop.service", "libexec/binfold/binfold-sofa",
         "share/bash-completion/completions/binfold-desktop"}
     assert {"copyright", "docs/install.md"} <= names(installed.prefix / "share/doc/binfold")
-    programs = [installed.prefix / "bin/binfold", *installed.bundle.iterdir()]
+    programs = [installed.prefix / "bin/binfold", *installed.bundle.iterdir(),
+                *(installed.prefix / name for name in library)]
     for path in programs:
         assert bytes(SOURCE) + b"/" not in path.read_bytes(), path
         assert bytes(BUILD) + b"/" not in path.read_bytes(), path
@@ -131,6 +141,100 @@ def test_the_moved_bundle_loads_in_a_host_with_its_own_helper(installed, jackd):
         stage.wait_for(lambda: helper in children(host), "the bundle's helper")
     finally:
         stage.stop(host)
+
+
+@pytest.fixture(scope="module")
+def examples(installed, tmp_path_factory):
+    """Each is built in another of the two ways."""
+    if SANITIZER:
+        pytest.skip("they would be built without the sanitizer")
+    folder = tmp_path_factory.mktemp("examples")
+    sources = installed.prefix / "share/doc/binfold/examples"
+    run(CMAKE, "-S", sources, "-B", folder, "-G", "Ninja", CMAKE_PREFIX_PATH=str(installed.prefix))
+    run(CMAKE, "--build", folder, "--target", "live")
+    found = next(installed.prefix.rglob("binfold.pc")).parent
+    flags = run("pkg-config", "--cflags", "--libs", "binfold", "sndfile", PKG_CONFIG_PATH=str(found))
+    run("cc", sources / "reverb.c", "-o", folder / "reverb", *shlex.split(flags),
+        f"-Wl,-rpath,{found.parent}")
+    return folder
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def ears(tmp_path):
+    """A SOFA file, and its paths from a stereo pair."""
+    taps = sets.write_circle(tmp_path / "set.sofa", 12, 9000)
+    return tmp_path / "set.sofa", taps[[1, -1]]
+
+
+def test_the_example_renders_through_a_sofa_file(examples, backend, ears, tmp_path):
+    sound = noise(50000, 2)
+    soundfile.write(tmp_path / "in.wav", sound, 48000, "FLOAT")
+    said = run(examples / "reverb", tmp_path / "in.wav", tmp_path / "out.wav", ears[0], "backend",
+               backend)
+    assert ("on CPU" in said) == (backend == "cpu")
+    result = soundfile.read(tmp_path / "out.wav")[0]
+    assert residual_db(result, sets.through(sound, ears[1])) < EXACT_DB
+
+
+@pytest.mark.parametrize("backend, sweep", [("cpu", 0), ("opencl", 0), ("cpu", 2)])
+def test_the_example_plays_a_sofa_file_under_jackd(examples, jackd, backend, sweep, ears):
+    client = subprocess.Popen([examples / "live", ears[0], str(sweep), "backend", backend, "ir_gain",
+                               "0"], env=jackd.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              text=True)
+
+    def is_there():
+        print(file=client.stdin, flush=True)
+        return ("on CPU" in client.stdout.readline()) == (backend == "cpu")
+
+    with client:
+        stage.wait_for(is_there, backend)
+        with stage.Probe(jackd, client="live") as probe:
+            recording = probe.take(probe.play(36000))
+    assert client.returncode == 0
+    if sweep:
+        levels = np.sum(np.diff(recording.outputs[9000:35401, 0]).reshape(11, -1) ** 2, axis=1)
+        assert levels.max() > 100 * levels.min() > 0
+    else:
+        paths = {(i, o): ears[1][i, o] for i in range(2) for o in range(2)}
+        assert recording.residual_db(paths) < EXACT_DB
+
+
+def check_python(python, ears, folder, **variables):
+    sound = noise(50000, 2)
+    np.save(folder / "in.npy", sound)
+    run(python, "-B", "-c", f"""if True:
+        import binfold, numpy as np
+        x = np.load({str(folder / "in.npy")!r})
+        np.save({str(folder / "out.npy")!r}, [
+            binfold.convolve(x, {str(ears[0])!r}, rate=48000, backend=backend)
+            for backend in ("cpu", "opencl")])""", **variables)
+    for result in np.load(folder / "out.npy"):
+        assert residual_db(result, sets.through(sound, ears[1])) < EXACT_DB
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="Python was built without the sanitizer")
+def test_python_finds_its_package_and_that_its_library(installed, ears, tmp_path):
+    path = next(installed.prefix.glob("lib/*/*/binfold")).parent
+    assert f"/usr/{path.relative_to(installed.prefix)}" in sys.path or path == pathlib.Path(
+        sysconfig.get_path("purelib", "posix_user", {"userbase": installed.prefix}))
+    check_python(sys.executable, ears, tmp_path, PYTHONPATH=str(path))
+
+
+@pytest.mark.skipif(bool(SANITIZER), reason="it makes a build of its own")
+def test_pip_installs_it_from_a_checkout_that_then_goes(ears, tmp_path):
+    checkout, python = tmp_path / "checkout", tmp_path / "venv/bin/python"
+    shutil.copytree(SOURCE, checkout, ignore=shutil.ignore_patterns("build", ".git", "tests"))
+    run(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", tmp_path / "venv")
+    # Unoptimised, it builds in a third of the time.
+    run(python, "-m", "pip", "install", "--no-build-isolation", "--no-index", checkout,
+        CMAKE_BUILD_TYPE="None")
+    shutil.rmtree(checkout)
+    check_python(python, ears, tmp_path)
 
 
 def test_another_prefix_holds_the_bundle_itself_and_can_be_cleared(tmp_path):

@@ -308,9 +308,9 @@ class Probe(contextlib.AbstractContextManager):
     has a last channel through the ports of witness.c. `also` are other ports to record."""
 
     def __init__(self, server, inputs=2, outputs=2, signal="noise", paced=False, witnessed=False,
-                 also=()):
-        ins = [f"binfold:in_{i + 1}" for i in range(inputs)]
-        outs = [f"binfold:out_{o + 1}" for o in range(outputs)] + list(also)
+                 also=(), client="binfold"):
+        ins = [f"{client}:in_{i + 1}" for i in range(inputs)]
+        outs = [f"{client}:out_{o + 1}" for o in range(outputs)] + list(also)
         if witnessed:
             ins, outs = [*ins, "binfold:witness_in"], [*outs, "binfold:witness_out"]
         self.inputs, self.columns, self.paced = len(ins), 2 + len(ins) + len(outs), paced

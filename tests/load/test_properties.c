@@ -165,7 +165,8 @@ static BfStatus load_and_reshape(long allocations)
     values.of[BINFOLD_PARAM_REVERSE] = 1;
     BinfoldFilter* plain = NULL;
     allocations_left = allocations;
-    BfStatus status = binfold_filter_load(&(BinfoldRequest){steps, 2, .rate = 48000}, &plain, NULL);
+    BfStatus status = binfold_filter_load(
+        &(BinfoldRequest){sizeof(BinfoldRequest), steps, 2, .rate = 48000}, &plain, NULL);
     BinfoldFilter* shaped = binfold_filter_ref(plain);
     status = status != BF_OK ? status : binfold_filter_shape(&shaped, &values, NULL);
     binfold_filter_unref(plain);

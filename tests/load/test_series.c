@@ -311,8 +311,8 @@ START_TEST(a_loud_filter_gets_a_warning_until_it_is_scaled_down)
     BinfoldValues values;
     binfold_default_values(&values);
     BinfoldFilter* read = NULL;
-    const BinfoldRequest request = {&(BinfoldStep){BINFOLD_STEP_FILE, "test.conf"}, 1,
-                                    .values = &values};
+    const BinfoldRequest request = {sizeof request, &(BinfoldStep){BINFOLD_STEP_FILE, "test.conf"},
+                                    1, .values = &values};
     ck_assert_int_eq(binfold_filter_load(&request, &read, NULL), BF_OK);
     BinfoldFilter* shaped = binfold_filter_ref(read);
     ck_assert_int_eq(binfold_filter_shape(&shaped, &values, NULL), BF_OK);

@@ -1,0 +1,10 @@
+if(BINFOLD_SANITIZE)
+  binfold_skip("Python was built without the sanitizer" library_abi python_convolve python_stream
+    python_processes)
+  return()
+endif()
+set(path PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+binfold_add_pytest(library_abi test_abi.py ENVIRONMENT ${path})
+foreach(topic convolve stream processes)
+  binfold_add_pytest(python_${topic} test_${topic}.py ENVIRONMENT ${path})
+endforeach()
