@@ -94,7 +94,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CPACK_PACKAGE_CONTACT "The binfold authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY
-  "real-time convolver: LV2 plugin, JACK client and file renderer")
+  "real-time convolver: LV2 plugin, JACK client, file renderer and library")
 set(CPACK_PACKAGE_DESCRIPTION "\
 binfold puts sound through impulse responses (reverbs, speaker cabinets,
 room correction, crossovers and headphone filters) on the CPU, or on a GPU
@@ -107,8 +107,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION sound)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES lv2-plugin)
 # Without a driver everything runs on the CPU, and without a server only `binfold jack` fails.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "jackd | pipewire-jack, wireplumber")
 include(CPack)

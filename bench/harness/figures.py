@@ -70,7 +70,7 @@ class Race:
             if len(series.values) > 1:
                 line += f"  ({min(series.values):.3g} to {max(series.values):.3g})"
             if series.residual_db is not None:
-                line = f"{line:<50}residual {series.residual_db:.0f} dB"
+                line = f"{line:<49} residual {series.residual_db:.0f} dB"
             lines.append(line + (", WRONG" if is_wrong(name, series) else ""))
         lines.append(
             f"  {self.ratio:.2f}x against {self.best_peer}; "

@@ -15,6 +15,7 @@ import load_rows
 import paired
 import plot
 import render_rows
+from array_rows import arrays
 from crossover_rows import crossover
 from figures import Figure, Race
 from live_rows import Project, Size, fft, instances, matrix, paced, scaling
@@ -51,6 +52,7 @@ ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "64x64": lambda s: matrix(s, "64x64", SIZES["64x64"], required=4.5, goal=6),
     "render": render_rows.speed,
     "batch": batch_rows.speed,
+    "arrays": arrays,
     "batch-scaling": batch_rows.scaling,
     "load": load_rows.speed,
     "estimate": load_rows.estimate,

@@ -301,6 +301,8 @@ BF_HOT bool binfold_process(Binfold* convolver, const float* const* inputs, floa
     if (!bf_is_live(convolver) || !has_outputs(convolver, outputs)) {
         return false;
     }
+    static const float* const silence[BF_MAX_CHANNELS];
+    inputs = inputs ? inputs : silence;
     const uint32_t length = frames < UINT32_MAX ? (uint32_t)frames : UINT32_MAX;
     const bool has_changes = convolver->next_call != BF_CALL_STEADY ||
                              atomic_load_explicit(&convolver->has_mail, memory_order_relaxed);
