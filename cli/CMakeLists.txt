@@ -27,7 +27,7 @@ add_executable(binfold main.c)
 target_link_libraries(binfold PRIVATE binfold_cli)
 
 # Each command has a folder, which adds its sources to `binfold`.
-foreach(command render jack verify info presets devices bench)
+foreach(command render jack measure verify info presets devices bench)
   add_subdirectory(${command})
 endforeach()
 add_subdirectory(desktop)

@@ -24,6 +24,7 @@ typedef struct {
 extern const CliCommand cli_render_command;
 extern const CliCommand cli_jack_command;
 extern const CliCommand cli_ctl_command;
+extern const CliCommand cli_measure_command;
 extern const CliCommand cli_verify_command;
 extern const CliCommand cli_info_command;
 extern const CliCommand cli_presets_command;

@@ -7,9 +7,11 @@
 #include <string.h>
 
 static const CliCommand* const commands[] = {
-    &cli_render_command,  &cli_jack_command,  &cli_ctl_command,
-    &cli_verify_command,  &cli_info_command,  &cli_presets_command,
-    &cli_devices_command, &cli_bench_command, NULL,
+    &cli_render_command,  &cli_jack_command,
+    &cli_ctl_command,     &cli_measure_command,
+    &cli_verify_command,  &cli_info_command,
+    &cli_presets_command, &cli_devices_command,
+    &cli_bench_command,   NULL,
 };
 
 static void print_overview(FILE* stream)

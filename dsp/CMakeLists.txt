@@ -2,7 +2,7 @@
 add_library(binfold_dsp STATIC)
 target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
 
-foreach(part base filter design spatial shape load plan cpu engine device player convolver)
+foreach(part base filter design spatial shape load plan cpu engine device player convolver measure)
   add_subdirectory(${part})
 endforeach()
 

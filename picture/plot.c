@@ -16,6 +16,7 @@
 
 #define WIDTH 960
 #define HEIGHT 920
+#define CHART_STEP 310
 #define PNG_SCALE 2
 
 static const BfBox heading = {30, 0, WIDTH - 60, 56};
@@ -28,7 +29,14 @@ typedef struct {
     const char* title;
     BfPicture picture;
     BfSystem system;
+    const BfChart* charts;
+    size_t chart_count;
 } Sheet;
+
+static int height_of(const Sheet* sheet)
+{
+    return HEIGHT + (int)sheet->chart_count * CHART_STEP;
+}
 
 static void draw_heading(const BfCanvas* canvas, const char* title, const BfPicture* picture)
 {
@@ -56,6 +64,11 @@ static cairo_status_t draw_sheet(cairo_surface_t* surface, double scale, const S
     bf_draw_spectrum(&canvas, spectrum_card, picture, NULL);
     bf_draw_sums(&canvas, spectrum_card, picture, &sheet->system);
     bf_draw_delays(&canvas, delay_card, picture, &sheet->system);
+    for (size_t c = 0; c < sheet->chart_count; ++c) {
+        BfBox card = spectrum_card;
+        card.y = HEIGHT - 4 + (double)c * CHART_STEP;
+        bf_draw_chart(&canvas, card, picture, &sheet->charts[c]);
+    }
     const BfLabel drawn = bf_label("%u of %u drawn", picture->trace_count, picture->path_count);
     bf_draw_card(&canvas, routing_card, "ROUTING",
                  picture->trace_count < picture->path_count ? drawn.text : NULL);
@@ -75,8 +88,8 @@ static cairo_status_t write_bytes(void* stream, const unsigned char* bytes, unsi
 
 static cairo_status_t write_png(FILE* stream, const Sheet* sheet)
 {
-    cairo_surface_t* surface =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * PNG_SCALE, HEIGHT * PNG_SCALE);
+    cairo_surface_t* surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH * PNG_SCALE,
+                                                          height_of(sheet) * PNG_SCALE);
     cairo_status_t status = draw_sheet(surface, PNG_SCALE, sheet);
     if (status == CAIRO_STATUS_SUCCESS) {
         status = cairo_surface_write_to_png_stream(surface, write_bytes, stream);
@@ -88,7 +101,7 @@ static cairo_status_t write_png(FILE* stream, const Sheet* sheet)
 static cairo_status_t write_svg(FILE* stream, const Sheet* sheet)
 {
     cairo_surface_t* surface =
-        cairo_svg_surface_create_for_stream(write_bytes, stream, WIDTH, HEIGHT);
+        cairo_svg_surface_create_for_stream(write_bytes, stream, WIDTH, height_of(sheet));
     cairo_status_t status = draw_sheet(surface, 1, sheet);
     cairo_surface_finish(surface);
     if (status == CAIRO_STATUS_SUCCESS) {
@@ -124,15 +137,25 @@ static const char* write_file(const char* path, const char* draft, Writer* write
     return cause;
 }
 
-BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* response,
-                       BfError* error)
+static bool ends_in(const char* path, const char* ending)
 {
-    const char* ending = strrchr(path, '.');
-    const bool is_png = ending && strcasecmp(ending, ".png") == 0;
-    if (!is_png && !(ending && strcasecmp(ending, ".svg") == 0)) {
-        return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: a plot's name must end in .png or .svg", path);
-    }
-    Sheet sheet = {.title = title};
+    const char* own = strrchr(path, '.');
+    return own && strcasecmp(own, ending) == 0;
+}
+
+BfStatus bf_plot_check_name(const char* path, BfError* error)
+{
+    return ends_in(path, ".png") || ends_in(path, ".svg")
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_ARGUMENT, "%s: a plot's name must end in .png or .svg",
+                         path);
+}
+
+BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* response,
+                       const BfChart* charts, size_t chart_count, BfError* error)
+{
+    BF_TRY(bf_plot_check_name(path, error));
+    Sheet sheet = {.title = title, .charts = charts, .chart_count = chart_count};
     BF_TRY(bf_picture_fill(&sheet.picture, NULL, response, error));
     BF_TRY(bf_system_fill(&sheet.system, &sheet.picture, response, error));
     const int folder_length = bf_folder_length(path);
@@ -140,7 +163,8 @@ BfStatus bf_plot_write(const char* path, const char* title, const BfResponse* re
     if (asprintf(&draft, "%.*s.binfold-plot-%d", folder_length, path, (int)getpid()) < 0) {
         return BF_FAIL_MEMORY(error);
     }
-    const char* cause = write_file(path, draft, is_png ? write_png : write_svg, &sheet);
+    const char* cause =
+        write_file(path, draft, ends_in(path, ".png") ? write_png : write_svg, &sheet);
     free(draft);
     return cause ? BF_FAIL(error, BF_SYSTEM_FAILED, "%s: cannot write: %s", path, cause) : BF_OK;
 }

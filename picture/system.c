@@ -146,3 +146,33 @@ void bf_draw_delays(const BfCanvas* canvas, BfBox card, const BfPicture* picture
         draw_curve(canvas, area, axis, system->sum_delays[trace].ms, BF_COLOR_TEXT, true);
     }
 }
+
+void bf_draw_chart(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
+                   const BfChart* chart)
+{
+    static const BfColor colors[] = {BF_COLOR_GOOD, BF_COLOR_ACCENT, BF_COLOR_LABEL};
+    const size_t count = sizeof colors / sizeof *colors;
+    double db[sizeof colors / sizeof *colors][BF_PICTURE_COLUMNS];
+    double top = BF_SILENCE_DB;
+    for (size_t line = 0; line < count; ++line) {
+        for (uint32_t column = 0; column < BF_PICTURE_COLUMNS; column++) {
+            const size_t point = (size_t)lround(
+                BF_LEVELS_AN_OCTAVE * log2(bf_picture_frequency(picture, column) / bf_level_hz(0)));
+            db[line][column] = point < BF_LEVEL_POINTS ? chart->lines[line].levels->db[point] : NAN;
+            top = fmax(top, db[line][column]);
+        }
+    }
+    const BfBox area = bf_graph_area(card);
+    const double step = chart->span_db / 6;
+    top = ceil(top / step + 0.2) * step;
+    const BfAxis axis = {bf_box_bottom(area), area.y, top - chart->span_db, .high = top};
+    bf_draw_card(canvas, card, chart->title, chart->caption);
+    bf_draw_frequency_well(canvas, card, picture);
+    bf_draw_row_grid(canvas, area, axis, step);
+    BfBox legend = {area.x + 40, area.y + 2, area.width - 50, 16};
+    for (size_t line = count; line-- > 0;) {
+        draw_curve(canvas, area, axis, db[line], colors[line], line + 1 == count);
+        const BfTextStyle style = {.size = 11, .color = colors[line], .align = BF_ALIGN_RIGHT};
+        legend.width -= bf_draw_text(canvas, legend, style, chart->lines[line].name) + 14;
+    }
+}

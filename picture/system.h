@@ -1,7 +1,8 @@
 // What a plot shows of a system of loudspeakers beside the editor's pictures: each path's group
-// delay, and the sum of a crossover's bands.
+// delay, the sum of a crossover's bands, and charts of a measurement.
 #pragma once
 
+#include "picture/chart.h"
 #include "picture/graph.h"
 
 // At the columns of a trace's gain, in ms. NaN where the path is too faint for it to matter.
@@ -25,3 +26,7 @@ void bf_draw_sums(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
 
 void bf_draw_delays(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
                     const BfSystem* system);
+
+// Its frequencies are the picture's.
+void bf_draw_chart(const BfCanvas* canvas, BfBox card, const BfPicture* picture,
+                   const BfChart* chart);

@@ -18,6 +18,7 @@ USES: dict[str, list[str]] = {
     "dsp/spatial": ["dsp/filter"],
     "dsp/shape": ["dsp/design", "dsp/spatial"],
     "dsp/load": ["dsp/design", "dsp/spatial"],
+    "dsp/measure": ["dsp/design"],
     "dsp/plan": ["dsp/filter", "kernels"],
     "dsp/cpu": ["dsp/plan"],
     "kernels": [],
@@ -36,6 +37,7 @@ USES: dict[str, list[str]] = {
     "cli/jack": ["cli"],
     "cli/desktop": ["cli/jack"],
     "cli/render": ["cli/audio"],
+    "cli/measure": ["cli/audio", "cli/jack", "dsp/measure", "picture"],
     "cli/bench": ["cli/verify"],
     **{f"cli/{tool}": ["cli/audio", "picture"]
        for tool in ("devices", "info", "presets", "verify")},

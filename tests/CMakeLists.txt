@@ -73,6 +73,6 @@ function(binfold_skip why)
 endfunction()
 
 foreach(area api engine load design opencl device simulator player cli spatial jack lv2 editor pinned
-    library install)
+    measure library install)
   add_subdirectory(${area})
 endforeach()

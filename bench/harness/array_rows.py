@@ -1,4 +1,4 @@
-"""The rows for arrays in memory: the Python package against SciPy, with a new filter for each clip."""
+"""The rows for arrays in memory: Python against SciPy, with a new filter for each clip."""
 
 import importlib
 import sys
@@ -52,7 +52,8 @@ def arrays(setting: Setting) -> list[Figure]:
     def race(scale: float) -> Race:
         work = clips(scale)
         times = setting.in_turn(contenders, lambda name: trial(contenders[name], work))
-        return Race("Arrays of 2 to 6 s through 0.3 to 1 s, 16 kHz", "µs of CPU a clip", 3, 6, times)
+        title = "Arrays of 2 to 6 s through 0.3 to 1 s, 16 kHz"
+        return Race(title, "µs of CPU a clip", 3, 6, times)
 
     whole = race(1)
     scale = 0.5

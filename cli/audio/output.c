@@ -100,6 +100,11 @@ static void describe(const CliOutput* output, SNDFILE* file, const SF_INFO* info
         // libsndfile refuses a struct as large as the one that it fills.
         sf_command(file, SFC_SET_BROADCAST_INFO, &broadcast, (int)sizeof broadcast - 1);
     }
+    if (output->request.packed_inputs) {
+        char list[16] = "INFOIKEY\4";
+        snprintf(list + 12, 4, "%u", output->request.packed_inputs % 1000);
+        sf_set_chunk(file, &(SF_CHUNK_INFO){"LIST", 4, sizeof list, list});
+    }
     // A WAV file's mask is left to stream_write().
     if (cli_has_core_audio_layout(info)) {
         cli_core_audio_write(file, info, speakers);

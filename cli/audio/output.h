@@ -17,9 +17,10 @@ typedef struct {
     CliSpeakers speakers;
     uint64_t frames; // expected, or 0
     bool frames_are_sure;
-    size_t most_frames; // in one write
-    bool only_measures; // its peak: no file is made
-    bool can_give_up;   // and only measure, once a sample is past full scale
+    size_t most_frames;     // in one write
+    bool only_measures;     // its peak: no file is made
+    bool can_give_up;       // and only measure, once a sample is past full scale
+    uint32_t packed_inputs; // for mcfx's tag, in a WAV file with no other; or 0
 } CliOutputRequest;
 
 // It must not move while it is open.

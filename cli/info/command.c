@@ -130,14 +130,24 @@ static BfStatus gather(const Settings* settings, const BinfoldFilter* filter, Cl
 
 static BfStatus plot(const Settings* settings, const BinfoldFilter* filter, BfError* error)
 {
-#ifdef BF_HAVE_PICTURE
+    const BfLoaded* loaded = filter->reading.loaded;
+    BfChart charts[BF_MOST_CHARTS];
+    size_t count = 0;
+    for (; count < loaded->correction_count && count < BF_MOST_CHARTS; ++count) {
+        const BfCorrection* correction = &loaded->corrections[count];
+        BfChart* chart = &charts[count];
+        *chart = (BfChart){.span_db = 36,
+                           {{"predicted", &correction->predicted},
+                            {"measured", &correction->measured},
+                            {"target", &correction->target}}};
+        snprintf(chart->title, sizeof chart->title, "CORRECTION %zu OF %zu", count + 1,
+                 loaded->correction_count);
+        snprintf(chart->caption, sizeof chart->caption,
+                 "dB  ·  %.0f to %.0f Hz  ·  before %g dB of headroom", correction->from_hz,
+                 correction->to_hz, correction->headroom_db);
+    }
     const char* title = bf_base_name(cli_filter_name(&settings->filter, "Cuts"));
-    return bf_plot_write(settings->plot, title, filter->response, error);
-#else
-    (void)filter;
-    return BF_FAIL(error, BF_SYSTEM_FAILED,
-                   "%s: this binfold was built without cairo, to draw with", settings->plot);
-#endif
+    return bf_plot_write(settings->plot, title, filter->response, charts, count, error);
 }
 
 static int run(CliArguments arguments)

@@ -187,6 +187,31 @@ static void add_plan(CliJson* json, const char* key, const CliPlanned* planned,
     cli_json_end_object(json);
 }
 
+// At every fourth point, which is twelve in an octave.
+static void add_corrections(CliJson* json, const BfLoaded* loaded)
+{
+    cli_json_begin_array(json, "corrections");
+    for (size_t c = 0; c < loaded->correction_count; ++c) {
+        const BfCorrection* correction = &loaded->corrections[c];
+        cli_json_begin_object(json, NULL);
+        cli_json_number(json, "from_hz", correction->from_hz);
+        cli_json_number(json, "to_hz", correction->to_hz);
+        cli_json_number(json, "headroom_db", correction->headroom_db);
+        cli_json_begin_array(json, "points");
+        for (size_t p = 0; p < BF_LEVEL_POINTS; p += 4) {
+            cli_json_begin_object(json, NULL);
+            cli_json_number(json, "hz", bf_level_hz(p));
+            cli_json_number(json, "measured_db", correction->measured.db[p]);
+            cli_json_number(json, "target_db", correction->target.db[p]);
+            cli_json_number(json, "predicted_db", correction->predicted.db[p]);
+            cli_json_end_object(json);
+        }
+        cli_json_end_array(json);
+        cli_json_end_object(json);
+    }
+    cli_json_end_array(json);
+}
+
 void cli_print_facts_as_json(const CliFacts* facts)
 {
     const BfResponse* response = facts->filter->response;
@@ -204,6 +229,9 @@ void cli_print_facts_as_json(const CliFacts* facts)
     add_levels(&json, facts);
     add_bands(&json, facts);
     add_headroom(&json, facts);
+    if (facts->filter->reading.loaded->correction_count) {
+        add_corrections(&json, facts->filter->reading.loaded);
+    }
     cli_json_count(&json, "filter_latency_frames", response->latency);
     add_plan(&json, "live", &facts->live, response->latency);
     add_plan(&json, "offline", &facts->offline, response->latency);

@@ -7,5 +7,5 @@ add_library(binfold_live STATIC
   osc.c outlet.c parse.c peer.c runner.c session.c settings.c slots.c source.c spares.c)
 target_link_libraries(binfold_live PUBLIC binfold_cli PRIVATE PkgConfig::LIBLO)
 
-target_sources(binfold PRIVATE ctl.c jack.c links.c server.c)
+target_sources(binfold PRIVATE ctl.c jack.c links.c opening.c server.c)
 target_link_libraries(binfold PRIVATE binfold_live PkgConfig::JACK)

@@ -60,20 +60,36 @@ static CliJackTrim trim_at(CliArguments row, size_t field)
                          number_at(row, field + 2) > 0, number_at(row, field + 3)};
 }
 
+static CliJackGuard guard_in(CliArguments row)
+{
+    CliJackGuard guard = {.is_set = row.count == END};
+    for (size_t p = 0; guard.is_set && p < BINFOLD_BAND_POINTS; ++p) {
+        guard.most_db[p] = (float)number_at(row, LIMITS + p);
+    }
+    return guard;
+}
+
+static BfStatus check_row(const CliRecords* records, size_t row, BfError* error)
+{
+    return is_whole(records->rows[row])
+               ? BF_OK
+               : BF_FAIL(error, BF_BAD_FILE,
+                         "%s: line %zu is damaged, and may have guarded a driver; check your "
+                         "filter, and run `binfold ctl forget`",
+                         memory_path().text, row + 1);
+}
+
 // A client of another size that shares a woofer's port has no use for the woofer's trim.
 static void take(CliJackDesk* desk, uint32_t output, CliArguments row)
 {
-    CliJackGuard* guard = &desk->guards[output];
     if (row.count == END || number_at(row, OUTPUTS) == desk->outputs) {
         desk->knobs.trims[output] = trim_at(row, OWN_TRIM);
         desk->knobs.all = trim_at(row, ALL_TRIM);
         desk->knobs.is_muted_with_all[output] = desk->knobs.all.is_muted;
     }
     if (row.count == END) {
-        guard->is_set = desk->feeds_drivers = true;
-        for (size_t p = 0; p < BINFOLD_BAND_POINTS; ++p) {
-            guard->most_db[p] = (float)number_at(row, LIMITS + p);
-        }
+        desk->guards[output] = guard_in(row);
+        desk->feeds_drivers = true;
         snprintf(desk->keeper, sizeof desk->keeper, "%s", row.words[CLIENT]);
     }
 }
@@ -86,12 +102,7 @@ BfStatus cli_jack_recall(CliJackDesk* desk, const CliJackOwner* owner, bool is_f
     BfStatus status = cli_records_read(path.text, &records, error);
     snprintf(desk->keeper, sizeof desk->keeper, "%s", owner->client);
     for (size_t r = 0; status == BF_OK && r < records.count; ++r) {
-        if (!is_whole(records.rows[r])) {
-            status = BF_FAIL(error, BF_BAD_FILE,
-                             "%s: line %zu is damaged, and may have guarded a driver; check your "
-                             "filter, and run `binfold ctl forget`",
-                             path.text, r + 1);
-        }
+        status = check_row(&records, r, error);
         for (uint32_t o = 0; o < desk->outputs; ++o) {
             if (is_of(records.rows[r], owner, o, desk->outputs)) {
                 take(desk, o, records.rows[r]);
@@ -206,4 +217,21 @@ CliJackDrivers cli_jack_drivers_behind(char* const* wires, size_t count)
     return is_guarded    ? CLI_JACK_GUARDED_DRIVERS
            : has_drivers ? CLI_JACK_DRIVERS
                          : CLI_JACK_NO_DRIVERS;
+}
+
+BfStatus cli_jack_visit_drivers(CliJackDriverVisit* visit, void* context, BfError* error)
+{
+    CliRecords records = {0};
+    BfStatus status = cli_records_read(memory_path().text, &records, error);
+    for (size_t r = 0; status == BF_OK && r < records.count; ++r) {
+        const CliArguments row = records.rows[r];
+        if ((status = check_row(&records, r, error)) == BF_OK &&
+            number_at(row, FEEDS_DRIVERS) > 0) {
+            const CliJackDriverNote note = {row.words[SERVER], row.words[CLIENT], row.words[WIRE],
+                                            guard_in(row)};
+            status = visit(context, &note, error);
+        }
+    }
+    cli_records_free(&records);
+    return status;
 }

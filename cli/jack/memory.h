@@ -30,3 +30,16 @@ typedef enum {
 
 // What is remembered of any port of the cards that these wires go to.
 CliJackDrivers cli_jack_drivers_behind(char* const* wires, size_t count);
+
+// An output behind a crossover, as it is remembered.
+typedef struct {
+    const char* server;
+    const char* client;
+    const char* wire; // may be empty
+    CliJackGuard guard;
+} CliJackDriverNote;
+
+typedef BfStatus CliJackDriverVisit(void* context, const CliJackDriverNote* note, BfError* error);
+
+// Stops at the first failure, and fails if the memory is damaged.
+BfStatus cli_jack_visit_drivers(CliJackDriverVisit* visit, void* context, BfError* error);

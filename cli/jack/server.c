@@ -2,6 +2,7 @@
 
 #include "cli/jack/address.h"
 #include "cli/jack/links.h"
+#include "cli/jack/opening.h"
 #include "cli/jack/patience.h"
 
 #include <dlfcn.h>
@@ -189,32 +190,6 @@ static void allow_promotion(bool is_allowed)
     pthread_mutex_unlock(&promotion_lock);
 }
 
-// The library's own messages are about its sockets and threads, and come by the dozen.
-static void say_nothing(const char* message)
-{
-    (void)message;
-}
-
-static BfStatus explain_refusal(jack_status_t status, const char* name, const char* wanted,
-                                BfError* error)
-{
-    if (!(status & JackServerFailed)) {
-        return BF_FAIL(error, BF_SYSTEM_FAILED,
-                       "the JACK server refused a client called '%s'; if that name is taken, give "
-                       "another with --name",
-                       name);
-    }
-    if (wanted) {
-        return BF_FAIL(
-            error, BF_SYSTEM_FAILED,
-            "no JACK server called '%s' is running; start one with `jackd -n %s -d alsa`", wanted,
-            wanted);
-    }
-    return BF_FAIL(error, BF_SYSTEM_FAILED,
-                   "no JACK server is running; start one with `jackd -d alsa`, or under PipeWire "
-                   "run `pw-jack binfold jack ...`");
-}
-
 // JACK 1 lacks this call, so it is not linked to.
 static bool is_pipewire(void)
 {
@@ -254,8 +229,7 @@ static BfStatus open_server(CliJackSession* session, BfError* error)
                        "'%s' cannot name a JACK client: it takes up to %d bytes, and no colon",
                        name, jack_client_name_size() - 2);
     }
-    jack_set_error_function(say_nothing);
-    jack_set_info_function(say_nothing);
+    cli_jack_hush();
     jack_status_t status = 0;
     for (int tries = 0; !server.jack && tries < TRIES && (!tries || status & JackInitFailure);
          ++tries) {
@@ -264,7 +238,7 @@ static BfStatus open_server(CliJackSession* session, BfError* error)
     atomic_store(&server.is_doubted, false);
     client->has_no_server = !server.jack && status & JackServerFailed;
     if (!server.jack) {
-        return explain_refusal(status, name, session->server, error);
+        return cli_jack_explain_refusal(status, name, session->server, "jack", error);
     }
     client->is_open = true;
     client->is_pipewire = is_pipewire();

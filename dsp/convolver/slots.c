@@ -391,6 +391,8 @@ BinfoldStatus binfold_put(Binfold* convolver, const BinfoldChange* change, Binfo
     BF_NEED_UP_TO(change->hand_over, BINFOLD_AT_ONCE);
     if (change->source == BINFOLD_SOURCE_GIVEN) {
         BF_NEED(change->filter);
+    } else if (change->filter) {
+        return BF_FAIL(error, BF_BAD_ARGUMENT, "a filter needs the source BINFOLD_SOURCE_GIVEN");
     }
     BF_TRY(change->values ? bf_check_values(change->values, BINFOLD_OF_FILE, error) : BF_OK);
     binfold_lock(convolver);

@@ -106,6 +106,25 @@ BfStatus bf_filter_spectrum_db(const BfFir* fir, uint32_t rate, double octaves, 
     return status;
 }
 
+double bf_level_hz(size_t point)
+{
+    return 10 * exp2((double)point / BF_LEVELS_AN_OCTAVE);
+}
+
+BfStatus bf_levels_of(const BfFir* fir, uint32_t rate, double octaves, BfLevelCurve* levels,
+                      BfError* error)
+{
+    double hz[BF_LEVEL_POINTS];
+    for (size_t p = 0; p < BF_LEVEL_POINTS; ++p) {
+        hz[p] = bf_level_hz(p);
+    }
+    BF_TRY(bf_filter_spectrum_db(fir, rate, octaves, hz, BF_LEVEL_POINTS, levels->db, error));
+    for (size_t p = 0; p < BF_LEVEL_POINTS; ++p) {
+        levels->db[p] = hz[p] > rate / 2.0 ? NAN : levels->db[p];
+    }
+    return BF_OK;
+}
+
 BfStatus bf_response_highest_gain(const BfResponse* response, BfHighestGain* highest,
                                   BfError* error)
 {

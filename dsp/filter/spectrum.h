@@ -19,6 +19,20 @@ double bf_filter_gain_db(const BfFir* fir, uint32_t rate, double hz);
 BfStatus bf_filter_spectrum_db(const BfFir* fir, uint32_t rate, double octaves, const double* hz,
                                size_t count, float* db, BfError* error);
 
+#define BF_LEVELS_AN_OCTAVE 48
+#define BF_LEVEL_POINTS 541U // from 10 Hz to 24 kHz
+
+// A level at each bf_level_hz(). NaN where there is none.
+typedef struct {
+    float db[BF_LEVEL_POINTS];
+} BfLevelCurve;
+
+double bf_level_hz(size_t point);
+
+// As bf_filter_spectrum_db(), but NaN past half the rate.
+BfStatus bf_levels_of(const BfFir* fir, uint32_t rate, double octaves, BfLevelCurve* levels,
+                      BfError* error);
+
 typedef struct {
     double power;
     BfComplex mean; // of the gain with its phase: the part that adds to or cancels a dry signal

@@ -11,6 +11,7 @@
 #include "dsp/load/chain.h"
 #include "dsp/load/config/config.h"
 #include "dsp/load/directions/directions.h"
+#include "dsp/load/formats/table.h"
 #include "dsp/load/presets.h"
 
 #include <stdlib.h>
@@ -304,6 +305,30 @@ BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error
     return BF_OK;
 }
 
+BfStatus bf_load_curve(const char* path, BfCurve* curve, BfError* error)
+{
+    BfLoader loader = {.request = &(BfLoadRequest){0},
+                       .loaded = calloc(1, sizeof(BfLoaded)),
+                       .error = error,
+                       .budget = bf_memory_budget()};
+    BfCurve read = {0};
+    const BfPlainLocale locale = bf_plain_locale_enter();
+    BfStatus status = loader.loaded
+                          ? bf_curve_read(&loader, &(BfLocation){path, .name = path}, &read)
+                          : BF_FAIL_MEMORY(error);
+    bf_plain_locale_leave(locale);
+    *curve = (BfCurve){0};
+    if (status == BF_OK && !(curve->points = calloc(read.count, sizeof *read.points))) {
+        status = BF_FAIL_MEMORY(error);
+    }
+    for (; status == BF_OK && curve->count < read.count; ++curve->count) {
+        curve->points[curve->count] = read.points[curve->count];
+    }
+    bf_loader_release(&loader, (BfLoaderMark){0});
+    bf_loaded_free(loader.loaded);
+    return status;
+}
+
 void bf_loaded_free(BfLoaded* loaded)
 {
     if (!loaded) {
@@ -312,6 +337,7 @@ void bf_loaded_free(BfLoaded* loaded)
     bf_report_go_back(&(BfLoader){.loaded = loaded}, (BfReportMark){0});
     free(loaded->sources);
     free(loaded->notes);
+    free(loaded->corrections);
     bf_port_names_free(loaded->input_names);
     bf_port_names_free(loaded->output_names);
     free((char*)loaded->client_name);

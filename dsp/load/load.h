@@ -9,3 +9,6 @@ BfStatus bf_load(const BfLoadRequest* request, BfLoaded** loaded, BfError* error
 
 // Accepts null.
 void bf_loaded_free(BfLoaded* loaded);
+
+// Reads a table of Hz and dB alone. Release the points with free(). `error` is not null.
+BfStatus bf_load_curve(const char* path, BfCurve* curve, BfError* error);

@@ -138,12 +138,14 @@ BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file)
 
 BfReportMark bf_report_mark(const BfLoader* loader)
 {
-    return (BfReportMark){loader->loaded->note_count, loader->loaded->source_count};
+    return (BfReportMark){loader->loaded->note_count, loader->loaded->source_count,
+                          loader->loaded->correction_count};
 }
 
 void bf_report_go_back(BfLoader* loader, BfReportMark mark)
 {
     BfLoaded* loaded = loader->loaded;
+    loaded->correction_count = mark.corrections;
     while (loaded->source_count > mark.sources) {
         const BinfoldFile* source = &loaded->sources[--loaded->source_count];
         free((char*)source->path);

@@ -71,6 +71,7 @@ BfStatus bf_loader_add_source(BfLoader* loader, BinfoldFile file);
 typedef struct {
     size_t notes;
     size_t sources;
+    size_t corrections;
 } BfReportMark;
 
 BfReportMark bf_report_mark(const BfLoader* loader);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dsp/base/status.h"
+#include "dsp/design/correction.h"
 #include "dsp/filter/response.h"
 #include "dsp/spatial/scene.h"
 
@@ -87,6 +88,8 @@ typedef struct {
     size_t source_count;
     BinfoldNote* notes;
     size_t note_count;
+    BfCorrection* corrections; // of /design/correct, in the order of its lines and speakers
+    size_t correction_count;
     BinfoldPortName* input_names;
     BinfoldPortName* output_names;
     const char* client_name;

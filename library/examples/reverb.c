@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static BinfoldError error;
 
@@ -34,7 +35,7 @@ static BinfoldStatus read_frames(void* file, float* samples, size_t* frames, Bin
 int main(int argc, char** argv)
 {
     need(argc >= 4 && argc % 2 == 0, "usage", "reverb IN OUT PRESET|FILE [PARAMETER VALUE]...");
-    need(strcmp(argv[1], argv[2]) != 0, argv[2], "it is the input");
+    need(access(argv[2], F_OK) != 0, argv[2], "it is there already");
     BinfoldValues values;
     binfold_default_values(&values);
     for (int a = 4; a < argc; a += 2) {

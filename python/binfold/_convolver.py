@@ -15,6 +15,7 @@ from ._filters import FilterLike, Samples, Value
 from ._library import BadValue, c, call
 
 LONGEST_CALL = 16384  # frames, between which signals are handled
+OPENCL = 2  # as a value of `backend`
 TONE_SECONDS = 3  # for which the pre-delay and the cuts can ring on after the filter
 
 
@@ -45,7 +46,8 @@ class Engine:
             c.binfold_set(self.handle, number, values.of[number])
         c.binfold_lock(self.handle)
         try:
-            played = lib.Filter(c.binfold_filter_ref(c.binfold_slot(self.handle, 0).contents.filter))
+            slot = c.binfold_slot(self.handle, 0).contents
+            played = lib.Filter(c.binfold_filter_ref(slot.filter))
         finally:
             c.binfold_unlock(self.handle)
         # Frames of input that can still be heard.
@@ -66,7 +68,9 @@ class Engine:
     def tell(self) -> None:
         """Gives each warning once."""
         engine = lib.engine_info(self.handle)
-        faults = [engine.reason * engine.is_warning, engine.overflow]
+        is_spurned = self.values.of[filters.NUMBERS["backend"]] == OPENCL and not engine.on_device
+        faults = [engine.reason * (engine.is_warning or (is_spurned and not self.is_at_rest)),
+                  engine.overflow]
         for message, category in [*self.notes, *((lib.text(fault), lib.BinfoldWarning)
                                                  for fault in faults if fault)]:
             if message not in self.told:
@@ -81,16 +85,18 @@ class Convolver:
     h. In a forked child, and when it is pickled or copied, the stream goes on from where it was.
     """
 
-    def __init__(self, h: FilterLike, *, rate: Optional[float] = None,
-                 inputs: Optional[int] = None, device: Optional[int] = None,
+    def __init__(self, h: FilterLike, *, rate: Value = None,
+                 inputs: Value = None, device: Value = None,
                  **parameters: Value) -> None:
-        self._h = filters.names_in(h) or np.array(h, order="F")
+        self._h = filters.anchored(h) if filters.names_in(h) else np.array(h, order="F")
         self._given_rate = filters.whole(rate, "rate")
         self._device = filters.whole(device, "device", 0)
-        self._keywords = parameters
+        self._keywords = {name: filters.anchored(value) if name in filters.STEP_KEYWORDS else value
+                          for name, value in parameters.items()}
+        self._values = b""  # as they were last set
         self._own: Optional[Engine] = Engine(self._h, self._given_rate,
                                              filters.whole(inputs, "inputs"), self._device,
-                                             parameters)
+                                             self._keywords)
         self.rate: int = self._own.rate
         self.inputs: int = self._own.inputs
         self.outputs: int = self._own.outputs
@@ -109,6 +115,10 @@ class Convolver:
                 warnings.simplefilter("ignore", lib.BinfoldWarning)  # they have been given
                 engine = Engine(self._h, self._given_rate, self.inputs, self._device,
                                 self._keywords)
+                if (engine.rate, engine.outputs) != (self.rate, self.outputs):
+                    raise lib.BadFile("the filter's file has changed its rate or its channels")
+                if self._values:
+                    engine.put(lib.Values.from_buffer_copy(self._values))
                 engine.tell()
             for start in range(0, self._end, LONGEST_CALL):
                 past = self._past[:, start:min(start + LONGEST_CALL, self._end)]
@@ -132,7 +142,7 @@ class Convolver:
 
     @property
     def device(self) -> str:
-        """What computes, such as "CPU (AVX2)". OpenCL takes over with the first block."""
+        """What computes, such as "CPU (AVX2)". It is settled with the first block."""
         return lib.text(lib.engine_info(self._engine().handle).device)
 
     def process(self, block: ArrayLike) -> Samples:
@@ -158,7 +168,8 @@ class Convolver:
                 self._end += part.shape[1]
                 if engine.run(kept, y[:, start:]):
                     engine.tell()
-        return (y[0] if x.ndim == 1 and self.outputs == 1 else y.T).astype(x.dtype, copy=False)
+        is_flat = x.ndim == self.outputs == 1 and getattr(self._h, "ndim", 1) == 1
+        return (y[0] if is_flat else y.T).astype(x.dtype, copy=False)
 
     def set(self, **parameters: Value) -> None:
         """Changes parameters from the next block on, smoothly. A refusal changes nothing."""
@@ -168,8 +179,7 @@ class Convolver:
             if not filters.names_in(self._h):
                 filters.check_taps_suit(parameters, self._given_rate)
             engine.put(values)
-            self._keywords = {name: value for name, value in self._keywords.items()
-                              if name not in parameters} | parameters
+            self._values = bytes(values)
             engine.tell()
 
     def reset(self) -> None:

@@ -1,12 +1,13 @@
 """From arrays, files and keywords to the library's filters and values, and back to arrays."""
 
 import ctypes
+import errno
 import itertools
 import math
 import operator
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Optional, Union
+from typing import Any, NamedTuple, SupportsFloat, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +17,7 @@ from ._library import BadValue, c, call
 
 Name = Union[str, "os.PathLike[str]"]
 FilterLike = Union[ArrayLike, Name, Sequence[Name]]
-Value = Union[str, float, bool, Name, Sequence[Name], None]
+Value = Union[str, bool, SupportsFloat, Name, Sequence[Name], None]
 Samples = NDArray[Any]
 
 DEFAULT_RATE = 48000
@@ -53,15 +54,17 @@ def presets() -> list[str]:
 
 def parameters() -> dict[str, str]:
     """Every parameter's keyword, and what it does."""
-    return {lib.text(row.symbol): lib.text(row.about) + (f" [{lib.text(row.unit)}]" * bool(row.unit))
+    return {lib.text(row.symbol): lib.text(row.about + b" [%s]" % row.unit * bool(row.unit))
             for row in ROWS.values()}
 
 
-def whole(value: Optional[float], name: str, least: int = 1) -> int:
+def whole(value: Value, name: str, least: int = 1) -> int:
     """For a field of the library's, where one below `least` means that none was given."""
     if value is None:
         return least - 1
-    if not least <= value < 1 << 31 or value != int(value):
+    if not isinstance(value, (int, float, np.integer, np.floating)):
+        raise TypeError(f"{name} takes a number, not {type(value).__name__}")
+    if not least <= float(value) < 1 << 31 or value != int(value):
         raise BadValue(f"{name} cannot be {value}")
     return int(value)
 
@@ -86,10 +89,17 @@ def names_in(given: object) -> list[Name]:
     return list(many) if all(isinstance(one, (str, os.PathLike)) for one in many) else []
 
 
+def anchored(given: Any) -> Any:
+    """With each file's name made absolute."""
+    return [name if name in PRESETS else os.path.abspath(name) for name in names_in(given)] or given
+
+
 def with_values(values: lib.Values, keywords: Mapping[str, Value]) -> lib.Values:
     """A copy with these changes. None is the default."""
     values = lib.Values.from_buffer_copy(values)
     for name, value in keywords.items():
+        if name in ("rate", "inputs", "device", *STEP_KEYWORDS):
+            raise TypeError(f"{name} is settled already, and cannot be given here")
         if name not in NUMBERS:
             raise TypeError(f"there is no parameter '{name}': see binfold.parameters()")
         if value is None:
@@ -106,6 +116,13 @@ def with_values(values: lib.Values, keywords: Mapping[str, Value]) -> lib.Values
     return values
 
 
+def changed_by(keywords: Mapping[str, Value]) -> set[str]:
+    """The parameters that these take from their defaults."""
+    values = with_values(DEFAULTS, {name: keywords[name] for name in keywords if name in NUMBERS})
+    return {lib.text(row.symbol) for number, row in ROWS.items()
+            if values.of[number] != DEFAULTS.of[number]}
+
+
 def c_text(name: Name) -> bytes:
     raw = os.fsencode(name)
     if b"\0" in raw:
@@ -117,6 +134,8 @@ def from_array(taps: Samples, rate: int, inputs: int) -> lib.Filter:
     """Channels pair up as in NumPy, and a third axis makes it a matrix of inputs by outputs."""
     if not 1 <= len(taps) <= lib.MAX_TAPS:
         raise BadValue(f"h has {len(taps)} taps, and may have 1 to {lib.MAX_TAPS}")
+    if inputs > lib.MAX_CHANNELS:
+        raise BadValue(f"{inputs} inputs are over the limit of {lib.MAX_CHANNELS}")
     columns = taps.shape[1] if taps.ndim > 1 else 1
     inputs = inputs or columns
     if inputs != columns and (taps.ndim == 3 or 1 not in (inputs, columns)):
@@ -129,7 +148,7 @@ def from_array(taps: Samples, rate: int, inputs: int) -> lib.Filter:
     if taps.ndim == 3:
         joins = [(i, o, i * across + o * along) for i in range(inputs) for o in range(outputs)]
     else:
-        joins = [(o % inputs, o, o % columns * across) for o in range(min(outputs, lib.MAX_CHANNELS))]
+        joins = [(o % inputs, o, o % columns * across) for o in range(outputs)]
     paths = (lib.Path * len(joins))(*((i, o, first + at, len(taps)) for i, o, at in joins))
     made = lib.Filter()
     call(c.binfold_filter_from_taps, rate or DEFAULT_RATE, inputs, outputs, paths, len(paths), made)
@@ -137,17 +156,36 @@ def from_array(taps: Samples, rate: int, inputs: int) -> lib.Filter:
 
 
 def from_names(h: list[Name], later: Mapping[str, Value], request: lib.Request) -> lib.Filter:
-    steps = [lib.Step(lib.STEP_PRESET if name in PRESETS else lib.STEP_FILE, c_text(name))
-             for name in h]
+    if len(h) > 1 and any(name in PRESETS for name in h):
+        raise BadValue("a list holds files that lie side by side, and no preset: see then=")
+    named = [(lib.STEP_FILE, name) for name in h]
     for keyword, given in later.items():
         if given is not None and not names_in(given):
             raise TypeError(f"{keyword} takes the names of files")
-        steps += [lib.Step(STEP_KEYWORDS[keyword], c_text(name)) for name in names_in(given)]
+        named += [(STEP_KEYWORDS[keyword], name) for name in names_in(given)]
+    steps = [lib.Step(lib.STEP_PRESET if name in PRESETS and kind != lib.STEP_SECOND else kind,
+                      c_text(name)) for kind, name in named]
+    for step in steps:
+        path = os.fsdecode(step.name)
+        if step.kind != lib.STEP_PRESET and "{rate}" not in path and not os.path.exists(path):
+            hint = "" if os.path.splitext(path)[1] else ", and no preset in binfold.presets()"
+            raise lib.MissingFile(errno.ENOENT, os.strerror(errno.ENOENT) + hint, path)
     request.steps = (lib.Step * len(steps))(*steps)
     request.step_count = len(steps)
     made = lib.Filter()
     call(c.binfold_filter_load, request, made)
     return made
+
+
+def paths_of(made: lib.Filter) -> list[lib.Path]:
+    return [c.binfold_filter_path(made, index) for index in range(facts_of(made).path_count)]
+
+
+def is_one_filter(made: lib.Filter) -> bool:
+    """As a mono file is, for which the library takes two inputs unless it is told otherwise."""
+    files, paths = facts_of(made).files, paths_of(made)
+    return (bool(files) and files[0].channels == 1 and len(paths) == facts_of(made).inputs == 2
+            and paths[0].taps == paths[1].taps)
 
 
 def check_taps_suit(keywords: Mapping[str, Value], rate: int) -> None:
@@ -167,7 +205,11 @@ def read(h: FilterLike, rate: int, inputs: int, keywords: Mapping[str, Value],
     if names := names_in(h):
         request = lib.Request(ctypes.sizeof(lib.Request), values=ctypes.pointer(values), rate=rate,
                               inputs=inputs, head_turns=head_turns)
-        return from_names(names, later, request), values
+        made = from_names(names, later, request)
+        if not inputs and is_one_filter(made):
+            request.inputs = 1
+            made = from_names(names, later, request)
+        return made, values
     check_taps_suit(keywords, rate)
     return from_array(real_array(h, "h", 3), rate, inputs), values  # type: ignore[arg-type]
 
@@ -199,23 +241,21 @@ def shaped(h: FilterLike, rate: int, inputs: int,
     return made, values
 
 
-def shaped_alone(h: FilterLike, rate: Optional[float], inputs: Optional[int],
+def shaped_alone(h: FilterLike, rate: Value, inputs: Value,
                  keywords: Mapping[str, Value]) -> lib.Filter:
-    made, values = shaped(h, whole(rate, "rate"), whole(inputs, "inputs"), keywords)
-    for name in ("wet", "dry", "ceiling", "enabled"):
-        if values.of[NUMBERS[name]] != DEFAULTS.of[NUMBERS[name]]:
-            raise BadValue(f"{name} acts on a sound, and not on taps: ir_gain scales those")
-    return made
+    if levels := changed_by(keywords) & {"wet", "dry", "ceiling", "enabled"}:
+        raise BadValue(f"{min(levels)} acts on a sound, and not on taps: ir_gain scales those")
+    return shaped(h, whole(rate, "rate"), whole(inputs, "inputs"), keywords)[0]
 
 
-def info(h: FilterLike, *, rate: Optional[float] = None, inputs: Optional[int] = None,
+def info(h: FilterLike, *, rate: Value = None, inputs: Value = None,
          **parameters: Value) -> Info:
     """The facts of what `load` gives for the same arguments, such as a file's own rate."""
     made = shaped_alone(h, rate, inputs, parameters)
     return Info(*operator.attrgetter(*Info._fields)(facts_of(made)))
 
 
-def load(h: FilterLike, *, rate: Optional[float] = None, inputs: Optional[int] = None,
+def load(h: FilterLike, *, rate: Value = None, inputs: Value = None,
          **parameters: Value) -> NDArray[np.float32]:
     """A filter's taps, from any format or preset, resampled to `rate` and shaped by the parameters.
 
@@ -224,7 +264,7 @@ def load(h: FilterLike, *, rate: Optional[float] = None, inputs: Optional[int] =
     """
     made = shaped_alone(h, rate, inputs, parameters)
     facts = facts_of(made)
-    paths = [c.binfold_filter_path(made, index) for index in range(facts.path_count)]
+    paths = paths_of(made)
     is_matrix = facts.inputs > 1 and (facts.inputs != facts.outputs
                                       or any(path.input != path.output for path in paths))
     shape = [facts.inputs, facts.outputs] if is_matrix else [facts.outputs]

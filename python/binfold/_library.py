@@ -1,4 +1,4 @@
-"""binfold.h, as far as the package uses it. ctypes lets go of the interpreter's lock in each call."""
+"""binfold.h, as far as the package uses it. ctypes lets go of the interpreter's lock in a call."""
 
 import ctypes
 import os
@@ -38,6 +38,10 @@ class BadValue(BinfoldError, ValueError):
 
 
 class BadFile(BinfoldError, OSError):
+    pass
+
+
+class MissingFile(FileNotFoundError, BinfoldError):
     pass
 
 
@@ -83,6 +87,11 @@ class Path(ctypes.Structure):
     _fields_ = fields(input=c_uint32, output=c_uint32, taps=c_void_p, length=c_uint32)
 
 
+class File(ctypes.Structure):
+    _fields_ = fields(path=c_char_p, format=c_char_p, rate=c_uint32, channels=c_uint32,
+                      frames=c_uint64, is_cut_short=c_bool)
+
+
 class Note(ctypes.Structure):
     _fields_ = fields(is_warning=c_bool, param=c_int, text=c_char_p)
 
@@ -93,10 +102,10 @@ class FilterInfo(ctypes.Structure):
                       is_silent=c_bool, has_directions=c_bool, turns=c_bool, is_for_7_1=c_bool,
                       follows_rate=c_bool, layouts=c_uint32, kept=Kept * 2, gain_db=c_double * 2,
                       match_db=c_double, normalize_db=c_double, headroom_db=c_double,
-                      aligned_ms=c_double, is_flipped=c_bool, files=c_void_p, file_count=c_size_t,
-                      notes=POINTER(Note), note_count=c_size_t, speakers=c_void_p,
-                      speaker_count=c_uint32, input_names=c_void_p, output_names=c_void_p,
-                      client_name=c_char_p, server_name=c_char_p)
+                      aligned_ms=c_double, is_flipped=c_bool, files=POINTER(File),
+                      file_count=c_size_t, notes=POINTER(Note), note_count=c_size_t,
+                      speakers=c_void_p, speaker_count=c_uint32, input_names=c_void_p,
+                      output_names=c_void_p, client_name=c_char_p, server_name=c_char_p)
 
 
 class Config(ctypes.Structure):
@@ -206,13 +215,14 @@ def call(function: Any, *arguments: Any, about: str = "") -> None:
     if status := function(*arguments, error):
         kinds = {BAD_ARGUMENT: BadValue, BAD_FILE: BadFile, OVER_LIMIT: BadValue,
                  NO_MEMORY: NoMemory}
-        raise kinds.get(status, BinfoldError)(about + text(error.message) + remedy(error.param, about))
+        hint = "" if about or error.step else remedy(error.param)
+        raise kinds.get(status, BinfoldError)(about + text(error.message) + hint)
 
 
-def remedy(param: int, about: str = "") -> str:
+def remedy(param: int) -> str:
     """Names the parameter that would change what a message says."""
     row = c.binfold_param_info(param)
-    return f" (see {text(row.contents.symbol)}=)" if row and not about else ""
+    return f" (see {text(row.contents.symbol)}=)" if row else ""
 
 
 def warn(message: str, category: type[BinfoldWarning] = BinfoldWarning) -> None:

@@ -1,7 +1,6 @@
 """The convolution of a whole array."""
 
 import ctypes
-from typing import Optional
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,8 +50,8 @@ def render(x: Samples, y: Samples, made: lib.Filter, values: lib.Values, device:
         lib.warn(lib.text(engine.failure or engine.reason))
 
 
-def convolve(x: ArrayLike, h: FilterLike, *, rate: Optional[float] = None,
-             device: Optional[int] = None, **parameters: Value) -> Samples:
+def convolve(x: ArrayLike, h: FilterLike, *, rate: Value = None,
+             device: Value = None, **parameters: Value) -> Samples:
     """The full convolution along the first axis, as scipy.signal.fftconvolve(x, h, axes=0).
 
     x is (frames,) or (frames, channels). h is (taps,), (taps, channels), a matrix of (taps, inputs,
@@ -65,11 +64,13 @@ def convolve(x: ArrayLike, h: FilterLike, *, rate: Optional[float] = None,
     taps = None if filters.names_in(h) else filters.real_array(h, "h", 3)  # type: ignore[arg-type]
     dtype = x.dtype if taps is None or taps.itemsize <= x.itemsize else taps.dtype
     # Powers of two are exact, so nothing is lost by bringing very faint data into range.
-    x_exponent = 0 if "ceiling" in parameters else filters.exponent_of(x)
-    h_exponent = 0
-    if taps is not None and parameters.keys() <= {"backend", "threads"}:
-        h_exponent = filters.exponent_of(taps)
-        taps = np.ldexp(taps, -h_exponent) if h_exponent else taps
+    x_exponent = filters.exponent_of(x)
+    h_exponent = 0 if taps is None else filters.exponent_of(taps)
+    if x_exponent or h_exponent:
+        changed = filters.changed_by(parameters)
+        x_exponent *= "ceiling" not in changed
+        h_exponent *= changed <= {"backend", "threads", "wet"}
+    taps = np.ldexp(taps, -h_exponent) if taps is not None and h_exponent else taps
     x = np.ldexp(x, -x_exponent) if x_exponent else x
 
     whole_rate = filters.whole(rate, "rate")
@@ -81,4 +82,9 @@ def convolve(x: ArrayLike, h: FilterLike, *, rate: Optional[float] = None,
     is_flat = x.ndim == 1 and (facts.outputs == 1 if taps is None else taps.ndim == 1)
     y = np.empty((frames,) if is_flat and facts.outputs == 1 else (frames, facts.outputs), dtype)
     render(x, y, made, values, filters.whole(device, "device", 0))
-    return np.ldexp(y, x_exponent + h_exponent, out=y) if x_exponent + h_exponent else y
+    if x_exponent + h_exponent:
+        with np.errstate(over="ignore"):
+            np.ldexp(y, x_exponent + h_exponent, out=y)
+        if not np.isfinite(y).all():
+            raise lib.BadValue(f"the result grew too large for {dtype}")
+    return y

@@ -131,7 +131,7 @@ START_TEST(the_plot_file_shows_the_exact_response)
     taps[4] = 0.5F;
     BfError error;
     enter_folder();
-    assert_ok(bf_plot_write("comb.PNG", "comb", response, &error), error);
+    assert_ok(bf_plot_write("comb.PNG", "comb", response, NULL, 0, &error), error);
     cairo_surface_t* image = cairo_image_surface_create_from_png("comb.PNG");
     ck_assert_int_eq(cairo_image_surface_get_width(image), 1920);
 
@@ -191,7 +191,7 @@ START_TEST(any_matrix_makes_an_svg)
                                     : empty_response(shape[0], shape[1]);
     BfError error;
     enter_folder();
-    assert_ok(bf_plot_write("plot.svg", "</svg>\xff", response, &error), error);
+    assert_ok(bf_plot_write("plot.svg", "</svg>\xff", response, NULL, 0, &error), error);
     FILE* file = fopen("plot.svg", "r");
     char ending[8] = "";
     ck_assert(file && fseek(file, -7, SEEK_END) == 0 && fread(ending, 1, 7, file) == 7);
@@ -207,8 +207,9 @@ START_TEST(a_failed_plot_says_why_and_keeps_the_old_file)
     BfResponse* response = reverb();
     BfError error;
     enter_folder();
-    ck_assert_int_eq(bf_plot_write("plot.jpg", "", response, &error), BF_BAD_ARGUMENT);
-    ck_assert_int_eq(bf_plot_write("none/plot.png", "", response, &error), BF_SYSTEM_FAILED);
+    ck_assert_int_eq(bf_plot_write("plot.jpg", "", response, NULL, 0, &error), BF_BAD_ARGUMENT);
+    ck_assert_int_eq(bf_plot_write("none/plot.png", "", response, NULL, 0, &error),
+                     BF_SYSTEM_FAILED);
     ck_assert_str_eq(error.message, "none/plot.png: cannot write: No such file or directory");
 
     const char* name = _i ? "plot.svg" : "plot.png";
@@ -217,7 +218,7 @@ START_TEST(a_failed_plot_says_why_and_keeps_the_old_file)
     getrlimit(RLIMIT_FSIZE, &limit);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){10000, limit.rlim_max});
-    const BfStatus status = bf_plot_write(name, "", response, &error);
+    const BfStatus status = bf_plot_write(name, "", response, NULL, 0, &error);
     setrlimit(RLIMIT_FSIZE, &limit);
     ck_assert_int_eq(status, BF_SYSTEM_FAILED);
     ck_assert_ptr_nonnull(strstr(error.message, "File too large"));

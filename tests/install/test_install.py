@@ -153,7 +153,8 @@ def examples(installed, tmp_path_factory):
     run(CMAKE, "-S", sources, "-B", folder, "-G", "Ninja", CMAKE_PREFIX_PATH=str(installed.prefix))
     run(CMAKE, "--build", folder, "--target", "live")
     found = next(installed.prefix.rglob("binfold.pc")).parent
-    flags = run("pkg-config", "--cflags", "--libs", "binfold", "sndfile", PKG_CONFIG_PATH=str(found))
+    flags = run("pkg-config", "--cflags", "--libs", "binfold", "sndfile",
+                PKG_CONFIG_PATH=str(found))
     run("cc", sources / "reverb.c", "-o", folder / "reverb", *shlex.split(flags),
         f"-Wl,-rpath,{found.parent}")
     return folder
@@ -183,9 +184,9 @@ def test_the_example_renders_through_a_sofa_file(examples, backend, ears, tmp_pa
 
 @pytest.mark.parametrize("backend, sweep", [("cpu", 0), ("opencl", 0), ("cpu", 2)])
 def test_the_example_plays_a_sofa_file_under_jackd(examples, jackd, backend, sweep, ears):
-    client = subprocess.Popen([examples / "live", ears[0], str(sweep), "backend", backend, "ir_gain",
-                               "0"], env=jackd.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                              text=True)
+    client = subprocess.Popen(
+        [examples / "live", ears[0], str(sweep), "backend", backend, "ir_gain", "0"],
+        env=jackd.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def is_there():
         print(file=client.stdin, flush=True)

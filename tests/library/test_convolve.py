@@ -28,13 +28,13 @@ def test_long_work_on_several_threads_does_too():
 
 
 @pytest.mark.parametrize("x, h", [
-    ([1, 2, 3], [1, -1]), (np.arange(50, dtype=np.int16), H[:, 0]), (X > 0, H), (X, np.zeros(9) + 2),
+    ([1, 2, 3], [1, -1]), (np.arange(50, dtype=np.int16), H[:, 0]), (X > 0, H),
     (X.astype(np.float16), H), (np.broadcast_to(0.5, (300, 2)), np.broadcast_to(0.25, (40, 2, 3))),
     (X, np.pad(H, ((700, 900), (0, 0)))), (noise(300, 256), H[:100, 0]),
     (X * np.float64(1e-20) * 1e-9, H), (X.astype(float) * 1e200, H.astype(float) * 1e-120),
     (X.astype(float) * 1e-60, H.astype(float) * 1e-60)])
 def test_other_numbers_are_taken(x, h):
-    assert residual_db(binfold.convolve(x, h), exact(x, h)) < EXACT_DB
+    assert residual_db(binfold.convolve(x, h, wet=0, dry=None), exact(x, h)) < EXACT_DB
 
 
 def test_nothing_gives_nothing():
@@ -80,7 +80,10 @@ def spoilt(array, value):
     (X, H, {"rate": 100}, ValueError, "100 Hz is outside"),
     (X, H, {"rate": (1 << 32) + 48000}, ValueError, "rate cannot be"),
     (X, H, {"backend": "opencl", "device": 9}, binfold.BinfoldError, "9"),
-    (X, "missing.wav", {"rate": 8000}, OSError, "missing.wav: .*No such file"),
+    (X, "missing.wav", {"rate": 8000}, FileNotFoundError, "No such file.*missing.wav"),
+    (X, "Hall", {"rate": 8000}, FileNotFoundError, "no preset"),
+    (X, ["hall", "plate"], {"rate": 8000}, ValueError, "no preset: see then="),
+    (X * 1e30, H * 1e30, {}, ValueError, "too large for float32"),
     (X, "hall\0", {"rate": 8000}, ValueError, "null character"),
 ])
 def test_bad_input_is_refused_with_its_cause(x, h, keywords, kind, cause):
@@ -95,7 +98,7 @@ def test_bad_input_is_refused_with_its_cause(x, h, keywords, kind, cause):
     (pathlib.Path("hall"), "--ir hall --lowcut 200 --phase linear --dry 0",
      {"lowcut": 200.0, "phase": "linear", "dry": 0}),
     ("./hall", "--ir hall --then hall --trim-start 2 --match",
-     {"then": ["hall"], "trim_start": np.float32(2), "match": True, "highcut": None}),
+     {"then": ["./hall"], "trim_start": np.float32(2), "match": True, "highcut": None}),
 ])
 def test_files_presets_and_parameters_are_as_in_a_render(h, options, keywords):
     soundfile.write("hall", H, 16000, "FLOAT", format="WAV")

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import soundfile
 from reference import exact, random_work
 
 import binfold
@@ -79,5 +80,20 @@ def test_a_copy_goes_on_with_the_stream(clone):
     convolver.set(wet=20)
     x = np.tile(X, (3, 1))
     stream(convolver, x[:-3000])
+    wanted = 10 * exact(x, H)[len(x) - 3000:len(x)]
     for one in (clone(convolver), convolver):
-        assert residual_db(stream(one, x[-3000:]), 10 * exact(x, H)[len(x) - 3000:len(x)]) < EXACT_DB
+        assert residual_db(stream(one, x[-3000:]), wanted) < EXACT_DB
+
+
+def test_a_copy_keeps_its_files_and_channels_whatever_was_set(monkeypatch):
+    soundfile.write("ir.wav", decaying_noise(500, 4), 8000, "FLOAT")
+    convolver = binfold.Convolver("ir.wav", rate=8000, inputs=2)
+    monkeypatch.chdir("/")
+    convolver.set(layout="drivers")
+    assert residual_db(copy.copy(convolver).process(X), convolver.process(X)) < EXACT_DB
+
+
+def test_a_mono_file_takes_a_mono_stream():
+    soundfile.write("ir.wav", H[:, 0], 8000, "FLOAT")
+    y = binfold.Convolver("ir.wav", rate=8000).process(X[:, 0])
+    assert residual_db(y, exact(X[:, 0], H[:, 0])[:len(X)]) < EXACT_DB

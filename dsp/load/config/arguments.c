@@ -21,10 +21,28 @@ BfArguments bf_arguments_start(const char* command, BfWords rest)
     return arguments;
 }
 
+// A value in quotes may have blanks in it.
+static BfSpan next_option(BfWords* options)
+{
+    const BfSpan rest = options->rest;
+    BfSpan word = bf_words_next(options);
+    BfSpan value = word;
+    bf_span_split(&value, '=');
+    if (bf_span_begins(value, "\"") || bf_span_begins(value, "'")) {
+        BfWords quoted = {.rest = {value.begin, rest.end}};
+        bf_words_name(&quoted, "", false, &(BfName){0});
+        if (quoted.status == BF_OK) {
+            word = bf_span_trim((BfSpan){word.begin, quoted.rest.begin});
+            options->rest = quoted.rest;
+        }
+    }
+    return word;
+}
+
 BfStatus bf_arguments_finish(BfArguments* arguments)
 {
     for (BfWords options = {.rest = arguments->options}; !bf_words_at_end(&options);) {
-        const BfSpan word = bf_words_next(&options);
+        const BfSpan word = next_option(&options);
         const BfSpan before = bf_span_split(&(BfSpan){word.begin, word.end}, '=');
         char name[32];
         snprintf(name, sizeof name, " %.*s=", bf_span_shown(before), before.begin);
@@ -167,7 +185,7 @@ bool bf_read_word(BfArguments* arguments, const char* name, BfSpan* value)
     snprintf(arguments->known + used, sizeof arguments->known - used, " %s=", name);
     bool is_found = false;
     for (BfWords options = {.rest = arguments->options}; !bf_words_at_end(&options);) {
-        BfSpan word = bf_words_next(&options);
+        BfSpan word = next_option(&options);
         if (bf_span_has(word, '=') && bf_span_is(bf_span_split(&word, '='), name)) {
             if (is_found) {
                 bf_words_refuse(&arguments->values, "%s= is given twice", name);

@@ -7,7 +7,7 @@
 #include "dsp/design/parametric.h"
 #include "dsp/design/room.h"
 #include "dsp/design/taps.h"
-#include "dsp/load/config/arguments.h"
+#include "dsp/load/config/measurements.h"
 #include "dsp/load/formats/table.h"
 
 #include <math.h>
@@ -133,6 +133,33 @@ static BfStatus design_curve_file(DesignLine* line, const DesignCommand* command
     BF_TRY(bf_finder_locate(line->target.finder, &name, &file));
     BF_TRY(bf_curve_read(line->target.finder->loader, &file, &curve));
     return design_through(line, curve);
+}
+
+static BfStatus design_correction(DesignLine* line, const DesignCommand* command)
+{
+    (void)command;
+    BfLoader* loader = line->target.finder->loader;
+    uint32_t count = 0;
+    BF_TRY(bf_read_corrections(&line->arguments, line->target.finder, line->target.inputs, line->in,
+                               &count));
+    line->target.rate = bf_loader_rate(loader); // which may be a measurement's
+    BF_TRY(line_start(line, 1, 1));
+    const BfLoaded* loaded = loader->loaded;
+    for (uint32_t speaker = 0; speaker < count; ++speaker) {
+        const BfLevelCurve* levels =
+            &loaded->corrections[loaded->correction_count - count + speaker].gain;
+        BfPoint points[BF_LEVEL_POINTS];
+        for (size_t p = 0; p < BF_LEVEL_POINTS; ++p) {
+            points[p] = (BfPoint){bf_level_hz(p), levels->db[p]};
+        }
+        BF_TRY(bf_design_equalizer(&(BfEqualizer){.gain_db = {points, BF_LEVEL_POINTS}},
+                                   line->response, line->warning, line->error));
+        if (count > 1) {
+            BF_TRY(bf_response_add_path(line->response, (BfPath){speaker, speaker, speaker},
+                                        line->error));
+        }
+    }
+    return BF_OK;
 }
 
 static BfStatus design_biquads(DesignLine* line, const BfEqBand* bands, size_t count)
@@ -299,6 +326,7 @@ static const DesignCommand commands[] = {
     {PREFIX "allpass", "HZ[:Q]...", design_parametric, .eq_kind = BF_EQ_ALLPASS},
     {PREFIX "eq", "HZ:DB...", .design = design_curve},
     {PREFIX "curve", "FILE", .design = design_curve_file},
+    {PREFIX "correct", "FILE...", .design = design_correction},
     {PREFIX "room", "HZ:MS...", .design = design_room},
     {PREFIX "delay", "MS", .design = design_delay},
 };
@@ -328,11 +356,11 @@ static const DesignCommand* take_command(BfWords* words)
             return &commands[c];
         }
     }
-    bf_words_refuse(
-        words,
-        "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
-        "bandstop, crossover, peak, lowshelf, highshelf, allpass, eq, curve, room and delay",
-        bf_span_shown(name), name.begin);
+    bf_words_refuse(words,
+                    "unknown command \"%.*s\"; " PREFIX " has lowpass, highpass, bandpass, "
+                    "bandstop, crossover, peak, lowshelf, highshelf, allpass, eq, curve, correct, "
+                    "room and delay",
+                    bf_span_shown(name), name.begin);
     return NULL;
 }
 
@@ -358,15 +386,16 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
     }
 
     BfStatus status = command->design(&line, command);
-    if (status == BF_OK && command->design != design_room) {
+    if (status == BF_OK && !line.response->path_count) {
         status = line_connect(&line);
     }
     if (status == BF_OK) {
         bf_scale_firs(line.response, options.gain);
         status =
             line.is_exact
-                ? bf_delay_exactly(line.response, line.delay_ms * target.rate / 1000, error)
-                : bf_delay_firs(line.response, bf_ms_to_frames(line.delay_ms, target.rate), error);
+                ? bf_delay_exactly(line.response, line.delay_ms * line.target.rate / 1000, error)
+                : bf_delay_firs(line.response, bf_ms_to_frames(line.delay_ms, line.target.rate),
+                                error);
     }
     if (status != BF_OK) {
         bf_response_free(line.response);
