@@ -58,7 +58,8 @@ static void add_path(BfResponse* response, BfPath path, uint32_t length, uint32_
 
 Workload workload_new(WorkloadSize size)
 {
-    Workload workload = {.block = size.block, .lead = (size.taps / size.block + 1) * size.block};
+    Workload workload = {.block = size.block,
+                         .lead = ((size.taps + size.ringing) / size.block + 1) * size.block};
     workload.frames = workload.lead + size.timed_frames / size.block * size.block;
     bench_require(workload.frames > workload.lead, "there is less than a block to time");
     BfError error;

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t taps;
     uint32_t block;
     uint32_t timed_frames;
+    uint32_t ringing; // frames by which what is heard may outlast the filter
 } WorkloadSize;
 
 // Says so and exits with 1 unless `is_true`.

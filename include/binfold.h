@@ -536,7 +536,8 @@ typedef struct {
     uint64_t overflows;   // samples that grew past any number, and were sent as 0
     uint64_t limited;     // frames that would have passed the ceiling
     uint64_t device_jobs;
-    uint32_t failovers; // stages that the CPU took over from the device
+    uint32_t
+        failovers; // stages that the CPU took over from the device, and gaps where it could not
     float device_share; // of the filter's length, 0 to 1
     float round_trip;   // seconds that the device takes over its most urgent stage
     float slack;        // and that it may take

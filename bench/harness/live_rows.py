@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from figures import OURS, Bound, Figure, Race, Series, growth
-from setting import RATE, Setting
+from setting import BUILD, RATE, Setting
 
 X42 = "http://gareus.org/oss/lv2/zeroconvolv"
 LSP = "http://lsp-plug.in/plugins/lv2/impulse_responses_stereo"
@@ -17,18 +17,30 @@ PLUGINS = {
     "LSP": [LSP, "dry=0", "cs_l=1", "cs_r=2", f"patch={LSP}/ports#ifn0"],
 }
 CPU = "% of a core"
+# Dry at -12 dB, a pre-delay of 20 ms, and cuts at 80 Hz and 8 kHz. x42 has no cuts.
+OUR_TONE = ["dry=-12", "predelay=20", "lowcut=80", "highcut=8000"]
+LSP_TONE = ["dry=0.25", "pd_l=20", "pd_r=20", "wpp=1", "lcf=80", "hcf=8000"]
+TONES = {
+    "gentle": {OURS: [*OUR_TONE, "slope=12"], "LSP": [*LSP_TONE, "lcm=1", "hcm=1"]},
+    "steep": {OURS: OUR_TONE, "LSP": [*LSP_TONE, "lcm=3", "hcm=3"]},
+}
 
 # Timed stretches are powers of two, so that they hold a whole number of every partition.
 PACED_FRAMES = 1 << 18
 
 
-Project = collections.namedtuple("Project", "instances taps block frames", defaults=[PACED_FRAMES])
+Project = collections.namedtuple("Project", "instances taps block frames tone",
+                                 defaults=[PACED_FRAMES, None])
 
 
 def host(setting: Setting, plugin: str, project: Project, *more: str) -> dict[str, Any]:
+    """Any build's plugin runs in this build's host."""
     uri, *controls = PLUGINS[plugin]
-    program = setting.program("bench-paced")
-    [report] = setting.reports([program, uri, setting.scratch, *project, *more, *controls])
+    *size, tone = project
+    if tone:
+        controls = ["toned", *controls, *TONES[tone][plugin]]
+    program = BUILD / "bin/bench-paced"
+    [report] = setting.reports([program, uri, setting.scratch, *size, *more, *controls])
     return report
 
 
@@ -42,8 +54,9 @@ def paced(setting: Setting, project: Project, required: float, goal: float) -> l
         is_realtime.append(report["realtime"])
         return report["cpu_percent"], report["residual_db"]
 
-    cpu = setting.in_turn(PLUGINS, trial)
+    cpu = setting.in_turn(TONES[project.tone] if project.tone else PLUGINS, trial)
     name = f"{project.taps // RATE} s" if project.taps >= RATE else f"{project.taps:,} taps"
+    name += f", {project.tone} cuts" if project.tone else ""
     who = "Plugin" if project.instances == 1 else f"{project.instances} plugins"
     race = Race(f"{who}, {project.block} frames, {name}", CPU, required, goal, cpu)
     race.remark = "run at SCHED_FIFO" if all(is_realtime) else "run without real-time rights"

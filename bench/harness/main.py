@@ -16,18 +16,19 @@ import paired
 import plot
 import render_rows
 from array_rows import arrays
-from crossover_rows import crossover
+from client_rows import CABINET, CROSSOVER, client
 from figures import Figure, Race
 from live_rows import Project, Size, fft, instances, matrix, paced, scaling
 from moving_rows import moving
-from setting import RATE, Setting
+from setting import BUILD, RATE, Setting
 from turning_rows import turning
-
-BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
 
 PROJECTS = {
     "project-2048": Project(24, 2048, 128),
+    "project-2048-gentle": Project(24, 2048, 128, tone="gentle"),
+    "project-2048-steep": Project(24, 2048, 128, tone="steep"),
     "project-3s": Project(24, 3 * RATE, 128),
+    "project-3s-steep": Project(24, 3 * RATE, 128, tone="steep"),
     "plugin-2048": Project(1, 2048, 64),
     "plugin-3s": Project(1, 3 * RATE, 64),
     "plugin-10s": Project(1, 10 * RATE, 64),
@@ -39,17 +40,21 @@ SIZES = {
 }
 ROWS: dict[str, Callable[[Setting], list[Figure]]] = {
     "project-2048": lambda s: paced(s, PROJECTS["project-2048"], required=4, goal=6),
+    "project-2048-gentle": lambda s: paced(s, PROJECTS["project-2048-gentle"], required=4, goal=8),
+    "project-2048-steep": lambda s: paced(s, PROJECTS["project-2048-steep"], required=4, goal=8),
     "project-3s": lambda s: paced(s, PROJECTS["project-3s"], required=3.5, goal=6),
+    "project-3s-steep": lambda s: paced(s, PROJECTS["project-3s-steep"], required=4, goal=8),
     "plugin-2048": lambda s: paced(s, PROJECTS["plugin-2048"], required=3, goal=6),
     "plugin-3s": lambda s: paced(s, PROJECTS["plugin-3s"], required=3.5, goal=6),
     "plugin-10s": lambda s: paced(s, PROJECTS["plugin-10s"], required=5.5, goal=8),
     "instances": instances,
     "moving": moving,
     "turning": turning,
-    "crossover": crossover,
+    "client": lambda s: client(s, CABINET),
+    "crossover": lambda s: client(s, CROSSOVER),
     "true-stereo": lambda s: matrix(s, "True stereo", SIZES["true-stereo"], required=2, goal=4),
     "16x16": lambda s: matrix(s, "16x16", SIZES["16x16"], required=3, goal=6),
-    "64x64": lambda s: matrix(s, "64x64", SIZES["64x64"], required=4.5, goal=6),
+    "64x64": lambda s: matrix(s, "64x64", SIZES["64x64"], required=4.5, goal=8),
     "render": render_rows.speed,
     "batch": batch_rows.speed,
     "arrays": arrays,

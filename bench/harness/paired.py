@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Iterator
 
 import batch_rows
+import client_rows
 import load_rows
 import moving_rows
 import render_rows
@@ -37,6 +38,9 @@ def trials(row: str, setting: Setting, work: Project | Size | None) -> Iterator[
     elif row == "turning" and (circle := turning_rows.circle_file(setting)):
         for way in "still", "turning":
             yield f"a head, {way}", turning_rows.listener(circle, way)
+    elif row == "client":
+        folder = client_rows.prepare(setting, client_rows.CABINET)
+        yield row, lambda s: client_rows.measure(s, OURS, client_rows.CABINET, folder)[:2]
     elif row == "render":
         yield row, lambda s: render_rows.timed_render(s, OURS, 10 * render_rows.MINUTE)
     elif row == "footprint":

@@ -13,6 +13,7 @@ from typing import IO, Any
 from figures import Series
 
 RATE = 48000
+BUILD = pathlib.Path(__file__).resolve().parents[2] / "build/bench"
 
 
 @dataclasses.dataclass

@@ -18,6 +18,7 @@ enum {
     MOST_INSTANCES = 64,
     SETTLE_FRAMES = BENCH_RATE,   // for a plugin to fade its filter in and learn the host's ways
     REST_FRAMES = BENCH_RATE / 4, // for its threads to catch up
+    RINGING_FRAMES = BENCH_RATE,  // that a pre-delay and a steep cut may add to a filter
     LOAD_SECONDS = 60,
 };
 
@@ -25,7 +26,8 @@ typedef struct {
     Workload workload;
     uint32_t count;
     Plugin* plugins[MOST_INSTANCES];
-    uint64_t due; // of the next block
+    uint64_t due;  // of the next block
+    bool is_toned; // its controls change the sound
 } Host;
 
 // Each instance has a file of its own, with the workload's filter at this gain.
@@ -165,7 +167,7 @@ static void measure(Host* host, CliJson* json)
     for (size_t call = 0; call < calls; ++call) {
         wait_for_period(host);
         const uint64_t took = run_block(host, workload->lead + call * workload->block,
-                                        (uint32_t)(call % host->count));
+                                        host->is_toned ? 0 : (uint32_t)(call % host->count));
         microseconds[0][call] = (float)took / 1000;
         in_calls += (double)took / BF_SECOND;
     }
@@ -183,15 +185,48 @@ static void measure(Host* host, CliJson* json)
     bf_planes_free(microseconds);
 }
 
+// Each plugin has cuts of its own design, so the filter to check against is its answer to an
+// impulse.
+static void take_response(Host* host)
+{
+    const Workload* workload = &host->workload;
+    BfResponse* response = workload->response;
+    Plugin* plugin = host->plugins[0];
+    const size_t bytes = workload->block * sizeof(float);
+    for (uint32_t c = 0; c < CHANNELS; ++c) {
+        response->paths[c].fir = response->fir_count;
+        bench_require(bf_response_add_fir(response, (uint32_t)workload->lead, NULL) == BF_OK,
+                      "out of memory");
+    }
+    for (size_t at = 0; at < 2 * workload->lead; at += workload->block) {
+        for (uint32_t c = 0; c < CHANNELS; ++c) {
+            memset(plugin_input(plugin, c), 0, bytes);
+            plugin_input(plugin, c)[0] = at == workload->lead;
+        }
+        plugin_run(plugin);
+        for (uint32_t c = 0; at >= workload->lead && c < CHANNELS; ++c) {
+            memcpy(response->firs[CHANNELS + c].taps + (at - workload->lead),
+                   plugin_output(plugin, c), bytes);
+        }
+    }
+}
+
+static bool takes_word(char* const** words, const char* word)
+{
+    const bool is_there = **words && strcmp(**words, word) == 0;
+    *words += is_there;
+    return is_there;
+}
+
 int main(int argc, char** argv)
 {
     bench_require(argc >= FIXED_ARGUMENTS, "takes URI FOLDER INSTANCES TAPS BLOCK FRAMES [lock] "
-                                           "[state=KEY] [patch=KEY] [SYMBOL=VALUE]...");
+                                           "[toned] [state=KEY] [patch=KEY] [SYMBOL=VALUE]...");
     char* const* settings = argv + FIXED_ARGUMENTS;
-    if (*settings && strcmp(*settings, "lock") == 0) {
+    if (takes_word(&settings, "lock")) {
         bench_require(mlockall(MCL_CURRENT | MCL_FUTURE) == 0, "cannot lock memory");
-        ++settings;
     }
+    const bool is_toned = takes_word(&settings, "toned");
     const uint32_t instances = bench_count(argv[3]);
     bench_require(instances <= MOST_INSTANCES, "too many instances");
     Host host = {.workload = workload_new((WorkloadSize){.inputs = CHANNELS,
@@ -199,7 +234,9 @@ int main(int argc, char** argv)
                                                          .is_parallel = true,
                                                          .taps = bench_count(argv[4]),
                                                          .block = bench_count(argv[5]),
-                                                         .timed_frames = bench_count(argv[6])})};
+                                                         .timed_frames = bench_count(argv[6]),
+                                                         .ringing = is_toned ? RINGING_FRAMES : 0}),
+                 .is_toned = is_toned};
     do {
         add_instance(&host, argv[1], argv[2], settings);
     } while (host.count < instances);
@@ -210,6 +247,9 @@ int main(int argc, char** argv)
     measure(&host, &json);
     cli_json_number(&json, "threads", process_status("Threads:"));
     cli_json_number(&json, "mebibytes", process_status("VmRSS:") / 1024);
+    if (is_toned) {
+        take_response(&host);
+    }
     cli_json_number(&json, "residual_db", workload_residual_db(&host.workload));
     cli_json_end_object(&json);
     while (host.count) {

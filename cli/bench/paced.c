@@ -126,8 +126,7 @@ static void play(const Cast* cast, CliPaced* paced)
     for (uint32_t n = 0; n < cast->count; ++n) {
         const BfEngineStats stats = bf_engine_stats(cast->engines[n]);
         paced->late_jobs += stats.late;
-        paced->take_overs +=
-            stats.failovers ? stats.failovers : bf_engine_device_failure(cast->engines[n]) != NULL;
+        paced->take_overs += stats.failovers;
     }
 }
 

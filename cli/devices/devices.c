@@ -47,6 +47,9 @@ static void print_table(const BfOpenclList* list)
         cli_line(stdout, "  %s, %u compute units, %" PRIu64 " MiB", types[info->type].label,
                  info->compute_units, info->memory >> 20);
         cli_line(stdout, "  %s, driver %s", info->platform, info->driver);
+        if (info->is_too_old) {
+            cli_line(stdout, "  too old to be used: binfold needs OpenCL 1.2");
+        }
         if (d == for_opencl) {
             cli_line(stdout, "  the default for --backend opencl%s",
                      d == for_auto ? ", and for auto when the work repays it" : "");
@@ -79,6 +82,7 @@ static void print_json(const BfOpenclList* list, const char* failure)
         cli_json_string(&json, "name", info->name);
         cli_json_string(&json, "type", types[info->type].key);
         cli_json_bool(&json, "integrated", info->integrated);
+        cli_json_bool(&json, "too_old", info->is_too_old);
         cli_json_string(&json, "platform", info->platform);
         cli_json_string(&json, "driver", info->driver);
         cli_json_count(&json, "compute_units", info->compute_units);

@@ -102,6 +102,9 @@ static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* re
                       BfTreatment treatment, const BfChoice* choice, BfHandOver how, BfError* error)
 {
     const BfPlan plan = *bf_engine_plan(engine);
+    if (choice->is_silent && builder->filter && !builder->state.choice.is_silent) {
+        bf_engine_count_gap(engine);
+    }
     BF_TRY(bf_player_offer(builder->player, engine, response, treatment, how, error));
     builder->engine = engine;
     builder->state.plan = plan;
@@ -185,6 +188,7 @@ bool bf_builder_can_move(const BfBuilder* builder, const BinfoldFilter* filter)
     const BfResponse* played = bf_as_played(filter->response);
     return builder->filter && reach && filter->info.latency == builder->filter->info.latency &&
            bf_dimensions_to_move(played, reach).reach <= reach &&
+           bf_engine_has_room(builder->engine) &&
            is_same_response(played->after, builder->aimed.response.after);
 }
 

@@ -27,7 +27,8 @@ enum {
     PINGS = 16,
 };
 
-// Seconds that a thread with no real-time priority may wait for a core on a busy machine.
+// Seconds that a thread with no real-time priority may wait for a core on a busy machine. Drivers
+// submit and complete on such threads of their own, whatever priority the pump has.
 #define ORDINARY_WAIT 2e-3
 
 // The helper's environment: the host's, less the libraries that the host brought along for
@@ -364,7 +365,7 @@ BfStatus bf_helper_open(BfHelper* helper, const BfOpenclInfo* info, BfError* err
     }
     helper->info = *info;
     helper->findings = answer.findings;
-    helper->findings.costs.round_trip += answer.findings.is_realtime ? 0 : ORDINARY_WAIT;
+    helper->findings.costs.round_trip += ORDINARY_WAIT;
     helper->tightest = INFINITY;
     return add_crossing(helper, &helper->findings.costs, error);
 }

@@ -22,7 +22,7 @@ static void pick_type(const BfOpenclList* list, BfOpenclType type, BfOpenclList*
     for (int integrated = 0; integrated <= 1; ++integrated) {
         for (uint32_t d = 0; d < list->count; ++d) {
             const BfOpenclInfo* info = &list->devices[d];
-            if (info->type == type && info->integrated == integrated) {
+            if (info->type == type && info->integrated == integrated && !info->is_too_old) {
                 picked->devices[picked->count++] = *info;
             }
         }
@@ -36,6 +36,10 @@ static BfStatus pick_index(const BfOpenclList* list, BfWish wish, BfOpenclList* 
         return bf_no_such_device(wish.index, error);
     }
     const BfOpenclInfo* info = &list->devices[wish.index];
+    if (info->is_too_old) {
+        return BF_FAIL(error, BF_NO_DEVICE, "OpenCL device %d, %s, has no OpenCL 1.2 (%s)",
+                       wish.index, info->name, bf_no_gpu_advice());
+    }
     if (wish.gpu_only && info->type != BF_OPENCL_GPU) {
         return BF_FAIL(error, BF_NO_DEVICE, "OpenCL device %d, %s, is not a GPU", wish.index,
                        info->name);

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t index;
     BfOpenclType type;
     bool integrated; // it shares the computer's memory
+    bool is_too_old; // its OpenCL is before 1.2, as that of Mesa's Clover is
     uint32_t compute_units;
     uint64_t memory; // bytes
     char name[128];
@@ -38,8 +39,8 @@ typedef struct {
     bool gpu_only; // never a CPU's driver or a simulator
 } BfWish;
 
-// Copies the devices that fit `wish` to `picked`, the best first. Where there is a GPU, only GPUs
-// fit: a broken one must be reported, and not covered for by a CPU's driver.
+// Copies the devices that fit `wish` and are not too old to `picked`, the best first. Where there
+// is a GPU, only GPUs fit: a broken one must be reported, and not covered for by a CPU's driver.
 // Fails with BF_NO_DEVICE and what to do about it when none fits.
 BfStatus bf_pick_devices(const BfOpenclList* list, BfWish wish, BfOpenclList* picked,
                          BfError* error);

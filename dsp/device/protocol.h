@@ -21,7 +21,7 @@
 
 // The helper's only argument. A host can outlive an upgrade, so raise the last number with any
 // change to this file or to protocol.c.
-#define BF_PROTOCOL "--serve=" BF_VERSION "/3"
+#define BF_PROTOCOL "--serve=" BF_VERSION "/4"
 
 #define BF_HELPER_SOCKET BF_PROGRAM_SOCKET
 
@@ -64,7 +64,6 @@ typedef struct {
     BfDeviceCosts costs;
     double residual_db; // of the self-test
     double bandwidth;   // as from bf_opencl_measure()
-    bool is_realtime;   // the pump may have real-time priority
 } BfFindings;
 
 typedef struct {

@@ -198,6 +198,11 @@ void bf_engine_set_priority(BfEngine* engine, int priority)
     }
 }
 
+void bf_engine_count_gap(BfEngine* engine)
+{
+    atomic_fetch_add(&engine->context.failovers, 1);
+}
+
 bool bf_engine_is_silent(const BfEngine* engine)
 {
     return has_rung_out(engine) && (!engine->after || has_rung_out(engine->after));

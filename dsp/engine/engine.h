@@ -21,7 +21,7 @@ typedef struct {
     uint64_t bad_samples; // NaNs and infinities that were read as 0
     uint64_t worker_time; // nanoseconds that the workers were busy
     uint64_t device_jobs; // whose output came from the device
-    uint32_t failovers;   // stages that the CPU took over
+    uint32_t failovers;   // stages that the CPU took over, and times that the filter fell silent
     float device_share;   // of the filter's length, now: 0 to 1
     float round_trip;     // seconds, lately, on the device stage with the least slack; or 0
     float slack;          // seconds, of that stage; or 0
@@ -86,11 +86,19 @@ BfStatus bf_engine_switch(BfEngine* engine, const BfResponse* before, const BfRe
 BfStatus bf_engine_move(BfEngine* engine, const BfResponse* before, const BfResponse* after,
                         uint32_t fade_frames, BfError* error);
 
-// True until such a fade has begun. A switch made meanwhile would reach only some stages in time.
-bool bf_engine_is_holding(const BfEngine* engine);
+// True until such a fade has begun: a switch made meanwhile would reach only some stages in time.
+// Also true while the engine sounds and has no room.
+bool bf_engine_is_holding(BfEngine* engine);
+
+// False while a stage on a device holds all the sets that its plan has room for. A switch to other
+// taps must then wait for some to be played out. It collects first.
+bool bf_engine_has_room(BfEngine* engine);
 
 // Frees the spectra that no job needs any more.
 void bf_engine_collect(BfEngine* engine);
 
 // A new `worker_priority`, while the engine may be playing. Not on the audio thread.
 void bf_engine_set_priority(BfEngine* engine, int priority);
+
+// For a silent engine that stands in for one that played: counts that as a failover.
+void bf_engine_count_gap(BfEngine* engine);

@@ -122,9 +122,22 @@ static void hold_fades(BfEngine* engine, const Arrival* arrivals)
     atomic_store(&engine->context.fades_from, from);
 }
 
-bool bf_engine_is_holding(const BfEngine* engine)
+bool bf_engine_has_room(BfEngine* engine)
 {
-    return atomic_load(&engine->clock) < atomic_load(&engine->context.fades_from);
+    bf_engine_collect(engine);
+    bool has_room = true;
+    for (const BfLane* lane = engine->lanes; lane < engine->lanes + engine->lane_count; ++lane) {
+        has_room &=
+            !has_device(lane) || __builtin_popcount(lane->bank.loaded) < (int)BF_DEVICE_SETS;
+    }
+    return has_room;
+}
+
+bool bf_engine_is_holding(BfEngine* engine)
+{
+    const uint64_t now = atomic_load(&engine->clock);
+    return now < atomic_load(&engine->context.fades_from) ||
+           (now != BF_STOPPED && !bf_engine_has_room(engine));
 }
 
 static BfStatus switch_sets(BfEngine* engine, const BfResponse* before, const BfResponse* after,

@@ -15,10 +15,8 @@
 // Past this, adding up the slices takes longer than it saves.
 #define MOST_SLICES_FOR_SPEED 64.0
 
-// A fade has a pass for each of its sets, and one to make the new set's overlap. Meanwhile two more
-// sets may be on their way in.
+// A fade has a pass for each of its sets, and one to make the new set's overlap.
 #define MOVING_PASSES 3U
-#define MOVING_SETS 4.0
 
 uint32_t bf_windows_of(uint32_t steps)
 {
@@ -137,7 +135,7 @@ double bf_device_bytes(const BfJobSize* size, const BfStage* stage, uint32_t sli
     const double set =
         spectrum * (size->filters + 1 + (double)slices * stage->steps * size->outputs) +
         sizeof(BfProduct) * size->reads;
-    return (size->is_movable ? MOVING_SETS : 1) * set +
+    return (size->is_movable ? BF_DEVICE_SETS : 1) * set +
            spectrum * (delay_spectra(size, stage) + between + outputs + audio);
 }
 

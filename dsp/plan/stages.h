@@ -9,9 +9,10 @@
 #define BF_MIN_BLOCK 64U
 #define BF_MAX_BLOCK (1U << 18)
 #define BF_MAX_STAGES 14U
-#define BF_MAX_BATCH 16U // of a tier
-#define BF_TILE_BINS 32U // of a spectrum on the CPU
-#define BF_OCTAVES 25U   // powers of two up to the longest filter
+#define BF_MAX_BATCH 16U  // of a tier
+#define BF_DEVICE_SETS 4U // of spectra, that a movable stage has room for on a device
+#define BF_TILE_BINS 32U  // of a spectrum on the CPU
+#define BF_OCTAVES 25U    // powers of two up to the longest filter
 
 typedef enum {
     BF_PLACE_HEAD,     // in the call that brings the input: no latency

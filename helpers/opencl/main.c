@@ -27,7 +27,7 @@ static BfStatus open_device(Pump* pump, uint32_t index, int descriptor, BfFindin
     status = status != BF_OK ? status : bf_opencl_open(index, &device, error);
     status = status != BF_OK ? status : bf_opencl_self_test(device, &findings->residual_db, error);
     if (status == BF_OK) {
-        findings->is_realtime = priority_prepare();
+        priority_prepare();
         priority_take(0);
         status = bf_opencl_measure(device, &findings->bandwidth, error);
         priority_drop();

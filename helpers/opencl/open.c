@@ -67,6 +67,10 @@ static BfOpenclInfo describe(cl_platform_id platform, cl_device_id id, uint32_t 
     device_text(id, CL_DEVICE_NAME, info.name, sizeof info.name);
     device_text(id, CL_DRIVER_VERSION, info.driver, sizeof info.driver);
 
+    char version[sizeof "OpenCL 1.1 "];
+    device_text(id, CL_DEVICE_VERSION, version, sizeof version);
+    info.is_too_old = strcmp(version, "OpenCL 1.0 ") == 0 || strcmp(version, "OpenCL 1.1 ") == 0;
+
     char text[MAX_TEXT] = "";
     const cl_int code = clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
     copy_trimmed(info.platform, sizeof info.platform, code == CL_SUCCESS ? text : "unknown");

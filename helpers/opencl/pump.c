@@ -84,12 +84,11 @@ static bool limit_run(void)
            setrlimit(RLIMIT_RTTIME, &(struct rlimit){LONGEST_RUN, limit.rlim_max}) == 0;
 }
 
-bool priority_prepare(void)
+void priority_prepare(void)
 {
     const struct sigaction action = {.sa_handler = demote, .sa_flags = SA_RESTART};
     is_guarded = limit_run() && sigaction(SIGXCPU, &action, NULL) == 0;
     is_guarded = is_guarded && set_priority(0, 1) && set_priority(0, 0);
-    return is_guarded;
 }
 
 void priority_take(int priority)

@@ -71,8 +71,8 @@ class Engine:
         is_spurned = self.values.of[filters.NUMBERS["backend"]] == OPENCL and not engine.on_device
         faults = [engine.reason * (engine.is_warning or (is_spurned and not self.is_at_rest)),
                   engine.overflow]
-        for message, category in [*self.notes, *((lib.text(fault), lib.BinfoldWarning)
-                                                 for fault in faults if fault)]:
+        news = self.notes + [(lib.text(fault), lib.BinfoldWarning) for fault in faults if fault]
+        for message, category in news:
             if message not in self.told:
                 self.told.add(message)
                 lib.warn(message, category)

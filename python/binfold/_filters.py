@@ -149,7 +149,8 @@ def from_array(taps: Samples, rate: int, inputs: int) -> lib.Filter:
         joins = [(i, o, i * across + o * along) for i in range(inputs) for o in range(outputs)]
     else:
         joins = [(o % inputs, o, o % columns * across) for o in range(outputs)]
-    paths = (lib.Path * len(joins))(*((i, o, first + at, len(taps)) for i, o, at in joins))
+    paths = (lib.Path * len(joins))(
+        *[lib.Path(i, o, first + at, len(taps)) for i, o, at in joins])
     made = lib.Filter()
     call(c.binfold_filter_from_taps, rate or DEFAULT_RATE, inputs, outputs, paths, len(paths), made)
     return made

@@ -1,5 +1,5 @@
 // The stand-in claims fixed costs, but opening it adds the time that its helper took to answer, and
-// more if it has no real-time priority. The linker routes that call through here, so that what
+// some for a busy machine. The linker routes that call through here, so that what
 // `auto` chooses does not depend on the machine.
 #include "dsp/device/helper.h"
 

@@ -168,3 +168,13 @@ def test_only_the_helper_links_opencl():
 
     assert links_opencl(HELPER)
     assert not any(map(links_opencl, [BINFOLD, *BUILD.glob("lv2/binfold.lv2/*.so")]))
+
+
+def test_a_driver_before_opencl_1_2_is_passed_over_with_the_advice_for_mesa():
+    clover = {"OCL_ICD_VENDORS": str(BUILD / "tests/simulator/vendors"), "SIMULATED_GPU_OLD": "1"}
+    status, text, said = run("devices", **clover)
+    assert status == 0 and b"too old" in text and "RUSTICL_ENABLE" in said
+    assert json.loads(run("devices", "--json", **clover)[1])["opencl_device"] is None
+    status, _, said = run("verify", "--preset", "hall", "--backend", "opencl", "--device", "0",
+                          **clover)
+    assert status == 1 and "has no OpenCL 1.2" in said and "RUSTICL_ENABLE" in said

@@ -4,6 +4,7 @@
 #include "tests/support/player.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -122,8 +123,8 @@ static bool plays_and_hears_of(BfBuilder* builder, Signal* audio, const char* te
 START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
 {
     set_fault("hang-in-probe");
-    BfBuilder* builder =
-        play_heavy(96, (BfBuilderSettings){BF_BACKEND_AUTO, 1024, 16384, .threads = 1});
+    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1};
+    BfBuilder* builder = play_heavy(96, settings);
     bf_player_set_freewheel(player, true);
     Signal audio = signal_silent(96, 1024);
     ck_assert(hears_of(builder, "silent meanwhile"));
@@ -137,6 +138,22 @@ START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
         set_fault("abort");
         assert_soon(plays_and_hears_of(builder, &audio, "silent"));
         set_fault("");
+        assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
+        assert_soon(!plays_and_hears_of(builder, &audio, "?") &&
+                    bf_player_status(player).failovers == 1);
+
+        // The next filter finds the device taken, which leaves a second gap.
+        BfLedger* ledger = bf_supervisor_ledger(bf_supervisor_for(BF_ANY_DEVICE));
+        const uint32_t others = (uint32_t)BF_LEDGER_UNITS;
+        BinfoldFilter* next = bf_filter_of(heavy_response(96));
+        ledger->load += others;
+        ck_assert(bf_builder_play(builder, next, (BfTreatment){0}, &settings, BF_HAND_OVER_FADE,
+                                  NULL) == BF_OK &&
+                  state->choice.is_silent);
+        binfold_filter_unref(next);
+        assert_soon(!plays_and_hears_of(builder, &audio, "?") &&
+                    bf_player_status(player).failovers == 2);
+        ledger->load -= others;
         assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
     }
     ck_assert(!state->choice.is_silent && state->plan.stage_count > 0);
@@ -203,10 +220,8 @@ END_TEST
 START_TEST(a_pump_that_spins_loses_its_priority_after_50_ms_each_time)
 {
     BfRemote* remote = open_any();
-    BfSupervisorView view;
-    bf_supervisor_look(bf_supervisor_for(BF_ANY_DEVICE), false, &view);
-    const bool is_realtime = view.helper->findings.is_realtime;
-    bf_helper_release(view.helper);
+    const bool is_realtime = !sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){1}) &&
+                             !sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
     set_fault("spin");
     for (int again = 0; again < 2; ++again) {
         Take take = take_on(remote, 0);

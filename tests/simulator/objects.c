@@ -97,6 +97,9 @@ static cl_int get_device_info(cl_device_id device, cl_device_info what, size_t s
     case CL_DRIVER_VERSION:
         snprintf(text, sizeof text, "Simulated GPU, %g GB/s (modelled)", simulator.bandwidth / 1e9);
         return answer(text, strlen(text) + 1, size, value, size_needed);
+    case CL_DEVICE_VERSION:
+        snprintf(text, sizeof text, "OpenCL 1.%d Simulated", getenv("SIMULATED_GPU_OLD") ? 1 : 2);
+        return answer(text, strlen(text) + 1, size, value, size_needed);
     case CL_DEVICE_TYPE:
         return ANSWER(cl_device_type, CL_DEVICE_TYPE_GPU);
     case CL_DEVICE_PLATFORM:

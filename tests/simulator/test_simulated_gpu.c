@@ -143,6 +143,51 @@ START_TEST(instances_share_queues_and_staging_and_stay_within_their_plans)
 }
 END_TEST
 
+// A move comes with every call that allows one, which is faster than old sets are played out.
+START_TEST(a_moving_filter_stays_within_its_plan)
+{
+    setenv("SIMULATED_GPU_HOLLOW", "1", true);
+    BfRemote* remote = open_modelled("280");
+    Random random = random_new(1);
+    BfResponse* responses[2] = {dense_response(&random, 4, 4, 96000),
+                                dense_response(&random, 4, 4, 96000)};
+    const uint64_t own_bytes = counts->peak_bytes = counts->bytes;
+    const Instance instance =
+        instance_new(responses[0], &(BfBuildRequest){BF_BACKEND_OPENCL, 256, 8192,
+                                                     .mode = BINFOLD_EXPORT, .reach = 96000});
+    const uint64_t for_a_load =
+        counts->peak_bytes - counts->bytes; // the helper's own, for a moment
+    Signal audio = signal_noise(&random, 4, 256);
+    uint32_t moves = 0;
+    for (int call = 0; call < 600; ++call) {
+        audio.data[0][0] = 1;
+        bf_engine_process(instance.engine, (const float* const*)audio.data, audio.data, 256);
+        if (call % 8 == 0 && !bf_engine_is_holding(instance.engine)) {
+            ck_assert(bf_engine_switch(instance.engine, responses[moves % 2],
+                                       responses[1 - moves % 2], 1, NULL) == BF_OK);
+            ++moves;
+        }
+    }
+    ck_assert(moves > 8 && bf_engine_stats(instance.engine).failovers == 0);
+    ck_assert_uint_le(counts->peak_bytes - own_bytes - for_a_load,
+                      bf_engine_plan(instance.engine)->device.memory);
+    signal_free(&audio);
+    instance_free(&instance);
+    bf_response_free(responses[0]);
+    bf_response_free(responses[1]);
+    bf_remote_close(remote);
+}
+END_TEST
+
+// The pump may have real-time priority, but the threads of a driver have none.
+START_TEST(a_round_trip_allows_for_a_thread_that_waits_for_a_core)
+{
+    BfRemote* remote = open_any();
+    ck_assert_double_gt(remote->device.costs.round_trip, 2e-3);
+    bf_remote_close(remote);
+}
+END_TEST
+
 // A whole multiply of the last stage would take the modelled device over 4 ms.
 START_TEST(no_command_of_a_long_job_holds_the_device_for_long)
 {
@@ -172,5 +217,7 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, a_filter_of_twice_the_memory_is_shared_and_exact, 0, 2);
     tcase_add_loop_test(tests, instances_share_queues_and_staging_and_stay_within_their_plans, 0,
                         2);
+    tcase_add_test(tests, a_moving_filter_stays_within_its_plan);
+    tcase_add_test(tests, a_round_trip_allows_for_a_thread_that_waits_for_a_core);
     tcase_add_test(tests, no_command_of_a_long_job_holds_the_device_for_long);
 }
