@@ -18,6 +18,7 @@ typedef struct {
     CliWiring wiring;
     const char* reference;
     const char* recording;
+    uint32_t channel;
     const char* sweep_file;
     const char* written_sweep;
     BfSweepDesign sweep;
@@ -68,6 +69,8 @@ static const CliOption file_options[] = {
     {"--rate", "HZ", "its sample rate (default 48000)", cli_set_count, SETTING(rate), BF_MIN_RATE,
      BF_MAX_RATE},
     {"--from", "FILE", "a recording of a sweep", cli_set_text, SETTING(recording), 0, 0},
+    {"--channel", "N", "its one channel that has a microphone (default: all)", cli_set_count,
+     SETTING(channel), 1, BF_MAX_CHANNELS},
     {"--sweep", "FILE", "what was played for it (default: binfold's sweep, with the options below)",
      cli_set_text, SETTING(sweep_file), 0, 0},
     {0},
@@ -136,6 +139,8 @@ static BfStatus check_settings(const Settings* settings, BfError* error)
                                      settings->reference || settings->json),
          "--write-sweep measures nothing, so it takes only the options of the sweep"},
         {settings->sweep_file && !settings->recording, "--sweep goes with --from"},
+        {settings->channel && (!settings->recording || settings->reference),
+         "--channel goes with --from, and without --reference"},
         {settings->sweep_file && is_designed,
          "--sweep FILE says all about the sweep: leave out its other options"},
         {settings->rate && !settings->written_sweep, "--rate goes with --write-sweep"},
@@ -187,6 +192,16 @@ static BfStatus read_recording(const Settings* settings, Work* work, BfError* er
     }
     work->request.reference = (uint32_t)reference;
     BF_TRY(cli_read_audio(settings->recording, &recording->recorded, error));
+    BfAudio* recorded = &recording->recorded;
+    if (settings->channel > recorded->channels) {
+        return BF_FAIL(error, BF_BAD_FILE, "%s: it has no channel %u", settings->recording,
+                       settings->channel);
+    }
+    if (settings->channel) {
+        memmove(*recorded->planes, recorded->planes[settings->channel - 1],
+                recorded->frames * sizeof(float));
+        recorded->channels = 1;
+    }
     return settings->sweep_file ? cli_read_audio(settings->sweep_file, &recording->played, error)
                                 : bf_sweep_make(&settings->sweep, recording->recorded.rate,
                                                 &recording->played, error);
@@ -214,7 +229,10 @@ static BfStatus report(const Settings* settings, const Work* work, BfError* erro
                                   settings->recording ? NULL : settings->wiring.play.items,
                                   settings->wiring.record.items,
                                   .latency = work->recording.latency,
-                                  work->recording.xruns};
+                                  work->recording.xruns,
+                                  .assumed_db = settings->recording && !settings->sweep_file
+                                                    ? settings->sweep.level_db
+                                                    : NAN};
     for (uint32_t c = 0; c < recorded->channels; ++c) {
         const float* samples = recorded->planes[c];
         if (c + 1 != work->request.reference) {
@@ -241,6 +259,7 @@ static BfStatus measure(Settings* settings, Work* work, BfError* error)
     CliFileFormat format;
     const char* const read[] = {settings->recording, settings->sweep_file, settings->calibration};
     BF_TRY(cli_check_result(settings->out, true, read, sizeof read / sizeof *read, &format, error));
+    BF_TRY(settings->plot ? cli_check_writable(settings->plot, error) : BF_OK);
     if (settings->calibration) {
         BF_TRY(bf_load_curve(settings->calibration, &work->request.microphone, error));
     }
@@ -250,8 +269,13 @@ static BfStatus measure(Settings* settings, Work* work, BfError* error)
     work->request.recorded = &work->recording.recorded;
     const BfStatus status = bf_measure(&work->request, &work->measured, error);
     if (status != BF_OK) {
-        return BF_FAIL(error, status, "%s: %s",
-                       settings->recording ? settings->recording : "the recording", error->message);
+        const bool has_several = work->recording.recorded.channels > 1;
+        return BF_FAIL(error, status, "%s: %s%s",
+                       settings->recording ? settings->recording : "the recording", error->message,
+                       !has_several ? ""
+                       : settings->recording
+                           ? " (--channel takes one alone)"
+                           : " (the channels are the ports of --record, and then --reference)");
     }
     BF_TRY(cli_write_response(settings->out, format, work->measured.response, error));
     return report(settings, work, error);

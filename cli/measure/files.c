@@ -75,6 +75,11 @@ BfStatus cli_check_result(const char* path, bool is_response, const char* const*
             return BF_FAIL(error, BF_BAD_ARGUMENT, "%s: it is also read, and would be lost", path);
         }
     }
+    return cli_check_writable(path, error);
+}
+
+BfStatus cli_check_writable(const char* path, BfError* error)
+{
     CliTarget target = {0};
     const BfStatus status = cli_target_open(&target, path, error);
     cli_target_discard(&target);

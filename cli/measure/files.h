@@ -13,6 +13,8 @@ BfStatus cli_read_audio(const char* path, BfAudio* audio, BfError* error);
 BfStatus cli_check_result(const char* path, bool is_response, const char* const* kept, size_t count,
                           CliFileFormat* format, BfError* error);
 
+BfStatus cli_check_writable(const char* path, BfError* error);
+
 BfStatus cli_write_audio(const char* path, CliFileFormat format, const BfAudio* audio,
                          BfError* error);
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define LEAST_CLEAN_DB 50.0
-#define MOST_CLEAN_DISTORTION 0.1
+#define MOST_CLEAN_DISTORTION 0.05
 
 typedef struct {
     char text[400];
@@ -43,9 +43,9 @@ static Words figures_of(const BfPathFacts* facts, uint32_t rate)
     }
     if (facts->is_heard) {
         snprintf(words.text, sizeof words.text,
-                 "delay %.2f ms (%lld frames), peak %.0f dB over the noise%s%s",
+                 "delay %.2f ms (%lld frame%s), peak %.0f dB over the noise%s%s",
                  1000.0 * (double)facts->delay / rate, (long long)facts->delay,
-                 facts->peak_over_noise_db, distortion, decay);
+                 bf_plural((size_t)facts->delay), facts->peak_over_noise_db, distortion, decay);
     }
     return words;
 }
@@ -75,7 +75,8 @@ void cli_warn_of_measurement(const CliMeasurement* measurement)
         }
     }
     if (best_db < LEAST_CLEAN_DB) {
-        cli_warn("the peak is only %.0f dB over the noise; raise --level, or give --repeat",
+        cli_warn("the peak is only %.0f dB over the noise; give --repeat, a lone driver's "
+                 "--range, or a higher --level",
                  best_db);
     }
     if (measured->early) {
@@ -104,6 +105,10 @@ void cli_print_measurement(const CliMeasurement* measurement)
                  figures_of(&measured->paths[p], response->rate).text);
     }
     cli_line(stdout, "The recording peaks at %.1f dBFS.", 20 * log10((double)measurement->peak));
+    if (!isnan(measurement->assumed_db)) {
+        cli_line(stdout, "The gain assumes a sweep that was written at %g dBFS.",
+                 measurement->assumed_db);
+    }
     if (measured->zero == BF_ZERO_BY_LATENCY) {
         cli_line(stdout,
                  "Delays leave out the loop's latency, which the server gives as %u frames.",
@@ -117,9 +122,8 @@ void cli_print_measurement(const CliMeasurement* measurement)
         cli_line(stdout, "The recorder's clock is off by %+.1f ppm, which has been made up for.",
                  measured->drift_ppm);
     } else if (isnan(measured->drift_ppm) && !measurement->inputs) {
-        cli_line(stdout,
-                 "No markers were found, so a drift of the clocks is unknown. It would blur "
-                 "the impulse, and keep its levels.");
+        cli_line(stdout, "No chirps were found, so a drift of the clocks is unknown. It would blur "
+                         "the impulse, and keep its levels.");
     }
 }
 

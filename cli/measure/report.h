@@ -12,6 +12,7 @@ typedef struct {
     float peak; // of the recording
     uint32_t latency;
     uint32_t xruns;
+    double assumed_db; // the sweep's level, if nothing shows it; else NaN
 } CliMeasurement;
 
 // On standard error.

@@ -170,6 +170,8 @@ bool bf_design_correction(const BfLevelCurve* measured, const BfCorrectionWish* 
         return false;
     }
     place_target(&wish->target, correction);
+    correction->own_from_hz = correction->from_hz;
+    correction->own_to_hz = correction->to_hz;
     correction->from_hz = wish->from_hz > 0 ? wish->from_hz : correction->from_hz;
     correction->to_hz = wish->to_hz > 0 ? wish->to_hz : correction->to_hz;
     find_gain(wish->boost_db, correction);

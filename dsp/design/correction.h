@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     double from_hz;
     double to_hz;
+    double own_from_hz; // the speaker's range
+    double own_to_hz;
     double headroom_db; // by which `gain` is lowered
     BfLevelCurve measured;
     BfLevelCurve target;    // at the level of the speaker's own midrange

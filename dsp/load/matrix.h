@@ -23,7 +23,8 @@ typedef struct {
     float low_hz; // the edges of a cut; 0 for none
     float high_hz;
     bool is_inverted;
-    bool is_added; // on purpose
+    bool is_added;      // on purpose
+    bool is_correction; // of a speaker, which leaves no headroom for a sum
 } BfPassband;
 
 typedef struct {

@@ -10,6 +10,9 @@
 #define PROMINENT 10.0   // likewise over all the rest
 #define FIRST_SOUND 1e-3 // of the peak
 #define OVER_NOISE 6.0   // likewise, in amplitude
+#define MOST_DEBRIS 0.1  // of the peak
+#define DEBRIS_IN_A_TAIL 0.1
+#define OVER_A_GAP 8.0 // in power: what sounds again after it sank into the noise must be clearer
 #define PRE_ROLL_SECONDS 1e-3
 #define BLOCK_SECONDS 0.01
 #define BLOCKS_TOGETHER 5
@@ -68,10 +71,11 @@ typedef struct {
     size_t end;
 } Course;
 
-static Course course_of(const double* powers, size_t first, size_t count, const Band* band)
+static Course course_of(const double* powers, size_t first, size_t count, const Band* band,
+                        double floor)
 {
     Course course = {.arrival = first};
-    const size_t last = count / 8 + 1;
+    const size_t last = count / (band == bands + 1 ? 4 : 8) + 1;
     for (size_t block = first; block < count; ++block) {
         course.top = fmax(course.top, powers[block]);
         course.last += block + last >= count ? powers[block] / (double)last : 0;
@@ -79,28 +83,33 @@ static Course course_of(const double* powers, size_t first, size_t count, const 
     while (powers[course.arrival] < course.top / 10) {
         ++course.arrival;
     }
-    const double faintest = fmax(band->over_noise * course.last, band->floor * course.top);
+    const double faintest = fmax(band->over_noise * course.last, floor * course.top);
+    const double anew = fmax(OVER_A_GAP * band->over_noise * course.last, faintest);
     for (size_t block = first; block < count; ++block) {
-        course.end = powers[block] > faintest ? block + 1 : course.end;
+        const bool follows = block <= course.arrival || block < course.end + BLOCKS_TOGETHER;
+        course.end = powers[block] > (follows ? faintest : anew) ? block + 1 : course.end;
     }
     return course;
 }
 
-static void follow_bands(BfDft* dft, size_t count, size_t reach, uint32_t rate, double* powers,
-                         BfSounding* extent)
+static void follow_bands(BfDft* dft, size_t count, size_t reach, uint32_t rate, double debris,
+                         double* powers, BfSounding* extent)
 {
     const size_t frames = (size_t)(BLOCK_SECONDS * rate);
     const size_t blocks = count / frames - BLOCKS_TOGETHER + 1;
+    const double strewn = pow(DEBRIS_IN_A_TAIL * debris, 2);
     double earliest = INFINITY;
     double latest = 0;
     double loudest = 0;
     for (const Band* band = bands; band < bands + sizeof bands / sizeof *bands; ++band) {
         pick_band(dft, band, rate);
         follow_power(dft, frames, powers, blocks);
-        const Course course = course_of(powers, (extent->peak - reach) / frames, blocks, band);
+        const Course course = course_of(powers, (extent->peak - reach) / frames, blocks, band,
+                                        fmax(band->floor, strewn));
         if (band == bands) {
             loudest = course.top;
-            extent->is_cut_off = course.last > fmax(10 * extent->noise, 1e-7 * course.top);
+            extent->is_cut_off =
+                course.last > fmax(10 * extent->noise, fmax(1e-7, strewn) * course.top);
             extent->noise = fmin(extent->noise, course.last);
         }
         if (band > bands) {
@@ -108,7 +117,7 @@ static void follow_bands(BfDft* dft, size_t count, size_t reach, uint32_t rate, 
                 (size_t)fmax((double)((course.end + 1) * frames) - (double)extent->peak,
                              LEAST_TAIL_SECONDS * rate);
         }
-        if (course.top < 1e-7 * loudest) {
+        if (course.top < fmax(1e-7, 10 * strewn) * loudest) {
             continue;
         }
         extent->end = (size_t)fmax((double)extent->end, (double)((course.end + 1) * frames));
@@ -130,7 +139,14 @@ BfStatus bf_find_extent(const float* samples, size_t count, size_t reach, uint32
     *extent = (BfSounding){top > HEARD * sqrt(before) &&
                                top > PROMINENT * sqrt(mean_power(samples, count)),
                            peak - reach, peak, peak + 1, .noise = before};
-    const double first = fmax(FIRST_SOUND * top, OVER_NOISE * sqrt(before));
+    // Strong distortion strews sound all around the response, as this part of the peak.
+    const double harmonic = fabsf(samples[bf_loudest_of(samples, peak - reach)]) / top;
+    const double debris = fmin(4 * harmonic * harmonic, MOST_DEBRIS);
+    // Rumble varies too slowly for so short a look.
+    const double longer =
+        fmin(mean_power(samples, peak - reach), mean_power(samples + count - count / 4, count / 4));
+    const double first =
+        fmax(fmax(FIRST_SOUND, debris) * top, OVER_NOISE * sqrt(fmax(before, longer)));
     while (extent->start < peak && fabsf(samples[extent->start]) < first) {
         ++extent->start;
     }
@@ -146,7 +162,7 @@ BfStatus bf_find_extent(const float* samples, size_t count, size_t reach, uint32
     if (powers) {
         bf_dft_forward_taps(dft, samples, count);
         bf_dft_keep(dft);
-        follow_bands(dft, count, reach, rate, powers, extent);
+        follow_bands(dft, count, reach, rate, debris, powers, extent);
         extent->end = extent->is_cut_off || extent->end > count ? count : extent->end;
     }
     bf_dft_free(dft);

@@ -11,6 +11,7 @@
 
 #define BLOCK_SECONDS 0.025 // a period of the buzz that low tones may cause
 #define NEIGHBOURS 16       // blocks on each side
+#define FIRST_BLOCK 8       // a sweep with no fade begins with a click of its own
 #define OVER_NEIGHBOURS 8.0
 #define LEAST_CLICK 0.03 // of the sound around it
 #define LEAST_SOUND 0.03 // of the loudest
@@ -90,7 +91,7 @@ BfStatus bf_find_dropout(BfDeconvolver* result, int64_t onset, const BfAudio* re
     }
     const double loudest = sounds[bf_loudest_of(sounds, (size_t)count)];
     *frame = -1;
-    for (int64_t block = 0; *frame < 0 && block < count; ++block) {
+    for (int64_t block = FIRST_BLOCK; *frame < 0 && block < count; ++block) {
         const double sound = usual_around(sounds, count, block);
         if (sound > LEAST_SOUND * loudest &&
             (stands_out(clicks, count, block, sound) || stands_out(steps, count, block, sound))) {

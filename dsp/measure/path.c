@@ -10,6 +10,8 @@
 #define LEAST_TAIL_SECONDS 0.02
 #define ROUNDS 24
 #define LAST_HARMONIC 5
+#define RUMBLE_HZ 100.0
+#define RUMBLE_POLES 4
 #define SMOOTHING (1 / 6.0) // octaves
 
 static void take_out(BfDft* dft, const BfCurve* gain_db, uint32_t rate)
@@ -144,6 +146,28 @@ static BfStatus find_distortion(const BfRawPath* raw, BfPathFacts* facts, BfErro
     return BF_OK;
 }
 
+// Above the rumble that every room has, which would outlast the response.
+static BfStatus find_decay(BfFir taps, uint32_t rate, double* seconds, BfError* error)
+{
+    BfFir upper = {calloc(taps.length, sizeof(float)), taps.length};
+    if (!upper.taps) {
+        return BF_FAIL_MEMORY(error);
+    }
+    double lows[RUMBLE_POLES] = {0};
+    for (uint32_t t = 0; t < taps.length; ++t) {
+        double sample = taps.taps[t];
+        for (int pole = 0; pole < RUMBLE_POLES; ++pole) {
+            sample -= lows[pole];
+            lows[pole] += sample * 2 * M_PI * RUMBLE_HZ / rate;
+        }
+        upper.taps[t] = (float)sample;
+    }
+    const double decay = bf_response_decay_seconds(BF_BORROW(rate, &upper, 1));
+    *seconds = decay > 0 ? decay : NAN;
+    free(upper.taps);
+    return BF_OK;
+}
+
 BfStatus bf_describe_path(const BfRawPath* raw, size_t zero, BfFir taps, BfPathFacts* facts,
                           BfError* error)
 {
@@ -157,11 +181,10 @@ BfStatus bf_describe_path(const BfRawPath* raw, size_t zero, BfFir taps, BfPathF
     }
     const uint32_t rate = raw->sweep->rate;
     const double top = raw->samples[extent->peak];
-    const double decay = bf_response_decay_seconds(BF_BORROW(rate, &taps, 1));
     facts->is_cut_off = extent->is_cut_off;
     facts->delay = (int64_t)(extent->peak - zero);
     facts->peak_over_noise_db = bf_power_db(top * top) - bf_power_db(extent->noise);
-    facts->decay_seconds = decay > 0 ? decay : NAN;
+    BF_TRY(find_decay(taps, rate, &facts->decay_seconds, error));
     BF_TRY(bf_levels_of(&taps, rate, SMOOTHING, &facts->response, error));
     return raw->pace > 0 ? find_distortion(raw, facts, error) : BF_OK;
 }

@@ -65,7 +65,7 @@ def test_powers_are_averaged_so_delays_do_not_cancel():
 
 
 def test_it_follows_a_target_at_any_level():
-    pathlib.Path("house curve.txt").write_text("40 16\n160 10\n1000 10\n16000 6\n")
+    pathlib.Path("house curve.txt").write_text("40 81\n160 75\n1000 75\n16000 71\n")
     measured = speaker((500, 5, 1), low=15)
     write("m.wav", measured)
     taps, _ = taps_of('/design/correct m.wav target="house curve.txt" boost=9')
@@ -95,12 +95,16 @@ def test_left_and_right_keep_their_balance_in_one_line_or_two():
     ("two.wav in=1 out=1", "choose one with channel="),
     ("two.wav m.wav", "m.wav is of 1 speaker, and the file before it of 2"),
     ("m.wav from=900 to=100", "from 900 to 100 Hz"),
+    ("two.wav channel=3", "has no channel 3"),
+    ("m.wav\n/design/correct m.wav", "is added to that of the correction"),
+    ("sweep.wav", "is no speaker's impulse response"),
     ("m.wav boost=-1", "boost must be from 0 to 24"),
     ("m.wav target=none.txt", "none.txt: "),
 ])
 def test_a_wrong_line_is_refused_with_its_cause(line, cause):
     for name, channels in [("m", 1), ("two", 2), ("three", 3)]:
         write(f"{name}.wav", np.tile(room()[:2000, None], channels))
+    run("measure", "--write-sweep", "sweep.wav")
     write("zeros.wav", np.zeros(100))
     pathlib.Path("c.conf").write_text(f"/design/correct {line}\n")
     assert cause in run("info", "--ir", "c.conf", status=1).stderr

@@ -158,3 +158,36 @@ def test_a_real_room_agrees_with_a_plain_division_of_spectra():
     plain = plain[abs(plain).argmax() - 2400:][:RATE]
     assert miss_db(ir[:, 0], plain, 1000 * 2 ** (np.arange(-15, 14) / 3), 1 / 3) < 0.2
     assert report["paths"][0]["peak_over_noise_db"] == pytest.approx(85, abs=2)
+
+
+def test_rumble_does_not_lengthen_the_decay():
+    clean = record(own_sweep(), [[room(0.3)]])
+    for seed in range(4):
+        rumble = signal.sosfilt(signal.butter(2, 60, fs=RATE, output="sos"),
+                                np.random.default_rng(seed).standard_normal(clean.shape), axis=0)
+        _, report = measure("--from", write("r.wav", clean + rumble / rumble.std() * 0.003))
+        assert report["paths"][0]["decay_seconds"] == pytest.approx(0.3, rel=0.2)
+        assert report["paths"][0]["delay_ms"] < 2
+
+
+def test_strong_distortion_moves_neither_the_start_nor_the_end():
+    sweep = own_sweep()
+    bent = signal.resample_poly(np.tanh(signal.resample_poly(sweep, 8, 1) * 32), 1, 8) / 5
+    driven = record(bent, [[speaker(low=70, high=5000)]])
+    ir, report = measure("--from", write("r.wav", driven))
+    assert report["paths"][0]["delay_ms"] < 2 and len(ir) < 0.8 * RATE
+
+
+def test_a_sweep_with_no_fades_may_drift():
+    sweep = signal.chirp(np.arange(4 * RATE) / RATE, 20, 4, 20000, "log", phi=-90)[:, None] / 4
+    taps = room(0.3, high=16000)
+    heard = record(sweep, [[taps]])
+    ir, _ = measure("--from", write("r.wav", signal.resample(heard, len(heard) + 10)),
+                    "--sweep", write("s.wav", sweep))
+    assert miss_db(ir[:, 0], taps, np.geomspace(50, 10000), 1 / 3) < 0.2
+
+
+def test_one_channel_of_a_stereo_recorder():
+    recording = record(own_sweep(*SHORT), [[np.zeros(1), CABINET]])
+    ir, _ = measure("--from", write("r.wav", recording), *SHORT, "--channel", 2)
+    assert ir.shape[1] == 1 and miss_db(ir[:, 0], CABINET) < 0.1

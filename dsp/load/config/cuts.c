@@ -18,6 +18,15 @@ static BfStatus check_path(const BfEntry* entries, BfError* error)
 {
     for (const BfEntry* cut = entries; cut; cut = cut->next) {
         const BfPassband band = cut->term.band;
+        for (const BfEntry* other = entries; band.is_correction && other; other = other->next) {
+            if (other != cut && !band.is_added && !other->term.band.is_added) {
+                return BF_FAIL(error, BF_BAD_FILE,
+                               "line %u: its sound is added to that of the correction on line %u; "
+                               "give a speaker's files on one line, in= and out= for each "
+                               "speaker, or /then for one after the other",
+                               other->line, cut->line);
+            }
+        }
         const bool is_cut = !band.is_added && band.low_hz + band.high_hz > 0;
         for (const BfEntry* other = entries; is_cut && other; other = other->next) {
             if (undoes(other->term.band, band)) {

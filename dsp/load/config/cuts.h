@@ -3,7 +3,7 @@
 
 #include "dsp/load/matrix.h"
 
-// Fails if a line on a cut's path passes what the cut removes.
+// Fails if a line on a cut's path passes what the cut removes, or is added to a correction.
 BfStatus bf_check_cuts(const BfMatrix* matrix, BfError* error);
 
 // The line that makes the step a crossover, or 0.

@@ -381,8 +381,9 @@ BfStatus bf_design_command(BfSpan text, BfDesignTarget target, BfDesigned* desig
     line.delay_ms = options.delay_ms;
     line.is_exact = bf_read_choice(arguments, "exact", "no", "yes");
     for (size_t b = 0; b <= BF_MAX_EDGES; ++b) {
-        designed->bands[b] =
-            (BfPassband){.is_inverted = options.is_inverted, .is_added = options.is_added};
+        designed->bands[b] = (BfPassband){.is_inverted = options.is_inverted,
+                                          .is_added = options.is_added,
+                                          .is_correction = command->design == design_correction};
     }
 
     BfStatus status = command->design(&line, command);

@@ -2,12 +2,14 @@
 
 #include "dsp/base/limits.h"
 #include "dsp/design/taps.h"
+#include "dsp/filter/levels.h"
 #include "dsp/load/formats/table.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #define USUAL_BOOST_DB 6.0
+#define LONGEST_RESPONSE 0.5   // seconds from the first sound to half of the energy
 #define MOST_CORRECTIONS 1024U // in a load
 
 typedef struct {
@@ -35,7 +37,7 @@ static BfStatus read_wish(BfArguments* arguments, BfFinder* finder, BfCorrection
     bf_words_name(&target, "the target's file name", false, &name);
     BF_TRY(target.status);
     BF_TRY(bf_finder_locate(finder, &name, &file));
-    return bf_curve_read(finder->loader, &file, &wish->target);
+    return bf_levels_read(finder->loader, &file, &wish->target);
 }
 
 // A file's channels go speaker by speaker, as `binfold measure` writes them.
@@ -44,8 +46,11 @@ static BfStatus count_speakers(Average* average, const BfSound* sound)
     BfLoader* loader = average->finder->loader;
     const uint32_t channels = average->channel ? 1 : sound->channels;
     const uint32_t speakers = channels > 1 ? average->inputs : 1;
-    if (average->channel > sound->channels || channels % speakers ||
-        (channels > 1 && average->is_one_path)) {
+    if (average->channel > sound->channels) {
+        return BF_FAIL(loader->error, BF_BAD_FILE, "%s has no channel %u", sound->file.path,
+                       average->channel);
+    }
+    if (channels % speakers || (channels > 1 && average->is_one_path)) {
         return BF_FAIL(
             loader->error, BF_BAD_FILE,
             "%s has %u channel%s, for %u speaker%s; choose one with channel=", sound->file.path,
@@ -70,6 +75,18 @@ static BfStatus count_speakers(Average* average, const BfSound* sound)
     return BF_OK;
 }
 
+static bool is_recording(const BfFir* taps, uint32_t rate)
+{
+    const double all = bf_filter_energy(taps);
+    double sum = 0;
+    uint32_t rising = 0;
+    for (uint32_t t = 0; t < taps->length && sum < all / 2; ++t) {
+        sum += (double)taps->taps[t] * taps->taps[t];
+        rising += sum > all / 1000;
+    }
+    return rising > LONGEST_RESPONSE * rate;
+}
+
 static BfStatus add_file(Average* average, const BfName* name)
 {
     BfLoader* loader = average->finder->loader;
@@ -82,6 +99,13 @@ static BfStatus add_file(Average* average, const BfName* name)
     for (uint32_t c = 0; c < channels; ++c) {
         const BfFir taps = {sound->taps[average->channel ? average->channel - 1 : c],
                             (uint32_t)sound->frames};
+        if (is_recording(&taps, rate)) {
+            return BF_FAIL(
+                loader->error, BF_BAD_FILE,
+                "%s is no speaker's impulse response; `binfold measure --from` makes one "
+                "from the recording of a sweep",
+                sound->file.path);
+        }
         BfLevelCurve levels;
         BF_TRY(bf_levels_of(&taps, rate, 1.0 / BF_LEVELS_AN_OCTAVE, &levels, loader->error));
         for (size_t p = 0; p < BF_LEVEL_POINTS; ++p) {
@@ -117,8 +141,13 @@ static BfStatus add_correction(const Average* average, uint32_t speaker,
     }
     if (correction->from_hz >= correction->to_hz) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
-                       "the correction would be from %.0f to %.0f Hz; give both from= and to=",
+                       "the correction would be from %.0f to %.0f Hz; give a from= under its to=",
                        correction->from_hz, correction->to_hz);
+    }
+    if (correction->from_hz < correction->own_from_hz / 2 ||
+        correction->to_hz > 2 * correction->own_to_hz) {
+        bf_warn(loader, "correction %zu boosts far outside its speaker's range, %.0f to %.0f Hz",
+                loaded->correction_count, correction->own_from_hz, correction->own_to_hz);
     }
     bf_note(loader, "correction %zu is from %.0f to %.0f Hz, with %g dB of headroom",
             loaded->correction_count, correction->from_hz, correction->to_hz,

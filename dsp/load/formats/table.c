@@ -252,6 +252,11 @@ static BfStatus take_points(BfLoader* loader, const BfPreamble* preamble, const 
         curve->points[p] = (BfPoint){hz[row], fmax(table->taps[column][row], LEAST_DB)};
     }
     bf_curve_put_in_order(curve);
+    return BF_OK;
+}
+
+static BfStatus check_gains(BfLoader* loader, const BfCurve* curve)
+{
     const double top = bf_curve_highest(curve);
     if (top > MOST_DB) {
         return BF_FAIL(loader->error, BF_BAD_FILE,
@@ -269,6 +274,7 @@ static BfStatus table_design_curve(BfLoader* loader, const BfPreamble* preamble,
     BfResponse* design = NULL;
     BfError warning = {0};
     BfStatus status = take_points(loader, preamble, table, &equalizer.gain_db);
+    status = status != BF_OK ? status : check_gains(loader, &equalizer.gain_db);
     status = status != BF_OK
                  ? status
                  : bf_response_new(bf_loader_rate(loader), 1, 1, &design, loader->error);
@@ -367,7 +373,7 @@ static BfStatus read_text(BfLoader* loader, const BfContent* content, BfSound* s
 
 const BfFormat bf_format_table = {is_text, .read = read_text};
 
-BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
+BfStatus bf_levels_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
 {
     BfSound table = {.file = *file, .most_frames = BF_MAX_TAPS};
     BfSpan text;
@@ -384,4 +390,10 @@ BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
             ? status
             : bf_loader_add_source(loader, (BinfoldFile){.path = file->path, .format = "EQ curve"});
     return bf_loader_blame(loader, status, file->path);
+}
+
+BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve)
+{
+    BF_TRY(bf_levels_read(loader, file, curve));
+    return bf_loader_blame(loader, check_gains(loader, curve), file->path);
 }

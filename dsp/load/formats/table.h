@@ -11,3 +11,6 @@ BfStatus bf_table_read(BfLoader* loader, const BfPreamble* preamble, BfSound* so
 // Reads a file that must be a table of Hz and dB, and reports it. The points are in the loader's
 // memory.
 BfStatus bf_curve_read(BfLoader* loader, const BfLocation* file, BfCurve* curve);
+
+// The same for a curve whose shape alone counts, and which may so hold sound levels.
+BfStatus bf_levels_read(BfLoader* loader, const BfLocation* file, BfCurve* curve);
