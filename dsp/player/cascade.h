@@ -1,7 +1,7 @@
 // Sections in series, run on sound in double precision: in single, a corner at 10 Hz is noisy.
 //
 // A vector holds two channels of two sections, one from each half of the series. The second half
-// works one frame behind the first, and catches up before a call returns, so nothing is delayed.
+// works a little behind the first, and catches up before a call returns, so nothing is delayed.
 #pragma once
 
 #include "dsp/design/tone.h"
@@ -43,6 +43,9 @@ BF_REALTIME void bf_cascade_tune(BfCascade* cascade, const BfSection* sections, 
 // Filters one pair in place. A lone channel is given as both.
 BF_REALTIME void bf_cascade_run(const BfCascade* cascade, BfCascadeState* state, float* first,
                                 float* second, uint32_t frames);
+
+// Asks for the memory that bf_cascade_run() will wait for.
+BF_REALTIME void bf_cascade_expect(const BfCascade* cascade, const BfCascadeState* state);
 
 // Once every pair has been run.
 BF_REALTIME void bf_cascade_advance(BfCascade* cascade, uint32_t frames);

@@ -39,7 +39,8 @@ static void follow(BfCeiling* ceiling, double level, double peak)
     }
 }
 
-void bf_ceiling_run(BfCeiling* ceiling, float* const* planes, uint32_t channels, uint32_t frames)
+BF_HOT void bf_ceiling_run(BfCeiling* ceiling, float* const* planes, uint32_t channels,
+                           uint32_t frames)
 {
     const float level = ceiling->level > 0 ? ceiling->level : INFINITY;
     if (ceiling->level > 0) {

@@ -1,12 +1,12 @@
 #include "dsp/player/delay.h"
 
 #include "dsp/base/clamp.h"
+#include "dsp/base/forecast.h"
 #include "dsp/design/taps.h"
 #include "dsp/player/gain.h"
 #include "dsp/player/glide.h"
 
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -87,9 +87,9 @@ static float* ring_of(const BfDelay* delay, uint32_t channel)
     return delay->rings + (size_t)channel * (delay->size + POINTS);
 }
 
-BfDelay* bf_delay_new(uint32_t rate, uint32_t channels)
+BfDelay* bf_delay_new(uint32_t rate, uint32_t channels, BfArena* arena)
 {
-    BfDelay* delay = calloc(1, sizeof *delay);
+    BfDelay* delay = bf_arena_take(arena, 1, sizeof *delay);
     if (!delay) {
         return NULL;
     }
@@ -104,18 +104,13 @@ BfDelay* bf_delay_new(uint32_t rate, uint32_t channels)
         }
     }
     delay->rings = reserve(ring_floats(delay) * sizeof(float));
-    if (!delay->rings) {
-        free(delay);
-        return NULL;
-    }
-    return delay;
+    return delay->rings ? delay : NULL;
 }
 
 void bf_delay_free(BfDelay* delay)
 {
     if (delay) {
         unreserve(delay->rings, ring_floats(delay) * sizeof(float));
-        free(delay);
     }
 }
 
@@ -137,7 +132,7 @@ void bf_delay_reset(BfDelay* delay)
     delay->written = 0;
 }
 
-bool bf_delay_is_off(const BfDelay* delay)
+BF_HOT bool bf_delay_is_off(const BfDelay* delay)
 {
     return !delay->wanted && delay->now.target == 0 && !delay->now.left && !delay->fade_left;
 }
@@ -285,7 +280,17 @@ static uint32_t piece_length(const BfDelay* delay, uint32_t frames)
                     bf_delay_waits(delay) ? delay->wanted - (uint32_t)delay->written : 0);
 }
 
-void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames)
+BF_HOT void bf_delay_expect(const BfDelay* delay, uint32_t frames)
+{
+    const size_t bytes = bf_up_to(frames, PIECE) * sizeof(float);
+    const uint64_t next = delay->written + POINTS + delay->size;
+    for (uint32_t c = 0; delay->wanted && c < bf_up_to(delay->channels, 2); ++c) {
+        bf_fetch(ring_of(delay, c) + next % delay->size, bytes);
+        bf_fetch(ring_of(delay, c) + (next - delay->wanted) % delay->size, bytes);
+    }
+}
+
+BF_HOT void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames)
 {
     for (uint32_t done = 0, length = 0; done < frames && !bf_delay_is_off(delay); done += length) {
         if (delay->wanted != delay->now.target) {

@@ -4,6 +4,7 @@
 // reverb. A jump would bend the pitch too far, so that does fade.
 #pragma once
 
+#include "dsp/base/arena.h"
 #include "dsp/base/realtime.h"
 
 #include <stdbool.h>
@@ -14,9 +15,9 @@
 typedef struct BfDelay BfDelay;
 
 // It starts off. Its memory is only reserved, under mlockall() too. Null when out of memory.
-BfDelay* bf_delay_new(uint32_t rate, uint32_t channels);
+BfDelay* bf_delay_new(uint32_t rate, uint32_t channels, BfArena* arena);
 
-// Accepts null.
+// Frees what the arena does not own. Accepts null.
 void bf_delay_free(BfDelay* delay);
 
 // Makes the memory resident, while the delay may be running. Until then the audio thread takes a
@@ -34,6 +35,9 @@ BF_REALTIME bool bf_delay_waits(const BfDelay* delay);
 
 // After a reset: goes to the delay that was set from where `other` is.
 BF_REALTIME void bf_delay_start_as(BfDelay* delay, const BfDelay* other);
+
+// Asks for the memory that such a call will wait for.
+BF_REALTIME void bf_delay_expect(const BfDelay* delay, uint32_t frames);
 
 // In place.
 BF_REALTIME void bf_delay_run(BfDelay* delay, float* const* planes, uint32_t frames);

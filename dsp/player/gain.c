@@ -34,14 +34,15 @@ static float slope_at(BfSlope slope, int32_t frame)
     return slope.start + (float)frame * slope.step;
 }
 
-void bf_gain_apply(float* samples, uint32_t frames, BfSlope gain)
+BF_HOT void bf_gain_apply(float* samples, uint32_t frames, BfSlope gain)
 {
     for (int32_t i = 0; i < (int32_t)frames; ++i) {
         samples[i] *= slope_at(gain, i);
     }
 }
 
-void bf_gain_add(float* restrict to, const float* restrict from, uint32_t frames, BfSlope gain)
+BF_HOT void bf_gain_add(float* restrict to, const float* restrict from, uint32_t frames,
+                        BfSlope gain)
 {
     for (int32_t i = 0; i < (int32_t)frames; ++i) {
         to[i] += from_bits(finite_bits(from[i])) * slope_at(gain, i);
@@ -117,7 +118,7 @@ size_t bf_finite_length(const float* samples, size_t frames)
     return length;
 }
 
-bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames)
+BF_HOT bool bf_are_silent(float* const* planes, uint32_t channels, uint32_t frames)
 {
     int32_t seen = frames ? to_bits(planes[0][0]) : 0;
     for (uint32_t c = 0; !(seen & MAGNITUDE_BITS) && c < channels; ++c) {

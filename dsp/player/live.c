@@ -5,8 +5,6 @@
 #include "dsp/player/gain.h"
 #include "dsp/player/sweep.h"
 
-#include <stdlib.h>
-
 #define MAKEUPS_PER_SECOND 100U // at most: each costs about as much as a short call
 #define JUMP_DB 12.0            // of a shelf or of the make-up gain; see BfTuning
 
@@ -92,18 +90,18 @@ static size_t tune_shelves(const BfTuning* tuning, uint32_t rate, BfSection* sec
     return 2;
 }
 
-BfLive* bf_live_new(uint32_t rate, uint32_t channels)
+BfLive* bf_live_new(uint32_t rate, uint32_t channels, BfArena* arena)
 {
-    BfLive* live = calloc(1, sizeof *live);
+    BfLive* live = bf_arena_take(arena, 1, sizeof *live);
     if (!live) {
         return NULL;
     }
     live->rate = rate;
     live->channels = channels;
     live->is_at_rest = true;
-    live->delay = bf_delay_new(rate, channels);
-    live->cut_sweep = bf_sweep_new(tune_cuts, rate, channels);
-    live->shelf_sweep = bf_sweep_new(tune_shelves, rate, channels);
+    live->delay = bf_delay_new(rate, channels, arena);
+    live->cut_sweep = bf_sweep_new(tune_cuts, rate, channels, arena);
+    live->shelf_sweep = bf_sweep_new(tune_shelves, rate, channels, arena);
     if (!live->delay || !live->cut_sweep || !live->shelf_sweep) {
         bf_live_free(live);
         return NULL;
@@ -115,9 +113,6 @@ void bf_live_free(BfLive* live)
 {
     if (live) {
         bf_delay_free(live->delay);
-        free(live->cut_sweep);
-        free(live->shelf_sweep);
-        free(live);
     }
 }
 
@@ -209,7 +204,14 @@ static void widen(BfGlide* widening, float* restrict left, float* restrict right
     bf_glide_advance(widening, frames);
 }
 
-void bf_live_run(BfLive* live, float* const* planes, uint32_t frames)
+BF_HOT void bf_live_expect(const BfLive* live, uint32_t frames)
+{
+    bf_delay_expect(live->delay, frames);
+    bf_sweep_expect(live->cut_sweep);
+    bf_sweep_expect(live->shelf_sweep);
+}
+
+BF_HOT void bf_live_run(BfLive* live, float* const* planes, uint32_t frames)
 {
     const bool is_silent = bf_are_silent(planes, live->channels, frames);
     if (live->is_at_rest && is_silent) {
@@ -258,7 +260,7 @@ bool bf_live_is_at_rest(const BfLive* live)
     return live->is_at_rest;
 }
 
-bool bf_live_is_off(const BfLive* live)
+BF_HOT bool bf_live_is_off(const BfLive* live)
 {
     return live->cuts.low_hz == 0 && live->cuts.high_hz == 0 && bf_delay_is_off(live->delay) &&
            bf_sweep_is_off(live->cut_sweep) && bf_sweep_is_off(live->shelf_sweep) &&

@@ -5,6 +5,7 @@
 // Each voice has its own, so a tail that rings out keeps the make-up gain of its own filter.
 #pragma once
 
+#include "dsp/base/arena.h"
 #include "dsp/design/tone.h"
 #include "dsp/player/makeup.h"
 
@@ -19,9 +20,9 @@ typedef struct {
 typedef struct BfLive BfLive;
 
 // It starts off, and at rest. Null when out of memory.
-BfLive* bf_live_new(uint32_t rate, uint32_t channels);
+BfLive* bf_live_new(uint32_t rate, uint32_t channels, BfArena* arena);
 
-// Accepts null.
+// Frees what the arena does not own. Accepts null.
 void bf_live_free(BfLive* live);
 
 // See bf_delay_page_in().
@@ -34,6 +35,9 @@ BF_REALTIME bool bf_live_are_equal(const BfLiveSettings* a, const BfLiveSettings
 // `settings` are in range. `make-up gain` may be null, and must last until the next such call. The
 // change is smooth; while the stage is at rest, it is complete before the next frame.
 BF_REALTIME void bf_live_set(BfLive* live, const BfLiveSettings* settings, const BfMakeup* makeup);
+
+// Asks for the memory that such a call will wait for, so that it comes while the engine works.
+BF_REALTIME void bf_live_expect(const BfLive* live, uint32_t frames);
 
 // In place. It expects denormals to be flushed.
 BF_REALTIME void bf_live_run(BfLive* live, float* const* planes, uint32_t frames);

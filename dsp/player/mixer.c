@@ -57,7 +57,7 @@ static void keep_run(const BfMixer* mixer, uint32_t channel, const float* const*
     }
 }
 
-void bf_mixer_keep(BfMixer* mixer, const float* const* inputs, uint32_t frames, BfSlope dry)
+BF_HOT void bf_mixer_keep(BfMixer* mixer, const float* const* inputs, uint32_t frames, BfSlope dry)
 {
     const uint32_t at = (uint32_t)mixer->kept & (mixer->ring_size - 1);
     const uint32_t first = smaller(frames, mixer->ring_size - at);
@@ -92,7 +92,8 @@ static void add_dry(const BfMixer* mixer, float* const* outputs, uint32_t frames
     }
 }
 
-void bf_mixer_mix(BfMixer* mixer, float* const* outputs, uint32_t frames, const BfMixSlopes* gains)
+BF_HOT void bf_mixer_mix(BfMixer* mixer, float* const* outputs, uint32_t frames,
+                         const BfMixSlopes* gains)
 {
     for (uint32_t o = 0; !bf_slope_is(gains->wet, 1) && o < mixer->outputs; ++o) {
         bf_gain_apply(outputs[o], frames, gains->wet);

@@ -163,8 +163,8 @@ BF_HOT static void run_directly(BfPlayer* player, const float* const* inputs, fl
     }
 }
 
-__attribute__((noinline)) static void run_in_pieces(BfPlayer* player, const float* const* inputs,
-                                                    float* const* outputs, size_t frames)
+BF_HOT __attribute__((noinline)) static void
+run_in_pieces(BfPlayer* player, const float* const* inputs, float* const* outputs, size_t frames)
 {
     const BfFloatMode mode = bf_flush_denormals();
     // Only here, so that an engine's blocks start where the host's calls do. A call of no frames

@@ -1,6 +1,5 @@
 #include "dsp/player/sweep.h"
 
-#include "dsp/base/memory.h"
 #include "dsp/player/gain.h"
 
 #include <math.h>
@@ -10,24 +9,25 @@
 #define STEP 64U    // frames of a glide between two designs
 
 struct BfSweep {
+    uint32_t channels;
+    unsigned kind;
+    uint32_t fade_left;
+    uint32_t now;   // which cascade is in charge; the other is heard only in a fade
+    bool is_moving; // else a call needs none of what follows, but for one cascade and its states
+    bool is_wanted_new;
+    BfTuning wanted;
     BfTuner tuner;
     uint32_t rate;
-    uint32_t channels;
     uint32_t move_steps;
-    BfTuning wanted;
-    bool is_wanted_new;
-    unsigned kind;
     BfGlide glides[BF_TUNING_VALUES]; // in steps
-    uint32_t fade_left;
-    uint32_t now; // which cascade is in charge; the other is heard only in a fade
     BfCascade cascades[2];
     BfCascadeState states[][2]; // for each pair of channels
 };
 
-BfSweep* bf_sweep_new(BfTuner tuner, uint32_t rate, uint32_t channels)
+BfSweep* bf_sweep_new(BfTuner tuner, uint32_t rate, uint32_t channels, BfArena* arena)
 {
     const size_t bytes = sizeof(BfSweep) + (channels + 1) / 2 * sizeof(BfCascadeState[2]);
-    BfSweep* sweep = (void*)bf_floats_new(bytes / sizeof(float));
+    BfSweep* sweep = bf_arena_take(arena, 1, bytes);
     if (sweep) {
         sweep->tuner = tuner;
         sweep->rate = rate;
@@ -97,12 +97,12 @@ static void steer(BfSweep* sweep)
     if (sweep->is_wanted_new) {
         head_for_wanted(sweep);
     }
-    bool is_moving = false;
+    sweep->is_moving = false;
     for (uint32_t v = 0; v < BF_TUNING_VALUES; ++v) {
-        is_moving |= sweep->glides[v].left > 0;
+        sweep->is_moving |= sweep->glides[v].left > 0;
         bf_glide_advance(&sweep->glides[v], 1);
     }
-    if (is_moving) {
+    if (sweep->is_moving) {
         tune(sweep, STEP);
     }
 }
@@ -144,11 +144,18 @@ static void run_piece(BfSweep* sweep, float* const* planes, uint32_t offset, uin
     sweep->fade_left -= sweep->fade_left ? frames : 0;
 }
 
+BF_HOT void bf_sweep_expect(const BfSweep* sweep)
+{
+    if (sweep->kind) {
+        bf_cascade_expect(&sweep->cascades[sweep->now], &sweep->states[0][sweep->now]);
+    }
+}
+
 // Steering happens only between steps, so the second filter never takes over from one in mid-step.
-void bf_sweep_run(BfSweep* sweep, float* const* planes, uint32_t frames)
+BF_HOT void bf_sweep_run(BfSweep* sweep, float* const* planes, uint32_t frames)
 {
     for (uint32_t done = 0, length = 0; done < frames && !bf_sweep_is_off(sweep); done += length) {
-        if (!sweep->cascades[sweep->now].left) {
+        if (!sweep->cascades[sweep->now].left && (sweep->is_wanted_new || sweep->is_moving)) {
             steer(sweep);
         }
         length = bf_up_to(frames - done, sweep->cascades[sweep->now].left);
@@ -157,7 +164,7 @@ void bf_sweep_run(BfSweep* sweep, float* const* planes, uint32_t frames)
     }
 }
 
-bool bf_sweep_is_off(const BfSweep* sweep)
+BF_HOT bool bf_sweep_is_off(const BfSweep* sweep)
 {
     return !sweep->kind && !sweep->wanted.kind && !sweep->fade_left;
 }

@@ -5,6 +5,7 @@
 // while the first one's output fades out.
 #pragma once
 
+#include "dsp/base/arena.h"
 #include "dsp/player/cascade.h"
 #include "dsp/player/glide.h"
 
@@ -21,13 +22,16 @@ typedef size_t (*BfTuner)(const BfTuning* tuning, uint32_t rate, BfSection* sect
 
 typedef struct BfSweep BfSweep;
 
-// It starts off. Null when out of memory. Release with free().
-BfSweep* bf_sweep_new(BfTuner tuner, uint32_t rate, uint32_t channels);
+// It starts off. Null when out of memory.
+BfSweep* bf_sweep_new(BfTuner tuner, uint32_t rate, uint32_t channels, BfArena* arena);
 
 BF_REALTIME void bf_sweep_set(BfSweep* sweep, const BfTuning* tuning);
 
 // Forgets all past input, and takes the tuning that was set at once.
 BF_REALTIME void bf_sweep_reset(BfSweep* sweep);
+
+// As bf_cascade_expect().
+BF_REALTIME void bf_sweep_expect(const BfSweep* sweep);
 
 // In place.
 BF_REALTIME void bf_sweep_run(BfSweep* sweep, float* const* planes, uint32_t frames);

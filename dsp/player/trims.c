@@ -5,7 +5,6 @@
 #include "dsp/player/glide.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 typedef struct {
     _Atomic float wanted_gain;
@@ -17,21 +16,24 @@ typedef struct {
 struct BfTrims {
     uint32_t fade_frames;
     uint32_t count;
+    BfArena arena; // owns all this
     Channel channels[];
 };
 
 BfTrims* bf_trims_new(uint32_t rate, uint32_t channels)
 {
-    BfTrims* trims = calloc(1, sizeof *trims + channels * sizeof(Channel));
+    BfArena arena = {.is_tight = true};
+    BfTrims* trims = bf_arena_take(&arena, 1, sizeof *trims + channels * sizeof(Channel));
     if (!trims) {
         return NULL;
     }
     trims->fade_frames = rate * BF_FADE_MS / 1000;
     trims->count = channels;
+    trims->arena = arena;
     for (Channel* c = trims->channels; c < trims->channels + channels; ++c) {
         atomic_init(&c->wanted_gain, 1);
         c->gain.target = 1;
-        c->delay = bf_delay_new(rate, 1);
+        c->delay = bf_delay_new(rate, 1, &trims->arena);
         if (!c->delay) {
             bf_trims_free(trims);
             return NULL;
@@ -45,7 +47,9 @@ void bf_trims_free(BfTrims* trims)
     for (uint32_t c = 0; trims && c < trims->count; ++c) {
         bf_delay_free(trims->channels[c].delay);
     }
-    free(trims);
+    if (trims) {
+        bf_arena_free(&trims->arena);
+    }
 }
 
 void bf_trims_request(BfTrims* trims, uint32_t channel, float gain, float delay_ms)

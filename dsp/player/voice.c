@@ -12,6 +12,9 @@
 #define MIN_SPAN 256U
 #define MAX_SPAN 8192U
 
+#define USUAL_BYTES 32768U // of a stereo voice and its live stage
+#define STACK_FLOATS 2048U
+
 static uint32_t smaller(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
@@ -50,11 +53,14 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
                       BfError* error)
 {
     *voice = NULL;
-    BfVoice* made = calloc(1, sizeof *made + larger(inputs, outputs) * sizeof(float*));
+    BfArena arena = {.expected = USUAL_BYTES, .is_tight = !engine};
+    BfVoice* made =
+        bf_arena_take(&arena, 1, sizeof *made + larger(inputs, outputs) * sizeof(float*));
     if (!made) {
         bf_engine_free(engine);
         return BF_FAIL_MEMORY(error);
     }
+    made->arena = arena;
     made->engine = engine;
     made->inputs = inputs;
     made->outputs = outputs;
@@ -62,7 +68,7 @@ BfStatus bf_voice_new(uint32_t inputs, uint32_t outputs, BfEngine* engine,
     BfStatus status = BF_OK;
     if (engine) {
         take_measurements(made, response);
-        made->live = bf_live_new(response->rate, outputs);
+        made->live = bf_live_new(response->rate, outputs, &made->arena);
         made->harmonics = response->harmonics;
         made->rotator = made->harmonics ? bf_rotator_new(made->harmonics, response->rate) : NULL;
         status = bf_profile_new(response, treatment, &made->profile, error);
@@ -93,7 +99,7 @@ void bf_voice_free(BfVoice* voice)
         bf_profile_free(atomic_load(&voice->spent_profiles));
         bf_mixer_destroy(&voice->mixer);
         free(voice->scratch[0]);
-        free(voice);
+        bf_arena_free(&voice->arena);
     }
 }
 
@@ -171,9 +177,13 @@ static uint64_t run_wet(BfVoice* voice, const float* const* inputs, float* const
         }
         inputs = turned;
     }
+    const bool is_live = !bf_live_is_off(voice->live);
+    if (is_live) {
+        bf_live_expect(voice->live, frames);
+    }
     bf_engine_process(voice->engine, inputs, outputs, frames);
     uint64_t overflows = contain(voice, outputs, frames);
-    if (!bf_live_is_off(voice->live)) {
+    if (is_live) {
         bf_live_run(voice->live, outputs, frames);
         overflows += contain(voice, outputs, frames);
     }
@@ -197,20 +207,25 @@ static const float* const* fade_inputs(const BfVoice* voice, const float* const*
     return faded;
 }
 
-uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
-                      uint32_t frames, BfMixSlopes fades, const BfMixSlopes* gains)
+BF_HOT uint64_t bf_voice_run(BfVoice* voice, const float* const* inputs, float* const* outputs,
+                             uint32_t frames, BfMixSlopes fades, const BfMixSlopes* gains)
 {
     const float* faded[BF_MAX_CHANNELS];
     const BfSlope fade = fades.wet;
     voice->rung += bf_slope_is(fade, 0) ? frames : 0;
-    bf_mixer_keep(&voice->mixer, fade_inputs(voice, inputs, faded, frames, fades.dry), frames,
-                  gains->dry);
+    // With no latency, nothing is kept from call to call. The stack is still in the cache.
+    float stack[STACK_FLOATS];
+    BfMixer passing = voice->mixer;
+    passing.rings = stack;
+    const bool fits = smaller(voice->inputs, voice->outputs) * passing.ring_size <= STACK_FLOATS;
+    BfMixer* mixer = fits && !voice->latency ? &passing : &voice->mixer;
+    bf_mixer_keep(mixer, fade_inputs(voice, inputs, faded, frames, fades.dry), frames, gains->dry);
     const uint64_t overflows =
         run_wet(voice, fade_inputs(voice, inputs, faded, frames, fade), outputs, frames);
     for (uint32_t o = 0; (fade.step < 0 || voice->rung) && o < voice->outputs; ++o) {
         voice->heard += bf_filter_energy(&(BfFir){outputs[o], frames});
     }
-    bf_mixer_mix(&voice->mixer, outputs, frames, gains);
+    bf_mixer_mix(mixer, outputs, frames, gains);
     return overflows;
 }
 

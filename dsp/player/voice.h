@@ -48,6 +48,7 @@ struct BfVoice {
     double load;      // the plan's estimate, as a share of the threads that it runs on
     BfHandOver how;
     BfVoice* next; // among the retired
+    BfArena arena; // owns the voice and its live stage
 
     float* scratch[]; // `span` frames for each input, or each output if they are more
 };
