@@ -1,9 +1,12 @@
 """Compares this build with another of binfold, as the median ratio of runs made in pairs."""
 
 import dataclasses
+import itertools
 import pathlib
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 import batch_rows
 import client_rows
@@ -16,28 +19,52 @@ from live_rows import Project, Size, flat_out, host
 from setting import Setting, Trial
 
 
-def plugins(project: Project) -> Trial:
-    def trial(setting: Setting) -> tuple[float, float]:
+Costs = Callable[[Setting], tuple[dict[str, float], float | None]]  # by title, and the residual
+
+
+def plugins(row: str, project: Project) -> Costs:
+    def trial(setting: Setting) -> tuple[dict[str, float], float]:
         report = host(setting, OURS, project)
-        return report["cpu_percent"], report["residual_db"]
+        tail = float(np.percentile(report["callback_microseconds"], 99.9))
+        return {row: report["cpu_percent"], "  99.9th percentile": tail}, report["residual_db"]
 
     return trial
 
 
-def trials(row: str, setting: Setting, work: Project | Size | None) -> Iterator[tuple[str, Trial]]:
+def listener(circle: pathlib.Path) -> Costs:
+    def trial(setting: Setting) -> tuple[dict[str, float], None]:
+        report = turning_rows.measure(setting, OURS, circle)
+        return {f"a head, {way}": report[way] for way in ("still", "turning")}, None
+
+    return trial
+
+
+def titled(title: str, single: Trial) -> Costs:
+    def trial(setting: Setting) -> tuple[dict[str, float], float | None]:
+        cost, residual_db = single(setting)
+        return {title: cost}, residual_db
+
+    return trial
+
+
+def trials(row: str, setting: Setting, work: Project | Size | None) -> Iterator[Costs]:
     """The rows that measure a cost. The others are ratios within one build."""
     if isinstance(work, Project):
-        yield row, plugins(work)
-    elif isinstance(work, Size):
+        yield plugins(row, work)
+    elif row == "turning" and (circle := turning_rows.circle_file(setting)):
+        yield listener(circle)
+    else:
+        yield from itertools.starmap(titled, single_trials(row, setting, work))
+
+
+def single_trials(row: str, setting: Setting, work: Size | None) -> Iterator[tuple[str, Trial]]:
+    if isinstance(work, Size):
         size = work
         yield row, lambda s: flat_out(s, OURS, size, "cpu_percent")
     elif row == "moving":
         for block in 64, 1024:
             for symbol in moving_rows.SWEEPS:
                 yield f"moving {symbol}, {block} frames", moving_rows.sweeper(symbol, block)
-    elif row == "turning" and (circle := turning_rows.circle_file(setting)):
-        for way in "still", "turning":
-            yield f"a head, {way}", turning_rows.listener(circle, way)
     elif row == "client":
         folder = client_rows.prepare(setting, client_rows.CABINET)
         yield row, lambda s: client_rows.measure(s, OURS, client_rows.CABINET, folder)[:2]
@@ -58,15 +85,17 @@ def compare(row: str, setting: Setting, work: Project | Size | None, other: path
     """Prints a line for each cost. Returns false if any output was wrong."""
     sides = [setting, dataclasses.replace(setting, build=other)]
     is_right = True
-    for title, trial in trials(row, setting, work):
-        costs: tuple[list[float], list[float]] = [], []
+    for trial in trials(row, setting, work):
+        runs: tuple[list[dict[str, float]], list[dict[str, float]]] = [], []
         for pair in range(setting.repeats):
             for side in (pair % 2, 1 - pair % 2):  # each goes first in turn
-                cost, residual_db = trial(sides[side])
-                costs[side].append(cost)
+                costs, residual_db = trial(sides[side])
+                runs[side].append(costs)
                 is_right &= residual_db is None or residual_db <= OUR_RESIDUAL_DB
-        ratios = sorted(ours / theirs for ours, theirs in zip(*costs))
-        ours, theirs = (statistics.median(side) for side in costs)
-        print(f"{title:<30}{ours:8.3g} against {theirs:<8.3g}{statistics.median(ratios):5.2f}x "
-              f"({ratios[0]:.2f} to {ratios[-1]:.2f}){'' if is_right else ', WRONG'}", flush=True)
+        for title in runs[0][0]:
+            ratios = sorted(ours[title] / theirs[title] for ours, theirs in zip(*runs))
+            ours, theirs = (statistics.median(run[title] for run in side) for side in runs)
+            print(f"{title:<30}{ours:8.3g} against {theirs:<8.3g}{statistics.median(ratios):5.2f}x "
+                  f"({ratios[0]:.2f} to {ratios[-1]:.2f}){'' if is_right else ', WRONG'}",
+                  flush=True)
     return is_right

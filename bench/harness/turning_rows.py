@@ -20,7 +20,7 @@ import numpy as np
 import soundfile
 
 from figures import OURS, Figure, Race, Series, growth
-from setting import RATE, Setting, Trial
+from setting import RATE, Setting
 
 PEER = "SSR"
 STEPS = 360
@@ -49,10 +49,6 @@ def measure(setting: Setting, name: str, circle: pathlib.Path) -> dict[str, Any]
     [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
                                 setting.program("binfold"), circle])
     return report
-
-
-def listener(circle: pathlib.Path, way: str) -> Trial:
-    return lambda setting: (measure(setting, OURS, circle)[way], None)
 
 
 def turning(setting: Setting) -> list[Figure]:
