@@ -58,7 +58,8 @@ def brutefir_config(work: Work, folder: pathlib.Path) -> str:
             "float_bits: 32; overflow_warnings: false; show_progress: false;\n"
             + channels("input", [f"in_{side}" for side in SIDES])
             + channels("output", work.outputs)
-            + "".join(f'coeff "{name}" {{ filename: "{folder}/{name}.pcm"; format: "FLOAT_LE"; }};\n'
+            + "".join(f'coeff "{name}" {{ filename: "{folder}/{name}.pcm"; '
+                      f'format: "FLOAT_LE"; }};\n'
                       f'filter "{name}" {{ from_inputs: "in_{name[-1]}"; to_outputs: "{name}"; '
                       f'coeff: "{name}"; }};\n' for name in work.outputs))
 
@@ -163,7 +164,8 @@ def trial(name: str, peer: str, folder: str, binfold: str, probe: str) -> None:
     os.chdir(folder)
     work = WORKS[peer]
     command = {
-        OURS: [binfold, "jack", "--ir", "config", "--name", "client", "--backend", "cpu", "--quiet"],
+        OURS: [binfold, "jack", "--ir", "config", "--name", "client", "--backend", "cpu",
+               "--quiet"],
         "BruteFIR": ["brutefir", "-quiet", "-nodefault", "config"],
         "jconvolver": ["jconvolver", "-N", "client", "-s", SERVER, "config"],
     }[name]

@@ -201,7 +201,7 @@ static void take_response(Host* host)
     for (size_t at = 0; at < 2 * workload->lead; at += workload->block) {
         for (uint32_t c = 0; c < CHANNELS; ++c) {
             memset(plugin_input(plugin, c), 0, bytes);
-            plugin_input(plugin, c)[0] = at == workload->lead;
+            plugin_input(plugin, c)[0] = at == workload->lead ? 1.0F : 0.0F;
         }
         plugin_run(plugin);
         for (uint32_t c = 0; at >= workload->lead && c < CHANNELS; ++c) {

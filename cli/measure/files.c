@@ -14,10 +14,10 @@ static BfStatus read_frames(CliInput* input, BfAudio* audio, BfError* error)
 {
     float samples[SAMPLES_AT_ONCE];
     float* planes[BF_MAX_CHANNELS];
+    const size_t most = SAMPLES_AT_ONCE / input->channels;
     for (size_t frames = 1; frames && input->frames_read <= BF_MAX_TAPS;) {
         const size_t done = (size_t)input->frames_read;
-        frames = SAMPLES_AT_ONCE / input->channels;
-        frames = audio->planes && frames > audio->frames - done ? audio->frames - done : frames;
+        frames = audio->planes && most > audio->frames - done ? audio->frames - done : most;
         BF_TRY(frames ? cli_input_read(input, samples, &frames, error) : BF_OK);
         for (uint32_t c = 0; audio->planes && c < input->channels; ++c) {
             planes[c] = audio->planes[c] + done;

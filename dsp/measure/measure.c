@@ -44,15 +44,18 @@ static BfStatus find_takes(Work* work, uint32_t from, uint32_t to, BfPlacement* 
     const BfAudio* played = work->played.planes ? &work->played : work->request->played;
     if (from != to) {
         BfAudio stretched;
-        const BfStatus status = bf_audio_stretch(played, from, to, &stretched, work->error);
+        const BfStatus stretching = bf_audio_stretch(played, from, to, &stretched, work->error);
         bf_audio_free(&work->played);
         work->played = stretched;
         work->played.rate = work->rate;
-        BF_TRY(status);
+        BF_TRY(stretching);
         played = &work->played;
     }
     free(work->programme.takes);
-    BF_TRY(bf_programme_find(played, &work->programme, work->error));
+    BfProgramme programme;
+    const BfStatus status = bf_programme_find(played, &programme, work->error);
+    work->programme = programme;
+    BF_TRY(status);
     *placement = (BfPlacement){.offset = work->request->latency};
     return work->request->is_in_step
                ? BF_OK
@@ -342,7 +345,8 @@ static BfStatus cut_paths(const Work* work, BfMeasured* measured)
         const BfRawPath raw = {work->raw.planes[path], work->raw.frames, work->extents[path],
                                &work->sweep, work->pace};
         BF_TRY(bf_cut_path(&raw, zero, &work->request->microphone, response, error));
-        BF_TRY(bf_response_add_path(response, (BfPath){fir / outputs, fir % outputs, fir}, error));
+        BF_TRY(bf_response_add_path(
+            response, (BfPath){path / channels, fir - path / channels * outputs, fir}, error));
         BF_TRY(bf_describe_path(&raw, zero, response->firs[fir], &measured->paths[fir], error));
     }
     return BF_OK;

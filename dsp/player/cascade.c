@@ -120,9 +120,8 @@ INLINE void to_direct(const BfCascade* cascade, const BfCascadeState* state, Dir
     }
 }
 
-// Of one half: the two lanes from `lane` on.
 INLINE void from_direct(const BfCascade* cascade, const Direct* direct, BfCascadeState* state,
-                        size_t lane)
+                        Halves half)
 {
     BfQuad gain = {1, 1, 1, 1};
     for (uint32_t r = 0; r < cascade->row_count; ++r) {
@@ -130,8 +129,9 @@ INLINE void from_direct(const BfCascade* cascade, const Direct* direct, BfCascad
         const BfQuad own[] = {gain * row->feed * (direct[r].v[0] - direct[r].v[1]),
                               gain * row->pass * (direct[r].v[0] + direct[r].v[1])};
         for (size_t k = 0; k < 2; ++k) {
-            state->rows[r][k][lane] = own[k][lane];
-            state->rows[r][k][lane + 1] = own[k][lane + 1];
+            const BfQuad early = half == FIRST_HALF ? own[k] : state->rows[r][k];
+            const BfQuad late = half == FIRST_HALF ? state->rows[r][k] : own[k];
+            state->rows[r][k] = (BfQuad){early[0], early[1], late[2], late[3]};
         }
         gain *= row->from_input;
     }
@@ -186,7 +186,7 @@ INLINE void run_at_rest(const BfCascade* cascade, BfCascadeState* state, float* 
     }
     for (uint32_t at = STRIDE; at <= frames; at += STRIDE) {
         if (at == frames) {
-            from_direct(cascade, direct, state, 0);
+            from_direct(cascade, direct, state, FIRST_HALF);
         }
         stride(direct, rows, &gain, at < frames ? first + at : none,
                at < frames ? second + at : none, x);
@@ -196,7 +196,7 @@ INLINE void run_at_rest(const BfCascade* cascade, BfCascadeState* state, float* 
             second[at - STRIDE + t] = (float)x[t][3];
         }
     }
-    from_direct(cascade, direct, state, 2);
+    from_direct(cascade, direct, state, SECOND_HALF);
 }
 
 INLINE void run(const BfCascade* cascade, BfCascadeState* state, float* first, float* second,

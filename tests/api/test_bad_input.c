@@ -100,7 +100,7 @@ START_TEST(a_convolver_that_is_null_or_offline_plays_nothing)
     assert_refused(binfold_set_trim(convolver, 0, (BinfoldTrim){0}, &error),
                    _i ? "offline" : "null");
     assert_refused(binfold_select(convolver, 1, &error), _i ? "no slot 1" : "null");
-    ck_assert(!binfold_slot(convolver, 1) && !binfold_take_meter(convolver, 0).input_peak);
+    ck_assert(!binfold_slot(convolver, 1) && binfold_take_meter(convolver, 0).input_peak == 0);
     ck_assert(!binfold_state(convolver).swaps && !binfold_engine_info(convolver).latency);
     binfold_render_end(convolver);
     binfold_free(convolver);

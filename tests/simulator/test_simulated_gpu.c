@@ -151,28 +151,33 @@ START_TEST(a_moving_filter_stays_within_its_plan)
     Random random = random_new(1);
     BfResponse* responses[2] = {dense_response(&random, 4, 4, 96000),
                                 dense_response(&random, 4, 4, 96000)};
-    const uint64_t own_bytes = counts->peak_bytes = counts->bytes;
-    const Instance instance =
-        instance_new(responses[0], &(BfBuildRequest){BF_BACKEND_OPENCL, 256, 8192,
-                                                     .mode = BINFOLD_EXPORT, .reach = 96000});
-    const uint64_t for_a_load =
-        counts->peak_bytes - counts->bytes; // the helper's own, for a moment
+    const BfDimensions dimensions = bf_dimensions_to_move(responses[0], 96000);
+    BfPlan plan =
+        bf_plan(&dimensions, &(BfPlanRequest){256, 8192, .threads = 1, &remote->device.costs,
+                                              .prefer_device = true});
+    plan.latency *= 4; // so that many jobs are under way, each with a set of its own
+    const uint64_t own_bytes = counts->bytes;
+    counts->peak_bytes = own_bytes;
+    BfEngine* engine = NULL;
+    ck_assert(bf_engine_new(responses[0], &plan, &(BfEngineOptions){.device = &remote->device},
+                            &engine, NULL) == BF_OK);
+    bf_engine_set_freewheel(engine, true);
+    const uint64_t for_a_load = counts->peak_bytes - counts->bytes;
     Signal audio = signal_noise(&random, 4, 256);
     uint32_t moves = 0;
-    for (int call = 0; call < 600; ++call) {
+    for (int call = 0; call < 900; ++call) {
         audio.data[0][0] = 1;
-        bf_engine_process(instance.engine, (const float* const*)audio.data, audio.data, 256);
-        if (call % 8 == 0 && !bf_engine_is_holding(instance.engine)) {
-            ck_assert(bf_engine_switch(instance.engine, responses[moves % 2],
-                                       responses[1 - moves % 2], 1, NULL) == BF_OK);
+        bf_engine_process(engine, (const float* const*)audio.data, audio.data, 256);
+        if (call % 8 == 0 && !bf_engine_is_holding(engine)) {
+            ck_assert(bf_engine_switch(engine, responses[moves % 2], responses[1 - moves % 2], 1,
+                                       NULL) == BF_OK);
             ++moves;
         }
     }
-    ck_assert(moves > 8 && bf_engine_stats(instance.engine).failovers == 0);
-    ck_assert_uint_le(counts->peak_bytes - own_bytes - for_a_load,
-                      bf_engine_plan(instance.engine)->device.memory);
+    ck_assert(moves > 8 && bf_engine_stats(engine).failovers == 0);
+    ck_assert_uint_le(counts->peak_bytes - own_bytes - for_a_load, plan.device.memory);
     signal_free(&audio);
-    instance_free(&instance);
+    bf_engine_free(engine);
     bf_response_free(responses[0]);
     bf_response_free(responses[1]);
     bf_remote_close(remote);
