@@ -166,7 +166,7 @@ static BfStatus check_settings(const Settings* settings, BfError* error)
 typedef struct {
     CliRecording recording;
     BfMeasureRequest request;
-    BfMeasured measured;
+    BfCapture measured;
 } Work;
 
 static BfStatus write_sweep(const Settings* settings, BfAudio* sweep, BfError* error)
@@ -294,7 +294,7 @@ static int run(CliArguments arguments)
     bf_audio_free(&work.recording.played);
     bf_audio_free(&work.recording.recorded);
     free(work.request.microphone.points);
-    bf_measured_free(&work.measured);
+    bf_capture_free(&work.measured);
     return cli_exit_status(status, &error);
 }
 

@@ -60,7 +60,7 @@ static const char* layout_of(const BfResponse* response)
 
 void cli_warn_of_measurement(const CliMeasurement* measurement)
 {
-    const BfMeasured* measured = measurement->measured;
+    const BfCapture* measured = measurement->measured;
     double best_db = 0;
     for (uint32_t p = 0; p < measured->response->path_count; ++p) {
         const BfPathFacts* facts = &measured->paths[p];
@@ -95,7 +95,7 @@ void cli_warn_of_measurement(const CliMeasurement* measurement)
 
 void cli_print_measurement(const CliMeasurement* measurement)
 {
-    const BfMeasured* measured = measurement->measured;
+    const BfCapture* measured = measurement->measured;
     const BfResponse* response = measured->response;
     cli_line(stdout, "%s: %u path%s of %u taps at %u Hz, layout %s", measurement->path,
              response->path_count, bf_plural(response->path_count), bf_response_length(response),
@@ -130,7 +130,7 @@ void cli_print_measurement(const CliMeasurement* measurement)
 void cli_print_measurement_as_json(const CliMeasurement* measurement)
 {
     static const char* const zeros[] = {"first sound", "latency", "reference"};
-    const BfMeasured* measured = measurement->measured;
+    const BfCapture* measured = measurement->measured;
     const BfResponse* response = measured->response;
     CliJson json = {.stream = stdout};
     cli_json_begin_object(&json, NULL);

@@ -4,7 +4,7 @@
 #include "dsp/measure/measure.h"
 
 typedef struct {
-    const BfMeasured* measured;
+    const BfCapture* measured;
     const char* path; // that was written
     // Their ports, or null.
     const char* const* inputs;

@@ -63,7 +63,7 @@ static BfStatus find_takes(Work* work, uint32_t from, uint32_t to, BfPlacement* 
 }
 
 // Frames that were lost between two sweeps look like drift, but to make up for it blurs them.
-static BfStatus find_timing(Work* work, BfMeasured* measured)
+static BfStatus find_timing(Work* work, BfCapture* measured)
 {
     BfPlacement placement;
     BF_TRY(find_takes(work, work->request->played->rate, work->rate, &placement));
@@ -299,7 +299,7 @@ static BfStatus judge(const Work* work, const BfError* fault)
 // --- The result
 
 // The sample that is time zero.
-static size_t find_zero(const Work* work, BfMeasured* measured)
+static size_t find_zero(const Work* work, BfCapture* measured)
 {
     const uint32_t channels = work->recorded->channels;
     const uint32_t reference = work->request->reference;
@@ -324,7 +324,7 @@ static size_t find_zero(const Work* work, BfMeasured* measured)
     return first_start;
 }
 
-static BfStatus cut_paths(const Work* work, BfMeasured* measured)
+static BfStatus cut_paths(const Work* work, BfCapture* measured)
 {
     const uint32_t channels = work->recorded->channels;
     const uint32_t outputs = channels - (work->request->reference > 0);
@@ -352,7 +352,7 @@ static BfStatus cut_paths(const Work* work, BfMeasured* measured)
     return BF_OK;
 }
 
-static BfStatus measure(Work* work, BfMeasured* measured)
+static BfStatus measure(Work* work, BfCapture* measured)
 {
     const uint32_t channels = work->recorded->channels;
     if (work->request->reference > (channels > 1 ? channels : 0)) {
@@ -369,9 +369,9 @@ static BfStatus measure(Work* work, BfMeasured* measured)
     return cut_paths(work, measured);
 }
 
-BfStatus bf_measure(const BfMeasureRequest* request, BfMeasured* measured, BfError* error)
+BfStatus bf_measure(const BfMeasureRequest* request, BfCapture* measured, BfError* error)
 {
-    *measured = (BfMeasured){0};
+    *measured = (BfCapture){0};
     Work work = {request, request->recorded, request->recorded->rate, .error = error};
     const BfStatus status = measure(&work, measured);
     bf_audio_free(&work.played);
@@ -383,9 +383,9 @@ BfStatus bf_measure(const BfMeasureRequest* request, BfMeasured* measured, BfErr
     return status;
 }
 
-void bf_measured_free(BfMeasured* measured)
+void bf_capture_free(BfCapture* measured)
 {
     bf_response_free(measured->response);
     free(measured->paths);
-    *measured = (BfMeasured){0};
+    *measured = (BfCapture){0};
 }

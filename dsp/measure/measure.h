@@ -38,9 +38,9 @@ typedef struct {
     uint32_t early;   // frames by which time zero was moved, because sound came before it
     double drift_ppm; // that was taken out; NaN if it could not be measured
     bool has_more_sweeps;
-} BfMeasured;
+} BfCapture;
 
 // A message does not name the recording. Free the result after a failure too.
-BfStatus bf_measure(const BfMeasureRequest* request, BfMeasured* measured, BfError* error);
+BfStatus bf_measure(const BfMeasureRequest* request, BfCapture* measured, BfError* error);
 
-void bf_measured_free(BfMeasured* measured);
+void bf_capture_free(BfCapture* measured);
