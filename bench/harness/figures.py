@@ -6,7 +6,7 @@ import statistics
 
 OURS = "binfold"
 OUR_RESIDUAL_DB = -125.0
-PEER_RESIDUAL_DB = -80.0  # a peer need only be doing the same work
+PEER_RESIDUAL_DB = -70.0  # a peer need only be doing the same work
 
 
 @dataclasses.dataclass

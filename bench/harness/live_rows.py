@@ -116,8 +116,7 @@ def scaling(setting: Setting) -> list[Figure]:
     return [
         growth("Live CPU, stereo, from 1 s to 10 s", 2, cpu["short"], cpu["long"], CPU),
         growth("Live CPU, 1 s, from 16 paths to 160", 10, cpu["few"], cpu["many"], CPU),
-        # Twelve bytes a tap, a sixteenth of the spectra for delay lines, and a tenth to spare.
-        Bound("Memory, 16x16, 1 s", " bytes a tap", 13.75, memory, "taps, spectra and delay lines"),
+        Bound("Memory, 16x16, 1 s", " bytes a tap", 12, memory, "taps, spectra and delay lines"),
     ]
 
 
