@@ -76,8 +76,8 @@ int main(int argc, char** argv)
         COUNT = sizeof cases / sizeof *cases
     };
     bench_require(argc == 2, "usage: bench-stage BLOCK");
-    Workload work =
-        workload_new((WorkloadSize){2, 2, true, 10 * BENCH_RATE, bench_count(argv[1]), BENCH_RATE});
+    Workload work = workload_new((WorkloadSize){2, 2, true, 10 * BENCH_RATE, bench_count(argv[1]),
+                                                .timed_frames = BENCH_RATE});
     BfPlayer* player = make_player(&work);
     double best[COUNT][2];
     double correction = INFINITY;
