@@ -1,6 +1,7 @@
 #include "dsp/design/correction.h"
 
 #include "dsp/design/taps.h"
+#include "dsp/filter/rank.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -77,12 +78,6 @@ static BfLevelCurve spread(const BfLevelCurve* levels, float (*pick)(float, floa
     return picked;
 }
 
-static int compare_levels(const void* first, const void* second)
-{
-    return (*(const float*)first > *(const float*)second) -
-           (*(const float*)first < *(const float*)second);
-}
-
 // Of the levels from `from_hz` to `to_hz` that are `least` or more. NaN if they span no octave.
 static double median_of(const BfLevelCurve* levels, double from_hz, double to_hz, double least)
 {
@@ -92,8 +87,7 @@ static double median_of(const BfLevelCurve* levels, double from_hz, double to_hz
         chosen[count] = levels->db[p];
         count += bf_level_hz(p) >= from_hz && bf_level_hz(p) <= to_hz && levels->db[p] >= least;
     }
-    qsort(chosen, count, sizeof *chosen, compare_levels);
-    return count < BF_LEVELS_AN_OCTAVE ? NAN : chosen[count / 2];
+    return count < BF_LEVELS_AN_OCTAVE ? NAN : bf_level_at_rank(chosen, count, count / 2);
 }
 
 static bool find_range(const BfLevelCurve* measured, BfCorrection* correction)

@@ -1,5 +1,5 @@
 target_sources(binfold_dsp PRIVATE crossover.c dft.c direct.c energies.c headroom.c levels.c
-  outputs.c resample.c response.c spectrum.c)
+  outputs.c rank.c resample.c response.c spectrum.c)
 
 # These loops run on one thread, and would be most of the tests' time under ThreadSanitizer.
 if(BINFOLD_SANITIZE STREQUAL thread)

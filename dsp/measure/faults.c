@@ -1,5 +1,7 @@
 #include "dsp/measure/faults.h"
 
+#include "dsp/filter/rank.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,12 +43,6 @@ int64_t bf_find_clipping(const BfAudio* recorded, uint32_t channel, int64_t from
     return -1;
 }
 
-static int compare_levels(const void* first, const void* second)
-{
-    return (*(const float*)first > *(const float*)second) -
-           (*(const float*)first < *(const float*)second);
-}
-
 // The level that a quarter of a block's neighbours pass.
 static double usual_around(const float* levels, int64_t count, int64_t block)
 {
@@ -54,8 +50,7 @@ static double usual_around(const float* levels, int64_t count, int64_t block)
     const size_t near = (size_t)((block + NEIGHBOURS < count ? block + NEIGHBOURS : count) - from);
     float sorted[2 * NEIGHBOURS];
     memcpy(sorted, levels + from, near * sizeof *sorted);
-    qsort(sorted, near, sizeof *sorted, compare_levels);
-    return sorted[near * 3 / 4];
+    return bf_level_at_rank(sorted, near, near * 3 / 4);
 }
 
 static bool stands_out(const float* levels, int64_t count, int64_t block, double sound)
