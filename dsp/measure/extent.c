@@ -17,7 +17,6 @@
 #define BLOCK_SECONDS 0.01
 #define BLOCKS_TOGETHER 5
 #define LEAST_TAIL_SECONDS 0.05
-#define MOST_SMEAR_SECONDS 0.1
 
 // Bass rings on under the hiss, so each band finds its own end. They overlap, two octaves apart,
 // and the first is all of the sound. The lower a band, the more its noise varies.
@@ -126,7 +125,7 @@ static void follow_bands(BfDft* dft, size_t count, size_t reach, uint32_t rate, 
             latest = fmax(latest, (double)course.arrival);
         }
     }
-    extent->is_smeared = (latest - earliest) * BLOCK_SECONDS > MOST_SMEAR_SECONDS;
+    extent->smear = fmax(latest - earliest, 0) * BLOCK_SECONDS;
 }
 
 BfStatus bf_find_extent(const float* samples, size_t count, size_t reach, uint32_t rate,

@@ -18,7 +18,7 @@ typedef struct {
     size_t tails[BF_TAIL_BANDS]; // frames from the peak to each band's own end
     double noise;                // its power in one tap
     bool is_cut_off;             // it still sounds at the last sample
-    bool is_smeared; // its bands arrive so far apart that another sweep must have been played
+    double smear;                // seconds between the arrivals of its first band and its last
 } BfSounding;
 
 // `reach` is how long before the peak the sound may begin. The peak is looked for from twice that

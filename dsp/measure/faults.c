@@ -86,11 +86,11 @@ BfStatus bf_find_dropout(BfDeconvolver* result, int64_t onset, const BfAudio* re
     }
     const double loudest = sounds[bf_loudest_of(sounds, (size_t)count)];
     *frame = -1;
-    for (int64_t block = FIRST_BLOCK; *frame < 0 && block < count; ++block) {
+    for (int64_t block = 0; *frame < 0 && block < count; ++block) {
         const double sound = usual_around(sounds, count, block);
         if (sound > LEAST_SOUND * loudest &&
             (stands_out(clicks, count, block, sound) || stands_out(steps, count, block, sound))) {
-            *frame = from + block * frames;
+            *frame = block < FIRST_BLOCK ? BF_CLICK_AT_START : from + block * frames;
         }
     }
     free(clicks);

@@ -16,6 +16,10 @@
 #define SLACK_SECONDS 0.06 // that may be missing at each end of a sweep
 #define LEAST_SLIP 0.25    // frames
 #define DRIFT_UNITS 2000000U
+// Seconds of smear, past which another sweep was played. Where the sweep's own start does not fit
+// either, only a drift of the clocks could excuse any.
+#define MOST_SMEAR 0.1
+#define MOST_DRIFT_SMEAR 0.025
 #define LEAST_AGREEMENT 0.7 // the energy of the mean of repeats, as a part of their own
 
 typedef struct {
@@ -34,6 +38,7 @@ typedef struct {
     int64_t before;
     BfSounding* extents; // likewise
     double* energies;    // likewise, of the takes themselves around their peaks
+    bool has_odd_start;
     BfError* error;
 } Work;
 
@@ -171,6 +176,7 @@ static BfStatus add_take(Work* work, const BfTake* take, uint32_t channel, float
     int64_t dropout = -1;
     BF_TRY(bf_find_dropout(&work->sweep, peak - work->rate / 20, recorded, channel, zero,
                            first + peak, end + peak, &dropout, work->error));
+    work->has_odd_start |= dropout == BF_CLICK_AT_START;
     if (dropout >= 0 && !*fault->message) {
         bf_error_set(fault, "channel %u has a dropout or a loud click at %.2f s", channel + 1,
                      (double)dropout / work->rate);
@@ -216,7 +222,8 @@ static BfStatus find_extents(Work* work)
 static bool hears(const Work* work, uint32_t input, uint32_t channel)
 {
     const BfSounding* extent = &work->extents[input * work->recorded->channels + channel];
-    return extent->is_heard && !extent->is_smeared;
+    return extent->is_heard &&
+           extent->smear <= (work->has_odd_start ? MOST_DRIFT_SMEAR : MOST_SMEAR);
 }
 
 static BfStatus check_channel(const Work* work, uint32_t channel)

@@ -5,6 +5,7 @@ import pathlib
 import numpy as np
 import pytest
 from rooms import RATE, SHORT, measure, read, record, room, run, speaker, write
+from scipy import signal
 
 from harness import FIELD, needs_field, noise
 
@@ -55,6 +56,13 @@ def silenced(samples, seconds, frames):
 ])
 def test_a_spoilt_recording_is_refused(spoil, cause):
     assert cause in refusal(spoil(record(sweep_with(), [[ROOM]])), *SHORT)
+
+
+@pytest.mark.parametrize("top, cause", [(18000, "dropout"), (22000, "or another")])
+def test_a_sweep_that_is_nearly_the_given_one_is_refused(top, cause):
+    given, played = (signal.chirp(np.arange(5 * RATE) / RATE, 20, 5, hz, "log")[:, None] / 4
+                     for hz in (20000, top))
+    assert cause in refusal(record(played, [[ROOM]]), "--sweep", write("s.wav", given))
 
 
 def test_a_dropout_in_the_player_and_a_missing_take_are_too():
