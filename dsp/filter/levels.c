@@ -18,6 +18,7 @@
 enum {
     DECAY_STEP = 32, // frames between points of the decay curve
     LEAST_GAPS = 32,
+    ENERGY_SUMS = 8, // side by side, since one alone would wait for each addition
 };
 
 double bf_power_db(double power)
@@ -41,9 +42,20 @@ BfPeak bf_response_peak(const BfResponse* response)
 
 static double energy_between(const BfFir* fir, uint32_t first, uint32_t end)
 {
+    end = end < fir->length ? end : fir->length;
+    double sums[ENERGY_SUMS] = {0};
+    size_t t = first;
+    for (; t + ENERGY_SUMS <= end; t += ENERGY_SUMS) {
+        for (size_t k = 0; k < ENERGY_SUMS; ++k) {
+            sums[k] += (double)fir->taps[t + k] * fir->taps[t + k];
+        }
+    }
     double energy = 0;
-    for (uint32_t t = first; t < end && t < fir->length; ++t) {
+    for (; t < end; ++t) {
         energy += (double)fir->taps[t] * fir->taps[t];
+    }
+    for (size_t k = 0; k < ENERGY_SUMS; ++k) {
+        energy += sums[k];
     }
     return energy;
 }
