@@ -19,8 +19,9 @@
 
 #define BF_BUNDLE 8U // outputs that are multiplied together, and so read their inputs once
 
-// Some of one output's runs, with about BF_MAX_RUN products. So few keep rounding errors small, and
-// their spectra in the nearest cache: the filters' for all steps, and the inputs' for all outputs.
+// Some of one output's runs whose spectra lie in a row, with about BF_MAX_RUN products. So few keep
+// rounding errors small, and their spectra in the nearest cache: the filters' for all steps, and
+// the inputs' for all outputs.
 typedef struct {
     uint32_t first_run;
     uint32_t reach; // in partitions
@@ -28,11 +29,11 @@ typedef struct {
     uint8_t output;         // within the bundle
     bool adds : 1;          // to the sums of an earlier stint
     bool has_new_input : 1; // the stint before it read another
-} BfStint; // a short batch of one output's products: short, to keep its rounding errors small
+} BfStint;
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.
 typedef struct {
-    const float* filters; // this tile of every filter spectrum, one after another
+    const float* filters; // this tile of a run's first spectrum is `spectrum` tiles from here
     const float* delays;  // this tile of each input's `depth` past spectra
     const BfRun* runs;
     const BfStint* stints; // the sums of an output with none are left alone

@@ -16,6 +16,7 @@ enum {
 struct BfSpectra {
     uint32_t users;
     BfPieces pieces[BF_MAX_TIERS];
+    BfPlaces places[BF_MAX_TIERS];
     float* filters[BF_MAX_TIERS];
     BfArena own;
 };
@@ -23,7 +24,7 @@ struct BfSpectra {
 typedef struct {
     const BfSetSetup* setup;
     const BfStage* part;
-    const BfPieces* pieces;
+    const BfPlaces* places;
     float* filters;
     float* scratch; // three blocks for each thread
 } Transforms;
@@ -35,10 +36,11 @@ static void transform_pieces(void* context, uint32_t thread, size_t first, size_
     const size_t block = all->part->block;
     float* taps = all->scratch + 3 * block * thread;
     for (size_t s = first; s < end; ++s) {
-        bf_piece_taps(setup->response, all->part, all->pieces->pieces[s], taps);
+        bf_piece_taps(setup->response, all->part, all->places->pieces->pieces[s], taps);
         setup->kernels->forward(setup->twiddles, taps, taps + block,
-                                all->filters + s * BF_TILE_FLOATS,
-                                (size_t)all->pieces->count * BF_TILE_FLOATS);
+                                all->filters +
+                                    (size_t)bf_place_of(all->places, (uint32_t)s) * BF_TILE_FLOATS,
+                                (size_t)all->places->tile_stride * BF_TILE_FLOATS);
     }
 }
 
@@ -52,13 +54,15 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     if (bf_pieces_init(pieces, setup->response, &part, NULL) != BF_OK) {
         return false;
     }
-    const size_t floats = 2 * block * pieces->count;
+    BfPlaces* places = &spectra->places[tier];
+    *places = bf_places_of(pieces, setup->response, setup->stage->block);
+    const size_t floats = places->size * BF_TILE_FLOATS;
     const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
     const size_t most = setup->arena && setup->arena->threads ? setup->arena->threads : 1;
     const size_t grains = floats / GRAIN_FLOATS + 1;
     const uint32_t threads = (uint32_t)(most < grains ? most : grains);
     spectra->own.threads = threads;
-    Transforms all = {setup, &part, pieces,
+    Transforms all = {setup, &part, places,
                       bf_arena_floats(stays ? setup->arena : &spectra->own, floats),
                       bf_floats_new(3 * block * threads)};
     const bool has_memory = all.filters && all.scratch;
@@ -94,15 +98,15 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
 {
     const uint32_t index = set->tier_count++;
-    const BfPieces* pieces = &set->spectra->pieces[index];
+    const BfPlaces* places = &set->spectra->places[index];
     BfTier* tier = &set->tiers[index];
     if ((!setup->like && !transform(set->spectra, index, batch, setup)) ||
-        !bf_stints_init(&tier->stints, setup->response, pieces, batch - 1,
+        !bf_stints_init(&tier->stints, setup->response, places, batch - 1,
                         setup->arena ? setup->arena : &set->own)) {
         return false;
     }
     tier->filters = set->spectra->filters[index];
-    tier->tile_stride = (size_t)pieces->count * BF_TILE_FLOATS;
+    tier->tile_stride = (size_t)places->tile_stride * BF_TILE_FLOATS;
     tier->batch = batch;
     const int spare_bits = __builtin_ctz(setup->stage->block / BF_TILE_BINS) - __builtin_ctz(batch);
     tier->band_bits = (uint8_t)(spare_bits > 0 ? spare_bits : 0);
@@ -111,7 +115,7 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
     for (uint32_t p = 0; p < setup->response->path_count; ++p) {
         const BfPath path = setup->response->paths[p];
         BfRuns counted = {0};
-        bf_runs_add(&counted, path, pieces);
+        bf_runs_add(&counted, path, places->pieces);
         if (counted.products) {
             set->feeders[path.output].words[path.input / 64] |= UINT64_C(1) << path.input % 64;
         }

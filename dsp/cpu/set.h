@@ -13,7 +13,7 @@
 
 typedef struct {
     BfStints stints;          // partitions count from the stage's first
-    const float* filters;     // [tile][spectrum], so that the multiply reads one stream
+    const float* filters;     // as in BfPlaces
     size_t tile_stride;       // of `filters`
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts

@@ -4,6 +4,21 @@
 
 #include <stdlib.h>
 
+#define PIECES_FOR_A_GAP 16U
+
+BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32_t block)
+{
+    const uint32_t tiles = block / BF_TILE_BINS;
+    uint32_t partitions = 0;
+    for (const BfPiece* piece = pieces->pieces; piece < pieces->pieces + pieces->count; ++piece) {
+        partitions = piece->partition < partitions ? partitions : piece->partition + 1;
+    }
+    const size_t with_gaps = (size_t)partitions * response->fir_count;
+    return response->is_routed && with_gaps <= pieces->count + pieces->count / PIECES_FOR_A_GAP
+               ? (BfPlaces){pieces, partitions, tiles * partitions, tiles * with_gaps}
+               : (BfPlaces){pieces, pieces->count, 0, (size_t)tiles * pieces->count};
+}
+
 BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions)
 {
     const uint32_t count = response->path_count;
@@ -44,15 +59,17 @@ BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions)
 typedef struct {
     BfStints* made;
     uint32_t count;
-    uint32_t output;   // of the last stint
-    uint32_t products; // in the last stint
+    uint32_t output;        // of the last stint
+    uint32_t products;      // in the last stint
+    uint32_t next_spectrum; // after that stint's
 } Tally;
 
 static void add_run(Tally* tally, uint32_t index, uint32_t output)
 {
     BfStints* made = tally->made;
     const BfRun run = made->runs[index];
-    if (!tally->count || output != tally->output || tally->products >= BF_MAX_RUN) {
+    if (!tally->count || output != tally->output || tally->products >= BF_MAX_RUN ||
+        run.spectrum != tally->next_spectrum) {
         BfBundle* bundle = &made->bundles[output / BF_BUNDLE];
         const uint32_t bit = 1U << output % BF_BUNDLE;
         bundle->first_stint = tally->count - bundle->stint_count++;
@@ -71,20 +88,20 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
     stint->reach = reach > stint->reach ? reach : stint->reach;
     ++stint->run_count;
     tally->products += run.count;
+    tally->next_spectrum = run.spectrum + run.count;
 }
 
-bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPieces* pieces,
+bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces* places,
                     uint32_t first_partition, BfArena* arena)
 {
+    const BfPieces* pieces = places->pieces;
     BfRuns runs = {0};
-    uint64_t turns = 0;
     for (uint32_t p = 0; p < response->path_count; ++p) {
         bf_runs_add(&runs, response->paths[p], pieces);
-        turns += !p || response->paths[p].output != response->paths[p - 1].output;
     }
     *stints = (BfStints){
         .runs = bf_arena_take(arena, runs.run_count, sizeof(BfRun)),
-        .stints = bf_arena_take(arena, turns + runs.products / BF_MAX_RUN, sizeof(BfStint)),
+        .stints = bf_arena_take(arena, runs.run_count, sizeof(BfStint)),
         .bundles = bf_arena_take(arena, response->outputs / BF_BUNDLE + 1, sizeof(BfBundle)),
         .run_count = runs.run_count,
         .products = runs.products,
@@ -97,6 +114,7 @@ bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPieces
     for (uint32_t p = 0, r = 0; p < response->path_count; ++p) {
         for (bf_runs_add(&runs, response->paths[p], pieces); r < runs.run_count; ++r) {
             stints->runs[r].partition += first_partition;
+            stints->runs[r].spectrum = bf_place_of(places, stints->runs[r].spectrum);
             add_run(&tally, r, response->paths[p].output);
         }
     }

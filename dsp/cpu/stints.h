@@ -20,11 +20,30 @@ typedef struct {
     uint64_t products;
 } BfStints;
 
+// Where a tier's spectra lie, in tiles. As a rule that is [tile][piece], so that the multiply reads
+// one stream. A turning head plays a few filters of many, so for it they are
+// [filter][tile][partition], unless silent partitions would leave many gaps.
+typedef struct {
+    const BfPieces* pieces;
+    uint32_t tile_stride;
+    uint32_t filter_stride; // 0 for the first way
+    size_t size;
+} BfPlaces;
+
+BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32_t block);
+
+// Where the first tile of a piece is.
+static inline uint32_t bf_place_of(const BfPlaces* places, uint32_t index)
+{
+    const BfPiece piece = places->pieces->pieces[index];
+    return places->filter_stride ? piece.filter * places->filter_stride + piece.partition : index;
+}
+
 // The response's paths in that order, for a tier of so many partitions. Release them with free().
 // Null when out of memory.
 BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions);
 
-// `response` has its paths in turn, and `pieces` begin at the stage's partition `first_partition`.
-// False when out of memory.
-bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPieces* pieces,
+// `response` has its paths in turn, and the pieces begin at the stage's partition
+// `first_partition`. False when out of memory.
+bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces* places,
                     uint32_t first_partition, BfArena* arena);

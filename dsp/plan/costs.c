@@ -10,9 +10,9 @@
 #define TILE_TIME 6e-9    // starting and storing one tile of one output's sums
 #define RUN_TIME 1e-9     // starting one tile of one path
 
-// A job that switches sums the old set's products, and the new set's for this step and the last.
-// The new spectra are in no cache, and no sum that was made ahead holds.
-#define TURNING_COST 6.0
+// A job that switches makes three outputs: the old set's, and the new set's for this step and the
+// last. No sum that was made ahead holds.
+#define TURNING_PASSES 3
 
 // For each sample into or out of a live stage: its slots, sums, overlap, twiddles and scratch.
 #define SAMPLE_BYTES 24.0
@@ -186,11 +186,11 @@ uint32_t bf_best_tiers(const BfDimensions* dimensions, const BfStage* stage, dou
 
 double bf_cpu_job_time(const BfDimensions* dimensions, const BfStage* stage)
 {
-    const double samples = samples_in(dimensions, stage);
-    return samples * (bf_fft_time(stage->block) / stage->block + BF_COPY_TIME) +
-           (dimensions->is_turning ? TURNING_COST : 1) *
-               multiply_time(dimensions, stage, paths_in(dimensions, stage),
-                             filters_in(dimensions, stage));
+    const double passes = dimensions->is_turning ? TURNING_PASSES : 1;
+    const double transforms = (dimensions->inputs + passes * dimensions->outputs) * stage->steps;
+    return transforms * (bf_fft_time(stage->block) + stage->block * BF_COPY_TIME) +
+           passes * multiply_time(dimensions, stage, paths_in(dimensions, stage),
+                                  filters_in(dimensions, stage));
 }
 
 double bf_paced_job_time(const BfDimensions* dimensions, const BfStage* stage)

@@ -29,7 +29,8 @@ static void change_taps(BfResponse* response, Random* random, uint32_t reach)
     const uint32_t first = random_below(random, reach);
     const bool silences = random_below(random, 2);
     for (uint32_t f = 0; f < response->fir_count; ++f) {
-        for (uint32_t t = first; t < response->firs[f].length; ++t) {
+        const uint32_t end = f == 1 ? first + reach / 8 : reach; // so that silences differ
+        for (uint32_t t = first; t < end && t < response->firs[f].length; ++t) {
             response->firs[f].taps[t] *= silences ? 0 : random_sample(random);
         }
     }
@@ -264,6 +265,7 @@ static size_t write_story(Story* story, const Subject* subject, int index, Rando
     for (uint32_t s = 1; s <= SWITCHES; ++s) {
         story->filters[s] = s < SWITCHES ? next_filter(story->filters[s - 1], random, reach)
                                          : dense_response(random, inputs, outputs, reach);
+        story->filters[s]->is_routed = index % 5 < 2; // the CPU lays such spectra out by filter
         const uint32_t pause = random_below(random, 3) ? 2 * span + 1000 : 100;
         story->at[s] = story->at[s - 1] + random_below(random, pause);
         story->fade_frames[s] = 1 + random_below(random, 1U << (4 + random_below(random, 8)));
