@@ -30,7 +30,8 @@ typedef struct {
 
 static void run_ours(const Bench* b)
 {
-    b->kernels->forward(&b->twiddles, b->padded, b->scratch, b->spectrum, BF_TILE_FLOATS);
+    b->kernels->forward(&b->twiddles, b->padded, b->scratch, b->spectrum,
+                        (BfStrides){BF_TILE_FLOATS, BF_LINE_FLOATS});
     b->kernels->inverse(&b->twiddles, b->spectrum, NULL, b->result, b->result + b->block);
 }
 

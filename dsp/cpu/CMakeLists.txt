@@ -10,5 +10,5 @@ endif()
 
 target_sources(binfold_dsp PRIVATE
   bell.c stage.c stage_forecast.c stage_setup.c cpu_executor.c gains.c kernels.c
-  set.c stints.c twiddle_store.c twiddles.c workers.c
+  places.c set.c stints.c twiddle_store.c twiddles.c workers.c
   $<TARGET_OBJECTS:binfold_simd>)

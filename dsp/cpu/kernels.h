@@ -13,6 +13,21 @@
 #include <stdint.h>
 
 #define BF_TILE_FLOATS (2 * BF_TILE_BINS)
+#define BF_LINE_FLOATS 16U // a cache line
+#define BF_TILE_LINES (BF_TILE_FLOATS / BF_LINE_FLOATS)
+
+// How a spectrum is spread out: the floats from one tile to the next, and from one line of a tile.
+typedef struct {
+    size_t tile;
+    size_t line;
+} BfStrides;
+
+// Where a spectrum's float lies, from its first.
+static inline size_t bf_spread(BfStrides strides, size_t at)
+{
+    return at / BF_TILE_FLOATS * strides.tile +
+           at % BF_TILE_FLOATS / BF_LINE_FLOATS * strides.line + at % BF_LINE_FLOATS;
+}
 
 // Floats between buffers that are walked together, so that they fall into different cache sets.
 #define BF_SKEW (3 * BF_TILE_FLOATS)
@@ -29,11 +44,12 @@ typedef struct {
     uint8_t output;         // within the bundle
     bool adds : 1;          // to the sums of an earlier stint
     bool has_new_input : 1; // the stint before it read another
+    bool is_grid : 1;       // many short runs of the same partitions, of inputs in a row
 } BfStint;
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.
 typedef struct {
-    const float* filters; // this tile of a run's first spectrum is `spectrum` tiles from here
+    const float* filters; // this tile of the spectrum in the first place
     const float* delays;  // this tile of each input's `depth` past spectra
     const BfRun* runs;
     const BfStint* stints; // the sums of an output with none are left alone
@@ -42,12 +58,14 @@ typedef struct {
     uint32_t depth;
     uint32_t newest;  // where the first step's spectrum is; older ones follow it, and wrap
     uint32_t history; // partitions past this one are left out of the first step
-    uint32_t steps;   // a power of two
+    uint32_t steps;
     // Bytes by which requests to memory run ahead of the two kinds of spectra.
     uint32_t filter_prefetch;
     uint32_t delay_prefetch;
-    size_t step_stride;   // floats from one step's sums to the next's
-    size_t output_stride; // and from one output's
+    size_t step_stride;     // floats from one step's sums to the next's
+    size_t output_stride;   // and from one output's
+    size_t spectrum_stride; // floats from one place of `filters` to the next
+    size_t line_stride;     // and from one line of a tile
 } BfProducts;
 
 typedef struct {
@@ -60,10 +78,9 @@ typedef struct {
     const char* name;
     uint32_t lanes;
 
-    // The transform of executor.h. Tile t goes to spectrum + t * tile_stride.
-    // `scratch` holds twice the block.
+    // The transform of executor.h. `scratch` holds twice the block.
     void (*forward)(const BfTwiddles* twiddles, const float* samples, float* scratch,
-                    float* spectrum, size_t tile_stride);
+                    float* spectrum, BfStrides strides);
 
     // The inverse, not scaled; it spoils `spectrum`, whose tiles are adjacent. The first block of
     // the result plus `overlap`, which may be null, goes to `samples`, and the second to `tail`.

@@ -33,14 +33,14 @@ static void transform_pieces(void* context, uint32_t thread, size_t first, size_
 {
     const Transforms* all = context;
     const BfSetSetup* setup = all->setup;
+    const BfPlaces* places = all->places;
     const size_t block = all->part->block;
     float* taps = all->scratch + 3 * block * thread;
     for (size_t s = first; s < end; ++s) {
-        bf_piece_taps(setup->response, all->part, all->places->pieces->pieces[s], taps);
+        bf_piece_taps(setup->response, all->part, places->pieces->pieces[s], taps);
+        const size_t place = bf_place_of(places, (uint32_t)s);
         setup->kernels->forward(setup->twiddles, taps, taps + block,
-                                all->filters +
-                                    (size_t)bf_place_of(all->places, (uint32_t)s) * BF_TILE_FLOATS,
-                                (size_t)all->places->tile_stride * BF_TILE_FLOATS);
+                                all->filters + place * places->spectrum_stride, places->strides);
     }
 }
 
@@ -56,7 +56,7 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     }
     BfPlaces* places = &spectra->places[tier];
     *places = bf_places_of(pieces, setup->response, setup->stage->block);
-    const size_t floats = places->size * BF_TILE_FLOATS;
+    const size_t floats = places->floats;
     const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
     const size_t most = setup->arena && setup->arena->threads ? setup->arena->threads : 1;
     const size_t grains = floats / GRAIN_FLOATS + 1;
@@ -79,16 +79,17 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
     const size_t tiles = (size_t)1 << tier->band_bits;
-    const size_t eighth = tiles * tier->tile_stride * sizeof(float) / 8;
+    const size_t streams = BF_TILE_FLOATS / tier->spectrum_stride;
+    const size_t eighth = streams * tiles * tier->strides.tile * sizeof(float) / 8;
     const size_t lead = eighth < PREFETCH ? eighth : PREFETCH;
-    tier->filter_prefetch = (uint32_t)(lead / BF_CACHE_LINE * BF_CACHE_LINE);
+    tier->filter_prefetch = (uint32_t)(lead / streams / BF_CACHE_LINE * BF_CACHE_LINE);
 
     const size_t tile_bytes = setup->delay_stride * sizeof(float);
     const size_t read = (size_t)setup->response->inputs * BF_TILE_FLOATS * sizeof(float) *
                         (bf_tier_partitions(stage, tier->batch) + tier->batch * stage->steps);
     const size_t tiles_ahead = lead / read < tiles / 2 ? lead / read + 1 : tiles / 2;
     if (tiles == 1) {
-        tier->delay_prefetch = tier->filter_prefetch;
+        tier->delay_prefetch = (uint32_t)(tier->filter_prefetch * streams);
     } else if (tile_bytes <= LARGEST_PREFETCHED_TILE) {
         tier->delay_prefetch = (uint32_t)(tiles_ahead * tile_bytes);
     }
@@ -106,7 +107,8 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
         return false;
     }
     tier->filters = set->spectra->filters[index];
-    tier->tile_stride = (size_t)places->tile_stride * BF_TILE_FLOATS;
+    tier->strides = places->strides;
+    tier->spectrum_stride = (uint16_t)places->spectrum_stride;
     tier->batch = batch;
     const int spare_bits = __builtin_ctz(setup->stage->block / BF_TILE_BINS) - __builtin_ctz(batch);
     tier->band_bits = (uint8_t)(spare_bits > 0 ? spare_bits : 0);

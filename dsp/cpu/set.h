@@ -14,10 +14,11 @@
 typedef struct {
     BfStints stints;          // partitions count from the stage's first
     const float* filters;     // as in BfPlaces
-    size_t tile_stride;       // of `filters`
+    BfStrides strides;        // likewise
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts
     uint32_t delay_prefetch;
+    uint16_t spectrum_stride;
     // The spectrum is cut into K bands of 2^band_bits tiles, which take turns. With fewer tiles
     // than that, each is a band, and their turns are 2^spacing_bits jobs apart.
     uint8_t band_bits;
@@ -61,7 +62,9 @@ static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t bund
                                   BfProducts* products)
 {
     const BfBundle* of = &tier->stints.bundles[bundle];
-    products->filters = tier->filters + tile * tier->tile_stride;
+    products->filters = tier->filters + tile * tier->strides.tile;
+    products->line_stride = tier->strides.line;
+    products->spectrum_stride = tier->spectrum_stride;
     products->runs = tier->stints.runs;
     products->stints = tier->stints.stints + of->first_stint;
     products->stint_count = of->stint_count;

@@ -60,7 +60,7 @@ BF_HOT static void run_forward(BfCpuStage* self, const BfItems* items, float* sc
             const size_t slot = delay_slot(self, items->job, item % self->steps);
             self->kernels->forward(&self->twiddles, samples, scratch,
                                    self->delays + (input * self->depth + slot) * BF_TILE_FLOATS,
-                                   delay_stride(self));
+                                   (BfStrides){delay_stride(self), BF_LINE_FLOATS});
         }
     }
 }

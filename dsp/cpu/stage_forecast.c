@@ -38,8 +38,9 @@ static void add_products(const BfProducts* products, BfForecast* forecast)
     const BfStint* const first = products->stints;
     const BfStint* const end = first + products->stint_count;
     const BfRun* const runs_end = products->runs + end[-1].first_run + end[-1].run_count;
+    const bool is_small = products->line_stride == BF_LINE_FLOATS; // see places.h
     for (const BfRun* run = products->runs + first->first_run; run < runs_end; ++run) {
-        if (products->awake[run->input]) {
+        if (is_small && products->awake[run->input]) {
             add_floats(forecast, products->filters + (size_t)run->spectrum * BF_TILE_FLOATS,
                        run->count * BF_TILE_FLOATS);
         }

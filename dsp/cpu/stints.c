@@ -4,21 +4,6 @@
 
 #include <stdlib.h>
 
-#define PIECES_FOR_A_GAP 16U
-
-BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32_t block)
-{
-    const uint32_t tiles = block / BF_TILE_BINS;
-    uint32_t partitions = 0;
-    for (const BfPiece* piece = pieces->pieces; piece < pieces->pieces + pieces->count; ++piece) {
-        partitions = piece->partition < partitions ? partitions : piece->partition + 1;
-    }
-    const size_t with_gaps = (size_t)partitions * response->fir_count;
-    return response->is_routed && with_gaps <= pieces->count + pieces->count / PIECES_FOR_A_GAP
-               ? (BfPlaces){pieces, partitions, tiles * partitions, tiles * with_gaps}
-               : (BfPlaces){pieces, pieces->count, 0, (size_t)tiles * pieces->count};
-}
-
 BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions)
 {
     const uint32_t count = response->path_count;
@@ -62,6 +47,7 @@ typedef struct {
     uint32_t output;        // of the last stint
     uint32_t products;      // in the last stint
     uint32_t next_spectrum; // after that stint's
+    bool is_regular;        // its runs differ only in their inputs, which are in a row
 } Tally;
 
 static void add_run(Tally* tally, uint32_t index, uint32_t output)
@@ -82,11 +68,16 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
         bundle->fed |= bit;
         tally->output = output;
         tally->products = 0;
+        tally->is_regular = true;
     }
     BfStint* stint = &made->stints[tally->count - 1];
     const uint32_t reach = run.partition + run.count;
     stint->reach = reach > stint->reach ? reach : stint->reach;
+    const BfRun first = made->runs[stint->first_run];
+    tally->is_regular &= run.input == first.input + stint->run_count &&
+                         run.partition == first.partition && run.count == first.count;
     ++stint->run_count;
+    stint->is_grid = tally->is_regular && stint->run_count > first.count + 1;
     tally->products += run.count;
     tally->next_spectrum = run.spectrum + run.count;
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dsp/base/arena.h"
-#include "dsp/cpu/kernels.h"
+#include "dsp/cpu/places.h"
 
 typedef struct {
     uint32_t first_stint;
@@ -19,25 +19,6 @@ typedef struct {
     uint32_t run_count;
     uint64_t products;
 } BfStints;
-
-// Where a tier's spectra lie, in tiles. As a rule that is [tile][piece], so that the multiply reads
-// one stream. A turning head plays a few filters of many, so for it they are
-// [filter][tile][partition], unless silent partitions would leave many gaps.
-typedef struct {
-    const BfPieces* pieces;
-    uint32_t tile_stride;
-    uint32_t filter_stride; // 0 for the first way
-    size_t size;
-} BfPlaces;
-
-BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32_t block);
-
-// Where the first tile of a piece is.
-static inline uint32_t bf_place_of(const BfPlaces* places, uint32_t index)
-{
-    const BfPiece piece = places->pieces->pieces[index];
-    return places->filter_stride ? piece.filter * places->filter_stride + piece.partition : index;
-}
 
 // The response's paths in that order, for a tier of so many partitions. Release them with free().
 // Null when out of memory.

@@ -92,7 +92,8 @@ static double complex basis(size_t block, uint64_t m, uint64_t t)
 
 static void transform(Transform* f)
 {
-    f->kernels->forward(&f->twiddles, f->samples, f->scratch, f->spectrum, BF_TILE_FLOATS);
+    f->kernels->forward(&f->twiddles, f->samples, f->scratch, f->spectrum,
+                        (BfStrides){BF_TILE_FLOATS, BF_LINE_FLOATS});
 }
 
 // An impulse at t = 1 shows each position's own frequency. With the wrong sign of phase none of
@@ -161,6 +162,21 @@ static void check_noise(Transform* f, Random* random)
            "noise has the spectrum of the definition", f->block);
 }
 
+// After a transform.
+static void check_streams(Transform* f)
+{
+    const size_t floats = 2 * f->block;
+    const BfStrides strides = {BF_LINE_FLOATS, floats / BF_TILE_LINES};
+    float* split = guarded(floats);
+    f->kernels->forward(&f->twiddles, f->samples, f->scratch, split, strides);
+    bool holds = true;
+    for (size_t at = 0; at < floats; ++at) {
+        holds &= split[bf_spread(strides, at)] == f->spectrum[at];
+    }
+    expect(holds, f->kernels, "a spectrum is the same in streams", f->block);
+    release(split, floats, f->kernels);
+}
+
 // The spectrum is written from the definition, for one tap in each half of the result.
 // Returns the energy of the error over that of the taps.
 static double inverse_error(Transform* f, Random* random)
@@ -210,6 +226,7 @@ static void check_transforms(const BfKernels* kernels, uint32_t block, Random* r
     if (find_bins(&f)) {
         check_tone(&f, random);
         check_noise(&f, random);
+        check_streams(&f);
         check_inverse(&f, random);
     }
     bf_arena_free(&arena);
@@ -237,20 +254,38 @@ static float* whole_numbers(const BfKernels* kernels, size_t tiles, uint64_t sal
     return values;
 }
 
-// Output 0 has all the runs, in two stints, and output 1 the last two.
+// The same numbers, with each line of a tile in a stream of its own.
+static float* in_streams(const float* filters)
+{
+    float* split = guarded(SPECTRA * BF_TILE_FLOATS);
+    for (size_t at = 0; at < SPECTRA * BF_TILE_FLOATS; ++at) {
+        split[bf_spread((BfStrides){BF_LINE_FLOATS, SPECTRA * BF_LINE_FLOATS}, at)] = filters[at];
+    }
+    return split;
+}
+
+// Output 0 has all the runs, in three stints, and output 1 all but the first two.
 static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t history,
                            uint32_t steps)
 {
-    static const BfRun runs[] = {{0, 0, 32, 0}, {0, 32, 8, 32}, {1, 5, 1, 63}, {1, 9, 23, 40}};
-    static const BfStint stints[] = {
-        {0, 32, 1, 0, false, true}, {2, 32, 2, 1, false, true}, {1, 40, 3, 0, true, false}};
+    static const BfRun runs[] = {{0, 0, 32, 0},  {0, 32, 8, 32}, {1, 5, 1, 63},
+                                 {1, 9, 23, 40}, {0, 3, 2, 7},   {1, 3, 2, 9}};
+    static const BfStint stints[] = {{0, 32, 1, 0, false, true, false},
+                                     {2, 32, 2, 1, false, true, false},
+                                     {1, 40, 3, 0, true, false, false},
+                                     {4, 5, 2, 0, true, true, true},
+                                     {4, 5, 2, 1, true, false, true}};
+    const bool is_split = newest % 2;
     const bool awake[] = {history % 5 != 1, true};
     const size_t floats = 2 * steps * BF_TILE_FLOATS;
     float* filters = whole_numbers(kernels, SPECTRA, 1);
+    float* split = in_streams(filters);
     float* delays = whole_numbers(kernels, 2 * DEPTH, 2);
     float* tile = guarded(floats);
-    kernels->multiply(&(BfProducts){filters, delays, runs, stints, awake, 3, DEPTH, newest, history,
-                                    steps, 0, 0, BF_TILE_FLOATS, floats / 2},
+    kernels->multiply(&(BfProducts){is_split ? split : filters, delays, runs, stints, awake, 5,
+                                    DEPTH, newest, history, steps, 0, 0, BF_TILE_FLOATS, floats / 2,
+                                    is_split ? BF_LINE_FLOATS : BF_TILE_FLOATS,
+                                    (is_split ? SPECTRA : 1) * BF_LINE_FLOATS},
                       tile);
     bool holds = true;
     for (size_t position = 0; position < floats / 2; ++position) {
@@ -258,7 +293,7 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
         const size_t step = position / BF_TILE_BINS % steps;
         const size_t bin = position % BF_TILE_BINS;
         double complex sum = 0;
-        for (const BfRun* run = runs + 2 * output; run < runs + 4; ++run) {
+        for (const BfRun* run = runs + 2 * output; run < runs + 6; ++run) {
             for (size_t k = 0;
                  awake[run->input] && k < run->count && run->partition + k <= history + step; ++k) {
                 const size_t slot =
@@ -271,6 +306,7 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
     }
     expect(holds, kernels, "the products sum as complex numbers do", history);
     free(filters);
+    free(split);
     free(delays);
     release(tile, floats, kernels);
 }

@@ -96,6 +96,25 @@ START_TEST(looking_ahead_changes_nothing)
 END_TEST
 
 // Each input is silent for long stretches of its own, during which the stages skip it.
+static void check_with_silences(const Subject* subject, const BfResponse* response,
+                                const BfPlan* plan, Calls calls, Random* random)
+{
+    BfEngine* engine = engine_for(subject, response, plan);
+    Signal input = signal_noise(random, response->inputs, 60000);
+    for (uint32_t i = 0; i < response->inputs; ++i) {
+        for (size_t at = 0; at < 40000; at += random_below(random, 3000)) {
+            const size_t length = random_below(random, 20000);
+            memset(input.data[i] + at, 0, length * sizeof(float));
+            at += length;
+        }
+    }
+    Signal output = play(engine, response, &input, 65000, calls, random);
+    ck_assert_double_le(residual_db(response, &input, &output, 0), EXACT_DB);
+    signal_free(&input);
+    signal_free(&output);
+    bf_engine_free(engine);
+}
+
 START_TEST(inputs_that_fall_silent_and_return_are_exact)
 {
     Random random = random_new((uint64_t)_i);
@@ -105,20 +124,25 @@ START_TEST(inputs_that_fall_silent_and_return_are_exact)
     }
     add_noise_path(response, &random, 1, 0, 3000);
     const BfPlan plan = movable_plan_for(&cpu, response, _i % 3 ? 64 : 256, 0, _i % 2 ? 5000 : 0);
-    BfEngine* engine = engine_for(&cpu, response, &plan);
-    Signal input = signal_noise(&random, 3, 60000);
-    for (uint32_t i = 0; i < 3; ++i) {
-        for (size_t at = 0; at < 40000; at += random_below(&random, 3000)) {
-            const size_t length = random_below(&random, 20000);
-            memset(input.data[i] + at, 0, length * sizeof(float));
-            at += length;
-        }
-    }
-    Signal output = play(engine, response, &input, 65000, (Calls)(_i % CALL_PATTERNS), &random);
-    ck_assert_double_le(residual_db(response, &input, &output, 0), EXACT_DB);
-    signal_free(&input);
-    signal_free(&output);
-    bf_engine_free(engine);
+    check_with_silences(&cpu, response, &plan, (Calls)(_i % CALL_PATTERNS), &random);
+    bf_response_free(response);
+}
+END_TEST
+
+// Its products are grids, and the later tiers of its second stage are large enough to lie in
+// streams.
+START_TEST(a_large_matrix_is_exact)
+{
+    Random random = random_new((uint64_t)_i);
+    BfResponse* response = dense_response(&random, 12, 9, 8000);
+    const BfPlan plan = {
+        48000,
+        256,
+        .workers = 1,
+        2,
+        {{256, 4, 1, 0, BF_PLACE_HEAD, 2}, {1024, 7, 1, 1024, BF_PLACE_THREADS, 2 + 4}}};
+    const Subject subject = {.kernels = _i ? NULL : bf_kernels_at(1)};
+    check_with_silences(&subject, response, &plan, _i ? CALLS_NOMINAL : CALLS_RANDOM, &random);
     bf_response_free(response);
 }
 END_TEST
@@ -133,6 +157,7 @@ void add_tests(TCase* tests)
     tcase_add_loop_test(tests, looking_ahead_changes_nothing, 1, BF_MAX_BATCH);
     tcase_add_loop_test(tests, a_shared_head_and_a_stage_of_its_size_are_exact_in_any_calls, 0,
                         CALL_PATTERNS);
+    tcase_add_loop_test(tests, a_large_matrix_is_exact, 0, 2);
     tcase_add_test(tests, long_sums_stay_exact);
     tcase_add_loop_test(tests, mono_is_split_over_time, 0, 4);
     tcase_add_loop_test(tests, inputs_that_fall_silent_and_return_are_exact, 0, 6);

@@ -20,21 +20,21 @@ enum {
 typedef struct {
     BfTwiddles twiddles;
     float* spectrum;
-    size_t tile_stride;
+    BfStrides strides;
     size_t prefetch; // bytes: the tiles lie too far apart for the processor to foresee
 } Forward;
 
 INLINE void store_leaf(const Forward* walk, Four f, size_t node)
 {
     const size_t at = (node - walk->twiddles.first_leaf) * LEAF;
-    float* to = walk->spectrum + at / BF_TILE_FLOATS * walk->tile_stride + at % BF_TILE_FLOATS;
+    float* leaf = walk->spectrum + bf_spread(walk->strides, at);
     UNROLLED
-    for (size_t j = 0; j < 4; ++j) {
-        float* vector = to + j / TILE_VECTORS * walk->tile_stride + j % TILE_VECTORS * GROUP;
-        if (j * sizeof(Complex) % 64 == 0) {
-            request_vectors((uintptr_t)vector + walk->prefetch, 1);
+    for (size_t k = 0; k < LEAF / LANES; ++k) {
+        float* to = leaf + bf_spread(walk->strides, k * LANES);
+        if (k * LANES % BF_LINE_FLOATS == 0) {
+            bf_fetch_line((uintptr_t)to + walk->prefetch);
         }
-        store_complex(vector, f.z[j]);
+        store(to, k % 2 ? f.z[k / 2].im : f.z[k / 2].re);
     }
 }
 
@@ -166,17 +166,17 @@ INLINE Four split_real(const float* from, size_t stride, Roots r)
 
 // The first split reads the samples. The padding would be their imaginary parts: it costs nothing.
 BF_HOT static void forward(const BfTwiddles* twiddles, const float* samples, float* scratch,
-                           float* spectrum, size_t tile_stride)
+                           float* spectrum, BfStrides strides)
 {
     const size_t radix = twiddles->radix;
     const size_t part = twiddles->block >> radix / 2;
     const size_t tiles = twiddles->block / BF_TILE_BINS;
     for (size_t tile = 0; tile < tiles && tile < TILES_AHEAD; ++tile) {
-        request_vectors((uintptr_t)(spectrum + tile * tile_stride), TILE_VECTORS);
+        request_tile((uintptr_t)(spectrum + tile * strides.tile), strides.line);
     }
     const size_t tiles_ahead = tiles > TILES_AHEAD ? TILES_AHEAD : 0;
-    const Forward walk = {*twiddles, spectrum, tile_stride,
-                          tiles_ahead * tile_stride * sizeof *spectrum};
+    const Forward walk = {*twiddles, spectrum, strides,
+                          tiles_ahead * strides.tile * sizeof *spectrum};
     if (HAS_LONE_LEAF && radix == 1) {
         const Four f = split_real(samples, LANES, node_roots(twiddles->nodes, 1));
         store_leaf(&walk, split_lanes(split_groups(f, twiddles->leaves), twiddles->leaves), 1);

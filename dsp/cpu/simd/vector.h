@@ -85,6 +85,14 @@ INLINE void request_vectors(uintptr_t address, size_t count)
     }
 }
 
+INLINE void request_tile(uintptr_t address, size_t line_stride)
+{
+    UNROLLED
+    for (size_t line = 0; line < BF_TILE_LINES; ++line) {
+        bf_fetch_line(address + line * line_stride * sizeof(float));
+    }
+}
+
 INLINE Complex splat_complex(const float* from)
 {
     return (Complex){splat(from[0]), splat(from[1])};
