@@ -92,6 +92,14 @@ static void gather(const BfCpuStage* self, const BfSet* set, uint32_t output,
     }
 }
 
+// Where a tier has its sums for a job, in one tile of the outputs from `first` on.
+static float* ahead_of(const BfCpuStage* self, uint32_t tier, uint32_t age, size_t tile,
+                       uint32_t first)
+{
+    return self->ahead[tier] + age * self->ahead_stride +
+           (tile * self->slots->outputs + first) * BF_TILE_FLOATS;
+}
+
 // One tile of the bundle that begins with output `first`.
 BF_HOT static void multiply_tile(const BfCpuStage* self, Pass* pass, size_t tile, uint32_t first,
                                  uint64_t job)
@@ -100,6 +108,13 @@ BF_HOT static void multiply_tile(const BfCpuStage* self, Pass* pass, size_t tile
     BfProducts* products = &pass->products;
     const size_t output_stride = pass->steps * sum_stride(self);
     float* sums = pass->sums + first * output_stride + tile * BF_TILE_FLOATS;
+    // The later tiers' sums come from memory while the first tier works.
+    const uint32_t outputs =
+        self->slots->outputs - first < BF_BUNDLE ? self->slots->outputs - first : BF_BUNDLE;
+    for (uint32_t t = 1; t < set->tier_count; ++t) {
+        bf_fetch(ahead_of(self, t, age_of(self, &set->tiers[t], job, tile), tile, first),
+                 outputs * BF_TILE_FLOATS * sizeof(float));
+    }
     if (bf_tier_select(set->tiers, tile, first / BF_BUNDLE, products)) {
         products->steps = pass->steps;
         products->step_stride = sum_stride(self);
@@ -116,8 +131,7 @@ BF_HOT static void multiply_tile(const BfCpuStage* self, Pass* pass, size_t tile
         if (age > products->history || !bf_tier_select(tier, tile, first / BF_BUNDLE, products)) {
             continue;
         }
-        float* ahead = self->ahead[t] + age * self->ahead_stride +
-                       (tile * self->slots->outputs + first) * BF_TILE_FLOATS;
+        float* ahead = ahead_of(self, t, age, tile, first);
         const bool is_in_turn = age + pass->unready < BF_MAX_BATCH;
         if (age == 0 || !is_in_turn) {
             products->steps = is_in_turn ? tier->batch : 1;

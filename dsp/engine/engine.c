@@ -152,7 +152,7 @@ BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, floa
     return works;
 }
 
-void bf_engine_forecast(const BfEngine* engine, BfForecast* next)
+void bf_engine_forecast(const BfEngine* engine, bool is_whole, BfForecast* next)
 {
     bf_forecast_add(next, engine, offsetof(BfEngine, context.late));
     if (engine->lane_count == 0 || has_rung_out(engine) || engine->inputs > BF_BUNDLE ||
@@ -162,7 +162,7 @@ void bf_engine_forecast(const BfEngine* engine, BfForecast* next)
     for (uint32_t l = 0; l < engine->lane_count; ++l) {
         bf_lane_forecast_records(&engine->lanes[l], next);
     }
-    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+    for (uint32_t l = 0; is_whole && l < engine->lane_count; ++l) {
         bf_lane_forecast(&engine->lanes[l], engine->nominal_block, next);
     }
 }

@@ -43,8 +43,9 @@ void bf_engine_free(BfEngine* engine);
 BF_REALTIME bool bf_engine_process(BfEngine* engine, const float* const* inputs,
                                    float* const* outputs, size_t frames);
 
-// Adds what the next call will touch, if it is as long as planned. For the thread that processes.
-BF_REALTIME void bf_engine_forecast(const BfEngine* engine, BfForecast* next);
+// Adds what the next call will touch, if it is as long as planned. Unless `is_whole`, that is only
+// the small records, which are the same for every call. For the thread that processes.
+BF_REALTIME void bf_engine_forecast(const BfEngine* engine, bool is_whole, BfForecast* next);
 
 // Forgets all past input, without waiting for anything. Not at the same time as a process call.
 // An offline plan starts its blocks anew too, and so gives the very samples of a new engine.

@@ -9,8 +9,8 @@
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
-// With fewer players in the process, the code that makes a forecast is as cold as the data, and
-// costs what it saves.
+// With fewer players in the process, the code that makes a whole forecast is as cold as the data,
+// and costs what it saves.
 #define COMPANY 3U
 
 __attribute__((noinline)) static void read_mail(BfPlayer* player)
@@ -224,20 +224,21 @@ __attribute__((noinline)) static void publish(BfPlayer* player)
     player->is_changed = false;
 }
 
-static void use_forecast(BfPlayer* player)
+static void use_forecast(const BfPlayer* player)
 {
     if (player->forecast.count) {
         bf_forecast_fetch(&player->forecast);
-        bf_forecast_clear(&player->forecast);
     }
 }
 
+// A whole forecast is good for one call. One of the engine's records lasts until the next status.
 static void make_forecast(BfPlayer* player)
 {
-    if (player->makes_forecasts && !player->is_freewheeling) {
+    if (player->makes_forecasts || is_status_due(player) || player->is_changed) {
         const BfEngine* engine = player->direct ? player->direct : player->current->engine;
-        if (engine) {
-            bf_engine_forecast(engine, &player->forecast);
+        bf_forecast_clear(&player->forecast);
+        if (engine && !player->is_freewheeling) {
+            bf_engine_forecast(engine, player->makes_forecasts, &player->forecast);
         }
     }
 }

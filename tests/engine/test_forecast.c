@@ -48,7 +48,7 @@ END_TEST
 static void process_spoilt(BfEngine* engine, Signal* audio)
 {
     BfForecast forecast = {0};
-    bf_engine_forecast(engine, &forecast);
+    bf_engine_forecast(engine, true, &forecast);
     ck_assert(!bf_forecast_is_full(&forecast));
     char* first = (char*)engine->context.arena.blocks + BF_CACHE_LINE;
     const size_t bytes = (size_t)(engine->context.arena.next - first);
