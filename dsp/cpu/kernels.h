@@ -34,9 +34,8 @@ static inline size_t bf_spread(BfStrides strides, size_t at)
 
 #define BF_BUNDLE 8U // outputs that are multiplied together, and so read their inputs once
 
-// Some of one output's runs whose spectra lie in a row, with about BF_MAX_RUN products. So few keep
-// rounding errors small, and their spectra in the nearest cache: the filters' for all steps, and
-// the inputs' for all outputs.
+// Some of one output's runs, with about BF_MAX_RUN products. So few keep rounding errors small, and
+// their spectra in the nearest cache: the filters' for all steps, and the inputs' for all outputs.
 typedef struct {
     uint32_t first_run;
     uint32_t reach; // in partitions
@@ -44,7 +43,7 @@ typedef struct {
     uint8_t output;         // within the bundle
     bool adds : 1;          // to the sums of an earlier stint
     bool has_new_input : 1; // the stint before it read another
-    bool is_grid : 1;       // many short runs of the same partitions, of inputs in a row
+    bool is_grid : 1; // many short runs of the same partitions, with inputs and spectra in a row
 } BfStint;
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.

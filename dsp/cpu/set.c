@@ -79,7 +79,7 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
     const size_t tiles = (size_t)1 << tier->band_bits;
-    const size_t streams = BF_TILE_FLOATS / tier->spectrum_stride;
+    const size_t streams = tier->spectrum_stride == BF_LINE_FLOATS ? BF_TILE_LINES : 1;
     const size_t eighth = streams * tiles * tier->strides.tile * sizeof(float) / 8;
     const size_t lead = eighth < PREFETCH ? eighth : PREFETCH;
     tier->filter_prefetch = (uint32_t)(lead / streams / BF_CACHE_LINE * BF_CACHE_LINE);

@@ -43,11 +43,11 @@ BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions)
 
 typedef struct {
     BfStints* made;
+    bool is_by_filter; // so each filter is a stream, and needs a stint that asks ahead in it
     uint32_t count;
-    uint32_t output;        // of the last stint
-    uint32_t products;      // in the last stint
-    uint32_t next_spectrum; // after that stint's
-    bool is_regular;        // its runs differ only in their inputs, which are in a row
+    uint32_t output;   // of the last stint
+    uint32_t products; // in the last stint
+    bool is_regular;   // its runs are alike, with their inputs and their spectra in a row
 } Tally;
 
 static void add_run(Tally* tally, uint32_t index, uint32_t output)
@@ -55,7 +55,7 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
     BfStints* made = tally->made;
     const BfRun run = made->runs[index];
     if (!tally->count || output != tally->output || tally->products >= BF_MAX_RUN ||
-        run.spectrum != tally->next_spectrum) {
+        (tally->is_by_filter && run.input != made->runs[index - 1].input)) {
         BfBundle* bundle = &made->bundles[output / BF_BUNDLE];
         const uint32_t bit = 1U << output % BF_BUNDLE;
         bundle->first_stint = tally->count - bundle->stint_count++;
@@ -75,11 +75,11 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
     stint->reach = reach > stint->reach ? reach : stint->reach;
     const BfRun first = made->runs[stint->first_run];
     tally->is_regular &= run.input == first.input + stint->run_count &&
-                         run.partition == first.partition && run.count == first.count;
+                         run.partition == first.partition && run.count == first.count &&
+                         run.spectrum == first.spectrum + tally->products;
     ++stint->run_count;
     stint->is_grid = tally->is_regular && stint->run_count > first.count + 1;
     tally->products += run.count;
-    tally->next_spectrum = run.spectrum + run.count;
 }
 
 bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces* places,
@@ -101,7 +101,7 @@ bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces
         return false;
     }
     runs = (BfRuns){.runs = stints->runs};
-    Tally tally = {.made = stints};
+    Tally tally = {.made = stints, .is_by_filter = places->filter_places};
     for (uint32_t p = 0, r = 0; p < response->path_count; ++p) {
         for (bf_runs_add(&runs, response->paths[p], pieces); r < runs.run_count; ++r) {
             stints->runs[r].partition += first_partition;

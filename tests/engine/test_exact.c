@@ -135,12 +135,13 @@ START_TEST(a_large_matrix_is_exact)
 {
     Random random = random_new((uint64_t)_i);
     BfResponse* response = dense_response(&random, 12, 9, 8000);
-    const BfPlan plan = {
-        48000,
-        256,
-        .workers = 1,
-        2,
-        {{256, 4, 1, 0, BF_PLACE_HEAD, 2}, {1024, 7, 1, 1024, BF_PLACE_THREADS, 2 + 4}}};
+    response->paths[40].fir = response->paths[3].fir; // which spoils one grid
+    const BfPlan plan = {48000,
+                         256,
+                         .workers = 1,
+                         2,
+                         {{256, 4, 1, 0, BF_PLACE_HEAD, .tiers = 2},
+                          {1024, 7, 1, 1024, BF_PLACE_THREADS, .tiers = 2 + 4}}};
     const Subject subject = {.kernels = _i ? NULL : bf_kernels_at(1)};
     check_with_silences(&subject, response, &plan, _i ? CALLS_NOMINAL : CALLS_RANDOM, &random);
     bf_response_free(response);
