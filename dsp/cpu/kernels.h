@@ -48,7 +48,7 @@ typedef struct {
 
 // One tile of the sums of products of a bundle of outputs, for a row of steps.
 typedef struct {
-    const float* filters; // this tile of the spectrum in the first place
+    const float* filters; // this tile of the spectrum in the first cell
     const float* delays;  // this tile of each input's `depth` past spectra
     const BfRun* runs;
     const BfStint* stints; // the sums of an output with none are left alone
@@ -63,7 +63,7 @@ typedef struct {
     uint32_t delay_prefetch;
     size_t step_stride;     // floats from one step's sums to the next's
     size_t output_stride;   // and from one output's
-    size_t spectrum_stride; // floats from one place of `filters` to the next
+    size_t spectrum_stride; // floats from one cell of `filters` to the next
     size_t line_stride;     // and from one line of a tile
 } BfProducts;
 

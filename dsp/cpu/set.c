@@ -16,7 +16,7 @@ enum {
 struct BfSpectra {
     uint32_t users;
     BfPieces pieces[BF_MAX_TIERS];
-    BfPlaces places[BF_MAX_TIERS];
+    BfCells cells[BF_MAX_TIERS];
     float* filters[BF_MAX_TIERS];
     BfArena own;
 };
@@ -24,7 +24,7 @@ struct BfSpectra {
 typedef struct {
     const BfSetSetup* setup;
     const BfStage* part;
-    const BfPlaces* places;
+    const BfCells* cells;
     float* filters;
     float* scratch; // three blocks for each thread
 } Transforms;
@@ -33,14 +33,14 @@ static void transform_pieces(void* context, uint32_t thread, size_t first, size_
 {
     const Transforms* all = context;
     const BfSetSetup* setup = all->setup;
-    const BfPlaces* places = all->places;
+    const BfCells* cells = all->cells;
     const size_t block = all->part->block;
     float* taps = all->scratch + 3 * block * thread;
     for (size_t s = first; s < end; ++s) {
-        bf_piece_taps(setup->response, all->part, places->pieces->pieces[s], taps);
-        const size_t place = bf_place_of(places, (uint32_t)s);
+        bf_piece_taps(setup->response, all->part, cells->pieces->pieces[s], taps);
+        const size_t cell = bf_cell_of(cells, (uint32_t)s);
         setup->kernels->forward(setup->twiddles, taps, taps + block,
-                                all->filters + place * places->spectrum_stride, places->strides);
+                                all->filters + cell * cells->spectrum_stride, cells->strides);
     }
 }
 
@@ -54,15 +54,15 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
     if (bf_pieces_init(pieces, setup->response, &part, NULL) != BF_OK) {
         return false;
     }
-    BfPlaces* places = &spectra->places[tier];
-    *places = bf_places_of(pieces, setup->response, setup->stage->block);
-    const size_t floats = places->floats;
+    BfCells* cells = &spectra->cells[tier];
+    *cells = bf_cells_of(pieces, setup->response, setup->stage->block);
+    const size_t floats = cells->floats;
     const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
     const size_t most = setup->arena && setup->arena->threads ? setup->arena->threads : 1;
     const size_t grains = floats / GRAIN_FLOATS + 1;
     const uint32_t threads = (uint32_t)(most < grains ? most : grains);
     spectra->own.threads = threads;
-    Transforms all = {setup, &part, places,
+    Transforms all = {setup, &part, cells,
                       bf_arena_floats(stays ? setup->arena : &spectra->own, floats),
                       bf_floats_new(3 * block * threads)};
     const bool has_memory = all.filters && all.scratch;
@@ -99,16 +99,16 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
 {
     const uint32_t index = set->tier_count++;
-    const BfPlaces* places = &set->spectra->places[index];
+    const BfCells* cells = &set->spectra->cells[index];
     BfTier* tier = &set->tiers[index];
     if ((!setup->like && !transform(set->spectra, index, batch, setup)) ||
-        !bf_stints_init(&tier->stints, setup->response, places, batch - 1,
+        !bf_stints_init(&tier->stints, setup->response, cells, batch - 1,
                         setup->arena ? setup->arena : &set->own)) {
         return false;
     }
     tier->filters = set->spectra->filters[index];
-    tier->strides = places->strides;
-    tier->spectrum_stride = (uint16_t)places->spectrum_stride;
+    tier->strides = cells->strides;
+    tier->spectrum_stride = (uint16_t)cells->spectrum_stride;
     tier->batch = batch;
     const int spare_bits = __builtin_ctz(setup->stage->block / BF_TILE_BINS) - __builtin_ctz(batch);
     tier->band_bits = (uint8_t)(spare_bits > 0 ? spare_bits : 0);
@@ -117,7 +117,7 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
     for (uint32_t p = 0; p < setup->response->path_count; ++p) {
         const BfPath path = setup->response->paths[p];
         BfRuns counted = {0};
-        bf_runs_add(&counted, path, places->pieces);
+        bf_runs_add(&counted, path, cells->pieces);
         if (counted.products) {
             set->feeders[path.output].words[path.input / 64] |= UINT64_C(1) << path.input % 64;
         }

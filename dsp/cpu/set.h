@@ -13,7 +13,7 @@
 
 typedef struct {
     BfStints stints;          // partitions count from the stage's first
-    const float* filters;     // as in BfPlaces
+    const float* filters;     // as in BfCells
     BfStrides strides;        // likewise
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts

@@ -38,7 +38,7 @@ static void add_products(const BfProducts* products, BfForecast* forecast)
     const BfStint* const first = products->stints;
     const BfStint* const end = first + products->stint_count;
     const BfRun* const runs_end = products->runs + end[-1].first_run + end[-1].run_count;
-    const bool is_small = products->line_stride == BF_LINE_FLOATS; // see places.h
+    const bool is_small = products->line_stride == BF_LINE_FLOATS; // see cells.h
     for (const BfRun* run = products->runs + first->first_run; run < runs_end; ++run) {
         if (is_small && products->awake[run->input]) {
             add_floats(forecast, products->filters + (size_t)run->spectrum * BF_TILE_FLOATS,

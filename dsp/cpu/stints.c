@@ -82,10 +82,10 @@ static void add_run(Tally* tally, uint32_t index, uint32_t output)
     tally->products += run.count;
 }
 
-bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces* places,
+bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfCells* cells,
                     uint32_t first_partition, BfArena* arena)
 {
-    const BfPieces* pieces = places->pieces;
+    const BfPieces* pieces = cells->pieces;
     BfRuns runs = {0};
     for (uint32_t p = 0; p < response->path_count; ++p) {
         bf_runs_add(&runs, response->paths[p], pieces);
@@ -101,11 +101,11 @@ bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces
         return false;
     }
     runs = (BfRuns){.runs = stints->runs};
-    Tally tally = {.made = stints, .is_by_filter = places->filter_places};
+    Tally tally = {.made = stints, .is_by_filter = cells->filter_cells};
     for (uint32_t p = 0, r = 0; p < response->path_count; ++p) {
         for (bf_runs_add(&runs, response->paths[p], pieces); r < runs.run_count; ++r) {
             stints->runs[r].partition += first_partition;
-            stints->runs[r].spectrum = bf_place_of(places, stints->runs[r].spectrum);
+            stints->runs[r].spectrum = bf_cell_of(cells, stints->runs[r].spectrum);
             add_run(&tally, r, response->paths[p].output);
         }
     }

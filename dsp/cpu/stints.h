@@ -4,7 +4,7 @@
 #pragma once
 
 #include "dsp/base/arena.h"
-#include "dsp/cpu/places.h"
+#include "dsp/cpu/cells.h"
 
 typedef struct {
     uint32_t first_stint;
@@ -26,5 +26,5 @@ BfPath* bf_paths_in_turn(const BfResponse* response, uint32_t partitions);
 
 // `response` has its paths in turn, and the pieces begin at the stage's partition
 // `first_partition`. False when out of memory.
-bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfPlaces* places,
+bool bf_stints_init(BfStints* stints, const BfResponse* response, const BfCells* cells,
                     uint32_t first_partition, BfArena* arena);

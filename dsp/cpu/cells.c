@@ -1,4 +1,4 @@
-#include "dsp/cpu/places.h"
+#include "dsp/cpu/cells.h"
 
 enum {
     PIECES_FOR_A_GAP = 16, // at least, if spectra are to lie by filter
@@ -8,7 +8,7 @@ enum {
     STREAM_SKEW = PAGE_FLOATS / BF_TILE_LINES + BF_LINE_FLOATS,
 };
 
-BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32_t block)
+BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t block)
 {
     uint32_t partitions = 0;
     for (const BfPiece* piece = pieces->pieces; piece < pieces->pieces + pieces->count; ++piece) {
@@ -18,15 +18,15 @@ BfPlaces bf_places_of(const BfPieces* pieces, const BfResponse* response, uint32
     const size_t with_gaps = (size_t)partitions * response->fir_count;
     if (response->is_routed && with_gaps <= count + count / PIECES_FOR_A_GAP) {
         const BfStrides strides = {(size_t)partitions * BF_TILE_FLOATS, BF_LINE_FLOATS};
-        return (BfPlaces){pieces, strides, BF_TILE_FLOATS, block / BF_TILE_BINS * partitions,
-                          with_gaps * 2 * block};
+        return (BfCells){pieces, strides, BF_TILE_FLOATS, block / BF_TILE_BINS * partitions,
+                         with_gaps * 2 * block};
     }
     const size_t floats = count * 2 * block;
     if (floats < LARGE) {
         const BfStrides strides = {count * BF_TILE_FLOATS, BF_LINE_FLOATS};
-        return (BfPlaces){pieces, strides, BF_TILE_FLOATS, .floats = floats};
+        return (BfCells){pieces, strides, BF_TILE_FLOATS, .floats = floats};
     }
     const size_t pages = (floats / BF_TILE_LINES + PAGE_FLOATS - 1) / PAGE_FLOATS;
     const BfStrides strides = {count * BF_LINE_FLOATS, pages * PAGE_FLOATS + STREAM_SKEW};
-    return (BfPlaces){pieces, strides, BF_LINE_FLOATS, .floats = BF_TILE_LINES * strides.line};
+    return (BfCells){pieces, strides, BF_LINE_FLOATS, .floats = BF_TILE_LINES * strides.line};
 }
