@@ -3,6 +3,7 @@
 enum {
     PIECES_FOR_A_GAP = 16, // at least, if spectra are to lie by filter
     LARGE = 1 << 18,       // floats
+    MANY_PATHS = 16,       // with fewer, the delay lines are streams enough
     // Streams begin this many floats after a whole page, and so fall into different cache sets.
     PAGE_FLOATS = 1024,
     STREAM_SKEW = PAGE_FLOATS / BF_TILE_LINES + BF_LINE_FLOATS,
@@ -22,7 +23,7 @@ BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t
                          with_gaps * 2 * block};
     }
     const size_t floats = count * 2 * block;
-    if (floats < LARGE) {
+    if (floats < LARGE || response->path_count < MANY_PATHS) {
         const BfStrides strides = {count * BF_TILE_FLOATS, BF_LINE_FLOATS};
         return (BfCells){pieces, strides, BF_TILE_FLOATS, .floats = floats};
     }

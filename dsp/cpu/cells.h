@@ -1,8 +1,8 @@
 // Where a tier's filter spectra lie, so that the multiply reads them in a few long streams.
 //
-//   [tile][piece][line]              as a rule
-//   [line][tile][piece]              if they are large: a core gets more from memory in four
-//   streams [filter][tile][partition][line]  for a turning head, which plays a few filters of many
+//   [tile][piece][line]               as a rule
+//   [line][tile][piece]               for a large matrix: memory is faster in four streams
+//   [filter][tile][partition][line]   for a turning head, which plays a few filters of many
 #pragma once
 
 #include "dsp/cpu/kernels.h"
