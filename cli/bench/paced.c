@@ -126,7 +126,7 @@ static void play(const Cast* cast, CliPaced* paced)
     for (uint32_t n = 0; n < cast->count; ++n) {
         const BfEngineStats stats = bf_engine_stats(cast->engines[n]);
         paced->late_jobs += stats.late;
-        paced->take_overs += stats.failovers;
+        paced->take_overs += stats.failovers + bf_engine_is_broken(cast->engines[n]);
     }
 }
 

@@ -102,9 +102,6 @@ static BfStatus offer(BfBuilder* builder, BfEngine* engine, const BfResponse* re
                       BfTreatment treatment, const BfChoice* choice, BfHandOver how, BfError* error)
 {
     const BfPlan plan = *bf_engine_plan(engine);
-    if (choice->is_silent && builder->filter && !builder->state.choice.is_silent) {
-        bf_engine_count_gap(engine);
-    }
     BF_TRY(bf_player_offer(builder->player, engine, response, treatment, how, error));
     builder->engine = engine;
     builder->state.plan = plan;

@@ -357,6 +357,7 @@ static BfStatus build_on_cpu(Build* build, BfStatus status, BfError* error)
     }
     const BfPlan* plan = &build->cpu_plan;
     const BfPlan silence = {plan->rate, plan->block, .latency = plan->latency};
+    build->options.is_broken = build->choice.is_silent;
     return bf_engine_new(build->response, build->choice.is_silent ? &silence : plan,
                          &build->options, &build->engine, error);
 }

@@ -198,9 +198,9 @@ void bf_engine_set_priority(BfEngine* engine, int priority)
     }
 }
 
-void bf_engine_count_gap(BfEngine* engine)
+bool bf_engine_is_broken(const BfEngine* engine)
 {
-    atomic_fetch_add(&engine->context.failovers, 1);
+    return engine->context.broken;
 }
 
 bool bf_engine_is_silent(const BfEngine* engine)
@@ -269,6 +269,7 @@ static BfStatus start(BfEngine* engine, const BfResponse* response, const BfEngi
     BfLaneContext* context = &engine->context;
     context->kernels = *(options->kernels ? options->kernels : bf_kernels_best());
     context->freewheel = plan->block == 0;
+    context->broken = options->is_broken;
     context->has_retired = options->has_retired;
     const BfDemand demand = {plan->workers, 2 * largest,
                              plan->block ? plan->load - plan->callback_load : 0,

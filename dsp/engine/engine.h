@@ -21,7 +21,7 @@ typedef struct {
     uint64_t bad_samples; // NaNs and infinities that were read as 0
     uint64_t worker_time; // nanoseconds that the workers were busy
     uint64_t device_jobs; // whose output came from the device
-    uint32_t failovers;   // stages that the CPU took over, and times that the filter fell silent
+    uint32_t failovers;   // stages that the CPU took over
     float device_share;   // of the filter's length, now: 0 to 1
     float round_trip;     // seconds, lately, on the device stage with the least slack; or 0
     float slack;          // seconds, of that stage; or 0
@@ -101,5 +101,5 @@ void bf_engine_collect(BfEngine* engine);
 // A new `worker_priority`, while the engine may be playing. Not on the audio thread.
 void bf_engine_set_priority(BfEngine* engine, int priority);
 
-// For a silent engine that stands in for one that played: counts that as a failover.
-void bf_engine_count_gap(BfEngine* engine);
+// It is silent for want of a device. For the thread that processes.
+BF_REALTIME bool bf_engine_is_broken(const BfEngine* engine);

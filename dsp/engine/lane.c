@@ -52,7 +52,6 @@ static void give_up_device(BfLane* lane, const BfError* cause)
         lane->device->abandon(lane->device);
     }
     if (!lane->cpu) {
-        atomic_fetch_add(&context->failovers, !context->broken);
         context->broken = true;
         return;
     }

@@ -18,7 +18,7 @@ typedef struct {
     BfWorkers* workers;
     float* scratch; // the calling thread's
     bool freewheel;
-    bool broken;                 // a device failed with no standby
+    bool broken;                 // there is no device for it, and no standby
     _Atomic uint64_t fades_from; // the frame of the engine's output before which no fade begins
     _Atomic bool has_failure;
     _Atomic uint32_t failovers;

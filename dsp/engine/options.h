@@ -14,6 +14,8 @@ typedef struct {
     bool standby;
     // With no standby, give up on a live job soon after it is due, and not after minutes.
     bool is_impatient;
+    // From the start, for an engine with no stages that stands in until a device is to be had.
+    bool is_broken;
     // SCHED_FIFO priority for the workers, or 0. Without the right to it they run as usual.
     int worker_priority;
     // Engines with different values do their large partitions in different calls.

@@ -21,6 +21,13 @@ void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more)
     sum->failovers += more->failovers;
 }
 
+void bf_meter_watch(BfPlayerMeter* meter, const BfEngine* engine)
+{
+    const bool is_broken = engine && bf_engine_is_broken(engine);
+    meter->retired.failovers += is_broken && meter->was_playing;
+    meter->was_playing = engine && !is_broken;
+}
+
 static float share_of_a_core(uint64_t nanoseconds, uint64_t frames, uint32_t rate)
 {
     return (float)nanoseconds * (float)rate / ((float)frames * (float)BF_SECOND);

@@ -14,10 +14,11 @@ typedef struct {
 
 typedef struct {
     // The audio thread's own.
-    BfEngineStats retired; // the counts of engines that no longer run
+    BfEngineStats retired; // the counts of engines that no longer run, and the gaps
     uint64_t worker_time;  // when last published
     float average;
     float weight; // of the average, which starts from nothing: rises to 1
+    bool was_playing;
 
     // A BinfoldState, word by word, so that neither side ever waits.
     _Atomic uint64_t state[sizeof(BinfoldState) / sizeof(uint64_t)];
@@ -29,6 +30,10 @@ typedef struct {
 
 // Adds the counts in `more` to those in `sum`.
 BF_REALTIME void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more);
+
+// Counts a gap if `engine`, which has the input or is null, is broken and the last one seen was
+// not.
+BF_REALTIME void bf_meter_watch(BfPlayerMeter* meter, const BfEngine* engine);
 
 // Takes `frames` of audio into the load, of which `timed` is a sample. `worker_time` is the total.
 BF_REALTIME void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,

@@ -203,6 +203,7 @@ __attribute__((noinline)) static void publish(BfPlayer* player)
         .overflows = player->overflows,
         .limited = player->ceiling.limited,
     };
+    bf_meter_watch(&player->meter, engine);
     BfEngineStats stats = engine ? bf_engine_stats(engine) : (BfEngineStats){0};
     bf_meter_count(&stats, &player->meter.retired);
     for (uint32_t r = 0; r < player->ringing_count; ++r) {

@@ -141,6 +141,7 @@ static uint32_t lead_for(const BfPlayer* player)
 
 void bf_swap_try(BfPlayer* player)
 {
+    bf_meter_watch(&player->meter, player->current->engine);
     if (player->is_fresh || player->urgency == BF_HAND_OVER_AT_ONCE) {
         bf_swap_drop_tails(player);
         retire(player, player->current);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -110,21 +111,34 @@ static bool hears_of(BfBuilder* builder, const char* text)
            strstr(news.text, text);
 }
 
-// The player is given calls, so that it takes each engine and notices a failure.
-static bool plays_and_hears_of(BfBuilder* builder, Signal* audio, const char* text)
+static void play(Signal* audio)
 {
     for (uint32_t c = 0; c < audio->channels; ++c) {
         audio->data[c][0] = 1;
     }
     bf_player_process(player, (const float* const*)audio->data, audio->data, audio->frames);
+}
+
+// The player is given calls, so that it takes each engine and notices a failure.
+static bool plays_and_hears_of(BfBuilder* builder, Signal* audio, const char* text)
+{
+    play(audio);
     return hears_of(builder, text);
 }
+
+// Until the engine that has the input is on the device, or is not.
+static void play_until(BfBuilder* builder, Signal* audio, bool is_on_device)
+{
+    assert_soon(!plays_and_hears_of(builder, audio, "?") &&
+                (bf_player_status(player).device_share > 0) == is_on_device);
+}
+
+static const BfBuilderSettings heavy_settings = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1};
 
 START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
 {
     set_fault("hang-in-probe");
-    const BfBuilderSettings settings = {BF_BACKEND_AUTO, 1024, 16384, .threads = 1};
-    BfBuilder* builder = play_heavy(96, settings);
+    BfBuilder* builder = play_heavy(96, heavy_settings);
     bf_player_set_freewheel(player, true);
     Signal audio = signal_silent(96, 1024);
     ck_assert(hears_of(builder, "silent meanwhile"));
@@ -135,28 +149,57 @@ START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
     } else {
         set_fault("");
         assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
+        play_until(builder, &audio, true);
         set_fault("abort");
         assert_soon(plays_and_hears_of(builder, &audio, "silent"));
+        play_until(builder, &audio, false);
         set_fault("");
-        assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
-        assert_soon(!plays_and_hears_of(builder, &audio, "?") &&
-                    bf_player_status(player).failovers == 1);
+        play_until(builder, &audio, true);
+        ck_assert_uint_eq(bf_player_status(player).failovers, 1);
 
         // The next filter finds the device taken, which leaves a second gap.
         BfLedger* ledger = bf_supervisor_ledger(bf_supervisor_for(BF_ANY_DEVICE));
         const uint32_t others = (uint32_t)BF_LEDGER_UNITS;
         BinfoldFilter* next = bf_filter_of(heavy_response(96));
         ledger->load += others;
-        ck_assert(bf_builder_play(builder, next, (BfTreatment){0}, &settings, BF_HAND_OVER_FADE,
-                                  NULL) == BF_OK &&
+        ck_assert(bf_builder_play(builder, next, (BfTreatment){0}, &heavy_settings,
+                                  BF_HAND_OVER_FADE, NULL) == BF_OK &&
                   state->choice.is_silent);
         binfold_filter_unref(next);
-        assert_soon(!plays_and_hears_of(builder, &audio, "?") &&
-                    bf_player_status(player).failovers == 2);
+        play_until(builder, &audio, false);
+        ck_assert_uint_eq(bf_player_status(player).failovers, 2);
         ledger->load -= others;
         assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
     }
     ck_assert(!state->choice.is_silent && state->plan.stage_count > 0);
+    signal_free(&audio);
+    player_free(player);
+    bf_builder_free(builder);
+}
+END_TEST
+
+// The builder may hear of the helper's end before the engine misses a job, or after.
+START_TEST(a_gap_counts_once_whoever_notices_it_first)
+{
+    BfBuilder* builder = play_heavy(96, heavy_settings);
+    bf_player_set_freewheel(player, true);
+    Signal audio = signal_silent(96, 1024);
+    play_until(builder, &audio, true);
+    ck_assert_uint_eq(bf_player_status(player).failovers, 0);
+
+    set_fault("hang-in-probe");
+    ck_assert_int_eq(kill(own_helper(), SIGKILL), 0);
+    if (_i) {
+        assert_soon(hears_of(builder, "silent meanwhile"));
+    }
+    // For longer than the old engine can play from the jobs that were done.
+    for (uint32_t frames = 0; frames < 4 * heavy_settings.latency; frames += 1024) {
+        play(&audio);
+    }
+    ck_assert_uint_eq(bf_player_status(player).failovers, 1);
+    set_fault("");
+    play_until(builder, &audio, true);
+    ck_assert_uint_eq(bf_player_status(player).failovers, 1);
     signal_free(&audio);
     player_free(player);
     bf_builder_free(builder);
@@ -244,6 +287,7 @@ void add_tests(TCase* tests)
     if (!skip_if(IS_SANITIZED, "playing what the CPU could never carry", "too slow there")) {
         tcase_add_test(tests, what_the_cpu_could_never_carry_is_silent_without_the_device);
         tcase_add_loop_test(tests, a_player_is_told_of_the_silence_and_gets_its_filter_back, 0, 2);
+        tcase_add_loop_test(tests, a_gap_counts_once_whoever_notices_it_first, 0, 2);
     }
     tcase_add_test(tests, with_no_gpu_at_all_the_cpu_does_what_it_can);
     tcase_add_test(tests,

@@ -77,6 +77,7 @@ static void assert_exact(const Instance* instance, const BfResponse* response)
         play(instance->engine, response, &input, frames + latency, CALLS_NOMINAL, &random);
     ck_assert_double_le(residual_db(response, &input, &output, latency), EXACT_DB);
     const BfEngineStats stats = bf_engine_stats(instance->engine);
+    ck_assert(!bf_engine_is_broken(instance->engine));
     ck_assert(stats.failovers == 0 && (stats.device_jobs > 0) == instance->choice.on_device);
     signal_free(&input);
     signal_free(&output);
