@@ -60,13 +60,34 @@ static int on_entry(void* data, uint32_t subject, const char* key, const char* t
     return 0;
 }
 
+// If a node is suspended just as it is being woken, PipeWire starts its links again too early. They
+// then carry nothing, whatever state they show later.
+static void spoil_links(const CliObject* node)
+{
+    CLI_EACH (link, node->graph, CLI_LINK) {
+        link->is_spoilt |=
+            link->is_active &&
+            (link->node == node->id || cli_object_at(link, PW_KEY_LINK_OUTPUT_NODE) == node);
+    }
+}
+
 static void on_node_info(void* data, const struct pw_node_info* info)
 {
     const CliObject* node = data;
+    if (info->change_mask & PW_NODE_CHANGE_MASK_STATE && info->state == PW_NODE_STATE_SUSPENDED) {
+        spoil_links(node);
+        tell(node->graph);
+    }
     if (info->change_mask & PW_NODE_CHANGE_MASK_PROPS) {
         pw_properties_update(node->properties, info->props);
         tell(node->graph);
     }
+}
+
+static void on_link_info(void* data, const struct pw_link_info* info)
+{
+    CliObject* link = data;
+    link->is_active = info->state == PW_LINK_STATE_ACTIVE;
 }
 
 static void on_client_info(void* data, const struct pw_client_info* info)
@@ -99,6 +120,7 @@ static void on_param(void* data, int sequence, uint32_t id, uint32_t index, uint
 
 static const struct pw_metadata_events table_events = {PW_VERSION_METADATA_EVENTS, on_entry};
 static const struct pw_node_events node_events = {PW_VERSION_NODE_EVENTS, on_node_info, on_param};
+static const struct pw_link_events link_events = {PW_VERSION_LINK_EVENTS, on_link_info};
 static const struct pw_client_events client_events = {PW_VERSION_CLIENT_EVENTS,
                                                       .info = on_client_info};
 
@@ -110,7 +132,7 @@ static const struct {
     [CLI_CLIENT] = {PW_TYPE_INTERFACE_Client, PW_VERSION_CLIENT, &client_events},
     [CLI_NODE] = {PW_TYPE_INTERFACE_Node, PW_VERSION_NODE, &node_events},
     [CLI_PORT] = {PW_TYPE_INTERFACE_Port, PW_VERSION_PORT, NULL},
-    [CLI_LINK] = {PW_TYPE_INTERFACE_Link, PW_VERSION_LINK, NULL},
+    [CLI_LINK] = {PW_TYPE_INTERFACE_Link, PW_VERSION_LINK, &link_events},
     [CLI_METADATA] = {PW_TYPE_INTERFACE_Metadata, PW_VERSION_METADATA, &table_events},
 };
 

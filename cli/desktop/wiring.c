@@ -133,7 +133,7 @@ BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliO
 const CliObject* cli_link_between(const CliObject* from, const CliObject* to)
 {
     CLI_EACH (link, from->graph, CLI_LINK) {
-        if (link->node == to->node &&
+        if (link->node == to->node && !link->is_spoilt &&
             pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) ==
                 from->id &&
             pw_properties_get_uint32(link->properties, PW_KEY_LINK_INPUT_PORT, PW_ID_ANY) ==

@@ -44,9 +44,9 @@ typedef struct {
     uint64_t asked;
 } CliLink;
 
-// Makes it, or makes it again if it has gone. With a null port there is to be none. A passive one
-// lets the graph sleep.
+// Makes it, or makes it again if it has gone or is spoilt. With a null port there is to be none. A
+// passive one lets the graph sleep.
 void cli_keep_link(CliLink* link, const CliObject* from, const CliObject* to, bool is_passive);
 
-// The link between these ports, or null.
+// The link between these ports, unless it is spoilt; or null.
 const CliObject* cli_link_between(const CliObject* from, const CliObject* to);

@@ -6,7 +6,8 @@ target_link_libraries(jack_probe PRIVATE PkgConfig::JACK Threads::Threads m)
 target_compile_options(jack_probe PRIVATE -fno-sanitize=all)
 target_link_options(jack_probe PRIVATE -fno-sanitize=all)
 
-add_executable(pw_listen listen.c ${PROJECT_SOURCE_DIR}/cli/desktop/graph.c)
+add_executable(pw_listen listen.c ${PROJECT_SOURCE_DIR}/cli/desktop/graph.c
+  ${PROJECT_SOURCE_DIR}/cli/desktop/wiring.c)
 target_link_libraries(pw_listen PRIVATE binfold_dsp PkgConfig::PIPEWIRE)
 
 # Libraries that tests preload into the client. The guard wraps what a sanitizer must wrap first.

@@ -3,12 +3,13 @@
 // Writes what a card's monitor ports give, as frames of floats that each begin with the rate. It
 // keeps no graph awake, and waits for the server and the card whenever they are away. It ends with
 // its standard input.
-#include "cli/desktop/graph.h"
+#include "cli/desktop/wiring.h"
 
 #include <pipewire/filter.h>
 
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define MOST_CHANNELS 8
@@ -19,6 +20,7 @@ static const char* card;
 static uint32_t channels;
 static struct pw_filter* filter;
 static void* ports[MOST_CHANNELS];
+static CliLink links[MOST_CHANNELS];
 
 static void process(void* data, struct spa_io_position* position)
 {
@@ -41,21 +43,11 @@ static void process(void* data, struct spa_io_position* position)
 static void link_ports(void* context)
 {
     (void)context;
-    const CliObject* from = cli_graph_find(&graph, CLI_NODE, PW_KEY_NODE_NAME, card);
+    const CliObject* from = cli_node_named(&graph, card);
     CLI_EACH (own, &graph, CLI_NODE) {
-        for (uint32_t c = 0;
-             from && filter && own->id == pw_filter_get_node_id(filter) && c < channels; ++c) {
-            CliObject* monitor = cli_port_of(from, false, c);
-            const CliObject* port = cli_port_of(own, true, c);
-            if (monitor && port && !monitor->is_marked) {
-                monitor->is_marked = true;
-                struct pw_properties* link = pw_properties_new(PW_KEY_LINK_PASSIVE, "true", NULL);
-                pw_properties_setf(link, PW_KEY_LINK_OUTPUT_PORT, "%u", monitor->id);
-                pw_properties_setf(link, PW_KEY_LINK_INPUT_PORT, "%u", port->id);
-                pw_core_create_object(graph.core, "link-factory", PW_TYPE_INTERFACE_Link,
-                                      PW_VERSION_LINK, &link->dict, 0);
-                pw_properties_free(link);
-            }
+        for (uint32_t c = 0; filter && own->id == pw_filter_get_node_id(filter) && c < channels;
+             ++c) {
+            cli_keep_link(&links[c], cli_port_of(from, false, c), cli_port_of(own, true, c), true);
         }
     }
 }
@@ -97,9 +89,11 @@ int main(int argc, char** argv)
             struct pw_filter* dead = filter;
             filter = NULL;
             pw_filter_destroy(dead);
+            memset(links, 0, sizeof links);
         } else if (!filter) {
             start();
         }
+        link_ports(NULL);
         cli_graph_unlock(&graph);
         if (is_dead) {
             cli_graph_close(&graph);

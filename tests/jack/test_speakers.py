@@ -96,9 +96,21 @@ def test_jack_programs_start_and_keep_no_link_to_the_card(home):
         wait_for(lambda: metronome.poll() is not None or "metro:600_bpm" in home.ports(), "a port")
         home.run("jack_connect", "metro:600_bpm", f"{home.CARD}:playback_RL", check=False)
         wait_for(lambda: home.ports()["metro:600_bpm"] == [], "the link to go")
-        stop(metronome)
+        metronome.kill()  # its own handler can hang while it starts
+        metronome.wait()
     home.play_tones()
     card.wait_for_treble()
+
+
+def test_every_driver_sounds_after_the_card_is_suspended_under_a_program(home):
+    """WirePlumber does that to a program which starts just as the card's idle time runs out."""
+    card = turn_on(home)
+    home.play_tones()
+    card.wait_for_treble()
+    for _ in range(3):
+        home.run("pw-cli", "send-command", home.id_of("card"), "Suspend", "{}")
+        card.next()
+        wait_for(lambda: card.next()[:, 1:].all(axis=1).mean() > 0.9, "sound on all six channels")
 
 
 def test_the_card_stays_fenced_under_a_stereo_filter_until_that_is_forgotten(home):
