@@ -1,5 +1,7 @@
 #include "cli/desktop/graph.h"
 
+#include "dsp/base/clock.h"
+
 #include <spa/param/audio/raw.h>
 #include <spa/param/props.h>
 #include <spa/pod/iter.h>
@@ -65,9 +67,10 @@ static int on_entry(void* data, uint32_t subject, const char* key, const char* t
 static void spoil_links(const CliObject* node)
 {
     CLI_EACH (link, node->graph, CLI_LINK) {
-        link->is_spoilt |=
-            link->is_active &&
-            (link->node == node->id || cli_object_at(link, PW_KEY_LINK_OUTPUT_NODE) == node);
+        if (link->is_active &&
+            (link->node == node->id || cli_object_at(link, PW_KEY_LINK_OUTPUT_NODE) == node)) {
+            link->spoilt = bf_now();
+        }
     }
 }
 
@@ -76,7 +79,6 @@ static void on_node_info(void* data, const struct pw_node_info* info)
     const CliObject* node = data;
     if (info->change_mask & PW_NODE_CHANGE_MASK_STATE && info->state == PW_NODE_STATE_SUSPENDED) {
         spoil_links(node);
-        tell(node->graph);
     }
     if (info->change_mask & PW_NODE_CHANGE_MASK_PROPS) {
         pw_properties_update(node->properties, info->props);

@@ -28,9 +28,9 @@ struct CliObject {
     struct pw_properties* properties;
     float volume; // of a sink: its loudest channel's, as a gain
     bool is_muted;
-    bool is_active; // of a link
-    bool is_spoilt; // a link that must be made again to carry sound
-    bool is_marked; // for the picture's user
+    bool is_active;  // of a link
+    uint64_t spoilt; // when a link lost its sound for good; or 0
+    bool is_marked;  // for the picture's user
     struct pw_proxy* proxy;
     struct spa_hook listener;
     CliObject* next;

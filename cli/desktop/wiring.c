@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define LINKING_PATIENCE BF_SECOND
+// The server can crash if links are removed while it is still setting them up again.
+#define SETTLING_TIME (BF_SECOND / 2)
 
 CliObject* cli_node_named(const CliGraph* graph, const char* name)
 {
@@ -130,10 +132,15 @@ BfStatus cli_find_wires(const CliGraph* graph, const CliSetup* setup, const CliO
     return BF_OK;
 }
 
+static bool must_be_replaced(const CliObject* link)
+{
+    return link->spoilt && bf_now() - link->spoilt > SETTLING_TIME;
+}
+
 const CliObject* cli_link_between(const CliObject* from, const CliObject* to)
 {
     CLI_EACH (link, from->graph, CLI_LINK) {
-        if (link->node == to->node && !link->is_spoilt &&
+        if (link->node == to->node && !must_be_replaced(link) &&
             pw_properties_get_uint32(link->properties, PW_KEY_LINK_OUTPUT_PORT, PW_ID_ANY) ==
                 from->id &&
             pw_properties_get_uint32(link->properties, PW_KEY_LINK_INPUT_PORT, PW_ID_ANY) ==

@@ -150,13 +150,17 @@ class Home(Desktop):
                  f"{{ factory.name=support.null-audio-sink node.name={name} object.linger=true "
                  f"node.description={json.dumps(title)} media.class=Audio/Sink "
                  f"priority.driver=1000 audio.position=[ {positions} ] "
-                 "monitor.channel-volumes=true }")
+                 "monitor.channel-volumes=true session.suspend-timeout-seconds=0 }")
         node = self.id_of(name)
         wait_for(lambda: any(port["info"]["props"]["node.id"] == node
                              for port in self.objects("Port")), "its ports")
 
     def unplug(self, name):
         self.run("pw-cli", "destroy", self.id_of(name))
+
+    def suspend(self, name):
+        """As WirePlumber does when a card has been idle for a while."""
+        self.run("pw-cli", "send-command", self.id_of(name), "Suspend", "{}")
 
     def node(self, name):
         """The older pw-dump leaves out a node that changes just then."""

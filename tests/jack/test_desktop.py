@@ -186,6 +186,8 @@ def test_a_stream_at_another_rate_loses_nothing(home, follows):
     home.on("--ir", home.runtime / ("room-{rate}.wav" if follows else "room-48000.wav"))
     card = home.listen()
     for rate, gain in [(44100, -0.25), (96000, 0.125), (44100, -0.25), (48000, 0.5)]:
+        wait_for_sleep(home)
+        home.suspend("card")
         wait_for(lambda: "suspended" == home.states().get("card"), "the card to sleep")
         first = card.frames()
         beep = np.pad(np.full((rate // 10, 2), LEVEL), ((0, rate // 5), (0, 0)))

@@ -108,7 +108,7 @@ def test_every_driver_sounds_after_the_card_is_suspended_under_a_program(home):
     home.play_tones()
     card.wait_for_treble()
     for _ in range(3):
-        home.run("pw-cli", "send-command", home.id_of("card"), "Suspend", "{}")
+        home.suspend("card")
         card.next()
         wait_for(lambda: card.next()[:, 1:].all(axis=1).mean() > 0.9, "sound on all six channels")
 
