@@ -27,7 +27,7 @@ void bf_forecast_add(BfForecast* forecast, const void* start, size_t bytes)
     forecast->lines += lines;
 }
 
-void bf_forecast_fetch(const BfForecast* forecast)
+BF_HOT void bf_forecast_fetch(const BfForecast* forecast)
 {
     const uint64_t* const end = forecast->spans + forecast->count;
     const uint64_t* first = forecast->spans;
