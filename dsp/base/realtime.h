@@ -11,6 +11,10 @@
 // and a callback waits for each page of code that it touches.
 #define BF_HOT __attribute__((hot))
 
+// The same for a function that a steady call runs only when its status is due. Those are the
+// longest calls of a short filter.
+#define BF_WARM __attribute__((section("binfold_warm")))
+
 // The calling thread's floating-point control word.
 typedef uint64_t BfFloatMode;
 

@@ -1,5 +1,7 @@
 #include "dsp/convolver/arguments.h"
 
+#include "dsp/base/realtime.h"
+
 #include <string.h>
 
 #define MOST_BYTES 16384U // in any version of a struct: more is a size that was never set
@@ -26,7 +28,7 @@ BfStatus bf_take_sized(void* own, size_t size, const void* given, const char* na
     return BF_OK;
 }
 
-void bf_give_sized(void* given, const void* own, size_t size)
+BF_WARM void bf_give_sized(void* given, const void* own, size_t size)
 {
     const size_t its = given ? *(size_t*)given : 0;
     if (its > sizeof its && its <= MOST_BYTES) {

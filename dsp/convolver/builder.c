@@ -297,7 +297,7 @@ static bool wants_rebuild(const BfBuilder* builder)
            atomic_load(&builder->has_filter);
 }
 
-bool bf_builder_wants_service(const BfBuilder* builder)
+BF_WARM bool bf_builder_wants_service(const BfBuilder* builder)
 {
     return bf_player_wants_collecting(builder->player) || atomic_load(&builder->has_news) ||
            atomic_load(&builder->has_retired_sets) ||

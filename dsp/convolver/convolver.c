@@ -173,7 +173,7 @@ void binfold_fill_engine_info(Binfold* convolver, BinfoldEngineInfo* info)
     bf_give_sized(info, &own, sizeof own);
 }
 
-void binfold_fill_state(const Binfold* convolver, BinfoldState* state)
+BF_WARM void binfold_fill_state(const Binfold* convolver, BinfoldState* state)
 {
     BinfoldState own = {0};
     if (bf_is_live(convolver)) {

@@ -261,7 +261,7 @@ static void watch_period(Binfold* convolver, uint32_t frames)
 }
 
 // About ten times a second.
-__attribute__((noinline)) static void look_around(Binfold* convolver, uint32_t frames)
+BF_WARM __attribute__((noinline)) static void look_around(Binfold* convolver, uint32_t frames)
 {
     // Over about a second, like the player's load.
     const float seconds = (float)convolver->unlooked_frames / (float)convolver->config.rate;

@@ -428,7 +428,7 @@ BfBell* bf_workers_caller_bell(BfWorkers* workers)
     return &workers->bell;
 }
 
-uint64_t bf_workers_time(const BfWorkers* workers)
+BF_WARM uint64_t bf_workers_time(const BfWorkers* workers)
 {
     return atomic_load_explicit(&workers->time, memory_order_relaxed);
 }

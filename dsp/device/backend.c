@@ -407,7 +407,7 @@ static bool has_more_room(const Watch* watch, BfSupervisor* supervisor)
            (double)taken.memory < (1 - MORE_MEMORY) * (double)watch->memory;
 }
 
-bool bf_backend_wants_rebuild(const BfBackend* backend)
+BF_WARM bool bf_backend_wants_rebuild(const BfBackend* backend)
 {
     const Watch* watch = &backend->watch;
     BfSupervisor* supervisor = backend->supervisor;

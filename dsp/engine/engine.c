@@ -198,7 +198,7 @@ void bf_engine_set_priority(BfEngine* engine, int priority)
     }
 }
 
-bool bf_engine_is_broken(const BfEngine* engine)
+BF_WARM bool bf_engine_is_broken(const BfEngine* engine)
 {
     return engine->context.broken;
 }
@@ -213,7 +213,7 @@ const BfPlan* bf_engine_plan(const BfEngine* engine)
     return &engine->plan;
 }
 
-BfEngineStats bf_engine_stats(const BfEngine* engine)
+BF_WARM BfEngineStats bf_engine_stats(const BfEngine* engine)
 {
     const BfLaneContext* context = &engine->context;
     BfEngineStats stats = {

@@ -12,7 +12,7 @@ _Static_assert(sizeof(BinfoldState) % sizeof(uint64_t) == 0, "it is published in
 #define PUT(field, value) atomic_store_explicit(&(field), (value), memory_order_relaxed)
 #define GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
 
-void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more)
+BF_WARM void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more)
 {
     sum->late += more->late;
     sum->bad_samples += more->bad_samples;
@@ -21,7 +21,7 @@ void bf_meter_count(BfEngineStats* sum, const BfEngineStats* more)
     sum->failovers += more->failovers;
 }
 
-void bf_meter_watch(BfPlayerMeter* meter, const BfEngine* engine)
+BF_WARM void bf_meter_watch(BfPlayerMeter* meter, const BfEngine* engine)
 {
     const bool is_broken = engine && bf_engine_is_broken(engine);
     meter->retired.failovers += is_broken && meter->was_playing;
@@ -33,8 +33,8 @@ static float share_of_a_core(uint64_t nanoseconds, uint64_t frames, uint32_t rat
     return (float)nanoseconds * (float)rate / ((float)frames * (float)BF_SECOND);
 }
 
-void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
-                          uint64_t worker_time, uint32_t rate)
+BF_WARM void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t frames,
+                                  uint64_t worker_time, uint32_t rate)
 {
     const float callback = share_of_a_core(timed.nanoseconds, timed.frames, rate);
     const float workers = share_of_a_core(worker_time - meter->worker_time, frames, rate);
@@ -44,7 +44,7 @@ void bf_meter_update_load(BfPlayerMeter* meter, BfTimedCalls timed, uint64_t fra
     meter->weight += pull * (1 - meter->weight);
 }
 
-void bf_meter_publish(BfPlayerMeter* meter, BinfoldState state, const BfEngineStats* stats)
+BF_WARM void bf_meter_publish(BfPlayerMeter* meter, BinfoldState state, const BfEngineStats* stats)
 {
     state.load = meter->weight > 0 ? meter->average / meter->weight : 0;
     state.late = stats->late;
@@ -61,7 +61,7 @@ void bf_meter_publish(BfPlayerMeter* meter, BinfoldState state, const BfEngineSt
     }
 }
 
-BinfoldState bf_meter_read(const BfPlayerMeter* meter)
+BF_WARM BinfoldState bf_meter_read(const BfPlayerMeter* meter)
 {
     BinfoldState state;
     for (size_t w = 0; w < sizeof state / sizeof(uint64_t); ++w) {

@@ -140,7 +140,7 @@ BinfoldMeter bf_player_take_meter(BfPlayer* player, uint32_t channel)
                           atomic_load(&meter->output_clips[channel])};
 }
 
-BinfoldState bf_player_status(const BfPlayer* player)
+BF_WARM BinfoldState bf_player_status(const BfPlayer* player)
 {
     return bf_meter_read(&player->meter);
 }
@@ -150,7 +150,7 @@ static bool wants_pages(const BfPlayer* player)
     return atomic_load(&player->has_predelay) && !atomic_load(&player->is_paged_in);
 }
 
-bool bf_player_wants_collecting(const BfPlayer* player)
+BF_WARM bool bf_player_wants_collecting(const BfPlayer* player)
 {
     return atomic_load(&player->retired) != NULL || wants_pages(player);
 }

@@ -193,7 +193,7 @@ static bool is_status_due(const BfPlayer* player)
 }
 
 // Counts are over all engines. The rest is of the one that takes the input.
-__attribute__((noinline)) static void publish(BfPlayer* player)
+BF_WARM __attribute__((noinline)) static void publish(BfPlayer* player)
 {
     const BfEngine* engine = player->current->engine;
     BinfoldState state = {
@@ -218,8 +218,8 @@ __attribute__((noinline)) static void publish(BfPlayer* player)
                              player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
-        player->makes_forecasts =
-            atomic_load(&bf_players_may_forecast) && atomic_load(&bf_player_count) >= COMPANY;
+        player->has_company = atomic_load(&bf_player_count) >= COMPANY;
+        player->makes_forecasts = player->has_company && atomic_load(&bf_players_may_forecast);
     }
     bf_meter_publish(&player->meter, state, &stats);
     player->is_changed = false;
@@ -238,7 +238,7 @@ static void make_forecast(BfPlayer* player)
     if (player->makes_forecasts || is_status_due(player) || player->is_changed) {
         const BfEngine* engine = player->direct ? player->direct : player->current->engine;
         bf_forecast_clear(&player->forecast);
-        if (engine && !player->is_freewheeling) {
+        if (engine && player->has_company && !player->is_freewheeling) {
             bf_engine_forecast(engine, player->makes_forecasts, &player->forecast);
         }
     }

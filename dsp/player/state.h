@@ -30,6 +30,7 @@ struct BfPlayer {
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
+    bool has_company;
     bool makes_forecasts; // whole ones, as of the last status
     uint32_t untimed;     // calls to go before the next that is timed
     uint32_t rate;

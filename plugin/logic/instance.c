@@ -108,7 +108,7 @@ __attribute__((noinline)) static void follow_ports(BfInstance* instance, uint32_
 
 // The report is taken second, so it is never older than the end of a load. Returns true if it is
 // new.
-__attribute__((noinline)) static bool follow_state(BfInstance* instance)
+BF_WARM __attribute__((noinline)) static bool follow_state(BfInstance* instance)
 {
     const BfReport* before = instance->report;
     const BinfoldState state = binfold_state(instance->convolver);

@@ -402,7 +402,7 @@ void bf_project_set_watched(BfProject* project, bool is_watched)
     }
 }
 
-const BfReport* bf_project_take_report(BfProject* project)
+BF_WARM const BfReport* bf_project_take_report(BfProject* project)
 {
     bf_exchange_take(&project->report_exchange);
     return &project->reports[project->report_exchange.reading];
