@@ -19,15 +19,14 @@ BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t
     const size_t with_gaps = (size_t)partitions * response->fir_count;
     if (response->is_routed && with_gaps <= count + count / PIECES_FOR_A_GAP) {
         const BfStrides strides = {(size_t)partitions * BF_TILE_FLOATS, BF_LINE_FLOATS};
-        return (BfCells){pieces, strides, BF_TILE_FLOATS, block / BF_TILE_BINS * partitions,
-                         with_gaps * 2 * block};
+        return (BfCells){pieces, strides, block / BF_TILE_BINS * partitions, with_gaps * 2 * block};
     }
     const size_t floats = count * 2 * block;
     if (floats < LARGE || response->path_count < MANY_PATHS) {
         const BfStrides strides = {count * BF_TILE_FLOATS, BF_LINE_FLOATS};
-        return (BfCells){pieces, strides, BF_TILE_FLOATS, .floats = floats};
+        return (BfCells){pieces, strides, .floats = floats};
     }
     const size_t pages = (floats / BF_TILE_LINES + PAGE_FLOATS - 1) / PAGE_FLOATS;
     const BfStrides strides = {count * BF_LINE_FLOATS, pages * PAGE_FLOATS + STREAM_SKEW};
-    return (BfCells){pieces, strides, BF_LINE_FLOATS, .floats = BF_TILE_LINES * strides.line};
+    return (BfCells){pieces, strides, .floats = BF_TILE_LINES * strides.line};
 }

@@ -9,10 +9,9 @@
 
 typedef struct {
     const BfPieces* pieces;
-    BfStrides strides;        // within a spectrum
-    uint32_t spectrum_stride; // floats from one cell to the next
-    uint32_t filter_cells;    // from one filter to the next in the last way, and otherwise 0
-    size_t floats;            // in all
+    BfStrides strides;     // within a spectrum
+    uint32_t filter_cells; // from one filter to the next in the last way, and otherwise 0
+    size_t floats;         // in all
 } BfCells;
 
 BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t block);

@@ -29,6 +29,12 @@ static inline size_t bf_spread(BfStrides strides, size_t at)
            at % BF_TILE_FLOATS / BF_LINE_FLOATS * strides.line + at % BF_LINE_FLOATS;
 }
 
+// Floats from one cell of filter spectra to the next: a tile, unless its lines lie in streams.
+static inline size_t bf_cell_stride(size_t line_stride)
+{
+    return line_stride == BF_LINE_FLOATS ? BF_TILE_FLOATS : BF_LINE_FLOATS;
+}
+
 // Floats between buffers that are walked together, so that they fall into different cache sets.
 #define BF_SKEW (3 * BF_TILE_FLOATS)
 
@@ -61,10 +67,9 @@ typedef struct {
     // Bytes by which requests to memory run ahead of the two kinds of spectra.
     uint32_t filter_prefetch;
     uint32_t delay_prefetch;
-    size_t step_stride;     // floats from one step's sums to the next's
-    size_t output_stride;   // and from one output's
-    size_t spectrum_stride; // floats from one cell of `filters` to the next
-    size_t line_stride;     // and from one line of a tile
+    size_t step_stride;   // floats from one step's sums to the next's
+    size_t output_stride; // and from one output's
+    size_t line_stride;   // and from one line of a tile of `filters`
 } BfProducts;
 
 typedef struct {

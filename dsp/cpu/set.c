@@ -40,7 +40,8 @@ static void transform_pieces(void* context, uint32_t thread, size_t first, size_
         bf_piece_taps(setup->response, all->part, cells->pieces->pieces[s], taps);
         const size_t cell = bf_cell_of(cells, (uint32_t)s);
         setup->kernels->forward(setup->twiddles, taps, taps + block,
-                                all->filters + cell * cells->spectrum_stride, cells->strides);
+                                all->filters + cell * bf_cell_stride(cells->strides.line),
+                                cells->strides);
     }
 }
 
@@ -79,7 +80,7 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
 {
     const BfStage* stage = setup->stage;
     const size_t tiles = (size_t)1 << tier->band_bits;
-    const size_t streams = tier->spectrum_stride == BF_LINE_FLOATS ? BF_TILE_LINES : 1;
+    const size_t streams = tier->strides.line == BF_LINE_FLOATS ? 1 : BF_TILE_LINES;
     const size_t eighth = streams * tiles * tier->strides.tile * sizeof(float) / 8;
     const size_t lead = eighth < PREFETCH ? eighth : PREFETCH;
     tier->filter_prefetch = (uint32_t)(lead / streams / BF_CACHE_LINE * BF_CACHE_LINE);
@@ -108,7 +109,6 @@ static bool fill_tier(BfSet* set, uint32_t batch, const BfSetSetup* setup)
     }
     tier->filters = set->spectra->filters[index];
     tier->strides = cells->strides;
-    tier->spectrum_stride = (uint16_t)cells->spectrum_stride;
     tier->batch = batch;
     const int spare_bits = __builtin_ctz(setup->stage->block / BF_TILE_BINS) - __builtin_ctz(batch);
     tier->band_bits = (uint8_t)(spare_bits > 0 ? spare_bits : 0);

@@ -18,7 +18,6 @@ typedef struct {
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts
     uint32_t delay_prefetch;
-    uint16_t spectrum_stride;
     // The spectrum is cut into K bands of 2^band_bits tiles, which take turns. With fewer tiles
     // than that, each is a band, and their turns are 2^spacing_bits jobs apart.
     uint8_t band_bits;
@@ -64,7 +63,6 @@ static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t bund
     const BfBundle* of = &tier->stints.bundles[bundle];
     products->filters = tier->filters + tile * tier->strides.tile;
     products->line_stride = tier->strides.line;
-    products->spectrum_stride = tier->spectrum_stride;
     products->runs = tier->stints.runs;
     products->stints = tier->stints.stints + of->first_stint;
     products->stint_count = of->stint_count;

@@ -10,24 +10,27 @@ enum {
     PATCH_SUMS = REGISTERS / 4, // complex vectors: half of the registers
 };
 
-// Both are constants wherever a patch is summed, so that its loops unroll.
+// These are constants wherever a patch is summed, so that its loops unroll.
 typedef struct {
     size_t steps;
     size_t vectors;
+    bool is_grid;   // see lap_grid()
+    bool is_packed; // the lines of a filter's tile lie together, and the next partition's follow
 } Patch;
 
-// A stint is gone through once for each patch, and each time is a sweep.
+// A stint is gone through once for each patch, and each time is a lap.
 typedef struct {
     Complex sums[PATCH_SUMS];
     size_t newest; // the slot of the patch's first step
     size_t offset; // floats into a tile
     // Filter spectra are asked for ahead of their use, a tile for as many products as there are
-    // sweeps. So memory is kept busy through all of them.
+    // laps. So memory is kept busy through all of them.
     uintptr_t wanted;
-    size_t sweeps;
-    size_t wait; // products until the next request
+    size_t pace; // bytes for each product, if they are packed
+    size_t laps;
+    size_t wait; // products until the next request, if they are not
     uintptr_t delay_lead;
-} Sweep;
+} Lap;
 
 // Where an input's spectrum is for each step of a patch.
 typedef struct {
@@ -36,11 +39,11 @@ typedef struct {
     const float* last;
 } Past;
 
-INLINE Past past_of(const BfProducts* products, const BfRun* run, Patch patch, const Sweep* sweep)
+INLINE Past past_of(const BfProducts* products, const BfRun* run, Patch patch, const Lap* lap)
 {
     const size_t depth = products->depth;
-    const float* line = products->delays + run->input * depth * BF_TILE_FLOATS + sweep->offset;
-    const size_t slot = sweep->newest + run->partition;
+    const float* line = products->delays + run->input * depth * BF_TILE_FLOATS + lap->offset;
+    const size_t slot = lap->newest + run->partition;
     Past past = {{line + (slot < depth ? slot : slot - depth) * BF_TILE_FLOATS},
                  line,
                  line + (depth - 1) * BF_TILE_FLOATS};
@@ -62,32 +65,35 @@ INLINE void next_partition(Past* past, Patch patch)
 
 INLINE const float* filter_of(const BfProducts* products, const BfRun* run, size_t offset)
 {
-    return products->filters + run->spectrum * products->spectrum_stride +
+    return products->filters + run->spectrum * bf_cell_stride(products->line_stride) +
            bf_spread((BfStrides){.line = products->line_stride}, offset);
 }
 
 // One product, of the input whose delay line is `further` floats on from that of `past`.
 INLINE void accumulate(const BfProducts* products, const Past* past, size_t further, const float* h,
-                       Patch patch, Sweep* sweep)
+                       Patch patch, Lap* lap)
 {
     const BfStrides strides = {.line = products->line_stride};
-    if ((patch.steps < PATCH_STEPS && patch.vectors == TILE_VECTORS) || --sweep->wait == 0) {
-        request_tile(sweep->wanted, strides.line);
-        sweep->wanted += products->spectrum_stride * sizeof *h;
-        sweep->wait = sweep->sweeps;
+    if (patch.is_packed) {
+        request_vectors(lap->wanted, patch.vectors);
+        lap->wanted += lap->pace;
+    } else if ((patch.steps < PATCH_STEPS && patch.vectors == TILE_VECTORS) || --lap->wait == 0) {
+        request_tile(lap->wanted, strides.line);
+        lap->wanted += bf_cell_stride(products->line_stride) * sizeof *h;
+        lap->wait = lap->laps;
     }
     UNROLLED
     for (size_t j = 0; j < patch.vectors; ++j) {
         const size_t at = further + j * GROUP;
         if (j * GROUP % BF_LINE_FLOATS == 0) {
-            request_vectors((uintptr_t)(past->x[0] + at) + sweep->delay_lead, 1);
+            request_vectors((uintptr_t)(past->x[0] + at) + lap->delay_lead, 1);
         }
         const Complex b = {load(h + bf_spread(strides, j * GROUP)),
                            load(h + bf_spread(strides, j * GROUP + LANES))};
         UNROLLED
         for (size_t s = 0; s < patch.steps; ++s) {
             const Complex a = load_complex(past->x[s] + at);
-            Complex* sum = &sweep->sums[s * patch.vectors + j];
+            Complex* sum = &lap->sums[s * patch.vectors + j];
             sum->re = multiply_subtract(a.im, b.im, multiply_add(a.re, b.re, sum->re));
             sum->im = multiply_add(a.im, b.re, multiply_add(a.re, b.im, sum->im));
         }
@@ -95,40 +101,40 @@ INLINE void accumulate(const BfProducts* products, const Past* past, size_t furt
 }
 
 // Partitions from `partitions` on are left out, though only of a patch of one step.
-INLINE void sweep_runs(const BfProducts* products, const BfStint* stint, uint32_t partitions,
-                       Patch patch, Sweep* sweep)
+INLINE void lap_runs(const BfProducts* products, const BfStint* stint, uint32_t partitions,
+                     Patch patch, Lap* lap)
 {
-    const size_t stride = products->spectrum_stride;
+    const size_t stride = bf_cell_stride(products->line_stride);
     const BfRun* first = products->runs + stint->first_run;
     for (const BfRun* run = first; run < first + stint->run_count; ++run) {
         size_t count = products->awake[run->input] ? run->count : 0;
         if (patch.steps == 1 && run->partition + count > partitions) {
             count = run->partition < partitions ? partitions - run->partition : 0;
         }
-        Past past = past_of(products, run, patch, sweep);
-        const float* h = filter_of(products, run, sweep->offset);
+        Past past = past_of(products, run, patch, lap);
+        const float* h = filter_of(products, run, lap->offset);
         for (const float* end = h + count * stride; h < end; h += stride) {
-            accumulate(products, &past, 0, h, patch, sweep);
+            accumulate(products, &past, 0, h, patch, lap);
             next_partition(&past, patch);
         }
     }
 }
 
 // Short runs cost more to begin than to sum. In a grid, one beginning serves all inputs.
-INLINE void sweep_grid(const BfProducts* products, const BfStint* stint, Patch patch, Sweep* sweep)
+INLINE void lap_grid(const BfProducts* products, const BfStint* stint, Patch patch, Lap* lap)
 {
-    const size_t stride = products->spectrum_stride;
+    const size_t stride = bf_cell_stride(products->line_stride);
     const BfRun* first = products->runs + stint->first_run;
     const size_t count = first->count;
     const bool* awake = products->awake + first->input;
-    Past past = past_of(products, first, patch, sweep);
-    const float* filters = filter_of(products, first, sweep->offset);
+    Past past = past_of(products, first, patch, lap);
+    const float* filters = filter_of(products, first, lap->offset);
     for (const float* end = filters + count * stride; filters < end; filters += stride) {
         const float* h = filters;
         size_t further = 0;
         for (const bool* at = awake; at < awake + stint->run_count; ++at) {
             if (*at) {
-                accumulate(products, &past, further, h, patch, sweep);
+                accumulate(products, &past, further, h, patch, lap);
             }
             h += count * stride;
             further += (size_t)products->depth * BF_TILE_FLOATS;
@@ -152,65 +158,78 @@ INLINE void store_sums(float* to, size_t step_stride, const Complex* sums, Patch
 
 // All steps, in patches of `steps`. With more than one step in a patch, or as a grid, the stint
 // must not reach past the history.
-INLINE void sum_stint(const BfProducts* products, const BfStint* stint, size_t steps, bool as_grid,
+INLINE void sum_stint(const BfProducts* products, const BfStint* stint, size_t steps, Patch patch,
                       float* tile)
 {
-    const Patch patch = {steps, PATCH_SUMS / steps < ROW ? PATCH_SUMS / steps : ROW};
-    Sweep sweep;
-    sweep.wanted = (uintptr_t)filter_of(products, products->runs + stint->first_run, 0) +
-                   products->filter_prefetch;
-    sweep.sweeps = products->steps / steps * (TILE_VECTORS / patch.vectors);
-    sweep.wait = 1;
-    sweep.delay_lead = stint->has_new_input ? products->delay_prefetch : 0;
+    patch.steps = steps;
+    patch.vectors = PATCH_SUMS / steps < ROW ? PATCH_SUMS / steps : ROW;
+    Lap lap;
+    lap.wanted = (uintptr_t)filter_of(products, products->runs + stint->first_run, 0) +
+                 products->filter_prefetch;
+    lap.laps = products->steps / steps * (TILE_VECTORS / patch.vectors);
+    lap.pace = steps * patch.vectors * sizeof(Complex) >> __builtin_ctz(products->steps);
+    lap.wait = 1;
+    lap.delay_lead = stint->has_new_input ? products->delay_prefetch : 0;
     tile += stint->output * products->output_stride;
     for (uint32_t step = 0; step < products->steps; step += (uint32_t)steps) {
-        sweep.newest = products->newest + (step > products->newest ? products->depth : 0) - step;
-        for (sweep.offset = 0; sweep.offset < BF_TILE_FLOATS;
-             sweep.offset += patch.vectors * GROUP) {
+        lap.newest = products->newest + (step > products->newest ? products->depth : 0) - step;
+        for (lap.offset = 0; lap.offset < BF_TILE_FLOATS; lap.offset += patch.vectors * GROUP) {
             UNROLLED
             for (size_t k = 0; k < patch.steps * patch.vectors; ++k) {
-                sweep.sums[k] = (Complex){splat(0), splat(0)};
+                lap.sums[k] = (Complex){splat(0), splat(0)};
             }
-            if (as_grid) {
-                sweep_grid(products, stint, patch, &sweep);
+            if (patch.is_grid) {
+                lap_grid(products, stint, patch, &lap);
             } else {
-                sweep_runs(products, stint, products->history + step + 1, patch, &sweep);
+                lap_runs(products, stint, products->history + step + 1, patch, &lap);
             }
-            store_sums(tile + step * products->step_stride + sweep.offset, products->step_stride,
-                       sweep.sums, patch, stint->adds);
+            store_sums(tile + step * products->step_stride + lap.offset, products->step_stride,
+                       lap.sums, patch, stint->adds);
         }
     }
 }
 
-INLINE void sum_in_patches(const BfProducts* products, const BfStint* stint, bool as_grid,
+// `kind` has all of a patch but its size.
+INLINE void sum_in_patches(const BfProducts* products, const BfStint* stint, Patch kind,
                            float* tile)
 {
-    if (products->steps % 2 || (!as_grid && stint->reach > products->history + 1)) {
-        sum_stint(products, stint, 1, as_grid, tile);
+    if (products->steps % 2 || (!kind.is_grid && stint->reach > products->history + 1)) {
+        sum_stint(products, stint, 1, kind, tile);
     } else if (products->steps % PATCH_STEPS) {
-        sum_stint(products, stint, 2, as_grid, tile);
+        sum_stint(products, stint, 2, kind, tile);
     } else {
-        sum_stint(products, stint, PATCH_STEPS, as_grid, tile);
+        sum_stint(products, stint, PATCH_STEPS, kind, tile);
     }
 }
 
-// Apart, so that a call with no grid has less code to wait for.
+// A matrix's two ways are apart, so that a plugin's call has less code to wait for.
 __attribute__((noinline)) static void sum_grid(const BfProducts* shared, const BfStint* stint,
                                                float* tile)
 {
     const BfProducts products = *shared;
-    sum_in_patches(&products, stint, true, tile);
+    sum_in_patches(&products, stint, (Patch){.is_grid = true}, tile);
+}
+
+__attribute__((noinline)) static void sum_streams(const BfProducts* shared, const BfStint* stint,
+                                                  float* tile)
+{
+    const BfProducts products = *shared;
+    sum_in_patches(&products, stint, (Patch){0}, tile);
 }
 
 BF_HOT static void multiply(const BfProducts* shared, float* tile)
 {
-    const BfProducts products = *shared; // a copy, which stores to the sums cannot alias
-    for (const BfStint* stint = products.stints; stint < products.stints + products.stint_count;
+    // A copy, which stores to the sums cannot alias, and whose strides the compiler knows.
+    BfProducts packed = *shared;
+    packed.line_stride = BF_LINE_FLOATS;
+    for (const BfStint* stint = packed.stints; stint < packed.stints + packed.stint_count;
          ++stint) {
-        if (stint->is_grid && stint->reach <= products.history + 1) {
+        if (stint->is_grid && stint->reach <= packed.history + 1) {
             sum_grid(shared, stint, tile);
+        } else if (shared->line_stride != packed.line_stride) {
+            sum_streams(shared, stint, tile);
         } else {
-            sum_in_patches(&products, stint, false, tile);
+            sum_in_patches(&packed, stint, (Patch){.is_packed = true}, tile);
         }
     }
 }
