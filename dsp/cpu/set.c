@@ -84,6 +84,7 @@ static void set_prefetch(BfTier* tier, const BfSetSetup* setup)
     const size_t eighth = streams * tiles * tier->strides.tile * sizeof(float) / 8;
     const size_t lead = eighth < PREFETCH ? eighth : PREFETCH;
     tier->filter_prefetch = (uint32_t)(lead / streams / BF_CACHE_LINE * BF_CACHE_LINE);
+    tier->is_brief = lead < PREFETCH / 2;
 
     const size_t tile_bytes = setup->delay_stride * sizeof(float);
     const size_t read = (size_t)setup->response->inputs * BF_TILE_FLOATS * sizeof(float) *

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t batch;           // K; 1 for the tier of the first partitions
     uint32_t filter_prefetch; // as in BfProducts
     uint32_t delay_prefetch;
+    bool is_brief;
     // The spectrum is cut into K bands of 2^band_bits tiles, which take turns. With fewer tiles
     // than that, each is a band, and their turns are 2^spacing_bits jobs apart.
     uint8_t band_bits;
@@ -68,6 +69,7 @@ static inline bool bf_tier_select(const BfTier* tier, size_t tile, uint32_t bund
     products->stint_count = of->stint_count;
     products->filter_prefetch = tier->filter_prefetch;
     products->delay_prefetch = tier->delay_prefetch;
+    products->is_brief = tier->is_brief;
     return of->stint_count > 0;
 }
 

@@ -9,8 +9,7 @@
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
-// With fewer players in the process, the code that makes a whole forecast is as cold as the data,
-// and costs what it saves.
+// With fewer players in the process, a forecast costs more than it saves.
 #define COMPANY 3U
 
 __attribute__((noinline)) static void read_mail(BfPlayer* player)

@@ -284,7 +284,7 @@ static void check_multiply(const BfKernels* kernels, uint32_t newest, uint32_t h
     float* tile = guarded(floats);
     kernels->multiply(&(BfProducts){is_split ? split : filters, delays, runs, stints, awake, 5,
                                     DEPTH, newest, history, steps, 0, 0, BF_TILE_FLOATS, floats / 2,
-                                    (is_split ? SPECTRA : 1) * BF_LINE_FLOATS},
+                                    (is_split ? SPECTRA : 1) * BF_LINE_FLOATS, newest % 2},
                       tile);
     bool holds = true;
     for (size_t position = 0; position < floats / 2; ++position) {

@@ -69,6 +69,18 @@ INLINE const float* filter_of(const BfProducts* products, const BfRun* run, size
            bf_spread((BfStrides){.line = products->line_stride}, offset);
 }
 
+INLINE void request_run(const BfProducts* products, const BfRun* run)
+{
+    const size_t tile_bytes = BF_TILE_FLOATS * sizeof(float);
+    const float* line = products->delays + (size_t)run->input * products->depth * BF_TILE_FLOATS;
+    const size_t slot = (products->newest + run->partition) % products->depth;
+    const size_t unwrapped =
+        products->depth - slot < run->count ? products->depth - slot : run->count;
+    bf_fetch(filter_of(products, run, 0), run->count * tile_bytes);
+    bf_fetch(line + slot * BF_TILE_FLOATS, unwrapped * tile_bytes);
+    bf_fetch(line, (run->count - unwrapped) * tile_bytes);
+}
+
 // One product, of the input whose delay line is `further` floats on from that of `past`.
 INLINE void accumulate(const BfProducts* products, const Past* past, size_t further, const float* h,
                        Patch patch, Lap* lap)
@@ -164,8 +176,11 @@ INLINE void sum_stint(const BfProducts* products, const BfStint* stint, size_t s
     patch.steps = steps;
     patch.vectors = PATCH_SUMS / steps < ROW ? PATCH_SUMS / steps : ROW;
     Lap lap;
-    lap.wanted = (uintptr_t)filter_of(products, products->runs + stint->first_run, 0) +
-                 products->filter_prefetch;
+    const BfRun* first = products->runs + stint->first_run;
+    if (patch.is_packed && patch.vectors < TILE_VECTORS && products->is_brief) {
+        request_run(products, first);
+    }
+    lap.wanted = (uintptr_t)filter_of(products, first, 0) + products->filter_prefetch;
     lap.laps = products->steps / steps * (TILE_VECTORS / patch.vectors);
     lap.pace = steps * patch.vectors * sizeof(Complex) >> __builtin_ctz(products->steps);
     lap.wait = 1;
