@@ -70,7 +70,7 @@ typedef struct {
     size_t step_stride;   // floats from one step's sums to the next's
     size_t output_stride; // and from one output's
     size_t line_stride;   // and from one line of a tile of `filters`
-    bool is_brief;        // the job is too short for those requests to get ahead
+    bool is_brief;        // the job is too short for requests to memory to get ahead
 } BfProducts;
 
 typedef struct {

@@ -27,6 +27,14 @@ def wait_for_sleep(home):
     wait_for(lambda: home.states().get("card") in ("idle", "suspended"), "the graph to sleep")
 
 
+def suspend_if_idle(home):
+    """Returns the state that the card was in."""
+    state = home.states().get("card")
+    if state == "idle":
+        home.suspend("card")
+    return state
+
+
 def test_desktop_sound_goes_through_the_filter_until_that_is_undone(home, tmp_path):
     write_filter(tmp_path / "my 'room'\t.wav", [0.5])
     files = set(home.runtime.glob("config/**/*.*"))
@@ -186,9 +194,7 @@ def test_a_stream_at_another_rate_loses_nothing(home, follows):
     home.on("--ir", home.runtime / ("room-{rate}.wav" if follows else "room-48000.wav"))
     card = home.listen()
     for rate, gain in [(44100, -0.25), (96000, 0.125), (44100, -0.25), (48000, 0.5)]:
-        wait_for_sleep(home)
-        home.suspend("card")
-        wait_for(lambda: "suspended" == home.states().get("card"), "the card to sleep")
+        wait_for(lambda: suspend_if_idle(home) == "suspended", "the card to sleep")
         first = card.frames()
         beep = np.pad(np.full((rate // 10, 2), LEVEL), ((0, rate // 5), (0, 0)))
         home.start_playing(beep, rate=rate).wait()

@@ -69,6 +69,7 @@ INLINE const float* filter_of(const BfProducts* products, const BfRun* run, size
            bf_spread((BfStrides){.line = products->line_stride}, offset);
 }
 
+// For a brief job, whose first lap would overtake the requests that go with it.
 INLINE void request_run(const BfProducts* products, const BfRun* run)
 {
     const size_t tile_bytes = BF_TILE_FLOATS * sizeof(float);
