@@ -281,11 +281,9 @@ BF_WARM __attribute__((noinline)) static void look_around(Binfold* convolver, ui
 
 BF_HOT void binfold_expect(const Binfold* convolver)
 {
-    bf_fetch_line((uintptr_t)&bf_forks);
-    bf_fetch(convolver, offsetof(Binfold, player.forecast.spans));
-    if (convolver->player.makes_forecasts) {
-        bf_fetch(convolver->player.forecast.spans, EXPECTED_SPANS * sizeof(uint64_t));
-    }
+    bf_fetch(convolver, atomic_load_explicit(&bf_players_may_forecast, memory_order_relaxed)
+                            ? offsetof(Binfold, player.forecast.spans[EXPECTED_SPANS])
+                            : offsetof(Binfold, player.forecast.spans));
 }
 
 BF_HOT static bool has_outputs(const Binfold* convolver, float* const* outputs)
