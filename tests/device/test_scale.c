@@ -152,8 +152,10 @@ START_TEST(a_player_is_told_of_the_silence_and_gets_its_filter_back)
         play_until(builder, &audio, true);
         set_fault("abort");
         assert_soon(plays_and_hears_of(builder, &audio, "silent"));
-        play_until(builder, &audio, false);
         set_fault("");
+        assert_soon(plays_and_hears_of(builder, &audio, "running on Stand-in"));
+        assert_soon(!plays_and_hears_of(builder, &audio, "?") &&
+                    bf_player_status(player).failovers == 1);
         play_until(builder, &audio, true);
         ck_assert_uint_eq(bf_player_status(player).failovers, 1);
 

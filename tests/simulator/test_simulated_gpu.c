@@ -175,6 +175,7 @@ START_TEST(a_moving_filter_stays_within_its_plan)
             ++moves;
         }
     }
+    ck_assert(!bf_engine_is_broken(engine));
     ck_assert(moves > 8 && bf_engine_stats(engine).failovers == 0);
     ck_assert_uint_le(counts->peak_bytes - own_bytes - for_a_load, plan.device.memory);
     signal_free(&audio);
