@@ -7,5 +7,5 @@ foreach(part base filter design spatial shape load plan cpu engine device player
 endforeach()
 
 set_source_files_properties(
-  cpu/stage.c cpu/stage_forecast.c cpu/cpu_executor.c engine/engine.c engine/lane.c
+  cpu/stage.c cpu/cpu_executor.c engine/engine.c engine/lane.c
   PROPERTIES COMPILE_OPTIONS "${BINFOLD_COMPACT}")

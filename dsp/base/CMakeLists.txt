@@ -1,4 +1,4 @@
-target_sources(binfold_dsp PRIVATE arena.c clock.c descriptors.c flac_reader.c forecast.c fork.c
+target_sources(binfold_dsp PRIVATE arena.c clock.c descriptors.c flac_reader.c fork.c
   futex.c head.c memory.c number.c ogg.c planes.c program.c siblings.c sound_file.c status.c text.c
   thread.c user_file.c)
 

@@ -1,6 +1,7 @@
 // The convolver on the audio thread: it follows the controls, asks for rounds of work, decides when
 // audio waits for one, and runs the player.
 #include "dsp/base/clock.h"
+#include "dsp/base/fetch.h"
 #include "dsp/base/futex.h"
 #include "dsp/base/limits.h"
 #include "dsp/convolver/state.h"
@@ -12,8 +13,6 @@
 // Hosts announce one call length and run another. One that holds for this many looks, a tenth of
 // a second apart, is the real period; automation and loops split calls differently each time.
 #define STEADY_LOOKS 5U
-
-#define EXPECTED_SPANS 47U // of a forecast: as many as a stereo cabinet has
 
 // No host that is paced by a sound card gets this far ahead of the clock.
 #define FLAT_OUT_SECONDS 0.25
@@ -281,9 +280,7 @@ BF_WARM __attribute__((noinline)) static void look_around(Binfold* convolver, ui
 
 BF_HOT void binfold_expect(const Binfold* convolver)
 {
-    bf_fetch(convolver, atomic_load_explicit(&bf_players_may_forecast, memory_order_relaxed)
-                            ? offsetof(Binfold, player.forecast.spans[EXPECTED_SPANS])
-                            : offsetof(Binfold, player.forecast.spans));
+    bf_fetch(convolver, offsetof(Binfold, player.offered));
 }
 
 BF_HOT static bool has_outputs(const Binfold* convolver, float* const* outputs)

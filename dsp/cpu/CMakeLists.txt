@@ -9,6 +9,6 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|a
 endif()
 
 target_sources(binfold_dsp PRIVATE
-  bell.c cells.c stage.c stage_forecast.c stage_setup.c cpu_executor.c gains.c kernels.c
+  bell.c cells.c stage.c stage_setup.c cpu_executor.c gains.c kernels.c
   set.c stints.c twiddle_store.c twiddles.c workers.c
   $<TARGET_OBJECTS:binfold_simd>)

@@ -147,23 +147,6 @@ BF_HOT void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t
     work_alone(self, job * self->units + share_of(self, part, whole));
 }
 
-void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t part,
-                              uint32_t whole, BfSetUse use, BfForecast* forecast)
-{
-    const CpuExecutor* self = (const CpuExecutor*)executor;
-    bf_forecast_add(forecast, self, offsetof(BfExecutor, failure));
-    bf_forecast_add(forecast, &self->submitted, sizeof *self - offsetof(CpuExecutor, submitted));
-    const uint64_t done = atomic_load_explicit(&self->done, memory_order_relaxed);
-    const uint32_t first = done > job * self->units ? (uint32_t)(done - job * self->units) : 0;
-    const uint32_t end = share_of(self, part, whole);
-    for (BfJobPhase phase = 0; phase < BF_JOB_PHASES; ++phase) {
-        const BfItems items = {job, phase, item_at(self, phase, first), item_at(self, phase, end)};
-        if (items.first < items.end) {
-            bf_cpu_stage_forecast(self->cpu_stage, &items, use, forecast);
-        }
-    }
-}
-
 void bf_cpu_executor_run_now(BfExecutor* executor, uint64_t job)
 {
     CpuExecutor* self = (CpuExecutor*)executor;

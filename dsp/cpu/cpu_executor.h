@@ -16,10 +16,6 @@ BfExecutor* bf_cpu_executor_new(const BfCpuSetup* setup, BfCpuStage* cpu_stage, 
 BF_REALTIME void bf_cpu_executor_advance(BfExecutor* executor, uint64_t job, uint32_t part,
                                          uint32_t whole);
 
-// Adds what that call will touch, if the job uses that set.
-BF_REALTIME void bf_cpu_executor_forecast(const BfExecutor* executor, uint64_t job, uint32_t part,
-                                          uint32_t whole, BfSetUse use, BfForecast* forecast);
-
 // For a shared head, in place of `submit` and `collect`: does the job with the workers' help. It
 // may be the last job again.
 BF_REALTIME void bf_cpu_executor_run_now(BfExecutor* executor, uint64_t job);

@@ -38,10 +38,3 @@ const BfKernels* bf_kernels_best(void)
     }
     return bf_kernels_at(index);
 }
-
-// It takes a core that can wait for very many lines at a time. The cores that get AVX-512 are the
-// only ones on which it is known to pay; on a Zen 1 it costs more than it saves.
-bool bf_forecasts_pay(void)
-{
-    return bf_kernels_best()->lanes >= 16;
-}

@@ -108,7 +108,3 @@ typedef struct {
 const BfKernels* bf_kernels_at(uint32_t index);
 
 const BfKernels* bf_kernels_best(void);
-
-// True where asking for all of a call's memory at once (dsp/base/forecast.h) saves time. Elsewhere
-// only its small records are worth it.
-bool bf_forecasts_pay(void);

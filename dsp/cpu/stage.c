@@ -1,5 +1,6 @@
 #include "dsp/cpu/stage.h"
 
+#include "dsp/base/fetch.h"
 #include "dsp/cpu/stage_state.h"
 #include "dsp/plan/costs.h"
 

@@ -3,7 +3,6 @@
 // or at once.
 #pragma once
 
-#include "dsp/base/forecast.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/plan/executor.h"
 
@@ -60,8 +59,3 @@ BF_REALTIME void bf_cpu_stage_run(BfCpuStage* self, const BfItems* items, float*
 
 // Every phase of a job.
 BF_REALTIME void bf_cpu_stage_run_job(BfCpuStage* self, uint64_t job, float* scratch);
-
-// Adds what those items will touch if they use that set. For a head or a callback stage with no
-// more than one bundle of outputs.
-BF_REALTIME void bf_cpu_stage_forecast(const BfCpuStage* self, const BfItems* items, BfSetUse use,
-                                       BfForecast* forecast);

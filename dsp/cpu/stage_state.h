@@ -1,4 +1,4 @@
-// A stage's insides, for its jobs, its setup and its forecast.
+// A stage's insides, for its jobs and its setup.
 #pragma once
 
 #include "dsp/cpu/gains.h"

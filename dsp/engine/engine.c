@@ -1,6 +1,7 @@
 #include "dsp/engine/engine.h"
 
 #include "dsp/base/clock.h"
+#include "dsp/base/fetch.h"
 #include "dsp/base/memory.h"
 #include "dsp/engine/state.h"
 
@@ -120,6 +121,9 @@ BF_HOT static bool convolve(BfEngine* engine, const float* const* inputs, float*
         engine->owed = (uint32_t)((engine->owed + frames) % engine->nominal_block);
         return !engine->context.broken;
     }
+    for (uint32_t l = 0; l < engine->lane_count; ++l) {
+        bf_lane_expect(&engine->lanes[l]);
+    }
     const BfFloatMode mode = bf_flush_denormals();
     if (engine->owed) {
         run(engine, NULL, NULL, engine->owed);
@@ -150,21 +154,6 @@ BF_HOT bool bf_engine_process(BfEngine* engine, const float* const* inputs, floa
         works &= convolve(engine, inputs, outputs, frames);
     }
     return works;
-}
-
-void bf_engine_forecast(const BfEngine* engine, bool is_whole, BfForecast* next)
-{
-    bf_forecast_add(next, engine, offsetof(BfEngine, context.late));
-    if (engine->lane_count == 0 || has_rung_out(engine) || engine->inputs > BF_BUNDLE ||
-        engine->outputs > BF_BUNDLE) {
-        return;
-    }
-    for (uint32_t l = 0; l < engine->lane_count; ++l) {
-        bf_lane_forecast_records(&engine->lanes[l], next);
-    }
-    for (uint32_t l = 0; is_whole && l < engine->lane_count; ++l) {
-        bf_lane_forecast(&engine->lanes[l], engine->nominal_block, next);
-    }
 }
 
 void bf_engine_reset(BfEngine* engine)

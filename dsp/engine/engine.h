@@ -1,7 +1,6 @@
 // Runs a plan: streams audio through a response, in calls of any length.
 #pragma once
 
-#include "dsp/base/forecast.h"
 #include "dsp/base/realtime.h"
 #include "dsp/base/status.h"
 #include "dsp/base/thread.h"
@@ -42,10 +41,6 @@ void bf_engine_free(BfEngine* engine);
 // when a device with no standby has failed.
 BF_REALTIME bool bf_engine_process(BfEngine* engine, const float* const* inputs,
                                    float* const* outputs, size_t frames);
-
-// Adds what the next call will touch, if it is as long as planned. Unless `is_whole`, that is only
-// the small records, which are the same for every call. For the thread that processes.
-BF_REALTIME void bf_engine_forecast(const BfEngine* engine, bool is_whole, BfForecast* next);
 
 // Forgets all past input, without waiting for anything. Not at the same time as a process call.
 // An offline plan starts its blocks anew too, and so gives the very samples of a new engine.

@@ -182,49 +182,6 @@ uint64_t bf_lane_next_fade(const BfLane* lane, uint32_t latency, uint64_t frames
     return lane->first_due + job * span;
 }
 
-static void forecast_audio(const float* first, uint32_t channels, uint32_t span, uint32_t frames,
-                           BfForecast* forecast)
-{
-    for (size_t c = 0; c < channels; ++c) {
-        bf_forecast_add(forecast, first + c * span, frames * sizeof *first);
-    }
-}
-
-void bf_lane_forecast_records(const BfLane* lane, BfForecast* forecast)
-{
-    bf_forecast_add(forecast, lane, offsetof(BfLane, bank.offers));
-    bf_forecast_add(forecast, lane->records, (size_t)(lane->records_end - lane->records));
-}
-
-void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* forecast)
-{
-    const BfSlots* slots = &lane->slots;
-    const BfSetUse use = lane->bank.note.to;
-    if (lane->place == BF_PLACE_HEAD) {
-        for (BfJobPhase phase = 0; phase < BF_JOB_OVERLAP; ++phase) {
-            const BfItems items = {lane->submitted, phase, 0,
-                                   bf_cpu_stage_items(lane->cpu_stage, phase)};
-            bf_cpu_stage_forecast(lane->cpu_stage, &items, use, forecast);
-        }
-        return;
-    }
-    forecast_audio(bf_lane_input(lane), slots->inputs, slots->span, nominal_block, forecast);
-    if (lane->place == BF_PLACE_DEVICE) {
-        return;
-    }
-    const float* output = lane->unplayed && lane->output
-                              ? lane->output + slots->span - lane->unplayed
-                              : bf_slots_output(slots, lane->played);
-    forecast_audio(output, slots->outputs, slots->span, nominal_block, forecast);
-    const uint32_t filled = lane->filled + nominal_block;
-    const uint64_t submitted = lane->submitted + (filled >= slots->span);
-    if (lane->place == BF_PLACE_CALLBACK && submitted) {
-        bf_cpu_executor_forecast(lane->cpu, submitted - 1,
-                                 (filled & (slots->span - 1)) + nominal_block, lane->window, use,
-                                 forecast);
-    }
-}
-
 BF_HOT static void submit(BfLane* lane)
 {
     const BfSetOffer* taken = note_job(lane);

@@ -4,6 +4,7 @@
 //   bf_lane_prepare(), write at bf_lane_input(), bf_lane_output(), bf_lane_advance().
 #pragma once
 
+#include "dsp/base/fetch.h"
 #include "dsp/cpu/stage.h"
 #include "dsp/cpu/workers.h"
 #include "dsp/engine/bank.h"
@@ -86,6 +87,13 @@ uint64_t bf_lane_next_fade(const BfLane* lane, uint32_t latency, uint64_t frames
 // Gets the job whose output is due now, waiting for it if it is late.
 BF_REALTIME void bf_lane_collect_due(BfLane* lane);
 
+// Asks at once for the records that a call would otherwise reach one through another.
+BF_REALTIME static inline void bf_lane_expect(const BfLane* lane)
+{
+    bf_fetch(lane, offsetof(BfLane, bank.offers));
+    bf_fetch(lane->records, (size_t)(lane->records_end - lane->records));
+}
+
 // Makes ready for more frames, and returns how many there is room for: at least 1.
 BF_REALTIME static inline uint32_t bf_lane_prepare(BfLane* lane)
 {
@@ -104,10 +112,6 @@ BF_REALTIME static inline float* bf_lane_input(const BfLane* lane)
 
 // The output that goes with the `frames` just written, or null for silence.
 BF_REALTIME const float* bf_lane_output(BfLane* lane, uint32_t frames);
-
-// These add what the next call will touch, if it is as long as planned.
-BF_REALTIME void bf_lane_forecast_records(const BfLane* lane, BfForecast* forecast);
-BF_REALTIME void bf_lane_forecast(const BfLane* lane, uint32_t nominal_block, BfForecast* forecast);
 
 // Moves the clock on, and submits the job if its input is now whole.
 BF_REALTIME void bf_lane_advance(BfLane* lane, uint32_t frames);

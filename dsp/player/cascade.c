@@ -1,6 +1,6 @@
 #include "dsp/player/cascade.h"
 
-#include "dsp/base/forecast.h"
+#include "dsp/base/fetch.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "dsp/player/delay.h"
 
 #include "dsp/base/clamp.h"
-#include "dsp/base/forecast.h"
+#include "dsp/base/fetch.h"
 #include "dsp/design/taps.h"
 #include "dsp/player/gain.h"
 #include "dsp/player/glide.h"

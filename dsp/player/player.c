@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Atomic uint32_t bf_player_count;
-atomic_bool bf_players_may_forecast;
-
 bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t outputs)
 {
     memset(player, 0, sizeof *player);
@@ -25,12 +22,10 @@ bool bf_player_init(BfPlayer* player, uint32_t rate, uint32_t inputs, uint32_t o
     player->live = bf_live_in_range(&(BfLiveSettings){0}, rate);
     player->ceiling = bf_ceiling_new(rate);
     player->newest = player->current;
-    atomic_store(&bf_players_may_forecast, bf_forecasts_pay());
     player->is_fresh = true;
     player->is_changed = true;
     atomic_init(&player->wanted_levels, ((BfWetDry){.wet = 1}));
     pthread_mutex_init(&player->lock, NULL);
-    atomic_fetch_add(&bf_player_count, 1);
     return true;
 }
 
@@ -39,7 +34,6 @@ void bf_player_clear(BfPlayer* player)
     if (!player->current) {
         return;
     }
-    atomic_fetch_sub(&bf_player_count, 1);
     bf_player_collect(player);
     for (uint32_t r = 0; r < player->ringing_count; ++r) {
         bf_voice_free(player->ringing[r]);

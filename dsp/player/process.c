@@ -9,8 +9,6 @@
 
 #define FRAMES_BETWEEN_TIMINGS 1024U
 #define STATUS_HZ 10U
-// With fewer players in the process, a forecast costs more than it saves.
-#define COMPANY 3U
 
 __attribute__((noinline)) static void read_mail(BfPlayer* player)
 {
@@ -217,30 +215,9 @@ BF_WARM __attribute__((noinline)) static void publish(BfPlayer* player)
                              player->rate);
         player->timed = (BfTimedCalls){0};
         player->frames = 0;
-        player->has_company = atomic_load(&bf_player_count) >= COMPANY;
-        player->makes_forecasts = player->has_company && atomic_load(&bf_players_may_forecast);
     }
     bf_meter_publish(&player->meter, state, &stats);
     player->is_changed = false;
-}
-
-static void use_forecast(const BfPlayer* player)
-{
-    if (player->forecast.count) {
-        bf_forecast_fetch(&player->forecast);
-    }
-}
-
-// A whole forecast is good for one call. One of the engine's records lasts until the next status.
-static void make_forecast(BfPlayer* player)
-{
-    if (player->makes_forecasts || is_status_due(player) || player->is_changed) {
-        const BfEngine* engine = player->direct ? player->direct : player->current->engine;
-        bf_forecast_clear(&player->forecast);
-        if (engine && player->has_company && !player->is_freewheeling) {
-            bf_engine_forecast(engine, player->makes_forecasts, &player->forecast);
-        }
-    }
 }
 
 // Not inlined, so that a settled call does not pay for this one's stack frame.
@@ -251,7 +228,6 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     const bool is_timed =
         frames && (!player->untimed || (is_status_due(player) && !player->timed.frames));
     const uint64_t began = is_timed ? bf_now() : 0;
-    use_forecast(player);
     if (atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         read_mail(player);
     }
@@ -260,7 +236,6 @@ process_fully(BfPlayer* player, const float* const* inputs, float* const* output
     } else {
         run_in_pieces(player, inputs, outputs, frames);
     }
-    make_forecast(player);
     if (is_timed) {
         player->timed.nanoseconds += bf_now() - began;
         player->timed.frames += frames;
@@ -283,9 +258,7 @@ BF_HOT bool bf_player_process(BfPlayer* player, const float* const* inputs, floa
     if (player->direct && player->untimed && !is_status_due(player) &&
         !atomic_load_explicit(&player->has_mail, memory_order_relaxed)) {
         --player->untimed;
-        use_forecast(player);
         run_directly(player, inputs, outputs, frames);
-        make_forecast(player);
         return false;
     }
     return process_fully(player, inputs, outputs, frames);

@@ -23,23 +23,19 @@ typedef struct {
 } BfWetDry;
 
 struct BfPlayer {
-    // The first cache line and the forecast are all that a settled call touches.
+    // The first cache line is all that a settled call touches.
     alignas(BF_CACHE_LINE) BfEngine* direct; // not null: a call is this engine's and nothing more
     atomic_bool has_mail;                    // something under "requests" has changed
     bool is_fresh;                           // no frame has passed since a reset
     bool is_changed;                         // the status is out of date
     bool is_metering;
     bool is_freewheeling;
-    bool has_company;
-    bool makes_forecasts; // whole ones, as of the last status
-    uint32_t untimed;     // calls to go before the next that is timed
+    uint32_t untimed; // calls to go before the next that is timed
     uint32_t rate;
     uint64_t frames; // since the load was last worked out
     BfTimedCalls timed;
     uint32_t inputs;
     uint32_t outputs;
-
-    BfForecast forecast; // of the next call
 
     // The rest of the audio thread's own. Each "left" counts down from `fade_frames`.
     BfVoice* current; // takes the input
@@ -78,6 +74,3 @@ struct BfPlayer {
     BfVoice* newest;           // under the lock: the last that was offered, which cannot retire
     BfPlayerMeter meter;
 };
-
-extern _Atomic uint32_t bf_player_count;    // in this process
-extern atomic_bool bf_players_may_forecast; // on this processor

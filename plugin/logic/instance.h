@@ -2,7 +2,7 @@
 // convolver's state to the ports.
 #pragma once
 
-#include "dsp/base/forecast.h"
+#include "dsp/base/fetch.h"
 #include "plugin/logic/project.h"
 
 // A steady call reads only the first group.

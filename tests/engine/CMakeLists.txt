@@ -11,7 +11,6 @@ binfold_add_suite(take_over SOURCES test_take_over.c LIBRARIES binfold_propertie
 binfold_add_suite(plan SOURCES test_plan.c)
 binfold_add_suite(timetable SOURCES test_timetable.c)
 binfold_add_suite(workers SOURCES test_workers.c)
-binfold_add_suite(forecast SOURCES test_forecast.c LIBRARIES binfold_properties)
 binfold_add_suite(arena SOURCES test_arena.c)
 
 add_executable(check_kernels check_kernels.c ../support/random.c)

@@ -12,7 +12,7 @@
 //   splat_quarters(from, quarters)   with 16 lanes: each of four floats fills a group of 4
 #pragma once
 
-#include "dsp/base/forecast.h"
+#include "dsp/base/fetch.h"
 #include "dsp/cpu/kernels.h"
 
 #include <stdint.h>
