@@ -5,11 +5,14 @@
 #include "dsp/base/memory.h"
 #include "dsp/base/realtime.h"
 
-// Asks for a cache line that will be wanted soon. The address need not be valid. It goes to the
-// second cache, which can wait for several times as many lines at once as the first.
+// The second cache, which in most cores can wait for several times as many lines as the first.
+#define BF_FETCH_LOCALITY 2
+
+// Asks for a cache line that will be wanted soon.
 BF_REALTIME static inline void bf_fetch_line(uintptr_t address)
 {
-    __builtin_prefetch((const void*)address, 0, 2); // NOLINT(performance-no-int-to-ptr): see above
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address need not be valid
+    __builtin_prefetch((const void*)address, 0, BF_FETCH_LOCALITY);
 }
 
 BF_REALTIME static inline void bf_fetch(const void* start, size_t bytes)

@@ -9,7 +9,8 @@ enum {
     STREAM_SKEW = PAGE_FLOATS / BF_TILE_LINES + BF_LINE_FLOATS,
 };
 
-BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t block)
+BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t block,
+                    const BfKernels* kernels)
 {
     uint32_t partitions = 0;
     for (const BfPiece* piece = pieces->pieces; piece < pieces->pieces + pieces->count; ++piece) {
@@ -22,7 +23,8 @@ BfCells bf_cells_of(const BfPieces* pieces, const BfResponse* response, uint32_t
         return (BfCells){pieces, strides, block / BF_TILE_BINS * partitions, with_gaps * 2 * block};
     }
     const size_t floats = count * 2 * block;
-    if (floats < LARGE || response->path_count < MANY_PATHS) {
+    // Streams gain on a Zen 3 and lose on a Zen 5, whose vectors are whole lines.
+    if (floats < LARGE || response->path_count < MANY_PATHS || kernels->lanes >= BF_LINE_FLOATS) {
         const BfStrides strides = {count * BF_TILE_FLOATS, BF_LINE_FLOATS};
         return (BfCells){pieces, strides, .floats = floats};
     }

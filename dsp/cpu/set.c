@@ -56,7 +56,7 @@ static bool transform(BfSpectra* spectra, uint32_t tier, uint32_t batch, const B
         return false;
     }
     BfCells* cells = &spectra->cells[tier];
-    *cells = bf_cells_of(pieces, setup->response, setup->stage->block);
+    *cells = bf_cells_of(pieces, setup->response, setup->stage->block, setup->kernels);
     const size_t floats = cells->floats;
     const bool stays = setup->arena && !(part.is_movable && floats >= LARGE_SPECTRA);
     const size_t most = setup->arena && setup->arena->threads ? setup->arena->threads : 1;

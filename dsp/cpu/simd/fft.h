@@ -32,7 +32,7 @@ INLINE void store_leaf(const Forward* walk, Four f, size_t node)
     for (size_t k = 0; k < LEAF / LANES; ++k) {
         float* to = leaf + bf_spread(walk->strides, k * LANES);
         if (k * LANES % BF_LINE_FLOATS == 0) {
-            bf_fetch_line((uintptr_t)to + walk->prefetch);
+            request_line((uintptr_t)to + walk->prefetch);
         }
         store(to, k % 2 ? f.z[k / 2].im : f.z[k / 2].re);
     }

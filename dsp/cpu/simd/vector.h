@@ -10,6 +10,7 @@
 //   trade_halves(a, b)   with 8 lanes: swaps the upper half of a with the lower half of b
 //   transpose_quarters(v)   with 16 lanes: transposes four vectors as if groups of 4 were lanes
 //   splat_quarters(from, quarters)   with 16 lanes: each of four floats fills a group of 4
+//   REQUEST_LOCALITY   optional: the cache that request_line() fills, as for __builtin_prefetch()
 #pragma once
 
 #include "dsp/base/fetch.h"
@@ -17,6 +18,10 @@
 
 #include <stdint.h>
 #include <string.h>
+
+#ifndef REQUEST_LOCALITY
+#define REQUEST_LOCALITY BF_FETCH_LOCALITY
+#endif
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
@@ -77,11 +82,17 @@ INLINE void store_four(float* to, size_t stride, Four f)
     store_complex(to + 3 * stride, f.z[3]);
 }
 
+INLINE void request_line(uintptr_t address)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address need not be valid
+    __builtin_prefetch((const void*)address, 0, REQUEST_LOCALITY);
+}
+
 INLINE void request_vectors(uintptr_t address, size_t count)
 {
     UNROLLED
     for (size_t at = 0; at < count * sizeof(Complex); at += 64) {
-        bf_fetch_line(address + at);
+        request_line(address + at);
     }
 }
 
@@ -89,7 +100,7 @@ INLINE void request_tile(uintptr_t address, size_t line_stride)
 {
     UNROLLED
     for (size_t line = 0; line < BF_TILE_LINES; ++line) {
-        bf_fetch_line(address + line * line_stride * sizeof(float));
+        request_line(address + line * line_stride * sizeof(float));
     }
 }
 
