@@ -2,6 +2,10 @@
 add_library(binfold_dsp STATIC)
 target_link_libraries(binfold_dsp PUBLIC Threads::Threads m)
 
+if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(BINFOLD_X86_64 ON)
+endif()
+
 foreach(part base filter design spatial shape load plan cpu engine device player convolver measure)
   add_subdirectory(${part})
 endforeach()

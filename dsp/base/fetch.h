@@ -5,14 +5,11 @@
 #include "dsp/base/memory.h"
 #include "dsp/base/realtime.h"
 
-// The second cache, which in most cores can wait for several times as many lines as the first.
-#define BF_FETCH_LOCALITY 2
-
-// Asks for a cache line that will be wanted soon.
+// Asks for a cache line that will be wanted soon, into the first cache.
 BF_REALTIME static inline void bf_fetch_line(uintptr_t address)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address need not be valid
-    __builtin_prefetch((const void*)address, 0, BF_FETCH_LOCALITY);
+    __builtin_prefetch((const void*)address);
 }
 
 BF_REALTIME static inline void bf_fetch(const void* start, size_t bytes)

@@ -1,6 +1,6 @@
 add_library(binfold_simd OBJECT simd/plain.c)
 target_compile_options(binfold_simd PRIVATE ${BINFOLD_COMPACT})
-if(CMAKE_SIZEOF_VOID_P EQUAL 8 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(BINFOLD_X86_64)
   target_sources(binfold_simd PRIVATE simd/sse2.c simd/avx2.c simd/avx512.c simd/zen5.c)
   set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
   set_source_files_properties(simd/avx512.c simd/zen5.c PROPERTIES

@@ -1,38 +1,16 @@
 #include "dsp/player/cascade.h"
 
 #include "dsp/base/fetch.h"
+#include "dsp/cpu/kernels.h"
+#include "dsp/player/resting.h"
 
 #include <math.h>
-#include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
 #define DEAD 1e-12
-#define STRIDE 4U // frames that a cascade at rest takes through a row at a time
+#define WIDE_ROWS 3U // from so many on, vectors of two rows are faster
 
 static const BfSection wire = {.corner = 1, .damping = 2, .high = 1, .band = 2, .low = 1};
-
-void bf_cascade_tune(BfCascade* cascade, const BfSection* sections, size_t count, uint32_t frames)
-{
-    const uint32_t rows = (uint32_t)(count + 1) / 2;
-    const double share = frames ? 1.0 / frames : 0;
-    for (uint32_t r = 0; r < rows; ++r) {
-        const BfRecursion a = bf_section_recursion(&sections[r]);
-        const BfRecursion b = bf_section_recursion(rows + r < count ? &sections[rows + r] : &wire);
-#define TUNE(name)                                                                                 \
-    cascade->slopes[r].name =                                                                      \
-        (cascade->rows[r].name - (BfQuad){a.name, a.name, b.name, b.name}) * share;                \
-    cascade->rows[r].name = (BfQuad){a.name, a.name, b.name, b.name}
-        TUNE(keep);
-        TUNE(feed);
-        TUNE(pass);
-        TUNE(from_input);
-        TUNE(from_first);
-        TUNE(from_second);
-#undef TUNE
-    }
-    cascade->row_count = rows;
-    cascade->left = frames;
-}
 
 typedef enum {
     BOTH_HALVES,
@@ -89,150 +67,74 @@ INLINE void run_moving(const BfCascade* cascade, BfCascadeState* state, float* f
     second[frames - 1] = (float)x[3];
 }
 
-// --- At rest, a row is run in direct form II, which takes half the operations:
-//
-//   y = x + c1 * v1 + c2 * v2
-//   v1, v2 = x + a1 * v1 + a2 * v2, v1
-//
-// Each row's `from_input` is left out until the end. With g for their product over the rows before,
-// the row's own state is s1 = g * feed * (v1 - v2) and s2 = g * pass * (v1 + v2).
-typedef struct {
-    BfQuad a1, a2, c1, c2;
-    BfQuad v[2];
-} Direct;
-
-INLINE void to_direct(const BfCascade* cascade, const BfCascadeState* state, Direct* direct,
-                      BfQuad* gain)
+static void run_moving_plain(const BfCascade* cascade, BfCascadeState* state, float* first,
+                             float* second, uint32_t frames)
 {
-    *gain = (BfQuad){1, 1, 1, 1};
-    for (uint32_t r = 0; r < cascade->row_count; ++r) {
-        const BfCascadeRow* row = &cascade->rows[r];
-        const BfQuad difference = state->rows[r][0] / (2 * *gain * row->feed);
-        const BfQuad sum = state->rows[r][1] / (2 * *gain * row->pass);
-        const BfQuad first = row->from_first * row->feed / row->from_input;
-        const BfQuad second = row->from_second * row->pass / row->from_input;
-        direct[r] = (Direct){row->keep + (1 - row->pass),
-                             -(row->keep + row->pass),
-                             second + first,
-                             second - first,
-                             {sum + difference, sum - difference}};
-        *gain *= row->from_input;
-    }
-}
-
-INLINE void from_direct(const BfCascade* cascade, const Direct* direct, BfCascadeState* state,
-                        Halves half)
-{
-    BfQuad gain = {1, 1, 1, 1};
-    for (uint32_t r = 0; r < cascade->row_count; ++r) {
-        const BfCascadeRow* row = &cascade->rows[r];
-        const BfQuad own[] = {gain * row->feed * (direct[r].v[0] - direct[r].v[1]),
-                              gain * row->pass * (direct[r].v[0] + direct[r].v[1])};
-        for (size_t k = 0; k < 2; ++k) {
-            const BfQuad early = half == FIRST_HALF ? own[k] : state->rows[r][k];
-            const BfQuad late = half == FIRST_HALF ? state->rows[r][k] : own[k];
-            state->rows[r][k] = (BfQuad){early[0], early[1], late[2], late[3]};
-        }
-        gain *= row->from_input;
-    }
-}
-
-// Takes the frames that `first` and `second` point at through the first half, and the first half's
-// last ones, which `x` holds, through the second.
-INLINE void stride(Direct* direct, uint32_t rows, const BfQuad* gain, const float* first,
-                   const float* second, BfQuad* x)
-{
-#pragma GCC unroll 8
-    for (uint32_t t = 0; t < STRIDE; ++t) {
-        x[t] = (BfQuad){first[t], second[t], x[t][0], x[t][1]};
-    }
-    for (Direct* row = direct; row < direct + rows; ++row) {
-        BfQuad v1 = row->v[0];
-        BfQuad v2 = row->v[1];
-#pragma GCC unroll 8
-        for (uint32_t t = 0; t < STRIDE; ++t) {
-            const BfQuad v = (x[t] + row->a2 * v2) + row->a1 * v1;
-            x[t] = (x[t] + row->c2 * v2) + row->c1 * v1;
-            v2 = v1;
-            v1 = v;
-        }
-        row->v[0] = v1;
-        row->v[1] = v2;
-    }
-#pragma GCC unroll 8
-    for (uint32_t t = 0; t < STRIDE; ++t) {
-        x[t] *= *gain;
-    }
-}
-
-// Whole strides. The second half is one behind.
-INLINE void run_at_rest(const BfCascade* cascade, BfCascadeState* state, float* first,
-                        float* second, uint32_t frames)
-{
-    static const float none[STRIDE];
-    const uint32_t rows = cascade->row_count;
-    Direct direct[BF_MAX_ROWS];
-    BfQuad gain;
-    BfQuad before[BF_MAX_ROWS][2];
-    BfQuad x[STRIDE] = {0};
-    to_direct(cascade, state, direct, &gain);
-    for (uint32_t r = 0; r < rows; ++r) {
-        memcpy(before[r], direct[r].v, sizeof *before);
-    }
-    stride(direct, rows, &gain, first, second, x);
-    for (uint32_t r = 0; r < 2 * rows; ++r) {
-        BfQuad* v = &direct[r / 2].v[r % 2];
-        *v = (BfQuad){(*v)[0], (*v)[1], before[r / 2][r % 2][2], before[r / 2][r % 2][3]};
-    }
-    for (uint32_t at = STRIDE; at <= frames; at += STRIDE) {
-        if (at == frames) {
-            from_direct(cascade, direct, state, FIRST_HALF);
-        }
-        stride(direct, rows, &gain, at < frames ? first + at : none,
-               at < frames ? second + at : none, x);
-#pragma GCC unroll 8
-        for (uint32_t t = 0; t < STRIDE; ++t) {
-            first[at - STRIDE + t] = (float)x[t][2];
-            second[at - STRIDE + t] = (float)x[t][3];
-        }
-    }
-    from_direct(cascade, direct, state, SECOND_HALF);
-}
-
-INLINE void run(const BfCascade* cascade, BfCascadeState* state, float* first, float* second,
-                uint32_t frames)
-{
-    const uint32_t resting = cascade->left ? 0 : frames - frames % STRIDE;
-    if (resting) {
-        run_at_rest(cascade, state, first, second, resting);
-    }
-    if (resting < frames) {
-        run_moving(cascade, state, first + resting, second + resting, frames - resting);
-    }
+    run_moving(cascade, state, first, second, frames);
 }
 
 #if defined(__x86_64__)
-BF_HOT __attribute__((target("avx2,fma"))) static void run_avx2(const BfCascade* cascade,
+__attribute__((target("avx2,fma"))) static void run_moving_avx2(const BfCascade* cascade,
                                                                 BfCascadeState* state, float* first,
                                                                 float* second, uint32_t frames)
 {
-    run(cascade, state, first, second, frames);
+    run_moving(cascade, state, first, second, frames);
 }
 #endif
+
+// The best build of each loop for this processor.
+static void choose_loops(BfCascade* cascade)
+{
+    cascade->run_moving = run_moving_plain;
+    cascade->run_resting = bf_run_resting;
+#if defined(__x86_64__)
+    const uint32_t floats = bf_kernels_best()->lanes;
+    if (floats >= 8) {
+        cascade->run_moving = run_moving_avx2;
+        cascade->run_resting = floats >= 16 && cascade->row_count >= WIDE_ROWS
+                                   ? bf_run_resting_avx512
+                                   : bf_run_resting_avx2;
+    }
+#endif
+}
+
+void bf_cascade_tune(BfCascade* cascade, const BfSection* sections, size_t count, uint32_t frames)
+{
+    const uint32_t rows = (uint32_t)(count + 1) / 2;
+    const double share = frames ? 1.0 / frames : 0;
+    for (uint32_t r = 0; r < rows; ++r) {
+        const BfRecursion a = bf_section_recursion(&sections[r]);
+        const BfRecursion b = bf_section_recursion(rows + r < count ? &sections[rows + r] : &wire);
+#define TUNE(name)                                                                                 \
+    cascade->slopes[r].name =                                                                      \
+        (cascade->rows[r].name - (BfQuad){a.name, a.name, b.name, b.name}) * share;                \
+    cascade->rows[r].name = (BfQuad){a.name, a.name, b.name, b.name}
+        TUNE(keep);
+        TUNE(feed);
+        TUNE(pass);
+        TUNE(from_input);
+        TUNE(from_first);
+        TUNE(from_second);
+#undef TUNE
+    }
+    cascade->row_count = rows;
+    cascade->left = frames;
+    choose_loops(cascade);
+}
 
 BF_HOT void bf_cascade_run(const BfCascade* cascade, BfCascadeState* state, float* first,
                            float* second, uint32_t frames)
 {
-    if (!cascade->row_count || !frames) {
+    if (!cascade->row_count) {
         return;
     }
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        run_avx2(cascade, state, first, second, frames);
-        return;
+    const uint32_t resting = cascade->left ? 0 : frames - frames % BF_STRIDE;
+    if (resting) {
+        cascade->run_resting(cascade, state, first, second, resting);
     }
-#endif
-    run(cascade, state, first, second, frames);
+    if (resting < frames) {
+        cascade->run_moving(cascade, state, first + resting, second + resting, frames - resting);
+    }
 }
 
 BF_HOT void bf_cascade_expect(const BfCascade* cascade, const BfCascadeState* state)

@@ -27,13 +27,21 @@ typedef struct {
     BfQuad rows[BF_MAX_ROWS][2];
 } BfCascadeState;
 
+typedef struct BfCascade BfCascade;
+
+// Filters at least one frame of a pair, in place.
+typedef void BfCascadeLoop(const BfCascade* cascade, BfCascadeState* state, float* first,
+                           float* second, uint32_t frames);
+
 // All zeros passes sound unchanged.
-typedef struct {
+struct BfCascade {
     uint32_t row_count;
     uint32_t left; // frames until `rows` hold; until then they are `rows + left * slopes`
+    BfCascadeLoop* run_resting;
+    BfCascadeLoop* run_moving;
     BfCascadeRow rows[BF_MAX_ROWS];
     BfCascadeRow slopes[BF_MAX_ROWS];
-} BfCascade;
+};
 
 // Moves to these sections in a straight line over `frames`, or at once for 0. A move starts where
 // the last one ends, and keeps the number of sections.

@@ -20,7 +20,8 @@
 #include <string.h>
 
 #ifndef REQUEST_LOCALITY
-#define REQUEST_LOCALITY BF_FETCH_LOCALITY
+// The second cache, which in most cores can wait for several times as many lines as the first.
+#define REQUEST_LOCALITY 2
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
