@@ -1,7 +1,7 @@
 // Sections in series, run on sound in double precision: in single, a corner at 10 Hz is noisy.
 //
-// A vector holds two channels of two sections, one from each half of the series. The second half
-// works a little behind the first, and catches up before a call returns, so nothing is delayed.
+// A row holds two channels of two sections, one from each half of the series. The second half works
+// a little behind the first, and catches up before a call returns, so nothing is delayed.
 #pragma once
 
 #include "dsp/design/tone.h"

@@ -1,5 +1,5 @@
-// The loop of resting.h, for vectors of any width. A row is run in direct form II, which takes half
-// the operations:
+// The loops of resting.h, for vectors of any width. A row is run in direct form II, which takes
+// half the operations:
 //
 //   y = x + c1 * v1 + c2 * v2
 //   v1, v2 = x + a1 * v1 + a2 * v2, v1

@@ -39,12 +39,18 @@ typedef struct {
     const float* last;
 } Past;
 
+// Of the spectrum that a run's first partition multiplies.
+INLINE size_t slot_of(const BfProducts* products, const BfRun* run, size_t newest)
+{
+    const size_t slot = newest + run->partition;
+    return slot < products->depth ? slot : slot - products->depth;
+}
+
 INLINE Past past_of(const BfProducts* products, const BfRun* run, Patch patch, const Lap* lap)
 {
     const size_t depth = products->depth;
     const float* line = products->delays + run->input * depth * BF_TILE_FLOATS + lap->offset;
-    const size_t slot = lap->newest + run->partition;
-    Past past = {{line + (slot < depth ? slot : slot - depth) * BF_TILE_FLOATS},
+    Past past = {{line + slot_of(products, run, lap->newest) * BF_TILE_FLOATS},
                  line,
                  line + (depth - 1) * BF_TILE_FLOATS};
     UNROLLED
@@ -74,7 +80,7 @@ INLINE void request_run(const BfProducts* products, const BfRun* run)
 {
     const size_t tile_bytes = BF_TILE_FLOATS * sizeof(float);
     const float* line = products->delays + (size_t)run->input * products->depth * BF_TILE_FLOATS;
-    const size_t slot = (products->newest + run->partition) % products->depth;
+    const size_t slot = slot_of(products, run, products->newest);
     const size_t unwrapped =
         products->depth - slot < run->count ? products->depth - slot : run->count;
     bf_fetch(filter_of(products, run, 0), run->count * tile_bytes);
