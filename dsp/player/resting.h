@@ -1,9 +1,7 @@
 // The loops for a cascade whose sections stand still. They take whole strides.
 #pragma once
 
-#include "dsp/player/cascade.h"
-
-#define BF_STRIDE 8U // frames that go through a row at a time
+#include "dsp/player/cascade_state.h"
 
 BF_REALTIME BfCascadeLoop bf_run_resting;
 

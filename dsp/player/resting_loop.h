@@ -13,7 +13,7 @@
 // give_out().
 #pragma once
 
-#include "dsp/player/resting.h"
+#include "dsp/player/cascade_state.h"
 
 #include <string.h>
 

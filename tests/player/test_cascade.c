@@ -1,6 +1,7 @@
 // Every build of the cascade's loops that this processor can run, against one section after
 // another.
 #include "dsp/cpu/kernels.h"
+#include "dsp/player/cascade.h"
 #include "dsp/player/resting.h"
 #include "tests/support/signals.h"
 #include "tests/support/suite.h"
