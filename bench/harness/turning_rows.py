@@ -29,6 +29,7 @@ PORT = 4711
 TURNS_A_SECOND = 100
 SECONDS = 4
 SERVER = "binfold-turning"
+OPENING = 1  # seconds that a program gets to reach the server
 PATIENCE = 45  # seconds for a JACK tool, which waits for as long as a client stalls the server
 
 Turn = Callable[[int], object]
@@ -48,6 +49,8 @@ def circle_file(setting: Setting) -> pathlib.Path | None:
 def measure(setting: Setting, name: str, circle: pathlib.Path) -> dict[str, Any]:
     [report] = setting.reports(["unshare", "--net", sys.executable, "-B", __file__, name,
                                 setting.program("binfold"), circle])
+    if name == OURS and "stalled" in report:
+        sys.exit(f"the JACK server stalled in a trial of {setting.build}: {report['stalled']}")
     return report
 
 
@@ -63,8 +66,8 @@ def turning(setting: Setting) -> list[Figure]:
             report = measure(setting, name, circle)
             if "stalled" in report:
                 stalls += 1
-                if name == OURS or stalls == setting.repeats:
-                    sys.exit(f"{name} stalled the JACK server: {report['stalled']}")
+                if stalls == setting.repeats:
+                    sys.exit(f"the JACK server stalled in each trial of SSR: {report['stalled']}")
                 continue
             still[name].add(report["still"])
             turned[name].add(report["turning"])
@@ -75,7 +78,7 @@ def turning(setting: Setting) -> list[Figure]:
     cpu = "% of a core"
     remark = f"SSR takes {still[PEER].median:.3g}% when still; the outputs are not compared"
     if stalls:
-        remark += f"; left out, since SSR stalled the JACK server: {stalls} of its runs"
+        remark += f"; left out, since the JACK server stalled: {stalls} of SSR's runs"
     return [
         Race(f"{title}, turning", cpu, 10, 10, turned, ("a bare client", floor), remark),
         Race(f"{title}, peak memory", "MiB", 1, 1.5, memory, is_detail=True),
@@ -89,6 +92,9 @@ def running(*command: object) -> Iterator[int]:
     with subprocess.Popen([str(word) for word in command], stdin=subprocess.PIPE,
                           stdout=subprocess.DEVNULL) as process:
         try:
+            # Under jackd 1.9.21, a client that opens while a JACK tool closes can keep that tool's
+            # semaphore. It then never wakes the next client, and the server stalls.
+            time.sleep(OPENING)
             yield process.pid
             if process.poll() is not None:
                 sys.exit(f"{command[0]} ended early")
