@@ -14,6 +14,33 @@ typedef struct {
     float* sums[2]; // for each side
 } Room;
 
+// Steps go backwards through the delay line, so that partitions go forwards.
+static inline uint32_t delay_slot(const BfCpuStage* self, uint64_t job, uint32_t step)
+{
+    return self->depth - 1 - (uint32_t)((job * self->steps + step) % self->depth);
+}
+
+static inline float* sum_of(const BfCpuStage* self, float* sums, size_t output, size_t step)
+{
+    return sums + (output * self->steps + step) * sum_stride(self);
+}
+
+// How many jobs ago a tier last looked ahead in a tile; 0 if it does so in this job.
+static inline uint32_t age_of(const BfCpuStage* self, const BfTier* tier, uint64_t job, size_t tile)
+{
+    const size_t band = tile << tier->spacing_bits >> tier->band_bits;
+    return (uint32_t)(job + self->stagger + band) & (tier->batch - 1);
+}
+
+// In a callback stage the rows of items go round the bands, so that its calls share the tiers.
+static inline size_t tile_of(const BfCpuStage* self, uint32_t row)
+{
+    const uint32_t bands = self->bands;
+    return self->interleaved
+               ? (row & (bands - 1)) << self->band_tile_bits | row >> __builtin_ctz(bands)
+               : row;
+}
+
 // A job's last tail is read during the next job, so that one has two places, used by turns.
 static float* tail_of(const BfCpuStage* self, const BfFadeSide* side, uint64_t job, size_t output,
                       size_t stretch)

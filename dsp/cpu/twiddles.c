@@ -69,7 +69,7 @@ bool bf_twiddles_init(BfTwiddles* twiddles, uint32_t block, uint32_t lanes, BfAr
     if (!nodes) {
         return false;
     }
-    *twiddles = (BfTwiddles){block, radix, leaves, floats, nodes, nodes + node_floats};
+    *twiddles = (BfTwiddles){block, radix, leaves, nodes, nodes + node_floats};
     const double minus_i = 0.25;
     put_powers(twiddles->nodes, 1, minus_i / radix, 3);
     for (uint32_t j = 0; j < radix; ++j) {

@@ -19,7 +19,6 @@ typedef struct {
     uint32_t block;
     uint32_t radix;      // of the first split
     uint32_t first_leaf; // the node number of the first leaf, and so also how many there are
-    uint32_t floats;     // in `nodes` and in `leaves`, which follow them
     // For each node: w, w^2 and w^3, real part first. The first split's are at node 0.
     float* nodes;
     // For each leaf, as vectors: with 8 lanes, the root of the radix-2 split between the halves of

@@ -1,7 +1,6 @@
 #include "dsp/engine/engine.h"
 
 #include "dsp/base/clock.h"
-#include "dsp/base/fetch.h"
 #include "dsp/base/memory.h"
 #include "dsp/engine/state.h"
 

@@ -117,9 +117,11 @@ void bf_cascade_tune(BfCascade* cascade, const BfSection* sections, size_t count
         TUNE(from_second);
 #undef TUNE
     }
-    cascade->row_count = rows;
     cascade->left = frames;
-    choose_loops(cascade);
+    if (rows != cascade->row_count) {
+        cascade->row_count = rows;
+        choose_loops(cascade);
+    }
 }
 
 BF_HOT void bf_cascade_run(const BfCascade* cascade, BfCascadeState* state, float* first,

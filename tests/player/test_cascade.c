@@ -1,5 +1,4 @@
-// Every build of the cascade's loops that this processor can run, against one section after
-// another.
+// Every build of the resting loop that this processor can run, against one section after another.
 #include "dsp/cpu/kernels.h"
 #include "dsp/player/cascade.h"
 #include "dsp/player/resting.h"

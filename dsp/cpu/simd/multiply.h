@@ -2,6 +2,7 @@
 // while the filter spectra stream past.
 #pragma once
 
+#include "dsp/base/fetch.h"
 #include "dsp/cpu/kernels.h"
 #include "dsp/cpu/simd/vector.h"
 

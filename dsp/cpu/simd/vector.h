@@ -13,7 +13,7 @@
 //   REQUEST_LOCALITY   optional: the cache that request_line() fills, as for __builtin_prefetch()
 #pragma once
 
-#include "dsp/base/fetch.h"
+#include "dsp/base/realtime.h"
 #include "dsp/cpu/kernels.h"
 
 #include <stdint.h>
